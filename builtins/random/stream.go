@@ -1,0 +1,16 @@
+// Package random draws chunks of variates from seeded streams.
+package random
+
+// MaxChunk is the most variates that one call may ask for.
+const MaxChunk = 1024
+
+// A Stream is a source of random chunks, with the scratch space that samplers
+// need. Its zero value must be seeded before use. It serves one goroutine.
+type Stream struct{}
+
+// Seed restarts the stream. Different (seed, block) pairs give independent streams.
+func (s *Stream) Seed(seed, block uint64) {}
+
+// A Sampler fills dst with independent draws from one law. It keeps no state
+// of its own, so goroutines may share it.
+type Sampler func(s *Stream, dst []float64)

@@ -1,0 +1,102 @@
+package syntax
+
+// A Source is the text of one or more whole lines, as typed.
+type Source struct {
+	File string // empty for a prompt, a pipe or -e
+	Line int    // the number of its first line, from 1
+	Text string
+}
+
+// A Span is a range of bytes in a Source.
+type Span struct {
+	Source     *Source
+	Start, End int
+}
+
+// Text is what was typed in the span.
+func (s Span) Text() string { return s.Source.Text[s.Start:s.End] }
+
+// An Error is a fault in the user's input.
+type Error struct {
+	Span    Span
+	Message string
+	Hint    string // what to type instead; may be empty
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// A Kind is a kind of expression node.
+type Kind int
+
+const (
+	Number   Kind = iota // Value
+	Name                 // Name
+	Call                 // Name(Args...); also E[...], c ? a : b as ifelse, |x| as abs, 5! as factorial
+	Operator             // Name is + - * / ^ % .. and or with two Args, or - not with one
+	Compare              // Args[0] Links[0] Args[1] Links[1] ..., each link one of < <= > >= == !=
+	Index                // Args[0][Args[1]]
+	List                 // [Args...]
+	Given                // Args[0] | Args[1]; only ever a direct argument of a query
+)
+
+// A Node is an expression.
+type Node struct {
+	Kind  Kind
+	Name  string
+	Value float64
+	Args  []*Node
+	Links []string
+	// Label is the name under which this node was passed, as in f(rate=2).
+	Label string
+	// Bracketed says that the node was typed inside round brackets of its own.
+	Bracketed bool
+	Span      Span // the whole subexpression
+}
+
+// A Verb is a kind of statement.
+type Verb int
+
+const (
+	Evaluate       Verb = iota // Expr with Options, Bindings
+	Assign                     // Name = Expr with Options, Bindings
+	DefineFunction             // Name(Params...) = Expr
+	Declare                    // Bindings[0]
+	Set                        // set Options
+	Command                    // Name Words...: help, vars, clear, quit
+)
+
+// A Statement is one parsed statement.
+type Statement struct {
+	Verb     Verb
+	Span     Span
+	Name     Word
+	Params   []Word
+	Expr     *Node
+	Options  []Option
+	Bindings []Binding
+	Words    []Word
+}
+
+// A Word is a name and where it was typed.
+type Word struct {
+	Text string
+	Span Span
+}
+
+// An Option is name=value, after with or set. A bare word, as in method=plain, is a Name node.
+type Option struct {
+	Name  Word
+	Value *Node
+}
+
+// A Binding is X, Z[10] ~ Law.
+type Binding struct {
+	Targets []Target
+	Law     *Node
+}
+
+// A Target is a variable being declared; Length is nil for a scalar.
+type Target struct {
+	Name   Word
+	Length *Node
+}
