@@ -6,6 +6,9 @@
 package program
 
 import (
+	"fmt"
+	"strings"
+
 	"montecalc/builtins"
 	"montecalc/builtins/family"
 )
@@ -69,4 +72,78 @@ type Program struct {
 	Code      []Instr
 	Outputs   []Ref
 	Variables []Variable
+}
+
+// Draws returns the Draw instructions in program order, which is the order of a point's coordinates.
+func (p *Program) Draws() []Ref {
+	var draws []Ref
+	for i, in := range p.Code {
+		if in.Kind == Draw {
+			draws = append(draws, Ref(i))
+		}
+	}
+	return draws
+}
+
+// Values runs the program once, on the scalar forms, and returns every
+// instruction's value. The point gives the draws, in the order of Draws.
+func (p *Program) Values(point, params []float64) []float64 {
+	values := make([]float64, len(p.Code))
+	var args []float64
+	for i, in := range p.Code {
+		switch in.Kind {
+		case Const:
+			values[i] = in.Value
+		case Param:
+			values[i] = params[in.Index]
+		case Draw:
+			values[i], point = point[0], point[1:]
+		case Apply:
+			args = args[:0]
+			for _, a := range in.Args {
+				args = append(args, values[a])
+			}
+			values[i] = in.Op.Scalar(args...)
+		}
+	}
+	return values
+}
+
+// Eval returns the outputs of a program that has no draws.
+func (p *Program) Eval(params []float64) []float64 {
+	values := p.Values(nil, params)
+	outputs := make([]float64, len(p.Outputs))
+	for i, r := range p.Outputs {
+		outputs[i] = values[r]
+	}
+	return outputs
+}
+
+// String lists the program, an instruction a line, with constants written in place.
+func (p *Program) String() string {
+	operands := func(refs []Ref) string {
+		var text []string
+		for _, r := range refs {
+			if p.Code[r].Kind == Const {
+				text = append(text, fmt.Sprint(p.Code[r].Value))
+			} else {
+				text = append(text, fmt.Sprint("v", r))
+			}
+		}
+		return strings.Join(text, ", ")
+	}
+	var s strings.Builder
+	for i, in := range p.Code {
+		switch in.Kind {
+		case Apply:
+			fmt.Fprintf(&s, "v%d = %s(%s)\n", i, in.Op.Name, operands(in.Args))
+		case Draw:
+			fmt.Fprintf(&s, "v%d = draw %s(%s)\n", i, in.Input.Name, operands(in.Args))
+		case Param:
+			fmt.Fprintf(&s, "v%d = param %d\n", i, in.Index)
+		case Weight:
+			fmt.Fprintf(&s, "v%d = weight(%s)\n", i, operands(in.Args))
+		}
+	}
+	return s.String() + "return " + operands(p.Outputs)
 }

@@ -1,0 +1,106 @@
+package program
+
+import (
+	"math"
+
+	"montecalc/builtins"
+	"montecalc/builtins/simd"
+)
+
+// A kernel computes a chunk from chunks and constants.
+type kernel = func(dst []float64, x [][]float64)
+
+// A fuser finds pairs and triples of cheap operations that one kernel can do
+// in a single pass, since loads and stores are what they cost. Fused kernels
+// round as the separate operations do, so fusing never changes a result.
+type fuser struct {
+	code []Instr
+	uses []int
+}
+
+// fuse returns the kernel for instruction r and the values that it reads.
+func (f fuser) fuse(r Ref) (kernel, []Ref) {
+	in := f.code[r]
+	if a, ok := f.squared(r); ok {
+		if d, ok := f.inner(a, builtins.Sub); ok {
+			return binary(simd.DiffSquare), d
+		}
+		return binary(simd.Mul), []Ref{a, a}
+	}
+	switch in.Op {
+	case builtins.Add, builtins.Mul, builtins.And:
+		// The later operand first: in a long sum it is the new term.
+		for _, pair := range [][2]Ref{{in.Args[1], in.Args[0]}, {in.Args[0], in.Args[1]}} {
+			if k, args := f.fuseSymmetric(in.Op, pair[0], pair[1]); k != nil {
+				return k, args
+			}
+		}
+	case builtins.Sub:
+		if m, ok := f.inner(in.Args[0], builtins.Mul); ok {
+			return ternary(simd.MulSub), []Ref{m[0], m[1], in.Args[1]}
+		}
+		if m, ok := f.inner(in.Args[1], builtins.Mul); ok {
+			return ternary(simd.SubMul), []Ref{m[0], m[1], in.Args[0]}
+		}
+	case builtins.Div:
+		if d := f.code[in.Args[1]]; d.Kind == Const && hasExactInverse(d.Value) {
+			inverse := []float64{1 / d.Value}
+			return func(dst []float64, x [][]float64) { simd.Mul(dst, x[0], inverse) }, in.Args[:1]
+		}
+	}
+	return in.Op.Kernel, in.Args
+}
+
+func (f fuser) fuseSymmetric(op *builtins.Op, x, y Ref) (kernel, []Ref) {
+	switch op {
+	case builtins.Add:
+		if a, ok := f.squared(x); ok && f.uses[x] == 1 {
+			if d, ok := f.inner(a, builtins.Sub); ok {
+				return ternary(simd.DiffSquareAdd), []Ref{d[0], d[1], y}
+			}
+			return binary(simd.SquareAdd), []Ref{a, y}
+		}
+		if m, ok := f.inner(x, builtins.Mul); ok {
+			return ternary(simd.MulAdd), []Ref{m[0], m[1], y}
+		}
+	case builtins.Mul:
+		if s, ok := f.inner(x, builtins.Add); ok {
+			return ternary(simd.AddMul), []Ref{s[0], s[1], y}
+		}
+		if d, ok := f.inner(x, builtins.Sub); ok {
+			return ternary(simd.DiffMul), []Ref{d[0], d[1], y}
+		}
+	case builtins.And:
+		low, isLow := f.inner(x, builtins.Less)
+		high, isHigh := f.inner(y, builtins.Less)
+		if isLow && isHigh && low[1] == high[0] {
+			return ternary(simd.Between), []Ref{low[0], low[1], high[1]}
+		}
+	}
+	return nil, nil
+}
+
+// inner returns r's arguments if it applies op and nothing else needs its value.
+func (f fuser) inner(r Ref, op *builtins.Op) ([]Ref, bool) {
+	return f.code[r].Args, f.code[r].Op == op && f.uses[r] == 1
+}
+
+func (f fuser) squared(r Ref) (base Ref, ok bool) {
+	if in := f.code[r]; in.Op == builtins.Pow && f.code[in.Args[1]].Kind == Const && f.code[in.Args[1]].Value == 2 {
+		return in.Args[0], true
+	}
+	return 0, false
+}
+
+func hasExactInverse(x float64) bool {
+	fraction, exponent := math.Frexp(x)
+	return math.Abs(fraction) == 0.5 && exponent > -1000 && exponent < 1000
+}
+
+func binary(k func(dst, a, b []float64)) kernel {
+	return func(dst []float64, x [][]float64) { k(dst, x[0], x[1]) }
+}
+
+func ternary(k func(dst, a, b, c []float64)) kernel {
+	return func(dst []float64, x [][]float64) { k(dst, x[0], x[1], x[2]) }
+}
