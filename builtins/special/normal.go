@@ -1,0 +1,62 @@
+package special
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/mathext"
+
+	"montecalc/builtins/simd/scalar"
+)
+
+// Erf returns the error function.
+func Erf(x float64) float64 { return math.Erf(x) }
+
+// Erfc returns 1 - Erf(x).
+func Erfc(x float64) float64 { return math.Erfc(x) }
+
+// erfcUnderflows is a little short of where Erfc starts to lose digits.
+const erfcUnderflows = 26
+
+// LogErfc returns log(Erfc(x)), even where Erfc underflows.
+func LogErfc(x float64) float64 {
+	switch {
+	case x < 0.5:
+		return math.Log1p(0 - math.Erf(x))
+	case x < erfcUnderflows:
+		return scalar.Log(math.Erfc(x))
+	}
+	v, term, series := 0.5/(x*x), 1.0, 0.0
+	for k := 1.0; k < 14; k += 2 {
+		term *= -k * v
+		series += term
+	}
+	return -x*x - scalar.Log(x) - math.Log(math.SqrtPi) + math.Log1p(series)
+}
+
+// NormalTails returns the tails of the standard normal law at z.
+func NormalTails(z float64) Tails {
+	x := math.Abs(z) / math.Sqrt2
+	if x < erfcUnderflows {
+		return Tail(0.5*math.Erfc(x), z > 0)
+	}
+	return LogTail(LogErfc(x)-math.Ln2, z > 0)
+}
+
+// NormalQuantile returns the point at which the standard normal law has these tails.
+func NormalQuantile(t Tails) float64 {
+	switch {
+	case !(t.Log <= 0):
+		return math.NaN()
+	case t.P == 0.5:
+		return 0
+	case t.P > 1e-300:
+		return -t.Sign() * mathext.NormalQuantile(t.P)
+	}
+	z := math.Sqrt2 * math.Sqrt(-t.Log)
+	if z < 1e10 { // beyond this, the leading term has every digit
+		for range 4 {
+			z += (NormalTails(z).Log - t.Log) / (z + 1/z)
+		}
+	}
+	return t.Sign() * z
+}
