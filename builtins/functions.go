@@ -1,21 +1,172 @@
 package builtins
 
-import "math"
+import (
+	"math"
+	"slices"
 
-// The functions that other packages build programs from.
-var (
-	Exp  = &Op{Name: "exp", Params: one, Help: "e to the power x", Scalar: unary(math.Exp)}
-	Log  = &Op{Name: "log", Params: one, Help: "natural logarithm", Scalar: unary(math.Log)}
-	Sqrt = &Op{Name: "sqrt", Params: one, Help: "square root", Scalar: unary(math.Sqrt)}
-	Abs  = &Op{Name: "abs", Params: one, Help: "absolute value", Scalar: unary(math.Abs)}
-	Min  = &Op{Name: "min", Params: two, Help: "the smaller of x and y", Scalar: binary(func(x, y float64) float64 { return min(x, y) })}
-	Max  = &Op{Name: "max", Params: two, Help: "the larger of x and y", Scalar: binary(func(x, y float64) float64 { return max(x, y) })}
+	"montecalc/builtins/bounds"
+	"montecalc/builtins/simd"
+	"montecalc/builtins/simd/scalar"
+	"montecalc/builtins/wide"
 )
 
 // Functions lists the element-by-element functions that users call by name.
-var Functions = []*Op{
-	Exp, Log, Sqrt, Abs, Min, Max,
-	{Name: "sin", Params: one, Help: "sine, in radians", Scalar: unary(math.Sin)},
-	{Name: "cos", Params: one, Help: "cosine, in radians", Scalar: unary(math.Cos)},
-	{Name: "floor", Params: one, Help: "rounds down", Scalar: unary(math.Floor)},
+var Functions = slices.Concat(circular, hyperbolic, exponential, piecewise, specialFunctions)
+
+const negativeLog = "the log of a negative number"
+
+// The functions that other packages build programs from.
+var (
+	Exp = &Op{
+		Name: "exp", Params: one, Help: "e to the power x",
+		Scalar: unary(scalar.Exp), Kernel: kernel1(simd.Exp),
+		Bounds: rule1(bounds.Exp), Wide: rule1(wide.Exp), Margin: expMargin, Feature: Peak,
+	}
+	Log = &Op{
+		Name: "log", Params: one, Help: "natural logarithm", Complaint: negativeLog,
+		Scalar: unary(scalar.Log), Kernel: kernel1(simd.Log),
+		Bounds: rule1(bounds.Log), Wide: rule1(wide.Log), Margin: first, Feature: Pole, Domain: first, Cancels: true,
+	}
+	Sqrt = &Op{
+		Name: "sqrt", Params: one, Help: "square root", Complaint: "the square root of a negative number",
+		Scalar: unary(math.Sqrt), Kernel: kernel1(simd.Sqrt),
+		Bounds: rule1(func(x fact) fact { return bounds.Pow(x, bounds.Const(0.5)) }), Wide: rule1(wide.Sqrt), Domain: first,
+	}
+	Abs = &Op{
+		Name: "abs", Params: one, Help: "absolute value",
+		Scalar: unary(math.Abs), Kernel: kernel1(simd.Abs), Bounds: rule1(bounds.Abs), Wide: rule1(wide.Abs),
+	}
+	Min = &Op{
+		Name: "min", Params: two, Help: "the smaller of x and y",
+		Scalar: binary(func(x, y float64) float64 { return min(x, y) }), Kernel: kernel2(simd.Min),
+		Bounds: rule2(bounds.Min), Wide: rule2(wide.Min), Margin: difference, Feature: Step,
+	}
+	Max = &Op{
+		Name: "max", Params: two, Help: "the larger of x and y",
+		Scalar: binary(func(x, y float64) float64 { return max(x, y) }), Kernel: kernel2(simd.Max),
+		Bounds: rule2(bounds.Max), Wide: rule2(wide.Max), Margin: difference, Feature: Step,
+	}
+	Floor = rounding("floor", "rounds down", math.Floor, simd.Floor, 0)
+)
+
+var exponential = []*Op{
+	Exp,
+	{
+		Name: "expm1", Params: one, Help: "exp(x) - 1, accurate for small x",
+		Scalar: unary(scalar.Expm1), Kernel: kernel1(simd.Expm1),
+		Bounds: rule1(func(x fact) fact { return exponentialBounds(scalar.Expm1, x, bounds.Exp(x)).Within(-1, inf) }),
+		Wide: rule1(func(x number) number {
+			if x.Ceiling() > 0 {
+				return wide.Sub(wide.Exp(x), wide.One)
+			}
+			return wide.ThroughOrigin(scalar.Expm1, 1, x)
+		}),
+		Margin: expMargin, Feature: Peak,
+	},
+	Log,
+	{
+		Name: "log1p", Params: one, Help: "log(1 + x), accurate for small x", Complaint: negativeLog,
+		Scalar: unary(scalar.Log1p), Kernel: kernel1(simd.Log1p),
+		Bounds: rule1(log1pBounds), Wide: rule1(log1pWide), Margin: onePlus, Feature: Pole, Domain: onePlus,
+	},
+	logarithm("log2", "logarithm to base 2", scalar.Log2, simd.Log2, math.Ln2),
+	logarithm("log10", "logarithm to base 10", scalar.Log10, simd.Log10, math.Ln10),
+	Sqrt,
+	{
+		Name: "xlogy", Params: two, Help: "x*log(y), or 0 if x is 0",
+		Scalar: timesOrZero(scalar.Log), Formula: "x == 0 ? 0 : x*log(y)",
+	},
+	{
+		Name: "xlog1py", Params: two, Help: "x*log1p(y), or 0 if x is 0",
+		Scalar: timesOrZero(scalar.Log1p), Formula: "x == 0 ? 0 : x*log1p(y)",
+	},
+}
+
+var piecewise = []*Op{
+	Abs,
+	{
+		Name: "sign", Params: one, Help: "-1, 0 or 1, as x is negative, zero or positive",
+		Scalar: unary(sign), Kernel: kernel1(simd.Sign),
+		Bounds: rule1(func(x fact) fact {
+			f := bounds.Range(sign(x.Lo), sign(x.Hi)).Above(x)
+			f.Whole = true
+			return f.Doubted(x.Wild)
+		}),
+		Wide: rule1(func(x number) number {
+			if x.Lost() {
+				return undecided
+			}
+			return selectWide(x, wide.Exact(x.Sign()), x)
+		}),
+		Margin: first, Feature: Step,
+	},
+	Floor,
+	rounding("ceil", "rounds up", math.Ceil, simd.Ceil, 0),
+	rounding("round", "rounds to the nearest whole number, and a half to the even one", math.RoundToEven, simd.Round, 0.5),
+	Min,
+	Max,
+}
+
+func expMargin(x []number) number { return wide.Exp(wide.Neg(x[0])) }
+func onePlus(x []number) number   { return wide.Add(wide.One, x[0]) }
+
+// exponentialBounds is the rule for an increasing function through the origin that grows no faster than model.
+func exponentialBounds(f func(float64) float64, x, model fact) fact {
+	return bounds.Monotone(f, -inf, inf, x).Below(model).Above(x)
+}
+
+func log1pBounds(x fact) fact {
+	model := bounds.Log(bounds.Add(bounds.Const(1), x))
+	return bounds.Monotone(scalar.Log1p, -1, inf, x).Below(model).Above(x).Doubted(model.Wild)
+}
+
+func log1pWide(x number) number {
+	if x.Ceiling() > -1 {
+		return wide.Log(wide.Add(wide.One, x))
+	}
+	return wide.ThroughOrigin(scalar.Log1p, 1, x)
+}
+
+// logarithm returns the row for logs to the base whose natural log is given.
+func logarithm(name, help string, f func(float64) float64, kernel func(dst, x []float64), logBase float64) *Op {
+	op := *Log
+	op.Name, op.Help, op.Scalar, op.Kernel = name, help, unary(f), kernel1(kernel)
+	op.Bounds = rule1(func(x fact) fact {
+		scaled := bounds.Div(bounds.Log(x), bounds.Const(logBase))
+		scaled.Lo, scaled.Hi = -inf, inf
+		return scaled.Within(f(max(x.Lo, 0)), f(max(x.Hi, 0)))
+	})
+	op.Wide = rule1(func(x number) number {
+		if x.Err() == 0 {
+			return wide.Through(f, x) // keeps the logs of whole powers whole
+		}
+		return wide.Div(wide.Log(x), wide.Near(logBase, wide.Epsilon))
+	})
+	return &op
+}
+
+// timesOrZero is x*f(y) with the meaning of its Formula, in which a zero x wins even over a NaN.
+func timesOrZero(f func(float64) float64) func(...float64) float64 {
+	return binary(func(x, y float64) float64 { return Select.Scalar(Equal.Scalar(x, 0), 0, x*f(y)) })
+}
+
+func sign(x float64) float64 {
+	switch {
+	case x > 0:
+		return 1
+	case x < 0:
+		return -1
+	}
+	return x
+}
+
+// rounding returns the row for a rounding that jumps at offset plus each whole number.
+func rounding(name, help string, round func(float64) float64, kernel func(dst, x []float64), offset float64) *Op {
+	return &Op{
+		Name: name, Params: one, Help: help, Scalar: unary(round), Kernel: kernel1(kernel),
+		Bounds:  rule1(func(x fact) fact { return bounds.Rounded(round, x) }),
+		Wide:    rule1(func(x number) number { return wide.Step(round, x) }),
+		Margin:  rule1(func(x number) number { return sinPi(wide.Sub(x, wide.Exact(offset))) }),
+		Feature: Step,
+	}
 }

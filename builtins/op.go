@@ -2,7 +2,13 @@
 // everything that the rest of montecalc knows about its operation.
 package builtins
 
-import "slices"
+import (
+	"math"
+	"slices"
+
+	"montecalc/builtins/bounds"
+	"montecalc/builtins/wide"
+)
 
 // An Op is a pure function from numbers to a number. Ops are compared by address.
 type Op struct {
@@ -23,7 +29,38 @@ type Op struct {
 	Condition bool
 	// Complaint says what a NaN from this operation means, if that is not obvious.
 	Complaint string
+
+	// The rest is for the diagnostics.
+
+	// Bounds proves what it can about the result from facts about the arguments.
+	Bounds func(x []bounds.Fact) bounds.Fact
+	// Wide is Scalar without overflow, and with a bound on the rounding error.
+	Wide func(x []wide.Number) wide.Number
+	// Margin is zero where the operation has its Feature. For a condition it is
+	// positive where that holds and negative where it does not.
+	Margin  func(x []wide.Number) wide.Number
+	Feature Feature
+	// Domain, if set, is negative where the operation is NaN.
+	Domain func(x []wide.Number) wide.Number
+	// Cancels marks a result that can be zero where no argument is, as a sum can.
+	Cancels bool
+	// Cycle marks an operation that is periodic in its first argument. It gives
+	// the result at this fraction of the period.
+	Cycle func(x []wide.Number, turn float64) wide.Number
+	// Cost is the time that Wide takes, in additions, if that is more than a few.
+	Cost int
 }
+
+// A Feature is what an operation does where its Margin is zero.
+type Feature uint8
+
+const (
+	Smooth Feature = iota // nothing: it has no Margin
+	Pole                  // it may be infinite
+	Peak                  // it is large: the Margin is small there, but not zero
+	Step                  // it jumps or bends
+	Logic                 // it joins conditions, and its Margin takes their margins
+)
 
 // Lookup returns the function that users call by this name, or nil.
 func Lookup(name string) *Op {
@@ -33,10 +70,54 @@ func Lookup(name string) *Op {
 	return nil
 }
 
+// The adapters below turn functions of one or two arguments into the forms that a row holds.
+
 func unary(f func(float64) float64) func(...float64) float64 {
 	return func(x ...float64) float64 { return f(x[0]) }
 }
 
 func binary(f func(a, b float64) float64) func(...float64) float64 {
 	return func(x ...float64) float64 { return f(x[0], x[1]) }
+}
+
+func kernel1(k func(dst, x []float64)) func([]float64, [][]float64) {
+	return func(dst []float64, x [][]float64) { k(dst, x[0]) }
+}
+
+func kernel2(k func(dst, x, y []float64)) func([]float64, [][]float64) {
+	return func(dst []float64, x [][]float64) { k(dst, x[0], x[1]) }
+}
+
+func rule1[T any](f func(T) T) func([]T) T {
+	return func(x []T) T { return f(x[0]) }
+}
+
+func rule2[T any](f func(a, b T) T) func([]T) T {
+	return func(x []T) T { return f(x[0], x[1]) }
+}
+
+// Short names for the rules' types.
+type (
+	fact   = bounds.Fact
+	number = wide.Number
+)
+
+var (
+	inf = math.Inf(1)
+	one = []string{"x"}
+	two = []string{"x", "y"}
+)
+
+func first(x []number) number      { return x[0] }
+func second(x []number) number     { return x[1] }
+func difference(x []number) number { return wide.Sub(x[1], x[0]) }
+
+// monotone is the Bounds rule of a function that is monotone and bounded.
+func monotone(f func(float64) float64, lo, hi float64) func([]fact) fact {
+	return func(x []fact) fact { return bounds.Monotone(f, -inf, inf, x[0]).Within(lo, hi) }
+}
+
+// throughOrigin is the Wide rule of a function that never overflows and is slope*x near 0.
+func throughOrigin(f func(float64) float64, slope float64) func([]number) number {
+	return func(x []number) number { return wide.ThroughOrigin(f, slope, x[0]) }
 }

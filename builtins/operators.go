@@ -1,66 +1,85 @@
 package builtins
 
-import "math"
+import (
+	"math"
 
-var (
-	one = []string{"x"}
-	two = []string{"x", "y"}
+	"montecalc/builtins/bounds"
+	"montecalc/builtins/simd"
+	"montecalc/builtins/simd/scalar"
+	"montecalc/builtins/wide"
 )
 
 // Arithmetic.
 var (
-	Add = &Op{Name: "add", Params: two, Scalar: binary(func(x, y float64) float64 { return x + y })}
-	Sub = &Op{Name: "sub", Params: two, Scalar: binary(func(x, y float64) float64 { return x - y })}
-	Mul = &Op{Name: "mul", Params: two, Scalar: binary(func(x, y float64) float64 { return x * y })}
-	Div = &Op{Name: "div", Params: two, Scalar: binary(func(x, y float64) float64 { return x / y })}
-	Neg = &Op{Name: "neg", Params: one, Scalar: unary(func(x float64) float64 { return -x })}
-	Pow = &Op{Name: "pow", Params: two, Scalar: binary(math.Pow)}
-	Mod = &Op{Name: "mod", Params: two, Scalar: binary(func(x, y float64) float64 { return x - y*math.Floor(x/y) })}
+	Add = &Op{
+		Name: "add", Params: two,
+		Scalar: binary(func(x, y float64) float64 { return x + y }), Kernel: kernel2(simd.Add),
+		Bounds: rule2(bounds.Add), Wide: func(x []number) number { return wide.Add(x[0], x[1]) }, Cancels: true,
+	}
+	Sub = &Op{
+		Name: "sub", Params: two,
+		Scalar: binary(func(x, y float64) float64 { return x - y }), Kernel: kernel2(simd.Sub),
+		Bounds: rule2(bounds.Sub), Wide: rule2(wide.Sub), Cancels: true,
+	}
+	Mul = &Op{
+		Name: "mul", Params: two, Complaint: "zero times infinity",
+		Scalar: binary(func(x, y float64) float64 { return x * y }), Kernel: kernel2(simd.Mul),
+		Bounds: rule2(bounds.Mul), Wide: func(x []number) number { return wide.Mul(x[0], x[1]) },
+	}
+	Div = &Op{
+		Name: "div", Params: two, Complaint: "0/0, or a ratio of infinities",
+		Scalar: binary(func(x, y float64) float64 { return x / y }), Kernel: kernel2(simd.Div),
+		Bounds: rule2(bounds.Div), Wide: rule2(wide.Div), Margin: second, Feature: Pole,
+	}
+	Neg = &Op{
+		Name: "neg", Params: one,
+		Scalar: unary(func(x float64) float64 { return -x }), Kernel: kernel1(simd.Neg),
+		Bounds: rule1(bounds.Neg), Wide: rule1(wide.Neg),
+	}
+	Pow = &Op{
+		Name: "pow", Params: two, Complaint: "a fractional power of a negative number",
+		Scalar: binary(scalar.Pow), Kernel: kernel2(simd.Pow),
+		Bounds: rule2(bounds.Pow), Wide: rule2(wide.Pow), Margin: powMargin, Feature: Pole, Domain: first,
+	}
+	Mod = &Op{
+		Name: "mod", Params: two, Complaint: "a remainder on division by zero",
+		Scalar: binary(mod), Bounds: rule2(modBounds), Wide: rule2(modWide), Cancels: true,
+		Cycle: func(x []number, turn float64) number { return wide.Mul(x[1], wide.Exact(turn)) },
+	}
 )
 
-// Conditions are 1, 0, or NaN if they compare a NaN. "Greater" is Less with its arguments swapped.
-var (
-	Less      = comparison("less", func(x, y float64) bool { return x < y })
-	LessEqual = comparison("lessEqual", func(x, y float64) bool { return x <= y })
-	Equal     = comparison("equal", func(x, y float64) bool { return x == y })
-	NotEqual  = comparison("notEqual", func(x, y float64) bool { return x != y })
+// powMargin is the base under a negative power. Under a positive one it is small where the result is large.
+func powMargin(x []number) number {
+	if x[1].Sign() < 0 {
+		return x[0]
+	}
+	return wide.Div(wide.One, wide.Add(wide.One, wide.Abs(x[0])))
+}
 
-	// And, Or and Not take conditions only. A deciding operand wins over NaN.
-	And = &Op{Name: "both", Params: two, Condition: true, Scalar: binary(func(x, y float64) float64 {
-		if x == 0 || y == 0 {
-			return 0
-		}
-		return x * y
-	})}
-	Or = &Op{Name: "either", Params: two, Condition: true, Scalar: binary(func(x, y float64) float64 {
-		if x == 1 || y == 1 {
-			return 1
-		}
-		return x + y
-	})}
-	Not = &Op{Name: "opposite", Params: one, Condition: true, Scalar: unary(func(x float64) float64 { return 1 - x })}
-
-	// Select is c ? x : y for a condition c, and NaN if c is. A condition used
-	// as a factor, c*x, is Select(c, x, 0).
-	Select = &Op{Name: "select", Params: []string{"c", "x", "y"}, Scalar: func(x ...float64) float64 {
-		switch x[0] {
-		case 1:
-			return x[1]
-		case 0:
-			return x[2]
-		}
-		return math.NaN()
-	}}
-)
-
-func comparison(name string, holds func(x, y float64) bool) *Op {
-	return &Op{Name: name, Params: two, Condition: true, Scalar: binary(func(x, y float64) float64 {
-		switch {
-		case x != x || y != y:
-			return math.NaN()
-		case holds(x, y):
-			return 1
-		}
+// mod is the exact remainder with the sign of y.
+func mod(x, y float64) float64 {
+	r := math.Mod(x, y)
+	switch {
+	case r == 0:
 		return 0
-	})}
+	case (r < 0) != (y < 0):
+		return r + y
+	}
+	return r
+}
+
+func modBounds(x, y fact) fact {
+	f := bounds.Range(min(y.Lo, 0), max(y.Hi, 0)).Below(y)
+	f.Whole = x.Whole && y.Whole
+	return f.Doubted(x.Wild || y.Wild || y.MayBeZero())
+}
+
+func modWide(x, y number) number {
+	if x.Err()+y.Err() == 0 || x.IsNaN() || y.IsNaN() || y.IsZero() {
+		return wide.Near(mod(x.Float(), y.Float()), wide.Epsilon)
+	}
+	if q := wide.Step(math.Floor, wide.Div(x, y)); q.Err() == 0 {
+		return wide.Sub(x, wide.Mul(q, y))
+	}
+	return wide.Noise(y.Ceiling())
 }
