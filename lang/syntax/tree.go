@@ -50,7 +50,10 @@ type Node struct {
 	Label string
 	// Bracketed says that the node was typed inside round brackets of its own.
 	Bracketed bool
-	Span      Span // the whole subexpression
+	// Square says that a Call was typed with square brackets, so that P[1] may
+	// be an element of a vector that the user has named P.
+	Square bool
+	Span   Span // the whole subexpression, with its own brackets but without its label
 }
 
 // A Verb is a kind of statement.
@@ -63,6 +66,7 @@ const (
 	Declare                    // Bindings[0]
 	Set                        // set Options
 	Command                    // Name Words...: help, vars, clear, quit
+	Diagnose                   // diagnose Expr with Options, Bindings
 )
 
 // A Statement is one parsed statement.
@@ -75,6 +79,9 @@ type Statement struct {
 	Options  []Option
 	Bindings []Binding
 	Words    []Word
+	// Arrow says that a definition was typed as <- with no space after it, as
+	// in X<-1, which could also have been meant as a comparison.
+	Arrow bool
 }
 
 // A Word is a name and where it was typed.

@@ -1,0 +1,214 @@
+package syntax
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// parseClauses reads the options and bindings after the keyword, with or set, that starts p.
+func (s *Statement) parseClauses(p phrase) error {
+	if len(p) == 1 {
+		return Errorf(p[0].span, "an option is missing after %s", p[0].text).WithHint("write %s n=1e6", p[0].text)
+	}
+	p = p[1:]
+	items, err := p.items()
+	if err != nil {
+		return err
+	}
+	// A comma also splits the variables of one binding, so a clause runs on
+	// until an item has a ~ or an =.
+	start, end := 0, -1
+	for _, item := range items {
+		end += 1 + len(item)
+		clause := p[start:end]
+		switch {
+		case item[0].isWord("proposal") && item.at(1).kind == name:
+			return Errorf(item[0].span, "montecalc does not have the option proposal").
+				WithHint("sample from that law and weight by the ratio of the densities, as in E[g(Y)*dnorm(Y)/dexp(Y)]")
+		case item.find("~") >= 0 && !item.at(1).is("="):
+			err = s.addBinding(clause)
+		case item.find("=") >= 0 || end == len(p):
+			err = s.addOption(clause)
+		default:
+			continue
+		}
+		if err != nil {
+			return err
+		}
+		start = end + 1
+	}
+	return refuseRepeats(s.Options, func(option Option) Word { return option.Name })
+}
+
+func (s *Statement) addOption(p phrase) error {
+	if p[0].kind != name || !p.at(1).is("=") {
+		if comma := p.find(","); comma > 0 {
+			p = p[:comma]
+		}
+		return Errorf(p.span(), "%s is not of the form option=value", p.span().Brief()).WithHint("write, for example, n=1e6, seed=1")
+	}
+	option, value := Option{Name: p[0].word()}, p[2:]
+	if option.Name.Text == "N" {
+		option.Name.Text = "n"
+	}
+	var err error
+	switch next := value.find("="); {
+	case len(value) == 0:
+		err = missingOperand(p, len(p))
+	case next > 1 && value[next-1].kind == name:
+		err = Errorf(value[next-1].span, "a comma is missing before the option %s", value[next-1].span.Brief()).
+			WithHint("split options by commas, as in n=1e6, seed=1")
+	case option.Name.Text == "time" && value[0].kind == number && value.at(1).kind == name:
+		option.Value, err = parseDuration(value)
+	default:
+		option.Value, err = parseExpression(value)
+	}
+	s.Options = append(s.Options, option)
+	return err
+}
+
+func parseDuration(p phrase) (*Node, error) {
+	var text strings.Builder
+	for _, t := range p {
+		text.WriteString(t.text)
+	}
+	duration, err := time.ParseDuration(text.String())
+	if err != nil {
+		return nil, Errorf(p.span(), "%s is not a length of time", p.span().Brief()).WithHint("write 50ms, 2s, 1m or 1h")
+	}
+	return &Node{Kind: Number, Value: duration.Seconds(), Span: p.span()}, nil
+}
+
+// addBinding reads X, Z[10] | L ~ Law.
+func (s *Statement) addBinding(p phrase) error {
+	tilde := p.find("~")
+	left, law := trimIID(p[:tilde]), trimIID(p[tilde+1:])
+	if len(law) == 0 {
+		return Errorf(p[tilde].span, "a distribution is missing after ~").WithHint("write, for example, X ~ Normal(0, 1)")
+	}
+	if bar := left.find("|"); bar >= 0 {
+		// The law names its own parameters, so X | L says nothing new; X | X > 0 would.
+		_, err := parseNames(left[bar+1:], advice{"only names can stand between | and ~",
+			"write X | L ~ Poisson(L), or Truncated(Normal(0, 1), 0, inf) to restrict a distribution"})
+		if err != nil {
+			return err
+		}
+		left = left[:bar]
+	}
+	if len(left) == 0 {
+		return Errorf(p[tilde].span, "a name is missing before ~").WithHint("write X ~ Normal(0, 1) to declare a variable, or not to negate a condition")
+	}
+	targets, err := parseTargets(left)
+	if err != nil {
+		return err
+	}
+	node, err := parseExpression(withRoundBrackets(withSubscriptAsArgument(law)))
+	s.Bindings = append(s.Bindings, Binding{targets, node})
+	return err
+}
+
+// trimIID drops the word iid from either end of p, unless it is a variable there.
+func trimIID(p phrase) phrase {
+	if p.at(0).isWord("iid") && (p.at(1).kind == name || p.at(1).kind == number) {
+		p = p[1:]
+	}
+	if last := len(p) - 1; p.at(last).isWord("iid") && p.at(last-1).endsOperand() {
+		p = p[:last]
+	}
+	return p
+}
+
+func parseTargets(p phrase) ([]Target, error) {
+	items, err := p.items()
+	if err != nil {
+		return nil, err
+	}
+	targets := make([]Target, len(items))
+	for i, item := range items {
+		isVector := item.at(1).is("[") && item.after(1) == len(item) && len(item) > 3
+		if item[0].kind != name || len(item) > 1 && !isVector {
+			return nil, Errorf(item.span(), "%s cannot be declared: only names can stand before ~", item.span().Brief()).
+				WithHint("write X ~, X, Y ~ or, for a vector of ten, Z[10] ~")
+		}
+		targets[i].Name = item[0].word()
+		if isVector {
+			if targets[i].Length, err = parseExpression(item[2 : len(item)-1]); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return targets, refuseRepeats(targets, func(target Target) Word { return target.Name })
+}
+
+// withRoundBrackets turns a law's Unif[0, 1] into Unif(0, 1). Unless it is the
+// whole law it needs a comma, since Normal(mu[1], 1) takes an element.
+func withRoundBrackets(law phrase) phrase {
+	for i := range law {
+		if !law[i].is("[") || law.at(i-1).kind != name || isQuery(law[i-1].text) {
+			continue
+		}
+		end := law.after(i) - 1
+		if i == 1 && end == len(law)-1 || law[i+1:end].find(",") >= 0 {
+			law[i].text, law[end].text = "(", ")"
+		}
+	}
+	return law
+}
+
+// withSubscriptAsArgument rewrites a law such as t_3, t_{n-1}, χ²_5 or χ²(5) as
+// a call of t or χ2. Anywhere but as the whole law, t_3 is a variable.
+func withSubscriptAsArgument(law phrase) phrase {
+	family, rest := law[0], law[1:]
+	var subscript string
+	switch square := squareLength(rest); {
+	case (family.isWord("χ") || family.isWord("chi")) && square > 0:
+		family.text, family.span = "χ2", law[:1+square].span()
+		rest = rest[square:]
+		if len(rest) == 0 || rest[0].kind == symbol || rest[0].kind == number && len(rest) == 1 && !rest[0].spaced {
+			return callOf(family, rest)
+		}
+		subscript, rest = rest[0].text, rest[1:]
+	case family.kind == name && strings.HasPrefix(family.text, "t"):
+		family.text, subscript = "t", family.text[1:]
+	}
+	argument := token{kind: name, text: strings.TrimPrefix(subscript, "_"), span: law.span()}
+	switch {
+	case subscript == "_" && rest.at(0).is("{", "(") && rest.after(0) == len(rest):
+		rest[0].text, rest[len(rest)-1].text = "(", ")"
+		return callOf(family, rest)
+	case len(rest) > 0 || argument.text == "":
+		return law
+	case digitsAt(argument.text, 0) > 0:
+		value, err := strconv.ParseFloat(argument.text, 64)
+		if err != nil {
+			return law
+		}
+		argument.kind, argument.value = number, value
+	case argument.text == subscript: // a name such as theta
+		return law
+	}
+	return callOf(family, phrase{argument})
+}
+
+// squareLength counts the tokens of a ² or ^2 that starts p.
+func squareLength(p phrase) int {
+	switch {
+	case p.at(1).kind != number || p[1].text != "2":
+	case p[0].is("^"):
+		return 2
+	case p[0].is(raise) && p.at(2).is(lower):
+		return 3
+	}
+	return 0
+}
+
+// callOf puts family before rest, in brackets if that is a lone argument.
+func callOf(family token, rest phrase) phrase {
+	if len(rest) == 1 && rest[0].kind != symbol {
+		span := rest[0].span
+		rest = phrase{{kind: symbol, text: "(", span: span, reach: 2}, rest[0], {kind: symbol, text: ")", span: span}}
+	}
+	return slices.Concat(phrase{family}, rest)
+}
