@@ -1,11 +1,6 @@
 package syntax
 
-import (
-	"slices"
-	"strconv"
-	"strings"
-	"time"
-)
+import "time"
 
 // parseClauses reads the options and bindings after the keyword, with or set, that starts p.
 func (s *Statement) parseClauses(p phrase) error {
@@ -39,6 +34,9 @@ func (s *Statement) parseClauses(p phrase) error {
 		}
 		start = end + 1
 	}
+	if err := refuseRepeatedTargets(s.Bindings); err != nil {
+		return err
+	}
 	return refuseRepeats(s.Options, func(option Option) Word { return option.Name })
 }
 
@@ -57,7 +55,7 @@ func (s *Statement) addOption(p phrase) error {
 	switch next := value.find("="); {
 	case len(value) == 0:
 		err = missingOperand(p, len(p))
-	case next > 1 && value[next-1].kind == name:
+	case next > 1 && value[next-1].kind == name && !value[next-2].isWord("with"):
 		err = Errorf(value[next-1].span, "a comma is missing before the option %s", value[next-1].span.Brief()).
 			WithHint("split options by commas, as in n=1e6, seed=1")
 	case option.Name.Text == "time" && value[0].kind == number && value.at(1).kind == name:
@@ -70,12 +68,8 @@ func (s *Statement) addOption(p phrase) error {
 }
 
 func parseDuration(p phrase) (*Node, error) {
-	var text strings.Builder
-	for _, t := range p {
-		text.WriteString(t.text)
-	}
-	duration, err := time.ParseDuration(text.String())
-	if err != nil {
+	duration, err := time.ParseDuration(p.joined())
+	if err != nil || p.find(raise) >= 0 {
 		return nil, Errorf(p.span(), "%s is not a length of time", p.span().Brief()).WithHint("write 50ms, 2s, 1m or 1h")
 	}
 	return &Node{Kind: Number, Value: duration.Seconds(), Span: p.span()}, nil
@@ -104,7 +98,7 @@ func (s *Statement) addBinding(p phrase) error {
 	if err != nil {
 		return err
 	}
-	node, err := parseExpression(withRoundBrackets(withSubscriptAsArgument(law)))
+	node, err := parseExpression(withRoundBrackets(withSubscriptAsArgument(withChiSquared(law))))
 	s.Bindings = append(s.Bindings, Binding{targets, node})
 	return err
 }
@@ -139,76 +133,13 @@ func parseTargets(p phrase) ([]Target, error) {
 			}
 		}
 	}
-	return targets, refuseRepeats(targets, func(target Target) Word { return target.Name })
+	return targets, nil
 }
 
-// withRoundBrackets turns a law's Unif[0, 1] into Unif(0, 1). Unless it is the
-// whole law it needs a comma, since Normal(mu[1], 1) takes an element.
-func withRoundBrackets(law phrase) phrase {
-	for i := range law {
-		if !law[i].is("[") || law.at(i-1).kind != name || isQuery(law[i-1].text) {
-			continue
-		}
-		end := law.after(i) - 1
-		if i == 1 && end == len(law)-1 || law[i+1:end].find(",") >= 0 {
-			law[i].text, law[end].text = "(", ")"
-		}
+func refuseRepeatedTargets(bindings []Binding) error {
+	var targets []Target
+	for _, binding := range bindings {
+		targets = append(targets, binding.Targets...)
 	}
-	return law
-}
-
-// withSubscriptAsArgument rewrites a law such as t_3, t_{n-1}, χ²_5 or χ²(5) as
-// a call of t or χ2. Anywhere but as the whole law, t_3 is a variable.
-func withSubscriptAsArgument(law phrase) phrase {
-	family, rest := law[0], law[1:]
-	var subscript string
-	switch square := squareLength(rest); {
-	case (family.isWord("χ") || family.isWord("chi")) && square > 0:
-		family.text, family.span = "χ2", law[:1+square].span()
-		rest = rest[square:]
-		if len(rest) == 0 || rest[0].kind == symbol || rest[0].kind == number && len(rest) == 1 && !rest[0].spaced {
-			return callOf(family, rest)
-		}
-		subscript, rest = rest[0].text, rest[1:]
-	case family.kind == name && strings.HasPrefix(family.text, "t"):
-		family.text, subscript = "t", family.text[1:]
-	}
-	argument := token{kind: name, text: strings.TrimPrefix(subscript, "_"), span: law.span()}
-	switch {
-	case subscript == "_" && rest.at(0).is("{", "(") && rest.after(0) == len(rest):
-		rest[0].text, rest[len(rest)-1].text = "(", ")"
-		return callOf(family, rest)
-	case len(rest) > 0 || argument.text == "":
-		return law
-	case digitsAt(argument.text, 0) > 0:
-		value, err := strconv.ParseFloat(argument.text, 64)
-		if err != nil {
-			return law
-		}
-		argument.kind, argument.value = number, value
-	case argument.text == subscript: // a name such as theta
-		return law
-	}
-	return callOf(family, phrase{argument})
-}
-
-// squareLength counts the tokens of a ² or ^2 that starts p.
-func squareLength(p phrase) int {
-	switch {
-	case p.at(1).kind != number || p[1].text != "2":
-	case p[0].is("^"):
-		return 2
-	case p[0].is(raise) && p.at(2).is(lower):
-		return 3
-	}
-	return 0
-}
-
-// callOf puts family before rest, in brackets if that is a lone argument.
-func callOf(family token, rest phrase) phrase {
-	if len(rest) == 1 && rest[0].kind != symbol {
-		span := rest[0].span
-		rest = phrase{{kind: symbol, text: "(", span: span, reach: 2}, rest[0], {kind: symbol, text: ")", span: span}}
-	}
-	return slices.Concat(phrase{family}, rest)
+	return refuseRepeats(targets, func(target Target) Word { return target.Name })
 }

@@ -39,7 +39,7 @@ func commandOf(p phrase) func(*Statement, phrase) error {
 	}
 	next := p.at(1)
 	isPrefix := next.is("-", "|", "!", "[") && !p.at(2).spaced
-	hasArgument := next.spaced && (next.startsOperand() || isPrefix || next.is("not") || next.kind == quoted || next.kind == stray)
+	hasArgument := next.spaced && !next.isWord("with") && (next.startsOperand() || isPrefix || next.is("not") || next.kind == quoted || next.kind == stray)
 	if hasArgument || c.alone && (len(p) == 1 || len(p) == 2 && next.spaced || isCall(p)) {
 		return c.parse
 	}
@@ -73,15 +73,16 @@ func bareCommand(standardName string) func(*Statement, phrase) error {
 	}
 }
 
-// parseHelp takes any token as a topic, so that one can ask about ~ or |.
+// parseHelp takes whatever lies between spaces as a topic, so that one can ask about ~ or ||.
 func parseHelp(s *Statement, p phrase) error {
 	s.Verb, s.Name = Command, p[0].word()
-	for _, t := range arguments(p) {
-		topic := t.word()
-		if t.kind == stray || t.is(raise, lower) {
-			topic.Text = t.span.Text()
+	for rest := arguments(p); len(rest) > 0; {
+		end := 1
+		for end < len(rest) && !rest[end].spaced {
+			end++
 		}
-		s.Words = append(s.Words, topic)
+		s.Words = append(s.Words, Word{rest[:end].joined(), rest[:end].span()})
+		rest = rest[end:]
 	}
 	return nil
 }

@@ -1,7 +1,9 @@
 package syntax
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/expr-lang/expr/ast"
 	"github.com/expr-lang/expr/conf"
@@ -201,24 +203,34 @@ func (c *converter) join(left *Node, previous, p piece, right *Node) (*Node, err
 	return node, nil
 }
 
-func ambiguous(span Span) *Error { return Errorf(span, "%s can be read in two ways", span.Brief()) }
+const maxReadings = 3 // enough for 1/√2π
+
+func ambiguous(span Span) *Error {
+	return Errorf(span, "%s can be read in more than one way", span.Brief())
+}
 
 // doubtfulProduct refuses left right, with no * between, if left ends in a
 // divisor, an exponent or a root that right might be meant to belong to.
 func (c *converter) doubtfulProduct(left, right *Node) error {
-	for n := left; !n.Bracketed && (n.Kind == Operator || c.openEnded[n]); {
+	var doubtful Span
+	var readings []string
+	for n := left; !n.Bracketed && (n.Kind == Operator || c.openEnded[n]) && len(readings) < maxReadings; {
 		tail := n.Args[len(n.Args)-1]
 		if n.Name == "/" || n.Name == "%" || c.openEnded[n] {
-			head := Span{n.Span.Source, n.Span.Start, tail.Span.Start}
-			return ambiguous(n.Span.through(right.Span)).WithHint("write (%s)*%s or %s(%s*%[2]s)",
-				n.Span.Brief(), right.Span.Brief(), head.Brief(), tail.Span.Brief())
-		}
-		if n.Name == "^" {
+			if readings == nil {
+				doubtful = n.Span
+				readings = append(readings, fmt.Sprintf("(%s)*%s", doubtful.Brief(), right.Span.Brief()))
+			}
+			readings = append(readings, fmt.Sprintf("%s(%s*%s)", doubtful.upTo(tail.Span).Brief(), tail.Span.Brief(), right.Span.Brief()))
+		} else if n.Name == "^" {
 			break
 		}
 		n = tail
 	}
-	return nil
+	if readings == nil {
+		return nil
+	}
+	return ambiguous(doubtful.through(right.Span)).WithHint("write %s", strings.Join(readings, " or "))
 }
 
 func (c *converter) bracketed(n *ast.CallNode, depth int) (*Node, error) {
@@ -252,29 +264,4 @@ func (c *converter) bracketed(n *ast.CallNode, depth int) (*Node, error) {
 		}
 	}
 	return node, nil
-}
-
-// queryArguments regroups what expr read as plain arguments: first the commas
-// that mean "and", then the bar.
-func queryArguments(b *bracket, parts []*Node) []*Node {
-	var args []*Node
-	condition := 0 // the index in args of what follows the bar, once it is passed
-	for i, part := range parts {
-		switch {
-		case i == 0:
-		case b.separators[i-1].is("|"):
-			condition = len(args)
-		case b.commaJoins(condition > 0):
-			args[len(args)-1] = spanning(Operator, "and", args[len(args)-1], part)
-			continue
-		}
-		args = append(args, part)
-	}
-	if condition > 0 {
-		event := args[condition-1]
-		given := spanning(Given, "", event, args[condition])
-		given.Label, event.Label = event.Label, ""
-		args = slices.Replace(args, condition-1, condition+1, given)
-	}
-	return args
 }

@@ -62,10 +62,14 @@ func (s Span) lineBefore() string {
 // through is the span from the start of s to the end of last.
 func (s Span) through(last Span) Span { return Span{s.Source, s.Start, last.End} }
 
+// upTo is the span from the start of s to the start of next.
+func (s Span) upTo(next Span) Span { return Span{s.Source, s.Start, next.Start} }
+
 // Brief is the span's text made fit to quote in a message: short, printable
 // and on one line.
 func (s Span) Brief() string {
-	return Printable(keepStart(strings.Join(strings.Fields(s.Text()), " "), briefLength))
+	words := strings.Fields(keepStart(s.Text(), 10*briefLength))
+	return Printable(keepStart(strings.Join(words, " "), briefLength))
 }
 
 // Excerpt returns the line on which the fault starts, printable and shortened

@@ -21,7 +21,7 @@ var (
 	doubleBars  = advice{"double bars may mean a norm or an absolute value", "write norm(x) or abs(x)"}
 	summation   = advice{"there is no sign for a sum or a product", "write sum(Z) or prod(Z) for a vector Z"}
 	dots        = advice{"three dots are not a range", "write 1..10, or declare a vector, as in X[10] ~ Normal(0, 1)"}
-	rFunction   = advice{"R's function(x) is not how a function is defined here", "write f(x) = x^2"}
+	imports     = advice{"there is nothing to import: every function and distribution is built in", "remove this line"}
 	pyFunction  = advice{"Python's lambda and def are not how a function is defined here", "write f(x) = x^2"}
 )
 
@@ -46,6 +46,13 @@ var foreignSymbols = map[string]advice{
 	"±":      {"± stands for two values", "write one expression with + and another with -"},
 	"—":      {"a long dash is not a minus sign", "write -"},
 	"\ufffd": {"this is not valid text", "save the file as UTF-8"},
+}
+
+// foreignCalls are the calls in R that are statements here.
+var foreignCalls = map[string]advice{
+	"function": {"R's function(x) is not how a function is defined here", "write f(x) = x^2"},
+	"set.seed": {"the seed is an option here, not a call", "write set seed = 64"},
+	"library":  imports,
 }
 
 // foreignWords are the words that other languages put between two operands.
@@ -116,12 +123,15 @@ func foreignToken(p phrase, i int) error {
 		if member, ok := pythonMember(t.text); ok && next.is("(") {
 			return pythonCall(t.span, member)
 		}
-		if t.text == "function" && next.is("(") && (p.at(i-1).is("=") || p.arrowAt(i-2)) {
-			return rFunction.at(t.span)
+		if known, ok := foreignCalls[t.text]; ok && next.is("(") {
+			return known.at(t.span)
 		}
 		isLambda := t.text == "lambda" && !next.isWord("with") && p.at(i+2).is(":", ",")
 		if next.kind == name && (isLambda || t.text == "def" && p.at(i+2).is("(")) {
 			return pyFunction.at(t.span)
+		}
+		if i == 0 && next.kind == name && (t.text == "import" || t.text == "from") {
+			return imports.at(t.span)
 		}
 	}
 	return nil
@@ -148,6 +158,8 @@ func badNumber(p phrase, i int) error {
 		return Errorf(t.span, "%s is too large: numbers go up to about 1.8e308", t.span.Brief()).WithHint("write inf for infinity")
 	case t.value == 0 && strings.ContainsAny(digits, "123456789"):
 		return Errorf(t.span, "%s is too small: numbers go down to about 5e-324", t.span.Brief()).WithHint("write 0, or work with logarithms")
+	case next.is("%") && !next.spaced && p.at(i+2).is("+", "-") && p[i+2].spaced: // 5% - x is not 5 % -x
+		return percentage(p[i : i+2])
 	case next.kind != name || next.spaced:
 		return nil
 	}

@@ -42,14 +42,18 @@ func missingOperand(p phrase, i int) *Error {
 	case t.closes() && before.opens():
 		return Errorf(before.span.through(t.span), "these brackets are empty")
 	case before.is("%") && p.at(i-2).kind == number:
-		return Errorf(before.span, "%% is the remainder, and a value is missing after it").
-			WithHint("for a percentage, write %s/100", p[i-2].span.Brief())
-	case before.is("|") && p.at(i-2).is("|") && i == 2:
-		return doubleBars.at(p[:i].span())
+		return percentage(p[i-2 : i])
+	case before.is("not") && t.is("="):
+		return Errorf(before.span, "not is an operator, and cannot be a name").WithHint("choose another name, or write != for \"not equal\"")
 	case before.kind == absent || before.opens():
 		return Errorf(t.span, "a value is missing before %s", t.span.Brief())
 	}
 	return Errorf(before.span, "a value is missing after %s", before.span.Brief())
+}
+
+// percentage refuses a number and a % sign.
+func percentage(p phrase) *Error {
+	return Errorf(p.span(), "%% is the remainder of a division, not a percentage").WithHint("write %s/100", p[0].span.Brief())
 }
 
 // misplaced explains why token i cannot follow an operand.
@@ -118,7 +122,7 @@ func commaInNumber(p phrase, i int) error {
 	case grouped:
 		return inNumber.WithHint("write %s, or use an exponent, as in 1e6", joined)
 	case once:
-		return Errorf(span, "%s looks like a number with a decimal comma", typed).WithHint("write %s, or put a space after the comma", decimal)
+		return Errorf(span, "%s looks like a number with a decimal comma", typed).WithHint("write %s; if two values are meant, put a space after the comma", decimal)
 	}
 	return inNumber.WithHint("write a vector as [%s]", typed)
 }
@@ -179,8 +183,12 @@ func missingBrackets(p phrase, function, argument int) *Error {
 	if len(factors) == 0 {
 		factors = []string{ellipsis}
 	}
+	power := ""
+	if argument > function+1 {
+		power = p[function+1 : argument].span().Brief()
+	}
 	return Errorf(p[function:end].span(), "%s needs brackets around its argument", p[function].text).
-		WithHint("write %s(%s)%s", p[function].text, strings.Join(factors, "*"), Span{p[function].span.Source, p[function].span.End, p[argument-1].span.End}.Brief())
+		WithHint("write %s(%s)%s", p[function].text, strings.Join(factors, "*"), power)
 }
 
 // doubtfulFunctionPower refuses sin^-1 and any other power of a function that is not a plain number or name.

@@ -87,7 +87,7 @@ var accepted = []struct{ typed, listing string }{
 	{"X, Y i.i.d. ~ Exp[2]; iid X ~ D; X ~ D(1) iid", "declare X Y ~ Exp{2}; declare X ~ D; declare X ~ D{1}"},
 	{"X ~ 1 + 2*Unif[0, 1]", "declare X ~ (+ 1 (* 2 Unif{0 1}))"},
 	{"X | a, b ~ Beta(a, b)", "declare X ~ Beta{a b}"},
-	{"X ~ t_3; X ~ t₃; X ~ t_k; X ~ t_{n-1}; X ~ theta", "declare X ~ t{3}; declare X ~ t{3}; declare X ~ t{k}; declare X ~ t{(- n 1)}; declare X ~ theta"},
+	{"X ~ t_3; X ~ t₃; X ~ t_k; X ~ t_{n-1}; X ~ t2", "declare X ~ t{3}; declare X ~ t{3}; declare X ~ t{k}; declare X ~ t{(- n 1)}; declare X ~ t2"},
 	{"X ~ χ²(5); X ~ χ²_5; X ~ χ²₅; X ~ χ^2_k", "declare X ~ χ2{5}; declare X ~ χ2{5}; declare X ~ χ2{5}; declare X ~ χ2{k}"},
 
 	// Options and commands.
@@ -96,7 +96,7 @@ var accepted = []struct{ typed, listing string }{
 	{"set time=2s; set time=50ms; set time = 1m30s; set time=2", "set time:2; set time:0.05; set time:90; set time:2"},
 	{"set n = 1e7, seed = 1", "set n:1e+07 seed:1"},
 	{"diagnose -E[X] with n=10", "diagnose (- E{X}) n:10"},
-	{"help; help Gamma; help(E); help ~", "command help; command help Gamma; command help E; command help ~"},
+	{"help; help Gamma; help(E); help ~; help χ² ||", "command help; command help Gamma; command help E; command help ~; command help χ2 ||"},
 	{"vars; clear; clear X, Y Z", "command vars; command clear; command clear X Y Z"},
 	{"quit; exit; q(); quit(); q", "command quit; command quit; command quit; command quit; q"},
 

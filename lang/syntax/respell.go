@@ -43,24 +43,6 @@ var infix = map[string]string{
 	"<": "==", "<=": "==", ">": "==", ">=": "==", "==": "==", "!=": "==",
 }
 
-// A query says how the brackets of E, P and their like are read.
-type query struct {
-	commasJoin      bool // a comma means "and"
-	commasJoinGiven bool // it does so after the bar
-	takesLabels     bool // after a comma, name= is a label, as in Quantile(W, p=0.9)
-}
-
-var queries = map[string]query{
-	"P": {commasJoin: true}, "Pr": {commasJoin: true},
-	"E": {commasJoinGiven: true}, "Var": {commasJoinGiven: true}, "SD": {commasJoinGiven: true},
-	"Cov": {}, "Cor": {}, "Quantile": {takesLabels: true},
-}
-
-func isQuery(name string) bool {
-	_, ok := queries[name]
-	return ok
-}
-
 // A bracket is what is known of a pair of brackets or bars.
 type bracket struct {
 	role       role
@@ -77,12 +59,6 @@ type bracket struct {
 	negations     int      // nots whose reach has not ended
 	questions     []*token // each ? that awaits its :
 	productOfBars bool     // something multiplied an |x| from the right
-}
-
-// commaJoins reports whether a comma in a query means "and".
-func (b *bracket) commaJoins(afterBar bool) bool {
-	q := queries[b.name]
-	return q.commasJoin || q.commasJoinGiven && afterBar
 }
 
 // A respeller rewrites an expression in expr's language, in one pass. It knows
@@ -354,68 +330,4 @@ func (r *respeller) factorial() error {
 	r.write(placeholder, piece{})
 	r.take("]", false)
 	return nil
-}
-
-func (r *respeller) comma() error {
-	inner := r.inner()
-	takesSeveral := inner.role == call || inner.role == list
-	// Gamma(2,3) has two arguments, but E[0,5*X] and max(1,000) do not.
-	if !takesSeveral || inner.commaJoins(true) || hasLeadingZero(r.peek(1)) {
-		if err := commaInNumber(r.tokens, r.next); err != nil {
-			return err
-		}
-	}
-	if !takesSeveral {
-		return misplacedComma(inner, r.peek(0))
-	}
-	return r.separate()
-}
-
-// separate ends an argument at a comma, or at the bar that means "given".
-func (r *respeller) separate() error {
-	inner := r.inner()
-	err := r.endArgument()
-	inner.separators = append(inner.separators, r.peek(0))
-	r.take(",", true)
-	return err
-}
-
-// bar reads a | that follows an operand.
-func (r *respeller) bar() error {
-	t, inner := r.peek(0), r.inner()
-	switch {
-	case inner.role == absolute:
-		return r.leave()
-	case r.peek(1).is("|") && !r.peek(1).spaced:
-		t.text, t.span = "or", t.span.through(r.peek(1).span)
-		r.logical()
-		r.next++
-		return nil
-	case !inner.productOfBars && r.barOpensFactor():
-		return r.impliedProduct()
-	case !isQuery(inner.name):
-		return Errorf(t.span, "| means \"given\" only directly inside a query, as in E[X | X > 1]").
-			WithHint("write or for a union, and abs(x) for an absolute value")
-	case inner.given:
-		return Errorf(t.span, "a query can have only one |, which means \"given\"").
-			WithHint("write or for a union, and join conditions with and")
-	}
-	inner.given = true
-	return r.separate()
-}
-
-// barOpensFactor reports whether the next token is the first bar of 2|x|. Its
-// partner must enclose plain arithmetic and have no operand after it, so that
-// P(A|B|C) is never a product.
-func (r *respeller) barOpensFactor() bool {
-	p := r.tokens
-	for i := r.next + 1; i < len(p) && !r.peek(1).spaced; i = p.after(i) {
-		switch t := &p[i]; {
-		case t.is("|"):
-			return p[i-1].endsOperand() && !t.spaced && !p.at(i+1).startsOperand() && !p.at(i+1).is("not", "!")
-		case t.closes(), t.compares(), t.is("=", ",", "and", "or", "not", "?", ":"):
-			return false
-		}
-	}
-	return false
 }

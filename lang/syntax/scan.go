@@ -37,6 +37,7 @@ type scanner struct {
 	offset       int // in the folded text
 	depth        int // of open brackets
 	spaced       bool
+	raised       bool   // inside a superscript
 	continuation string // the prompt to drop inside brackets, if the statement began with one
 	tokens       phrase
 }
@@ -110,7 +111,7 @@ func (s *scanner) skipPrompt() {
 	s.continuation = ""
 	unindented := strings.TrimLeft(rest, " ")
 	for _, prompt := range prompts {
-		if after, ok := strings.CutPrefix(unindented, prompt.first); ok && (after == "" || after[0] == ' ' || after[0] == '\n') {
+		if after, ok := strings.CutPrefix(unindented, prompt.first); ok {
 			s.skip(len(rest) - len(after))
 			s.continuation = prompt.continuation
 			return
@@ -175,6 +176,9 @@ func nameLength(text string) int {
 
 func (s *scanner) scanName(rest string) {
 	length := nameLength(rest)
+	if digit := strings.IndexAny(rest[:length], "0123456789"); s.raised && digit > 0 {
+		length = digit // e⁻ˣ² has no name x2
+	}
 	text := norm.NFC.String(rest[:length])
 	if member, ok := pythonMember(text); ok {
 		if member == "e" { // np.e is Euler's number even if the user has a variable e
@@ -213,6 +217,7 @@ func (s *scanner) scanSymbol(rest string, characterSize int) {
 			return
 		}
 		if standard, ok := symbols[text]; ok {
+			s.raised = standard == raise || s.raised && standard != lower
 			if t := s.emit(symbol, standard, length); t.opens() {
 				s.depth++
 			} else if t.closes() {

@@ -55,11 +55,7 @@ func parseStatement(p phrase) (*Statement, error) {
 	case isDefinition(head):
 		return s, s.parseDefinition(head, clauses)
 	case head.find("~") >= 0:
-		s.Verb = Declare
-		if err := s.addBinding(head); err != nil {
-			return nil, err
-		}
-		return s, refuseClauses(clauses, "a declaration")
+		return s, s.parseDeclaration(head, clauses)
 	}
 	return s, s.parseQuery(head, clauses)
 }
@@ -88,6 +84,17 @@ func (s *Statement) parseQuery(head, clauses phrase) (err error) {
 		return err
 	}
 	return s.parseClauses(clauses)
+}
+
+func (s *Statement) parseDeclaration(head, clauses phrase) error {
+	s.Verb = Declare
+	if err := s.addBinding(head); err != nil {
+		return err
+	}
+	if err := refuseRepeatedTargets(s.Bindings); err != nil {
+		return err
+	}
+	return refuseClauses(clauses, "a declaration")
 }
 
 // targetLength counts the tokens of the name, name(...) or name[...] that starts p.

@@ -1,6 +1,9 @@
 package syntax
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 type tokenKind uint8
 
@@ -55,6 +58,17 @@ func (p phrase) at(i int) *token {
 
 // span must not be asked of an empty phrase.
 func (p phrase) span() Span { return p[0].span.through(p[len(p)-1].span) }
+
+// joined is the tokens' text with nothing between them, and superscripts lowered.
+func (p phrase) joined() string {
+	var text strings.Builder
+	for _, t := range p {
+		if !t.is(raise, lower) {
+			text.WriteString(t.text)
+		}
+	}
+	return text.String()
+}
 
 // after is the index that follows token i and, if it is a bracket, all that it encloses.
 func (p phrase) after(i int) int { return i + 1 + int(p.at(i).reach) }
