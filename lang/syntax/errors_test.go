@@ -136,6 +136,12 @@ var refused = []struct {
 	{"plot hist X", 1, "plot", "montecalc does not have the command plot", "type help to see what it has"},
 	{"e⁻ˣ²", 4, "²", "an operator is missing before ²", "write * to multiply, or ^ for a power"},
 	{"5% - 1", 1, "5%", "% is the remainder of a division, not a percentage", "write 5/100"},
+	{"log^-1(x)", 1, "log^-1", "log^-1 may mean the inverse function or the reciprocal", "write exp(x) or 1/log(x)"},
+	{"1…3", 2, "…", "the character … has no meaning here", ""},
+	{"{1, 2}", 1, "{", "curly brackets can only enclose an exponent, as in e^{-x}", "use round brackets to group, and square ones for a vector"},
+	{"Z[1 +] ~ D", 5, "+", "a value is missing after +", ""},
+	{"set n = (1", 9, "(", "this ( is never closed", "add the missing )"},
+	{"diagnose E[X", 11, "[", "this [ is never closed", "add the missing ]"},
 	{"library(MASS)", 1, "library", "there is nothing to import: every function and distribution is built in", "remove this line"},
 }
 
