@@ -2,7 +2,13 @@
 // the ways of making one law from others.
 package family
 
-import "montecalc/builtins/random"
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"montecalc/builtins/random"
+)
 
 // A Family is a named distribution whose parameters are numbers.
 type Family struct {
@@ -16,7 +22,7 @@ type Family struct {
 	// Discrete families take whole numbers only.
 	Discrete bool
 
-	// law takes parameters that have passed Check.
+	// law takes parameters that New has found valid.
 	law func(p []float64) Law
 
 	// The formulas are in montecalc's own language, over x and the parameters'
@@ -64,8 +70,29 @@ type Domain struct {
 
 // Contains reports whether x is in the domain.
 func (d Domain) Contains(x float64) bool {
-	return x-x == 0 && x >= d.Lo && x <= d.Hi && !(d.OpenLo && x == d.Lo) && !(d.Whole && x != float64(int64(x)))
+	return x-x == 0 && x >= d.Lo && x <= d.Hi && !(d.OpenLo && x == d.Lo) && !(d.Whole && x != math.Floor(x))
 }
+
+var (
+	finite      = Domain{Lo: -inf, Hi: inf, Text: "finite"}
+	positive    = Domain{Hi: inf, OpenLo: true, Text: "positive"}
+	nonNegative = Domain{Hi: inf, Text: "zero or more"}
+	probability = Domain{Hi: 1, Text: "between 0 and 1"}
+	// successRate leaves out 0, with which a success would never come.
+	successRate = Domain{Hi: 1, OpenLo: true, Text: "above 0 and at most 1"}
+	count       = Domain{Hi: inf, Whole: true, Text: "a whole number, zero or more"}
+	integer     = Domain{Lo: -1e15, Hi: 1e15, Whole: true, Text: "a whole number between -1e15 and 1e15"}
+)
+
+// Parameters that several families share.
+var (
+	locationAndScale = []Param{{Name: "location", Domain: finite, Default: "0"}, scaleParam}
+
+	shapeParam   = Param{Name: "shape", Domain: positive}
+	scaleParam   = Param{Name: "scale", Domain: positive, Default: "1"}
+	rateParam    = Param{Name: "rate", Domain: positive, Default: "1", Instead: &Alternative{"scale", positive, "1/scale"}}
+	successParam = Param{Name: "p", Aliases: []string{"prob"}, Domain: probability}
+)
 
 // A ParamError says which parameter is invalid, and why.
 type ParamError struct {
@@ -76,10 +103,54 @@ type ParamError struct {
 func (e *ParamError) Error() string { return e.Message }
 
 // New returns the law with these parameters, or a *ParamError.
-func (f *Family) New(p []float64) (Law, error) { return f.law(p), nil }
+func (f *Family) New(p []float64) (Law, error) {
+	if len(p) < len(f.Params) {
+		return nil, &ParamError{len(p), fmt.Sprintf("%s needs %s", f.Name, f.Params[len(p)].Name)}
+	}
+	if last := len(f.Params) - 1; len(p) > last+1 {
+		return nil, &ParamError{last, fmt.Sprintf("%s takes no parameter after %s", f.Name, f.Params[last].Name)}
+	}
+	for i, param := range f.Params {
+		if !param.Domain.Contains(p[i]) {
+			want := param.Domain.Text
+			if p[i] == param.Domain.Hi { // infinity, which "positive" does not rule out
+				want = finite.Text
+			}
+			return nil, &ParamError{i, fmt.Sprintf("%s must be %s, not %s", param.Name, want, number(p[i]))}
+		}
+	}
+	for k := 1; k < len(f.Ordered); k++ {
+		if i, j := f.Ordered[k-1], f.Ordered[k]; p[j] < p[i] {
+			return nil, &ParamError{j, fmt.Sprintf("%s must be at least %s (%s), not %s", f.Params[j].Name, f.Params[i].Name, number(p[i]), number(p[j]))}
+		}
+	}
+	return f.law(p), nil
+}
+
+// number spells x for a message, as the language does.
+func number(x float64) string {
+	switch x {
+	case inf:
+		return "inf"
+	case -inf:
+		return "-inf"
+	}
+	return fmt.Sprint(x)
+}
 
 // All lists the named families.
-var All []*Family
+var All = []*Family{
+	Uniform, Normal, Exponential, Gamma, Beta, StudentT, ChiSquared, F,
+	Cauchy, Laplace, Logistic, LogNormal, Weibull, Pareto, InverseGamma, Gumbel, Triangular,
+	Bernoulli, Binomial, Poisson, Geometric, NegativeBinomial, DiscreteUniform,
+}
 
 // Lookup returns the family with this name or alias, or nil.
-func Lookup(name string) *Family { return nil }
+func Lookup(name string) *Family {
+	for _, f := range All {
+		if f.Name == name || slices.Contains(f.Aliases, name) {
+			return f
+		}
+	}
+	return nil
+}

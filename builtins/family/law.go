@@ -6,6 +6,7 @@ import "montecalc/builtins/random"
 // methods never panic or hang; a NaN, or a probability out of range, gives NaN.
 type Law interface {
 	// LogDensity is the log of the density or mass, and -Inf off the support.
+	// At an atom it is always the mass, even for a Normal whose sd is 0.
 	LogDensity(x float64) float64
 	CDF(x float64, t Tail) float64
 	// Quantile is the smallest x whose lower tail is at least that which p describes.

@@ -1,0 +1,12 @@
+package family
+
+// ChiSquared is Gamma(df/2, 1/2).
+var ChiSquared = &Family{
+	Name: "ChiSquared", Aliases: []string{"Chisq", "ChiSq", "ChiSquare", "Chi2", "χ2"}, R: "chisq",
+	Help:       "a sum of df squared standard normals",
+	Params:     []Param{{Name: "df", Domain: positive}},
+	Within:     "x >= 0",
+	LogDensity: "xlogy(df/2 - 1, x) - x/2 - (df/2*log(2) + lgamma(df/2))",
+	Draw:       "2*Gamma(df/2, 1)",
+	law:        func(p []float64) Law { return newLaw(gamma{p[0] / 2, 0.5}) },
+}

@@ -1,0 +1,180 @@
+package family
+
+import (
+	"fmt"
+	"math"
+	"sort"
+	"sync"
+
+	"montecalc/builtins/random"
+	"montecalc/builtins/simd/scalar"
+	"montecalc/builtins/special"
+)
+
+// FromDensity returns the law whose density on the range from lo to hi is in
+// proportion to exp(logf), and the log of that function's integral. The law
+// goes on calling logf, one call at a time, with at most random.MaxChunk points.
+//
+// It works in three steps. A scan at every scale finds the peaks and poles
+// (density_scan.go). Where the density has become a power of the distance to an
+// end or a pole, the rest is integrated exactly (density_ends.go). What lies
+// between is cut into panels until each is smooth (density_panels.go).
+//
+// A spike that falls between the points of the scan and leaves no trace on them
+// is missed, as it would be by any method that can only evaluate the density.
+func FromDensity(logf func(dst, x []float64), lo, hi float64) (l Law, logNorm float64, err error) {
+	if !(lo < hi) {
+		return nil, 0, fmt.Errorf("hi must be above lo (%s), not %s", number(lo), number(hi))
+	}
+	if crowded(lo, hi) {
+		return nil, 0, fmt.Errorf("the range from %s to %s is too narrow for its distance from zero", number(lo), number(hi))
+	}
+	d := &density{f: &logFunction{eval: logf}}
+	found, err := scanRange(d.f, lo, hi)
+	if err != nil {
+		return nil, 0, err
+	}
+	if err := d.cut(found, lo, hi); err != nil {
+		return nil, 0, err
+	}
+	if err := d.refine(); err != nil {
+		return nil, 0, err
+	}
+	return newLaw(d), d.logNorm, nil
+}
+
+// A logFunction is the log of a density, which need not be safe for concurrent use.
+type logFunction struct {
+	eval func(dst, x []float64)
+
+	mu      sync.Mutex
+	x, logs panelValues // buffers for calls made after FromDensity has returned
+}
+
+// fill sets logs to the function's values at x. It steps over an isolated NaN,
+// such as that of sin(x - 1)/(x - 1) at 1.
+func (f *logFunction) fill(logs, x []float64) {
+	var holes []int
+	for start := 0; start < len(x); start += random.MaxChunk {
+		end := min(start+random.MaxChunk, len(x))
+		f.eval(logs[start:end], x[start:end])
+	}
+	for i, y := range logs {
+		if math.IsNaN(y) && !(i > 0 && i+1 < len(x) && math.IsNaN(logs[i-1]) && math.IsNaN(logs[i+1])) {
+			holes = append(holes, i)
+		}
+	}
+	for _, i := range holes {
+		beside, there := []float64{math.Nextafter(x[i], -inf), math.Nextafter(x[i], inf)}, make([]float64, 2)
+		f.eval(there, beside)
+		logs[i] = min(there[0], there[1])
+	}
+}
+
+func (f *logFunction) at(x float64) float64 {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.x[0] = x
+	f.fill(f.logs[:1], f.x[:1])
+	return f.logs[0]
+}
+
+// logIntegral integrates from a to b, which must lie within one panel.
+func (f *logFunction) logIntegral(a, b float64) float64 {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	placeNodes(f.x[:], a, b)
+	f.fill(f.logs[:], f.x[:])
+	for i, y := range f.logs {
+		if !(y < inf) {
+			f.logs[i] = -inf
+		}
+	}
+	return newPanel(a, b, f.logs[:]).logMass
+}
+
+type density struct {
+	f       *logFunction
+	support Support
+	pieces  []piece // in order, with gaps where there is no mass
+	// ledger holds the pieces' masses, in units of e^logUnit.
+	ledger
+	logUnit, logNorm float64
+	moments          cachedMoments
+}
+
+// A piece is a stretch of the range whose mass is known.
+type piece struct {
+	a, b    float64
+	logMass float64
+	doubt   float64   // the relative error of the mass, or 0 if it has converged
+	top     float64   // a panel's largest log density
+	power   *powerEnd // nil for a panel
+}
+
+func (d *density) logDensity(x float64) float64 {
+	if y := d.f.at(x); !math.IsNaN(y) {
+		return y - d.logNorm
+	}
+	// The formula has failed at an end, as x*log(x) does, or overflowed far out.
+	if p := d.pieces[d.pieceAt(x)]; p.power != nil && x >= p.a && x <= p.b {
+		return p.logMass + p.power.logDensity(x) - d.logNorm
+	}
+	return -inf
+}
+
+// pieceAt returns the index of the first piece that reaches x, or of the last.
+func (d *density) pieceAt(x float64) int {
+	return sort.Search(len(d.pieces)-1, func(i int) bool { return d.pieces[i].b >= x })
+}
+
+func (d *density) tails(x float64) special.Tails {
+	i := d.pieceAt(x)
+	p := d.pieces[i]
+	x = min(max(x, p.a), p.b)
+	side := func(upper bool) float64 {
+		beyond, a, b := d.below[i], p.a, x
+		if upper {
+			beyond, a, b = d.above[i+1], x, p.b
+		}
+		var within float64
+		if p.power != nil {
+			within = p.logMass + p.power.tails(x).LogSide(upper)
+		} else {
+			within = d.f.logIntegral(a, b)
+		}
+		return special.LogAdd(scalar.Log(beyond)+d.logUnit, within) - d.logNorm
+	}
+	upper := d.above[i+1] < d.below[i]
+	logTail := side(upper)
+	if logTail > -0.1 { // this piece holds nearly everything
+		upper = !upper
+		logTail = side(upper)
+	}
+	return special.LogTail(logTail, upper)
+}
+
+func (d *density) quantile(t special.Tails) float64 {
+	i := d.holding(t)
+	p, beyond := d.pieces[i], d.below[i]
+	if t.Upper {
+		beyond = d.above[i+1]
+	}
+	share := special.LogTail(special.LogSub(t.Log+d.logNorm, scalar.Log(beyond)+d.logUnit)-p.logMass, t.Upper)
+	if p.power != nil {
+		return min(max(p.power.quantile(share), p.a), p.b)
+	}
+	return invert(d, t, uniform{p.a, p.b}.quantile(share), d.support.Lo.At, d.support.Hi.At)
+}
+
+func (d *density) Support() Support            { return d.support }
+func (d *density) Moments() (mean, sd float64) { return d.moments.of(d) }
+func (d *density) Sampler() random.Sampler     { return newLaw(d).inverseSampler() }
+
+// badValue explains why y, the log density at x, is neither finite nor -Inf.
+func badValue(x, y float64) error {
+	if math.IsNaN(y) {
+		return fmt.Errorf("the density is negative or undefined at %.6g", x)
+	}
+	return fmt.Errorf("the density is not integrable: it is infinite, or overflows, around %.6g", x)
+}

@@ -1,0 +1,67 @@
+package family
+
+import (
+	"math"
+
+	"montecalc/builtins/random"
+	"montecalc/builtins/simd/scalar"
+	"montecalc/builtins/special"
+)
+
+// NegativeBinomial has the mass choose(x+size-1, x) * p^size * (1-p)^x.
+var NegativeBinomial = &Family{
+	Name: "NegativeBinomial", Aliases: []string{"NegBin", "NegBinom", "NegBinomial", "NB"}, R: "nbinom",
+	Help: "the failures before success number `size`, which need not be whole",
+	Params: []Param{
+		{Name: "size", Domain: nonNegative},
+		{Name: "p", Aliases: []string{"prob"}, Domain: successRate, Instead: &Alternative{"mu", nonNegative, "size/(size + mu)"}},
+	},
+	Discrete:   true,
+	Within:     "x >= 0",
+	LogDensity: "xlog1py(x, -p) + size*log(p) - ifelse(x > 0, log(x) + lbeta(size, x), 0)",
+	// A gamma shape may not be 0, but one this small always draws 0.
+	Draw: "Poisson(Gamma(max(size, 1e-300), 1)*((1 - p)/p))",
+	law: func(p []float64) Law {
+		if p[0] == 0 || p[1] == 1 {
+			return newLaw(point(0))
+		}
+		return newLaw(negativeBinomial{p[0], p[1]})
+	},
+}
+
+type negativeBinomial struct{ size, p float64 }
+
+func (n negativeBinomial) logDensity(k float64) float64 {
+	if k == 0 {
+		return n.size * scalar.Log(n.p)
+	}
+	return special.LogBetaKernel(n.size, k, special.FractionOf(n.p)) - scalar.Log(k)
+}
+
+func (n negativeBinomial) tails(k float64) special.Tails {
+	return special.IncompleteBeta(n.size, k+1, special.FractionOf(n.p))
+}
+
+// quantile starts from the gamma law with the same mean and variance.
+func (n negativeBinomial) quantile(t special.Tails) float64 {
+	return math.Round(scalar.Exp(logGammaGuess(n.size*(1-n.p), t)) / n.p)
+}
+
+func (n negativeBinomial) Support() Support {
+	return Support{Kind: Integers, Hi: exponentialEnd(inf, -math.Log1p(-n.p), 1)}
+}
+
+func (n negativeBinomial) Moments() (mean, sd float64) {
+	return n.size * (1 - n.p) / n.p, math.Sqrt(n.size*(1-n.p)) / n.p
+}
+
+func (n negativeBinomial) Sampler() random.Sampler {
+	if draw := newLaw(n).aliasSampler(quickAliasAtoms); draw != nil {
+		return draw
+	}
+	drawMean := random.Gamma(n.size, (1-n.p)/n.p)
+	return withScratch(func(s *random.Stream, dst, mean []float64) {
+		drawMean(s, mean)
+		random.PoissonEach(s, dst, mean)
+	})
+}
