@@ -136,3 +136,15 @@ func aligned(n int) []float64 {
 	skip := -uintptr(unsafe.Pointer(&s[0])) % line / 8
 	return s[skip:][:n]
 }
+
+// Function returns, for one goroutine, a program of one parameter and one output as a function on slices.
+func (plan *Plan) Function() func(dst, x []float64) {
+	m := plan.NewMachine()
+	return func(dst, x []float64) {
+		for start := 0; start < len(x); start += plan.Chunk {
+			copy(m.Param(0), x[start:])
+			m.Run(nil)
+			copy(dst[start:len(x)], m.Outputs[0])
+		}
+	}
+}

@@ -1,0 +1,200 @@
+package lang
+
+import (
+	"math"
+
+	"montecalc/builtins"
+	"montecalc/builtins/family"
+	"montecalc/lang/program"
+	"montecalc/lang/syntax"
+)
+
+// A variableKey identifies a draw for a variable of integration. The integrals
+// of one statement share it, so that the errors of a ratio cancel.
+type variableKey struct {
+	drawing
+	law *law
+}
+
+// variableOf reads x or x[5].
+func variableOf(n *syntax.Node) (name string, length *syntax.Node, ok bool) {
+	if n.Kind == syntax.Index {
+		n, length = n.Args[0], n.Args[1]
+	}
+	return n.Name, length, n.Kind == syntax.Name
+}
+
+// integrate writes an integral as the mean of the integrand times a weight for each variable.
+func (e *elaborator) integrate(n *syntax.Node, c context) value {
+	e.checkIntegral(n)
+	trait := uint64(outermost) << e.integrals
+	e.integrals++
+	var weight *term
+	for i := 1; i < len(n.Args); i += 3 {
+		name, length, _ := variableOf(n.Args[i])
+		shapes := e.values(n.Args[i+1:i+3], c)
+		if length != nil {
+			shapes = append(shapes, vector(make([]*term, e.length(length, c))))
+		} else if like := e.common(shapes...); like.Vector {
+			e.fail(e.errorAt(n.Args[i], "the limits are vectors, so %s needs a length", name).WithHint("write %s[%d]", name, len(like.terms)))
+		}
+		var chosen distribution
+		if d := e.bindings[name]; d != nil {
+			e.used[d] = true
+			chosen = e.scalarLaws(d.body, c)
+			shapes = append(shapes, chosen.like())
+		}
+		leave := e.enter(n.Args[i])
+		x := value{Shape: e.common(shapes...).Shape}
+		lo, hi := value{e.settle(shapes[0].terms), shapes[0].Shape}, value{e.settle(shapes[1].terms), shapes[1].Shape}
+		for j := range e.common(shapes...).terms {
+			var from *law
+			if chosen.laws != nil {
+				from = chosen.law(j)
+			}
+			point, w := e.coordinate(drawing{x.elementName(name, j), trait}, lo.at(j), hi.at(j), from)
+			// An inner E must not draw afresh whatever the limits depend on.
+			opaque := *point
+			opaque.Traits = traitsOf(point)&^random | trait
+			x.terms = append(x.terms, &opaque)
+			if weight == nil {
+				weight = w
+			} else {
+				weight = e.mul(weight, w)
+			}
+		}
+		leave()
+		c = c.shadow(name, x.named(name))
+	}
+	integrand := e.single(n.Args[0], c, "the integrand")
+	e.integrals--
+	if isConstant(weight) {
+		weight = e.settle([]*term{weight})[0]
+		if w := math.Abs(weight.Value); math.IsInf(w, 0) || w > 0 && w < 1e-300 {
+			e.fail(e.errorf("the volume of this region is beyond the range of floating-point numbers"))
+		}
+	}
+	switch {
+	case isLiteral(weight, 0):
+		integrand = weight
+	case !isLiteral(weight, 1):
+		integrand = e.mul(weight, integrand)
+	}
+	if is(integrand, random|(trait-outermost)) {
+		return scalar(e.standIn(integrand, trait))
+	}
+	return scalar(e.ask(query{Statistic: Statistic{Kind: Mean, Span: n.Span, X: Operand{Text: quoteInside(n.Args[0])}}, x: integrand}))
+}
+
+func (e *elaborator) checkIntegral(n *syntax.Node) {
+	const usage = "write integrate(g, x, lo, hi), with a name and two limits for each variable"
+	if len(n.Args) < 4 || len(n.Args)%3 != 1 {
+		e.fail(e.errorf("integrate needs an integrand, then a variable and its two limits").WithHint(usage))
+	}
+	if e.integrals == maxIntegrals {
+		e.fail(e.errorf("integrals can be nested at most %d deep", maxIntegrals))
+	}
+	seen := map[string]bool{}
+	for i, arg := range n.Args {
+		if arg.Label != "" {
+			e.fail(e.errorAt(arg, "integrate takes its arguments in order, without names").WithHint(usage))
+		}
+		if i%3 == 1 {
+			name, _, ok := variableOf(arg)
+			if !ok {
+				e.fail(e.errorAt(arg, "integrate needs the name of a variable here").WithHint(usage))
+			}
+			if seen[name] {
+				e.fail(e.errorAt(arg, "%s is already a variable of this integral", name))
+			}
+			seen[name] = true
+		}
+	}
+}
+
+// coordinate draws one variable of integration, from the chosen law if there is one, and returns it with its weight.
+func (e *elaborator) coordinate(d drawing, lo, hi *term, chosen *law) (x, weight *term) {
+	infinite := func(t *term) bool { return isConstant(t) && math.IsInf(t.Value, 0) }
+	if isConstant(lo) && math.IsNaN(lo.Value) || isConstant(hi) && math.IsNaN(hi.Value) {
+		e.fail(e.errorf("a limit of %s is not a number", d.name))
+	}
+	switch {
+	case isConstant(lo, hi) && lo.Value == hi.Value:
+		return lo, number(0)
+	case isConstant(lo, hi) && lo.Value > hi.Value, isLiteral(lo, math.Inf(1)), isLiteral(hi, math.Inf(-1)):
+		x, weight = e.coordinate(d, hi, lo, chosen)
+		return x, e.neg(weight)
+	case chosen != nil:
+		return e.chosenCoordinate(d, lo, hi, chosen)
+	case infinite(lo) || infinite(hi):
+		return e.openCoordinate(d, lo, hi, infinite(lo), infinite(hi))
+	case isConstant(lo, hi) && !math.IsInf(hi.Value-lo.Value, 0):
+		return e.shared(d, e.standard("Uniform", lo, hi)), e.sub(hi, lo)
+	}
+	width := e.sub(hi, lo)
+	return e.add(lo, e.mul(width, e.shared(d, e.uniform()))), width
+}
+
+func (e *elaborator) shared(d drawing, l *law) *term {
+	key := variableKey{d, l}
+	if e.variables[key] == nil {
+		e.variables[key] = e.drawAs(d, l)
+	}
+	return e.variables[key]
+}
+
+// openCoordinate leaves the law of a variable with an infinite limit to the sampler, which looks for the mass.
+func (e *elaborator) openCoordinate(d drawing, lo, hi *term, openLo, openHi bool) (x, weight *term) {
+	key, over := "half line", program.Range{Hi: math.Inf(1)}
+	if openLo && openHi {
+		key, over.Lo = "whole line", math.Inf(-1)
+	}
+	if e.laws[key] == nil {
+		source := &program.Source{Range: &over}
+		e.laws[key] = &law{draw: func(e *elaborator) *term { return e.input(source) }}
+	}
+	x = e.shared(d, e.laws[key])
+	weight = e.count(&term{Kind: program.Weight, Args: []*term{x}, Traits: x.Traits})
+	switch {
+	case openLo && !openHi:
+		x = e.sub(hi, x)
+	case !openLo && !isLiteral(lo, 0):
+		x = e.add(lo, x)
+	}
+	return x, weight
+}
+
+func (e *elaborator) chosenCoordinate(d drawing, lo, hi *term, chosen *law) (x, weight *term) {
+	if chosen.kind == family.Integers || chosen.formula == nil && chosen.kind != family.Continuous {
+		e.fail(e.errorf("%s is a variable of integration, so its law must be continuous", d.name))
+	}
+	sign := number(1)
+	if !isConstant(lo, hi) {
+		sign = e.formula("sign(hi - lo)", []string{"lo", "hi"}, []*term{lo, hi})
+		lo, hi = e.apply(builtins.Min, lo, hi), e.apply(builtins.Max, lo, hi)
+	}
+	complaint := "the law chosen for " + d.name + " misses part of the range of integration"
+	ends := []*term{lo, hi, e.quantile(chosen, number(0), family.Tail{}), e.quantile(chosen, number(1), family.Tail{})}
+	sign = e.require(e.formula("first <= lo and hi <= last", []string{"lo", "hi", "first", "last"}, ends), sign, complaint)
+	if chosen.fixed != nil && isConstant(lo, hi) && hasGap(chosen.fixed, lo.Value, hi.Value) {
+		e.fail(e.errorf("%s", complaint))
+	}
+	x = e.shared(d, chosen)
+	logDensity := e.logDensity(chosen, x)
+	if _, rest, ok := restricted(logDensity); ok { // a draw is within its own support
+		logDensity = rest
+	}
+	return x, e.gate(e.between(lo, x, hi), e.mul(sign, e.apply(builtins.Exp, e.neg(logDensity))))
+}
+
+// hasGap looks for a stretch inside the bulk of a law, and from lo to hi, where it has no density.
+func hasGap(l family.Law, lo, hi float64) bool {
+	const points = 1000
+	lo, hi = max(lo, l.Quantile(1e-6, family.Tail{})), min(hi, l.Quantile(1e-6, family.Tail{Upper: true}))
+	for i := 0.5; i < points && lo < hi; i++ {
+		if math.IsInf(l.LogDensity(lo+(hi-lo)*i/points), -1) {
+			return true
+		}
+	}
+	return false
+}

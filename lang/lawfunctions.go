@@ -1,0 +1,140 @@
+package lang
+
+import (
+	"slices"
+	"strings"
+
+	"montecalc/builtins/family"
+	"montecalc/lang/syntax"
+)
+
+// A lawFunction is pdf, cdf or quantile, which R spells d, p and q before a family's name.
+type lawFunction struct {
+	name, prefix, argument, help string
+	flags                        []string
+	apply                        func(e *elaborator, l *law, x *term, tail family.Tail) *term
+}
+
+func lawFunctions() []lawFunction {
+	tails := []string{"lower.tail", "log.p"}
+	return []lawFunction{
+		{"pdf", "d", "x", "the density or mass of the law D at x", []string{"log"}, (*elaborator).pdf},
+		{"cdf", "p", "q", "the probability of q or less", tails, (*elaborator).cdf},
+		{"quantile", "q", "p", "the least value whose cdf reaches p", tails, (*elaborator).quantile},
+	}
+}
+
+func (e *elaborator) pdf(l *law, x *term, tail family.Tail) *term {
+	return e.density(e.logDensity(l, x), tail)
+}
+
+func (e *elaborator) density(logDensity *term, tail family.Tail) *term {
+	if tail.Log {
+		return logDensity
+	}
+	return e.exponentiate(logDensity)
+}
+
+func lawForms() []form {
+	var rows []form
+	for _, f := range lawFunctions() {
+		rows = append(rows, form{f.name, f.name + "(D, " + f.argument + ")", f.help, func(e *elaborator, n *syntax.Node, c context) value {
+			params := append([]string{"D", f.argument}, f.flags...)
+			args := e.match(f.respell(n), params, 2, 2, func(label string) int { return slices.Index(params, label) })
+			return f.over(e, e.lawOf(args[0], c), args[1], args[2:], c)
+		}})
+	}
+	return rows
+}
+
+// rFunction returns dnorm, pgamma, qt or their like, or nil.
+func rFunction(name string) expander {
+	for _, f := range lawFunctions() {
+		if stem, ok := strings.CutPrefix(name, f.prefix); ok {
+			if named := rFamily(stem); named != nil {
+				return func(e *elaborator, n *syntax.Node, c context) value {
+					args := e.familyArguments(named, f.respell(n), []string{f.argument}, f.flags)
+					flags := 1 + len(named.Params)
+					return f.over(e, e.family(named, args[1:flags], c), args[0], args[flags:], c)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func rFamily(stem string) *family.Family {
+	if i := slices.IndexFunc(family.All, func(f *family.Family) bool { return f.R == stem && stem != "" }); i >= 0 {
+		return family.All[i]
+	}
+	return nil
+}
+
+// respell accepts the abbreviations that R does: lower for lower.tail, log for log.p.
+func (f lawFunction) respell(n *syntax.Node) *syntax.Node {
+	call := *n
+	call.Args = slices.Clone(n.Args)
+	for i, arg := range n.Args {
+		for _, flag := range f.flags {
+			if strings.HasPrefix(flag, arg.Label+".") {
+				renamed := *arg
+				renamed.Label = flag
+				call.Args[i] = &renamed
+			}
+		}
+	}
+	return &call
+}
+
+// over applies f to each element of an argument.
+func (f lawFunction) over(e *elaborator, d distribution, argument *syntax.Node, flags []*syntax.Node, c context) value {
+	tail := family.Tail{Log: e.flag(flags[len(flags)-1], false, c)}
+	if len(flags) > 1 {
+		tail.Upper = !e.flag(flags[0], true, c)
+	}
+	x := e.expr(argument, c)
+	if d.joint != nil {
+		if f.name != "pdf" || len(x.terms) != d.joint.length {
+			e.fail(e.errorf("a joint law has only a pdf, at a vector of %s", plural(d.joint.length, "element")))
+		}
+		return scalar(e.density(d.joint.logDensity(e, x.terms), tail))
+	}
+	like := e.common(x, d.like())
+	out := value{make([]*term, len(like.terms)), like.Shape}
+	for i := range out.terms {
+		out.terms[i] = f.apply(e, d.law(i), x.at(i), tail)
+	}
+	return out
+}
+
+func (e *elaborator) flag(n *syntax.Node, otherwise bool, c context) bool {
+	if n == nil {
+		return otherwise
+	}
+	if n.Kind == syntax.Name && (n.Name == "T" || n.Name == "F") && !e.hasValue(n.Name, c) {
+		return n.Name == "T"
+	}
+	v := e.exactNumber(n, c, n.Label)
+	if v != 0 && v != 1 {
+		e.fail(e.errorAt(n, "%s must be TRUE or FALSE", n.Label))
+	}
+	return v == 1
+}
+
+// lawOf reads a law, or the name of a variable that was declared with a fixed one.
+func (e *elaborator) lawOf(n *syntax.Node, c context) distribution {
+	if n.Kind != syntax.Name && e.isLaw(n, c) {
+		return e.distribution(n, c)
+	}
+	_, local := c.locals[n.Name]
+	_, shadowed := c.shadowed(n.Name)
+	if d := e.definition(symbol{name: n.Name}); n.Kind == syntax.Name && !local && !shadowed && d != nil && d.kind == variableKind && d.length == nil {
+		declared := e.distribution(d.body, context{frame: c.frame})
+		if !declared.vector && declared.laws[0].fixed != nil {
+			e.used[d] = true
+			return declared
+		}
+	}
+	panic(e.errorAt(n, "%s is not a law that is known exactly", quote(n)).
+		WithHint("give a law, such as Normal(0, 1); for a random quantity, P(W <= x) and Quantile(W, p) estimate these"))
+}
