@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"montecalc/builtins/bounds"
+	"montecalc/builtins/precise"
 	"montecalc/builtins/simd"
 	"montecalc/builtins/wide"
 )
@@ -56,6 +57,12 @@ var (
 			return math.NaN()
 		},
 		Kernel: func(dst []float64, x [][]float64) { simd.Select(dst, x[0], x[1], x[2]) },
+		Precise: func(x []precise.Number) precise.Number {
+			if x[0] == nil {
+				return nil
+			}
+			return x[2-x[0].Sign()]
+		},
 		Bounds: func(x []fact) fact { return selectBounds(x[0], x[1], x[2]) },
 		Wide:   func(x []number) number { return selectWide(x[0], x[1], x[2]) },
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"montecalc/builtins/bounds"
+	"montecalc/builtins/precise"
 	"montecalc/builtins/simd"
 	"montecalc/builtins/simd/scalar"
 	"montecalc/builtins/wide"
@@ -19,31 +20,32 @@ const negativeLog = "the log of a negative number"
 var (
 	Exp = &Op{
 		Name: "exp", Params: one, Help: "e to the power x",
-		Scalar: unary(scalar.Exp), Kernel: kernel1(simd.Exp),
+		Scalar: unary(scalar.Exp), Kernel: kernel1(simd.Exp), Precise: rule1(precise.Exp),
 		Bounds: rule1(bounds.Exp), Wide: rule1(wide.Exp), Margin: expMargin, Feature: Peak,
 	}
 	Log = &Op{
 		Name: "log", Params: one, Help: "natural logarithm", Complaint: negativeLog,
-		Scalar: unary(scalar.Log), Kernel: kernel1(simd.Log),
+		Scalar: unary(scalar.Log), Kernel: kernel1(simd.Log), Precise: rule1(precise.Log),
 		Bounds: rule1(bounds.Log), Wide: rule1(wide.Log), Margin: first, Feature: Pole, Domain: first, Cancels: true,
 	}
 	Sqrt = &Op{
 		Name: "sqrt", Params: one, Help: "square root", Complaint: "the square root of a negative number",
-		Scalar: unary(math.Sqrt), Kernel: kernel1(simd.Sqrt),
+		Scalar: unary(math.Sqrt), Kernel: kernel1(simd.Sqrt), Precise: rule1(precise.Sqrt),
 		Bounds: rule1(func(x fact) fact { return bounds.Pow(x, bounds.Const(0.5)) }), Wide: rule1(wide.Sqrt), Domain: first,
 	}
 	Abs = &Op{
 		Name: "abs", Params: one, Help: "absolute value",
-		Scalar: unary(math.Abs), Kernel: kernel1(simd.Abs), Bounds: rule1(bounds.Abs), Wide: rule1(wide.Abs),
+		Scalar: unary(math.Abs), Kernel: kernel1(simd.Abs), Precise: rule1(precise.Abs),
+		Bounds: rule1(bounds.Abs), Wide: rule1(wide.Abs),
 	}
 	Min = &Op{
 		Name: "min", Params: two, Help: "the smaller of x and y",
-		Scalar: binary(func(x, y float64) float64 { return min(x, y) }), Kernel: kernel2(simd.Min),
+		Scalar: binary(func(x, y float64) float64 { return min(x, y) }), Kernel: kernel2(simd.Min), Precise: rule2(precise.Min),
 		Bounds: rule2(bounds.Min), Wide: rule2(wide.Min), Margin: difference, Feature: Step,
 	}
 	Max = &Op{
 		Name: "max", Params: two, Help: "the larger of x and y",
-		Scalar: binary(func(x, y float64) float64 { return max(x, y) }), Kernel: kernel2(simd.Max),
+		Scalar: binary(func(x, y float64) float64 { return max(x, y) }), Kernel: kernel2(simd.Max), Precise: rule2(precise.Max),
 		Bounds: rule2(bounds.Max), Wide: rule2(wide.Max), Margin: difference, Feature: Step,
 	}
 	Floor = rounding("floor", "rounds down", math.Floor, simd.Floor, 0)
@@ -53,7 +55,7 @@ var exponential = []*Op{
 	Exp,
 	{
 		Name: "expm1", Params: one, Help: "exp(x) - 1, accurate for small x",
-		Scalar: unary(scalar.Expm1), Kernel: kernel1(simd.Expm1),
+		Scalar: unary(scalar.Expm1), Kernel: kernel1(simd.Expm1), Precise: rule1(precise.Expm1),
 		Bounds: rule1(func(x fact) fact { return exponentialBounds(scalar.Expm1, x, bounds.Exp(x)).Within(-1, inf) }),
 		Wide: rule1(func(x number) number {
 			if x.Ceiling() > 0 {
@@ -66,11 +68,11 @@ var exponential = []*Op{
 	Log,
 	{
 		Name: "log1p", Params: one, Help: "log(1 + x), accurate for small x", Complaint: negativeLog,
-		Scalar: unary(scalar.Log1p), Kernel: kernel1(simd.Log1p),
+		Scalar: unary(scalar.Log1p), Kernel: kernel1(simd.Log1p), Precise: rule1(precise.Log1p),
 		Bounds: rule1(log1pBounds), Wide: rule1(log1pWide), Margin: onePlus, Feature: Pole, Domain: onePlus,
 	},
-	logarithm("log2", "logarithm to base 2", scalar.Log2, simd.Log2, math.Ln2),
-	logarithm("log10", "logarithm to base 10", scalar.Log10, simd.Log10, math.Ln10),
+	logarithm("log2", "logarithm to base 2", scalar.Log2, simd.Log2, 2),
+	logarithm("log10", "logarithm to base 10", scalar.Log10, simd.Log10, 10),
 	Sqrt,
 	{
 		Name: "xlogy", Params: two, Help: "x*log(y), or 0 if x is 0",
@@ -127,10 +129,14 @@ func log1pWide(x number) number {
 	return wide.ThroughOrigin(scalar.Log1p, 1, x)
 }
 
-// logarithm returns the row for logs to the base whose natural log is given.
-func logarithm(name, help string, f func(float64) float64, kernel func(dst, x []float64), logBase float64) *Op {
+// logarithm returns the row for logs to another base.
+func logarithm(name, help string, f func(float64) float64, kernel func(dst, x []float64), base float64) *Op {
 	op := *Log
 	op.Name, op.Help, op.Scalar, op.Kernel = name, help, unary(f), kernel1(kernel)
+	op.Precise = rule1(func(x precise.Number) precise.Number {
+		return precise.Div(precise.Log(x), precise.Log(precise.Of(base)))
+	})
+	logBase := math.Log(base)
 	op.Bounds = rule1(func(x fact) fact {
 		scaled := bounds.Div(bounds.Log(x), bounds.Const(logBase))
 		scaled.Lo, scaled.Hi = -inf, inf

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"montecalc/builtins/bounds"
+	"montecalc/builtins/precise"
 	"montecalc/builtins/wide"
 )
 
@@ -36,6 +37,8 @@ type Op struct {
 	Bounds func(x []bounds.Fact) bounds.Fact
 	// Wide is Scalar without overflow, and with a bound on the rounding error.
 	Wide func(x []wide.Number) wide.Number
+	// Precise, if set, is Scalar to many more digits. Its arguments and result may be nil.
+	Precise func(x []precise.Number) precise.Number
 	// Margin is zero where the operation has its Feature. For a condition it is
 	// positive where that holds and negative where it does not.
 	Margin  func(x []wide.Number) wide.Number

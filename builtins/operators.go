@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"montecalc/builtins/bounds"
+	"montecalc/builtins/precise"
 	"montecalc/builtins/simd"
 	"montecalc/builtins/simd/scalar"
 	"montecalc/builtins/wide"
@@ -13,32 +14,32 @@ import (
 var (
 	Add = &Op{
 		Name: "add", Params: two,
-		Scalar: binary(func(x, y float64) float64 { return x + y }), Kernel: kernel2(simd.Add),
+		Scalar: binary(func(x, y float64) float64 { return x + y }), Kernel: kernel2(simd.Add), Precise: rule2(precise.Add),
 		Bounds: rule2(bounds.Add), Wide: func(x []number) number { return wide.Add(x[0], x[1]) }, Cancels: true,
 	}
 	Sub = &Op{
 		Name: "sub", Params: two,
-		Scalar: binary(func(x, y float64) float64 { return x - y }), Kernel: kernel2(simd.Sub),
+		Scalar: binary(func(x, y float64) float64 { return x - y }), Kernel: kernel2(simd.Sub), Precise: rule2(precise.Sub),
 		Bounds: rule2(bounds.Sub), Wide: rule2(wide.Sub), Cancels: true,
 	}
 	Mul = &Op{
 		Name: "mul", Params: two, Complaint: "zero times infinity",
-		Scalar: binary(func(x, y float64) float64 { return x * y }), Kernel: kernel2(simd.Mul),
+		Scalar: binary(func(x, y float64) float64 { return x * y }), Kernel: kernel2(simd.Mul), Precise: rule2(precise.Mul),
 		Bounds: rule2(bounds.Mul), Wide: func(x []number) number { return wide.Mul(x[0], x[1]) },
 	}
 	Div = &Op{
 		Name: "div", Params: two, Complaint: "0/0, or a ratio of infinities",
-		Scalar: binary(func(x, y float64) float64 { return x / y }), Kernel: kernel2(simd.Div),
+		Scalar: binary(func(x, y float64) float64 { return x / y }), Kernel: kernel2(simd.Div), Precise: rule2(precise.Div),
 		Bounds: rule2(bounds.Div), Wide: rule2(wide.Div), Margin: second, Feature: Pole,
 	}
 	Neg = &Op{
 		Name: "neg", Params: one,
-		Scalar: unary(func(x float64) float64 { return -x }), Kernel: kernel1(simd.Neg),
+		Scalar: unary(func(x float64) float64 { return -x }), Kernel: kernel1(simd.Neg), Precise: rule1(precise.Neg),
 		Bounds: rule1(bounds.Neg), Wide: rule1(wide.Neg),
 	}
 	Pow = &Op{
 		Name: "pow", Params: two, Complaint: "a fractional power of a negative number",
-		Scalar: binary(scalar.Pow), Kernel: kernel2(simd.Pow),
+		Scalar: binary(scalar.Pow), Kernel: kernel2(simd.Pow), Precise: rule2(precise.Pow),
 		Bounds: rule2(bounds.Pow), Wide: rule2(wide.Pow), Margin: powMargin, Feature: Pole, Domain: first,
 	}
 	Mod = &Op{

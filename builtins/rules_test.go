@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"montecalc/builtins/bounds"
+	"montecalc/builtins/precise"
 	"montecalc/builtins/wide"
 )
 
@@ -167,6 +168,28 @@ func TestWideErrorsCoverTheScalarResult(t *testing.T) {
 		}
 		if decided < 3000 {
 			t.Errorf("%s gave only %d of 4000 answers", op.Name, decided)
+		}
+	}
+}
+
+func TestPreciseRulesMatchScalars(t *testing.T) {
+	r := rand.New(rand.NewPCG(4, 4))
+	for _, op := range rows() {
+		if op.Precise == nil {
+			continue
+		}
+		for range 100 {
+			x := someArguments(r, op)
+			args := make([]precise.Number, len(x))
+			for i := range x {
+				args[i] = precise.Of(x[i])
+			}
+			got, want := op.Precise(args), op.Scalar(x...)
+			declined := got == nil && (want-want != 0 || math.Abs(x[0])+math.Abs(x[len(x)-1]) > 1e6)
+			if !declined && !near(precise.Float(got), want, 1e-12*math.Abs(want)) {
+				t.Errorf("%s%v: precise gives %v, scalar %v", op.Name, x, got, want)
+				break
+			}
 		}
 	}
 }

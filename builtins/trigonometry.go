@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"montecalc/builtins/bounds"
+	"montecalc/builtins/precise"
 	"montecalc/builtins/simd"
 	"montecalc/builtins/simd/scalar"
 	"montecalc/builtins/wide"
@@ -12,17 +13,17 @@ import (
 var circular = []*Op{
 	{
 		Name: "sin", Params: one, Help: "sine, in radians",
-		Scalar: unary(scalar.Sin), Kernel: kernel1(simd.Sin),
+		Scalar: unary(scalar.Sin), Kernel: kernel1(simd.Sin), Precise: rule1(precise.Sin),
 		Bounds: rule1(sinBounds), Wide: rule1(sinWide), Cancels: true, Cycle: cycle(scalar.Sin),
 	},
 	{
 		Name: "cos", Params: one, Help: "cosine, in radians",
-		Scalar: unary(scalar.Cos), Kernel: kernel1(simd.Cos),
+		Scalar: unary(scalar.Cos), Kernel: kernel1(simd.Cos), Precise: rule1(precise.Cos),
 		Bounds: rule1(cosBounds), Wide: rule1(cosWide), Cancels: true, Cycle: cycle(scalar.Cos),
 	},
 	{
 		Name: "tan", Params: one, Help: "tangent, in radians",
-		Scalar: unary(scalar.Tan), Kernel: kernel1(simd.Tan),
+		Scalar: unary(scalar.Tan), Kernel: kernel1(simd.Tan), Precise: rule1(precise.Tan),
 		Bounds: rule1(func(x fact) fact {
 			cos := cosBounds(x)
 			if cos.Least() > 0 {
@@ -35,19 +36,19 @@ var circular = []*Op{
 	},
 	{
 		Name: "asin", Params: one, Help: "the angle whose sine is x", Complaint: "the arcsine of a number outside -1 to 1",
-		Scalar: unary(scalar.Asin), Kernel: kernel1(simd.Asin),
+		Scalar: unary(scalar.Asin), Kernel: kernel1(simd.Asin), Precise: rule1(precise.Asin),
 		Bounds: rule1(func(x fact) fact { return bounds.Monotone(scalar.Asin, -1, 1, x).Above(x) }),
 		Wide:   throughOrigin(scalar.Asin, 1), Domain: withinOne,
 	},
 	{
 		Name: "acos", Params: one, Help: "the angle whose cosine is x", Complaint: "the arccosine of a number outside -1 to 1",
-		Scalar: unary(scalar.Acos), Kernel: kernel1(simd.Acos),
+		Scalar: unary(scalar.Acos), Kernel: kernel1(simd.Acos), Precise: rule1(precise.Acos),
 		Bounds: rule1(func(x fact) fact { return bounds.Monotone(scalar.Acos, -1, 1, x) }),
 		Wide:   rule1(func(x number) number { return wide.Through(scalar.Acos, x) }), Domain: withinOne, Cancels: true,
 	},
 	{
 		Name: "atan", Params: one, Help: "the angle whose tangent is x",
-		Scalar: unary(scalar.Atan), Kernel: kernel1(simd.Atan),
+		Scalar: unary(scalar.Atan), Kernel: kernel1(simd.Atan), Precise: rule1(precise.Atan),
 		Bounds: monotone(scalar.Atan, -math.Pi/2, math.Pi/2), Wide: throughOrigin(scalar.Atan, 1),
 	},
 	{
@@ -61,7 +62,7 @@ var circular = []*Op{
 var hyperbolic = []*Op{
 	{
 		Name: "sinh", Params: one, Help: "hyperbolic sine",
-		Scalar: unary(scalar.Sinh), Kernel: kernel1(simd.Sinh),
+		Scalar: unary(scalar.Sinh), Kernel: kernel1(simd.Sinh), Precise: rule1(precise.Sinh),
 		Bounds: rule1(func(x fact) fact { return exponentialBounds(scalar.Sinh, x, bounds.Exp(bounds.Abs(x))) }),
 		Wide: rule1(func(x number) number {
 			if x.Ceiling() > 0 {
@@ -72,7 +73,7 @@ var hyperbolic = []*Op{
 	},
 	{
 		Name: "cosh", Params: one, Help: "hyperbolic cosine",
-		Scalar: unary(scalar.Cosh), Kernel: kernel1(simd.Cosh),
+		Scalar: unary(scalar.Cosh), Kernel: kernel1(simd.Cosh), Precise: rule1(precise.Cosh),
 		Bounds: rule1(func(x fact) fact {
 			return exponentialBounds(scalar.Cosh, bounds.Abs(x), bounds.Exp(bounds.Abs(x))).Within(1, inf)
 		}),
@@ -80,11 +81,12 @@ var hyperbolic = []*Op{
 	},
 	{
 		Name: "tanh", Params: one, Help: "hyperbolic tangent",
-		Scalar: unary(scalar.Tanh), Kernel: kernel1(simd.Tanh),
+		Scalar: unary(scalar.Tanh), Kernel: kernel1(simd.Tanh), Precise: rule1(precise.Tanh),
 		Bounds: monotone(scalar.Tanh, -1, 1), Wide: throughOrigin(scalar.Tanh, 1), Margin: first, Feature: Step,
 	},
 	{
-		Name: "asinh", Params: one, Help: "inverse hyperbolic sine", Scalar: unary(math.Asinh),
+		Name: "asinh", Params: one, Help: "inverse hyperbolic sine",
+		Scalar: unary(math.Asinh), Precise: rule1(precise.Asinh),
 		Bounds: rule1(func(x fact) fact {
 			return bounds.Monotone(math.Asinh, -inf, inf, x).Below(log1pBounds(bounds.Abs(x))).Above(x)
 		}),
@@ -107,7 +109,8 @@ var hyperbolic = []*Op{
 		Domain: rule1(func(x number) number { return wide.Sub(x, wide.One) }), Cancels: true,
 	},
 	{
-		Name: "atanh", Params: one, Help: "inverse hyperbolic tangent", Complaint: "atanh of a number outside -1 to 1", Scalar: unary(math.Atanh),
+		Name: "atanh", Params: one, Help: "inverse hyperbolic tangent", Complaint: "atanh of a number outside -1 to 1",
+		Scalar: unary(math.Atanh), Precise: rule1(precise.Atanh),
 		Bounds: rule1(func(x fact) fact {
 			model := log1pBounds(bounds.Neg(bounds.Abs(x)))
 			return bounds.Monotone(math.Atanh, -1, 1, x).Below(model).Above(x).Doubted(model.Wild)
@@ -182,7 +185,7 @@ func spreadBy(x, wave fact) fact {
 	if x.Size() < inf {
 		wave.Spread = x.Spread / 2
 	}
-	return wave.Within(-1, 1)
+	return wave.Within(-1, 1).NearZero(x.Size())
 }
 
 func atan2Wide(y, x number) number {

@@ -146,6 +146,16 @@ func (f Fact) Within(lo, hi float64) Fact {
 	return f.settled()
 }
 
+// NearZero extends the range to zero if it falls short by no more than the rounding
+// of numbers of this size. A float64 pi/2 has a positive cosine, but the user's does not.
+func (f Fact) NearZero(size float64) Fact {
+	if least := f.Least(); least == 0 || least > 1e-15*size || f.point() {
+		return f
+	}
+	f.Lo, f.Hi, f.LogDown = min(f.Lo, 0), max(f.Hi, 0), anyGrowth
+	return f.settled()
+}
+
 // settled draws the conclusions that follow from one field to another. Every rule ends with it.
 func (f Fact) settled() Fact {
 	f.ID = 0

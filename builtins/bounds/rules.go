@@ -34,7 +34,7 @@ func Add(x, y Fact) Fact {
 	if independent {
 		f.Spread = max(x.Spread, y.Spread)
 	}
-	return f.spanning(x.point() && y.point(), x.Lo+y.Lo, x.Hi+y.Hi)
+	return f.spanning(x.point() && y.point(), x.Lo+y.Lo, x.Hi+y.Hi).NearZero(max(x.Least(), y.Least()))
 }
 
 // Sub returns the fact about x - y.
@@ -113,7 +113,7 @@ func Log(x Fact) Fact {
 	x = x.Within(0, inf)
 	f := Fact{Wild: wild, Inputs: x.Inputs, Up: x.LogUp, Down: x.LogDown, LogUp: anyGrowth, LogDown: anyGrowth}
 	f.Spread = min(x.Spread, x.Index()) / 2
-	return f.spanning(x.point(), scalar.Log(x.Lo), scalar.Log(x.Hi))
+	return f.spanning(x.point(), scalar.Log(x.Lo), scalar.Log(x.Hi)).NearZero(1)
 }
 
 // Pow returns the fact about x to the power y.
@@ -236,4 +236,12 @@ func Truth(neverFalse, neverTrue, wild bool) Fact {
 	}
 	f.Whole = true
 	return f.Doubted(wild)
+}
+
+// Stretched returns f for a value that has, besides its own upper tail, one that grows in step with x.
+func Stretched(f, x Fact) Fact {
+	x = Abs(x)
+	f.Hi, f.LogUp = inf, looser(f.LogUp, x.LogUp)
+	f.Up = looser(f.Up, Growth{1, x.Up.Power + slow.Power}) // the constant of proportion is not known
+	return f.settled()
 }

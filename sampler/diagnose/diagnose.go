@@ -1,0 +1,185 @@
+// Package diagnose decides whether Monte Carlo is valid for an expectation.
+//
+// The questions are whether the integrand g is defined, whether E|g| and E g^2
+// are finite, and whether n draws will meet the mass. No sample can settle
+// them, so the package reads the program instead, in three layers:
+//
+//  1. Proof (prove.go). Ranges and bounds on the tails are carried up from the
+//     inputs. What is proved overrules the rest, and a tame integrand stops here.
+//  2. Ladders (landmarks.go, ladder.go, trend.go, scan.go, rays.go). The places
+//     where g could blow up are found along one input, and each is approached
+//     geometrically, far beyond the range of a float64. The trend of g^p times
+//     the density tells whether the integral converges there. With several
+//     inputs the same is done on slices and rays, where divergence is conclusive
+//     and convergence is not.
+//  3. Climbs (climb.go, goals.go, several.go). With several inputs, multilevel
+//     splitting follows the tail of g, and goes after the events that a plain
+//     sample missed.
+//
+// The last two also leave profiles (profile.go): the law of g far into its
+// tail, from which the verdict for any n follows. Rounding has its own checks
+// and cures (rounding.go, mend.go).
+//
+// Everything is evaluated in wide arithmetic, with the rules in the rows of
+// builtins, on a fixed random stream of the package's own. Work is limited by
+// counting, so a report depends on nothing but the program.
+package diagnose
+
+import (
+	"context"
+	"math"
+	"sync"
+
+	"montecalc/builtins/bounds"
+	"montecalc/builtins/wide"
+	"montecalc/lang/program"
+)
+
+// A Report holds what was learned about one expectation. Goroutines may share it.
+type Report struct {
+	program *program.Program
+	output  program.Ref
+	name    string
+	// refs are the instructions that the output needs.
+	refs []program.Ref
+
+	// fact is what is proved about the output.
+	fact bounds.Fact
+	// witnesses hold the best evidence found for each of the three worst verdicts.
+	witnesses [Undefined + 1]witness
+	// ladderIndex and climbIndex are the least tail indices that those searches measured.
+	ladderIndex, climbIndex float64
+	// climbOnset is the log probability at which the climb's tail set in.
+	climbOnset float64
+	// borderline is set if a ladder could not tell whether the mean is finite.
+	borderline bool
+	// open says what was left unexamined, if anything.
+	open string
+	// interrupted is set if the context ended the examination.
+	interrupted bool
+
+	// centre is the median of the pilot, and logSpread is the log of its spread, less the few largest deviations.
+	centre    wide.Number
+	logSpread float64
+	profiles  []profile
+	// meshed is set if the first profile comes from a mesh along the only input.
+	meshed bool
+	// searchedTo is the log probability at which the work ran out, or -Inf. Beyond
+	// it only maxReach, a proved bound on the deviation in units of the spread, is known.
+	searchedTo, maxReach float64
+
+	rounding
+	repairers sync.Pool
+	evidence  []string
+}
+
+// A witness is a reason for a bad verdict.
+type witness struct {
+	cause, remedy string
+	// logP is the log probability of the region where the trouble shows. It is a rough figure unless measured.
+	logP     float64
+	measured bool
+	index    float64
+	// atPoint is set if the integrand is NaN or infinite there, rather than growing.
+	atPoint bool
+}
+
+// Examine probes E[output]. What it learns depends on neither n nor the user's
+// seed. Messages call the integrand by name. If ctx ends first, the report is Inconclusive.
+func Examine(ctx context.Context, p *program.Program, output program.Ref, name string) *Report {
+	r := &Report{
+		program: p, output: output, name: name, refs: needed(p, output),
+		ladderIndex: inf, climbIndex: inf, logSpread: inf, searchedTo: -inf, maxReach: inf, rounding: rounding{edgeBias: -inf},
+	}
+	newProbe(ctx, r).examine()
+	r.interrupted = ctx.Err() != nil
+	return r
+}
+
+func (pr *probe) examine() {
+	pr.noteProof()
+	if pr.fact.Constant() {
+		return
+	}
+	var goals []*goal
+	if len(pr.inputs) > 1 {
+		goals = pr.goals()
+	}
+	pr.samplePilot(func() { pr.tally(goals) })
+	tame := false
+	if pr.settled() {
+		pr.maxReach = pr.reach()
+		tame = pr.maxReach <= tameReach
+	}
+	switch {
+	case len(pr.inputs) == 0:
+	case len(pr.inputs) == 1 && (!tame || pr.cancels()):
+		pr.watched = pr.watches()
+		pr.place(pr.pilot[0].z)
+		if mesh := pr.scan(pr.inputs[0], 0, true); mesh != nil {
+			pr.profiles, pr.meshed = []profile{pr.meshProfile(pr.inputs[0], mesh)}, true
+		}
+	case tame:
+		pr.note("proof: no value that a run could meet is more than %.3g times the spread from the median", pr.maxReach)
+	case !pr.hopeless():
+		pr.watched = pr.watches()
+		pr.searchSeveral(goals)
+	}
+	if !pr.meshed {
+		cells := make([]cell, len(pr.pilot))
+		for i, p := range pr.pilot {
+			cells[i] = pr.cellOf(-math.Log(float64(len(cells))), p.sight)
+		}
+		pr.profiles = append(pr.profiles, newProfile(cells, ""))
+	}
+	if pr.work > maxWork {
+		pr.leaveOpen("there is too much arithmetic to examine it fully")
+	}
+	if !pr.hopeless() {
+		pr.checkEdges()
+		pr.mend()
+	}
+}
+
+// settled reports whether the integrand is proved to be defined and to have a finite variance.
+func (pr *probe) settled() bool { return pr.proved(2) && !pr.fact.Wild }
+
+// leaveOpen notes something that was not examined. It counts unless the proof covers it.
+func (pr *probe) leaveOpen(what string) {
+	if pr.open == "" && !pr.settled() {
+		pr.open = what
+	}
+}
+
+func (pr *probe) noteProof() {
+	switch f := pr.fact; {
+	case f.Size() < inf:
+		pr.note("proof: %s lies between %.6g and %.6g", pr.name, f.Lo, f.Hi)
+	case f.Index() == inf:
+		pr.note("proof: every moment is finite")
+	case f.Index() > 0:
+		pr.note("proof: the tail index is at least %.4g", f.Index())
+	default:
+		pr.note("proof: no bound on the tails")
+	}
+}
+
+// failure returns the verdict that follows if the integrand has this value with positive probability.
+func failure(g wide.Number) Verdict {
+	switch {
+	case g.IsNaN():
+		return Undefined
+	case g.IsInf():
+		return NotIntegrable
+	}
+	return OK
+}
+
+// meet records that the integrand is NaN or infinite at the present point, in a region of about this log probability.
+func (pr *probe) meet(logP float64) {
+	v := failure(pr.values[pr.output])
+	if w := &pr.witnesses[v]; w.cause == "" || logP > w.logP+0.5 || !w.atPoint && logP > w.logP-5 {
+		*w = pr.describeFailure(v)
+		w.logP, w.atPoint = logP, true
+	}
+}

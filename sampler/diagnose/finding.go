@@ -1,0 +1,40 @@
+package diagnose
+
+// A Verdict says how far a Monte Carlo estimate can be trusted. Larger is worse.
+type Verdict int
+
+// The verdicts, in order of severity.
+const (
+	OK               Verdict = iota // the interval can be trusted
+	Inconclusive                    // the evidence did not decide
+	Unreliable                      // the moments are finite, but the run misses mass that matters, or averages noise
+	InfiniteVariance                // the mean exists, but the central limit theorem does not apply
+	NotIntegrable                   // the mean of the magnitude is infinite
+	Undefined                       // the integrand is NaN with positive probability
+)
+
+func (v Verdict) String() string {
+	return [...]string{"ok", "inconclusive", "unreliable", "infinite-variance", "not-integrable", "undefined"}[v]
+}
+
+// A Finding is the verdict on a run of a given size, and the reasons for it.
+type Finding struct {
+	Verdict Verdict
+	// Reason says where the trouble is, how fast it grows and what follows. For OK it is a few words.
+	Reason string
+	// Remedy says what to type instead. It may be empty.
+	Remedy string
+
+	// TailIndex is the power p at which E|g|^p stops being finite: +Inf if it never does, NaN if unknown.
+	TailIndex float64
+	// RightShare is the share of the heavy tail that is on the right.
+	RightShare float64
+	// Lo and Hi are a proved range of the integrand. They are equal only if it is proved constant.
+	Lo, Hi float64
+	// NeededN is the n that would cure Unreliable, or 0 if none is known.
+	NeededN float64
+	// Remote marks a cause too improbable for a run of this size to meet. Reason says how improbable.
+	Remote bool
+	// Evidence says what was tried and what it showed, a line each.
+	Evidence []string
+}

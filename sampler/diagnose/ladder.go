@@ -1,0 +1,384 @@
+package diagnose
+
+import (
+	"math"
+	"slices"
+
+	"montecalc/builtins"
+	"montecalc/builtins/special"
+	"montecalc/builtins/wide"
+	"montecalc/lang/program"
+)
+
+// A leg moves one input. At depth s it is at anchor + offset*exp(-s), or, outward, at anchor + offset*exp(s).
+type leg struct {
+	in             *input
+	anchor, offset float64
+	outward        bool
+}
+
+// A path moves some inputs towards a place of interest while the rest stay still.
+// The paths from all starting points sweep out a region of positive volume, so
+// if the integral along a typical one diverges, the whole integral does.
+type path struct {
+	legs []leg
+	// mirrored paths are also walked from the opposite side.
+	mirrored bool
+	// from is the first depth and to is the last; 0 means as far as the digits allow.
+	from, to float64
+	// steps are those downstream of the legs.
+	steps []*step
+}
+
+// A foothold is one evaluation on a path.
+type foothold struct {
+	x wide.Number // the first leg's input
+	sight
+	// weight is the log of the density times the volume per unit of depth.
+	weight, weightErr float64
+}
+
+// A rung is the footholds at one depth, one for each side.
+type rung struct {
+	s     float64
+	sides []foothold
+}
+
+// A ladder is the record of a walk along a path.
+type ladder struct {
+	path
+	rungs []rung
+	// oscillates is set if sines were replaced by their envelope.
+	oscillates bool
+}
+
+const (
+	rungStep = 0.75
+	// Rungs are evenly spaced for evenDepth, which reaches a probability that no run will, and then spread out.
+	evenDepth = 45
+	maxDepth  = 1e9
+	phases    = 8
+)
+
+// limit returns the depth past which a leg's position is lost in rounding.
+func (l leg) limit() float64 {
+	if l.outward || l.anchor == 0 {
+		return maxDepth
+	}
+	return math.Log(math.Abs(l.offset/l.anchor) / (512 * wide.Epsilon))
+}
+
+func (p path) depths() []float64 {
+	to := maxDepth
+	if p.to != 0 {
+		to = p.to
+	}
+	for _, l := range p.legs {
+		to = min(to, l.limit())
+	}
+	var depths []float64
+	for s := p.from; s <= to; s += rungStep {
+		depths = append(depths, s)
+		if s > max(p.from, 0)+evenDepth {
+			s *= 1.6
+		}
+	}
+	return depths
+}
+
+// stand moves the path's inputs to depth s on one side, evaluates, and returns the log of the volume per unit of depth.
+func (pr *probe) stand(p path, s, side float64) (logVolume float64) {
+	for _, l := range p.legs {
+		log := math.Log(math.Abs(l.offset)) - s
+		if l.outward {
+			log += 2 * s
+		}
+		x := wide.Add(wide.Exact(l.anchor), wide.FromLog(side*l.offset, log, 0))
+		if x = x.WithErr(max(x.Err(), blur)); l.in.marginal != nil && l.in.atomic && x.Ordinary() {
+			x = wide.Exact(math.Round(x.Float()))
+		}
+		pr.pin(l.in, x)
+		logVolume += log
+	}
+	pr.work += 4 * len(p.legs)
+	pr.run(p.steps)
+	return logVolume
+}
+
+func (pr *probe) footholdAt(p path, s, side, logP float64) foothold {
+	f := foothold{weight: pr.stand(p, s, side), x: pr.values[p.legs[0].in.ref]}
+	for _, l := range p.legs {
+		log, err := pr.logDensity(l.in)
+		f.weight, f.weightErr = f.weight+log, f.weightErr+err
+	}
+	f.sight = sight{pr.values[pr.output], -inf}
+	if f.weight > -inf && f.weightErr < inf && logP > -inf {
+		f.sight = pr.look(logP + min(f.weight, 0))
+	}
+	return f
+}
+
+// walk evaluates the rungs of a path, whose other inputs are in a region of log probability logP.
+// With logP = -Inf the values are only for the trend: nothing is concluded from a NaN among them.
+func (pr *probe) walk(p path, depths []float64, logP float64) ladder {
+	l := ladder{path: p}
+	blind := 0
+	for _, s := range depths {
+		r := rung{s, []foothold{pr.footholdAt(p, s, 1, logP)}}
+		if p.mirrored {
+			r.sides = append(r.sides, pr.footholdAt(p, s, -1, logP))
+		}
+		l.rungs = append(l.rungs, r)
+		if blind++; r.sides[0].weightErr < inf && r.sides[0].g != wide.Unknown || s < evenDepth {
+			blind = 0
+		}
+		if blind > 2 || pr.exhausted() {
+			break
+		}
+	}
+	return l
+}
+
+// terms returns the log of |g|^p times the weight. If generous, each is an upper bound, whatever its error.
+func (l ladder) terms(p float64, generous bool) []term {
+	terms := make([]term, len(l.rungs))
+	for i, r := range l.rungs {
+		t := term{s: r.s, m: -inf}
+		for _, f := range r.sides {
+			log, err := f.g.Log(), f.g.Err()
+			switch {
+			case f.g.IsNaN() && f.weightErr < inf, f.weight == -inf:
+				continue
+			case generous:
+				log, err = f.g.Ceiling(), 0
+			}
+			if !f.g.Finite() {
+				log, err = 0, inf
+			}
+			t.m, t.err = special.LogAdd(t.m, p*log+f.weight), max(t.err, p*err+f.weightErr)
+		}
+		terms[i] = t
+	}
+	return terms
+}
+
+// fate decides whether |g|^p is integrable along the ladder.
+func (l ladder) fate(p float64) fate {
+	f := judge(l.terms(p, false))
+	if f == undecided && judge(l.terms(p, true)) == converges {
+		return converges
+	}
+	return f
+}
+
+// sure returns the depths at which the integrand and its weight are both well known.
+func (l ladder) sure() (depths []float64) {
+	for _, t := range l.terms(1, false) {
+		if t.valid() && t.m > -inf {
+			depths = append(depths, t.s)
+		}
+	}
+	return depths
+}
+
+// distil returns a ladder whose trend is that of l in the limit. It fills in a
+// short ladder, takes the envelope of an oscillation, and looks ahead to terms
+// of sums that are still too faint to show.
+func (pr *probe) distil(l ladder) ladder {
+	depths := l.depths()
+	if sure := l.sure(); len(sure) > 0 && sure[len(sure)-1] < 6 && l.fate(2) != converges {
+		depths = nil
+		for s := l.from; s < sure[len(sure)-1]+rungStep; s += rungStep / 6 {
+			depths = append(depths, s)
+		}
+		l = pr.walk(l.path, depths, -inf)
+	}
+	if spinning := pr.spinning(l.path, l.depths()); len(spinning) > 0 {
+		depths = l.depths()
+		l = pr.envelope(l.path, depths, spinning)
+	} else if rising, overtaking := pr.risingTerms(l); len(rising) > 0 {
+		rising.swap()
+		ahead := pr.walk(l.path, depths, -inf)
+		rising.swap()
+		// Dropping a small correction must change little; if it does, the large terms cancel.
+		if sure := ahead.sure(); len(sure) >= minTerms && (overtaking || l.agrees(ahead)) {
+			return ahead
+		}
+	}
+	return l
+}
+
+// agrees reports whether two walks along one path end at about the same value.
+func (l ladder) agrees(other ladder) bool {
+	mine, theirs := l.terms(1, false), other.terms(1, false)
+	for i := min(len(mine), len(theirs)) - 1; i >= 0; i-- {
+		if mine[i].valid() {
+			return math.Abs(mine[i].m-theirs[i].m) < 1
+		}
+	}
+	return false
+}
+
+// spinning returns the periodic steps whose arguments run through many periods along the path.
+func (pr *probe) spinning(p path, depths []float64) []*step {
+	periodic := slices.DeleteFunc(slices.Clone(p.steps), func(s *step) bool {
+		op := pr.code[s.ref].Op
+		return op == nil || op.Cycle == nil
+	})
+	if len(periodic) == 0 || len(depths) < minTerms {
+		return nil
+	}
+	even := min(len(depths)-1, int(evenDepth/rungStep))
+	pr.stand(p, depths[even*2/3], 1)
+	before := make([]wide.Number, len(periodic))
+	for i, s := range periodic {
+		before[i] = pr.values[s.args[0]]
+	}
+	pr.stand(p, depths[even], 1)
+	var spinning []*step
+	for i, s := range periodic {
+		now := pr.values[s.args[0]]
+		if now.Sign() != 0 && now.Log() > before[i].Log()+0.01 && wide.Sub(now, before[i]).Log() > math.Log(10) {
+			spinning = append(spinning, s)
+		}
+	}
+	return spinning
+}
+
+// envelope walks a path with the spinning steps held at fixed phases, and keeps the largest value at each rung.
+func (pr *probe) envelope(p path, depths []float64, spinning []*step) ladder {
+	// Steps with one argument keep in phase, so that identities between them hold. Others drift apart.
+	order := map[program.Ref]float64{}
+	var top ladder
+	for phase := range phases {
+		held := overrides{}
+		for _, s := range spinning {
+			if _, ok := order[s.args[0]]; !ok {
+				order[s.args[0]] = float64(len(order))
+			}
+			k, cycle := order[s.args[0]], pr.code[s.ref].Op.Cycle
+			_, turn := math.Modf((float64(phase)*(2*k+1)+k)/phases + 0.002*(k+1))
+			held[s] = func(x []wide.Number) wide.Number { return cycle(x, turn) }
+		}
+		held.swap()
+		l := pr.walk(p, depths, -inf)
+		held.swap()
+		if phase == 0 {
+			top = l
+		}
+		for i, r := range l.rungs[:min(len(l.rungs), len(top.rungs))] {
+			for j, f := range r.sides {
+				if old := &top.rungs[i].sides[j]; old.g.Sign() == 0 && !f.g.IsZero() || f.g.Sign() != 0 && f.g.Log() > old.g.Log() {
+					*old = f
+				}
+			}
+		}
+	}
+	top.oscillates = true
+	return top
+}
+
+// risingTerms finds the sums in which one term is gaining on the other like a
+// power, but has not swamped it when the digits run out. It returns rules
+// that drop the losers, and whether one of those is still ahead.
+func (pr *probe) risingTerms(l ladder) (rising overrides, overtaking bool) {
+	sure := l.sure()
+	if len(sure) < 2*minTerms || sure[len(sure)-1] > 100 {
+		return nil, false
+	}
+	sums := slices.DeleteFunc(slices.Clone(l.steps), func(s *step) bool {
+		op := pr.code[s.ref].Op
+		return op != builtins.Add && op != builtins.Sub
+	})
+	depth := sure[len(sure)-1]
+	stride := (depth - sure[0]) / 5
+	// lead[k][i] is the log of the second term over the first, k strides back.
+	var lead [3][]float64
+	for k := range lead {
+		pr.stand(l.path, depth-float64(k)*stride, 1)
+		for _, s := range sums {
+			a, b := pr.values[s.args[0]], pr.values[s.args[1]]
+			if a.Lost() || b.Lost() {
+				a = wide.NaN
+			}
+			lead[k] = append(lead[k], b.Log()-a.Log())
+		}
+	}
+	rising = overrides{}
+	for i, s := range sums {
+		gain, earlier := lead[0][i]-lead[1][i], lead[1][i]-lead[2][i]
+		steady := math.Abs(gain) > 0.05*stride && math.Abs(gain-earlier) < 0.05*math.Abs(gain)
+		ahead := lead[0][i] * math.Copysign(1, gain)
+		if !steady || ahead > 9 {
+			continue
+		}
+		overtaking = overtaking || ahead < 1
+		loser, add := 1, s.rule
+		if gain > 0 {
+			loser = 0
+		}
+		rising[s] = func(x []wide.Number) wide.Number {
+			x[loser] = wide.Number{}
+			return add(x)
+		}
+	}
+	return rising, overtaking
+}
+
+// A growth describes the integrand and its weight far along a ladder.
+type growth struct {
+	// index is the power of |g| that just fails to be integrable.
+	index float64
+	// size is the trend of log|g| and weight that of the weight; each is zero unless it fits.
+	size, weight line
+	// depth is the last at which the integrand is known.
+	depth float64
+}
+
+func (l ladder) growth() growth {
+	var sizes, weights []term
+	for _, r := range l.rungs {
+		f := slices.MaxFunc(r.sides, func(a, b foothold) int {
+			if a.g.Sign() == 0 || b.g.Sign() != 0 && a.g.Log() < b.g.Log() {
+				return -1
+			}
+			return 1
+		})
+		size, weight := term{r.s, f.g.Log(), f.g.Err()}, term{r.s, f.weight, f.weightErr}
+		if f.g.Sign() != 0 && f.g.Finite() && size.valid() && weight.valid() && f.weight > -inf && r.s > 0 {
+			sizes, weights = append(sizes, size), append(weights, weight)
+		}
+	}
+	if len(sizes) < minTerms {
+		return growth{index: inf}
+	}
+	sizes, weights = deepest(sizes, 0.55), deepest(weights, 0.55)
+	n := len(sizes) - 1
+	g := growth{index: inf, depth: sizes[n].s}
+	up, down := sizes[n].m-sizes[0].m, weights[0].m-weights[n].m
+	if size := fitLine(sizes); size.fits(sizes) {
+		if g.size, up = size, size.slope*(sizes[n].s-sizes[0].s); !size.sloped(g.depth) {
+			up = 0
+		}
+	}
+	if weight := fitLine(weights); weight.fits(weights) {
+		g.weight, down = weight, -weight.slope*(sizes[n].s-sizes[0].s)
+	}
+	if up > 0 && down < 1e3*up {
+		g.index = max(down/up, 0)
+	}
+	return g
+}
+
+// onset returns the log probability of the part of the ladder in which |g|^p has stopped thinning out.
+func (l ladder) onset(p float64) float64 {
+	terms, weights := l.terms(p, false), l.terms(1e-300, true)
+	lowest, onset := inf, 0.0
+	for i, t := range terms {
+		// The log term lets a border that falls like 1/s count as level.
+		if m := t.m + 1.5*math.Log(max(t.s, 1)); t.valid() && t.m > -inf && m < lowest-0.7 {
+			lowest, onset = m, weights[i].m
+		}
+	}
+	return min(onset, 0)
+}

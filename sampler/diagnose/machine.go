@@ -1,0 +1,130 @@
+package diagnose
+
+import (
+	"math"
+	"slices"
+
+	"montecalc/builtins/wide"
+	"montecalc/lang/program"
+)
+
+// A rule computes an instruction from its arguments.
+type rule = func([]wide.Number) wide.Number
+
+// A step is an instruction that has to be computed.
+type step struct {
+	ref  program.Ref
+	args []program.Ref
+	rule rule
+	cost int
+	// size is the log of a proved bound on the magnitude.
+	size float64
+	// atomic steps depend on discrete inputs alone.
+	atomic bool
+}
+
+// A machine runs a program in wide arithmetic, one point at a time, and keeps every value.
+type machine struct {
+	values  []wide.Number
+	steps   []*step
+	scratch []wide.Number
+	// work counts the cost of the steps run so far.
+	work int
+	// stretched is set while a discrete input is so large that its arithmetic rounds like any other.
+	stretched bool
+}
+
+// newMachine returns a machine for the listed instructions. The caller sets the values of draws and parameters.
+func newMachine(p *program.Program, refs []program.Ref) *machine {
+	m := &machine{values: make([]wide.Number, len(p.Code))}
+	steps := make([]step, 0, len(refs))
+	for _, r := range refs {
+		switch in := &p.Code[r]; {
+		case in.Kind == program.Const:
+			m.values[r] = wide.Exact(in.Value)
+		case in.Kind == program.Apply:
+			steps = append(steps, step{ref: r, args: in.Args, rule: in.Op.Wide, cost: max(1, in.Op.Cost), size: inf})
+		case len(in.Args) > 0:
+			steps = append(steps, step{ref: r, args: in.Args, cost: 1, size: inf, rule: func([]wide.Number) wide.Number { return m.values[r] }})
+		}
+	}
+	for i := range steps {
+		if steps[i].rule == nil {
+			steps[i].rule = func([]wide.Number) wide.Number { return wide.Unknown } // an operation with no rule
+		}
+		m.steps = append(m.steps, &steps[i])
+	}
+	return m
+}
+
+// needed returns, in program order, the instructions that the outputs depend on.
+func needed(p *program.Program, outputs ...program.Ref) []program.Ref {
+	used := make([]bool, slices.Max(outputs)+1)
+	for _, r := range outputs {
+		used[r] = true
+	}
+	var refs []program.Ref
+	for r := program.Ref(len(used) - 1); r >= 0; r-- {
+		if used[r] {
+			refs = append(refs, r)
+			for _, a := range p.Code[r].Args {
+				used[a] = true
+			}
+		}
+	}
+	slices.Reverse(refs)
+	return refs
+}
+
+// gather returns the values of refs, in a slice that the next call reuses.
+func (m *machine) gather(refs []program.Ref) []wide.Number {
+	m.scratch = m.scratch[:0]
+	for _, r := range refs {
+		m.scratch = append(m.scratch, m.values[r])
+	}
+	return m.scratch
+}
+
+func (m *machine) run(steps []*step) {
+	for _, s := range steps {
+		v := s.rule(m.gather(s.args))
+		switch {
+		case v.Lost() && s.size < v.Log():
+			v = wide.Noise(s.size)
+		case s.atomic && v.Err() < 1e-12 && v.Ordinary() && !m.stretched:
+			// An atom has positive probability, so a tie or a zero there must come out as it will in the sampler.
+			v = v.WithErr(0)
+		}
+		m.values[s.ref] = v
+		m.work += s.cost
+	}
+}
+
+// downstream returns the steps that must be run again when these values change.
+func (m *machine) downstream(refs ...program.Ref) []*step {
+	changed := make([]bool, len(m.values))
+	for _, r := range refs {
+		changed[r] = true
+	}
+	var steps []*step
+	for _, s := range m.steps {
+		if changed[s.ref] || slices.ContainsFunc(s.args, func(a program.Ref) bool { return changed[a] }) {
+			changed[s.ref] = true
+			steps = append(steps, s)
+		}
+	}
+	m.work += len(m.steps) / 2
+	return steps
+}
+
+// overrides are rules that stand in for steps' own for a while.
+type overrides map[*step]rule
+
+// swap puts the overrides in force, and a second call takes them out again.
+func (o overrides) swap() {
+	for s, r := range o {
+		s.rule, o[s] = r, s.rule
+	}
+}
+
+var inf = math.Inf(1)

@@ -1,0 +1,247 @@
+package diagnose
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"montecalc/builtins/bounds"
+	"montecalc/builtins/wide"
+	"montecalc/lang/program"
+)
+
+// Work is counted in steps of the wide machine, which take about 15 ns.
+const (
+	// usualWork is what one kind of search may spend on a program of modest size.
+	usualWork = 1_000_000
+	// maxWork ends the whole examination.
+	maxWork = 100_000_000
+)
+
+// A probe is the state of one examination. What it learns goes into the report.
+type probe struct {
+	*Report
+	*machine
+	ctx    context.Context
+	random *rand.Rand
+
+	code      []program.Instr
+	inputs    []*input
+	densities map[*program.Source]*density
+	// facts are what is proved about each instruction.
+	facts   []bounds.Fact
+	watched []watch
+	// pointCost is the work of one evaluation.
+	pointCost int
+
+	// pilot is a plain sample.
+	pilot []particle
+
+	// bases are points from which slices and rays start.
+	bases []base
+	// shown maps the name of a user's variable to its instruction.
+	shown map[string]program.Ref
+}
+
+// A particle is a point, given by its normal scores, and what was seen there.
+type particle struct {
+	z []float64
+	sight
+	// height is what a climb is raising, and err the error in it.
+	height, err float64
+}
+
+// A sight is what the integrand looks like at one point.
+type sight struct {
+	g wide.Number
+	// logNoise is the log of the error that the sampler's rounding would make.
+	logNoise float64
+}
+
+func newProbe(ctx context.Context, r *Report) *probe {
+	p := r.program
+	pr := &probe{
+		Report: r, machine: newMachine(p, r.refs), ctx: ctx, random: rand.New(rand.NewPCG(0x6d6f6e7465, 0x63616c63)),
+		code: p.Code, densities: map[*program.Source]*density{}, facts: make([]bounds.Fact, len(p.Code)),
+	}
+	marginals := map[*program.Source]*marginal{}
+	for _, ref := range r.refs {
+		instr := &p.Code[ref]
+		if instr.Kind != program.Draw {
+			continue
+		}
+		in := &input{ref: ref, name: instr.Input.Name, source: instr.Input.Source, params: instr.Args}
+		if law := in.source.Law; law != nil {
+			if marginals[in.source] == nil {
+				marginals[in.source] = newMarginal(law)
+			}
+			in.marginal = marginals[in.source]
+		}
+		pr.inputs = append(pr.inputs, in)
+	}
+	r.fact = pr.prove(pr.facts, inf)
+	pr.fitSteps()
+	return pr
+}
+
+// fitSteps tells the machine what has been proved, and how to make the draws that have random parameters.
+func (pr *probe) fitSteps() {
+	continuous := make([]bool, len(pr.code))
+	dependent := map[program.Ref]*input{}
+	for _, in := range pr.inputs {
+		if len(in.params) > 0 {
+			dependent[in.ref], continuous[in.ref] = in, !in.source.Family.Discrete
+		} else {
+			continuous[in.ref] = !in.atomic
+		}
+	}
+	pr.pointCost = 2 * len(pr.inputs)
+	for _, s := range pr.steps {
+		f := &pr.facts[s.ref]
+		if pr.code[s.ref].Kind == program.Draw {
+			in := dependent[s.ref]
+			s.cost, s.rule = drawCost, func(params []wide.Number) wide.Number { return in.draw(params, pr.values[in.ref]) }
+		} else {
+			s.atomic = !slices.ContainsFunc(s.args, func(a program.Ref) bool { return continuous[a] })
+			continuous[s.ref] = !s.atomic
+		}
+		if f.Constant() {
+			value := wide.Exact(f.Lo)
+			s.rule = func([]wide.Number) wide.Number { return value }
+		} else if !f.Wild {
+			s.size = math.Log(f.Size())
+		}
+		pr.pointCost += s.cost
+	}
+}
+
+func (pr *probe) cancelled() bool { return pr.ctx.Err() != nil }
+
+// exhausted reports whether the examination must end.
+func (pr *probe) exhausted() bool { return pr.work > maxWork || pr.cancelled() }
+
+// allowance returns a test for the end of a search that may take about this many evaluations,
+// or the usual work if that buys more.
+func (pr *probe) allowance(points int) (over func() bool) {
+	limit := pr.work + min(max(usualWork, points*pr.pointCost), maxWork/4)
+	return func() bool { return pr.work > limit || pr.exhausted() }
+}
+
+func (pr *probe) note(format string, args ...any) {
+	const maxLines = 24
+	if line := fmt.Sprintf(format, args...); len(pr.evidence) < maxLines && !slices.Contains(pr.evidence, line) {
+		pr.evidence = append(pr.evidence, line)
+	}
+}
+
+// place evaluates the program at the point with these normal scores.
+func (pr *probe) place(z []float64) {
+	for i, in := range pr.inputs {
+		if in.score, in.pinned = z[i], false; len(in.params) == 0 {
+			pr.values[in.ref] = in.at(z[i])
+		}
+	}
+	pr.work += 2 * len(z)
+	pr.stretched = false
+	pr.run(pr.steps)
+}
+
+// pin sets an input to a value. The caller runs the steps downstream of it.
+func (pr *probe) pin(in *input, x wide.Number) {
+	in.pinned, pr.values[in.ref] = true, x
+	if in.marginal != nil && in.atomic {
+		pr.stretched = math.Abs(x.Float()) > 1e6
+	}
+}
+
+// look reports on the point just evaluated, which stands for a region of about this log probability.
+func (pr *probe) look(logP float64) sight {
+	g := pr.values[pr.output]
+	if g.IsNaN() || g.IsInf() {
+		pr.meet(logP)
+		return sight{g, -inf}
+	}
+	return sight{g, pr.noise()}
+}
+
+// deviation returns the log and the sign of g less the centre. What is lost in rounding counts as none.
+func (pr *probe) deviation(g wide.Number) (log, sign float64) {
+	d := wide.Sub(g, pr.centre)
+	if d.Sign() == 0 || d.IsInf() {
+		return -inf, 0
+	}
+	return d.Log(), d.Sign()
+}
+
+func (pr *probe) scores() []float64 {
+	z := make([]float64, len(pr.inputs))
+	for i := range z {
+		z[i] = pr.random.NormFloat64()
+	}
+	return z
+}
+
+// samplePilot draws the plain sample, and calls each after every evaluation.
+func (pr *probe) samplePilot(each func()) {
+	size := min(max(usualWork/pr.pointCost, 256), 1024, max(maxWork/8/pr.pointCost, 12))
+	if len(pr.inputs) == 1 {
+		size = min(size, 128) // the scan will do better
+	}
+	var finite []wide.Number
+	for range size {
+		if pr.cancelled() {
+			break
+		}
+		p := particle{z: pr.scores()}
+		pr.place(p.z)
+		if p.g = pr.values[pr.output]; p.g.Finite() && !p.g.Lost() {
+			finite = append(finite, p.g)
+		} else {
+			pr.look(0)
+		}
+		each()
+		pr.pilot = append(pr.pilot, p)
+	}
+	pr.locate(finite)
+	for i := range pr.pilot {
+		// Noise is judged beside the spread, which was not known the first time.
+		p := &pr.pilot[i]
+		if p.logNoise = -inf; pr.noisy(p.g) && !pr.cancelled() {
+			pr.place(p.z)
+			p.logNoise = pr.noise()
+		}
+	}
+}
+
+// locate sets the centre and the spread from a sample.
+func (pr *probe) locate(sample []wide.Number) {
+	pr.logSpread = -inf
+	if len(sample) == 0 {
+		return
+	}
+	slices.SortFunc(sample, func(a, b wide.Number) int {
+		switch {
+		case wide.Less(a, b):
+			return -1
+		case wide.Less(b, a):
+			return 1
+		}
+		return 0
+	})
+	pr.centre = sample[len(sample)/2].WithErr(0)
+	logs := make([]float64, len(sample))
+	for i, g := range sample {
+		logs[i], _ = pr.deviation(g)
+	}
+	slices.Sort(logs)
+	logs = logs[:max(len(logs)-2, 1)]
+	if top := logs[len(logs)-1]; top > -inf {
+		squares := 0.0
+		for _, log := range logs {
+			squares += math.Exp(2 * (log - top))
+		}
+		pr.logSpread = top + math.Log(squares/float64(len(sample)))/2
+	}
+}

@@ -1,0 +1,135 @@
+package diagnose
+
+import (
+	"fmt"
+	"math"
+	"slices"
+)
+
+// At returns the verdict on a plain run of n draws.
+func (r *Report) At(n float64) Finding {
+	n = max(n, 1)
+	f := Finding{Lo: r.fact.Lo, Hi: r.fact.Hi, TailIndex: r.tailIndex(), RightShare: r.rightShare(), Evidence: slices.Clone(r.evidence)}
+	if f.Lo == f.Hi && r.fact.Wild {
+		f.Lo, f.Hi = -inf, inf
+	}
+	if r.interrupted {
+		f.Verdict, f.Reason, f.TailIndex = Inconclusive, "The examination was interrupted.", math.NaN()
+		return f
+	}
+	if v, w := r.worstWitness(); v != OK {
+		r.condemn(&f, v, w, n)
+		return f
+	}
+	logN := math.Log(n)
+	o := r.outlook(logN)
+	if o.hidden > -inf && o.se > -inf {
+		f.Evidence = append(f.Evidence, fmt.Sprintf("hidden mass: the top 1/n of the probability holds %s standard errors of the mean", size(o.hidden-o.se)))
+	}
+	switch {
+	case r.spoils(&f, o, logN):
+	case r.misses(o):
+		f.Verdict, f.NeededN = Unreliable, r.neededN(n)
+		f.Reason, f.Remedy = r.describeMiss(o, n, f.NeededN)
+	case r.open != "":
+		f.Verdict, f.TailIndex = Inconclusive, math.NaN()
+		f.Reason = fmt.Sprintf("Nothing showed that %s has an infinite variance, but %s.", r.name, r.open)
+		f.Remedy = "Compare runs with different seeds and a larger n before trusting the interval."
+	case r.searchedTo > -logN && !(r.maxReach < math.Sqrt(n)):
+		f.Verdict = Inconclusive
+		f.Reason = fmt.Sprintf("The variance of %s is finite, but there is too much arithmetic to search for rare, large values.", r.name)
+	case r.fact.Constant():
+		f.Reason = "constant"
+	case r.fact.Size() < inf:
+		f.Reason = "bounded"
+	default:
+		f.Reason = "finite variance"
+	}
+	return f
+}
+
+// measuredIndex is the climbs' index, corrected by what is proved.
+func (r *Report) measuredIndex() float64 { return max(r.climbIndex, r.fact.Index()) }
+
+// confirmed reports whether a ladder has found, more exactly, the tail that the climbs measured.
+func (r *Report) confirmed() bool { return r.ladderIndex < 1.12*r.measuredIndex() }
+
+func (r *Report) tailIndex() float64 {
+	if r.confirmed() {
+		return max(r.ladderIndex, r.fact.Index())
+	}
+	if index := r.measuredIndex(); index < 20 || !exceeds(r.fact.Index(), 2) {
+		return index
+	}
+	return r.fact.Index()
+}
+
+// worstWitness returns the worst of the three verdicts that do not depend on n, or OK.
+func (r *Report) worstWitness() (Verdict, witness) {
+	climbed := OK
+	switch index := r.measuredIndex(); {
+	case r.confirmed():
+	case index < meanBorder && !exceeds(r.fact.Index(), 1):
+		climbed = NotIntegrable
+	case index < varianceBorder && !exceeds(r.fact.Index(), 2):
+		climbed = InfiniteVariance
+	}
+	for v := Undefined; v >= InfiniteVariance; v-- {
+		if w := r.witnesses[v]; w.cause != "" {
+			return v, w
+		}
+		if v == climbed {
+			return v, witness{cause: r.describeTail(r.measuredIndex(), v), logP: max(r.climbOnset, logFloor)}
+		}
+	}
+	return OK, witness{}
+}
+
+// condemn fills in a finding for a verdict that no n can cure.
+func (r *Report) condemn(f *Finding, v Verdict, w witness, n float64) {
+	f.Verdict, f.Remedy = v, w.remedy
+	f.Remote = w.logP+math.Log(n) < math.Log(0.01)
+	switch {
+	case v == Undefined:
+		f.Reason, f.TailIndex = w.cause+".", math.NaN()
+	case w.atPoint:
+		f.Reason, f.TailIndex = w.cause+", so it has no mean.", 0
+	case v == NotIntegrable:
+		f.Reason, f.TailIndex = fmt.Sprintf("%s, so E%s is infinite and no n will settle the average.", w.cause, r.magnitude()), min(f.TailIndex, 1)
+	case r.borderline:
+		f.Verdict, f.TailIndex = Inconclusive, 1
+		f.Reason = w.cause + ", so its variance is infinite, and it is too near the border to tell whether it has a mean."
+	default:
+		f.TailIndex = min(max(f.TailIndex, 1), 2)
+		f.Reason = w.cause + ", so the mean exists but the variance is infinite: the error shrinks more slowly than 1/√n."
+		if !f.Remote {
+			f.Remedy = "Sample more often where it is large, with `proposal`, or change the variable so that the integrand is bounded."
+		}
+	}
+	odds := "about " + chance(w.logP)
+	if !r.meshed && w.logP <= logFloor {
+		odds = "less than " + chance(logFloor)
+	}
+	switch {
+	case f.Remote:
+		f.Reason += fmt.Sprintf(" The chance of a draw there is %s, so this run is unlikely to show it.", odds)
+	case w.measured:
+		f.Reason += fmt.Sprintf(" This happens with probability %s.", chance(w.logP))
+	}
+}
+
+func (r *Report) rightShare() float64 {
+	switch {
+	case r.fact.Lo > -inf && r.fact.Hi == inf:
+		return 1
+	case r.fact.Hi < inf && r.fact.Lo == -inf:
+		return 0
+	case r.meshed:
+		return r.profiles[0].rightShare(-30, -9)
+	case len(r.profiles) == 0:
+		return 0.5
+	}
+	// Deep in a climb one side's particles die out by chance, so only its first levels count.
+	longest := slices.MaxFunc(r.profiles, func(a, b profile) int { return len(a.cells) - len(b.cells) })
+	return longest.rightShare(-8, -3.5)
+}
