@@ -1,0 +1,7 @@
+//go:build !amd64 || purego
+
+package simd
+
+var useAVX2 = false
+
+const noAssembly = "simd: this build has no assembly"

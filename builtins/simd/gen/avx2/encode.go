@@ -1,0 +1,247 @@
+package avx2
+
+import (
+	"slices"
+
+	"github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+
+	"montecalc/builtins/simd/gen/vector"
+)
+
+// emit encodes the loop, choosing registers as it goes. Branches only go
+// forward, so a register is free from its value's last mention.
+func (l *loop) emit() {
+	l.free = []reg.VecPhysical{
+		reg.Y0, reg.Y1, reg.Y2, reg.Y3, reg.Y4, reg.Y5, reg.Y6, reg.Y7,
+		reg.Y8, reg.Y9, reg.Y10, reg.Y11, reg.Y12, reg.Y13, reg.Y14, reg.Y15,
+	}
+	for i, in := range l.code {
+		l.now = i
+		in.encode(in)
+		l.release(in.args)
+		l.release(in.dst)
+	}
+}
+
+func (l *loop) take() reg.VecPhysical {
+	if len(l.free) == 0 {
+		l.failed = true
+		return reg.Y0
+	}
+	r := l.free[0]
+	l.free = l.free[1:]
+	return r
+}
+
+func (l *loop) dying(p *place) bool { return p.register != nil && !p.pinned && p.lastUse <= l.now }
+
+func (l *loop) release(places []*place) {
+	for _, p := range places {
+		if l.dying(p) {
+			l.free, p.register = slices.Insert(l.free, 0, p.register), nil
+		}
+	}
+}
+
+func (p *place) operand() operand.Op {
+	if p.register != nil {
+		return p.register
+	}
+	return p.memory
+}
+
+// inRegister returns an argument's register, loading it for this instruction if need be.
+func (l *loop) inRegister(in *instruction, i int) reg.VecPhysical {
+	if p := in.args[i]; p.register == nil {
+		loaded := &place{register: l.take()}
+		l.VMOVUPD(p.memory, loaded.register)
+		for j := range in.args {
+			if in.args[j] == p {
+				in.args[j] = loaded
+			}
+		}
+	}
+	return in.args[i].register
+}
+
+// result returns the register to write, which may be that of a dying argument.
+// The arguments' operands must be taken first.
+func (l *loop) result(in *instruction) reg.VecPhysical {
+	if in.dst[0].register == nil {
+		l.release(in.args)
+		in.dst[0].register = l.take()
+	}
+	return in.dst[0].register
+}
+
+// overwritable reports whether an instruction may write its result over an argument, and if so arranges it.
+func (l *loop) overwritable(in *instruction, i int) bool {
+	dst, arg := in.dst[0], in.args[i]
+	if dst.register == nil && l.dying(arg) {
+		dst.register, arg.pinned = arg.register, true
+	}
+	return dst.register != nil && dst.register == arg.register
+}
+
+func (l *loop) move(in *instruction) {
+	if !l.overwritable(in, 0) {
+		l.VMOVUPD(in.args[0].operand(), l.result(in))
+	}
+}
+
+func (l *loop) blend(in *instruction) {
+	mask, no := l.inRegister(in, 0), l.inRegister(in, 2)
+	l.VBLENDVPD(mask, in.args[1].operand(), no, l.result(in))
+}
+
+type mnemonic = func(...operand.Op)
+
+func (l *loop) encode(v vector.Value, in *instruction) {
+	switch v.Op {
+	case vector.OpAdd:
+		l.binary(in, l.VADDPD, l.VADDPD)
+	case vector.OpSub:
+		l.binary(in, l.VSUBPD, nil)
+	case vector.OpMul:
+		l.binary(in, l.VMULPD, l.VMULPD)
+	case vector.OpDiv:
+		l.binary(in, l.VDIVPD, nil)
+	case vector.OpAtMost:
+		l.binary(in, l.VMINPD, nil)
+	case vector.OpAtLeast:
+		l.binary(in, l.VMAXPD, nil)
+	case vector.OpAnd, vector.OpAbs, vector.OpBoth, vector.OpKeep:
+		l.binary(in, l.VANDPD, l.VANDPD)
+	case vector.OpOr, vector.OpEither, vector.OpPoison:
+		l.binary(in, l.VORPD, l.VORPD)
+	case vector.OpXor, vector.OpNeg:
+		l.binary(in, l.VXORPD, l.VXORPD)
+	case vector.OpAddWord:
+		l.binary(in, l.VPADDQ, l.VPADDQ)
+	case vector.OpSubWord:
+		l.binary(in, l.VPSUBQ, nil)
+	case vector.OpRotateBytes:
+		l.binary(in, l.VPSHUFB, nil)
+	case vector.OpMulAdd:
+		l.fused(in, l.VFMADD132PD, l.VFMADD213PD, l.VFMADD231PD)
+	case vector.OpMulSub:
+		l.fused(in, l.VFMSUB132PD, l.VFMSUB213PD, l.VFMSUB231PD)
+	case vector.OpSubMul:
+		l.fused(in, l.VFNMADD132PD, l.VFNMADD213PD, l.VFNMADD231PD)
+	case vector.OpSqrt:
+		l.VSQRTPD(in.args[0].operand(), l.result(in))
+	case vector.OpRound, vector.OpFloor, vector.OpCeil:
+		l.VROUNDPD(roundings[v.Op], in.args[0].operand(), l.result(in))
+	case vector.OpShiftLeft:
+		l.VPSLLQ(operand.U8(v.Bits), l.inRegister(in, 0), l.result(in))
+	case vector.OpShiftRight:
+		l.VPSRLQ(operand.U8(v.Bits), l.inRegister(in, 0), l.result(in))
+	case vector.OpSelect:
+		l.blend(in)
+	case vector.OpLookup:
+		l.lookup(v.Table, in)
+	default:
+		compare := func(predicate operand.U8) mnemonic {
+			return func(ops ...operand.Op) { l.VCMPPD(predicate, ops[0], ops[1], ops[2]) }
+		}
+		l.binary(in, compare(predicates[v.Op][0]), compare(predicates[v.Op][1]))
+	}
+}
+
+var roundings = map[vector.Op]operand.U8{vector.OpRound: 8, vector.OpFloor: 9, vector.OpCeil: 10}
+
+// predicates holds each comparison's code, and its code with the arguments swapped.
+var predicates = map[vector.Op][2]operand.U8{
+	vector.OpEqual:        {0x00, 0x00},
+	vector.OpLess:         {0x11, 0x1e},
+	vector.OpLessEqual:    {0x12, 0x1d},
+	vector.OpUnordered:    {0x03, 0x03},
+	vector.OpNotEqual:     {0x04, 0x04},
+	vector.OpNotLess:      {0x15, 0x1a},
+	vector.OpNotLessEqual: {0x16, 0x19},
+}
+
+// binary encodes an operation whose second argument alone may be in memory.
+// Swapped, if there is one, takes the arguments the other way round.
+func (l *loop) binary(in *instruction, op, swapped mnemonic) {
+	if swapped != nil && in.args[0].register == nil {
+		slices.Reverse(in.args)
+		op = swapped
+	}
+	first := l.inRegister(in, 0)
+	op(in.args[1].operand(), first, l.result(in))
+}
+
+// fused encodes a multiply-add, which overwrites one of its arguments.
+func (l *loop) fused(in *instruction, op132, op213, op231 mnemonic) {
+	args := in.args
+	if !l.dying(args[0]) && (l.dying(args[1]) || args[0].register == nil) {
+		args[0], args[1] = args[1], args[0]
+	}
+	l.inRegister(in, 0)
+	if !l.overwritable(in, 0) {
+		if !l.overwritable(in, 2) {
+			in.dst[0].register = l.take()
+			l.VMOVUPD(args[2].operand(), in.dst[0].register)
+		}
+		op231(args[1].operand(), args[0].register, in.dst[0].register)
+	} else if args[1].register != nil {
+		op213(args[2].operand(), args[1].register, args[0].register)
+	} else {
+		addend := l.inRegister(in, 2)
+		op132(args[1].operand(), addend, args[0].register)
+	}
+}
+
+func (l *loop) jumpIfNone(in *instruction, label string) {
+	union, bits := &place{register: l.take()}, l.GP32()
+	mask := l.inRegister(in, 0)
+	for _, m := range in.args[1:] {
+		l.VORPD(m.register, mask, union.register)
+		mask = union.register
+	}
+	l.VMOVMSKPD(mask, bits)
+	l.TESTL(bits, bits)
+	l.JEQ(operand.LabelRef(label))
+	l.release([]*place{union})
+}
+
+// lookup passes the indices through memory to plain loads, which beat gathers.
+func (l *loop) lookup(table *vector.Table, in *instruction) {
+	l.VMOVUPD(l.inRegister(in, 0), operand.Mem{Base: l.scratch})
+	base := l.pointers[table.Name]
+	if table.Rows != nil {
+		base = l.GP64()
+		l.LEAQ(l.data.table(table), base)
+	}
+	first := l.result(in)
+	in.dst[1].register = l.take()
+	even, odd := in.dst[1].register, &place{register: l.take()}
+	for lane, to := range []reg.VecPhysical{even, odd.register, even, odd.register} {
+		index := l.GP64()
+		l.MOVL(operand.Mem{Base: l.scratch, Disp: 8 * lane}, index.As32())
+		l.ADDQ(index, index)
+		if row := (operand.Mem{Base: base, Index: index, Scale: 8}); lane < 2 {
+			l.VMOVUPD(row, to.AsX())
+		} else {
+			l.VINSERTF128(operand.U8(1), row, to, to)
+		}
+	}
+	l.VUNPCKLPD(odd.register, even, first)
+	l.VUNPCKHPD(odd.register, even, even)
+	l.release([]*place{odd})
+}
+
+// listSlots appends the slots where a mask holds, without a branch: it always
+// writes four, and then counts only those that belong.
+func (l *loop) listSlots(in *instruction) {
+	bits, four := l.GP64(), l.GP64()
+	l.VMOVMSKPD(in.args[0].register, bits.As32())
+	l.MOVQ(operand.Mem{Base: l.list.lanes, Index: bits, Scale: 8}, four)
+	l.ADDQ(l.list.first, four)
+	l.MOVQ(four, operand.Mem{Base: l.pointers["slots"], Index: l.list.count, Scale: 2})
+	l.POPCNTQ(bits, bits)
+	l.ADDQ(bits, l.list.count)
+	l.ADDQ(l.data.find([]uint64{0x0004_0004_0004_0004}), l.list.first)
+}

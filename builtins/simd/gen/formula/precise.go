@@ -1,0 +1,105 @@
+package formula
+
+import (
+	"math"
+	"math/big"
+)
+
+// Coefficients and tables are derived here from power series, in enough
+// precision to reduce the largest float64 by multiples of pi.
+const precision = 1400
+
+func precise(x float64) *big.Float { return new(big.Float).SetPrec(precision).SetFloat64(x) }
+
+func nearest(x *big.Float) float64 {
+	f, _ := x.Float64()
+	return f
+}
+
+// A series is a power series: its first coefficient, and the ratio of
+// coefficient k to the one before as a numerator and a denominator.
+type series struct {
+	first *big.Float
+	ratio func(k float64) (float64, float64)
+}
+
+func fraction(a, b float64) *big.Float { return precise(0).Quo(precise(a), precise(b)) }
+
+func (s series) at(x *big.Float) *big.Float {
+	sum, term := precise(0), precise(0).Set(s.first)
+	for k := 1.0; term.Sign() != 0 && term.MantExp(nil) > -precision; k++ {
+		sum.Add(sum, term)
+		term.Mul(term.Mul(term, x), fraction(s.ratio(k)))
+	}
+	return sum
+}
+
+// oddReciprocals is 1/n + sign*z/(n+2) + z^2/(n+4) + ..., times scale.
+func oddReciprocals(scale, n, sign float64) series {
+	return series{fraction(scale, n), func(k float64) (float64, float64) { return sign * (n + 2*k - 2), n + 2*k }}
+}
+
+var (
+	// Machin's formula: pi = 16 atan(1/5) - 4 atan(1/239).
+	pi = precise(0).Sub(scaledInverseTangent(16, 5, -1), scaledInverseTangent(4, 239, -1))
+	// log 2 = 2 atanh(1/3), and log 10 = 3 log 2 + 2 atanh(1/9).
+	ln2  = scaledInverseTangent(2, 3, 1)
+	ln10 = precise(0).Add(scaledInverseTangent(6, 3, 1), scaledInverseTangent(2, 9, 1))
+)
+
+// scaledInverseTangent returns scale*atan(1/n) if sign is -1, and scale*atanh(1/n) if it is 1.
+func scaledInverseTangent(scale, n, sign float64) *big.Float {
+	sum := oddReciprocals(scale, 1, sign).at(fraction(1, n*n))
+	return sum.Quo(sum, precise(n))
+}
+
+// pieces splits a positive x into floats that add up to it, all positive too so
+// that subtracting multiples of them keeps the sign of a zero.
+func pieces(x *big.Float, n int) []value {
+	var parts []value
+	for rest := precise(0).Set(x); len(parts) < n; {
+		part := new(big.Float).SetPrec(53).SetMode(big.ToZero).Set(rest)
+		parts = append(parts, num(nearest(part)))
+		rest.Sub(rest, part)
+	}
+	return parts
+}
+
+// A polynomial lists its coefficients from the constant up.
+type polynomial []float64
+
+// fit interpolates the series at Chebyshev points of [lo, hi], which is nearly minimax.
+func (s series) fit(lo, hi float64, terms int) polynomial {
+	points, differences := make([]*big.Float, terms), make([]*big.Float, terms)
+	for i := range points {
+		// Rounding coarsely makes the points the same on every processor.
+		cosine := math.Cos(math.Pi * (float64(i) + 0.5) / float64(terms))
+		points[i] = precise(math.Round(((lo+hi)/2+(hi-lo)/2*cosine)*0x1p24) * 0x1p-24)
+		differences[i] = s.at(points[i])
+	}
+	for order := 1; order < terms; order++ {
+		for i := terms - 1; i >= order; i-- {
+			d := differences[i]
+			d.Quo(d.Sub(d, differences[i-1]), precise(0).Sub(points[i], points[i-order]))
+		}
+	}
+	// Multiply out Newton's form.
+	p := make(polynomial, terms)
+	for i := terms - 2; i >= 0; i-- {
+		for j := i; j < terms-1; j++ {
+			differences[j].Sub(differences[j], precise(0).Mul(points[i], differences[j+1]))
+		}
+	}
+	for i, d := range differences {
+		p[i] = nearest(d)
+	}
+	return p
+}
+
+func (p polynomial) at(x value) value {
+	sum := num(p[len(p)-1])
+	for i := len(p) - 2; i >= 0; i-- {
+		sum = sum.MulAdd(x, num(p[i]))
+	}
+	return sum
+}

@@ -1,0 +1,37 @@
+package formula
+
+import (
+	"fmt"
+
+	"montecalc/builtins/simd/gen/vector"
+)
+
+// Reductions returns the loops behind the sums, each over sixteen running lanes.
+func Reductions() []*kernel {
+	carry := func(k *kernel, words int) []value {
+		return k.Carry(vector.State{Type: fmt.Sprintf("[%d]totals", words), Lanes: vector.Group}, words)
+	}
+	centred := func(k *kernel, name string) value {
+		return k.Input(name).Sub(k.Number(name + "Shift")).Mul(k.Number(name + "Scale"))
+	}
+
+	moments := &kernel{Name: "addMoments", Doc: "adds the shifted and scaled x, and their squares, to the state."}
+	sums, d := carry(moments, 2), centred(moments, "x")
+	moments.State.New = []value{sums[0].Add(d), d.MulAdd(d, sums[1])}
+
+	cross := &kernel{Name: "addProducts", Doc: "adds the products of the shifted and scaled x and y to the state."}
+	sums = carry(cross, 1)
+	cross.State.New = []value{centred(cross, "x").MulAdd(centred(cross, "y"), sums[0])}
+
+	farthest := &kernel{Name: "raiseMaxima", Doc: "keeps the largest |x-shift| in the state, and then NaN if one is seen."}
+	sums, d = carry(farthest, 2), farthest.Input("x").Sub(farthest.Number("shift")).Abs()
+	farthest.State.New = []value{sums[0].AtLeast(d), poison(d.IsNaN(), sums[1])}
+
+	window := &kernel{Name: "countOutside", Doc: "counts in the state the x below lo and above hi, and flags those between."}
+	sums = carry(window, 2)
+	x, lo, hi := window.Input("x"), window.Number("lo"), window.Number("hi")
+	window.State.New = []value{sums[0].Add(keep(x.Less(lo), one)), sums[1].Add(keep(x.Greater(hi), one))}
+	window.Flag = lo.LessEqual(x).Both(x.LessEqual(hi))
+
+	return []*kernel{moments, cross, farthest, window}
+}

@@ -1,0 +1,126 @@
+package formula
+
+import "montecalc/builtins/simd/gen/vector"
+
+// Sampling returns the kernels beneath package random.
+func Sampling() []*kernel {
+	return append([]*kernel{
+		unitUniforms(), uniforms(), alias(),
+		ziggurat("Ziggurat", false),
+		ziggurat("SymmetricZiggurat", true),
+		proposeGamma(), gammaFromParts(), betaFromParts(),
+	}, counting()...)
+}
+
+// randomWord steps the kernel's generator, Doty-Humphrey's SFC64. It takes fewer
+// vector operations than xoshiro256+, and its low bits are as good as its high.
+func randomWord(k *kernel) value {
+	s := k.Carry(vector.State{Type: "Generator", Words: true, Lanes: 8}, 4)
+	a, b, c, counter := s[0], s[1], s[2], s[3]
+	out := a.AddWord(counter).AddWord(b)
+	k.State.New = []value{
+		b.Xor(b.ShiftRight(11)),
+		c.AddWord(c.ShiftLeft(3)),
+		c.RotateBytes(3).AddWord(out),
+		counter.AddWord(word(1)),
+	}
+	return out
+}
+
+// unit turns the top 52 bits of a word into an odd multiple of 2^-53 in (0, 1).
+func unit(bits value) value { return bits.ShiftRight(12).Or(one).Sub(num(1 - 0x1p-53)) }
+
+// signedUnit is 2*unit - 1.
+func signedUnit(bits value) value { return unit(bits).MulSub(two, one) }
+
+func unitUniforms() *kernel {
+	k := &kernel{Name: "UnitUniforms", Doc: "fills dst with draws from (0, 1): odd multiples of 2^-53."}
+	k.Output("dst", unit(randomWord(k)))
+	return k
+}
+
+func uniforms() *kernel {
+	k := &kernel{Name: "Uniforms", Doc: "fills dst with lo + width*u, for u as from UnitUniforms."}
+	lo, width := k.Number("lo"), k.Number("width")
+	k.Output("dst", unit(randomWord(k)).MulAdd(width, lo))
+	return k
+}
+
+func alias() *kernel {
+	k := &kernel{Name: "Alias", Doc: `draws from an alias table of the given size, which must be len(cells).
+A uniform t in (0, size) picks cell i = floor(t), and gives first+i if t is
+below the cell's first number, and otherwise its second.`}
+	size, first := k.Number("size"), k.Number("first")
+	t := unit(randomWord(k)).Mul(size)
+	own := t.Floor()
+	cut, other := k.Table("cells").Lookup(own.Add(shifter))
+	k.Output("dst", choose(t.Less(cut), own.Add(first), other))
+	return k
+}
+
+// layers is simd.Layers.
+const layers = 1024
+
+func ziggurat(name string, symmetric bool) *kernel {
+	interval, position := "(0, 1)", unit
+	if symmetric {
+		interval, position = "(-1, 1)", signedUnit
+	}
+	k := &kernel{Name: name, Doc: `draws a word for each slot, and leaves its bits in words. The low
+bits pick one of the Layers, a width and a core, and the top 52 a uniform u in
+` + interval + `. It sets dst to location + scale*(u*width), and flags the slots where
+|u| is not below the core, which the caller must finish.`}
+	location, scale := k.Number("location"), k.Number("scale")
+	bits := randomWord(k)
+	width, core := k.Table("layers").Lookup(bits.And(word(layers - 1)))
+	u := position(bits)
+	k.Output("dst", u.Mul(width).MulAdd(scale, location))
+	k.Output("words", bits)
+	if symmetric {
+		u = u.Abs()
+	}
+	k.Flag = core.LessEqual(u)
+	return k
+}
+
+// proposeGamma is Marsaglia and Tsang's method (ACM TOMS 26, 2000). With
+// d = shape - 1/3 and t = z/sqrt(9d), it accepts d(1+t)^3 if an exponential
+// exceeds -3d(log(1+t) - t + t^2/2 - t^3/3). The excess is a fresh exponential,
+// which serves to lower a shape that was raised by 1.
+func proposeGamma() *kernel {
+	k := &kernel{Name: "ProposeGamma", Doc: `turns standard normals z and exponentials e into Gamma(shape, 1)
+variates base*exp(boost), and flags the slots that it rejects. The boost is 0
+unless shape < 1, and a negative or NaN shape gives a NaN base.`}
+	shape, z, e := k.Input("shape"), k.Input("z"), k.Input("e")
+	small := shape.Less(one)
+	d := poison(shape.Less(zero), shape.Add(choose(small, num(2.0/3), num(-1.0/3))))
+	t := z.Mul(num(1.0 / 3)).Div(d.Sqrt()).AtLeast(num(-1))
+	gain := t.Square().MulAdd(half.SubMul(t, num(1.0/3)), log1pMinus(t))
+	excess := gain.Mul(d).MulAdd(num(3), e)
+	v := t.Add(one)
+	k.Output("base", v.Square().Mul(v).Mul(d))
+	k.Output("boost", keep(small, excess.Div(shape.Abs()).Neg()))
+	k.Flag = excess.LessEqual(zero)
+	return k
+}
+
+func gammaFromParts() *kernel {
+	k := &kernel{Name: "GammaFromParts", Doc: "sets dst to base*exp(boost)."}
+	k.Output("dst", k.Input("base").Mul(exp(k.Input("boost"))))
+	return k
+}
+
+func betaFromParts() *kernel {
+	k := &kernel{Name: "BetaFromParts", Doc: `sets dst to A/(A+B) for gamma variates given as by ProposeGamma,
+even if both underflow.`}
+	a, aBoost, b, bBoost := k.Input("aBase"), k.Input("aBoost"), k.Input("bBase"), k.Input("bBoost")
+	// Shrinking the variate with the lower boost cannot overflow.
+	gap := aBoost.Sub(bBoost)
+	shrink := exp(gap.Abs().Neg())
+	lower := gap.Less(zero)
+	a, b = choose(lower, a.Mul(shrink), a), choose(lower, b, b.Mul(shrink))
+	// Halving keeps the sum finite, and the quotient is taken from the nearer end.
+	near := a.AtMost(b).Mul(half).Div(a.MulAdd(half, b.Mul(half)))
+	k.Output("dst", choose(a.Less(b), near, one.Sub(near)))
+	return k
+}
