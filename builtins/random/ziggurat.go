@@ -1,0 +1,151 @@
+package random
+
+import (
+	"math"
+
+	"montecalc/builtins/simd"
+	"montecalc/builtins/simd/scalar"
+)
+
+// A peak is a density whose mode is at 0, where it is scaled to 1. Its inverse
+// square root must be convex, as it is for every log-concave density and for
+// Student's t from one degree of freedom.
+type peak struct {
+	logDensity func(x float64) float64
+	// sides holds 1 and -1 for the sides of the mode that have mass.
+	// A symmetric peak lists only 1.
+	sides     []float64
+	symmetric bool
+}
+
+// A ziggurat covers each side of a peak with a stack of rectangles, all of one
+// area, and draws a point from a random one (Marsaglia and Tsang, J. Stat. Softw.
+// 5, 2000). About 99% fall in a core that is wholly under the curve.
+//
+// It asks nothing of the density but its values. The stack may overshoot the peak
+// and leave layers empty, since a rejected point starts afresh, and one envelope
+// serves every tail.
+type ziggurat struct {
+	peak
+	layers [simd.Layers][2]float64 // a signed width, and the share of it that is core
+	bands  [simd.Layers]band
+}
+
+// A band is the rest of what is known of a layer.
+type band struct {
+	bottom, height float64
+	// tail is where a base layer's rectangle stops and the remainder of its area
+	// becomes the envelope height/(1 + (x-tail)/(width-tail))^2.
+	tail float64
+}
+
+func newZiggurat(p peak) *ziggurat {
+	z := &ziggurat{peak: p}
+	area := 0.0
+	for _, side := range p.sides {
+		_, halfWidth := p.crossing(side, 0.5, 1)
+		area += float64(halfWidth / 64)
+	}
+	// Each pass measures the envelope, and so the area that would just fill the table.
+	for pass := 0; ; pass++ {
+		used := 0
+		for _, side := range p.sides {
+			used = z.stack(side, area, used)
+		}
+		if used <= simd.Layers && used > simd.Layers-pass*pass {
+			clear(z.layers[used:])
+			clear(z.bands[used:])
+			return z
+		}
+		area *= float64(used) / (simd.Layers - 1)
+	}
+}
+
+// stack covers one side with layers of the given area, from the layer next on,
+// and returns the number of the first that it leaves, even if that is too high.
+func (z *ziggurat) stack(side, area float64, next int) int {
+	add := func(width, core float64, b band) {
+		if next < simd.Layers {
+			z.layers[next], z.bands[next] = [2]float64{side * width, core / width}, b
+		}
+		next++
+	}
+	// By convexity, the chord from the mode bounds the tail if the base is this much wider than its rectangle.
+	y := 0.5
+	inner, outer := z.crossing(side, y, 1)
+	for area/y < outer+outer/(1-math.Sqrt(y)) {
+		y = min(0.8*y, area/(2*outer))
+		inner, outer = z.crossing(side, y, outer)
+	}
+	add(area/y, inner, band{height: y, tail: outer})
+
+	for previous := outer; y < 1; {
+		width, b := outer, band{bottom: y, height: area / outer, tail: math.Inf(1)}
+		y += b.height
+		inner, outer = z.crossing(side, y, max(width+(width-previous), width/2))
+		add(width, inner, b)
+		previous = width
+	}
+	return next
+}
+
+// crossing brackets the distance from the mode at which the density falls to y.
+// The bracket need not be tight: its slack only sends a few more points to finish.
+func (p *peak) crossing(side, y, guess float64) (inner, outer float64) {
+	if y >= 1 {
+		return 0, 0
+	}
+	const slack = 0x1p-12
+	level := scalar.Log(y)
+	inner, outer = 0, math.Inf(1)
+	for x, reach := guess, float64(guess*slack*0.9); outer-inner > x*slack; reach *= 2 {
+		if p.logDensity(side*x) > level {
+			inner, x = x, min(x+reach, (x+outer)/2)
+		} else {
+			outer, x = x, max(x-reach, (x+inner)/2)
+		}
+	}
+	return inner, outer
+}
+
+// fill sets dst to location + scale*X for draws X from the peak.
+func (z *ziggurat) fill(s *Stream, dst []float64, location, scale float64) {
+	defer s.giveBack(s.borrowed)
+	words := s.borrow(len(dst))
+	var missed int
+	if z.symmetric {
+		missed = simd.SymmetricZiggurat(dst, words, s.flagged[:], &s.lanes, z.layers[:], location, scale)
+	} else {
+		missed = simd.Ziggurat(dst, words, s.flagged[:], &s.lanes, z.layers[:], location, scale)
+	}
+	for _, slot := range s.flagged[:missed] {
+		dst[slot] = location + float64(scale*z.finish(s, math.Float64bits(words[slot])))
+	}
+}
+
+// finish completes the draw that begins with the given word.
+func (z *ziggurat) finish(s *Stream, word uint64) float64 {
+	for ; ; word = s.spare.Uint64() {
+		u := unit(word)
+		if z.symmetric {
+			u += u - 1
+		}
+		layer, b := &z.layers[word%simd.Layers], &z.bands[word%simd.Layers]
+		x := u * layer[0]
+		if math.Abs(u) < layer[1] {
+			return x
+		}
+		if b.height == 0 {
+			continue
+		}
+		y := b.bottom + float64(b.height*unit(s.spare.Uint64()))
+		if math.Abs(x) >= b.tail {
+			v := unit(s.spare.Uint64())
+			x = math.Copysign(b.tail+float64((math.Abs(layer[0])-b.tail)*(1/v-1)), x)
+			y *= v * v
+		}
+		if scalar.Log(y) < z.logDensity(x) {
+			return x
+		}
+	}
+}
