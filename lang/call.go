@@ -73,6 +73,11 @@ func builtinCallee(name string) expander {
 }
 
 func (e *elaborator) call(n *syntax.Node, c context) value {
+	if n.Square && len(n.Args) == 1 && e.hasValue(n.Name, c) && e.isElement(n, c) {
+		name := &syntax.Node{Kind: syntax.Name, Name: n.Name, Span: n.Span}
+		name.Span.End = name.Span.Start + strings.IndexByte(n.Span.Text(), '[')
+		return e.index(&syntax.Node{Kind: syntax.Index, Args: []*syntax.Node{name, n.Args[0]}, Span: n.Span}, c)
+	}
 	expand := e.callee(n.Name, c)
 	_, isConstant := constants[n.Name]
 	switch {
@@ -91,6 +96,11 @@ func (e *elaborator) call(n *syntax.Node, c context) value {
 		e.refuseProduct(n, n.Args[0], c)
 	}
 	return expand(e, n, c)
+}
+
+// isElement reports whether P[2] or its like picks from a vector of the user's that has a query's name.
+func (e *elaborator) isElement(n *syntax.Node, c context) bool {
+	return n.Args[0].Kind != syntax.Given && e.name(n.Name, c).Vector && isConstant(e.expr(n.Args[0], c).terms...)
 }
 
 // looksLikeProduct reports whether a call has the form x(1 - x), whose brackets a product would need too.

@@ -19,7 +19,7 @@ func quote(n *syntax.Node) string {
 	if n == nil || n.Span.Source == nil {
 		return ""
 	}
-	return clip(n.Span.Text())
+	return n.Span.Brief()
 }
 
 // quoteInside is quote without brackets round the whole.
@@ -31,15 +31,9 @@ func quoteInside(n *syntax.Node) string {
 	return text
 }
 
-func clip(text string) string { return oneLine(text, 60) }
-
-// oneLine puts text on one harmless line of at most limit characters.
-func oneLine(text string, limit int) string {
-	runes := []rune(strings.Join(strings.Fields(text[:min(len(text), 8*limit)]), " "))
-	if len(runes) > limit || len(text) > 8*limit {
-		runes = append(runes[:min(len(runes), limit)-1], '…')
-	}
-	return syntax.Printable(string(runes))
+// clip shortens a name, which may be as long as a statement.
+func clip(name string) string {
+	return syntax.Span{Source: &syntax.Source{Text: name}, End: len(name)}.Brief()
 }
 
 func plural(n int, noun string) string {

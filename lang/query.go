@@ -153,5 +153,5 @@ func (q *query) label() string {
 	if q.Kind == Quantile {
 		return fmt.Sprintf("Quantile(%s, %s)", q.X.Text, formatNumber(q.Level))
 	}
-	return clip(q.Span.Text())
+	return q.Span.Brief()
 }

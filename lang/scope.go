@@ -16,7 +16,7 @@ import (
 type Scope struct {
 	definitions map[symbol]*definition
 	users       map[symbol]map[symbol]bool // who mentions each symbol
-	made        int
+	version     int
 
 	// checked keeps what checking earlier definitions worked out, so that a
 	// chain of them costs no more than its length. Its size is in operations.
@@ -235,7 +235,7 @@ func (e *elaborator) link(d *definition) {
 			if n.Kind == syntax.Call {
 				note(symbol{n.Name, true}, n)
 			}
-			if (n.Kind == syntax.Name || looksLikeProduct(n)) && !slices.Contains(bound, n.Name) {
+			if (n.Kind == syntax.Name || looksLikeProduct(n) || n.Square && n.Args != nil && n.Args[0].Kind == syntax.Number) && !slices.Contains(bound, n.Name) {
 				note(symbol{name: n.Name}, n)
 			}
 		})
@@ -260,8 +260,7 @@ func (s *Scope) store(made ...*definition) (followers []string) {
 	var symbols []symbol
 	for _, d := range made {
 		s.remove(d.symbol)
-		s.made++
-		d.order = s.made
+		d.order = s.version
 		s.definitions[d.symbol] = d
 		for _, m := range d.mentions {
 			if s.users[m] == nil {
@@ -278,6 +277,7 @@ func (s *Scope) store(made ...*definition) (followers []string) {
 }
 
 func (s *Scope) remove(name symbol) {
+	s.version++
 	if !name.function {
 		delete(s.checked.values, name.name)
 	}
@@ -291,6 +291,9 @@ func (s *Scope) remove(name symbol) {
 		delete(s.definitions, name)
 	}
 }
+
+// Version changes whenever a definition does.
+func (s *Scope) Version() int { return s.version }
 
 func (s *Scope) forget() { s.checked, s.checkedSize = newFrame(nil), 0 }
 
@@ -348,6 +351,6 @@ func (d *definition) echo() Echo {
 	case d.length != nil:
 		echo.Name += "[" + quote(d.length) + "]"
 	}
-	echo.Text = oneLine(d.body.Span.Text(), 200)
+	echo.Text = syntax.Printable(d.body.Span.Text())
 	return echo
 }

@@ -239,6 +239,7 @@ func (e *elaborator) sequence(n *syntax.Node, from, to value) value {
 }
 
 func (e *elaborator) index(n *syntax.Node, c context) value {
+	e.refuseProduct(n, n.Args[0], c)
 	v, at := e.expr(n.Args[0], c), e.expr(n.Args[1], c)
 	name := quote(n.Args[0])
 	if !v.Vector {

@@ -43,7 +43,6 @@ func NewPlan(p *Program) *Plan {
 
 	steps := make([]step, len(p.Code))
 	reads := make([][]Ref, len(p.Code))
-	samplers := map[*Source]random.Sampler{}
 	draws := 0
 	for i, in := range slices.Backward(p.Code) {
 		if !needed[i] {
@@ -56,10 +55,7 @@ func NewPlan(p *Program) *Plan {
 		case Draw:
 			draws++
 			if source := in.Input.Source; source.Law != nil {
-				if samplers[source] == nil {
-					samplers[source] = source.Law.Sampler()
-				}
-				s.sample = samplers[source]
+				s.sample = source.Sampler()
 			}
 		}
 		for _, a := range s.args {

@@ -8,9 +8,11 @@ package program
 import (
 	"fmt"
 	"strings"
+	"sync"
 
 	"montecalc/builtins"
 	"montecalc/builtins/family"
+	"montecalc/builtins/random"
 )
 
 // A Ref is the position of an instruction, and stands for its value.
@@ -54,6 +56,15 @@ type Source struct {
 	// LogDensity compiles the log density on first use. Its Param 0 is the
 	// point, and for a Family the parameters follow.
 	LogDensity func() *Program
+
+	once    sync.Once
+	sampler random.Sampler
+}
+
+// Sampler returns the sampler of a fixed Law, building its tables only once.
+func (s *Source) Sampler() random.Sampler {
+	s.once.Do(func() { s.sampler = s.Law.Sampler() })
+	return s.sampler
 }
 
 // A Range is (0, inf) or (-inf, inf).
