@@ -55,7 +55,9 @@ func (e rayEnd) forgiveOverflow(peak float64) {
 	}
 	if n := e.firstFinite(); n < len(e.probes) && e.logMass(*e.probe(n)) < negligible {
 		for i := range n {
-			e.probe(i).log = -inf
+			if p := e.probe(i); p.log != -inf {
+				p.log, p.overflowed = -inf, true
+			}
 		}
 	}
 }
@@ -82,7 +84,11 @@ const logSubnormal = -708
 
 func (e rayEnd) ending(peak float64) (ending, error) {
 	first := e.firstFinite()
-	stops := ending{skip: max(first-1, 0)} // for a density that drops to zero
+	// If the density drops to zero, the panels go as far as the first probe that shows it.
+	stops := ending{skip: first}
+	if first > 0 && !e.probe(first-1).overflowed {
+		stops.skip--
+	}
 	if first > 0 && (first == len(e.probes) || e.logMass(*e.probe(first)) > peak-10) && !e.extreme(first) {
 		stops.power = inf
 		return stops, nil
@@ -91,7 +97,7 @@ func (e rayEnd) ending(peak float64) (ending, error) {
 	var octaves []int
 	for i := first; i < len(e.probes) && finite.Contains(e.probe(i).log); i++ {
 		y := e.probe(i).log
-		if underflowing := first > 0 && len(octaves) == 0 && y < logSubnormal && y > logSubnormal-38; e.probe(i).octave && !underflowing {
+		if underflowing := len(octaves) == 0 && y < logSubnormal && y > logSubnormal-38; e.probe(i).octave && !underflowing {
 			octaves = append(octaves, i)
 		}
 	}

@@ -15,6 +15,8 @@ type probe struct {
 	x, log float64
 	octave bool // its distance from the ray's origin is a power of two
 	edge   bool // a panel starts here
+	// overflowed marks a NaN or an infinity that has been taken as zero.
+	overflowed bool
 }
 
 // A ray scans outwards from an anchor: an end of the range, zero, or a pole.

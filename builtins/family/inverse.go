@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"montecalc/builtins/random"
+	"montecalc/builtins/simd"
 )
 
 // An inverseTable holds polynomial pieces of a quantile function, in the manner
@@ -13,6 +14,9 @@ import (
 // Its argument is the smaller tail v. Each side has cellsPerOctave cells for
 // each halving of v, so a cell is found from the bits of v, and the tails are
 // as accurate as the centre. A cell that no polynomial fits is halved.
+//
+// For a law on the whole numbers, the pieces pass through the top of each step
+// of the distribution function, and the result is rounded up.
 type inverseTable struct {
 	law   *law
 	cells []cell // the two sides' first cells alternate, from the centre outwards; halves follow
@@ -85,6 +89,9 @@ func (t *inverseTable) invert(x []float64) {
 		}
 		x[i] = t.law.Quantile(v, Tail{Upper: side == 1})
 	}
+	if t.law.whole {
+		simd.Ceil(x, x)
+	}
 }
 
 // A span is a range of the smaller tail, with the quantiles at its ends.
@@ -142,13 +149,20 @@ func (l *law) fitCell(s span) cell {
 	var x, v [2*cellDegree + 1]float64
 	for j := range x {
 		x[j] = s.x[0] + length*(1-math.Cos(math.Pi*float64(j)/(2*cellDegree)))/2
+		if l.whole {
+			x[j] = math.Round(x[j])
+		}
 		v[j] = l.tails(x[j]).Side(s.upper)
 	}
 	// A rough curve is better fitted by a line, and so is one only a few float64 values long.
 	for _, stride := range [...]int{2, 2 * cellDegree} {
 		c.powers = interpolate(v[:], x[:], stride, c.middle)
 		tolerance := resolution + cellTolerance*s.v[0]*math.Abs(length)/(s.v[1]-s.v[0])
-		good := math.Abs(c.at(s.v[0])-s.x[0]) <= tolerance && math.Abs(c.at(s.v[1])-s.x[1]) <= tolerance
+		meets := func(end int) bool {
+			short := s.x[end] - c.at(s.v[end])
+			return short >= -tolerance && (short <= tolerance || l.whole && short <= 1+tolerance)
+		}
+		good := meets(0) && meets(1)
 		for j := 1; j < len(x)-1 && good; j++ {
 			slope := math.Abs((x[j+1] - x[j-1]) / (v[j+1] - v[j-1]))
 			good = math.Abs(c.at(v[j])-x[j]) <= min(tolerance, resolution+cellTolerance*s.v[0]*slope) || x[j+1] == x[j-1]

@@ -65,7 +65,9 @@ func (l *law) firstReaching(p float64, t Tail, guess float64) float64 {
 
 	// An atom that falls short of p only by rounding, as 0.7 + 0.1 does of 0.8, reaches it.
 	target, _ := t.read(p)
-	nearly := func(at special.Tails) bool { return math.Abs(at.LogSide(target.Upper)-target.Log) < 3e-14 }
+	nearly := func(at special.Tails) bool {
+		return math.Abs(at.LogSide(target.Upper)-target.Log) < 1e-14*(3-target.Log)
+	}
 	if x == l.lo || t.write(found) == p || !nearly(before) {
 		return x
 	}

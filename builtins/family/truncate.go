@@ -85,8 +85,8 @@ func (t *truncated) logMassBetween(a, b cut) float64 {
 		return difference
 	}
 	// The tails have cancelled, so add up the density instead.
-	reference := t.inner.logDensity(a.x + math.Floor((b.x-a.x)/2))
-	if !t.inner.whole {
+	reference := t.inner.logDensity(a.x)
+	if !t.inner.whole { // an end may be a zero or a pole
 		reference = t.inner.logDensity(a.x + (b.x-a.x)/2)
 	}
 	relative := func(x float64) [2]float64 { return [2]float64{scalar.Exp(t.inner.logDensity(x) - reference)} }

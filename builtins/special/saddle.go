@@ -35,14 +35,16 @@ type Fraction struct{ X, Y, LogX, LogY float64 }
 // FractionOf returns the fraction x.
 func FractionOf(x float64) Fraction { return Fraction{x, 1 - x, scalar.Log(x), math.Log1p(-x)} }
 
-// FractionOfOdds returns the fraction with X/Y = odds. It needs logOdds only
-// if odds is near the limits of float64, or past them.
+// FractionOfOdds returns the fraction with X/Y = odds. It turns to logOdds
+// if odds is near the limits of float64, or has passed them.
 func FractionOfOdds(odds, logOdds float64) Fraction {
 	switch {
-	case odds < 1e-300:
+	case logOdds < -690:
 		return Fraction{scalar.Exp(logOdds), 1, logOdds, -scalar.Exp(logOdds)}
-	case odds > 1e300:
+	case logOdds > 690:
 		return FractionOfOdds(0, -logOdds).flip()
+	case !(odds > 1e-300 && odds < 1e300):
+		odds = scalar.Exp(logOdds)
 	}
 	return Fraction{odds / (1 + odds), 1 / (1 + odds), -math.Log1p(1 / odds), -math.Log1p(odds)}
 }
