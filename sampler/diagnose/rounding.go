@@ -57,17 +57,18 @@ func (pr *probe) cancels() bool {
 	return slices.ContainsFunc(pr.pilot, func(p particle) bool { return p.g.Err() > 1e-10 })
 }
 
-// blame notes the instructions that lose digits at the present point.
+// blame notes the instruction that loses the most digits at the present point.
 func (pr *probe) blame() {
-	if pr.cancelling == nil {
-		pr.cancelling = map[program.Ref]float64{}
-	}
+	culprit, least := program.Ref(-1), 0.01
 	for _, s := range pr.steps {
 		if op := pr.code[s.ref].Op; op != nil && op.Cancels && pr.values[s.ref].Err() > 0 {
-			if ratio := math.Exp(pr.values[s.ref].Log() - pr.values[s.args[0]].Log()); ratio < 0.01 {
-				pr.cancelling[s.ref] = max(pr.cancelling[s.ref], ratio, 1e-15)
+			if ratio := math.Exp(pr.values[s.ref].Log() - pr.values[s.args[0]].Log()); ratio < least {
+				culprit, least = s.ref, ratio
 			}
 		}
+	}
+	if culprit >= 0 {
+		pr.cancelling[culprit] = max(pr.cancelling[culprit], least, 1e-15)
 	}
 }
 
