@@ -88,6 +88,9 @@ func CDF(law LawAt, tail family.Tail) *Op {
 				return logOrNot(tail, wide.Unknown, wide.Noise(log.Float()))
 			}
 		}
+		if log.IsZero() {
+			log = wide.Noise(-740) // the other tail may only have underflowed
+		}
 		return logOrNot(tail, log, wide.Exp(log))
 	}
 	op.Bounds = func(x []fact) fact {
@@ -158,7 +161,7 @@ func LogDensity(law LawAt) *Op {
 		}
 		return log
 	}
-	op.Margin, op.Feature, op.Cancels = func(x []number) number { return wide.Exp(wide.Neg(op.Wide(x))) }, Peak, true
+	op.Margin, op.Feature, op.Cancels = func(x []number) number { return wide.Exp(wide.Neg(op.Wide(x))) }, Pole, true
 	return op
 }
 

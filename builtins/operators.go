@@ -54,7 +54,7 @@ func powMargin(x []number) number {
 	if x[1].Sign() < 0 {
 		return x[0]
 	}
-	return wide.Div(wide.One, wide.Add(wide.One, wide.Abs(x[0])))
+	return wide.Pow(wide.Abs(x[0]), wide.Neg(x[1]))
 }
 
 // mod is the exact remainder with the sign of y.

@@ -99,9 +99,6 @@ rounding: rounding{edgeBias: -inf, cancelling: map[program.Ref]float64{}},
 
 func (pr *probe) examine() {
 	pr.noteProof()
-	if pr.fact.Constant() {
-		return
-	}
 	var goals []*goal
 	if len(pr.inputs) > 1 {
 		goals = pr.goals()
@@ -110,10 +107,10 @@ func (pr *probe) examine() {
 	tame := false
 	if pr.settled() {
 		pr.maxReach = pr.reach()
-		tame = pr.maxReach <= tameReach
+		tame = pr.maxReach <= tameReach || pr.fact.Constant()
 	}
 	switch {
-	case len(pr.inputs) == 0:
+	case len(pr.inputs) == 0 || pr.cancelled():
 	case len(pr.inputs) == 1 && (!tame || pr.cancels()):
 		pr.watched = pr.watches()
 		pr.place(pr.pilot[0].z)
@@ -121,22 +118,18 @@ func (pr *probe) examine() {
 			pr.profiles, pr.meshed = []profile{pr.meshProfile(pr.inputs[0], mesh)}, true
 		}
 	case tame:
-		pr.note("proof: no value that a run could meet is more than %.3g times the spread from the median", pr.maxReach)
-	case !pr.hopeless():
+		pr.note("proof: the values that a run could meet are all within %d times the spread of the median", tameReach)
+	case !pr.decided():
 		pr.watched = pr.watches()
 		pr.searchSeveral(goals)
 	}
 	if !pr.meshed {
-		cells := make([]cell, len(pr.pilot))
-		for i, p := range pr.pilot {
-			cells[i] = pr.cellOf(-math.Log(float64(len(cells))), p.sight)
-		}
-		pr.profiles = append(pr.profiles, newProfile(cells, ""))
+		pr.profiles = append(pr.profiles, pr.pilotProfile())
 	}
 	if pr.work > maxWork {
 		pr.leaveOpen("there is too much arithmetic to examine it fully")
 	}
-	if !pr.hopeless() {
+	if !pr.decided() {
 		pr.checkEdges()
 		pr.mend()
 	}

@@ -276,11 +276,16 @@ func (pr *probe) pursue(g *goal, size int) *climb {
 	}
 	var enough func() bool
 	if g.aim == stretch || g.aim == explode && pr.proved(2) && !pr.fact.Wild {
-		enough = c.fading
+		// The value itself must be fading too, or it may yet come to dominate.
+		var shares []float64
+		enough = func() bool {
+			shares = append(shares, c.logP+2*c.particles[len(c.particles)/2].height)
+			return c.fading() && (g.aim == explode || shares[len(shares)-1] < shares[max(len(shares)-3, 0)])
+		}
 	}
 	if c.raise(pr.gradient(g), 8, enough) == arrived && g.aim == flip {
 		c.leaveBase()
-		if pr.proved(2) {
+		if enough = nil; pr.proved(2) {
 			enough = c.fading
 		}
 		if pr.fact.Size() == inf {

@@ -109,6 +109,9 @@ func (pr *probe) footholdAt(p path, s, side, logP float64) foothold {
 	f := foothold{weight: pr.stand(p, s, side), x: pr.values[p.legs[0].in.ref]}
 	for _, l := range p.legs {
 		log, err := pr.logDensity(l.in)
+		if p.mirrored && log < -1e5 && log > -inf && s > 0 {
+			log, err = -1e5, 0 // the density is constant near a landmark, and its rounding error would hide the trend
+		}
 		f.weight, f.weightErr = f.weight+log, f.weightErr+err
 	}
 	f.sight = sight{pr.values[pr.output], -inf}
@@ -173,8 +176,8 @@ func (l ladder) fate(p float64) fate {
 
 // sure returns the depths at which the integrand and its weight are both well known.
 func (l ladder) sure() (depths []float64) {
-	for _, t := range l.terms(1, false) {
-		if t.valid() && t.m > -inf {
+	for _, t := range reliable(l.terms(1, false)) {
+		if t.m > -inf {
 			depths = append(depths, t.s)
 		}
 	}
@@ -210,10 +213,10 @@ func (pr *probe) distil(l ladder) ladder {
 
 // agrees reports whether two walks along one path end at about the same value.
 func (l ladder) agrees(other ladder) bool {
-	mine, theirs := l.terms(1, false), other.terms(1, false)
-	for i := min(len(mine), len(theirs)) - 1; i >= 0; i-- {
-		if mine[i].valid() {
-			return math.Abs(mine[i].m-theirs[i].m) < 1
+	mine := reliable(l.terms(1, false))
+	for _, t := range other.terms(1, false) {
+		if len(mine) > 0 && t.s == mine[len(mine)-1].s {
+			return math.Abs(t.m-mine[len(mine)-1].m) < 1
 		}
 	}
 	return false
@@ -325,6 +328,9 @@ func (pr *probe) risingTerms(l ladder) (rising overrides, overtaking bool) {
 	return rising, overtaking
 }
 
+// maxIndex is the largest tail index that a measurement can tell from a tail lighter than every power.
+const maxIndex = 30
+
 // A growth describes the integrand and its weight far along a ladder.
 type growth struct {
 	// index is the power of |g| that just fails to be integrable.
@@ -333,6 +339,8 @@ type growth struct {
 	size, weight line
 	// depth is the last at which the integrand is known.
 	depth float64
+	// erratic is set if |g| does not grow at every rung.
+	erratic bool
 }
 
 func (l ladder) growth() growth {
@@ -344,11 +352,15 @@ func (l ladder) growth() growth {
 			}
 			return 1
 		})
-		size, weight := term{r.s, f.g.Log(), f.g.Err()}, term{r.s, f.weight, f.weightErr}
-		if f.g.Sign() != 0 && f.g.Finite() && size.valid() && weight.valid() && f.weight > -inf && r.s > 0 {
-			sizes, weights = append(sizes, size), append(weights, weight)
+		if f.g.Sign() != 0 && f.g.Finite() && f.weight > -inf && r.s > 0 {
+			err := f.g.Err() + f.weightErr
+			sizes, weights = append(sizes, term{r.s, f.g.Log(), err}), append(weights, term{r.s, f.weight, err})
 		}
 	}
+	sizes = reliable(sizes)
+	weights = slices.DeleteFunc(weights, func(w term) bool {
+		return !slices.ContainsFunc(sizes, func(t term) bool { return t.s == w.s })
+	})
 	if len(sizes) < minTerms {
 		return growth{index: inf}
 	}
@@ -361,10 +373,13 @@ func (l ladder) growth() growth {
 			up = 0
 		}
 	}
+	for i := range n {
+		g.erratic = g.erratic || sizes[i+1].m < sizes[i].m
+	}
 	if weight := fitLine(weights); weight.fits(weights) {
 		g.weight, down = weight, -weight.slope*(sizes[n].s-sizes[0].s)
 	}
-	if up > 0 && down < 1e3*up {
+	if up > 0 && down < maxIndex*up {
 		g.index = max(down/up, 0)
 	}
 	return g
@@ -376,7 +391,7 @@ func (l ladder) onset(p float64) float64 {
 	lowest, onset := inf, 0.0
 	for i, t := range terms {
 		// The log term lets a border that falls like 1/s count as level.
-		if m := t.m + 1.5*math.Log(max(t.s, 1)); t.valid() && t.m > -inf && m < lowest-0.7 {
+		if m := t.m + 1.5*math.Log(max(t.s, 1)); t.err < 1e-3*max(1, math.Abs(t.m)) && t.m > -inf && m < lowest-0.7 {
 			lowest, onset = m, weights[i].m
 		}
 	}

@@ -37,6 +37,8 @@ type landmark struct {
 	x float64
 	// room is how far the grid's neighbouring points are.
 	room float64
+	// sharp landmarks may be poles.
+	sharp bool
 }
 
 // moveTo evaluates the program with the axis's input at x.
@@ -154,7 +156,7 @@ func (pr *probe) hazard(r program.Ref) watch {
 	switch op := pr.code[r].Op; {
 	case op == nil:
 		return underFeature * watch(min(len(pr.code[r].Args), 1))
-	case op.Feature == builtins.Pole && pr.facts[r].Size() == inf || op.Domain != nil && pr.mayFail(r):
+	case op.Feature == builtins.Pole && pr.facts[r].Size() == inf && pr.marginMayVanish(r) || op.Domain != nil && pr.mayFail(r):
 		return underPole
 	case op.Feature != builtins.Smooth:
 		return underFeature
@@ -202,7 +204,10 @@ func (pr *probe) gauges(a axis) (gauges []gauge, complete bool) {
 			gauges = append(gauges, gauge{func() wide.Number { return pr.values[r] }, w == underPole, true})
 		}
 	}
-	complete = true
+	if complete = true; !a.fine {
+		// A slice looks only for what diverges or is undefined.
+		gauges = slices.DeleteFunc(gauges, func(g gauge) bool { return !g.sharp })
+	}
 	if len(gauges) > most {
 		vital := slices.DeleteFunc(slices.Clone(gauges), func(g gauge) bool { return g.inner || !g.sharp })
 		rest := slices.DeleteFunc(gauges, func(g gauge) bool { return !g.inner && g.sharp })
@@ -238,7 +243,7 @@ type reading struct{ log, sign float64 }
 
 func (g gauge) reading() reading {
 	switch v := g.read(); {
-	case v.IsNaN() || v == wide.Unknown:
+	case v.IsNaN() || v == wide.Unknown || !v.Lost() && v.Err() > 0.2+1e-3*math.Abs(v.Log()):
 		return reading{inf, 0}
 	case v.Sign() == 0:
 		return reading{-inf, 0}
@@ -271,7 +276,7 @@ func brackets(xs []float64, readings []reading, minDepth float64) []bracket {
 		for next < len(xs) && readings[next].log == here.log {
 			next++
 		}
-		if next == len(xs) || readings[next].log < here.log || here.sign*readings[next].sign < 0 {
+		if next == len(xs) || readings[next].log < here.log || max(before.log, readings[next].log) == inf || here.sign*readings[next].sign < 0 {
 			continue
 		}
 		// Where the grid happens to be crowded, the walls of a dip are further off.
@@ -390,7 +395,7 @@ func (pr *probe) landmarks(a axis, xs []float64, gauges []gauge, readings [][]re
 				default:
 					x := pr.refine(a, g, b)
 					if !slices.ContainsFunc(marks, func(m landmark) bool { return math.Abs(m.x-x) <= 1e-14*math.Abs(x) }) {
-						marks = append(marks, landmark{x, max(b.hi-x, x-b.lo)})
+						marks = append(marks, landmark{x, max(b.hi-x, x-b.lo), sharp})
 					}
 				}
 			}

@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"math"
+	"slices"
 
 	"montecalc/builtins/family"
 	"montecalc/builtins/special"
@@ -152,6 +153,19 @@ type input struct {
 // drawCost is the cost of a step that inverts a distribution function.
 const drawCost = 150
 
+// lawAt returns the law of an input with these parameters, or nil. A zero that the
+// family excludes is taken as a limit, as in the sum of no exponentials.
+func (in *input) lawAt(params []float64) (law family.Law, limit bool) {
+	law, err := in.source.Family.New(params)
+	if i := slices.Index(params, 0); err != nil && i >= 0 {
+		law, _ = in.lawAt(slices.Replace(slices.Clone(params), i, i+1, 1e-30))
+		return law, true
+	} else if err != nil {
+		return nil, false
+	}
+	return law, false
+}
+
 // draw is the rule for an input with random parameters.
 func (in *input) draw(params []wide.Number, pinned wide.Number) wide.Number {
 	in.marginal = nil
@@ -166,9 +180,12 @@ func (in *input) draw(params []wide.Number, pinned wide.Number) wide.Number {
 			values[i] = p.Sign() / far
 		}
 	}
-	law, err := in.source.Family.New(values)
-	if err != nil {
+	law, limit := in.lawAt(values)
+	switch {
+	case law == nil:
 		return wide.Unknown // the program checks its parameters itself, so this is rounding
+	case limit:
+		return wide.Exact(newMarginal(law).quantile(in.score))
 	}
 	in.marginal = newMarginal(law)
 	if in.pinned {

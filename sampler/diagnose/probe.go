@@ -97,7 +97,7 @@ func (pr *probe) fitSteps() {
 			continuous[in.ref] = !in.atomic
 		}
 	}
-	pr.pointCost = 2 * len(pr.inputs)
+	pr.pointCost = 1 + 2*len(pr.inputs)
 	for _, s := range pr.steps {
 		f := &pr.facts[s.ref]
 		if pr.code[s.ref].Kind == program.Draw {
@@ -108,8 +108,14 @@ func (pr *probe) fitSteps() {
 			continuous[s.ref] = !s.atomic
 		}
 		if f.Constant() {
-			value := wide.Exact(f.Lo)
-			s.rule = func([]wide.Number) wide.Number { return value }
+			// The proof settles what rounding leaves in doubt, as in x - x.
+			compute := s.rule
+			s.rule = func(x []wide.Number) wide.Number {
+				if v := compute(x); !v.Lost() {
+					return v
+				}
+				return wide.Exact(f.Lo)
+			}
 		} else if !f.Wild {
 			s.size = math.Log(f.Size())
 		}

@@ -35,6 +35,21 @@ func newProfile(cells []cell, where string) profile {
 	return profile{cells, where}
 }
 
+// pilotProfile returns the plain sample as a profile. Its few largest values are
+// cut down, since one of them may be far rarer than its weight says.
+func (pr *probe) pilotProfile() profile {
+	const cut = 3
+	cells := make([]cell, len(pr.pilot))
+	for i, p := range pr.pilot {
+		cells[i] = pr.cellOf(-math.Log(float64(len(cells))), p.sight)
+	}
+	p := newProfile(cells, "")
+	for i := 0; i < cut && len(p.cells) > cut; i++ {
+		p.cells[i].logDev = p.cells[cut].logDev
+	}
+	return p
+}
+
 // A split divides a profile into what a run of n draws meets and what it does not. The sizes are logs.
 type split struct {
 	hidden float64 // the part of the mean deviation in the top 1/n of probability

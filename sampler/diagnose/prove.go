@@ -46,10 +46,8 @@ func drawFact(in *input, params []bounds.Fact, score float64) bounds.Fact {
 		return in.fact(score)
 	}
 	laws := builtins.LawAt(func(p []float64) family.Law {
-		if law, err := in.source.Family.New(p); err == nil {
-			return law
-		}
-		return nil
+		law, _ := in.lawAt(p)
+		return law
 	}).Corners(params)
 	if laws == nil {
 		return bounds.Anything()

@@ -34,7 +34,7 @@ func (pr *probe) castOutward(bases []base) {
 	for _, b := range bases {
 		var counts []int
 		for _, pushed := range []float64{0, 1.5} {
-			if over() || pr.hopeless() || pushed > 0 && !b.climbed {
+			if over() || pr.decided() || pushed > 0 && !b.climbed {
 				break
 			}
 			pr.place(b.z)
@@ -64,7 +64,7 @@ func (pr *probe) castOutward(bases []base) {
 func (pr *probe) castInward(goals []*goal) {
 	over := pr.allowance(12000)
 	for _, g := range goals {
-		if g.aim != explode || over() || pr.hopeless() {
+		if g.aim != explode || over() || pr.decided() {
 			continue
 		}
 		z := pr.scores()

@@ -62,10 +62,15 @@ func (pr *probe) scan(in *input, logP float64, fine bool) []station {
 	if !allGauges || !allMarks {
 		pr.leaveOpen("it has too many possible poles along " + in.name + " to examine them all")
 	}
+	var blunt []path
 	paths := a.ends()
 	for _, m := range marks {
 		if !a.law.atomic {
-			paths = append(paths, a.approach(m))
+			if m.sharp {
+				paths = append(paths, a.approach(m))
+			} else {
+				blunt = append(blunt, a.approach(m))
+			}
 			continue
 		}
 		near := []float64{m.x}
@@ -76,7 +81,7 @@ func (pr *probe) scan(in *input, logP float64, fine bool) []station {
 			visit(x)
 		}
 	}
-	for _, p := range paths {
+	for i, p := range slices.Concat(paths, blunt) {
 		l := pr.walk(p, p.depths(), logP)
 		for _, r := range l.rungs {
 			for _, f := range r.sides {
@@ -85,7 +90,7 @@ func (pr *probe) scan(in *input, logP float64, fine bool) []station {
 				}
 			}
 		}
-		if !pr.proved(2) && pr.weigh(pr.distil(l), logP) == undecided && fine {
+		if i < len(paths) && !pr.proved(2) && pr.weigh(pr.distil(l), logP) == undecided && fine {
 			pr.leaveOpen("rounding hides its trend " + pr.heading(l))
 		}
 	}
@@ -127,7 +132,7 @@ func (pr *probe) weigh(l ladder, logP float64) fate {
 	variance := l.fate(2)
 	g := l.growth()
 	if variance == converges {
-		if g.index < inf && len(pr.inputs) == 1 {
+		if g.index < inf && !g.erratic && len(pr.inputs) == 1 {
 			pr.ladderIndex = min(pr.ladderIndex, max(g.index, 2))
 			pr.note("ladder %s: tail index %.3g, finite variance", pr.heading(l), g.index)
 		}

@@ -28,15 +28,21 @@ func (pr *probe) searchSeveral(goals []*goal) {
 	}
 	random := []base{{z: pr.scores()}, {z: pr.scores()}}
 	pr.slice(random, true)
-	if pr.hopeless() {
+	if pr.decided() {
+		if pr.witnesses[NotIntegrable].cause == "" && pr.witnesses[Undefined].cause == "" {
+			// The interval needs to know which side the tail is on.
+			c := pr.newClimb(pr.population(128, 500))
+			c.raise(pr.deviationHeight, 4, func() bool { return c.logP < -8 })
+			c.finish()
+		}
 		return
 	}
 	tail := pr.climbTail()
 	pr.pursueAll(goals)
-	if !pr.hopeless() {
+	if !pr.decided() {
 		pr.slice(append(spreadOut(pr.bases, 4), pr.extremes()...), false)
 	}
-	if !pr.proved(2) && !pr.hopeless() {
+	if !pr.proved(2) && !pr.decided() {
 		pr.castOutward(append(spreadOut(pr.bases, 6), random...))
 		pr.castInward(goals)
 	}
@@ -48,15 +54,17 @@ func (pr *probe) searchSeveral(goals []*goal) {
 	}
 }
 
-// hopeless reports whether more searching could not change the verdict or make it less remote.
-func (pr *probe) hopeless() bool {
+// decided reports whether more searching could not change the verdict or make it less remote.
+func (pr *probe) decided() bool {
 	const plain = -9
 	for _, v := range []Verdict{Undefined, NotIntegrable} {
 		if w := pr.witnesses[v]; w.cause != "" {
 			return w.logP > plain && (v == Undefined || !pr.fact.Wild)
 		}
 	}
-	return pr.exhausted()
+	// If a ladder attains the proved index, nothing is heavier.
+	w := pr.witnesses[InfiniteVariance]
+	return w.cause != "" && w.logP > plain && !pr.fact.Wild && pr.proved(1) && w.index < 1.001*pr.fact.Index() || pr.exhausted()
 }
 
 // population returns how many particles the usual work affords on a climb to the floor.
@@ -67,7 +75,7 @@ func (pr *probe) population(fewest, most int) int {
 // climbTail climbs the integrand's own deviation, and measures the tail index if that is not proved.
 func (pr *probe) climbTail() *climb {
 	if pr.proved(2) {
-		c := pr.newClimb(pr.population(96, 160))
+		c := pr.newClimb(min(pr.population(96, 160), max(maxWork/4/(12*moves*pr.pointCost), 16)))
 		if c.raise(pr.deviationHeight, 4, c.fading) == unfinished {
 			pr.searchedTo = c.logP
 		}
@@ -75,12 +83,15 @@ func (pr *probe) climbTail() *climb {
 		return c
 	}
 	c := pr.newClimb(pr.population(128, 500))
-	end := c.raise(pr.deviationHeight, 4, nil)
+	end := c.raise(pr.deviationHeight, 4, func() bool {
+		// With no trouble in sight, a plainly light tail need not be followed to the floor.
+		return pr.ladderIndex == inf && len(c.levels) >= 16 && c.indexOver(0.5, 1) > 4 && c.indexOver(0.75, 1) > 4
+	})
 	c.finish()
 	switch {
-	case end == levelled || end == satisfied:
+	case end == levelled:
 		pr.note("splitting: the deviation levels off, at probability %s", chance(c.logP))
-	case len(c.levels) < 12:
+	case len(c.levels) < 8:
 		pr.leaveOpen("the search could not follow its tail far enough")
 	default:
 		pr.measure(c)
@@ -129,7 +140,7 @@ func (pr *probe) pursueAll(goals []*goal) {
 		urgent := turn[g] == 0 && g.aim < stretch
 		spent := pr.work - start
 		switch {
-		case pr.hopeless():
+		case pr.decided():
 			return
 		case spent > usualWork/4 && !urgent:
 			continue
@@ -286,7 +297,7 @@ func (pr *probe) slice(bases []base, thorough bool) {
 		}
 		for j, in := range order {
 			required := thorough && i == 0 && j < unlike
-			if pr.hopeless() || over() && !required {
+			if pr.decided() || over() && !required {
 				return
 			}
 			if wayOver() && heavy(pr.facts[in.ref].Index()) {

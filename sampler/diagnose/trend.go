@@ -17,8 +17,18 @@ const (
 // A term is the log m of an integrand at depth s, with its error.
 type term struct{ s, m, err float64 }
 
-func (t term) valid() bool {
-	return t.err < 1e-4*max(1, math.Abs(t.m)/100) || t.m == -inf && t.err < inf
+// reliable returns the terms whose errors are small, outright or beside the step from the term before.
+func reliable(all []term) (terms []term) {
+	for i, t := range all {
+		step := 0.0
+		if i > 0 && all[i-1].m > -inf && all[i-1].err < inf {
+			step = min(math.Abs(t.m-all[i-1].m), math.Abs(t.m))
+		}
+		if t.err < 1e-4*max(1, step/10) || t.m == -inf && t.err < inf {
+			terms = append(terms, t)
+		}
+	}
+	return terms
 }
 
 // A line is the least-squares fit m = a + slope*s + logSlope*log(s).
@@ -59,9 +69,7 @@ func fitLine(terms []term) line {
 
 // fits reports whether the line explains the terms.
 func (l line) fits(terms []term) bool {
-	last := terms[len(terms)-1]
-	change := math.Abs(last.m - terms[0].m)
-	return l.misfit < 2e-3+1e-9*change && last.err < 1e-3*max(1, change/100)
+	return l.misfit < 2e-3+1e-9*math.Abs(terms[len(terms)-1].m-terms[0].m)
 }
 
 // sloped reports whether the linear part is more than the log part could fake, as it does when s is shifted.
@@ -88,7 +96,7 @@ func bySign(slope float64) fate {
 
 // judge decides whether the integral of exp(m) over s is finite, from the deepest valid terms.
 func judge(all []term) fate {
-	terms := slices.DeleteFunc(slices.Clone(all), func(t term) bool { return !t.valid() })
+	terms := reliable(all)
 	if len(terms) >= 3 && !slices.ContainsFunc(deepest(terms, 0.5), func(t term) bool { return t.m > -inf }) {
 		return converges
 	}

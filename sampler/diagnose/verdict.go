@@ -30,7 +30,13 @@ func (r *Report) At(n float64) Finding {
 	case r.spoils(&f, o, logN):
 	case r.misses(o):
 		f.Verdict, f.NeededN = Unreliable, r.neededN(n)
-		f.Reason, f.Remedy = r.describeMiss(o, n, f.NeededN)
+		unsure := r.open != "" && !exceeds(r.fact.Index(), 2)
+		if unsure {
+			f.NeededN, f.TailIndex = 0, math.NaN()
+		}
+		if f.Reason, f.Remedy = r.describeMiss(o, n, f.NeededN); unsure {
+			f.Reason += " Its variance may even be infinite: " + r.open + "."
+		}
 	case r.open != "":
 		f.Verdict, f.TailIndex = Inconclusive, math.NaN()
 		f.Reason = fmt.Sprintf("Nothing showed that %s has an infinite variance, but %s.", r.name, r.open)
@@ -52,16 +58,22 @@ func (r *Report) At(n float64) Finding {
 func (r *Report) measuredIndex() float64 { return max(r.climbIndex, r.fact.Index()) }
 
 // confirmed reports whether a ladder has found, more exactly, the tail that the climbs measured.
-func (r *Report) confirmed() bool { return r.ladderIndex < 1.12*r.measuredIndex() }
+// A ray that only just has a mean confirms nothing, since the one beside it may not.
+func (r *Report) confirmed() bool {
+	return r.ladderIndex < 1.12*r.measuredIndex() && (r.meshed || !exceeds(r.ladderIndex, 1+1e-7) || r.ladderIndex > 1.02)
+}
 
 func (r *Report) tailIndex() float64 {
 	if r.confirmed() {
 		return max(r.ladderIndex, r.fact.Index())
 	}
-	if index := r.measuredIndex(); index < 20 || !exceeds(r.fact.Index(), 2) {
-		return index
+	switch {
+	case exceeds(r.fact.Index(), 2):
+		return r.fact.Index()
+	case r.measuredIndex() > maxIndex:
+		return inf
 	}
-	return r.fact.Index()
+	return r.measuredIndex()
 }
 
 // worstWitness returns the worst of the three verdicts that do not depend on n, or OK.
@@ -108,7 +120,9 @@ func (r *Report) condemn(f *Finding, v Verdict, w witness, n float64) {
 	}
 	odds := "about " + chance(w.logP)
 	if !r.meshed && w.logP <= logFloor {
-		odds = "less than " + chance(logFloor)
+		odds = "less than 1e-30"
+	} else if w.logP < -700 {
+		odds = "less than 1e-300"
 	}
 	switch {
 	case f.Remote:
