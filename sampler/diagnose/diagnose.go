@@ -27,7 +27,6 @@ package diagnose
 
 import (
 	"context"
-	"math"
 	"sync"
 
 	"montecalc/builtins/bounds"
@@ -89,8 +88,8 @@ type witness struct {
 func Examine(ctx context.Context, p *program.Program, output program.Ref, name string) *Report {
 	r := &Report{
 		program: p, output: output, name: name, refs: needed(p, output),
-		ladderIndex: inf, climbIndex: inf, logSpread: inf, searchedTo: -inf, maxReach: inf, 
-rounding: rounding{edgeBias: -inf, cancelling: map[program.Ref]float64{}},
+		ladderIndex: inf, climbIndex: inf, logSpread: inf, searchedTo: -inf, maxReach: inf,
+		rounding: rounding{edgeBias: -inf, cancelling: map[program.Ref]float64{}},
 	}
 	newProbe(ctx, r).examine()
 	r.interrupted = ctx.Err() != nil
