@@ -94,11 +94,11 @@ func TestZigguratsCoverTheirDensities(t *testing.T) {
 		area, top := math.Abs(z.layers[0][0])*z.bands[0].height, 1.0
 		for i, b := range z.bands {
 			width, core := z.layers[i][0], z.layers[i][1]
+			if b == emptyBand && core == 0 {
+				continue
+			}
 			if b.bottom == 0 && top < 1 || b.bottom != 0 && b.bottom != top {
 				t.Fatalf("%s: a gap below layer %d", name, i)
-			}
-			if b.height == 0 {
-				continue
 			}
 			top, cores = b.bottom+b.height, cores+core
 			covered := density(width) <= b.bottom

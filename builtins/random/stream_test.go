@@ -132,7 +132,7 @@ func TestASeedGivesTheSameBitsEverywhere(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if got, want := fmt.Sprintf("%016x", digest.Sum64()), "b1455437acb6f168"; got != want {
+	if got, want := fmt.Sprintf("%016x", digest.Sum64()), "215dff6aed9ca4fd"; got != want {
 		t.Errorf("digest %s, want %s", got, want)
 	}
 }

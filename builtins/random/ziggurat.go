@@ -39,6 +39,9 @@ type band struct {
 	tail float64
 }
 
+// emptyBand lies above the peak.
+var emptyBand = band{bottom: 2, tail: math.Inf(1)}
+
 func newZiggurat(p peak) *ziggurat {
 	z := &ziggurat{peak: p}
 	area := 0.0
@@ -53,8 +56,9 @@ func newZiggurat(p peak) *ziggurat {
 			used = z.stack(side, area, used)
 		}
 		if used <= simd.Layers && used > simd.Layers-pass*pass {
-			clear(z.layers[used:])
-			clear(z.bands[used:])
+			for i := used; i < simd.Layers; i++ {
+				z.layers[i], z.bands[i] = [2]float64{}, emptyBand
+			}
 			return z
 		}
 		area *= float64(used) / (simd.Layers - 1)
@@ -90,7 +94,7 @@ func (z *ziggurat) stack(side, area float64, next int) int {
 }
 
 // crossing brackets the distance from the mode at which the density falls to y.
-// The bracket need not be tight: its slack only sends a few more points to finish.
+// The bracket need not be tight: its slack only sends a few more points to judge.
 func (p *peak) crossing(side, y, guess float64) (inner, outer float64) {
 	if y >= 1 {
 		return 0, 0
@@ -118,34 +122,47 @@ func (z *ziggurat) fill(s *Stream, dst []float64, location, scale float64) {
 	} else {
 		missed = simd.Ziggurat(dst, words, s.flagged[:], &s.lanes, z.layers[:], location, scale)
 	}
-	for _, slot := range s.flagged[:missed] {
-		dst[slot] = location + float64(scale*z.finish(s, math.Float64bits(words[slot])))
+	// Verdicts are gathered without branching on them, so that their logarithms overlap.
+	for pending := s.flagged[:missed]; len(pending) > 0; {
+		rejected := 0
+		for _, slot := range pending {
+			x, above := z.judge(s, math.Float64bits(words[slot]))
+			dst[slot], pending[rejected] = location+float64(scale*x), slot
+			if above {
+				rejected++
+			}
+		}
+		again := pending[:0]
+		for _, slot := range pending[:rejected] {
+			word := s.spare.Uint64()
+			x, inCore := z.locate(word)
+			dst[slot], words[slot] = location+float64(scale*x), math.Float64frombits(word)
+			if !inCore {
+				again = append(again, slot)
+			}
+		}
+		pending = again
 	}
 }
 
-// finish completes the draw that begins with the given word.
-func (z *ziggurat) finish(s *Stream, word uint64) float64 {
-	for ; ; word = s.spare.Uint64() {
-		u := unit(word)
-		if z.symmetric {
-			u += u - 1
-		}
-		layer, b := &z.layers[word%simd.Layers], &z.bands[word%simd.Layers]
-		x := u * layer[0]
-		if math.Abs(u) < layer[1] {
-			return x
-		}
-		if b.height == 0 {
-			continue
-		}
-		y := b.bottom + float64(b.height*unit(s.spare.Uint64()))
-		if math.Abs(x) >= b.tail {
-			v := unit(s.spare.Uint64())
-			x = math.Copysign(b.tail+float64((math.Abs(layer[0])-b.tail)*(1/v-1)), x)
-			y *= v * v
-		}
-		if scalar.Log(y) < z.logDensity(x) {
-			return x
-		}
+// locate reads a word as the kernels do.
+func (z *ziggurat) locate(word uint64) (x float64, inCore bool) {
+	u, layer := unit(word), &z.layers[word%simd.Layers]
+	if z.symmetric {
+		u = float64(float64(int64(word>>12|1))*0x1p-51) - 1
 	}
+	return float64(u * layer[0]), math.Abs(u) < layer[1]
+}
+
+// judge gives a height to a point outside the core, and reports whether it is above the curve.
+func (z *ziggurat) judge(s *Stream, word uint64) (x float64, above bool) {
+	x, _ = z.locate(word)
+	b := &z.bands[word%simd.Layers]
+	y := b.bottom + float64(b.height*unit(s.spare.Uint64()))
+	if math.Abs(x) >= b.tail {
+		v, width := unit(s.spare.Uint64()), math.Abs(z.layers[word%simd.Layers][0])
+		x = math.Copysign(b.tail+float64((width-b.tail)*(1/v-1)), x)
+		y *= v * v
+	}
+	return x, scalar.Log(y) >= z.logDensity(x)
 }

@@ -18,9 +18,14 @@ func Neg(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		negAVX2(&dst[0], &x[0], i)
+		switch path {
+		case avx512:
+			negAVX512(&dst[0], &x[0], i)
+		case avx2:
+			negAVX2(&dst[0], &x[0], i)
+		}
 	}
 	for ; i < n; i++ {
 		v1 := x[i&xMask]
@@ -39,9 +44,14 @@ func Abs(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		absAVX2(&dst[0], &x[0], i)
+		switch path {
+		case avx512:
+			absAVX512(&dst[0], &x[0], i)
+		case avx2:
+			absAVX2(&dst[0], &x[0], i)
+		}
 	}
 	for ; i < n; i++ {
 		v1 := x[i&xMask]
@@ -60,9 +70,14 @@ func Sqrt(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		sqrtAVX2(&dst[0], &x[0], i)
+		switch path {
+		case avx512:
+			sqrtAVX512(&dst[0], &x[0], i)
+		case avx2:
+			sqrtAVX2(&dst[0], &x[0], i)
+		}
 	}
 	for ; i < n; i++ {
 		v1 := x[i&xMask]
@@ -81,9 +96,14 @@ func Floor(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		floorAVX2(&dst[0], &x[0], i)
+		switch path {
+		case avx512:
+			floorAVX512(&dst[0], &x[0], i)
+		case avx2:
+			floorAVX2(&dst[0], &x[0], i)
+		}
 	}
 	for ; i < n; i++ {
 		v1 := x[i&xMask]
@@ -102,9 +122,14 @@ func Ceil(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		ceilAVX2(&dst[0], &x[0], i)
+		switch path {
+		case avx512:
+			ceilAVX512(&dst[0], &x[0], i)
+		case avx2:
+			ceilAVX2(&dst[0], &x[0], i)
+		}
 	}
 	for ; i < n; i++ {
 		v1 := x[i&xMask]
@@ -123,9 +148,14 @@ func Round(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		roundAVX2(&dst[0], &x[0], i)
+		switch path {
+		case avx512:
+			roundAVX512(&dst[0], &x[0], i)
+		case avx2:
+			roundAVX2(&dst[0], &x[0], i)
+		}
 	}
 	for ; i < n; i++ {
 		v1 := x[i&xMask]
@@ -144,9 +174,14 @@ func Sign(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		signAVX2(&dst[0], &x[0], i)
+		switch path {
+		case avx512:
+			signAVX512(&dst[0], &x[0], i)
+		case avx2:
+			signAVX2(&dst[0], &x[0], i)
+		}
 	}
 	for ; i < n; i++ {
 		v1 := x[i&xMask]
@@ -169,9 +204,14 @@ func Not(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		notAVX2(&dst[0], &x[0], i)
+		switch path {
+		case avx512:
+			notAVX512(&dst[0], &x[0], i)
+		case avx2:
+			notAVX2(&dst[0], &x[0], i)
+		}
 	}
 	for ; i < n; i++ {
 		v1 := x[i&xMask]
@@ -191,9 +231,14 @@ func Add(dst, x, y []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		addAVX2(&dst[0], &x[0], &y[0], i, varying)
+		switch path {
+		case avx512:
+			addAVX512(&dst[0], &x[0], &y[0], i, varying)
+		case avx2:
+			addAVX2(&dst[0], &x[0], &y[0], i, varying)
+		}
 	}
 	for ; i < n; i++ {
 		v1 := x[i&xMask]
@@ -214,9 +259,14 @@ func Sub(dst, x, y []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		subAVX2(&dst[0], &x[0], &y[0], i, varying)
+		switch path {
+		case avx512:
+			subAVX512(&dst[0], &x[0], &y[0], i, varying)
+		case avx2:
+			subAVX2(&dst[0], &x[0], &y[0], i, varying)
+		}
 	}
 	for ; i < n; i++ {
 		v1 := x[i&xMask]
@@ -237,9 +287,14 @@ func Mul(dst, x, y []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		mulAVX2(&dst[0], &x[0], &y[0], i, varying)
+		switch path {
+		case avx512:
+			mulAVX512(&dst[0], &x[0], &y[0], i, varying)
+		case avx2:
+			mulAVX2(&dst[0], &x[0], &y[0], i, varying)
+		}
 	}
 	for ; i < n; i++ {
 		v1 := x[i&xMask]
@@ -260,9 +315,14 @@ func Div(dst, x, y []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		divAVX2(&dst[0], &x[0], &y[0], i, varying)
+		switch path {
+		case avx512:
+			divAVX512(&dst[0], &x[0], &y[0], i, varying)
+		case avx2:
+			divAVX2(&dst[0], &x[0], &y[0], i, varying)
+		}
 	}
 	for ; i < n; i++ {
 		v1 := x[i&xMask]
@@ -283,9 +343,14 @@ func Min(dst, x, y []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		minAVX2(&dst[0], &x[0], &y[0], i, varying)
+		switch path {
+		case avx512:
+			minAVX512(&dst[0], &x[0], &y[0], i, varying)
+		case avx2:
+			minAVX2(&dst[0], &x[0], &y[0], i, varying)
+		}
 	}
 	for ; i < n; i++ {
 		v1 := x[i&xMask]
@@ -308,9 +373,14 @@ func Max(dst, x, y []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		maxAVX2(&dst[0], &x[0], &y[0], i, varying)
+		switch path {
+		case avx512:
+			maxAVX512(&dst[0], &x[0], &y[0], i, varying)
+		case avx2:
+			maxAVX2(&dst[0], &x[0], &y[0], i, varying)
+		}
 	}
 	for ; i < n; i++ {
 		v1 := x[i&xMask]
@@ -335,9 +405,14 @@ func Less(dst, x, y []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		lessAVX2(&dst[0], &x[0], &y[0], i, varying)
+		switch path {
+		case avx512:
+			lessAVX512(&dst[0], &x[0], &y[0], i, varying)
+		case avx2:
+			lessAVX2(&dst[0], &x[0], &y[0], i, varying)
+		}
 	}
 	for ; i < n; i++ {
 		v1 := x[i&xMask]
@@ -361,9 +436,14 @@ func LessEqual(dst, x, y []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		lessEqualAVX2(&dst[0], &x[0], &y[0], i, varying)
+		switch path {
+		case avx512:
+			lessEqualAVX512(&dst[0], &x[0], &y[0], i, varying)
+		case avx2:
+			lessEqualAVX2(&dst[0], &x[0], &y[0], i, varying)
+		}
 	}
 	for ; i < n; i++ {
 		v1 := x[i&xMask]
@@ -387,9 +467,14 @@ func Equal(dst, x, y []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		equalAVX2(&dst[0], &x[0], &y[0], i, varying)
+		switch path {
+		case avx512:
+			equalAVX512(&dst[0], &x[0], &y[0], i, varying)
+		case avx2:
+			equalAVX2(&dst[0], &x[0], &y[0], i, varying)
+		}
 	}
 	for ; i < n; i++ {
 		v1 := x[i&xMask]
@@ -413,9 +498,14 @@ func NotEqual(dst, x, y []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		notEqualAVX2(&dst[0], &x[0], &y[0], i, varying)
+		switch path {
+		case avx512:
+			notEqualAVX512(&dst[0], &x[0], &y[0], i, varying)
+		case avx2:
+			notEqualAVX2(&dst[0], &x[0], &y[0], i, varying)
+		}
 	}
 	for ; i < n; i++ {
 		v1 := x[i&xMask]
@@ -439,9 +529,14 @@ func And(dst, x, y []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		andAVX2(&dst[0], &x[0], &y[0], i, varying)
+		switch path {
+		case avx512:
+			andAVX512(&dst[0], &x[0], &y[0], i, varying)
+		case avx2:
+			andAVX2(&dst[0], &x[0], &y[0], i, varying)
+		}
 	}
 	for ; i < n; i++ {
 		v1 := x[i&xMask]
@@ -466,9 +561,14 @@ func Or(dst, x, y []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		orAVX2(&dst[0], &x[0], &y[0], i, varying)
+		switch path {
+		case avx512:
+			orAVX512(&dst[0], &x[0], &y[0], i, varying)
+		case avx2:
+			orAVX2(&dst[0], &x[0], &y[0], i, varying)
+		}
 	}
 	for ; i < n; i++ {
 		v1 := x[i&xMask]
@@ -494,9 +594,14 @@ func Select(dst, c, x, y []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		selectAVX2(&dst[0], &c[0], &x[0], &y[0], i, varying)
+		switch path {
+		case avx512:
+			selectAVX512(&dst[0], &c[0], &x[0], &y[0], i, varying)
+		case avx2:
+			selectAVX2(&dst[0], &c[0], &x[0], &y[0], i, varying)
+		}
 	}
 	for ; i < n; i++ {
 		v1 := c[i&cMask]
@@ -522,9 +627,14 @@ func Between(dst, lo, x, hi []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		betweenAVX2(&dst[0], &lo[0], &x[0], &hi[0], i, varying)
+		switch path {
+		case avx512:
+			betweenAVX512(&dst[0], &lo[0], &x[0], &hi[0], i, varying)
+		case avx2:
+			betweenAVX2(&dst[0], &lo[0], &x[0], &hi[0], i, varying)
+		}
 	}
 	for ; i < n; i++ {
 		v1 := lo[i&loMask]
@@ -554,9 +664,14 @@ func MulAdd(dst, a, b, c []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		mulAddAVX2(&dst[0], &a[0], &b[0], &c[0], i, varying)
+		switch path {
+		case avx512:
+			mulAddAVX512(&dst[0], &a[0], &b[0], &c[0], i, varying)
+		case avx2:
+			mulAddAVX2(&dst[0], &a[0], &b[0], &c[0], i, varying)
+		}
 	}
 	for ; i < n; i++ {
 		v1 := a[i&aMask]
@@ -580,9 +695,14 @@ func MulSub(dst, a, b, c []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		mulSubAVX2(&dst[0], &a[0], &b[0], &c[0], i, varying)
+		switch path {
+		case avx512:
+			mulSubAVX512(&dst[0], &a[0], &b[0], &c[0], i, varying)
+		case avx2:
+			mulSubAVX2(&dst[0], &a[0], &b[0], &c[0], i, varying)
+		}
 	}
 	for ; i < n; i++ {
 		v1 := a[i&aMask]
@@ -606,9 +726,14 @@ func SubMul(dst, a, b, c []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		subMulAVX2(&dst[0], &a[0], &b[0], &c[0], i, varying)
+		switch path {
+		case avx512:
+			subMulAVX512(&dst[0], &a[0], &b[0], &c[0], i, varying)
+		case avx2:
+			subMulAVX2(&dst[0], &a[0], &b[0], &c[0], i, varying)
+		}
 	}
 	for ; i < n; i++ {
 		v1 := a[i&aMask]
@@ -632,9 +757,14 @@ func AddMul(dst, a, b, c []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		addMulAVX2(&dst[0], &a[0], &b[0], &c[0], i, varying)
+		switch path {
+		case avx512:
+			addMulAVX512(&dst[0], &a[0], &b[0], &c[0], i, varying)
+		case avx2:
+			addMulAVX2(&dst[0], &a[0], &b[0], &c[0], i, varying)
+		}
 	}
 	for ; i < n; i++ {
 		v1 := a[i&aMask]
@@ -658,9 +788,14 @@ func DiffMul(dst, a, b, c []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		diffMulAVX2(&dst[0], &a[0], &b[0], &c[0], i, varying)
+		switch path {
+		case avx512:
+			diffMulAVX512(&dst[0], &a[0], &b[0], &c[0], i, varying)
+		case avx2:
+			diffMulAVX2(&dst[0], &a[0], &b[0], &c[0], i, varying)
+		}
 	}
 	for ; i < n; i++ {
 		v1 := a[i&aMask]
@@ -683,9 +818,14 @@ func SquareAdd(dst, x, y []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		squareAddAVX2(&dst[0], &x[0], &y[0], i, varying)
+		switch path {
+		case avx512:
+			squareAddAVX512(&dst[0], &x[0], &y[0], i, varying)
+		case avx2:
+			squareAddAVX2(&dst[0], &x[0], &y[0], i, varying)
+		}
 	}
 	for ; i < n; i++ {
 		v1 := x[i&xMask]
@@ -707,9 +847,14 @@ func DiffSquare(dst, x, y []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		diffSquareAVX2(&dst[0], &x[0], &y[0], i, varying)
+		switch path {
+		case avx512:
+			diffSquareAVX512(&dst[0], &x[0], &y[0], i, varying)
+		case avx2:
+			diffSquareAVX2(&dst[0], &x[0], &y[0], i, varying)
+		}
 	}
 	for ; i < n; i++ {
 		v1 := x[i&xMask]
@@ -732,9 +877,14 @@ func DiffSquareAdd(dst, a, b, c []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		diffSquareAddAVX2(&dst[0], &a[0], &b[0], &c[0], i, varying)
+		switch path {
+		case avx512:
+			diffSquareAddAVX512(&dst[0], &a[0], &b[0], &c[0], i, varying)
+		case avx2:
+			diffSquareAddAVX2(&dst[0], &a[0], &b[0], &c[0], i, varying)
+		}
 	}
 	for ; i < n; i++ {
 		v1 := a[i&aMask]

@@ -4,4 +4,13 @@ package simd
 
 import "golang.org/x/sys/cpu"
 
-var useAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasPOPCNT
+func widestPath() instructionSet {
+	switch has := &cpu.X86; {
+	case !has.HasAVX2 || !has.HasFMA || !has.HasPOPCNT:
+		return portable
+	// VBMI2 is not used, but processors from before it lower their clock for wide vectors.
+	case has.HasAVX512F && has.HasAVX512DQ && has.HasAVX512VL && has.HasAVX512VBMI2:
+		return avx512
+	}
+	return avx2
+}

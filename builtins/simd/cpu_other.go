@@ -2,6 +2,6 @@
 
 package simd
 
-var useAVX2 = false
+func widestPath() instructionSet { return portable }
 
 const noAssembly = "simd: this build has no assembly"

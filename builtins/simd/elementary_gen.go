@@ -19,9 +19,14 @@ func Exp(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		expAVX2(&dst[0], &x[0], i)
+		switch path {
+		case avx512:
+			expAVX512(&dst[0], &x[0], i)
+		case avx2:
+			expAVX2(&dst[0], &x[0], i)
+		}
 	}
 	for ; i < n; i++ {
 		dst[i] = scalar.Exp(x[i&xMask])
@@ -38,9 +43,14 @@ func Expm1(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		expm1AVX2(&dst[0], &x[0], i)
+		switch path {
+		case avx512:
+			expm1AVX512(&dst[0], &x[0], i)
+		case avx2:
+			expm1AVX2(&dst[0], &x[0], i)
+		}
 	}
 	for ; i < n; i++ {
 		dst[i] = scalar.Expm1(x[i&xMask])
@@ -57,9 +67,14 @@ func Sinh(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		sinhAVX2(&dst[0], &x[0], i)
+		switch path {
+		case avx512:
+			sinhAVX512(&dst[0], &x[0], i)
+		case avx2:
+			sinhAVX2(&dst[0], &x[0], i)
+		}
 	}
 	for ; i < n; i++ {
 		dst[i] = scalar.Sinh(x[i&xMask])
@@ -76,9 +91,14 @@ func Cosh(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		coshAVX2(&dst[0], &x[0], i)
+		switch path {
+		case avx512:
+			coshAVX512(&dst[0], &x[0], i)
+		case avx2:
+			coshAVX2(&dst[0], &x[0], i)
+		}
 	}
 	for ; i < n; i++ {
 		dst[i] = scalar.Cosh(x[i&xMask])
@@ -95,9 +115,14 @@ func Tanh(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		tanhAVX2(&dst[0], &x[0], i)
+		switch path {
+		case avx512:
+			tanhAVX512(&dst[0], &x[0], i)
+		case avx2:
+			tanhAVX2(&dst[0], &x[0], i)
+		}
 	}
 	for ; i < n; i++ {
 		dst[i] = scalar.Tanh(x[i&xMask])
@@ -114,9 +139,14 @@ func Log(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		logAVX2(&dst[0], &x[0], i)
+		switch path {
+		case avx512:
+			logAVX512(&dst[0], &x[0], i)
+		case avx2:
+			logAVX2(&dst[0], &x[0], i)
+		}
 	}
 	for ; i < n; i++ {
 		dst[i] = scalar.Log(x[i&xMask])
@@ -133,9 +163,14 @@ func Log1p(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		log1pAVX2(&dst[0], &x[0], i)
+		switch path {
+		case avx512:
+			log1pAVX512(&dst[0], &x[0], i)
+		case avx2:
+			log1pAVX2(&dst[0], &x[0], i)
+		}
 	}
 	for ; i < n; i++ {
 		dst[i] = scalar.Log1p(x[i&xMask])
@@ -152,9 +187,14 @@ func Log2(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		log2AVX2(&dst[0], &x[0], i)
+		switch path {
+		case avx512:
+			log2AVX512(&dst[0], &x[0], i)
+		case avx2:
+			log2AVX2(&dst[0], &x[0], i)
+		}
 	}
 	for ; i < n; i++ {
 		dst[i] = scalar.Log2(x[i&xMask])
@@ -171,9 +211,14 @@ func Log10(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		log10AVX2(&dst[0], &x[0], i)
+		switch path {
+		case avx512:
+			log10AVX512(&dst[0], &x[0], i)
+		case avx2:
+			log10AVX2(&dst[0], &x[0], i)
+		}
 	}
 	for ; i < n; i++ {
 		dst[i] = scalar.Log10(x[i&xMask])
@@ -190,9 +235,14 @@ func Sin(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		sinAVX2(&dst[0], &x[0], i)
+		switch path {
+		case avx512:
+			sinAVX512(&dst[0], &x[0], i)
+		case avx2:
+			sinAVX2(&dst[0], &x[0], i)
+		}
 	}
 	for ; i < n; i++ {
 		dst[i] = scalar.Sin(x[i&xMask])
@@ -209,9 +259,14 @@ func Cos(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		cosAVX2(&dst[0], &x[0], i)
+		switch path {
+		case avx512:
+			cosAVX512(&dst[0], &x[0], i)
+		case avx2:
+			cosAVX2(&dst[0], &x[0], i)
+		}
 	}
 	for ; i < n; i++ {
 		dst[i] = scalar.Cos(x[i&xMask])
@@ -228,9 +283,14 @@ func Tan(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		tanAVX2(&dst[0], &x[0], i)
+		switch path {
+		case avx512:
+			tanAVX512(&dst[0], &x[0], i)
+		case avx2:
+			tanAVX2(&dst[0], &x[0], i)
+		}
 	}
 	for ; i < n; i++ {
 		dst[i] = scalar.Tan(x[i&xMask])
@@ -247,9 +307,14 @@ func Asin(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		asinAVX2(&dst[0], &x[0], i)
+		switch path {
+		case avx512:
+			asinAVX512(&dst[0], &x[0], i)
+		case avx2:
+			asinAVX2(&dst[0], &x[0], i)
+		}
 	}
 	for ; i < n; i++ {
 		dst[i] = scalar.Asin(x[i&xMask])
@@ -266,9 +331,14 @@ func Acos(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		acosAVX2(&dst[0], &x[0], i)
+		switch path {
+		case avx512:
+			acosAVX512(&dst[0], &x[0], i)
+		case avx2:
+			acosAVX2(&dst[0], &x[0], i)
+		}
 	}
 	for ; i < n; i++ {
 		dst[i] = scalar.Acos(x[i&xMask])
@@ -285,9 +355,14 @@ func Atan(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		atanAVX2(&dst[0], &x[0], i)
+		switch path {
+		case avx512:
+			atanAVX512(&dst[0], &x[0], i)
+		case avx2:
+			atanAVX2(&dst[0], &x[0], i)
+		}
 	}
 	for ; i < n; i++ {
 		dst[i] = scalar.Atan(x[i&xMask])
@@ -305,9 +380,14 @@ func pow(dst, x, y []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		powAVX2(&dst[0], &x[0], &y[0], i, varying)
+		switch path {
+		case avx512:
+			powAVX512(&dst[0], &x[0], &y[0], i, varying)
+		case avx2:
+			powAVX2(&dst[0], &x[0], &y[0], i, varying)
+		}
 	}
 	for ; i < n; i++ {
 		dst[i] = scalar.Pow(x[i&xMask], y[i&yMask])
@@ -318,9 +398,14 @@ func pow(dst, x, y []float64) {
 func powWhole(dst, x []float64, y float64) {
 	i, n := 0, len(dst)
 	x = x[:n]
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		powWholeAVX2(&dst[0], &x[0], y, i)
+		switch path {
+		case avx512:
+			powWholeAVX512(&dst[0], &x[0], y, i)
+		case avx2:
+			powWholeAVX2(&dst[0], &x[0], y, i)
+		}
 	}
 	for ; i < n; i++ {
 		v1 := x[i]
@@ -409,9 +494,14 @@ func powHalf(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		powHalfAVX2(&dst[0], &x[0], i)
+		switch path {
+		case avx512:
+			powHalfAVX512(&dst[0], &x[0], i)
+		case avx2:
+			powHalfAVX2(&dst[0], &x[0], i)
+		}
 	}
 	for ; i < n; i++ {
 		v1 := x[i&xMask]
@@ -433,9 +523,14 @@ func powThree(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		powThreeAVX2(&dst[0], &x[0], i)
+		switch path {
+		case avx512:
+			powThreeAVX512(&dst[0], &x[0], i)
+		case avx2:
+			powThreeAVX2(&dst[0], &x[0], i)
+		}
 	}
 	for ; i < n; i++ {
 		v1 := x[i&xMask]
@@ -455,9 +550,14 @@ func powFour(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		powFourAVX2(&dst[0], &x[0], i)
+		switch path {
+		case avx512:
+			powFourAVX512(&dst[0], &x[0], i)
+		case avx2:
+			powFourAVX2(&dst[0], &x[0], i)
+		}
 	}
 	for ; i < n; i++ {
 		v1 := x[i&xMask]

@@ -6,15 +6,11 @@ import (
 	"testing"
 )
 
-var hasAVX2 = useAVX2
-
-// onEachPath runs a test on the portable loops, and on assembly if there is any.
+// onEachPath runs a test on the portable loops, and on all the assembly that the processor can run.
 func onEachPath(t *testing.T, test func(t *testing.T)) {
-	defer func() { useAVX2 = hasAVX2 }()
-	useAVX2 = false
-	t.Run("portable", test)
-	if useAVX2 = hasAVX2; useAVX2 {
-		t.Run("avx2", test)
+	defer func() { path = widestPath() }()
+	for path = portable; path <= widestPath(); path++ {
+		t.Run([]string{"portable", "avx2", "avx512"}[path], test)
 	}
 }
 

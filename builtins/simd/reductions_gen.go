@@ -12,9 +12,14 @@ import (
 // addMoments adds the shifted and scaled x, and their squares, to the state.
 func addMoments(state *[2]totals, x []float64, xShift, xScale float64) {
 	i, n := 0, len(x)
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		addMomentsAVX2(&x[0], unsafe.Pointer(state), xShift, xScale, i)
+		switch path {
+		case avx512:
+			addMomentsAVX512(&x[0], unsafe.Pointer(state), xShift, xScale, i)
+		case avx2:
+			addMomentsAVX2(&x[0], unsafe.Pointer(state), xShift, xScale, i)
+		}
 	}
 	for ; i < n; i++ {
 		v1 := x[i]
@@ -33,9 +38,14 @@ func addMoments(state *[2]totals, x []float64, xShift, xScale float64) {
 func addProducts(state *[1]totals, x, y []float64, xShift, xScale, yShift, yScale float64) {
 	i, n := 0, len(x)
 	y = y[:n]
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		addProductsAVX2(&x[0], &y[0], unsafe.Pointer(state), xShift, xScale, yShift, yScale, i)
+		switch path {
+		case avx512:
+			addProductsAVX512(&x[0], &y[0], unsafe.Pointer(state), xShift, xScale, yShift, yScale, i)
+		case avx2:
+			addProductsAVX2(&x[0], &y[0], unsafe.Pointer(state), xShift, xScale, yShift, yScale, i)
+		}
 	}
 	for ; i < n; i++ {
 		v1 := x[i]
@@ -53,9 +63,14 @@ func addProducts(state *[1]totals, x, y []float64, xShift, xScale, yShift, yScal
 // raiseMaxima keeps the largest |x-shift| in the state, and then NaN if one is seen.
 func raiseMaxima(state *[2]totals, x []float64, shift float64) {
 	i, n := 0, len(x)
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		raiseMaximaAVX2(&x[0], unsafe.Pointer(state), shift, i)
+		switch path {
+		case avx512:
+			raiseMaximaAVX512(&x[0], unsafe.Pointer(state), shift, i)
+		case avx2:
+			raiseMaximaAVX2(&x[0], unsafe.Pointer(state), shift, i)
+		}
 	}
 	for ; i < n; i++ {
 		v1 := x[i]
@@ -75,9 +90,14 @@ func raiseMaxima(state *[2]totals, x []float64, shift float64) {
 func countOutside(slots []uint16, state *[2]totals, x []float64, lo, hi float64) (flagged int) {
 	i, n := 0, len(x)
 	slots = slots[:n]
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		flagged = countOutsideAVX2(&x[0], &slots[0], unsafe.Pointer(state), lo, hi, i)
+		switch path {
+		case avx512:
+			flagged = countOutsideAVX512(&x[0], &slots[0], unsafe.Pointer(state), lo, hi, i)
+		case avx2:
+			flagged = countOutsideAVX2(&x[0], &slots[0], unsafe.Pointer(state), lo, hi, i)
+		}
 	}
 	for ; i < n; i++ {
 		v1 := x[i]

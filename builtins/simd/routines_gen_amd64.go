@@ -9,205 +9,409 @@ import (
 )
 
 //go:noescape
+func negAVX512(dst *float64, x *float64, n int)
+
+//go:noescape
 func negAVX2(dst *float64, x *float64, n int)
+
+//go:noescape
+func absAVX512(dst *float64, x *float64, n int)
 
 //go:noescape
 func absAVX2(dst *float64, x *float64, n int)
 
 //go:noescape
+func sqrtAVX512(dst *float64, x *float64, n int)
+
+//go:noescape
 func sqrtAVX2(dst *float64, x *float64, n int)
+
+//go:noescape
+func floorAVX512(dst *float64, x *float64, n int)
 
 //go:noescape
 func floorAVX2(dst *float64, x *float64, n int)
 
 //go:noescape
+func ceilAVX512(dst *float64, x *float64, n int)
+
+//go:noescape
 func ceilAVX2(dst *float64, x *float64, n int)
+
+//go:noescape
+func roundAVX512(dst *float64, x *float64, n int)
 
 //go:noescape
 func roundAVX2(dst *float64, x *float64, n int)
 
 //go:noescape
+func signAVX512(dst *float64, x *float64, n int)
+
+//go:noescape
 func signAVX2(dst *float64, x *float64, n int)
+
+//go:noescape
+func notAVX512(dst *float64, x *float64, n int)
 
 //go:noescape
 func notAVX2(dst *float64, x *float64, n int)
 
 //go:noescape
+func addAVX512(dst *float64, x *float64, y *float64, n int, varying int)
+
+//go:noescape
 func addAVX2(dst *float64, x *float64, y *float64, n int, varying int)
+
+//go:noescape
+func subAVX512(dst *float64, x *float64, y *float64, n int, varying int)
 
 //go:noescape
 func subAVX2(dst *float64, x *float64, y *float64, n int, varying int)
 
 //go:noescape
+func mulAVX512(dst *float64, x *float64, y *float64, n int, varying int)
+
+//go:noescape
 func mulAVX2(dst *float64, x *float64, y *float64, n int, varying int)
+
+//go:noescape
+func divAVX512(dst *float64, x *float64, y *float64, n int, varying int)
 
 //go:noescape
 func divAVX2(dst *float64, x *float64, y *float64, n int, varying int)
 
 //go:noescape
+func minAVX512(dst *float64, x *float64, y *float64, n int, varying int)
+
+//go:noescape
 func minAVX2(dst *float64, x *float64, y *float64, n int, varying int)
+
+//go:noescape
+func maxAVX512(dst *float64, x *float64, y *float64, n int, varying int)
 
 //go:noescape
 func maxAVX2(dst *float64, x *float64, y *float64, n int, varying int)
 
 //go:noescape
+func lessAVX512(dst *float64, x *float64, y *float64, n int, varying int)
+
+//go:noescape
 func lessAVX2(dst *float64, x *float64, y *float64, n int, varying int)
+
+//go:noescape
+func lessEqualAVX512(dst *float64, x *float64, y *float64, n int, varying int)
 
 //go:noescape
 func lessEqualAVX2(dst *float64, x *float64, y *float64, n int, varying int)
 
 //go:noescape
+func equalAVX512(dst *float64, x *float64, y *float64, n int, varying int)
+
+//go:noescape
 func equalAVX2(dst *float64, x *float64, y *float64, n int, varying int)
+
+//go:noescape
+func notEqualAVX512(dst *float64, x *float64, y *float64, n int, varying int)
 
 //go:noescape
 func notEqualAVX2(dst *float64, x *float64, y *float64, n int, varying int)
 
 //go:noescape
+func andAVX512(dst *float64, x *float64, y *float64, n int, varying int)
+
+//go:noescape
 func andAVX2(dst *float64, x *float64, y *float64, n int, varying int)
+
+//go:noescape
+func orAVX512(dst *float64, x *float64, y *float64, n int, varying int)
 
 //go:noescape
 func orAVX2(dst *float64, x *float64, y *float64, n int, varying int)
 
 //go:noescape
+func selectAVX512(dst *float64, c *float64, x *float64, y *float64, n int, varying int)
+
+//go:noescape
 func selectAVX2(dst *float64, c *float64, x *float64, y *float64, n int, varying int)
+
+//go:noescape
+func betweenAVX512(dst *float64, lo *float64, x *float64, hi *float64, n int, varying int)
 
 //go:noescape
 func betweenAVX2(dst *float64, lo *float64, x *float64, hi *float64, n int, varying int)
 
 //go:noescape
+func mulAddAVX512(dst *float64, a *float64, b *float64, c *float64, n int, varying int)
+
+//go:noescape
 func mulAddAVX2(dst *float64, a *float64, b *float64, c *float64, n int, varying int)
+
+//go:noescape
+func mulSubAVX512(dst *float64, a *float64, b *float64, c *float64, n int, varying int)
 
 //go:noescape
 func mulSubAVX2(dst *float64, a *float64, b *float64, c *float64, n int, varying int)
 
 //go:noescape
+func subMulAVX512(dst *float64, a *float64, b *float64, c *float64, n int, varying int)
+
+//go:noescape
 func subMulAVX2(dst *float64, a *float64, b *float64, c *float64, n int, varying int)
+
+//go:noescape
+func addMulAVX512(dst *float64, a *float64, b *float64, c *float64, n int, varying int)
 
 //go:noescape
 func addMulAVX2(dst *float64, a *float64, b *float64, c *float64, n int, varying int)
 
 //go:noescape
+func diffMulAVX512(dst *float64, a *float64, b *float64, c *float64, n int, varying int)
+
+//go:noescape
 func diffMulAVX2(dst *float64, a *float64, b *float64, c *float64, n int, varying int)
+
+//go:noescape
+func squareAddAVX512(dst *float64, x *float64, y *float64, n int, varying int)
 
 //go:noescape
 func squareAddAVX2(dst *float64, x *float64, y *float64, n int, varying int)
 
 //go:noescape
+func diffSquareAVX512(dst *float64, x *float64, y *float64, n int, varying int)
+
+//go:noescape
 func diffSquareAVX2(dst *float64, x *float64, y *float64, n int, varying int)
+
+//go:noescape
+func diffSquareAddAVX512(dst *float64, a *float64, b *float64, c *float64, n int, varying int)
 
 //go:noescape
 func diffSquareAddAVX2(dst *float64, a *float64, b *float64, c *float64, n int, varying int)
 
 //go:noescape
+func expAVX512(dst *float64, x *float64, n int)
+
+//go:noescape
 func expAVX2(dst *float64, x *float64, n int)
+
+//go:noescape
+func expm1AVX512(dst *float64, x *float64, n int)
 
 //go:noescape
 func expm1AVX2(dst *float64, x *float64, n int)
 
 //go:noescape
+func sinhAVX512(dst *float64, x *float64, n int)
+
+//go:noescape
 func sinhAVX2(dst *float64, x *float64, n int)
+
+//go:noescape
+func coshAVX512(dst *float64, x *float64, n int)
 
 //go:noescape
 func coshAVX2(dst *float64, x *float64, n int)
 
 //go:noescape
+func tanhAVX512(dst *float64, x *float64, n int)
+
+//go:noescape
 func tanhAVX2(dst *float64, x *float64, n int)
+
+//go:noescape
+func logAVX512(dst *float64, x *float64, n int)
 
 //go:noescape
 func logAVX2(dst *float64, x *float64, n int)
 
 //go:noescape
+func log1pAVX512(dst *float64, x *float64, n int)
+
+//go:noescape
 func log1pAVX2(dst *float64, x *float64, n int)
+
+//go:noescape
+func log2AVX512(dst *float64, x *float64, n int)
 
 //go:noescape
 func log2AVX2(dst *float64, x *float64, n int)
 
 //go:noescape
+func log10AVX512(dst *float64, x *float64, n int)
+
+//go:noescape
 func log10AVX2(dst *float64, x *float64, n int)
+
+//go:noescape
+func sinAVX512(dst *float64, x *float64, n int)
 
 //go:noescape
 func sinAVX2(dst *float64, x *float64, n int)
 
 //go:noescape
+func cosAVX512(dst *float64, x *float64, n int)
+
+//go:noescape
 func cosAVX2(dst *float64, x *float64, n int)
+
+//go:noescape
+func tanAVX512(dst *float64, x *float64, n int)
 
 //go:noescape
 func tanAVX2(dst *float64, x *float64, n int)
 
 //go:noescape
+func asinAVX512(dst *float64, x *float64, n int)
+
+//go:noescape
 func asinAVX2(dst *float64, x *float64, n int)
+
+//go:noescape
+func acosAVX512(dst *float64, x *float64, n int)
 
 //go:noescape
 func acosAVX2(dst *float64, x *float64, n int)
 
 //go:noescape
+func atanAVX512(dst *float64, x *float64, n int)
+
+//go:noescape
 func atanAVX2(dst *float64, x *float64, n int)
+
+//go:noescape
+func powAVX512(dst *float64, x *float64, y *float64, n int, varying int)
 
 //go:noescape
 func powAVX2(dst *float64, x *float64, y *float64, n int, varying int)
 
 //go:noescape
+func powWholeAVX512(dst *float64, x *float64, y float64, n int)
+
+//go:noescape
 func powWholeAVX2(dst *float64, x *float64, y float64, n int)
+
+//go:noescape
+func powHalfAVX512(dst *float64, x *float64, n int)
 
 //go:noescape
 func powHalfAVX2(dst *float64, x *float64, n int)
 
 //go:noescape
+func powThreeAVX512(dst *float64, x *float64, n int)
+
+//go:noescape
 func powThreeAVX2(dst *float64, x *float64, n int)
+
+//go:noescape
+func powFourAVX512(dst *float64, x *float64, n int)
 
 //go:noescape
 func powFourAVX2(dst *float64, x *float64, n int)
 
 //go:noescape
+func addMomentsAVX512(x *float64, state unsafe.Pointer, xShift float64, xScale float64, n int)
+
+//go:noescape
 func addMomentsAVX2(x *float64, state unsafe.Pointer, xShift float64, xScale float64, n int)
+
+//go:noescape
+func addProductsAVX512(x *float64, y *float64, state unsafe.Pointer, xShift float64, xScale float64, yShift float64, yScale float64, n int)
 
 //go:noescape
 func addProductsAVX2(x *float64, y *float64, state unsafe.Pointer, xShift float64, xScale float64, yShift float64, yScale float64, n int)
 
 //go:noescape
+func raiseMaximaAVX512(x *float64, state unsafe.Pointer, shift float64, n int)
+
+//go:noescape
 func raiseMaximaAVX2(x *float64, state unsafe.Pointer, shift float64, n int)
+
+//go:noescape
+func countOutsideAVX512(x *float64, slots *uint16, state unsafe.Pointer, lo float64, hi float64, n int) int
 
 //go:noescape
 func countOutsideAVX2(x *float64, slots *uint16, state unsafe.Pointer, lo float64, hi float64, n int) int
 
 //go:noescape
+func unitUniformsAVX512(dst *float64, state unsafe.Pointer, n int)
+
+//go:noescape
 func unitUniformsAVX2(dst *float64, state unsafe.Pointer, n int)
+
+//go:noescape
+func uniformsAVX512(dst *float64, state unsafe.Pointer, lo float64, width float64, n int)
 
 //go:noescape
 func uniformsAVX2(dst *float64, state unsafe.Pointer, lo float64, width float64, n int)
 
 //go:noescape
+func aliasAVX512(dst *float64, state unsafe.Pointer, cells *[2]float64, size float64, first float64, n int)
+
+//go:noescape
 func aliasAVX2(dst *float64, state unsafe.Pointer, cells *[2]float64, size float64, first float64, n int)
+
+//go:noescape
+func zigguratAVX512(dst *float64, words *float64, slots *uint16, state unsafe.Pointer, layers *[2]float64, location float64, scale float64, n int) int
 
 //go:noescape
 func zigguratAVX2(dst *float64, words *float64, slots *uint16, state unsafe.Pointer, layers *[2]float64, location float64, scale float64, n int) int
 
 //go:noescape
+func symmetricZigguratAVX512(dst *float64, words *float64, slots *uint16, state unsafe.Pointer, layers *[2]float64, location float64, scale float64, n int) int
+
+//go:noescape
 func symmetricZigguratAVX2(dst *float64, words *float64, slots *uint16, state unsafe.Pointer, layers *[2]float64, location float64, scale float64, n int) int
+
+//go:noescape
+func proposeGammaAVX512(base *float64, boost *float64, shape *float64, z *float64, e *float64, slots *uint16, n int) int
 
 //go:noescape
 func proposeGammaAVX2(base *float64, boost *float64, shape *float64, z *float64, e *float64, slots *uint16, n int) int
 
 //go:noescape
+func gammaFromPartsAVX512(dst *float64, base *float64, boost *float64, n int)
+
+//go:noescape
 func gammaFromPartsAVX2(dst *float64, base *float64, boost *float64, n int)
+
+//go:noescape
+func betaFromPartsAVX512(dst *float64, aBase *float64, aBoost *float64, bBase *float64, bBoost *float64, n int)
 
 //go:noescape
 func betaFromPartsAVX2(dst *float64, aBase *float64, aBoost *float64, bBase *float64, bBoost *float64, n int)
 
 //go:noescape
+func startPoissonAVX512(count *float64, term *float64, slope *float64, lambda *float64, slots *uint16, n int) int
+
+//go:noescape
 func startPoissonAVX2(count *float64, term *float64, slope *float64, lambda *float64, slots *uint16, n int) int
+
+//go:noescape
+func startBinomialAVX512(count *float64, term *float64, slope *float64, offset *float64, size *float64, p *float64, slots *uint16, n int) int
 
 //go:noescape
 func startBinomialAVX2(count *float64, term *float64, slope *float64, offset *float64, size *float64, p *float64, slots *uint16, n int) int
 
 //go:noescape
+func searchCountsAVX512(nextCount *float64, nextRest *float64, nextTerm *float64, count *float64, rest *float64, term *float64, slope *float64, offset *float64, slots *uint16, k float64, n int) int
+
+//go:noescape
 func searchCountsAVX2(nextCount *float64, nextRest *float64, nextTerm *float64, count *float64, rest *float64, term *float64, slope *float64, offset *float64, slots *uint16, k float64, n int) int
+
+//go:noescape
+func proposePoissonAVX512(count *float64, lambda *float64, u *float64, v *float64, slots *uint16, n int) int
 
 //go:noescape
 func proposePoissonAVX2(count *float64, lambda *float64, u *float64, v *float64, slots *uint16, n int) int
 
 //go:noescape
+func proposeBinomialAVX512(count *float64, size *float64, p *float64, u *float64, v *float64, slots *uint16, n int) int
+
+//go:noescape
 func proposeBinomialAVX2(count *float64, size *float64, p *float64, u *float64, v *float64, slots *uint16, n int) int
+
+//go:noescape
+func finishBinomialAVX512(dst *float64, count *float64, size *float64, p *float64, n int)
 
 //go:noescape
 func finishBinomialAVX2(dst *float64, count *float64, size *float64, p *float64, n int)

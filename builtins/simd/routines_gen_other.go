@@ -8,47 +8,95 @@ import (
 	"unsafe"
 )
 
+func negAVX512(dst *float64, x *float64, n int) { panic(noAssembly) }
+
 func negAVX2(dst *float64, x *float64, n int) { panic(noAssembly) }
+
+func absAVX512(dst *float64, x *float64, n int) { panic(noAssembly) }
 
 func absAVX2(dst *float64, x *float64, n int) { panic(noAssembly) }
 
+func sqrtAVX512(dst *float64, x *float64, n int) { panic(noAssembly) }
+
 func sqrtAVX2(dst *float64, x *float64, n int) { panic(noAssembly) }
+
+func floorAVX512(dst *float64, x *float64, n int) { panic(noAssembly) }
 
 func floorAVX2(dst *float64, x *float64, n int) { panic(noAssembly) }
 
+func ceilAVX512(dst *float64, x *float64, n int) { panic(noAssembly) }
+
 func ceilAVX2(dst *float64, x *float64, n int) { panic(noAssembly) }
+
+func roundAVX512(dst *float64, x *float64, n int) { panic(noAssembly) }
 
 func roundAVX2(dst *float64, x *float64, n int) { panic(noAssembly) }
 
+func signAVX512(dst *float64, x *float64, n int) { panic(noAssembly) }
+
 func signAVX2(dst *float64, x *float64, n int) { panic(noAssembly) }
+
+func notAVX512(dst *float64, x *float64, n int) { panic(noAssembly) }
 
 func notAVX2(dst *float64, x *float64, n int) { panic(noAssembly) }
 
+func addAVX512(dst *float64, x *float64, y *float64, n int, varying int) { panic(noAssembly) }
+
 func addAVX2(dst *float64, x *float64, y *float64, n int, varying int) { panic(noAssembly) }
+
+func subAVX512(dst *float64, x *float64, y *float64, n int, varying int) { panic(noAssembly) }
 
 func subAVX2(dst *float64, x *float64, y *float64, n int, varying int) { panic(noAssembly) }
 
+func mulAVX512(dst *float64, x *float64, y *float64, n int, varying int) { panic(noAssembly) }
+
 func mulAVX2(dst *float64, x *float64, y *float64, n int, varying int) { panic(noAssembly) }
+
+func divAVX512(dst *float64, x *float64, y *float64, n int, varying int) { panic(noAssembly) }
 
 func divAVX2(dst *float64, x *float64, y *float64, n int, varying int) { panic(noAssembly) }
 
+func minAVX512(dst *float64, x *float64, y *float64, n int, varying int) { panic(noAssembly) }
+
 func minAVX2(dst *float64, x *float64, y *float64, n int, varying int) { panic(noAssembly) }
+
+func maxAVX512(dst *float64, x *float64, y *float64, n int, varying int) { panic(noAssembly) }
 
 func maxAVX2(dst *float64, x *float64, y *float64, n int, varying int) { panic(noAssembly) }
 
+func lessAVX512(dst *float64, x *float64, y *float64, n int, varying int) { panic(noAssembly) }
+
 func lessAVX2(dst *float64, x *float64, y *float64, n int, varying int) { panic(noAssembly) }
+
+func lessEqualAVX512(dst *float64, x *float64, y *float64, n int, varying int) { panic(noAssembly) }
 
 func lessEqualAVX2(dst *float64, x *float64, y *float64, n int, varying int) { panic(noAssembly) }
 
+func equalAVX512(dst *float64, x *float64, y *float64, n int, varying int) { panic(noAssembly) }
+
 func equalAVX2(dst *float64, x *float64, y *float64, n int, varying int) { panic(noAssembly) }
+
+func notEqualAVX512(dst *float64, x *float64, y *float64, n int, varying int) { panic(noAssembly) }
 
 func notEqualAVX2(dst *float64, x *float64, y *float64, n int, varying int) { panic(noAssembly) }
 
+func andAVX512(dst *float64, x *float64, y *float64, n int, varying int) { panic(noAssembly) }
+
 func andAVX2(dst *float64, x *float64, y *float64, n int, varying int) { panic(noAssembly) }
+
+func orAVX512(dst *float64, x *float64, y *float64, n int, varying int) { panic(noAssembly) }
 
 func orAVX2(dst *float64, x *float64, y *float64, n int, varying int) { panic(noAssembly) }
 
+func selectAVX512(dst *float64, c *float64, x *float64, y *float64, n int, varying int) {
+	panic(noAssembly)
+}
+
 func selectAVX2(dst *float64, c *float64, x *float64, y *float64, n int, varying int) {
+	panic(noAssembly)
+}
+
+func betweenAVX512(dst *float64, lo *float64, x *float64, hi *float64, n int, varying int) {
 	panic(noAssembly)
 }
 
@@ -56,7 +104,15 @@ func betweenAVX2(dst *float64, lo *float64, x *float64, hi *float64, n int, vary
 	panic(noAssembly)
 }
 
+func mulAddAVX512(dst *float64, a *float64, b *float64, c *float64, n int, varying int) {
+	panic(noAssembly)
+}
+
 func mulAddAVX2(dst *float64, a *float64, b *float64, c *float64, n int, varying int) {
+	panic(noAssembly)
+}
+
+func mulSubAVX512(dst *float64, a *float64, b *float64, c *float64, n int, varying int) {
 	panic(noAssembly)
 }
 
@@ -64,7 +120,15 @@ func mulSubAVX2(dst *float64, a *float64, b *float64, c *float64, n int, varying
 	panic(noAssembly)
 }
 
+func subMulAVX512(dst *float64, a *float64, b *float64, c *float64, n int, varying int) {
+	panic(noAssembly)
+}
+
 func subMulAVX2(dst *float64, a *float64, b *float64, c *float64, n int, varying int) {
+	panic(noAssembly)
+}
+
+func addMulAVX512(dst *float64, a *float64, b *float64, c *float64, n int, varying int) {
 	panic(noAssembly)
 }
 
@@ -72,59 +136,119 @@ func addMulAVX2(dst *float64, a *float64, b *float64, c *float64, n int, varying
 	panic(noAssembly)
 }
 
+func diffMulAVX512(dst *float64, a *float64, b *float64, c *float64, n int, varying int) {
+	panic(noAssembly)
+}
+
 func diffMulAVX2(dst *float64, a *float64, b *float64, c *float64, n int, varying int) {
 	panic(noAssembly)
 }
 
+func squareAddAVX512(dst *float64, x *float64, y *float64, n int, varying int) { panic(noAssembly) }
+
 func squareAddAVX2(dst *float64, x *float64, y *float64, n int, varying int) { panic(noAssembly) }
 
+func diffSquareAVX512(dst *float64, x *float64, y *float64, n int, varying int) { panic(noAssembly) }
+
 func diffSquareAVX2(dst *float64, x *float64, y *float64, n int, varying int) { panic(noAssembly) }
+
+func diffSquareAddAVX512(dst *float64, a *float64, b *float64, c *float64, n int, varying int) {
+	panic(noAssembly)
+}
 
 func diffSquareAddAVX2(dst *float64, a *float64, b *float64, c *float64, n int, varying int) {
 	panic(noAssembly)
 }
 
+func expAVX512(dst *float64, x *float64, n int) { panic(noAssembly) }
+
 func expAVX2(dst *float64, x *float64, n int) { panic(noAssembly) }
+
+func expm1AVX512(dst *float64, x *float64, n int) { panic(noAssembly) }
 
 func expm1AVX2(dst *float64, x *float64, n int) { panic(noAssembly) }
 
+func sinhAVX512(dst *float64, x *float64, n int) { panic(noAssembly) }
+
 func sinhAVX2(dst *float64, x *float64, n int) { panic(noAssembly) }
+
+func coshAVX512(dst *float64, x *float64, n int) { panic(noAssembly) }
 
 func coshAVX2(dst *float64, x *float64, n int) { panic(noAssembly) }
 
+func tanhAVX512(dst *float64, x *float64, n int) { panic(noAssembly) }
+
 func tanhAVX2(dst *float64, x *float64, n int) { panic(noAssembly) }
+
+func logAVX512(dst *float64, x *float64, n int) { panic(noAssembly) }
 
 func logAVX2(dst *float64, x *float64, n int) { panic(noAssembly) }
 
+func log1pAVX512(dst *float64, x *float64, n int) { panic(noAssembly) }
+
 func log1pAVX2(dst *float64, x *float64, n int) { panic(noAssembly) }
+
+func log2AVX512(dst *float64, x *float64, n int) { panic(noAssembly) }
 
 func log2AVX2(dst *float64, x *float64, n int) { panic(noAssembly) }
 
+func log10AVX512(dst *float64, x *float64, n int) { panic(noAssembly) }
+
 func log10AVX2(dst *float64, x *float64, n int) { panic(noAssembly) }
+
+func sinAVX512(dst *float64, x *float64, n int) { panic(noAssembly) }
 
 func sinAVX2(dst *float64, x *float64, n int) { panic(noAssembly) }
 
+func cosAVX512(dst *float64, x *float64, n int) { panic(noAssembly) }
+
 func cosAVX2(dst *float64, x *float64, n int) { panic(noAssembly) }
+
+func tanAVX512(dst *float64, x *float64, n int) { panic(noAssembly) }
 
 func tanAVX2(dst *float64, x *float64, n int) { panic(noAssembly) }
 
+func asinAVX512(dst *float64, x *float64, n int) { panic(noAssembly) }
+
 func asinAVX2(dst *float64, x *float64, n int) { panic(noAssembly) }
+
+func acosAVX512(dst *float64, x *float64, n int) { panic(noAssembly) }
 
 func acosAVX2(dst *float64, x *float64, n int) { panic(noAssembly) }
 
+func atanAVX512(dst *float64, x *float64, n int) { panic(noAssembly) }
+
 func atanAVX2(dst *float64, x *float64, n int) { panic(noAssembly) }
+
+func powAVX512(dst *float64, x *float64, y *float64, n int, varying int) { panic(noAssembly) }
 
 func powAVX2(dst *float64, x *float64, y *float64, n int, varying int) { panic(noAssembly) }
 
+func powWholeAVX512(dst *float64, x *float64, y float64, n int) { panic(noAssembly) }
+
 func powWholeAVX2(dst *float64, x *float64, y float64, n int) { panic(noAssembly) }
+
+func powHalfAVX512(dst *float64, x *float64, n int) { panic(noAssembly) }
 
 func powHalfAVX2(dst *float64, x *float64, n int) { panic(noAssembly) }
 
+func powThreeAVX512(dst *float64, x *float64, n int) { panic(noAssembly) }
+
 func powThreeAVX2(dst *float64, x *float64, n int) { panic(noAssembly) }
+
+func powFourAVX512(dst *float64, x *float64, n int) { panic(noAssembly) }
 
 func powFourAVX2(dst *float64, x *float64, n int) { panic(noAssembly) }
 
+func addMomentsAVX512(x *float64, state unsafe.Pointer, xShift float64, xScale float64, n int) {
+	panic(noAssembly)
+}
+
 func addMomentsAVX2(x *float64, state unsafe.Pointer, xShift float64, xScale float64, n int) {
+	panic(noAssembly)
+}
+
+func addProductsAVX512(x *float64, y *float64, state unsafe.Pointer, xShift float64, xScale float64, yShift float64, yScale float64, n int) {
 	panic(noAssembly)
 }
 
@@ -132,15 +256,31 @@ func addProductsAVX2(x *float64, y *float64, state unsafe.Pointer, xShift float6
 	panic(noAssembly)
 }
 
+func raiseMaximaAVX512(x *float64, state unsafe.Pointer, shift float64, n int) { panic(noAssembly) }
+
 func raiseMaximaAVX2(x *float64, state unsafe.Pointer, shift float64, n int) { panic(noAssembly) }
+
+func countOutsideAVX512(x *float64, slots *uint16, state unsafe.Pointer, lo float64, hi float64, n int) int {
+	panic(noAssembly)
+}
 
 func countOutsideAVX2(x *float64, slots *uint16, state unsafe.Pointer, lo float64, hi float64, n int) int {
 	panic(noAssembly)
 }
 
+func unitUniformsAVX512(dst *float64, state unsafe.Pointer, n int) { panic(noAssembly) }
+
 func unitUniformsAVX2(dst *float64, state unsafe.Pointer, n int) { panic(noAssembly) }
 
+func uniformsAVX512(dst *float64, state unsafe.Pointer, lo float64, width float64, n int) {
+	panic(noAssembly)
+}
+
 func uniformsAVX2(dst *float64, state unsafe.Pointer, lo float64, width float64, n int) {
+	panic(noAssembly)
+}
+
+func aliasAVX512(dst *float64, state unsafe.Pointer, cells *[2]float64, size float64, first float64, n int) {
 	panic(noAssembly)
 }
 
@@ -148,7 +288,15 @@ func aliasAVX2(dst *float64, state unsafe.Pointer, cells *[2]float64, size float
 	panic(noAssembly)
 }
 
+func zigguratAVX512(dst *float64, words *float64, slots *uint16, state unsafe.Pointer, layers *[2]float64, location float64, scale float64, n int) int {
+	panic(noAssembly)
+}
+
 func zigguratAVX2(dst *float64, words *float64, slots *uint16, state unsafe.Pointer, layers *[2]float64, location float64, scale float64, n int) int {
+	panic(noAssembly)
+}
+
+func symmetricZigguratAVX512(dst *float64, words *float64, slots *uint16, state unsafe.Pointer, layers *[2]float64, location float64, scale float64, n int) int {
 	panic(noAssembly)
 }
 
@@ -156,13 +304,27 @@ func symmetricZigguratAVX2(dst *float64, words *float64, slots *uint16, state un
 	panic(noAssembly)
 }
 
+func proposeGammaAVX512(base *float64, boost *float64, shape *float64, z *float64, e *float64, slots *uint16, n int) int {
+	panic(noAssembly)
+}
+
 func proposeGammaAVX2(base *float64, boost *float64, shape *float64, z *float64, e *float64, slots *uint16, n int) int {
 	panic(noAssembly)
 }
 
+func gammaFromPartsAVX512(dst *float64, base *float64, boost *float64, n int) { panic(noAssembly) }
+
 func gammaFromPartsAVX2(dst *float64, base *float64, boost *float64, n int) { panic(noAssembly) }
 
+func betaFromPartsAVX512(dst *float64, aBase *float64, aBoost *float64, bBase *float64, bBoost *float64, n int) {
+	panic(noAssembly)
+}
+
 func betaFromPartsAVX2(dst *float64, aBase *float64, aBoost *float64, bBase *float64, bBoost *float64, n int) {
+	panic(noAssembly)
+}
+
+func startPoissonAVX512(count *float64, term *float64, slope *float64, lambda *float64, slots *uint16, n int) int {
 	panic(noAssembly)
 }
 
@@ -170,7 +332,15 @@ func startPoissonAVX2(count *float64, term *float64, slope *float64, lambda *flo
 	panic(noAssembly)
 }
 
+func startBinomialAVX512(count *float64, term *float64, slope *float64, offset *float64, size *float64, p *float64, slots *uint16, n int) int {
+	panic(noAssembly)
+}
+
 func startBinomialAVX2(count *float64, term *float64, slope *float64, offset *float64, size *float64, p *float64, slots *uint16, n int) int {
+	panic(noAssembly)
+}
+
+func searchCountsAVX512(nextCount *float64, nextRest *float64, nextTerm *float64, count *float64, rest *float64, term *float64, slope *float64, offset *float64, slots *uint16, k float64, n int) int {
 	panic(noAssembly)
 }
 
@@ -178,11 +348,23 @@ func searchCountsAVX2(nextCount *float64, nextRest *float64, nextTerm *float64, 
 	panic(noAssembly)
 }
 
+func proposePoissonAVX512(count *float64, lambda *float64, u *float64, v *float64, slots *uint16, n int) int {
+	panic(noAssembly)
+}
+
 func proposePoissonAVX2(count *float64, lambda *float64, u *float64, v *float64, slots *uint16, n int) int {
 	panic(noAssembly)
 }
 
+func proposeBinomialAVX512(count *float64, size *float64, p *float64, u *float64, v *float64, slots *uint16, n int) int {
+	panic(noAssembly)
+}
+
 func proposeBinomialAVX2(count *float64, size *float64, p *float64, u *float64, v *float64, slots *uint16, n int) int {
+	panic(noAssembly)
+}
+
+func finishBinomialAVX512(dst *float64, count *float64, size *float64, p *float64, n int) {
 	panic(noAssembly)
 }
 

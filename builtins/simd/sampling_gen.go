@@ -13,9 +13,14 @@ import (
 // UnitUniforms fills dst with draws from (0, 1): odd multiples of 2^-53.
 func UnitUniforms(dst []float64, state *Generator) {
 	i, n := 0, len(dst)
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		unitUniformsAVX2(&dst[0], unsafe.Pointer(state), i)
+		switch path {
+		case avx512:
+			unitUniformsAVX512(&dst[0], unsafe.Pointer(state), i)
+		case avx2:
+			unitUniformsAVX2(&dst[0], unsafe.Pointer(state), i)
+		}
 	}
 	for ; i < n; i++ {
 		v1 := state[0][i&7]
@@ -45,9 +50,14 @@ func UnitUniforms(dst []float64, state *Generator) {
 // Uniforms fills dst with lo + width*u, for u as from UnitUniforms.
 func Uniforms(dst []float64, state *Generator, lo, width float64) {
 	i, n := 0, len(dst)
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		uniformsAVX2(&dst[0], unsafe.Pointer(state), lo, width, i)
+		switch path {
+		case avx512:
+			uniformsAVX512(&dst[0], unsafe.Pointer(state), lo, width, i)
+		case avx2:
+			uniformsAVX2(&dst[0], unsafe.Pointer(state), lo, width, i)
+		}
 	}
 	for ; i < n; i++ {
 		v1 := state[0][i&7]
@@ -80,9 +90,14 @@ func Uniforms(dst []float64, state *Generator, lo, width float64) {
 // below the cell's first number, and otherwise its second.
 func Alias(dst []float64, state *Generator, cells [][2]float64, size, first float64) {
 	i, n := 0, len(dst)
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		aliasAVX2(&dst[0], unsafe.Pointer(state), &cells[0], size, first, i)
+		switch path {
+		case avx512:
+			aliasAVX512(&dst[0], unsafe.Pointer(state), &cells[0], size, first, i)
+		case avx2:
+			aliasAVX2(&dst[0], unsafe.Pointer(state), &cells[0], size, first, i)
+		}
 	}
 	for ; i < n; i++ {
 		v1 := state[0][i&7]
@@ -118,16 +133,21 @@ func Alias(dst []float64, state *Generator, cells [][2]float64, size, first floa
 }
 
 // Ziggurat draws a word for each slot, and leaves its bits in words. The low
-// bits pick one of the Layers, a width and a core, and the top 52 a uniform u in
+// bits pick one of the Layers, a width and a core, and the high bits a uniform u in
 // (0, 1). It sets dst to location + scale*(u*width), and flags the slots where
 // |u| is not below the core, which the caller must finish.
 func Ziggurat(dst, words []float64, slots []uint16, state *Generator, layers [][2]float64, location, scale float64) (flagged int) {
 	i, n := 0, len(dst)
 	words = words[:n]
 	slots = slots[:n]
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		flagged = zigguratAVX2(&dst[0], &words[0], &slots[0], unsafe.Pointer(state), &layers[0], location, scale, i)
+		switch path {
+		case avx512:
+			flagged = zigguratAVX512(&dst[0], &words[0], &slots[0], unsafe.Pointer(state), &layers[0], location, scale, i)
+		case avx2:
+			flagged = zigguratAVX2(&dst[0], &words[0], &slots[0], unsafe.Pointer(state), &layers[0], location, scale, i)
+		}
 	}
 	for ; i < n; i++ {
 		v1 := state[0][i&7]
@@ -165,16 +185,21 @@ func Ziggurat(dst, words []float64, slots []uint16, state *Generator, layers [][
 }
 
 // SymmetricZiggurat draws a word for each slot, and leaves its bits in words. The low
-// bits pick one of the Layers, a width and a core, and the top 52 a uniform u in
+// bits pick one of the Layers, a width and a core, and the high bits a uniform u in
 // (-1, 1). It sets dst to location + scale*(u*width), and flags the slots where
 // |u| is not below the core, which the caller must finish.
 func SymmetricZiggurat(dst, words []float64, slots []uint16, state *Generator, layers [][2]float64, location, scale float64) (flagged int) {
 	i, n := 0, len(dst)
 	words = words[:n]
 	slots = slots[:n]
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		flagged = symmetricZigguratAVX2(&dst[0], &words[0], &slots[0], unsafe.Pointer(state), &layers[0], location, scale, i)
+		switch path {
+		case avx512:
+			flagged = symmetricZigguratAVX512(&dst[0], &words[0], &slots[0], unsafe.Pointer(state), &layers[0], location, scale, i)
+		case avx2:
+			flagged = symmetricZigguratAVX2(&dst[0], &words[0], &slots[0], unsafe.Pointer(state), &layers[0], location, scale, i)
+		}
 	}
 	for ; i < n; i++ {
 		v1 := state[0][i&7]
@@ -194,21 +219,20 @@ func SymmetricZiggurat(dst, words []float64, slots []uint16, state *Generator, l
 		v15 := layers[uint32(v14)][0]
 		v16 := layers[uint32(v14)][1]
 		v17 := v6 >> 12
-		v18 := v17 | 0x3ff0000000000000
-		v19 := math.Float64frombits(v18) - 0.9999999999999999
-		v20 := math.FMA(v19, 2.0, -(1.0))
-		v21 := float64(v20 * v15)
-		v22 := math.FMA(v21, scale, location)
-		v23 := math.Abs(v20)
-		v24 := v16 <= v23
+		v18 := v17 | 0x4000000000000001
+		v19 := math.Float64frombits(v18) - 3.0
+		v20 := float64(v19 * v15)
+		v21 := math.FMA(v20, scale, location)
+		v22 := math.Abs(v19)
+		v23 := v16 <= v22
 		state[0][i&7] = v8
 		state[1][i&7] = v10
 		state[2][i&7] = v12
 		state[3][i&7] = v13
-		dst[i] = v22
+		dst[i] = v21
 		words[i] = math.Float64frombits(v6)
 		slots[flagged] = uint16(i)
-		flagged += int(lane.Select(v24, 1, 0))
+		flagged += int(lane.Select(v23, 1, 0))
 	}
 	return flagged
 }
@@ -223,9 +247,14 @@ func ProposeGamma(base, boost []float64, slots []uint16, shape, z, e []float64) 
 	z = z[:n]
 	e = e[:n]
 	slots = slots[:n]
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		flagged = proposeGammaAVX2(&base[0], &boost[0], &shape[0], &z[0], &e[0], &slots[0], i)
+		switch path {
+		case avx512:
+			flagged = proposeGammaAVX512(&base[0], &boost[0], &shape[0], &z[0], &e[0], &slots[0], i)
+		case avx2:
+			flagged = proposeGammaAVX2(&base[0], &boost[0], &shape[0], &z[0], &e[0], &slots[0], i)
+		}
 	}
 	for ; i < n; i++ {
 		v1 := shape[i]
@@ -314,9 +343,14 @@ func GammaFromParts(dst, base, boost []float64) {
 	i, n := 0, len(dst)
 	base = base[:n]
 	boost = boost[:n]
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		gammaFromPartsAVX2(&dst[0], &base[0], &boost[0], i)
+		switch path {
+		case avx512:
+			gammaFromPartsAVX512(&dst[0], &base[0], &boost[0], i)
+		case avx2:
+			gammaFromPartsAVX2(&dst[0], &base[0], &boost[0], i)
+		}
 	}
 	for ; i < n; i++ {
 		v1 := base[i]
@@ -372,9 +406,14 @@ func BetaFromParts(dst, aBase, aBoost, bBase, bBoost []float64) {
 	aBoost = aBoost[:n]
 	bBase = bBase[:n]
 	bBoost = bBoost[:n]
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		betaFromPartsAVX2(&dst[0], &aBase[0], &aBoost[0], &bBase[0], &bBoost[0], i)
+		switch path {
+		case avx512:
+			betaFromPartsAVX512(&dst[0], &aBase[0], &aBoost[0], &bBase[0], &bBoost[0], i)
+		case avx2:
+			betaFromPartsAVX2(&dst[0], &aBase[0], &aBoost[0], &bBase[0], &bBoost[0], i)
+		}
 	}
 	for ; i < n; i++ {
 		v1 := aBase[i]
@@ -448,9 +487,14 @@ func StartPoisson(count, term, slope []float64, slots []uint16, lambda []float64
 	slope = slope[:n]
 	lambda = lambda[:n]
 	slots = slots[:n]
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		flagged = startPoissonAVX2(&count[0], &term[0], &slope[0], &lambda[0], &slots[0], i)
+		switch path {
+		case avx512:
+			flagged = startPoissonAVX512(&count[0], &term[0], &slope[0], &lambda[0], &slots[0], i)
+		case avx2:
+			flagged = startPoissonAVX2(&count[0], &term[0], &slope[0], &lambda[0], &slots[0], i)
+		}
 	}
 	for ; i < n; i++ {
 		v1 := lambda[i]
@@ -521,9 +565,14 @@ func StartBinomial(count, term, slope, offset []float64, slots []uint16, size, p
 	size = size[:n]
 	p = p[:n]
 	slots = slots[:n]
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		flagged = startBinomialAVX2(&count[0], &term[0], &slope[0], &offset[0], &size[0], &p[0], &slots[0], i)
+		switch path {
+		case avx512:
+			flagged = startBinomialAVX512(&count[0], &term[0], &slope[0], &offset[0], &size[0], &p[0], &slots[0], i)
+		case avx2:
+			flagged = startBinomialAVX2(&count[0], &term[0], &slope[0], &offset[0], &size[0], &p[0], &slots[0], i)
+		}
 	}
 	for ; i < n; i++ {
 		v1 := size[i]
@@ -665,9 +714,14 @@ func SearchCounts(nextCount, nextRest, nextTerm []float64, slots []uint16, count
 	slope = slope[:n]
 	offset = offset[:n]
 	slots = slots[:n]
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		flagged = searchCountsAVX2(&nextCount[0], &nextRest[0], &nextTerm[0], &count[0], &rest[0], &term[0], &slope[0], &offset[0], &slots[0], k, i)
+		switch path {
+		case avx512:
+			flagged = searchCountsAVX512(&nextCount[0], &nextRest[0], &nextTerm[0], &count[0], &rest[0], &term[0], &slope[0], &offset[0], &slots[0], k, i)
+		case avx2:
+			flagged = searchCountsAVX2(&nextCount[0], &nextRest[0], &nextTerm[0], &count[0], &rest[0], &term[0], &slope[0], &offset[0], &slots[0], k, i)
+		}
 	}
 	for ; i < n; i++ {
 		v1 := count[i]
@@ -732,9 +786,14 @@ func ProposePoisson(count []float64, slots []uint16, lambda, u, v []float64) (fl
 	u = u[:n]
 	v = v[:n]
 	slots = slots[:n]
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		flagged = proposePoissonAVX2(&count[0], &lambda[0], &u[0], &v[0], &slots[0], i)
+		switch path {
+		case avx512:
+			flagged = proposePoissonAVX512(&count[0], &lambda[0], &u[0], &v[0], &slots[0], i)
+		case avx2:
+			flagged = proposePoissonAVX2(&count[0], &lambda[0], &u[0], &v[0], &slots[0], i)
+		}
 	}
 	for ; i < n; i++ {
 		v1 := lambda[i]
@@ -892,9 +951,14 @@ func ProposeBinomial(count []float64, slots []uint16, size, p, u, v []float64) (
 	u = u[:n]
 	v = v[:n]
 	slots = slots[:n]
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		flagged = proposeBinomialAVX2(&count[0], &size[0], &p[0], &u[0], &v[0], &slots[0], i)
+		switch path {
+		case avx512:
+			flagged = proposeBinomialAVX512(&count[0], &size[0], &p[0], &u[0], &v[0], &slots[0], i)
+		case avx2:
+			flagged = proposeBinomialAVX2(&count[0], &size[0], &p[0], &u[0], &v[0], &slots[0], i)
+		}
 	}
 	for ; i < n; i++ {
 		v1 := size[i]
@@ -1270,9 +1334,14 @@ func FinishBinomial(dst, count, size, p []float64) {
 	count = count[:n]
 	size = size[:n]
 	p = p[:n]
-	if useAVX2 && n >= 16 {
+	if path != portable && n >= 16 {
 		i = n &^ 15
-		finishBinomialAVX2(&dst[0], &count[0], &size[0], &p[0], i)
+		switch path {
+		case avx512:
+			finishBinomialAVX512(&dst[0], &count[0], &size[0], &p[0], i)
+		case avx2:
+			finishBinomialAVX2(&dst[0], &count[0], &size[0], &p[0], i)
+		}
 	}
 	for ; i < n; i++ {
 		v1 := count[i]

@@ -7,17 +7,28 @@
 // everywhere, and Pow within 1e-13 relative.
 //
 // Each kernel is written once, as a formula in the module under gen, which emits
-// both AVX2 assembly and a portable Go loop. The two perform the same roundings,
-// so a result depends neither on the processor nor on where in a chunk its
-// element lies. Assembly takes whole groups of sixteen elements if the processor
-// has AVX2 and FMA, and the loop takes the rest. The build tag purego leaves the
-// assembly out.
+// assembly for AVX2 and AVX-512, and a portable Go loop. All perform the same
+// roundings, so a result depends neither on the processor nor on where in a chunk
+// its element lies. The widest assembly that the processor can run takes whole
+// groups of sixteen elements, and the loop takes the rest. The build tag purego
+// leaves the assembly out, and GODEBUG=cpu.avx512f=off holds a run to AVX2.
 //
 // The sampling kernels serve package random. They take no constants for slices,
 // and one that flags slots lists them in ascending order and returns how many.
 package simd
 
 //go:generate go run -C gen .
+
+type instructionSet int
+
+const (
+	portable instructionSet = iota
+	avx2
+	avx512
+)
+
+// path is the code that kernels run. Only tests change it.
+var path = widestPath()
 
 // A Generator is eight SFC64 generators side by side: the words a, b, c and
 // counter of each. Element i of a chunk is drawn from lane i mod 8.

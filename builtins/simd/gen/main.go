@@ -1,6 +1,6 @@
 // Command gen writes the generated files of package simd, which must be the
 // parent of the working directory. The formulas are in package formula, in the
-// language of package vector; packages avx2 and portable are its emitters.
+// language of package vector; packages amd64 and portable are its emitters.
 package main
 
 import (
@@ -9,8 +9,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
-	"montecalc/builtins/simd/gen/avx2"
+	"montecalc/builtins/simd/gen/amd64"
 	"montecalc/builtins/simd/gen/formula"
 	"montecalc/builtins/simd/gen/portable"
 	"montecalc/builtins/simd/gen/vector"
@@ -28,7 +29,9 @@ func main() {
 		kernels := groups[name]
 		all = append(all, kernels...)
 		file(name + "_gen.go").write(portable.Kernels(kernels))
-		file(name + "_gen_amd64.s").write(avx2.Assembly(kernels, "!purego"))
+		for _, isa := range vector.ISAs {
+			file(name + "_gen_" + strings.ToLower(isa.Name) + "_amd64.s").write(amd64.Assembly(kernels, isa, "!purego"))
+		}
 	}
 	file("routines_gen_amd64.go").write(portable.Declarations(all, "!purego", true))
 	file("routines_gen_other.go").write(portable.Declarations(all, "!amd64 || purego", false))

@@ -30,8 +30,8 @@ func randomWord(k *kernel) value {
 // unit turns the top 52 bits of a word into an odd multiple of 2^-53 in (0, 1).
 func unit(bits value) value { return bits.ShiftRight(12).Or(one).Sub(num(1 - 0x1p-53)) }
 
-// signedUnit is 2*unit - 1.
-func signedUnit(bits value) value { return unit(bits).MulSub(two, one) }
+// signedUnit turns the top 51 bits into an odd multiple of 2^-51 in (-1, 1).
+func signedUnit(bits value) value { return bits.ShiftRight(12).Or(num(2 + 0x1p-51)).Sub(num(3)) }
 
 func unitUniforms() *kernel {
 	k := &kernel{Name: "UnitUniforms", Doc: "fills dst with draws from (0, 1): odd multiples of 2^-53."}
@@ -67,7 +67,7 @@ func ziggurat(name string, symmetric bool) *kernel {
 		interval, position = "(-1, 1)", signedUnit
 	}
 	k := &kernel{Name: name, Doc: `draws a word for each slot, and leaves its bits in words. The low
-bits pick one of the Layers, a width and a core, and the top 52 a uniform u in
+bits pick one of the Layers, a width and a core, and the high bits a uniform u in
 ` + interval + `. It sets dst to location + scale*(u*width), and flags the slots where
 |u| is not below the core, which the caller must finish.`}
 	location, scale := k.Number("location"), k.Number("scale")

@@ -81,10 +81,13 @@ func scalarName(k *vector.Kernel) string { return strings.ToUpper(k.Name[:1]) + 
 func Declarations(kernels []*vector.Kernel, constraint string, present bool) ([]byte, error) {
 	var f file
 	for _, k := range kernels {
-		if _, signature := k.Routine(); present {
-			f.line("\n//go:noescape\nfunc %s%s", k.Symbol("AVX2"), signature)
-		} else {
-			f.line("\nfunc %s%s { panic(noAssembly) }", k.Symbol("AVX2"), signature)
+		_, signature := k.Routine()
+		for _, isa := range vector.ISAs {
+			if present {
+				f.line("\n//go:noescape\nfunc %s%s", k.Symbol(isa), signature)
+			} else {
+				f.line("\nfunc %s%s { panic(noAssembly) }", k.Symbol(isa), signature)
+			}
 		}
 	}
 	return f.source(constraint, "simd")
@@ -166,8 +169,11 @@ func (f *file) callAssembly(k *vector.Kernel) {
 	if k.Flag != nil {
 		result = "flagged = "
 	}
-	f.line("if useAVX2 && n >= %d {\ni = n &^ %d", vector.Group, vector.Group-1)
-	f.line("%s%s(%s)\n}", result, k.Symbol("AVX2"), strings.Join(args, ", "))
+	f.line("if path != portable && n >= %d {\ni = n &^ %d\nswitch path {", vector.Group, vector.Group-1)
+	for _, isa := range vector.ISAs {
+		f.line("case %s:\n%s%s(%s)", strings.ToLower(isa.Name), result, k.Symbol(isa), strings.Join(args, ", "))
+	}
+	f.line("}\n}")
 }
 
 func (f *file) loop(k *vector.Kernel) {

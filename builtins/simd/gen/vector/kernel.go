@@ -11,6 +11,15 @@ import (
 // portable loop finishes what is left.
 const Group = 16
 
+// An ISA is an instruction set for which there is assembly.
+type ISA struct {
+	Name  string
+	Lanes int
+}
+
+// ISAs lists them from the widest down.
+var ISAs = []ISA{{"AVX512", 8}, {"AVX2", 4}}
+
 // A Kernel is a loop over slices. Its parameters are, in order: the outputs,
 // the slots that it flags, its state, tables, inputs and numbers.
 type Kernel struct {
@@ -110,7 +119,7 @@ func Names(params []Value) []string {
 }
 
 // Symbol returns the name of the kernel's routine for an instruction set.
-func (k *Kernel) Symbol(isa string) string { return strings.ToLower(k.Name[:1]) + k.Name[1:] + isa }
+func (k *Kernel) Symbol(isa ISA) string { return strings.ToLower(k.Name[:1]) + k.Name[1:] + isa.Name }
 
 // A Step computes one value, or several by Rarely with the same mask.
 type Step struct {

@@ -60,6 +60,9 @@ const (
 	OpEither
 )
 
+// GivesMask reports whether the operation's result is a mask.
+func (op Op) GivesMask() bool { return op >= OpLess }
+
 // A Value is the result of an operation.
 type Value = *Node
 
@@ -152,8 +155,7 @@ func (x *Node) IsNaN() Value               { return x.Unordered(x) }
 func (x *Node) Both(y Value) Value         { return node(OpBoth, x, y) }
 func (x *Node) Either(y Value) Value       { return node(OpEither, x, y) }
 
-// TopBit holds where the highest bit of x is set. It costs nothing, but serves
-// only as the mask of a Select.
+// TopBit holds where the highest bit of x is set. It serves only as the mask of a Select.
 func (x *Node) TopBit() Value { return node(OpTopBit, x) }
 
 // Select is x where the mask holds and y elsewhere.

@@ -1,4 +1,4 @@
-package avx2
+package amd64
 
 import (
 	"slices"
@@ -12,25 +12,56 @@ import (
 // emit encodes the loop, choosing registers as it goes. Branches only go
 // forward, so a register is free from its value's last mention.
 func (l *loop) emit() {
-	l.free = []reg.VecPhysical{
-		reg.Y0, reg.Y1, reg.Y2, reg.Y3, reg.Y4, reg.Y5, reg.Y6, reg.Y7,
-		reg.Y8, reg.Y9, reg.Y10, reg.Y11, reg.Y12, reg.Y13, reg.Y14, reg.Y15,
+	l.free = map[reg.Kind][]reg.Physical{
+		reg.KindVector: l.registers(),
+		reg.KindOpmask: {reg.K1, reg.K2, reg.K3, reg.K4, reg.K5, reg.K6, reg.K7},
 	}
 	for i, in := range l.code {
 		l.now = i
+		for j, arg := range in.args {
+			if arg.opmask || arg.constant && l.wide() {
+				l.inRegister(in, j)
+			}
+		}
 		in.encode(in)
 		l.release(in.args)
 		l.release(in.dst)
 	}
 }
 
-func (l *loop) take() reg.VecPhysical {
-	if len(l.free) == 0 {
-		l.failed = true
-		return reg.Y0
+// take returns a free register of the kind that p needs.
+func (l *loop) take(p *place) reg.Physical {
+	kind, standIn := reg.KindVector, l.registers()[0]
+	if p.opmask {
+		kind, standIn = reg.KindOpmask, reg.K1
 	}
-	r := l.free[0]
-	l.free = l.free[1:]
+	free := l.free[kind]
+	if len(free) == 0 {
+		l.failed = true
+		return standIn
+	}
+	l.free[kind] = free[1:]
+	return free[0]
+}
+
+// temporary returns a place for the current instruction to use and release.
+func (l *loop) temporary() *place {
+	p := &place{}
+	p.register = l.take(p)
+	return p
+}
+
+// load returns a free register, filled from p's memory.
+func (l *loop) load(p *place) reg.Physical {
+	r := l.take(p)
+	switch {
+	case p.opmask:
+		l.KMOVB(p.memory, r)
+	case p.constant && l.wide():
+		l.VBROADCASTSD(p.memory, r)
+	default:
+		l.VMOVUPD(p.memory, r)
+	}
 	return r
 }
 
@@ -39,7 +70,8 @@ func (l *loop) dying(p *place) bool { return p.register != nil && !p.pinned && p
 func (l *loop) release(places []*place) {
 	for _, p := range places {
 		if l.dying(p) {
-			l.free, p.register = slices.Insert(l.free, 0, p.register), nil
+			kind := p.register.Kind()
+			l.free[kind], p.register = slices.Insert(l.free[kind], 0, p.register), nil
 		}
 	}
 }
@@ -52,10 +84,9 @@ func (p *place) operand() operand.Op {
 }
 
 // inRegister returns an argument's register, loading it for this instruction if need be.
-func (l *loop) inRegister(in *instruction, i int) reg.VecPhysical {
+func (l *loop) inRegister(in *instruction, i int) reg.Physical {
 	if p := in.args[i]; p.register == nil {
-		loaded := &place{register: l.take()}
-		l.VMOVUPD(p.memory, loaded.register)
+		loaded := &place{register: l.load(p)}
 		for j := range in.args {
 			if in.args[j] == p {
 				in.args[j] = loaded
@@ -67,10 +98,10 @@ func (l *loop) inRegister(in *instruction, i int) reg.VecPhysical {
 
 // result returns the register to write, which may be that of a dying argument.
 // The arguments' operands must be taken first.
-func (l *loop) result(in *instruction) reg.VecPhysical {
+func (l *loop) result(in *instruction) reg.Physical {
 	if in.dst[0].register == nil {
 		l.release(in.args)
-		in.dst[0].register = l.take()
+		in.dst[0].register = l.take(in.dst[0])
 	}
 	return in.dst[0].register
 }
@@ -92,12 +123,19 @@ func (l *loop) move(in *instruction) {
 
 func (l *loop) blend(in *instruction) {
 	mask, no := l.inRegister(in, 0), l.inRegister(in, 2)
-	l.VBLENDVPD(mask, in.args[1].operand(), no, l.result(in))
+	if yes := in.args[1].operand(); l.wide() {
+		l.VBLENDMPD(yes, no, mask, l.result(in))
+	} else {
+		l.VBLENDVPD(mask, yes, no, l.result(in))
+	}
 }
 
 type mnemonic = func(...operand.Op)
 
 func (l *loop) encode(v vector.Value, in *instruction) {
+	if l.wide() && l.encodeWide(v, in) {
+		return
+	}
 	switch v.Op {
 	case vector.OpAdd:
 		l.binary(in, l.VADDPD, l.VADDPD)
@@ -182,7 +220,7 @@ func (l *loop) fused(in *instruction, op132, op213, op231 mnemonic) {
 	l.inRegister(in, 0)
 	if !l.overwritable(in, 0) {
 		if !l.overwritable(in, 2) {
-			in.dst[0].register = l.take()
+			in.dst[0].register = l.take(in.dst[0])
 			l.VMOVUPD(args[2].operand(), in.dst[0].register)
 		}
 		op231(args[1].operand(), args[0].register, in.dst[0].register)
@@ -195,15 +233,19 @@ func (l *loop) fused(in *instruction, op132, op213, op231 mnemonic) {
 }
 
 func (l *loop) jumpIfNone(in *instruction, label string) {
-	union, bits := &place{register: l.take()}, l.GP32()
+	defer l.JEQ(operand.LabelRef(label))
 	mask := l.inRegister(in, 0)
+	if l.wide() {
+		l.KORTESTB(mask, in.args[len(in.args)-1].register) // there are at most two
+		return
+	}
+	union, bits := l.temporary(), l.GP32()
 	for _, m := range in.args[1:] {
 		l.VORPD(m.register, mask, union.register)
 		mask = union.register
 	}
 	l.VMOVMSKPD(mask, bits)
 	l.TESTL(bits, bits)
-	l.JEQ(operand.LabelRef(label))
 	l.release([]*place{union})
 }
 
@@ -216,28 +258,45 @@ func (l *loop) lookup(table *vector.Table, in *instruction) {
 		l.LEAQ(l.data.table(table), base)
 	}
 	first := l.result(in)
-	in.dst[1].register = l.take()
-	even, odd := in.dst[1].register, &place{register: l.take()}
-	for lane, to := range []reg.VecPhysical{even, odd.register, even, odd.register} {
-		index := l.GP64()
+	in.dst[1].register = l.take(in.dst[1])
+	even, odd := in.dst[1], l.temporary()
+	for lane := range l.Lanes {
+		index, to := l.GP64(), []*place{even, odd}[lane%2].register
 		l.MOVL(operand.Mem{Base: l.scratch, Disp: 8 * lane}, index.As32())
 		l.ADDQ(index, index)
-		if row := (operand.Mem{Base: base, Index: index, Scale: 8}); lane < 2 {
-			l.VMOVUPD(row, to.AsX())
-		} else {
+		switch row := (operand.Mem{Base: base, Index: index, Scale: 8}); {
+		case lane < 2:
+			l.VMOVUPD(row, to.(reg.Vec).AsX())
+		case l.wide():
+			l.VINSERTF64X2(operand.U8(lane/2), row, to, to)
+		default:
 			l.VINSERTF128(operand.U8(1), row, to, to)
 		}
 	}
-	l.VUNPCKLPD(odd.register, even, first)
-	l.VUNPCKHPD(odd.register, even, even)
+	l.VUNPCKLPD(odd.register, even.register, first)
+	l.VUNPCKHPD(odd.register, even.register, even.register)
 	l.release([]*place{odd})
 }
 
-// listSlots appends the slots where a mask holds, without a branch: it always
-// writes four, and then counts only those that belong.
+// listSlots appends the slots where a mask holds, without a branch: for every
+// four lanes it writes four, and then counts only those that belong.
 func (l *loop) listSlots(in *instruction) {
-	bits, four := l.GP64(), l.GP64()
-	l.VMOVMSKPD(in.args[0].register, bits.As32())
+	bits := l.GP64()
+	if !l.wide() {
+		l.VMOVMSKPD(in.args[0].register, bits.As32())
+		l.listFour(bits)
+		return
+	}
+	l.KMOVB(in.args[0].register, bits.As32())
+	l.ANDL(operand.U8(15), bits.As32())
+	l.listFour(bits)
+	l.KMOVB(in.args[0].register, bits.As32())
+	l.SHRL(operand.U8(4), bits.As32())
+	l.listFour(bits)
+}
+
+func (l *loop) listFour(bits reg.Register) {
+	four := l.GP64()
 	l.MOVQ(operand.Mem{Base: l.list.lanes, Index: bits, Scale: 8}, four)
 	l.ADDQ(l.list.first, four)
 	l.MOVQ(four, operand.Mem{Base: l.pointers["slots"], Index: l.list.count, Scale: 2})

@@ -1,6 +1,7 @@
-package avx2
+package amd64
 
 import (
+	"math"
 	"slices"
 
 	"github.com/mmcloughlin/avo/operand"
@@ -9,10 +10,12 @@ import (
 	"montecalc/builtins/simd/gen/vector"
 )
 
-// A place is where four lanes of a value are: in a register, or else in memory.
+// A place is where the lanes of a value are: in a register, or else in memory.
 type place struct {
-	register reg.VecPhysical
+	register reg.Physical
 	memory   operand.Mem
+	constant bool // of which memory holds four copies
+	opmask   bool // an AVX-512 mask
 	pinned   bool // keeps its register for the whole loop
 	lastUse  int
 }
@@ -41,7 +44,7 @@ type loop struct {
 	literals map[[4]uint64]*place
 	hot      []*place // the constants outside branches, first used first
 	depth    int      // of branches
-	free     []reg.VecPhysical
+	free     map[reg.Kind][]reg.Physical
 	now      int
 	failed   bool // the registers ran out
 }
@@ -58,7 +61,7 @@ func (l *loop) do(action func()) { l.add(nil, nil, func(*instruction) { action()
 func (l *loop) literal(words [4]uint64) *place {
 	p := l.literals[words]
 	if p == nil {
-		p = &place{memory: l.data.vector(words)}
+		p = &place{memory: l.data.vector(words), constant: true}
 		l.literals[words] = p
 	}
 	if l.depth == 0 && !slices.Contains(l.hot, p) {
@@ -73,7 +76,7 @@ func (l *loop) place(v vector.Value, copy int) *place {
 		return l.literal([4]uint64{v.Bits, v.Bits, v.Bits, v.Bits})
 	case len(l.places[v]) == 1:
 		copy = 0
-	case v.Op == vector.OpTopBit:
+	case v.Op == vector.OpTopBit && !l.wide():
 		return l.place(v.Args[0], copy)
 	}
 	return l.places[v][copy]
@@ -81,7 +84,7 @@ func (l *loop) place(v vector.Value, copy int) *place {
 
 // define gives a copy of v its place. New state goes where the old was.
 func (l *loop) define(v vector.Value, copy int) *place {
-	p := &place{}
+	p := &place{opmask: l.wide() && v.Op.GivesMask()}
 	if s := l.kernel.State; s != nil && slices.Contains(s.New, v) {
 		old := l.places[s.Old[slices.Index(s.New, v)]]
 		p, old[copy] = old[copy], nil
@@ -100,14 +103,28 @@ func (l *loop) lower(steps []vector.Step, copies []int) {
 			l.lowerBranch(step, copies)
 			continue
 		}
+		loaded := map[*place]*place{}
 		for _, copy := range copies {
-			l.lowerValue(step.Values[0], copy)
+			l.lowerValue(step.Values[0], copy, loaded)
 		}
 	}
 }
 
-func (l *loop) lowerValue(v vector.Value, copy int) {
-	if v.Op == vector.OpTopBit {
+// shared returns a constant in a register that all the copies of a step read,
+// since loads are scarcer than arithmetic. Any other place is returned as it is.
+func (l *loop) shared(p *place, loaded map[*place]*place) *place {
+	if !p.constant || l.depth > 0 || l.abreast == 1 || slices.Index(l.hot, p) < l.resident {
+		return p
+	}
+	if loaded[p] == nil {
+		loaded[p] = &place{}
+		l.add([]*place{loaded[p]}, []*place{p}, l.move)
+	}
+	return loaded[p]
+}
+
+func (l *loop) lowerValue(v vector.Value, copy int, loaded map[*place]*place) {
+	if v.Op == vector.OpTopBit && !l.wide() {
 		return
 	}
 	if v.Op == vector.OpSecond {
@@ -120,13 +137,15 @@ func (l *loop) lowerValue(v vector.Value, copy int) {
 	}
 	var args []*place
 	for _, arg := range v.Args {
-		args = append(args, l.place(arg, copy))
+		args = append(args, l.shared(l.place(arg, copy), loaded))
 	}
 	dst := []*place{l.define(v, copy)}
-	switch v.Op {
-	case vector.OpLookup:
+	switch {
+	case v.Op == vector.OpLookup:
 		dst = append(dst, &place{})
-	case vector.OpRotateBytes:
+	case v.Op == vector.OpPoison && l.wide():
+		args = slices.Insert(args, 1, l.place(vector.Word(math.MaxUint64), copy))
+	case v.Op == vector.OpRotateBytes && !l.wide():
 		args = append(args, l.literal(byteRotation(v.Bits)))
 	}
 	l.add(dst, args, func(in *instruction) { l.encode(v, in) })
@@ -196,9 +215,9 @@ func (l *loop) hoist(varying int) map[vector.Value]bool {
 		done[v] = true
 		p := l.place(v, 0)
 		if l.spill {
-			home := l.AllocLocal(32)
+			home := l.AllocLocal(l.bytes())
 			l.store(p, home)
-			p = &place{memory: home}
+			p = &place{memory: home, opmask: p.opmask}
 		}
 		p.pinned, l.places[v] = true, []*place{p}
 	}
@@ -214,7 +233,7 @@ func (l *loop) build(varying int) {
 	eachWord := func(visit func(word, copy int, home operand.Mem)) {
 		for word := 0; k.State != nil && word < len(k.State.Old); word++ {
 			for copy := range copies {
-				visit(word, copy, operand.Mem{Base: l.pointers["state"], Disp: 8*word*k.State.Lanes + 32*copy})
+				visit(word, copy, operand.Mem{Base: l.pointers["state"], Disp: 8*word*k.State.Lanes + l.bytes()*copy})
 			}
 		}
 	}
@@ -227,12 +246,12 @@ func (l *loop) build(varying int) {
 	top := l.label("loop")
 	l.do(func() {
 		for _, p := range l.hot[:min(l.resident, len(l.hot))] {
-			p.register, p.pinned = l.take(), true
-			l.VMOVUPD(p.memory, p.register)
+			p.register, p.pinned = l.load(p), true
 		}
 		l.Label(top)
 	})
 	for together := range slices.Chunk(copies, l.abreast) {
+		l.loadInputs(fixed, together)
 		l.lower(vector.Schedule(k.Results(), fixed), together)
 		for _, copy := range together {
 			for _, out := range k.Outputs {
@@ -244,15 +263,40 @@ func (l *loop) build(varying int) {
 		}
 	}
 	l.do(func() {
-		l.ADDQ(operand.U8(4*l.copies), l.index)
+		l.ADDQ(operand.U8(l.Lanes*l.copies), l.index)
 		l.CMPQ(l.index, l.address("n"))
 		l.JLT(operand.LabelRef(top))
 	})
 	eachWord(func(word, copy int, home operand.Mem) { l.store(l.place(k.State.New[word], copy), home) })
 }
 
+// loadInputs reads into registers the inputs that a short formula uses more than
+// once. A long one reads them where they lie, having more need of the registers.
+func (l *loop) loadInputs(fixed map[vector.Value]bool, copies []int) {
+	var uses []vector.Value
+	for _, v := range vector.Reachable(l.kernel.Results()) {
+		uses = append(uses, v.Args...)
+	}
+	for _, in := range l.kernel.Inputs {
+		if len(uses) > 30 || fixed[in] || !slices.Contains(uses[slices.Index(uses, in)+1:], in) {
+			continue
+		}
+		for _, copy := range copies {
+			loaded := &place{}
+			l.add([]*place{loaded}, []*place{l.places[in][copy]}, l.move)
+			l.places[in][copy] = loaded
+		}
+	}
+}
+
 func (l *loop) store(p *place, to operand.Mem) {
-	l.add(nil, []*place{p}, func(in *instruction) { l.VMOVUPD(l.inRegister(in, 0), to) })
+	l.add(nil, []*place{p}, func(in *instruction) {
+		if p.opmask {
+			l.KMOVB(in.args[0].register, to)
+		} else {
+			l.VMOVUPD(l.inRegister(in, 0), to)
+		}
+	})
 }
 
 // byteRotation returns the shuffle that rotates each word left by n bytes.

@@ -1,9 +1,9 @@
-// Package avx2 emits kernels as assembly for AVX2 with FMA, through avo.
+// Package amd64 emits kernels as assembly, through avo: for AVX2 with FMA, and for AVX-512.
 //
 // A kernel gets a loop for each choice of constant inputs, with what is constant
 // hoisted out. Each loop interleaves as many vectors, and then keeps as many
-// constants in registers, as sixteen registers allow.
-package avx2
+// constants in registers, as there are registers for.
+package amd64
 
 import (
 	"fmt"
@@ -22,11 +22,11 @@ import (
 )
 
 // Assembly returns the source of the kernels' routines.
-func Assembly(kernels []*vector.Kernel, constraint string) ([]byte, error) {
+func Assembly(kernels []*vector.Kernel, isa vector.ISA, constraint string) ([]byte, error) {
 	ctx, shared := build.NewContext(), &data{}
 	ctx.ConstraintExpr(constraint)
 	for _, k := range kernels {
-		if err := newRoutine(ctx, k, shared).emit(); err != nil {
+		if err := newRoutine(ctx, k, isa, shared).emit(); err != nil {
 			return nil, err
 		}
 	}
@@ -48,6 +48,7 @@ func Assembly(kernels []*vector.Kernel, constraint string) ([]byte, error) {
 // A routine is the function for one kernel.
 type routine struct {
 	*build.Context
+	vector.ISA
 	kernel   *vector.Kernel
 	data     *data
 	pointers map[string]reg.Register
@@ -83,10 +84,10 @@ func (r *routine) emit() error {
 }
 
 // newRoutine starts a function and emits its prologue.
-func newRoutine(ctx *build.Context, k *vector.Kernel, shared *data) *routine {
-	r := &routine{Context: ctx, kernel: k, data: shared, pointers: map[string]reg.Register{}}
+func newRoutine(ctx *build.Context, k *vector.Kernel, isa vector.ISA, shared *data) *routine {
+	r := &routine{Context: ctx, kernel: k, ISA: isa, data: shared, pointers: map[string]reg.Register{}}
 	params, signature := k.Routine()
-	r.Function(k.Symbol("AVX2"))
+	r.Function(k.Symbol(isa))
 	// avo resolves no imports, and any pointer has the same layout.
 	r.SignatureExpr("func" + strings.ReplaceAll(signature, "unsafe.Pointer", "*uint64"))
 	for _, p := range params {
@@ -97,8 +98,8 @@ func newRoutine(ctx *build.Context, k *vector.Kernel, shared *data) *routine {
 	r.index = r.zero()
 	if slices.ContainsFunc(vector.Reachable(k.Results()), func(v vector.Value) bool { return v.Op == vector.OpLookup }) {
 		r.scratch = r.GP64()
-		r.LEAQ(r.AllocLocal(64).Offset(31), r.scratch)
-		r.ANDQ(operand.I8(-32), r.scratch)
+		r.LEAQ(r.AllocLocal(2*r.bytes()).Offset(r.bytes()-1), r.scratch)
+		r.ANDQ(operand.I8(-r.bytes()), r.scratch)
 	}
 	if k.Flag != nil {
 		r.list = slotList{count: r.zero(), lanes: r.GP64(), first: r.zero()}
@@ -106,6 +107,8 @@ func newRoutine(ctx *build.Context, k *vector.Kernel, shared *data) *routine {
 	}
 	return r
 }
+
+func (r *routine) bytes() int { return 8 * r.Lanes }
 
 func (r *routine) zero() reg.Register {
 	z := r.GP64()
@@ -115,15 +118,17 @@ func (r *routine) zero() reg.Register {
 
 // bestLoop rehearses ever more modest loops, and emits the first that fits.
 func (r *routine) bestLoop(varying int) bool {
-	plans := []plan{{copies: 4, abreast: 4}, {copies: 4, abreast: 4, spill: true}, {copies: 2, abreast: 2},
-		{copies: 2, abreast: 2, spill: true}, {copies: 1, abreast: 1}, {copies: 1, abreast: 1, spill: true}}
+	var plans []plan
+	for copies := vector.Group / r.Lanes; copies > 0; copies /= 2 {
+		plans = append(plans, plan{copies: copies, abreast: copies}, plan{copies: copies, abreast: copies, spill: true})
+	}
 	if s := r.kernel.State; s != nil {
 		// State takes half the registers, and the processor overlaps such short formulas by itself.
-		plans = []plan{{copies: s.Lanes / 4, abreast: 1}}
+		plans = []plan{{copies: s.Lanes / r.Lanes, abreast: 1}}
 	}
 	for _, p := range plans {
-		for p.resident = 12; p.resident >= 0; p.resident-- {
-			if newRoutine(build.NewContext(), r.kernel, &data{}).loop(varying, p) {
+		for p.resident = len(r.registers()) - 4; p.resident >= 0; p.resident-- {
+			if newRoutine(build.NewContext(), r.kernel, r.ISA, &data{}).loop(varying, p) {
 				return r.loop(varying, p)
 			}
 		}
@@ -140,6 +145,16 @@ func (r *routine) loop(varying int, p plan) bool {
 	return !l.failed
 }
 
+// registers returns the vector registers.
+func (r *routine) registers() (all []reg.Physical) {
+	for _, register := range reg.Vector.Registers() {
+		if int(register.Size()) == r.bytes() && int(register.PhysicalIndex()) < 4*r.Lanes {
+			all = append(all, register)
+		}
+	}
+	return all
+}
+
 func (r *routine) label(stem string) string {
 	r.labels++
 	return fmt.Sprint(stem, r.labels)
@@ -154,7 +169,7 @@ func (r *routine) address(param string) operand.Mem {
 }
 
 func (r *routine) element(slice string, copy int) operand.Mem {
-	return operand.Mem{Base: r.pointers[slice], Index: r.index, Scale: 8, Disp: 32 * copy}
+	return operand.Mem{Base: r.pointers[slice], Index: r.index, Scale: 8, Disp: r.bytes() * copy}
 }
 
 // laneLists returns, for each mask of four lanes, the lanes that it holds, packed as uint16.
