@@ -74,6 +74,7 @@ type Plan struct {
 	Result *program.Program
 	// Numbers has the shape of the result, and its values too if there are no statistics.
 	Numbers
+	Count  int      // of the statement's values
 	Labels []string // for the values, if there are several
 	Stored []string // the kept estimates that it uses
 
@@ -123,7 +124,7 @@ func (e *elaborator) plan(n *syntax.Node) *Plan {
 		}))
 	}
 	slices.Sort(e.stored)
-	p := &Plan{Numbers: Numbers{Shape: v.Shape}, Stored: slices.Compact(e.stored)}
+	p := &Plan{Numbers: Numbers{Shape: v.Shape}, Count: len(v.terms), Stored: slices.Compact(e.stored)}
 	if isConstant(v.terms...) {
 		p.Values = e.evaluate(v.terms...)
 		p.condition = !slices.ContainsFunc(v.terms, func(t *term) bool { return !is(t, condition) })

@@ -1,0 +1,160 @@
+package sampler
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"montecalc/sampler/diagnose"
+)
+
+// Evidence is what lies behind a verdict. It is about the one mean, among those a statement needs, that fares worst.
+type Evidence struct {
+	Integrand string
+	// Probe says what the diagnostics tried and found, a line each.
+	Probe []string
+	// KHat is the shape of a generalised Pareto law fitted to the largest
+	// draws, which estimates one over the tail index. No verdict depends on it.
+	KHat float64
+	// Rate is the power of n at which the standard error fell: -0.5 when all is well.
+	Rate float64
+	// LargestShare is the largest draw's share in the sum of |g|.
+	LargestShare float64
+	Decades      []Decade
+}
+
+// A Decade is the state of the run after its first N draws.
+type Decade struct {
+	N                 int64
+	Mean, SE, MeanAbs float64
+}
+
+// evidence replays the run in order, on one goroutine.
+func (r round) evidence(ctx context.Context, s *sample) *Evidence {
+	output := s.worst()
+	c := s.output(output)
+	e := &Evidence{Integrand: c.name, Probe: s.finding(c).Evidence}
+
+	shift, scale := 0.0, 1.0
+	if output < len(s.columns) {
+		shift, scale = s.moments.shift[output], s.moments.scale[output]
+	}
+	tail := newLargest(int(min(float64(s.n)/5, 3*math.Sqrt(float64(s.n)), 3000)) + 1)
+	var n int64
+	var sum, squares, sumAbs, largest float64
+	record := func() {
+		count := float64(n)
+		se := math.Sqrt(max(squares-sum*sum/count, 0) / count / (count - 1))
+		e.Decades = append(e.Decades, Decade{n, shift + sum/count/scale, se / scale, sumAbs / count})
+	}
+	next := int64(100)
+	p := pass{job: s.job, n: s.n, seed: r.seed, threads: 1}
+	sweep(ctx, p, func(w *worker) func() struct{} {
+		return func() (done struct{}) {
+			for w.next() {
+				if s.faults[output] == nil && slices.ContainsFunc(w.outputs[output], isNotFinite) {
+					w.repair(output, isNotFinite)
+				}
+				for _, g := range w.outputs[output] {
+					d := (g - shift) * scale
+					sum, squares, sumAbs, largest = sum+d, squares+d*d, sumAbs+math.Abs(g), max(largest, math.Abs(g))
+					tail.add(math.Abs(d))
+					if n++; n == next && n < s.n {
+						record()
+						next *= 10
+					}
+				}
+			}
+			return done
+		}
+	}, func(struct{}) {})
+	record()
+
+	e.KHat, e.LargestShare, e.Rate = paretoShape(tail.sorted()), largest/sumAbs, nan
+	if from := slices.IndexFunc(e.Decades, func(d Decade) bool { return d.SE > 0 }); from >= 0 && from < len(e.Decades)-1 {
+		var logN, logSE []float64
+		for _, d := range e.Decades[from:] {
+			logN, logSE = append(logN, math.Log(float64(d.N))), append(logSE, math.Log(d.SE))
+		}
+		e.Rate = slope(logN, logSE)
+	}
+	return e
+}
+
+// worst returns the output with the gravest verdict, and among those the heaviest tail.
+func (s *sample) worst() int {
+	worst, gravest := none, diagnose.Finding{}
+	for i, c := range s.outputs() {
+		if c.auxiliary {
+			continue
+		}
+		if f := s.finding(c); worst == none || f.Verdict > gravest.Verdict || f.Verdict == gravest.Verdict && !(f.TailIndex > gravest.TailIndex) {
+			worst, gravest = i, f
+		}
+	}
+	return worst
+}
+
+func slope(x, y []float64) float64 {
+	var sx, sy, sxx, sxy float64
+	for i := range x {
+		sx, sy, sxx, sxy = sx+x[i], sy+y[i], sxx+x[i]*x[i], sxy+x[i]*y[i]
+	}
+	n := float64(len(x))
+	return (n*sxy - sx*sy) / (n*sxx - sx*sx)
+}
+
+// largest keeps the greatest few of many values.
+type largest struct {
+	values []float64
+	keep   int
+	floor  float64
+}
+
+func newLargest(keep int) *largest { return &largest{keep: keep, floor: -1} }
+
+func (l *largest) add(v float64) {
+	if v > l.floor {
+		if l.values = append(l.values, v); len(l.values) == 2*l.keep {
+			l.floor = l.sorted()[0]
+		}
+	}
+}
+
+func (l *largest) sorted() []float64 {
+	slices.Sort(l.values)
+	l.values = slices.Delete(l.values, 0, max(len(l.values)-l.keep, 0))
+	return l.values
+}
+
+// paretoShape fits a generalised Pareto law to the excesses over the first of
+// the sorted values, by Zhang and Stephens' (2009) average over a grid of profile likelihoods.
+func paretoShape(sorted []float64) float64 {
+	if len(sorted) < 20 {
+		return nan
+	}
+	excess := make([]float64, len(sorted)-1)
+	for i := range excess {
+		excess[i] = sorted[i+1] - sorted[0]
+	}
+	n := float64(len(excess))
+	shape := func(theta float64) (k float64) {
+		for _, x := range excess {
+			k += math.Log1p(-theta*x) / n
+		}
+		return k
+	}
+	grid := 30 + int(math.Sqrt(n))
+	thetas, likelihoods := make([]float64, grid), make([]float64, grid)
+	for j := range grid {
+		thetas[j] = 1/excess[len(excess)-1] + (1-math.Sqrt(float64(grid)/(float64(j)+0.5)))/(3*excess[len(excess)/4])
+		k := shape(thetas[j])
+		likelihoods[j] = n * (math.Log(-thetas[j]/k) - k - 1)
+	}
+	var theta, total float64
+	top := slices.Max(likelihoods)
+	for j, l := range likelihoods {
+		theta, total = theta+thetas[j]*math.Exp(l-top), total+math.Exp(l-top)
+	}
+	return shape(theta / total)
+}

@@ -1,0 +1,197 @@
+package sampler
+
+import (
+	"context"
+	"math"
+	"slices"
+	"sync/atomic"
+
+	"montecalc/builtins"
+	"montecalc/builtins/random"
+	"montecalc/lang"
+	"montecalc/lang/program"
+	"montecalc/sampler/diagnose"
+	"montecalc/sampler/locate"
+)
+
+// A job is a round of a statement made ready to run, for any n and seed. Every
+// statistic is written as a function of plain means, the columns, so that one
+// covariance matrix gives the error of anything computed from them.
+type job struct {
+	*lang.Plan
+	estimators []estimator // one for each statistic
+	columns    []*column
+	// ranked holds what quantiles are taken of. Their outputs follow the columns'.
+	ranked []*column
+
+	program *program.Program
+	plan    *program.Plan
+	shifts  []float64
+	// mended and repaired say that the diagnostics have changed the program, or some draws.
+	mended   bool
+	repaired atomic.Bool
+}
+
+// A column is one output of the job's program.
+type column struct {
+	value program.Ref
+	name  string // what messages call it
+	event bool
+	// purpose says why the query needs it, if it is not simply what the user asked about.
+	purpose string
+	// auxiliary marks a column that serves only to correlate a quantile with the others.
+	auxiliary bool
+
+	report *diagnose.Report
+	// coordinates says where each draw of the examined program is in a point of the job's.
+	coordinates []int
+}
+
+// The pilot's stream is fixed, so that a job does not depend on the user's seed.
+const pilotSeed = 0x70696c6f74
+
+// prepare builds the job for a plan. The diagnostics run only if examine is set.
+func prepare(ctx context.Context, plan *lang.Plan, examine bool) *job {
+	j := &job{Plan: plan}
+	model := locate.Resolve(ctx, plan.Model)
+	b := &columnBuilder{Builder: program.Extend(model), job: j, model: model}
+	for i := range plan.Statistics {
+		j.estimators = append(j.estimators, b.estimator(ctx, &plan.Statistics[i]))
+	}
+
+	var whole program.Builder
+	var outputs []program.Ref
+	examined := map[*column]*program.Program{}
+	for _, c := range j.outputs() {
+		p := b.Finish(c.value)
+		if examine && !c.auxiliary {
+			c.report, examined[c] = diagnose.Examine(ctx, p, p.Outputs[0], c.name), p
+			p = c.report.Mended()
+			j.mended = j.mended || p != examined[c]
+		}
+		moved := whole.Copy(p, func(program.Ref, program.Instr) (program.Ref, bool) { return 0, false })
+		outputs = append(outputs, moved[p.Outputs[0]])
+	}
+	j.program = whole.Finish(outputs...)
+	j.plan = program.NewPlan(j.program)
+
+	position := map[*program.Input]int{}
+	for i, r := range j.program.Draws() {
+		position[j.program.Code[r].Input] = i
+	}
+	for c, p := range examined {
+		for _, r := range p.Draws() {
+			c.coordinates = append(c.coordinates, position[p.Code[r].Input])
+		}
+	}
+	j.chooseShifts()
+	return j
+}
+
+func (j *job) outputs() []*column { return slices.Concat(j.columns, j.ranked) }
+
+func (j *job) output(i int) *column {
+	if i < len(j.columns) {
+		return j.columns[i]
+	}
+	return j.ranked[i-len(j.columns)]
+}
+
+func (j *job) chooseShifts() {
+	j.shifts = make([]float64, len(j.columns))
+	if !slices.ContainsFunc(j.columns, func(c *column) bool { return !c.event }) {
+		return
+	}
+	w := newWorker(pass{job: j, seed: pilotSeed})
+	w.begin(0, pilotSize)
+	w.next()
+	for i, c := range j.columns {
+		if !c.event && !c.auxiliary {
+			j.shifts[i], _ = centreOf(w.outputs[i])
+		}
+	}
+}
+
+const pilotSize = 31
+
+// centreOf returns a typical value of a small sample if it is far from 0 beside
+// the spread, and otherwise 0, which keeps sums of whole numbers exact. It also returns the spread about that.
+func centreOf(sample []float64) (centre, spread float64) {
+	sample = slices.DeleteFunc(slices.Clone(sample), isNotFinite)
+	if len(sample) == 0 {
+		return 0, 0
+	}
+	slices.Sort(sample)
+	lo, median, hi := sample[len(sample)/8], sample[len(sample)/2], sample[len(sample)-1-len(sample)/8]
+	if math.Abs(median) > 8*(hi-lo) {
+		centre = median
+	}
+	return centre, max(hi-centre, centre-lo)
+}
+
+func (j *job) repair(output int, point []float64) (float64, bool) {
+	c := j.output(output)
+	if c.report == nil {
+		return 0, false
+	}
+	j.repaired.Store(true)
+	own := make([]float64, len(c.coordinates))
+	for i, at := range c.coordinates {
+		own[i] = point[at]
+	}
+	return c.report.Repair(own)
+}
+
+// A columnBuilder adds the columns to a model.
+type columnBuilder struct {
+	*program.Builder
+	job   *job
+	model *program.Program
+	pilot *program.Machine
+}
+
+func (b *columnBuilder) add(to *[]*column, c column) int {
+	i := slices.IndexFunc(*to, func(other *column) bool { return other.value == c.value })
+	if i < 0 {
+		i, *to = len(*to), append(*to, &c)
+	}
+	return i
+}
+
+// standardise returns an operand moved to near 0 and, if it is extreme, scaled
+// to near 1, so that its powers neither cancel nor overflow.
+func (b *columnBuilder) standardise(ctx context.Context, x lang.Operand, given *lang.Condition) (value program.Ref, centre, unit float64) {
+	value, unit = b.model.Outputs[x.Output], 1
+	if x.Event {
+		return value, 0, 1
+	}
+	centre, spread := centreOf(b.sample(ctx, x, given))
+	if centre != 0 {
+		value = b.Apply(builtins.Sub, value, b.Const(centre))
+	}
+	if spread > 1e50 || spread > 1e-300 && spread < 1e-50 {
+		unit = math.Ldexp(1, math.Ilogb(spread))
+		value = b.Apply(builtins.Mul, value, b.Const(1/unit))
+	}
+	return value, centre, unit
+}
+
+// sample returns a few values of an operand on which the condition holds, if a bounded search finds any.
+func (b *columnBuilder) sample(ctx context.Context, x lang.Operand, given *lang.Condition) []float64 {
+	if b.pilot == nil {
+		b.pilot = program.NewPlan(b.model).NewMachine()
+	}
+	var stream random.Stream
+	stream.Seed(pilotSeed, 0)
+	var found []float64
+	const budget = 1 << 22
+	for work := 0; work < budget && len(found) < pilotSize && ctx.Err() == nil; work += len(b.model.Code) * len(b.pilot.Outputs[0]) {
+		b.pilot.Run(&stream)
+		for i, v := range b.pilot.Outputs[x.Output] {
+			if len(found) < pilotSize && (given == nil || b.pilot.Outputs[given.Output][i] == 1) {
+				found = append(found, v)
+			}
+		}
+	}
+	return found
+}

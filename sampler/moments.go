@@ -1,0 +1,166 @@
+package sampler
+
+import (
+	"context"
+	"math"
+
+	"montecalc/builtins/simd"
+)
+
+// Moments holds the sums, and sums of products, of the columns. Each column is
+// taken about a shift, so that Normal(1e9, 1) keeps its variance, and times a
+// power of two, so that the squares of 1e200 and 1e-200 can be held.
+type moments struct {
+	n        int64
+	shift    []float64
+	scale    []float64
+	sum      []float64
+	products [][]float64 // lower triangle
+	faults   []*fault
+}
+
+func newMoments(shift []float64) *moments {
+	k := len(shift)
+	numbers := make([]float64, 2*k+k*(k+1)/2)
+	m := &moments{shift: shift, scale: numbers[:k], sum: numbers[k : 2*k], products: make([][]float64, k), faults: make([]*fault, k)}
+	numbers = numbers[2*k:]
+	for i := range k {
+		m.scale[i] = 1
+		m.products[i], numbers = numbers[:i+1], numbers[i+1:]
+	}
+	return m
+}
+
+func (p pass) moments(ctx context.Context) *moments {
+	total := newMoments(p.job.shifts)
+	sweep(ctx, p, func(w *worker) func() *moments {
+		return func() *moments {
+			m := newMoments(p.job.shifts)
+			for w.next() {
+				m.add(w)
+			}
+			return m
+		}
+	}, total.merge)
+	return total
+}
+
+func isNotFinite(x float64) bool { return x-x != 0 }
+
+// Sums of squares between these limits have neither overflowed nor lost terms that matter.
+const tinySquares, hugeSquares = 1e-200, 1e200
+
+func (m *moments) add(w *worker) {
+	m.n += int64(len(w.outputs[0]))
+	for i := range m.sum {
+		sum, squares := simd.Moments(w.outputs[i], m.shift[i], m.scale[i])
+		inRange := squares < hugeSquares && (squares+m.products[i][i] > tinySquares || w.job.columns[i].event)
+		if !inRange && m.faults[i] == nil {
+			size := simd.MaxDistance(w.outputs[i], m.shift[i])
+			if isNotFinite(size) {
+				m.faults[i] = w.repair(i, isNotFinite)
+				size = simd.MaxDistance(w.outputs[i], m.shift[i])
+			}
+			if size > 0 && !isNotFinite(size) && (size*m.scale[i] > 1 || m.products[i][i] == 0) {
+				_, exponent := math.Frexp(size)
+				m.rescale(i, math.Ldexp(1, min(max(-exponent, -1020), 1020)))
+			}
+			sum, squares = simd.Moments(w.outputs[i], m.shift[i], m.scale[i])
+		}
+		m.sum[i] += sum
+		m.products[i][i] += squares
+		for j := range i {
+			m.products[i][j] += simd.CrossMoment(w.outputs[i], m.shift[i], m.scale[i], w.outputs[j], m.shift[j], m.scale[j])
+		}
+	}
+}
+
+func (m *moments) rescale(i int, scale float64) {
+	if scale == m.scale[i] {
+		return
+	}
+	by := math.Ilogb(scale) - math.Ilogb(m.scale[i])
+	m.scale[i] = scale
+	m.sum[i] = math.Ldexp(m.sum[i], by)
+	for j := range m.products {
+		product := &m.products[max(i, j)][min(i, j)]
+		*product = math.Ldexp(*product, by)
+	}
+	m.products[i][i] = math.Ldexp(m.products[i][i], by)
+}
+
+func (m *moments) merge(block *moments) {
+	m.n += block.n
+	for i := range m.sum {
+		if m.products[i][i] == 0 || block.products[i][i] != 0 && block.scale[i] < m.scale[i] {
+			m.rescale(i, block.scale[i])
+		}
+		block.rescale(i, m.scale[i])
+	}
+	for i := range m.sum {
+		m.sum[i] += block.sum[i]
+		for j, product := range block.products[i] {
+			m.products[i][j] += product
+		}
+		if f := block.faults[i]; m.faults[i] == nil || f != nil && math.IsNaN(f.value) && !math.IsNaN(m.faults[i].value) {
+			m.faults[i] = f
+		}
+	}
+}
+
+func (m *moments) means() []float64 {
+	means := make([]float64, len(m.sum))
+	for i := range means {
+		means[i] = m.shift[i] + m.sum[i]/float64(m.n)/m.scale[i]
+	}
+	return means
+}
+
+// hits counts the draws on which an event held.
+func (m *moments) hits(i int) float64 { return m.sum[i] / m.scale[i] }
+
+// centred returns the sum of products about the means, still scaled.
+func (m *moments) centred(i, j int) float64 { return m.products[i][j] - m.sum[i]*m.sum[j]/float64(m.n) }
+
+func (m *moments) varies(i int) bool { return m.centred(i, i) > 1e-14*m.products[i][i] }
+
+func (m *moments) standardError(i int) float64 {
+	return math.Sqrt(max(m.centred(i, i), 0)/float64(m.n)/float64(m.n-1)) / m.scale[i]
+}
+
+// directions splits the error of the means into independent parts: it returns
+// the columns of the Cholesky factor of their covariance. A pivot lost to
+// rounding is raised to the size of that rounding, which errs on the wide side.
+func (m *moments) directions() [][]float64 {
+	k := len(m.sum)
+	factor := make([][]float64, k)
+	for j := range k {
+		factor[j] = make([]float64, k)
+		if !m.varies(j) {
+			continue
+		}
+		for i := j; i < k; i++ {
+			if !m.varies(i) {
+				continue
+			}
+			r := m.centred(i, j) / math.Sqrt(m.centred(i, i)) / math.Sqrt(m.centred(j, j))
+			for _, earlier := range factor[:j] {
+				r -= earlier[i] * earlier[j]
+			}
+			const rounding = 1e-14
+			if i > j {
+				factor[j][i] = r / factor[j][j]
+			} else if factor[j][j] = math.Sqrt(max(r, rounding)); r < rounding {
+				break
+			}
+		}
+	}
+	for _, direction := range factor {
+		for i := range direction {
+			if direction[i] != 0 {
+				direction[i] *= m.standardError(i)
+			}
+		}
+	}
+	return factor
+}

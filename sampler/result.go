@@ -1,0 +1,114 @@
+package sampler
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+
+	"montecalc/sampler/diagnose"
+)
+
+// A Result is the answer for one value of a statement. A number that does not apply is NaN.
+type Result struct {
+	// Label tells apart the results of one statement; it is empty for a lone one.
+	Label string
+	// Given lists the conditions, as they were read.
+	Given []string
+
+	Estimate float64
+	SE       float64
+	Interval [2]float64
+	Level    float64
+	// Raw is what this run gave, whatever the verdict.
+	Raw float64
+
+	N      int64
+	Method string
+	Seed   uint64
+	// Stopped says why a run ended short of what was asked, if it did.
+	Stopped string
+
+	Verdict   diagnose.Verdict
+	Reason    string
+	Remedy    string
+	TailIndex float64
+	// NeededN is the n that an unreliable result would take, or 0 if that is unknown.
+	NeededN float64
+	// Remote says that the trouble is too improbable for this run to have met it.
+	Remote bool
+
+	// Evidence is there if it was asked for.
+	Evidence *Evidence
+
+	noise noise
+	bent  bool // it is far from quadratic within its error
+	// rightShares holds, for each heavy tail that feeds the result, the share that pushes it up.
+	rightShares []float64
+	// exactInterval holds whatever the verdict: a binomial bound, or order statistics.
+	exactInterval *[2]float64
+	lo, hi        float64 // of the values that the result can take
+	freedom       float64 // degrees of freedom of its standard error
+}
+
+var nan = math.NaN()
+
+// HasEstimate reports whether there is a number to give.
+func (r *Result) HasEstimate() bool { return !math.IsNaN(r.Estimate) }
+
+// HasInterval reports whether there is an interval to give.
+func (r *Result) HasInterval() bool { return !math.IsNaN(r.Interval[0]) }
+
+// worsen takes on a finding, unless the result has a graver one already.
+func (r *Result) worsen(f diagnose.Finding) {
+	if f.Verdict > r.Verdict || f.Verdict == r.Verdict && (r.Reason == "" || f.TailIndex < r.TailIndex) {
+		r.Verdict, r.Reason, r.Remedy, r.Remote = f.Verdict, f.Reason, f.Remedy, f.Remote
+	}
+	if f.TailIndex < r.TailIndex || math.IsNaN(r.TailIndex) {
+		r.TailIndex = f.TailIndex
+	}
+	r.NeededN = max(r.NeededN, f.NeededN)
+}
+
+func (r *Result) finding() diagnose.Finding {
+	return diagnose.Finding{Verdict: r.Verdict, Reason: r.Reason, Remedy: r.Remedy, TailIndex: r.TailIndex, NeededN: r.NeededN, Remote: r.Remote}
+}
+
+func unreliable(reason, remedy string, neededN float64) diagnose.Finding {
+	return diagnose.Finding{Verdict: diagnose.Unreliable, Reason: reason, Remedy: remedy, NeededN: neededN, TailIndex: nan}
+}
+
+// Noise is an error written as a sum of independent unit errors, so that results which share some can be combined.
+type noise map[noiseSource]float64
+
+type noiseSource struct {
+	seed  uint64
+	run   int
+	index int
+}
+
+func (n noise) addScaled(other noise, factor float64) {
+	for source, size := range other {
+		n[source] += factor * size
+	}
+}
+
+// size returns the standard error. Separate runs with one seed are correlated
+// in a way that is not known, so their errors add up in full.
+func (n noise) size() float64 {
+	sources := slices.SortedFunc(maps.Keys(n), func(a, b noiseSource) int {
+		return cmp.Or(cmp.Compare(a.seed, b.seed), cmp.Compare(a.run, b.run), cmp.Compare(a.index, b.index))
+	})
+	var total, ofSeed, ofRun float64
+	for i, s := range sources {
+		ofRun = math.Hypot(ofRun, n[s])
+		newSeed := i+1 == len(sources) || sources[i+1].seed != s.seed
+		if newSeed || sources[i+1].run != s.run {
+			ofSeed, ofRun = ofSeed+ofRun, 0
+		}
+		if newSeed {
+			total, ofSeed = math.Hypot(total, ofSeed), 0
+		}
+	}
+	return total
+}
