@@ -311,6 +311,13 @@ func (s *Scope) Clear(names []syntax.Word) error {
 	return nil
 }
 
+// ClearAll removes every definition.
+func (s *Scope) ClearAll() {
+	for name := range s.definitions {
+		s.remove(name)
+	}
+}
+
 // List returns the definitions, oldest first.
 func (s *Scope) List() []Echo {
 	var list []Echo

@@ -1,0 +1,96 @@
+// Package repl runs a session from a script or a prompt, and prints what comes of it.
+package repl
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"montecalc/lang/syntax"
+	"montecalc/repl/render"
+	"montecalc/repl/session"
+)
+
+// The ways in which a run can end early.
+var (
+	// ErrInput says that the input had a fault, which has been printed.
+	ErrInput = errors.New("fault in the input")
+	// ErrQuit says that the user asked to leave.
+	ErrQuit = errors.New("quit")
+)
+
+// A Runner feeds statements to a session.
+type Runner struct {
+	Session        *session.Session
+	Stdout, Stderr io.Writer
+	JSON           bool
+
+	text render.Text
+}
+
+const defaultWidth = 100
+
+// Script runs statements until the end of r, or the first error. The file name
+// is for messages, and may be empty. If ctx ends, the error is ctx's.
+func (r *Runner) Script(ctx context.Context, script io.Reader, file string) error {
+	r.text = render.Text{Width: defaultWidth}
+	lines := syntax.NewReader(script, file)
+	for {
+		src, err := lines.Next()
+		if err == io.EOF {
+			return nil
+		}
+		if err != nil {
+			return r.report(err)
+		}
+		if err := r.run(ctx, src); err != nil {
+			return err
+		}
+	}
+}
+
+// run carries out the statements of one line.
+func (r *Runner) run(ctx context.Context, src *syntax.Source) error {
+	statements, fault := syntax.Parse(src)
+	for _, st := range statements {
+		out, err := r.Session.Execute(ctx, st)
+		if err != nil {
+			return r.report(err)
+		}
+		if out.Quit {
+			return ErrQuit
+		}
+		format := r.text.Outcome
+		if r.JSON {
+			format = render.JSON{}.Outcome
+		}
+		if err := cmp.Or(write(r.Stdout, format(out)), ctx.Err()); err != nil {
+			return err
+		}
+	}
+	return r.report(fault)
+}
+
+// report prints a fault in the input, and passes any other error on.
+func (r *Runner) report(err error) error {
+	fault, ok := errors.AsType[*syntax.Error](err)
+	switch {
+	case !ok:
+		return err
+	case r.JSON:
+		return cmp.Or(write(r.Stdout, render.JSON{}.Error(fault)), ErrInput)
+	}
+	return cmp.Or(write(r.Stderr, r.text.Error(fault)), ErrInput)
+}
+
+func write(w io.Writer, text string) error {
+	if text == "" {
+		return nil
+	}
+	if _, err := io.WriteString(w, text); err != nil {
+		return fmt.Errorf("cannot write the results: %w", err)
+	}
+	return nil
+}

@@ -1,0 +1,106 @@
+package session
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"montecalc/lang"
+	"montecalc/lang/syntax"
+	"montecalc/sampler"
+)
+
+// MaxSeed is the largest seed: beyond it, whole numbers cannot all be typed or printed in JSON.
+const MaxSeed = 1 << 53
+
+type settings struct {
+	sampler.Options
+	seed *uint64 // nil for a fresh one each time
+}
+
+type option struct {
+	name, example, help string
+	// must completes "n must be" for a value that set refuses.
+	must string
+	set  func(s *settings, v float64) (ok bool)
+	// words are the values of an option that takes a word and not a number.
+	words []string
+	// stops marks the options that say when a run ends. Giving one replaces the defaults for them all.
+	stops bool
+}
+
+var options = []option{
+	{name: "n", example: "1e6", help: "the number of draws", stops: true, must: "a whole number from 2 to 1e15",
+		set: func(s *settings, v float64) bool {
+			whole := math.Round(v)
+			s.N = int64(whole)
+			return math.Abs(v-whole) <= 1e-12*whole && whole >= sampler.MinN && whole <= sampler.MaxN
+		}},
+	{name: "level", example: "0.95", help: "the level of the interval", must: "between 0 and 1, as in level=0.95",
+		set: func(s *settings, v float64) bool { s.Level = v; return v > 0 && v < 1 }},
+	{name: "seed", example: "64", help: "makes a run repeatable; otherwise each has a fresh one", must: "a whole number from 0 to 2^53",
+		set: func(s *settings, v float64) bool {
+			s.seed = new(uint64(v))
+			return v >= 0 && v <= MaxSeed && v == math.Floor(v)
+		}},
+	{name: "tol", example: "1e-3", help: "runs until the interval's half-width is this small", stops: true, must: "positive",
+		set: func(s *settings, v float64) bool { s.Tol = v; return v > 0 }},
+	{name: "rtol", example: "0.01", help: "the same, as a share of the estimate", stops: true, must: "positive",
+		set: func(s *settings, v float64) bool { s.RTol = v; return v > 0 }},
+	{name: "time", example: "2s", help: "runs for this long: 50ms, 2s, 1m", stops: true, must: "from a millisecond to a year",
+		set: func(s *settings, v float64) bool {
+			s.Time = time.Duration(v * float64(time.Second))
+			return v >= 1e-3 && v <= 366*24*3600
+		}},
+	{name: "method", example: "plain", help: "auto or plain, which both sample independent draws", must: "auto or plain", words: []string{"auto", "plain"}},
+}
+
+// Options lists the options, for help and the manual.
+func Options() []lang.Entry {
+	var list []lang.Entry
+	for _, o := range options {
+		list = append(list, lang.Entry{Name: o.name, Usage: o.name + "=" + o.example, Help: o.help})
+	}
+	return append(list, lang.Entry{Name: "~", Usage: "x ~ Uniform(0, 1)",
+		Help: "gives x a law for this query alone; a variable of integrate is sampled from it"})
+}
+
+// with returns the settings after some options.
+func (s settings) with(scope *lang.Scope, given []syntax.Option) (settings, error) {
+	stopped := false
+	for _, g := range given {
+		i := slices.IndexFunc(options, func(o option) bool { return o.name == g.Name.Text })
+		if i < 0 {
+			return s, unknownOption(g.Name)
+		}
+		o := options[i]
+		if o.stops && !stopped {
+			s.N, s.Tol, s.RTol, s.Time, stopped = 0, 0, 0, 0, true
+		}
+		ok := g.Value.Kind == syntax.Name && slices.Contains(o.words, g.Value.Name)
+		if o.words == nil {
+			v, err := scope.Number(g.Value, o.name)
+			if err != nil {
+				return s, err
+			}
+			ok = o.set(&s, v)
+		}
+		if !ok {
+			return s, syntax.Errorf(g.Value.Span, "%s must be %s", o.name, o.must)
+		}
+	}
+	return s, nil
+}
+
+func unknownOption(name syntax.Word) error {
+	err := syntax.Errorf(name.Span, "there is no option called %s", name.Span.Brief())
+	var names []string
+	for _, o := range options {
+		names = append(names, o.name)
+	}
+	if nearest := syntax.Nearest(name.Text, names); nearest != "" {
+		return err.WithHint("did you mean %s?", nearest)
+	}
+	return err.WithHint("the options are %s; to give a name a value, define it first, as in %s = 1", strings.Join(names, ", "), name.Span.Brief())
+}
