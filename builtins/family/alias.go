@@ -6,20 +6,19 @@ import (
 )
 
 const (
-	// quickAliasAtoms is the size of table that is worth building when there is another way to draw.
-	quickAliasAtoms = 1 << 12
-	mostAliasAtoms  = 1 << 16
+	// mostAtoms is the longest list of masses to make, which takes a few milliseconds.
+	mostAtoms = 1 << 16
 	// logOmitted is the log of the mass that a table may leave out of each tail:
 	// 1e-20, which the longest run would not meet.
 	logOmitted = -46
 )
 
 // atoms lists the masses of a law on the whole numbers, from first on. It
-// returns nil if more than most of them matter.
-func (l *law) atoms(most float64) (first float64, masses []float64) {
+// returns nil if more than mostAtoms of them matter.
+func (l *law) atoms() (first float64, masses []float64) {
 	first = l.Quantile(logOmitted, Tail{Log: true})
 	n := l.Quantile(logOmitted, Tail{Upper: true, Log: true}) - first + 1
-	if !(n >= 1 && n <= most) {
+	if !(n >= 1 && n <= mostAtoms) {
 		return 0, nil
 	}
 	// One more on each side gives a law that is all but constant its sd.
@@ -31,9 +30,9 @@ func (l *law) atoms(most float64) (first float64, masses []float64) {
 	return first, masses
 }
 
-// aliasSampler returns nil if the table would have more than most atoms.
-func (l *law) aliasSampler(most float64) random.Sampler {
-	first, masses := l.atoms(most)
+// aliasSampler returns nil if the table would be too long.
+func (l *law) aliasSampler() random.Sampler {
+	first, masses := l.atoms()
 	if masses == nil {
 		return nil
 	}

@@ -61,7 +61,7 @@ func logOddsGuess(a, b float64, t special.Tails) float64 {
 	fromEnd := func(a, b, logTail float64) (logOdds float64, near bool) {
 		logX := (logTail + scalar.Log(a) + logBeta) / a
 		x := scalar.Exp(logX)
-		return logX - math.Log1p(-x), x < 0.5 && x*math.Abs(b-1) < 0.25*(a+1)
+		return logX - math.Log1p(-x), x < 0.5 && x*math.Abs(b-1) < 0.5
 	}
 	if logOdds, near := fromEnd(a, b, t.LogSide(false)); near {
 		return logOdds

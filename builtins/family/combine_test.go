@@ -41,7 +41,7 @@ var truncations = []truncation{
 func TestTruncatedMoments(t *testing.T) {
 	for _, c := range truncations {
 		mean, sd := c.law().Moments()
-		expect(t, c.name()+": mean", mean, c.mean, 2e-9)
+		expect(t, c.name()+": mean", mean, c.mean, 1e-10)
 		expect(t, c.name()+": sd", sd, c.sd, 1e-7)
 	}
 }
@@ -57,6 +57,13 @@ func TestTruncatedTails(t *testing.T) {
 	for _, wait := range []float64{0x1p-30, 0.5, 600} {
 		expect(t, "the late exponential's lower tail", late.CDF(5000+wait, lowerTail), -math.Expm1(-wait), 1e-10)
 		expect(t, "the late exponential's quantile", late.Quantile(-wait, logUpper), 5000+wait, 1e-15)
+	}
+}
+
+func TestQuantileBetweenTwoModes(t *testing.T) {
+	l := compounds()["two bumps"]
+	for _, offset := range []float64{-1e-8, -1e-10, -1e-12, 1e-12, 1e-10, 1e-8} {
+		expect(t, "the tail at the quantile", l.CDF(l.Quantile(0.3+offset, lowerTail), lowerTail), 0.3+offset, 1e-13)
 	}
 }
 

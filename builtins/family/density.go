@@ -1,8 +1,10 @@
 package family
 
 import (
+	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"sort"
 	"sync"
 
@@ -29,18 +31,31 @@ func FromDensity(logf func(dst, x []float64), lo, hi float64) (l Law, logNorm fl
 	if crowded(lo, hi) {
 		return nil, 0, fmt.Errorf("the range from %s to %s is too narrow for its distance from zero", number(lo), number(hi))
 	}
-	d := &density{f: &logFunction{eval: logf}}
-	found, err := scanRange(d.f, lo, hi)
+	f, known := &logFunction{eval: logf}, &anchors{lo, hi}
+	known.add(0)
+	for {
+		d, err := newDensity(f, known)
+		// A pole too weak for the scan to see turns up when a node lands on it.
+		if bad, ok := errors.AsType[badValue](err); ok && bad.log == inf && f.at(math.Nextafter(bad.x, inf)) < inf && known.add(bad.x) {
+			continue
+		}
+		if err != nil {
+			return nil, 0, err
+		}
+		return newLaw(d), d.logNorm, nil
+	}
+}
+
+func newDensity(f *logFunction, known *anchors) (*density, error) {
+	found, err := scanRange(f, known)
 	if err != nil {
-		return nil, 0, err
+		return nil, err
 	}
-	if err := d.cut(found, lo, hi); err != nil {
-		return nil, 0, err
+	d := &density{f: f}
+	if err := d.cut(found, slices.Min(*known), slices.Max(*known)); err != nil {
+		return nil, err
 	}
-	if err := d.refine(); err != nil {
-		return nil, 0, err
-	}
-	return newLaw(d), d.logNorm, nil
+	return d, d.refine()
 }
 
 // A logFunction is the log of a density, which need not be safe for concurrent use.
@@ -171,10 +186,12 @@ func (d *density) Support() Support            { return d.support }
 func (d *density) Moments() (mean, sd float64) { return d.moments.of(d) }
 func (d *density) Sampler() random.Sampler     { return newLaw(d).inverseSampler() }
 
-// badValue explains why y, the log density at x, is neither finite nor -Inf.
-func badValue(x, y float64) error {
-	if math.IsNaN(y) {
-		return fmt.Errorf("the density is negative or undefined at %.6g", x)
+// A badValue is a log density that is NaN or +Inf.
+type badValue struct{ x, log float64 }
+
+func (b badValue) Error() string {
+	if math.IsNaN(b.log) {
+		return fmt.Sprintf("the density is negative or undefined at %.6g", b.x)
 	}
-	return fmt.Errorf("the density is not integrable: it is infinite, or overflows, around %.6g", x)
+	return fmt.Sprintf("the density is not integrable: it is infinite, or overflows, around %.6g", b.x)
 }

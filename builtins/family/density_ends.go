@@ -53,10 +53,10 @@ func (e rayEnd) forgiveOverflow(peak float64) {
 	if e.far {
 		negligible = peak - 100
 	}
-	if n := e.firstFinite(); n < len(e.probes) && e.logMass(*e.probe(n)) < negligible {
+	if n := e.firstFinite(); n < len(e.probes) && e.probe(n).logMass < negligible {
 		for i := range n {
 			if p := e.probe(i); p.log != -inf {
-				p.log, p.overflowed = -inf, true
+				p.log, p.logMass, p.overflowed = -inf, -inf, true
 			}
 		}
 	}
@@ -82,86 +82,105 @@ type ending struct {
 // logSubnormal is the log of the size below which a density loses digits.
 const logSubnormal = -708
 
+func subnormal(log float64) bool { return log < logSubnormal && log > logSubnormal-38 }
+
 func (e rayEnd) ending(peak float64) (ending, error) {
 	first := e.firstFinite()
 	// If the density drops to zero, the panels go as far as the first probe that shows it.
-	stops := ending{skip: first}
+	stops := ending{skip: first, power: inf}
 	if first > 0 && !e.probe(first-1).overflowed {
 		stops.skip--
 	}
-	if first > 0 && (first == len(e.probes) || e.logMass(*e.probe(first)) > peak-10) && !e.extreme(first) {
-		stops.power = inf
+	if first == len(e.probes) || first > 0 && e.probe(first).logMass > peak-10 && !e.extreme(first) {
 		return stops, nil
 	}
-	// The trend is read from whole octaves, and from values that have all their digits.
+	// Trends are read from whole octaves, and from values that have all their digits.
+	sound := first
+	for sound+1 < len(e.probes) && subnormal(e.probe(sound).log) && finite.Contains(e.probe(sound+1).log) {
+		sound++
+	}
+	stops.power = e.averageThinning(sound)
 	var octaves []int
-	for i := first; i < len(e.probes) && finite.Contains(e.probe(i).log); i++ {
-		y := e.probe(i).log
-		if underflowing := len(octaves) == 0 && y < logSubnormal && y > logSubnormal-38; e.probe(i).octave && !underflowing {
+	for i := sound; len(octaves) < 3; i++ {
+		if i == len(e.probes) || !finite.Contains(e.probe(i).log) {
+			return stops, nil
+		}
+		if e.probe(i).octave {
 			octaves = append(octaves, i)
 		}
 	}
-	if len(octaves) < 3 {
-		return stops, nil
-	}
 	outer := octaves[0]
 	power := e.thinning(outer, octaves[1])
-	drift := math.Abs(power - e.thinning(octaves[1], octaves[2]))
-	stops.power = e.guarantee(octaves, drift < 1e-7, peak)
-
-	y := e.probe(outer).log
-	if underflowed := 2*y-e.probe(octaves[1]).log < logSubnormal && drift < 1e-3; first > 0 && !underflowed && !e.extreme(outer) {
-		return stops, nil
+	slowing := e.thinning(octaves[1], octaves[2]) - power
+	drift := math.Abs(slowing)
+	switch {
+	case drift < 1e-7: // rounding must not lift a tail such as Cauchy's over the line that it sits on
+		stops.power = max(math.Floor(power*1e6+1e-2)/1e6, 0)
+	case slowing > 0 && slowing < 0.1*power:
+		stops.power = min(stops.power, unsteadyMargin*power)
 	}
-	if power < 1e-9 {
-		if e.logMass(*e.probe(outer)) < peak-100 && drift > 1e-7 { // a ripple in a tail that is long gone
-			return stops, nil
-		}
+
+	underflowed := 2*e.probe(outer).log-e.probe(octaves[1]).log < logSubnormal && drift < 1e-3
+	switch {
+	case first > 0 && !underflowed && !e.extreme(outer):
+		return stops, nil
+	case drift > 1e-3 && e.probe(outer).logMass < peak-100: // no power, but long gone
+		return stops, nil
+	case power < 1e-9:
 		return stops, fmt.Errorf("the density is not integrable: its mass is infinite towards %s", number(e.limit()))
 	}
-	// Take in every octave that the same power fits, which spares most panels.
-	inner := outer
-	for next := outer + 1; next < len(e.probes) && e.probe(next).octave; next++ {
-		if !(math.Abs(e.thinning(inner, next)-power) < 1e-10) {
-			break
-		}
-		inner = next
+	stops.skip, stops.rest = e.powerPiece(outer, power)
+	if drift > 1e-10 {
+		stops.rest.doubt = min(drift/power/power, 1)
+	}
+	return stops, nil
+}
+
+// powerPiece returns the piece from the end in to probe outer, and on through
+// every octave that the same power fits, which spares most panels.
+func (e rayEnd) powerPiece(outer int, power float64) (inner int, p *piece) {
+	inner = outer
+	for inner+1 < len(e.probes) && e.probe(inner+1).octave && math.Abs(e.thinning(inner, inner+1)-power) < 1e-10 {
+		inner++
 	}
 	if inner > outer {
 		power = e.thinning(outer, inner)
 	}
 	start := *e.probe(inner)
-	rest := &piece{
+	return inner, &piece{
 		a: min(start.x, e.limit()), b: max(start.x, e.limit()),
-		logMass: e.logMass(start) - scalar.Log(power),
+		logMass: start.logMass - scalar.Log(power),
 		power:   &powerEnd{e.origin, start.x - e.origin, power, e.far},
 	}
-	if drift > 1e-10 {
-		rest.doubt = min(drift/power/power, 1)
-	}
-	return ending{inner, rest, stops.power}, nil
 }
 
 // extreme reports whether probe i is so far along that a zero beyond it is an overflow, not a choice.
 func (e rayEnd) extreme(i int) bool {
-	if i == len(e.probes) {
-		return false
-	}
 	d := e.distance(*e.probe(i))
 	return e.far && d > 0x1p100 || !e.far && d < 0x1p-100
 }
 
-// guarantee returns a power at which the mass is sure to thin, given its trend over these octaves.
-func (e rayEnd) guarantee(octaves []int, steady bool, peak float64) float64 {
-	power := e.thinning(octaves[0], octaves[1])
-	if steady {
-		// Rounding must not lift a tail such as Cauchy's over the line that it sits on.
-		return max(math.Floor(power*1e6+1e-2)/1e6, 0)
+// unsteadyMargin discounts the guarantee from a tail that is not a clean power.
+const unsteadyMargin = 0.9
+
+// averageThinning guarantees a power for a tail that ends at probe outer, from
+// the outer half of its fall. A tail that steepens beats it, and ripples average out.
+func (e rayEnd) averageThinning(outer int) float64 {
+	highest := outer
+	for i := outer; i < len(e.probes); i++ {
+		if p := e.probe(i); p.log < inf && p.logMass > e.probe(highest).logMass {
+			highest = i
+		}
 	}
-	for k := 1; k+1 < len(octaves) && (k == 1 || e.logMass(*e.probe(octaves[k])) < peak-30); k++ {
-		power = min(power, e.thinning(octaves[k], octaves[k+1]))
+	if highest == outer {
+		return 0
 	}
-	return max(0.9*power, 0)
+	halfway := e.probe(outer).logMass/2 + e.probe(highest).logMass/2
+	inner := outer + 1
+	for e.probe(inner).logMass < halfway {
+		inner++
+	}
+	return unsteadyMargin * e.thinning(outer, inner)
 }
 
 // A powerEnd is the law of the stretch from origin+offset to the origin, or if

@@ -85,7 +85,7 @@ func (d *density) measure(bounds [][2]float64) ([]piece, error) {
 		d.f.fill(logs[:n], x[:n])
 		for i, y := range logs[:n] {
 			if !(y < inf) {
-				return nil, badValue(x[i], y)
+				return nil, badValue{x[i], y}
 			}
 		}
 		for i, b := range batch {
@@ -109,7 +109,7 @@ func newPanel(a, b float64, logs []float64) piece {
 	p := piece{a: a, b: b, logMass: top + scalar.Log(mean) + scalar.Log(b-a), top: top}
 	// Halving cannot remove the noise from rounding the logs or the nodes, or from subnormal values.
 	noise := 0x1p-50 * (math.Abs(top) + 1/p.relativeWidth())
-	if top < logSubnormal+20 && top > logSubnormal-38 {
+	if subnormal(top) {
 		noise += scalar.Exp(logSubnormal - 34 - top)
 	}
 	if doubt := err / mean; doubt > 1e-9+min(noise, 1e-4) {

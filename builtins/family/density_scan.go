@@ -12,16 +12,16 @@ import (
 
 // A probe is one point of the scan.
 type probe struct {
-	x, log float64
-	octave bool // its distance from the ray's origin is a power of two
-	edge   bool // a panel starts here
+	x, log  float64
+	logMass float64 // the log of the mass, roughly, in the octave around x
+	octave  bool    // its distance from the ray's origin is a power of two
+	edge    bool    // a panel starts here
 	// overflowed marks a NaN or an infinity that has been taken as zero.
 	overflowed bool
 }
 
-// A ray scans outwards from an anchor: an end of the range, zero, or a pole.
-// Its steps grow with the distance, so it sees detail of any scale there. It
-// runs to infinity, or half way to the next anchor.
+// A ray scans outwards from an anchor, to infinity or half way to the next. Its
+// steps grow with the distance, so it sees detail of any scale near the anchor.
 type ray struct {
 	origin, reach float64
 	probes        []probe
@@ -29,14 +29,11 @@ type ray struct {
 
 func (r *ray) distance(p probe) float64 { return math.Abs(p.x - r.origin) }
 
-// logMass is the log of the mass, roughly, in the octave around p.
-func (r *ray) logMass(p probe) float64 { return p.log + scalar.Log(r.distance(p)) }
-
 // A grid says how many probes each octave gets from distance 2^from to 2^to. The others get one.
 type grid struct{ perOctave, from, to int }
 
 // grids are tried in turn, for as long as every probe finds zero.
-var grids = [...]grid{{64, -12, 28}, {64, -1000, 1000}, {8192, -8, 32}}
+var grids = [...]grid{{64, -12, 28}, {1024, -4, 20}, {64, -1000, 1000}, {8192, -8, 32}}
 
 const (
 	// A finite ray also takes even steps, this many for each probe that the grid gives an octave.
@@ -45,6 +42,19 @@ const (
 	mostAnchors    = 20
 	mostPeaks      = 64
 )
+
+// anchors are the points where rays start, in order: the ends of the range, zero and the poles.
+type anchors []float64
+
+// add reports whether x was inside the range and clear of the other anchors.
+func (a *anchors) add(x float64) bool {
+	i, _ := slices.BinarySearch(*a, x)
+	if i == 0 || i == len(*a) || crowded((*a)[i-1], x) || crowded(x, (*a)[i]) {
+		return false
+	}
+	*a = slices.Insert(*a, i, x)
+	return true
+}
 
 // crowded reports whether there are too few float64 values from a to b for two rays.
 func crowded(a, b float64) bool {
@@ -94,10 +104,10 @@ type scan struct {
 	peak float64 // the largest finite logMass of any probe
 }
 
-func newScan(f *logFunction, anchors []float64, g grid) (*scan, error) {
+func newScan(f *logFunction, known anchors, g grid) (*scan, error) {
 	s := &scan{peak: -inf}
-	for i, b := range anchors[1:] {
-		a := anchors[i]
+	for i, b := range known[1:] {
+		a := known[i]
 		for _, origin := range [...]float64{a, b} {
 			if finite.Contains(origin) {
 				s.rays = append(s.rays, newRay(f, origin, a/2+b/2, g))
@@ -105,8 +115,8 @@ func newScan(f *logFunction, anchors []float64, g grid) (*scan, error) {
 		}
 	}
 	for _, r := range s.rays {
-		for _, p := range r.probes {
-			s.notice(r, p)
+		for i := range r.probes {
+			s.weigh(r, &r.probes[i])
 		}
 	}
 	for _, r := range s.rays {
@@ -116,16 +126,18 @@ func newScan(f *logFunction, anchors []float64, g grid) (*scan, error) {
 		for i, p := range r.probes {
 			// A lone infinity is a pole, which the next scan will have as an anchor.
 			if math.IsNaN(p.log) || p.log == inf && i > 0 && r.probes[i-1].log == inf {
-				return nil, badValue(r.plainestLike(i).x, p.log)
+				return nil, badValue{r.plainestLike(i).x, p.log}
 			}
 		}
 	}
 	return s, nil
 }
 
-func (s *scan) notice(r *ray, p probe) {
+func (s *scan) weigh(r *ray, p *probe) {
+	p.logMass = p.log
 	if finite.Contains(p.log) {
-		s.peak = max(s.peak, r.logMass(p))
+		p.logMass += scalar.Log(r.distance(*p))
+		s.peak = max(s.peak, p.logMass)
 	}
 }
 
@@ -139,26 +151,21 @@ func (r *ray) plainestLike(i int) probe {
 }
 
 // scanRange scans until it has seen some mass and every pole in sight is an anchor.
-func scanRange(f *logFunction, lo, hi float64) (*scan, error) {
-	anchors := []float64{lo, hi}
-	if lo < 0 && hi > 0 && !crowded(lo, 0) && !crowded(0, hi) {
-		anchors = []float64{lo, 0, hi}
-	}
+func scanRange(f *logFunction, known *anchors) (*scan, error) {
 	for level := 0; level < len(grids); {
-		s, err := newScan(f, anchors, grids[level])
+		if len(*known) > mostAnchors {
+			return nil, errors.New("the density has too many poles to integrate")
+		}
+		s, err := newScan(f, *known, grids[level])
 		if err != nil {
 			return nil, err
 		}
-		known := len(anchors)
+		before := len(*known)
 		for _, pole := range s.climbPeaks(f) {
-			if i, _ := slices.BinarySearch(anchors, pole); !crowded(anchors[i-1], pole) && !crowded(pole, anchors[i]) {
-				anchors = slices.Insert(anchors, i, pole)
-			}
+			known.add(pole)
 		}
 		switch {
-		case len(anchors) > mostAnchors:
-			return nil, errors.New("the density has too many poles to integrate")
-		case len(anchors) > known:
+		case len(*known) > before:
 		case s.peak > -inf:
 			return s, nil
 		default:
@@ -179,6 +186,9 @@ func (s *scan) climbPeaks(f *logFunction) (poles []float64) {
 	for _, r := range s.rays {
 		for i := 1; i < len(r.probes); i++ {
 			before, p, after := r.probes[i-1], &r.probes[i], r.probes[min(i+1, len(r.probes)-1)]
+			if before.overflowed || after.overflowed {
+				continue
+			}
 			if p.log > before.log && p.log >= after.log && p.log > min(before.log, after.log)+0.01 {
 				p.edge = true
 				peaks = append(peaks, peak{r, before, *p, after})
@@ -191,15 +201,26 @@ func (s *scan) climbPeaks(f *logFunction) (poles []float64) {
 		r := p.ray
 		if top.x != p.at.x {
 			i := sort.Search(len(r.probes), func(i int) bool { return r.distance(r.probes[i]) >= r.distance(top) })
+			s.weigh(r, &top)
 			r.probes = slices.Insert(r.probes, i, top)
-			s.notice(r, top)
 		}
 		// Far from the mass, a fast oscillation looks as sharp as a pole.
-		if sharp && r.logMass(top) > s.peak-20 {
-			poles = append(poles, top.x)
+		if sharp && top.logMass > s.peak-20 {
+			poles = append(poles, poleNear(f, top))
 		}
 	}
 	return poles
+}
+
+// poleNear returns the place of the pole whose highest value is top. If the
+// density starts just past it, as in (x > c)/sqrt(x - c), that is the next float64.
+func poleNear(f *logFunction, top probe) float64 {
+	for _, x := range [...]float64{math.Nextafter(top.x, -inf), math.Nextafter(top.x, inf)} {
+		if top.log < inf && f.at(x) < top.log-2 {
+			return x
+		}
+	}
+	return top.x
 }
 
 // climb closes in on the highest point between a and b, starting from top. It

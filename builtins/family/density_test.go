@@ -59,6 +59,9 @@ var densities = map[string]densityCase{
 	"step":           {func(x float64) float64 { return 1 + 4*indicator(x > 0.3 && x < 0.31) }, 0, 1, false, 1.04, nil},
 	"two bumps":      {func(x float64) float64 { return bump(0, 1)(x) + bump(50, 0.1)(x) }, -inf, inf, false, 2, nil},
 	"pole inside":    {func(x float64) float64 { return 1 / math.Sqrt(math.Abs(x-0.3)) }, 0, 1, false, 2 * (math.Sqrt(0.3) + math.Sqrt(0.7)), nil},
+	"one-sided pole": {func(x float64) float64 { return indicator(x > 0.3) / math.Sqrt(math.Abs(x-0.3)+indicator(x <= 0.3)) }, 0, 1, false, 2 * math.Sqrt(0.7), nil},
+	"weak pole":      {func(x float64) float64 { return math.Exp(20*x) + 1e-3/math.Sqrt(math.Abs(x-0.3)) }, 0, 1, false, math.Expm1(20)/20 + 2e-3*(math.Sqrt(0.3)+math.Sqrt(0.7)), nil},
+	"Bose":           {func(x float64) float64 { return x / (math.Exp(x) - 1) }, 0, inf, false, math.Pi * math.Pi / 6, nil},
 	"log pole":       {func(x float64) float64 { return -scalar.Log(x) }, 0, 1, false, 1, nil},
 	"Planck":         {func(x float64) float64 { return x * x * x / (math.Exp(x) - 1) }, 0, inf, false, math.Pow(math.Pi, 4) / 15, nil},
 	"ripples":        {func(x float64) float64 { return math.Exp(-x) * math.Sin(x) * math.Sin(x) }, 0, inf, false, 0.4, nil},
@@ -103,6 +106,14 @@ func TestDensitySupport(t *testing.T) {
 		if l, _, _ := densities[name].build(); l.Support() != want {
 			t.Errorf("%s has the support %+v, want %+v", name, l.Support(), want)
 		}
+	}
+}
+
+// E[X^2] is infinite here by only a logarithm, which extrapolating a power would miss.
+func TestDensityAtTheEdgeOfDivergence(t *testing.T) {
+	l, _, _ := densityCase{f: func(x float64) float64 { return 1 / (x * x * x * math.Log(x)) }, lo: 2, hi: inf}.build()
+	if _, sd := l.Moments(); finite.Contains(sd) || l.Support().Hi.Power > 2 {
+		t.Errorf("the sd is %v and the tail's power %v", sd, l.Support().Hi.Power)
 	}
 }
 

@@ -71,7 +71,8 @@ func (t *inverseTable) invert(x []float64) {
 	for i, u := range x {
 		// The side is found without a branch, which would go wrong half the time.
 		side := math.Float64bits(0.5-u) >> 63
-		bits := min(math.Float64bits(u), math.Float64bits(1-u))
+		bits := math.Float64bits(u)
+		bits ^= (bits ^ math.Float64bits(1-u)) & -side
 		v := math.Float64frombits(bits)
 		if index := 2*(centreKey-bits>>cellShift) + side; index < firstCells {
 			c := &cells[index]

@@ -13,39 +13,43 @@ type curve interface {
 	tails(x float64) special.Tails
 }
 
-// invert returns the point between lo and hi at which c has the target tails.
-// It uses Newton's method on the log of the smaller tail, against the log of
-// the distance to the nearer end, which solves a power law in one step.
+// invert returns the point between lo and hi at which c has the target tails,
+// by Newton's method on the log of the smaller tail.
 func invert(c curve, target special.Tails, guess, lo, hi float64) float64 {
-	step := func(x float64) (miss, next float64) {
+	tolerance := 1e-8 - 4e-15*target.Log // the last step squares it
+	step := func(x float64) (miss, next float64, final bool) {
 		logTail := c.tails(x).LogSide(target.Upper)
 		miss = target.Sign() * (target.Log - logTail)
 		if logTail < -1e13 { // the slope would be lost in rounding
-			return miss, nan
+			return miss, nan, false
 		}
-		logRun := logTail - c.logDensity(x)
-		end := lo
-		if hi-x < x-lo {
-			end = hi
-		}
-		if math.IsInf(end, 0) {
-			return miss, x - miss*scalar.Exp(logRun)
-		}
-		d := x - end
-		move := -miss * math.Copysign(scalar.Exp(logRun-scalar.Log(math.Abs(d))), d)
-		// Where the curve is all but flat, a small miss is not yet convergence.
-		miss = math.Copysign(max(math.Abs(miss), min(math.Abs(move), 1)/100), miss)
-		switch {
-		case math.IsNaN(move):
-			return target.Sign() * (target.Log - logTail), nan
-		case move < -0.5:
-			return miss, end + d*scalar.Exp(move)
-		}
-		return miss, x + d*math.Expm1(move)
+		logDensity := c.logDensity(x)
+		next = newtonStep(x, miss, logTail-logDensity, lo, hi)
+		// Between two modes the curve is so flat that a small miss can call for a long
+		// step, so the last one must also leave the slope unchanged.
+		final = math.Abs(miss) < tolerance && next >= lo && next <= hi && math.Abs(c.logDensity(next)-logDensity) < 1e-5+tolerance
+		return miss, next, final
 	}
 	// A guess that has underflowed or overflowed is most likely right.
-	guess = min(max(guess, math.Nextafter(lo, hi)), math.Nextafter(hi, lo))
-	return special.Root(step, guess, lo, hi, 1e-8-4e-15*target.Log)
+	return special.Root(step, min(max(guess, math.Nextafter(lo, hi)), math.Nextafter(hi, lo)), lo, hi)
+}
+
+// newtonStep moves x by -miss*exp(logRun), to first order. It moves in the log
+// of the distance to the nearer end, which solves a power law in one step.
+func newtonStep(x, miss, logRun, lo, hi float64) float64 {
+	end := lo
+	if hi-x < x-lo {
+		end = hi
+	}
+	if math.IsInf(end, 0) {
+		return x - miss*scalar.Exp(logRun)
+	}
+	d := x - end
+	move := -miss * math.Copysign(scalar.Exp(logRun-scalar.Log(math.Abs(d))), d)
+	if move < -0.5 {
+		return end + d*scalar.Exp(move)
+	}
+	return x + d*math.Expm1(move)
 }
 
 // firstReaching is Quantile for a law with atoms. It compares probabilities

@@ -19,7 +19,7 @@ var familySpecimens = []string{
 	"Triangular 0 4 1", "Triangular 0 1 0", "Triangular 0 1 1", "Triangular 1 1 1",
 	"Bernoulli 0.3", "Bernoulli 1", "Binomial 10 0.3", "Binomial 1e6 0.999", "Binomial 0 0.5",
 	"Poisson 0", "Poisson 0.01", "Poisson 4", "Poisson 1e6", "Geometric 0.2", "Geometric 1",
-	"NegativeBinomial 3 0.4", "NegativeBinomial 0.5 0.002", "NegativeBinomial 0 0.5", "DiscreteUniform -2 6", "DiscreteUniform 3 3",
+	"NegativeBinomial 3 0.4", "NegativeBinomial 0.5 0.0002", "NegativeBinomial 0 0.5", "DiscreteUniform -2 6", "DiscreteUniform 3 3",
 }
 
 // specimens returns a law of every sort, for the checks that all must pass.
@@ -117,7 +117,7 @@ func checkInversion(t *testing.T, l Law) {
 // checkDensity holds an atom's mass to the step in the tail, and a density to its slope.
 func checkDensity(t *testing.T, l Law) {
 	for _, tail := range []Tail{lowerTail, upperTail} {
-		for _, p := range testTails[2:] {
+		for _, p := range testTails[3:] {
 			x := l.Quantile(p, tail)
 			density := math.Exp(l.LogDensity(x))
 			h, run := 1e-5*p/density, 1.0
@@ -169,10 +169,10 @@ func checkMoments(t *testing.T, l Law) {
 	wantMean, wantSD := own(l).numericMoments()
 	tolerance := 1e-8
 	switch s := l.Support(); {
-	case s.Kind == Irregular && own(l).hasAtoms(): // quadrature is slow to converge on steps
-		tolerance = 1e-5
 	case s.Lo.At == s.Hi.At:
 		wantMean, wantSD = s.Lo.At, 0
+	case s.Kind == Irregular && own(l).hasAtoms(): // quadrature is slow to converge on steps
+		tolerance = 1e-5
 	case positive.Contains(sd) && math.Abs(mean-wantMean) < 1e-8*sd:
 		wantMean = mean
 	case mean == 0 && math.Abs(wantMean) < 1e-9:

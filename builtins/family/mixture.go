@@ -179,31 +179,32 @@ func (m *mixture) Sampler() random.Sampler {
 	for i, part := range m.parts {
 		draws[i] = part.Sampler()
 	}
-	// next[k] is where part k's next draw is.
-	cursors := sync.Pool{New: func() any {
-		next := make([]int, len(draws))
-		return &next
+	counters := sync.Pool{New: func() any {
+		counts := make([]int32, len(draws))
+		return &counts
 	}}
 	return withScratch(func(s *random.Stream, dst, sorted []float64) {
-		borrowed := cursors.Get().(*[]int)
-		next := *borrowed
-		clear(next)
+		borrowed := counters.Get().(*[]int32)
+		counts := *borrowed
+		clear(counts)
+		var slots [random.MaxChunk]struct{ part, turn int32 }
 		pick(s, dst)
-		for _, k := range dst {
-			next[int(k)]++
+		for i, x := range dst {
+			k := int32(x)
+			slots[i].part, slots[i].turn = k, counts[k]
+			counts[k]++
 		}
-		start := 0
-		for k, n := range next {
+		starts, start := counts, int32(0) // each count gives way to where its draws start
+		for k, n := range counts {
 			if n > 0 {
 				draws[k](s, sorted[start:start+n])
 			}
-			next[k], start = start, start+n
+			starts[k], start = start, start+n
 		}
-		for i, k := range dst {
-			dst[i] = sorted[next[int(k)]]
-			next[int(k)]++
+		for i, slot := range slots[:len(dst)] {
+			dst[i] = sorted[starts[slot.part]+slot.turn]
 		}
-		cursors.Put(borrowed)
+		counters.Put(borrowed)
 	})
 }
 

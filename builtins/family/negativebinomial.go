@@ -56,7 +56,7 @@ func (n negativeBinomial) Moments() (mean, sd float64) {
 }
 
 func (n negativeBinomial) Sampler() random.Sampler {
-	if draw := newLaw(n).aliasSampler(quickAliasAtoms); draw != nil {
+	if draw := newLaw(n).aliasSampler(); draw != nil {
 		return draw
 	}
 	drawMean := random.Gamma(n.size, (1-n.p)/n.p)

@@ -169,7 +169,7 @@ func (t *truncated) Moments() (mean, sd float64) { return t.moments.of(t) }
 func (t *truncated) Sampler() random.Sampler {
 	l, mass := newLaw(t), scalar.Exp(t.logMass)
 	if l.whole {
-		if draw := l.aliasSampler(mostAliasAtoms); draw != nil {
+		if draw := l.aliasSampler(); draw != nil {
 			return draw
 		}
 	}

@@ -45,10 +45,10 @@ func wholeUnrank(r int64) float64 {
 
 // Root returns the point in [lo, hi] at which an increasing function crosses
 // zero. At each x, step gives the function's value and proposes the next point,
-// by Newton's method or the like. A proposal made where the value is within tol
-// of zero is final. Proposals that leave the bracket or make slow progress, or
-// are NaN, give way to bisection, so it takes under 100 steps.
-func Root(step func(x float64) (miss, next float64), guess, lo, hi, tol float64) float64 {
+// by Newton's method or the like, and says whether that one is good enough to be
+// final. Proposals that leave the bracket or make slow progress, or are NaN, give
+// way to bisection, so it takes under 100 steps.
+func Root(step func(x float64) (miss, next float64, final bool), guess, lo, hi float64) float64 {
 	const mostProposals = 30
 	below, above := lo, hi
 	x, lastMiss := guess, math.Inf(1)
@@ -56,7 +56,7 @@ func Root(step func(x float64) (miss, next float64), guess, lo, hi, tol float64)
 		if !(x > below && x < above) || i > mostProposals {
 			x = unrank(rank(below) + int64(uint64(rank(above)-rank(below))/2))
 		}
-		miss, next := step(x)
+		miss, next, final := step(x)
 		switch {
 		case miss == 0:
 			return x
@@ -68,7 +68,7 @@ func Root(step func(x float64) (miss, next float64), guess, lo, hi, tol float64)
 			return math.NaN()
 		}
 		switch {
-		case math.Abs(miss) <= tol && next >= below && next <= above:
+		case final && next >= below && next <= above:
 			return next
 		case next == x: // the root is closer than the next float64, if the proposal is right
 			next = math.Nextafter(x, math.Inf(int(math.Copysign(1, -miss))))

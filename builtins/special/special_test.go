@@ -134,10 +134,10 @@ func TestRootSurvivesBadProposals(t *testing.T) {
 	for name, propose := range proposals {
 		for _, want := range []float64{-1e300, -1, 3e-200, 7} {
 			steps := 0
-			got := Root(func(x float64) (miss, next float64) {
+			got := Root(func(x float64) (miss, next float64, final bool) {
 				steps++
-				return x - want, propose(x)
-			}, 1, -inf, inf, 0)
+				return x - want, propose(x), false
+			}, 1, -inf, inf)
 			if got != want || steps >= 100 {
 				t.Errorf("%s: found %v in %d steps, want %v", name, got, steps, want)
 			}
