@@ -98,8 +98,19 @@ func CDF(law LawAt, tail family.Tail) *Op {
 		if len(x) > 1 {
 			return f.Doubted(!law.validOver(x[1:]) || x[0].Wild)
 		}
-		f = bounds.Monotone(func(v float64) float64 { return op.Scalar(v) }, -inf, inf, x[0]).Within(f.Lo, f.Hi)
-		return f.Doubted(f.Lo == -inf || law(nil) == nil)
+		fixed := law(nil)
+		if fixed == nil {
+			return bounds.Anything()
+		}
+		if s := fixed.Support(); s.Kind == family.Continuous && s.Lo.At == -inf && s.Hi.At == inf {
+			p := bounds.Probability(bounds.OfLaw(s), x[0])
+			f = logOrNot(tail, bounds.Log(p), p)
+		}
+		ends := bounds.Monotone(func(v float64) float64 { return op.Scalar(v) }, -inf, inf, x[0])
+		if ends.Lo > -inf {
+			f.Wild = ends.Wild
+		}
+		return f.Within(ends.Lo, ends.Hi)
 	}
 	op.Margin, op.Feature = func(x []number) number {
 		return wide.Div(wide.One, logOrNot(tail, wide.Exp(op.Wide(x)), op.Wide(x)))
@@ -136,11 +147,7 @@ func Quantile(law LawAt, tail family.Tail) *Op {
 			return bounds.Anything()
 		}
 		f := bounds.Monotone(func(p float64) float64 { return op.Scalar(p) }, 0, 1, p)
-		if p.Spread >= 1 {
-			// A probability with a bounded density gives a draw with the law's own tails.
-			return bounds.OfLaw(law(nil).Support()).Within(f.Lo, f.Hi).Doubted(f.Wild)
-		}
-		return f.Doubted(f.Size() == inf && p.Spread == 0)
+		return bounds.Quantile(bounds.OfLaw(law(nil).Support()), p).Within(f.Lo, f.Hi).Doubted(f.Wild)
 	}
 	op.Domain = func(x []number) number {
 		return logOrNot(tail, wide.Neg(x[0]), wide.Mul(x[0], wide.Sub(wide.One, x[0])))

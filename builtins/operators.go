@@ -70,6 +70,9 @@ func mod(x, y float64) float64 {
 }
 
 func modBounds(x, y fact) fact {
+	if bounds.Same(x, y) {
+		return bounds.Const(0).Doubted(x.Wild || x.MayBeZero())
+	}
 	f := bounds.Range(min(y.Lo, 0), max(y.Hi, 0)).Below(y)
 	f.Whole = x.Whole && y.Whole
 	return f.Doubted(x.Wild || y.Wild || y.MayBeZero())

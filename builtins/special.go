@@ -215,6 +215,8 @@ func lbetaWide(x []number) number {
 	switch {
 	case a.Sign() < 0:
 		return wide.NaN
+	case a.IsZero() && !b.Lost():
+		return wide.Exact(inf)
 	case a.Ordinary() && b.Ordinary():
 		return wide.ThroughAll(binary(special.Lbeta), x)
 	case vast(b) && vast(wide.Div(b, wide.Mul(a, a))):

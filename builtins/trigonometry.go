@@ -49,7 +49,7 @@ var circular = []*Op{
 	{
 		Name: "atan", Params: one, Help: "the angle whose tangent is x",
 		Scalar: unary(scalar.Atan), Kernel: kernel1(simd.Atan), Precise: rule1(precise.Atan),
-		Bounds: monotone(scalar.Atan, -math.Pi/2, math.Pi/2), Wide: throughOrigin(scalar.Atan, 1),
+		Bounds: monotone(scalar.Atan, -math.Pi/2, math.Pi/2), Wide: throughOrigin(scalar.Atan, 1), Margin: first, Feature: Step,
 	},
 	{
 		Name: "atan2", Params: []string{"y", "x"}, Help: "the angle of the point (x, y), from -pi to pi",

@@ -55,6 +55,9 @@ func (s Set) Union(t Set) Set {
 	return Set{min(s.first, t.first), max(s.last, t.last), s.mask | t.mask}
 }
 
+// Single reports whether the set has exactly one input.
+func (s Set) Single() bool { return s.mask != 0 && s.first == s.last }
+
 // Independent reports whether x and y provably share no input.
 func Independent(x, y Fact) bool {
 	s, t := x.Inputs, y.Inputs
@@ -143,6 +146,12 @@ func (f Fact) Doubted(doubt bool) Fact {
 // Within returns f for a value that is also known to lie between lo and hi.
 func (f Fact) Within(lo, hi float64) Fact {
 	f.Lo, f.Hi = min(max(f.Lo, lo), hi), max(min(f.Hi, hi), lo)
+	return f.settled()
+}
+
+// Measured returns f for a value that other means have shown to be finite, with at least this tail index.
+func (f Fact) Measured(index float64) Fact {
+	f.Wild, f.LogUp = false, tighter(f.LogUp, Growth{1 / index, 1})
 	return f.settled()
 }
 

@@ -245,3 +245,40 @@ func Stretched(f, x Fact) Fact {
 	f.Up = looser(f.Up, Growth{1, x.Up.Power + slow.Power}) // the constant of proportion is not known
 	return f.settled()
 }
+
+// Probability returns the fact about the distribution function of a continuous
+// law on the whole line, at x. It takes the law's bounds on its own tails to be sharp.
+func Probability(law, x Fact) Fact {
+	f := Range(0, 1).Doubted(x.Wild)
+	// within gives the power of d that bounds the chance of x passing the law's quantile d.
+	within := func(tail, own, logTail, ownLog Growth) float64 {
+		if !own.Known() {
+			tail, own = logTail, ownLog
+		}
+		switch {
+		case own.Scale == 0 || !own.Known() || tail.Power > own.Power+1e-12:
+			return 0
+		case samePower(tail.Power, own.Power):
+			return math.Pow(own.Scale/tail.Scale, 1/own.Power)
+		}
+		return inf
+	}
+	f.Spread = min(x.Spread, within(x.Up, law.Up, x.LogUp, law.LogUp), within(x.Down, law.Down, x.LogUp, law.LogUp))
+	return f.settled()
+}
+
+// Quantile returns the fact about a law's quantile at the probability p.
+func Quantile(law, p Fact) Fact {
+	spread := min(p.Spread, 1)
+	if spread == 0 {
+		return Range(law.Lo, law.Hi).Doubted(law.Size() == inf && (p.Lo <= 0 || p.Hi >= 1))
+	}
+	// If p crowds the ends, what the law does with probability exp(-u) happens with exp(-spread*u).
+	for _, g := range []*Growth{&law.Up, &law.Down, &law.LogUp, &law.LogDown} {
+		if g.Known() {
+			*g = g.times(math.Pow(spread, -g.Power))
+		}
+	}
+	law.Spread *= spread
+	return law.settled()
+}

@@ -44,6 +44,8 @@ type Report struct {
 
 	// fact is what is proved about the output.
 	fact bounds.Fact
+	// usedParts is set if that rests on ladders along parts of the integrand.
+	usedParts bool
 	// witnesses hold the best evidence found for each of the three worst verdicts.
 	witnesses [Undefined + 1]witness
 	// ladderIndex and climbIndex are the least tail indices that those searches measured.
@@ -52,6 +54,10 @@ type Report struct {
 	climbOnset float64
 	// borderline is set if a ladder could not tell whether the mean is finite.
 	borderline bool
+	// erratic is set if a ladder converged, but too unevenly to give an index.
+	erratic bool
+	// convergesAtBorder is set if a slice has a tail index of 2 and yet a finite variance.
+	convergesAtBorder bool
 	// open says what was left unexamined, if anything.
 	open string
 	// interrupted is set if the context ended the examination.
@@ -100,6 +106,9 @@ func (pr *probe) examine() {
 	pr.noteProof()
 	var goals []*goal
 	if len(pr.inputs) > 1 {
+		if !pr.settled() {
+			pr.examineParts()
+		}
 		goals = pr.goals()
 	}
 	pr.samplePilot(func() { pr.tally(goals) })

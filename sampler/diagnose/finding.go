@@ -35,6 +35,9 @@ type Finding struct {
 	NeededN float64
 	// Remote marks a cause too improbable for a run of this size to meet. Reason says how improbable.
 	Remote bool
+	// NoInterval marks an InfiniteVariance that is unreliable as well: the run would miss
+	// more mass than its tail accounts for, so not even the heavy-tail interval holds.
+	NoInterval bool
 	// Evidence says what was tried and what it showed, a line each.
 	Evidence []string
 }

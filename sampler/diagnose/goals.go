@@ -268,10 +268,11 @@ func (pr *probe) gradient(g *goal) gradient {
 	return func() (float64, float64) { return heightOf(margin(), -1) }
 }
 
-// pursue climbs to a goal with this many particles, and on into the integrand's tail if that is not proved light.
-func (pr *probe) pursue(g *goal, size int) *climb {
+// pursue climbs to a goal with this many particles, keeping one in every few,
+// and on into the integrand's tail if that is not proved light.
+func (pr *probe) pursue(g *goal, size, few int) *climb {
 	c := pr.newClimb(size)
-	if g.guard != nil && c.raise(pr.entry(g.guard), 8, nil) != arrived {
+	if g.guard != nil && c.raise(pr.entry(g.guard), few, nil) != arrived {
 		return c
 	}
 	var enough func() bool
@@ -283,7 +284,7 @@ func (pr *probe) pursue(g *goal, size int) *climb {
 			return c.fading() && (g.aim == explode || shares[len(shares)-1] < shares[max(len(shares)-3, 0)])
 		}
 	}
-	if c.raise(pr.gradient(g), 8, enough) == arrived && g.aim == flip {
+	if c.raise(pr.gradient(g), few, enough) == arrived && g.aim == flip {
 		c.leaveBase()
 		if enough = nil; pr.proved(2) {
 			enough = c.fading

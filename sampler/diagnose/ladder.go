@@ -68,6 +68,13 @@ func (l leg) limit() float64 {
 	return math.Log(math.Abs(l.offset/l.anchor) / (512 * wide.Epsilon))
 }
 
+func (p path) sides() []float64 {
+	if p.mirrored {
+		return []float64{1, -1}
+	}
+	return []float64{1}
+}
+
 func (p path) depths() []float64 {
 	to := maxDepth
 	if p.to != 0 {
@@ -124,12 +131,12 @@ func (pr *probe) footholdAt(p path, s, side, logP float64) foothold {
 // walk evaluates the rungs of a path, whose other inputs are in a region of log probability logP.
 // With logP = -Inf the values are only for the trend: nothing is concluded from a NaN among them.
 func (pr *probe) walk(p path, depths []float64, logP float64) ladder {
-	l := ladder{path: p}
+	l, sides := ladder{path: p, rungs: make([]rung, 0, len(depths))}, p.sides()
 	blind := 0
 	for _, s := range depths {
-		r := rung{s, []foothold{pr.footholdAt(p, s, 1, logP)}}
-		if p.mirrored {
-			r.sides = append(r.sides, pr.footholdAt(p, s, -1, logP))
+		r := rung{s, make([]foothold, len(sides))}
+		for i, side := range sides {
+			r.sides[i] = pr.footholdAt(p, s, side, logP)
 		}
 		l.rungs = append(l.rungs, r)
 		if blind++; r.sides[0].weightErr < inf && r.sides[0].g != wide.Unknown || s < evenDepth {
@@ -182,6 +189,23 @@ func (l ladder) sure() (depths []float64) {
 		}
 	}
 	return depths
+}
+
+// levelsOff reports whether the integrand has a finite value at the very end of a
+// path. A path that only passes near a pole can look like one until the digits run out.
+func (pr *probe) levelsOff(p path) bool {
+	if slices.ContainsFunc(p.legs, func(l leg) bool { return l.outward }) {
+		return false
+	}
+	for _, side := range p.sides() {
+		pr.stand(p, 1e3, side)
+		near := pr.values[pr.output]
+		pr.stand(p, 1e6, side)
+		if end := pr.values[pr.output]; end.Err() > 0.05 || !(math.Abs(end.Log()-near.Log()) < 1e-6) {
+			return false
+		}
+	}
+	return true
 }
 
 // distil returns a ladder whose trend is that of l in the limit. It fills in a

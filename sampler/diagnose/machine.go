@@ -30,6 +30,8 @@ type machine struct {
 	scratch []wide.Number
 	// work counts the cost of the steps run so far.
 	work int
+	// strayed is set when a value goes beyond the range of a float64. The caller clears it.
+	strayed bool
 	// stretched is set while a discrete input is so large that its arithmetic rounds like any other.
 	stretched bool
 }
@@ -95,7 +97,7 @@ func (m *machine) run(steps []*step) {
 			// An atom has positive probability, so a tie or a zero there must come out as it will in the sampler.
 			v = v.WithErr(0)
 		}
-		m.values[s.ref] = v
+		m.values[s.ref], m.strayed = v, m.strayed || !v.Ordinary()
 		m.work += s.cost
 	}
 }

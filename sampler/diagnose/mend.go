@@ -28,7 +28,7 @@ func (pr *probe) mend() {
 		maxSteps = 4
 	)
 	logN := math.Log(longRun)
-	if len(pr.cancelling) == 0 || pr.Report.noise(logN) <= pr.noiseTolerance(pr.outlook(logN)) {
+	if len(pr.cancelling) == 0 || pr.outOfRange || pr.unexplained || pr.Report.noise(logN) <= pr.noiseTolerance(pr.outlook(logN)) {
 		return
 	}
 	sites := slices.Sorted(maps.Keys(pr.cancelling))

@@ -31,7 +31,9 @@ type probe struct {
 	inputs    []*input
 	densities map[*program.Source]*density
 	// facts are what is proved about each instruction.
-	facts   []bounds.Fact
+	facts []bounds.Fact
+	// learned are facts that the ladders found, which the proof takes as given.
+	learned map[program.Ref]bounds.Fact
 	watched []watch
 	// pointCost is the work of one evaluation.
 	pointCost int
@@ -41,6 +43,8 @@ type probe struct {
 
 	// bases are points from which slices and rays start.
 	bases []base
+	// plain holds the values in float64, as the sampler would compute them.
+	plain []float64
 	// shown maps the name of a user's variable to its instruction.
 	shown map[string]program.Ref
 }
@@ -150,23 +154,29 @@ func (pr *probe) place(z []float64) {
 		}
 	}
 	pr.work += 2 * len(z)
-	pr.stretched = false
+	pr.stretched, pr.strayed = false, false
 	pr.run(pr.steps)
 }
 
 // pin sets an input to a value. The caller runs the steps downstream of it.
 func (pr *probe) pin(in *input, x wide.Number) {
-	in.pinned, pr.values[in.ref] = true, x
+	in.pinned, pr.values[in.ref], pr.strayed = true, x, false
 	if in.marginal != nil && in.atomic {
 		pr.stretched = math.Abs(x.Float()) > 1e6
 	}
 }
+
+// logUnmet is the log of a probability that the longest run will not meet.
+const logUnmet = -42
 
 // look reports on the point just evaluated, which stands for a region of about this log probability.
 func (pr *probe) look(logP float64) sight {
 	g := pr.values[pr.output]
 	if g.IsNaN() || g.IsInf() {
 		pr.meet(logP)
+		return sight{g, -inf}
+	}
+	if logP < logUnmet {
 		return sight{g, -inf}
 	}
 	return sight{g, pr.noise()}
@@ -196,6 +206,7 @@ func (pr *probe) samplePilot(each func()) {
 		size = min(size, 128) // the scan will do better
 	}
 	var finite []wide.Number
+	var strayed []bool
 	for range size {
 		if pr.cancelled() {
 			break
@@ -208,13 +219,13 @@ func (pr *probe) samplePilot(each func()) {
 			pr.look(0)
 		}
 		each()
-		pr.pilot = append(pr.pilot, p)
+		pr.pilot, strayed = append(pr.pilot, p), append(strayed, pr.strayed)
 	}
 	pr.locate(finite)
 	for i := range pr.pilot {
 		// Noise is judged beside the spread, which was not known the first time.
 		p := &pr.pilot[i]
-		if p.logNoise = -inf; pr.noisy(p.g) && !pr.cancelled() {
+		if p.logNoise = -inf; (pr.noisy(p.g) || strayed[i]) && !pr.cancelled() {
 			pr.place(p.z)
 			p.logNoise = pr.noise()
 		}

@@ -33,6 +33,9 @@ func (pr *probe) prove(facts []bounds.Fact, score float64) bounds.Fact {
 		default:
 			f = bounds.Anything()
 		}
+		if learned, ok := pr.learned[r]; ok {
+			f = learned.Within(f.Lo, f.Hi)
+		}
 		if f.Inputs = inputs; f.ID == 0 {
 			f.ID = int32(r) + 1
 		}

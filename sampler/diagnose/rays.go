@@ -19,7 +19,7 @@ func (pr *probe) cast(p path, logP float64) {
 		refs[i] = l.in.ref
 	}
 	p.steps = pr.downstream(refs...)
-	pr.weigh(pr.distil(pr.walk(p, p.depths(), logP)), logP)
+	pr.weigh(pr.walk(p, p.depths(), logP), logP)
 }
 
 // movable reports whether an input can follow a ray.

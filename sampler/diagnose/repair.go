@@ -47,7 +47,7 @@ func (r *Report) Repair(point []float64) (value float64, ok bool) {
 		case !g.Finite():
 		case g.Err() < 1e-6:
 			return g.Float(), !math.IsInf(g.Float(), 0)
-		case g.LogSlack() < r.logSpread+math.Log(1e-4):
+		case g.LogSlack() < r.logSpread+negligible:
 			return g.Float() * math.Abs(g.Sign()), true
 		}
 	}

@@ -19,17 +19,30 @@ type rounding struct {
 	// cancelling gives, for each instruction that loses digits that matter, the
 	// largest size of its result beside its first argument at which it did so.
 	cancelling map[program.Ref]float64
+	// unexplained is set if noise was seen that no cancellation accounts for.
+	unexplained bool
+	// outOfRange is set if an underflow or an overflow was seen to give a finite, wrong value.
+	outOfRange bool
 	// cure recomputes the draws that cancellation spoils; it is nil if there is no need, or no way.
 	cure *cure
 }
 
+// negligible is the log of the share of the spread below which an error in one draw does not count.
+const negligible = -9
+
 // noisy reports whether the error in g could matter beside the standard error of even a long run.
 func (pr *probe) noisy(g wide.Number) bool {
-	return g.Err() > 1e-12 && g.LogSlack() > pr.logSpread+math.Log(1e-4) && (g.Err() > 1e-6 || g.Log() < pr.centre.Log()+1)
+	return g.Err() > 1e-12 && g.LogSlack() > pr.logSpread+negligible && (g.Err() > 1e-6 || g.Log() < pr.centre.Log()+1)
 }
 
 // noise returns the log of the sampler's rounding error at the present point, or -Inf if that is too small to matter.
 func (pr *probe) noise() float64 {
+	if pr.strayed {
+		if harm := pr.rangeError(); harm > pr.logSpread+negligible {
+			pr.outOfRange = true
+			return harm
+		}
+	}
 	if !pr.noisy(pr.values[pr.output]) {
 		return -inf
 	}
@@ -41,7 +54,9 @@ func (pr *probe) noise() float64 {
 	}
 	pr.run(pr.steps)
 	noise := -inf
-	if g := pr.values[pr.output]; pr.noisy(g) {
+	if g := pr.values[pr.output]; failure(g) != OK {
+		noise = inf // it hangs on an exact coincidence, which may be a common one
+	} else if pr.noisy(g) {
 		noise = g.LogSlack()
 		pr.blame()
 	}
@@ -52,9 +67,35 @@ func (pr *probe) noise() float64 {
 	return noise
 }
 
+// rangeError returns the log of the error that underflow and overflow make at the
+// present point. A NaN or an infinity does not count, since Repair will see to it.
+func (pr *probe) rangeError() float64 {
+	if pr.plain == nil {
+		pr.plain = make([]float64, len(pr.code))
+	}
+	var args []float64
+	for _, r := range pr.refs {
+		in := &pr.code[r]
+		if in.Kind != program.Apply {
+			pr.plain[r] = pr.values[r].Float()
+			continue
+		}
+		args = args[:0]
+		for _, a := range in.Args {
+			args = append(args, pr.plain[a])
+		}
+		pr.plain[r] = in.Op.Scalar(args...)
+	}
+	pr.work += pr.pointCost
+	if d := wide.Sub(pr.values[pr.output], wide.Near(pr.plain[pr.output], 1e-9)); d.Finite() && d.Sign() != 0 {
+		return d.Log()
+	}
+	return -inf
+}
+
 // cancels reports whether the pilot saw any loss of digits.
 func (pr *probe) cancels() bool {
-	return slices.ContainsFunc(pr.pilot, func(p particle) bool { return p.g.Err() > 1e-10 })
+	return slices.ContainsFunc(pr.pilot, func(p particle) bool { return p.g.Err() > 1e-10 || p.logNoise > -inf })
 }
 
 // blame notes the instruction that loses the most digits at the present point.
@@ -67,9 +108,11 @@ func (pr *probe) blame() {
 			}
 		}
 	}
-	if culprit >= 0 {
-		pr.cancelling[culprit] = max(pr.cancelling[culprit], least, 1e-15)
+	if culprit < 0 {
+		pr.unexplained = true
+		return
 	}
+	pr.cancelling[culprit] = max(pr.cancelling[culprit], least, 1e-15)
 }
 
 // checkEdges measures the harm from draws that round onto an end of their
@@ -150,9 +193,15 @@ func (r *Report) spoils(f *Finding, o outlook, logN float64) bool {
 		f.Remedy = "Work with a variable that keeps its digits, such as the log of this one, or use less extreme parameters."
 		return true
 	}
-	noise := r.noise(logN)
-	if noise <= tolerance {
+	overflows := max(o.level, r.centre.Log()) > math.Log(math.MaxFloat64)
+	if r.noise(logN) <= tolerance && !overflows {
 		return false
+	}
+	if r.outOfRange || overflows {
+		f.Verdict = Unreliable
+		f.Reason = fmt.Sprintf("Computing %s takes numbers too large or too small for a float64, which spoils enough draws to move the average.", r.name)
+		f.Remedy = "Work with logs, as in exp(mean(log(X))) for prod(X)^(1/n), or rescale it by a constant."
+		return true
 	}
 	if r.cure != nil {
 		f.Evidence = append(f.Evidence, "rounding: draws that lose their digits to cancellation are recomputed in higher precision")

@@ -27,7 +27,7 @@ func (pr *probe) scan(in *input, logP float64, fine bool) []station {
 	visit := func(x float64) {
 		pr.moveTo(a, x)
 		logHere := logP
-		if g := pr.values[pr.output]; g.IsNaN() || g.IsInf() {
+		if g := pr.values[pr.output]; failure(g) != OK || pr.strayed || pr.noisy(g) {
 			if logHere += a.law.law.LogDensity(x); !a.law.atomic {
 				logHere = min(logHere+math.Log(scale/100), logP)
 			}
@@ -90,7 +90,7 @@ func (pr *probe) scan(in *input, logP float64, fine bool) []station {
 				}
 			}
 		}
-		if i < len(paths) && !pr.proved(2) && pr.weigh(pr.distil(l), logP) == undecided && fine {
+		if i < len(paths) && !pr.proved(2) && pr.weigh(l, logP) == undecided && logP == 0 {
 			pr.leaveOpen("rounding hides its trend " + pr.heading(l))
 		}
 	}
@@ -101,7 +101,7 @@ func (pr *probe) scan(in *input, logP float64, fine bool) []station {
 func (a axis) ends() []path {
 	median, scale := a.law.middle()
 	var paths []path
-	for _, side := range []float64{-1, 1} {
+	for _, side := range []float64{1, -1} {
 		p := path{steps: a.steps}
 		switch end := a.law.end(side > 0).At; {
 		case math.IsInf(end, 0):
@@ -129,10 +129,19 @@ func (a axis) approach(m landmark) path {
 
 // weigh judges a ladder that starts in a region of log probability logP, and records what diverges.
 func (pr *probe) weigh(l ladder, logP float64) fate {
+	if pr.levelsOff(l.path) {
+		return converges
+	}
+	l = pr.distil(l)
 	variance := l.fate(2)
 	g := l.growth()
 	if variance == converges {
-		if g.index < inf && !g.erratic && len(pr.inputs) == 1 {
+		switch {
+		case len(pr.inputs) > 1:
+			pr.convergesAtBorder = pr.convergesAtBorder || len(l.legs) == 1 && logP == 0 && g.index < 2.01
+		case g.erratic && g.index < inf:
+			pr.erratic = true
+		case g.index < inf:
 			pr.ladderIndex = min(pr.ladderIndex, max(g.index, 2))
 			pr.note("ladder %s: tail index %.3g, finite variance", pr.heading(l), g.index)
 		}
@@ -158,7 +167,7 @@ func (pr *probe) weigh(l ladder, logP float64) fate {
 
 // diverge records a ladder along which a moment is infinite.
 func (pr *probe) diverge(v Verdict, l ladder, g growth, logP float64) {
-	index := min(g.index, 1)
+	index := math.Round(1e4*min(g.index, 1)) / 1e4
 	if v == InfiniteVariance {
 		index = min(max(g.index, 1), 2)
 	}

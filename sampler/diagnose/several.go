@@ -37,10 +37,11 @@ func (pr *probe) searchSeveral(goals []*goal) {
 		}
 		return
 	}
+	pr.tryCorners()
 	tail := pr.climbTail()
 	pr.pursueAll(goals)
 	if !pr.decided() {
-		pr.slice(append(spreadOut(pr.bases, 4), pr.extremes()...), false)
+		pr.slice(slices.Concat(spreadOut(pr.bases, 4), pr.discreteCorners()), false)
 	}
 	if !pr.proved(2) && !pr.decided() {
 		pr.castOutward(append(spreadOut(pr.bases, 6), random...))
@@ -108,10 +109,10 @@ func (pr *probe) measure(c *climb) {
 	pr.note("splitting with %d particles to probability %s: tail index %.3g (%.3g early, %.3g late)",
 		len(c.particles), chance(c.logP), index, early, late)
 	switch {
-	case late > 2*index+1:
+	case late > max(2*index, maxIndex/2):
 		index = late // the growth has ended
-	case index < varianceBorder && index > 1.45*early && late > index:
-		pr.leaveOpen("its tail is heavy as far as the search went, but is still getting lighter")
+	case early < 1.8 && late > 1.45*early && index > 1.3*early:
+		pr.leaveOpen("its tail is heavy, and had not settled to one index where the search ended")
 		return
 	case index >= varianceBorder && late < 1.6:
 		pr.leaveOpen("its tail was getting heavier where the search ended")
@@ -150,10 +151,14 @@ func (pr *probe) pursueAll(goals []*goal) {
 			}
 			continue
 		}
-		c := pr.pursue(g, 96)
+		c := pr.pursue(g, 96, 8)
+		if g.ref == pr.output && g.aim == flip && c.logP < -9 {
+			// The verdict turns on this probability, and the message quotes it.
+			c = pr.pursue(g, pr.population(96, 300), 3)
+		}
 		if !pr.proved(2) && g.aim != leave && c.indexOver(0.6, 1) < min(2.8, pr.climbIndex-0.3) {
 			// So few particles are not to be trusted with a verdict.
-			if c = pr.pursue(g, pr.population(128, 500)); len(c.levels) >= 8 {
+			if c = pr.pursue(g, pr.population(128, 500), 4); len(c.levels) >= 8 {
 				pr.measure(c)
 			}
 		}
@@ -192,15 +197,21 @@ func (in *input) discrete() bool {
 	return in.atomic
 }
 
-// extremes returns bases in the corners: of the discrete inputs, and of all.
-func (pr *probe) extremes() (bases []base) {
-	for _, side := range []float64{1, -1} {
-		if slices.ContainsFunc(pr.inputs, (*input).discrete) {
-			bases = append(bases, pr.extreme(side, (*input).discrete))
-		}
-		bases = append(bases, pr.extreme(side, func(*input) bool { return true }))
+// discreteCorners returns bases in which the discrete inputs are all high or all low.
+func (pr *probe) discreteCorners() []base {
+	if !slices.ContainsFunc(pr.inputs, (*input).discrete) {
+		return nil
 	}
-	return bases
+	return []base{pr.extreme(1, (*input).discrete), pr.extreme(-1, (*input).discrete)}
+}
+
+// tryCorners looks for a NaN where all the inputs are high or low, which may be too improbable for any climb.
+func (pr *probe) tryCorners() {
+	for _, side := range []float64{1, -1} {
+		b := pr.extreme(side, func(*input) bool { return true })
+		pr.place(b.z)
+		pr.look(b.logP)
+	}
 }
 
 // tryRareAtoms looks at the end values of discrete inputs, singly and together.
@@ -293,17 +304,15 @@ func (pr *probe) slice(bases []base, thorough bool) {
 	for i, b := range bases {
 		order := inputs
 		if b.climbed {
-			order = append(pr.mostExtreme(b.z), inputs[:min(len(inputs), 3)]...)
+			order = append([]*input{pr.mostExtreme(b.z)}, inputs[:min(len(inputs), 3)]...)
 		}
 		for j, in := range order {
 			required := thorough && i == 0 && j < unlike
 			if pr.decided() || over() && !required {
 				return
 			}
-			if wayOver() && heavy(pr.facts[in.ref].Index()) {
-				pr.leaveOpen("it has too many heavy-tailed inputs to examine them all")
-			}
 			if wayOver() {
+				pr.leaveOpen("it has too many different inputs to examine them all")
 				return
 			}
 			pr.place(b.z)
@@ -312,15 +321,13 @@ func (pr *probe) slice(bases []base, thorough bool) {
 	}
 }
 
-func heavy(index float64) bool { return index < inf }
-
-// mostExtreme returns the input that is furthest from its median, in a list.
-func (pr *probe) mostExtreme(z []float64) []*input {
+// mostExtreme returns the input that is furthest from its median.
+func (pr *probe) mostExtreme(z []float64) *input {
 	best := 0
 	for i := range z {
 		if math.Abs(z[i]) > math.Abs(z[best]) {
 			best = i
 		}
 	}
-	return []*input{pr.inputs[best]}
+	return pr.inputs[best]
 }

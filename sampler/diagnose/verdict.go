@@ -17,12 +17,17 @@ func (r *Report) At(n float64) Finding {
 		f.Verdict, f.Reason, f.TailIndex = Inconclusive, "The examination was interrupted.", math.NaN()
 		return f
 	}
-	if v, w := r.worstWitness(); v != OK {
-		r.condemn(&f, v, w, n)
-		return f
-	}
 	logN := math.Log(n)
 	o := r.outlook(logN)
+	if v, w := r.worstWitness(); v != OK {
+		r.condemn(&f, v, w, n)
+		// A power tail hides about 1/(index - 1) standard errors, which its interval allows for.
+		if f.Verdict == InfiniteVariance && r.misses(o) && o.hidden > o.se+math.Log(10/max(f.TailIndex-1, 0)) {
+			f.NoInterval = true
+			f.Reason += fmt.Sprintf(" Besides, values too rare for this run to meet move the mean by about %s.", size(o.hidden))
+		}
+		return f
+	}
 	if o.hidden > -inf && o.se > -inf {
 		f.Evidence = append(f.Evidence, fmt.Sprintf("hidden mass: the top 1/n of the probability holds %s standard errors of the mean", size(o.hidden-o.se)))
 	}
@@ -41,6 +46,9 @@ func (r *Report) At(n float64) Finding {
 		f.Verdict, f.TailIndex = Inconclusive, math.NaN()
 		f.Reason = fmt.Sprintf("Nothing showed that %s has an infinite variance, but %s.", r.name, r.open)
 		f.Remedy = "Compare runs with different seeds and a larger n before trusting the interval."
+	case r.undecidedBorder():
+		f.Verdict = Inconclusive
+		f.Reason = fmt.Sprintf("The tail of %s is on the very border of having a variance, where only a log factor decides.", r.name)
 	case r.searchedTo > -logN && !(r.maxReach < math.Sqrt(n)):
 		f.Verdict = Inconclusive
 		f.Reason = fmt.Sprintf("The variance of %s is finite, but there is too much arithmetic to search for rare, large values.", r.name)
@@ -63,12 +71,17 @@ func (r *Report) confirmed() bool {
 	return r.ladderIndex < 1.12*r.measuredIndex() && (r.meshed || !exceeds(r.ladderIndex, 1+1e-7) || r.ladderIndex > 1.02)
 }
 
+// undecidedBorder reports whether the climbs put the index near 2, where a log factor that a slice has seen may save the variance.
+func (r *Report) undecidedBorder() bool {
+	return r.convergesAtBorder && !exceeds(r.fact.Index(), 2) && r.measuredIndex() > 1.9 && r.measuredIndex() < varianceBorder
+}
+
 func (r *Report) tailIndex() float64 {
 	if r.confirmed() {
 		return max(r.ladderIndex, r.fact.Index())
 	}
 	switch {
-	case exceeds(r.fact.Index(), 2):
+	case exceeds(r.fact.Index(), 2) && !(r.usedParts && r.fact.Index() > 0.99*maxIndex):
 		return r.fact.Index()
 	case r.measuredIndex() > maxIndex:
 		return inf
@@ -80,7 +93,7 @@ func (r *Report) tailIndex() float64 {
 func (r *Report) worstWitness() (Verdict, witness) {
 	climbed := OK
 	switch index := r.measuredIndex(); {
-	case r.confirmed():
+	case r.confirmed() || r.undecidedBorder():
 	case index < meanBorder && !exceeds(r.fact.Index(), 1):
 		climbed = NotIntegrable
 	case index < varianceBorder && !exceeds(r.fact.Index(), 2):

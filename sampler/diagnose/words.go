@@ -191,7 +191,7 @@ func (pr *probe) heading(l ladder) string {
 // power writes base to the power k, times a power of its log if that is not zero.
 func power(base, logBase string, k, logPower float64) string {
 	raised := func(base string, k float64) string {
-		if text := fmt.Sprintf("%.3g", k); text != "1" {
+		if text := fmt.Sprintf("%.3g", math.Round(100*k)/100); text != "1" {
 			return base + "^" + text
 		}
 		return base
@@ -218,6 +218,12 @@ func (pr *probe) describeGrowth(l ladder, g growth, index float64) string {
 	}
 	if len(l.legs) < len(pr.inputs) {
 		heading += " with the other variables held still"
+		if l.mirrored && c.limit != "0" && pr.dividesByZero(l.steps) {
+			heading = "where a denominator passes through 0 (for instance " + heading + ")"
+		}
+	}
+	if g.size.misfit > 2e-5 {
+		g.size.logSlope = 0 // it is not simply a power of the log
 	}
 	if len(l.legs) > 1 || !c.direct || !g.size.sloped(g.depth) || g.weight.slope == 0 && !c.outward {
 		if index < 0.01 {
@@ -245,6 +251,13 @@ func (pr *probe) describeGrowth(l ladder, g growth, index float64) string {
 	return text
 }
 
+// dividesByZero reports whether one of the steps has a tiny denominator at the present point.
+func (pr *probe) dividesByZero(steps []*step) bool {
+	return slices.ContainsFunc(steps, func(s *step) bool {
+		return pr.code[s.ref].Op == builtins.Div && pr.values[s.args[1]].Log() < -4
+	})
+}
+
 // truncation suggests how to keep away from the end of a ladder.
 func (pr *probe) truncation(l ladder) string {
 	c := pr.courses(l)[0]
@@ -270,16 +283,16 @@ func (r *Report) describeTail(index float64, v Verdict) string {
 func (r *Report) describeMiss(o outlook, n, neededN float64) (reason, remedy string) {
 	where := ""
 	if o.worst.where != "" {
-		where = ", around " + o.worst.where + ","
+		where = " (around " + o.worst.where + ")"
 	}
 	switch {
 	case r.program.Code[r.output].Op != nil && r.program.Code[r.output].Op.Condition:
 		odds := o.worst.split(0).hidden
-		reason = fmt.Sprintf("One of the two outcomes has a probability of only about %s, so a run of this size expects to see it %s times.", chance(odds), size(odds+math.Log(n)))
+		reason = fmt.Sprintf("One of the two outcomes has a probability of only about %s, so a run of this size expects to see it about %s times.", chance(odds), size(odds+math.Log(n)))
 	case o.hidden > o.se:
-		reason = fmt.Sprintf("Values of %s%s too rare for a run of this size add about %s to the mean, more than the standard error that the run will report.", r.name, where, size(o.hidden))
+		reason = fmt.Sprintf("The extreme values of %s%s are too rare for a run of this size to meet, yet they move the mean by about %s, which is more than the standard error.", r.name, where, size(o.hidden))
 	default:
-		reason = fmt.Sprintf("The spread of %s comes from values%s so rare that a run of this size meets only a handful, too few for the interval to hold.", r.name, strings.TrimSuffix(where, ","))
+		reason = fmt.Sprintf("The spread of %s comes from values%s so rare that a run of this size meets only a handful, too few for the interval to hold.", r.name, where)
 	}
 	remedy = "Draw the rare values more often, with `proposal`."
 	if neededN > 0 {
