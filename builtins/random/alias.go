@@ -2,6 +2,7 @@ package random
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 	"sync"
 
@@ -23,10 +24,10 @@ func Table(first float64, weights []float64) Sampler {
 		total += w / largest
 	}
 
-	// Cell i keeps its own value below i + shares[i], and lends the rest to another.
-	size := float64(len(weights))
-	cells, shares := make([][2]float64, len(weights)), make([]float64, len(weights))
-	short, long := make([]int, 0, len(weights)), make([]int, 0, len(weights))
+	// Cell i keeps a share of its draws, and gives the rest to another value.
+	size := 1 << bits.Len(uint(len(weights)-1))
+	cells, shares := make([][2]float64, size), make([]float64, size)
+	short, long := make([]int, 0, size), make([]int, 0, size)
 	file := func(i int) {
 		if shares[i] < 1 {
 			short = append(short, i)
@@ -35,21 +36,27 @@ func Table(first float64, weights []float64) Sampler {
 		}
 	}
 	for i, w := range weights {
-		cells[i], shares[i] = [2]float64{size, 0}, w/largest*size/total
+		shares[i] = w / largest * float64(size) / total
+	}
+	for i := range cells {
+		cells[i][0] = 1
 		file(i)
 	}
 	for len(short) > 0 && len(long) > 0 {
 		i, other := short[len(short)-1], long[len(long)-1]
 		short, long = short[:len(short)-1], long[:len(long)-1]
-		cells[i] = [2]float64{float64(i) + shares[i], first + float64(other)}
+		cells[i] = [2]float64{shares[i], first + float64(other)}
 		shares[other] -= 1 - shares[i]
 		file(other)
 	}
-	return func(s *Stream, dst []float64) { simd.Alias(dst, &s.lanes, cells, size, first) }
+	return func(s *Stream, dst []float64) {
+		randomWords(s, dst)
+		simd.Alias(dst, cells, dst, math.Float64frombits(2*uint64(size-1)), first)
+	}
 }
 
-// mostTableVariance keeps a table for a count within about 10,000 cells.
-const mostTableVariance = 500 * 500
+// mostTableVariance keeps a table for a count within 8,192 cells.
+const mostTableVariance = 400 * 400
 
 // countTable draws a count from an alias table, built on first use from the
 // mode and from ratio(k) = P(k)/P(k-1), which must be 0 past the last value.

@@ -58,7 +58,7 @@ func BinomialEach(s *Stream, dst, size, p []float64) {
 // search finds by inversion the counts whose first term is not 0.
 func (s *Stream) search(count, term, slope, offset []float64) {
 	rest := s.draw(unitUniform, len(count))
-	for k := 0.0; simd.SearchCounts(count, rest, term, s.flagged[:], count, rest, term, slope, offset, k) > 0; {
+	for k := 0.0; simd.SearchCounts(count, rest, term, nil, count, rest, term, slope, offset, k) > 0; {
 		k += simd.SearchSteps
 	}
 }

@@ -112,7 +112,7 @@ func laws() (all []law) {
 	for _, df := range []float64{1e15, math.Inf(1)} {
 		add("StudentT", StudentT(df), normalCDF, df)
 	}
-	for _, lambda := range []float64{1e-3, 1, 9.99, 10, 12, 47.3, 2.5e5, 3e5, 1e15} {
+	for _, lambda := range []float64{1e-3, 1, 9.99, 10, 12, 47.3, 1.6e5, 3e5, 1e15} {
 		add("Poisson", Poisson(lambda), poissonCDF(lambda), lambda)
 		add("PoissonEach", amid(poissonEach, lambda, 0), poissonCDF(lambda), lambda)
 	}

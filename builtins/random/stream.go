@@ -20,7 +20,7 @@ import (
 )
 
 // MaxChunk is the most variates that one call may ask for.
-const MaxChunk = 1024
+const MaxChunk = simd.MaxFlagging
 
 // A Stream is a source of random chunks, with the scratch space that samplers
 // need. Its zero value must be seeded before use. It serves one goroutine.
@@ -30,6 +30,7 @@ type Stream struct {
 
 	flagged  [MaxChunk]uint16 // by the last kernel
 	pending  [MaxChunk]uint16 // the slots that redraw has yet to fill
+	rejected [MaxChunk]bool   // of the points that a ziggurat is judging
 	borrowed int
 	scratch  [mostBorrowed*MaxChunk + cacheLine]float64
 }
@@ -102,6 +103,8 @@ func fill(dst []float64, x float64) {
 // A Sampler fills dst with independent draws from one law. It keeps no state
 // of its own, so goroutines may share it.
 type Sampler func(s *Stream, dst []float64)
+
+func randomWords(s *Stream, dst []float64) { simd.Words(dst, &s.lanes) }
 
 func always(x float64) Sampler { return func(_ *Stream, dst []float64) { fill(dst, x) } }
 

@@ -86,8 +86,8 @@ func TestIndependence(t *testing.T) {
 		t.Run(a.name, func(t *testing.T) {
 			t.Parallel()
 			x := sample(seeded(1, 0), a.sampler, n)
-			// Lags below 8 cross lanes, 8 and 16 stay in one, and the last crosses chunks.
-			for _, lag := range []int{1, 2, 3, 4, 5, 6, 7, 8, 16, MaxChunk} {
+			// Lags below 16 cross lanes, 16 and 32 stay in one, and the last crosses chunks.
+			for _, lag := range []int{1, 2, 3, 4, 7, 8, 15, 16, 32, MaxChunk} {
 				checkIndependent(t, x, x[lag:])
 			}
 			for _, other := range [][2]uint64{{1, 1}, {2, 0}, {0, 1}, {1, 1 << 32}, {1 + 1<<63, 0}} {
@@ -110,11 +110,11 @@ func TestFirstDrawsOfNearbyStreams(t *testing.T) {
 	s := new(Stream)
 	for _, step := range [][2]uint64{{1, 0}, {0, 1}} {
 		var firsts []float64
-		for i := range uint64(20000) {
+		for i := range uint64(5000) {
 			s.Seed(i*step[0], i*step[1])
-			firsts = append(firsts, sample(s, unitUniform, 8)...)
+			firsts = append(firsts, sample(s, unitUniform, 16)...)
 		}
-		for lag := 1; lag < 16; lag++ {
+		for lag := 1; lag < 32; lag++ {
 			checkIndependent(t, firsts, firsts[lag:])
 		}
 		if slices.Sort(firsts); len(slices.Compact(firsts)) != len(firsts) {
@@ -132,7 +132,7 @@ func TestASeedGivesTheSameBitsEverywhere(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if got, want := fmt.Sprintf("%016x", digest.Sum64()), "215dff6aed9ca4fd"; got != want {
+	if got, want := fmt.Sprintf("%016x", digest.Sum64()), "5ce1c3a403d9e782"; got != want {
 		t.Errorf("digest %s, want %s", got, want)
 	}
 }

@@ -115,25 +115,25 @@ func (p *peak) crossing(side, y, guess float64) (inner, outer float64) {
 // fill sets dst to location + scale*X for draws X from the peak.
 func (z *ziggurat) fill(s *Stream, dst []float64, location, scale float64) {
 	defer s.giveBack(s.borrowed)
-	words := s.borrow(len(dst))
+	words := s.draw(randomWords, len(dst))
 	var missed int
 	if z.symmetric {
-		missed = simd.SymmetricZiggurat(dst, words, s.flagged[:], &s.lanes, z.layers[:], location, scale)
+		missed = simd.SymmetricZiggurat(dst, s.flagged[:], z.layers[:], words, location, scale)
 	} else {
-		missed = simd.Ziggurat(dst, words, s.flagged[:], &s.lanes, z.layers[:], location, scale)
+		missed = simd.Ziggurat(dst, s.flagged[:], z.layers[:], words, location, scale)
 	}
-	// Verdicts are gathered without branching on them, so that their logarithms overlap.
 	for pending := s.flagged[:missed]; len(pending) > 0; {
-		rejected := 0
-		for _, slot := range pending {
-			x, above := z.judge(s, math.Float64bits(words[slot]))
-			dst[slot], pending[rejected] = location+float64(scale*x), slot
-			if above {
-				rejected++
-			}
+		// Nothing here waits for a verdict, so the logarithms overlap.
+		for i, slot := range pending {
+			var x float64
+			x, s.rejected[i] = z.judge(s, math.Float64bits(words[slot]))
+			dst[slot] = location + float64(scale*x)
 		}
 		again := pending[:0]
-		for _, slot := range pending[:rejected] {
+		for i, slot := range pending {
+			if !s.rejected[i] {
+				continue
+			}
 			word := s.spare.Uint64()
 			x, inCore := z.locate(word)
 			dst[slot], words[slot] = location+float64(scale*x), math.Float64frombits(word)
@@ -145,9 +145,11 @@ func (z *ziggurat) fill(s *Stream, dst []float64, location, scale float64) {
 	}
 }
 
+func layerOf(word uint64) uint64 { return word / 2 % simd.Layers }
+
 // locate reads a word as the kernels do.
 func (z *ziggurat) locate(word uint64) (x float64, inCore bool) {
-	u, layer := unit(word), &z.layers[word%simd.Layers]
+	u, layer := unit(word), &z.layers[layerOf(word)]
 	if z.symmetric {
 		u = float64(float64(int64(word>>12|1))*0x1p-51) - 1
 	}
@@ -157,10 +159,10 @@ func (z *ziggurat) locate(word uint64) (x float64, inCore bool) {
 // judge gives a height to a point outside the core, and reports whether it is above the curve.
 func (z *ziggurat) judge(s *Stream, word uint64) (x float64, above bool) {
 	x, _ = z.locate(word)
-	b := &z.bands[word%simd.Layers]
+	b := &z.bands[layerOf(word)]
 	y := b.bottom + float64(b.height*unit(s.spare.Uint64()))
 	if math.Abs(x) >= b.tail {
-		v, width := unit(s.spare.Uint64()), math.Abs(z.layers[word%simd.Layers][0])
+		v, width := unit(s.spare.Uint64()), math.Abs(z.layers[layerOf(word)][0])
 		x = math.Copysign(b.tail+float64((width-b.tail)*(1/v-1)), x)
 		y *= v * v
 	}

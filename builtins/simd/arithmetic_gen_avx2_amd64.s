@@ -9,9 +9,9 @@
 TEXT ·negAVX2(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
-	XORL DX, DX
 
 	// 4 vectors at a time
+	XORL    DX, DX
 	VMOVUPD constants<>+0(SB), Y0
 
 loop1:
@@ -34,9 +34,9 @@ loop1:
 TEXT ·absAVX2(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
-	XORL DX, DX
 
 	// 4 vectors at a time
+	XORL    DX, DX
 	VMOVUPD constants<>+32(SB), Y0
 
 loop1:
@@ -59,9 +59,10 @@ loop1:
 TEXT ·sqrtAVX2(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
-	XORL DX, DX
 
 	// 4 vectors at a time
+	XORL DX, DX
+
 loop1:
 	VSQRTPD (CX)(DX*8), Y0
 	VSQRTPD 32(CX)(DX*8), Y1
@@ -82,9 +83,10 @@ loop1:
 TEXT ·floorAVX2(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
-	XORL DX, DX
 
 	// 4 vectors at a time
+	XORL DX, DX
+
 loop1:
 	VROUNDPD $0x09, (CX)(DX*8), Y0
 	VROUNDPD $0x09, 32(CX)(DX*8), Y1
@@ -105,9 +107,10 @@ loop1:
 TEXT ·ceilAVX2(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
-	XORL DX, DX
 
 	// 4 vectors at a time
+	XORL DX, DX
+
 loop1:
 	VROUNDPD $0x0a, (CX)(DX*8), Y0
 	VROUNDPD $0x0a, 32(CX)(DX*8), Y1
@@ -128,9 +131,10 @@ loop1:
 TEXT ·roundAVX2(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
-	XORL DX, DX
 
 	// 4 vectors at a time
+	XORL DX, DX
+
 loop1:
 	VROUNDPD $0x08, (CX)(DX*8), Y0
 	VROUNDPD $0x08, 32(CX)(DX*8), Y1
@@ -151,9 +155,9 @@ loop1:
 TEXT ·signAVX2(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
-	XORL DX, DX
 
 	// 4 vectors at a time
+	XORL    DX, DX
 	VMOVUPD constants<>+32(SB), Y0
 	VMOVUPD constants<>+64(SB), Y1
 	VMOVUPD constants<>+0(SB), Y2
@@ -199,9 +203,9 @@ loop1:
 TEXT ·notAVX2(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
-	XORL DX, DX
 
 	// 4 vectors at a time
+	XORL    DX, DX
 	VMOVUPD constants<>+96(SB), Y0
 
 loop1:
@@ -225,13 +229,14 @@ TEXT ·addAVX2(SB), $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ y+16(FP), DX
-	XORL BX, BX
 	CMPQ varying+32(FP), $0x02
 	JEQ  varying2
 	CMPQ varying+32(FP), $0x01
 	JEQ  varying1
 
 	// 4 vectors at a time
+	XORL BX, BX
+
 loop1:
 	VMOVUPD (DX)(BX*8), Y0
 	VADDPD  (CX)(BX*8), Y0, Y0
@@ -253,6 +258,7 @@ loop1:
 
 varying2:
 	// 4 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (CX), Y0
 
 loop2:
@@ -272,6 +278,7 @@ loop2:
 
 varying1:
 	// 4 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (DX), Y0
 
 loop3:
@@ -295,13 +302,14 @@ TEXT ·subAVX2(SB), $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ y+16(FP), DX
-	XORL BX, BX
 	CMPQ varying+32(FP), $0x02
 	JEQ  varying2
 	CMPQ varying+32(FP), $0x01
 	JEQ  varying1
 
 	// 4 vectors at a time
+	XORL BX, BX
+
 loop1:
 	VMOVUPD (CX)(BX*8), Y0
 	VSUBPD  (DX)(BX*8), Y0, Y0
@@ -323,6 +331,7 @@ loop1:
 
 varying2:
 	// 4 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (CX), Y0
 
 loop2:
@@ -342,6 +351,7 @@ loop2:
 
 varying1:
 	// 4 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (DX), Y0
 
 loop3:
@@ -369,13 +379,14 @@ TEXT ·mulAVX2(SB), $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ y+16(FP), DX
-	XORL BX, BX
 	CMPQ varying+32(FP), $0x02
 	JEQ  varying2
 	CMPQ varying+32(FP), $0x01
 	JEQ  varying1
 
 	// 4 vectors at a time
+	XORL BX, BX
+
 loop1:
 	VMOVUPD (DX)(BX*8), Y0
 	VMULPD  (CX)(BX*8), Y0, Y0
@@ -397,6 +408,7 @@ loop1:
 
 varying2:
 	// 4 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (CX), Y0
 
 loop2:
@@ -416,6 +428,7 @@ loop2:
 
 varying1:
 	// 4 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (DX), Y0
 
 loop3:
@@ -439,13 +452,14 @@ TEXT ·divAVX2(SB), $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ y+16(FP), DX
-	XORL BX, BX
 	CMPQ varying+32(FP), $0x02
 	JEQ  varying2
 	CMPQ varying+32(FP), $0x01
 	JEQ  varying1
 
 	// 4 vectors at a time
+	XORL BX, BX
+
 loop1:
 	VMOVUPD (CX)(BX*8), Y0
 	VDIVPD  (DX)(BX*8), Y0, Y0
@@ -467,6 +481,7 @@ loop1:
 
 varying2:
 	// 4 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (CX), Y0
 
 loop2:
@@ -486,6 +501,7 @@ loop2:
 
 varying1:
 	// 4 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (DX), Y0
 
 loop3:
@@ -513,13 +529,14 @@ TEXT ·minAVX2(SB), $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ y+16(FP), DX
-	XORL BX, BX
 	CMPQ varying+32(FP), $0x02
 	JEQ  varying2
 	CMPQ varying+32(FP), $0x01
 	JEQ  varying1
 
 	// 4 vectors at a time
+	XORL BX, BX
+
 loop1:
 	VMOVUPD (CX)(BX*8), Y0
 	VMOVUPD 32(CX)(BX*8), Y1
@@ -553,6 +570,7 @@ loop1:
 
 varying2:
 	// 4 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (CX), Y0
 
 loop2:
@@ -584,6 +602,7 @@ loop2:
 
 varying1:
 	// 4 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (DX), Y0
 
 loop3:
@@ -619,13 +638,14 @@ TEXT ·maxAVX2(SB), $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ y+16(FP), DX
-	XORL BX, BX
 	CMPQ varying+32(FP), $0x02
 	JEQ  varying2
 	CMPQ varying+32(FP), $0x01
 	JEQ  varying1
 
 	// 4 vectors at a time
+	XORL BX, BX
+
 loop1:
 	VMOVUPD (CX)(BX*8), Y0
 	VMOVUPD 32(CX)(BX*8), Y1
@@ -667,6 +687,7 @@ loop1:
 
 varying2:
 	// 4 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (CX), Y0
 
 loop2:
@@ -706,6 +727,7 @@ loop2:
 
 varying1:
 	// 4 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (DX), Y0
 
 loop3:
@@ -749,13 +771,13 @@ TEXT ·lessAVX2(SB), $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ y+16(FP), DX
-	XORL BX, BX
 	CMPQ varying+32(FP), $0x02
 	JEQ  varying2
 	CMPQ varying+32(FP), $0x01
 	JEQ  varying1
 
 	// 4 vectors at a time
+	XORL    BX, BX
 	VMOVUPD constants<>+96(SB), Y0
 
 loop1:
@@ -795,6 +817,7 @@ loop1:
 
 varying2:
 	// 4 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (CX), Y0
 	VMOVUPD      constants<>+96(SB), Y1
 
@@ -831,6 +854,7 @@ loop2:
 
 varying1:
 	// 4 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (DX), Y0
 	VMOVUPD      constants<>+96(SB), Y1
 
@@ -871,13 +895,13 @@ TEXT ·lessEqualAVX2(SB), $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ y+16(FP), DX
-	XORL BX, BX
 	CMPQ varying+32(FP), $0x02
 	JEQ  varying2
 	CMPQ varying+32(FP), $0x01
 	JEQ  varying1
 
 	// 4 vectors at a time
+	XORL    BX, BX
 	VMOVUPD constants<>+96(SB), Y0
 
 loop1:
@@ -917,6 +941,7 @@ loop1:
 
 varying2:
 	// 4 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (CX), Y0
 	VMOVUPD      constants<>+96(SB), Y1
 
@@ -953,6 +978,7 @@ loop2:
 
 varying1:
 	// 4 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (DX), Y0
 	VMOVUPD      constants<>+96(SB), Y1
 
@@ -993,13 +1019,13 @@ TEXT ·equalAVX2(SB), $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ y+16(FP), DX
-	XORL BX, BX
 	CMPQ varying+32(FP), $0x02
 	JEQ  varying2
 	CMPQ varying+32(FP), $0x01
 	JEQ  varying1
 
 	// 4 vectors at a time
+	XORL    BX, BX
 	VMOVUPD constants<>+96(SB), Y0
 
 loop1:
@@ -1039,6 +1065,7 @@ loop1:
 
 varying2:
 	// 4 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (CX), Y0
 	VMOVUPD      constants<>+96(SB), Y1
 
@@ -1075,6 +1102,7 @@ loop2:
 
 varying1:
 	// 4 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (DX), Y0
 	VMOVUPD      constants<>+96(SB), Y1
 
@@ -1115,13 +1143,13 @@ TEXT ·notEqualAVX2(SB), $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ y+16(FP), DX
-	XORL BX, BX
 	CMPQ varying+32(FP), $0x02
 	JEQ  varying2
 	CMPQ varying+32(FP), $0x01
 	JEQ  varying1
 
 	// 4 vectors at a time
+	XORL    BX, BX
 	VMOVUPD constants<>+96(SB), Y0
 
 loop1:
@@ -1161,6 +1189,7 @@ loop1:
 
 varying2:
 	// 4 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (CX), Y0
 	VMOVUPD      constants<>+96(SB), Y1
 
@@ -1197,6 +1226,7 @@ loop2:
 
 varying1:
 	// 4 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (DX), Y0
 	VMOVUPD      constants<>+96(SB), Y1
 
@@ -1237,13 +1267,14 @@ TEXT ·andAVX2(SB), $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ y+16(FP), DX
-	XORL BX, BX
 	CMPQ varying+32(FP), $0x02
 	JEQ  varying2
 	CMPQ varying+32(FP), $0x01
 	JEQ  varying1
 
 	// 4 vectors at a time
+	XORL BX, BX
+
 loop1:
 	VMOVUPD (CX)(BX*8), Y0
 	VMOVUPD 32(CX)(BX*8), Y1
@@ -1287,6 +1318,7 @@ loop1:
 
 varying2:
 	// 4 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (CX), Y0
 	VCMPPD       $0x04, constants<>+64(SB), Y0, Y1
 	VMOVUPD      constants<>+64(SB), Y2
@@ -1324,6 +1356,7 @@ loop2:
 
 varying1:
 	// 4 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (DX), Y0
 	VCMPPD       $0x04, constants<>+64(SB), Y0, Y1
 	VMOVUPD      constants<>+64(SB), Y2
@@ -1365,13 +1398,14 @@ TEXT ·orAVX2(SB), $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ y+16(FP), DX
-	XORL BX, BX
 	CMPQ varying+32(FP), $0x02
 	JEQ  varying2
 	CMPQ varying+32(FP), $0x01
 	JEQ  varying1
 
 	// 4 vectors at a time
+	XORL BX, BX
+
 loop1:
 	VMOVUPD   (CX)(BX*8), Y0
 	VMOVUPD   32(CX)(BX*8), Y1
@@ -1416,6 +1450,7 @@ loop1:
 
 varying2:
 	// 4 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (CX), Y0
 	VCMPPD       $0x00, constants<>+96(SB), Y0, Y1
 	VMOVUPD      constants<>+96(SB), Y2
@@ -1453,6 +1488,7 @@ loop2:
 
 varying1:
 	// 4 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (DX), Y0
 	VCMPPD       $0x00, constants<>+96(SB), Y0, Y1
 	VMOVUPD      constants<>+96(SB), Y2
@@ -1495,7 +1531,6 @@ TEXT ·selectAVX2(SB), $0-48
 	MOVQ c+8(FP), CX
 	MOVQ x+16(FP), DX
 	MOVQ y+24(FP), BX
-	XORL SI, SI
 	CMPQ varying+40(FP), $0x06
 	JEQ  varying6
 	CMPQ varying+40(FP), $0x05
@@ -1510,6 +1545,7 @@ TEXT ·selectAVX2(SB), $0-48
 	JEQ  varying1
 
 	// 4 vectors at a time
+	XORL    SI, SI
 	VMOVUPD constants<>+96(SB), Y0
 
 loop1:
@@ -1549,6 +1585,7 @@ loop1:
 
 varying6:
 	// 4 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (CX), Y0
 	VCMPPD       $0x03, Y0, Y0, Y1
 	VCMPPD       $0x00, constants<>+96(SB), Y0, Y0
@@ -1578,6 +1615,7 @@ loop2:
 
 varying5:
 	// 4 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (DX), Y0
 	VMOVUPD      constants<>+96(SB), Y1
 
@@ -1618,6 +1656,7 @@ loop3:
 
 varying4:
 	// 4 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (CX), Y0
 	VBROADCASTSD (DX), Y1
 	VCMPPD       $0x03, Y0, Y0, Y2
@@ -1648,6 +1687,7 @@ loop4:
 
 varying3:
 	// 4 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (BX), Y0
 	VMOVUPD      constants<>+96(SB), Y1
 
@@ -1684,6 +1724,7 @@ loop5:
 
 varying2:
 	// 4 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (CX), Y0
 	VBROADCASTSD (BX), Y1
 	VCMPPD       $0x03, Y0, Y0, Y2
@@ -1710,6 +1751,7 @@ loop6:
 
 varying1:
 	// 4 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (DX), Y0
 	VBROADCASTSD (BX), Y1
 	VMOVUPD      constants<>+96(SB), Y2
@@ -1752,7 +1794,6 @@ TEXT ·betweenAVX2(SB), $128-48
 	MOVQ lo+8(FP), CX
 	MOVQ x+16(FP), DX
 	MOVQ hi+24(FP), BX
-	XORL SI, SI
 	CMPQ varying+40(FP), $0x06
 	JEQ  varying6
 	CMPQ varying+40(FP), $0x05
@@ -1767,6 +1808,7 @@ TEXT ·betweenAVX2(SB), $128-48
 	JEQ  varying1
 
 	// 2 vectors at a time
+	XORL    SI, SI
 	VMOVUPD constants<>+96(SB), Y0
 
 loop1:
@@ -1802,6 +1844,7 @@ loop1:
 
 varying6:
 	// 4 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (CX), Y0
 	VMOVUPD      Y0, (SP)
 
@@ -1859,6 +1902,7 @@ loop2:
 
 varying5:
 	// 4 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (DX), Y0
 	VMOVUPD      Y0, 32(SP)
 	VMOVUPD      32(SP), Y0
@@ -1915,6 +1959,7 @@ loop3:
 
 varying4:
 	// 4 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (CX), Y0
 	VBROADCASTSD (DX), Y1
 	VCMPPD       $0x16, Y0, Y1, Y2
@@ -1962,6 +2007,7 @@ loop4:
 
 varying3:
 	// 4 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (BX), Y0
 	VMOVUPD      Y0, 96(SP)
 
@@ -2019,6 +2065,7 @@ loop5:
 
 varying2:
 	// 4 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (CX), Y0
 	VBROADCASTSD (BX), Y1
 	VCMPPD       $0x03, Y1, Y0, Y2
@@ -2065,6 +2112,7 @@ loop6:
 
 varying1:
 	// 4 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (DX), Y0
 	VBROADCASTSD (BX), Y1
 	VCMPPD       $0x16, Y0, Y1, Y2
@@ -2117,7 +2165,6 @@ TEXT ·mulAddAVX2(SB), $0-48
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ c+24(FP), BX
-	XORL SI, SI
 	CMPQ varying+40(FP), $0x06
 	JEQ  varying6
 	CMPQ varying+40(FP), $0x05
@@ -2132,6 +2179,8 @@ TEXT ·mulAddAVX2(SB), $0-48
 	JEQ  varying1
 
 	// 4 vectors at a time
+	XORL SI, SI
+
 loop1:
 	VMOVUPD (DX)(SI*8), Y0
 	VMULPD  (CX)(SI*8), Y0, Y0
@@ -2157,6 +2206,7 @@ loop1:
 
 varying6:
 	// 4 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (CX), Y0
 
 loop2:
@@ -2180,6 +2230,7 @@ loop2:
 
 varying5:
 	// 4 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (DX), Y0
 
 loop3:
@@ -2203,6 +2254,7 @@ loop3:
 
 varying4:
 	// 4 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (CX), Y0
 	VBROADCASTSD (DX), Y1
 	VMULPD       Y1, Y0, Y1
@@ -2224,6 +2276,7 @@ loop4:
 
 varying3:
 	// 4 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (BX), Y0
 
 loop5:
@@ -2251,6 +2304,7 @@ loop5:
 
 varying2:
 	// 4 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (CX), Y0
 	VBROADCASTSD (BX), Y1
 
@@ -2275,6 +2329,7 @@ loop6:
 
 varying1:
 	// 4 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (DX), Y0
 	VBROADCASTSD (BX), Y1
 
@@ -2304,7 +2359,6 @@ TEXT ·mulSubAVX2(SB), $0-48
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ c+24(FP), BX
-	XORL SI, SI
 	CMPQ varying+40(FP), $0x06
 	JEQ  varying6
 	CMPQ varying+40(FP), $0x05
@@ -2319,6 +2373,8 @@ TEXT ·mulSubAVX2(SB), $0-48
 	JEQ  varying1
 
 	// 4 vectors at a time
+	XORL SI, SI
+
 loop1:
 	VMOVUPD (DX)(SI*8), Y0
 	VMULPD  (CX)(SI*8), Y0, Y0
@@ -2344,6 +2400,7 @@ loop1:
 
 varying6:
 	// 4 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (CX), Y0
 
 loop2:
@@ -2367,6 +2424,7 @@ loop2:
 
 varying5:
 	// 4 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (DX), Y0
 
 loop3:
@@ -2390,6 +2448,7 @@ loop3:
 
 varying4:
 	// 4 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (CX), Y0
 	VBROADCASTSD (DX), Y1
 	VMULPD       Y1, Y0, Y1
@@ -2411,6 +2470,7 @@ loop4:
 
 varying3:
 	// 4 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (BX), Y0
 
 loop5:
@@ -2438,6 +2498,7 @@ loop5:
 
 varying2:
 	// 4 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (CX), Y0
 	VBROADCASTSD (BX), Y1
 
@@ -2462,6 +2523,7 @@ loop6:
 
 varying1:
 	// 4 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (DX), Y0
 	VBROADCASTSD (BX), Y1
 
@@ -2491,7 +2553,6 @@ TEXT ·subMulAVX2(SB), $0-48
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ c+24(FP), BX
-	XORL SI, SI
 	CMPQ varying+40(FP), $0x06
 	JEQ  varying6
 	CMPQ varying+40(FP), $0x05
@@ -2506,6 +2567,8 @@ TEXT ·subMulAVX2(SB), $0-48
 	JEQ  varying1
 
 	// 4 vectors at a time
+	XORL SI, SI
+
 loop1:
 	VMOVUPD (DX)(SI*8), Y0
 	VMULPD  (CX)(SI*8), Y0, Y0
@@ -2535,6 +2598,7 @@ loop1:
 
 varying6:
 	// 4 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (CX), Y0
 
 loop2:
@@ -2562,6 +2626,7 @@ loop2:
 
 varying5:
 	// 4 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (DX), Y0
 
 loop3:
@@ -2589,6 +2654,7 @@ loop3:
 
 varying4:
 	// 4 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (CX), Y0
 	VBROADCASTSD (DX), Y1
 	VMULPD       Y1, Y0, Y1
@@ -2614,6 +2680,7 @@ loop4:
 
 varying3:
 	// 4 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (BX), Y0
 
 loop5:
@@ -2641,6 +2708,7 @@ loop5:
 
 varying2:
 	// 4 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (CX), Y0
 	VBROADCASTSD (BX), Y1
 
@@ -2665,6 +2733,7 @@ loop6:
 
 varying1:
 	// 4 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (DX), Y0
 	VBROADCASTSD (BX), Y1
 
@@ -2694,7 +2763,6 @@ TEXT ·addMulAVX2(SB), $0-48
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ c+24(FP), BX
-	XORL SI, SI
 	CMPQ varying+40(FP), $0x06
 	JEQ  varying6
 	CMPQ varying+40(FP), $0x05
@@ -2709,6 +2777,8 @@ TEXT ·addMulAVX2(SB), $0-48
 	JEQ  varying1
 
 	// 4 vectors at a time
+	XORL SI, SI
+
 loop1:
 	VMOVUPD (DX)(SI*8), Y0
 	VADDPD  (CX)(SI*8), Y0, Y0
@@ -2734,6 +2804,7 @@ loop1:
 
 varying6:
 	// 4 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (CX), Y0
 
 loop2:
@@ -2757,6 +2828,7 @@ loop2:
 
 varying5:
 	// 4 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (DX), Y0
 
 loop3:
@@ -2780,6 +2852,7 @@ loop3:
 
 varying4:
 	// 4 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (CX), Y0
 	VBROADCASTSD (DX), Y1
 	VADDPD       Y1, Y0, Y1
@@ -2801,6 +2874,7 @@ loop4:
 
 varying3:
 	// 4 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (BX), Y0
 
 loop5:
@@ -2828,6 +2902,7 @@ loop5:
 
 varying2:
 	// 4 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (CX), Y0
 	VBROADCASTSD (BX), Y1
 
@@ -2852,6 +2927,7 @@ loop6:
 
 varying1:
 	// 4 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (DX), Y0
 	VBROADCASTSD (BX), Y1
 
@@ -2881,7 +2957,6 @@ TEXT ·diffMulAVX2(SB), $0-48
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ c+24(FP), BX
-	XORL SI, SI
 	CMPQ varying+40(FP), $0x06
 	JEQ  varying6
 	CMPQ varying+40(FP), $0x05
@@ -2896,6 +2971,8 @@ TEXT ·diffMulAVX2(SB), $0-48
 	JEQ  varying1
 
 	// 4 vectors at a time
+	XORL SI, SI
+
 loop1:
 	VMOVUPD (CX)(SI*8), Y0
 	VSUBPD  (DX)(SI*8), Y0, Y0
@@ -2921,6 +2998,7 @@ loop1:
 
 varying6:
 	// 4 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (CX), Y0
 
 loop2:
@@ -2944,6 +3022,7 @@ loop2:
 
 varying5:
 	// 4 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (DX), Y0
 
 loop3:
@@ -2971,6 +3050,7 @@ loop3:
 
 varying4:
 	// 4 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (CX), Y0
 	VBROADCASTSD (DX), Y1
 	VSUBPD       Y1, Y0, Y1
@@ -2992,6 +3072,7 @@ loop4:
 
 varying3:
 	// 4 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (BX), Y0
 
 loop5:
@@ -3019,6 +3100,7 @@ loop5:
 
 varying2:
 	// 4 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (CX), Y0
 	VBROADCASTSD (BX), Y1
 
@@ -3043,6 +3125,7 @@ loop6:
 
 varying1:
 	// 4 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (DX), Y0
 	VBROADCASTSD (BX), Y1
 
@@ -3075,13 +3158,14 @@ TEXT ·squareAddAVX2(SB), $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ y+16(FP), DX
-	XORL BX, BX
 	CMPQ varying+32(FP), $0x02
 	JEQ  varying2
 	CMPQ varying+32(FP), $0x01
 	JEQ  varying1
 
 	// 4 vectors at a time
+	XORL BX, BX
+
 loop1:
 	VMOVUPD (CX)(BX*8), Y0
 	VMOVUPD 32(CX)(BX*8), Y1
@@ -3107,6 +3191,7 @@ loop1:
 
 varying2:
 	// 4 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (CX), Y0
 	VMULPD       Y0, Y0, Y0
 
@@ -3127,6 +3212,7 @@ loop2:
 
 varying1:
 	// 4 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (DX), Y0
 
 loop3:
@@ -3158,13 +3244,14 @@ TEXT ·diffSquareAVX2(SB), $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ y+16(FP), DX
-	XORL BX, BX
 	CMPQ varying+32(FP), $0x02
 	JEQ  varying2
 	CMPQ varying+32(FP), $0x01
 	JEQ  varying1
 
 	// 4 vectors at a time
+	XORL BX, BX
+
 loop1:
 	VMOVUPD (CX)(BX*8), Y0
 	VSUBPD  (DX)(BX*8), Y0, Y0
@@ -3190,6 +3277,7 @@ loop1:
 
 varying2:
 	// 4 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (CX), Y0
 
 loop2:
@@ -3213,6 +3301,7 @@ loop2:
 
 varying1:
 	// 4 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (DX), Y0
 
 loop3:
@@ -3245,7 +3334,6 @@ TEXT ·diffSquareAddAVX2(SB), $0-48
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ c+24(FP), BX
-	XORL SI, SI
 	CMPQ varying+40(FP), $0x06
 	JEQ  varying6
 	CMPQ varying+40(FP), $0x05
@@ -3260,6 +3348,8 @@ TEXT ·diffSquareAddAVX2(SB), $0-48
 	JEQ  varying1
 
 	// 4 vectors at a time
+	XORL SI, SI
+
 loop1:
 	VMOVUPD (CX)(SI*8), Y0
 	VSUBPD  (DX)(SI*8), Y0, Y0
@@ -3289,6 +3379,7 @@ loop1:
 
 varying6:
 	// 4 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (CX), Y0
 
 loop2:
@@ -3316,6 +3407,7 @@ loop2:
 
 varying5:
 	// 4 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (DX), Y0
 
 loop3:
@@ -3347,6 +3439,7 @@ loop3:
 
 varying4:
 	// 4 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (CX), Y0
 	VBROADCASTSD (DX), Y1
 	VSUBPD       Y1, Y0, Y1
@@ -3369,6 +3462,7 @@ loop4:
 
 varying3:
 	// 4 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (BX), Y0
 
 loop5:
@@ -3400,6 +3494,7 @@ loop5:
 
 varying2:
 	// 4 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (CX), Y0
 	VBROADCASTSD (BX), Y1
 
@@ -3428,6 +3523,7 @@ loop6:
 
 varying1:
 	// 4 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (DX), Y0
 	VBROADCASTSD (BX), Y1
 

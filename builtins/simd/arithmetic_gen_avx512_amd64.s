@@ -9,9 +9,9 @@
 TEXT ·negAVX512(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
-	XORL DX, DX
 
 	// 2 vectors at a time
+	XORL         DX, DX
 	VBROADCASTSD constants<>+0(SB), Z0
 
 loop1:
@@ -30,9 +30,9 @@ loop1:
 TEXT ·absAVX512(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
-	XORL DX, DX
 
 	// 2 vectors at a time
+	XORL         DX, DX
 	VBROADCASTSD constants<>+32(SB), Z0
 
 loop1:
@@ -51,9 +51,10 @@ loop1:
 TEXT ·sqrtAVX512(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
-	XORL DX, DX
 
 	// 2 vectors at a time
+	XORL DX, DX
+
 loop1:
 	VSQRTPD (CX)(DX*8), Z0
 	VSQRTPD 64(CX)(DX*8), Z1
@@ -70,9 +71,10 @@ loop1:
 TEXT ·floorAVX512(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
-	XORL DX, DX
 
 	// 2 vectors at a time
+	XORL DX, DX
+
 loop1:
 	VRNDSCALEPD $0x09, (CX)(DX*8), Z0
 	VRNDSCALEPD $0x09, 64(CX)(DX*8), Z1
@@ -89,9 +91,10 @@ loop1:
 TEXT ·ceilAVX512(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
-	XORL DX, DX
 
 	// 2 vectors at a time
+	XORL DX, DX
+
 loop1:
 	VRNDSCALEPD $0x0a, (CX)(DX*8), Z0
 	VRNDSCALEPD $0x0a, 64(CX)(DX*8), Z1
@@ -108,9 +111,10 @@ loop1:
 TEXT ·roundAVX512(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
-	XORL DX, DX
 
 	// 2 vectors at a time
+	XORL DX, DX
+
 loop1:
 	VRNDSCALEPD $0x08, (CX)(DX*8), Z0
 	VRNDSCALEPD $0x08, 64(CX)(DX*8), Z1
@@ -127,9 +131,9 @@ loop1:
 TEXT ·signAVX512(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
-	XORL DX, DX
 
 	// 2 vectors at a time
+	XORL         DX, DX
 	VBROADCASTSD constants<>+32(SB), Z0
 	VBROADCASTSD constants<>+64(SB), Z1
 	VBROADCASTSD constants<>+0(SB), Z2
@@ -161,9 +165,9 @@ loop1:
 TEXT ·notAVX512(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
-	XORL DX, DX
 
 	// 2 vectors at a time
+	XORL         DX, DX
 	VBROADCASTSD constants<>+96(SB), Z0
 
 loop1:
@@ -183,13 +187,14 @@ TEXT ·addAVX512(SB), $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ y+16(FP), DX
-	XORL BX, BX
 	CMPQ varying+32(FP), $0x02
 	JEQ  varying2
 	CMPQ varying+32(FP), $0x01
 	JEQ  varying1
 
 	// 2 vectors at a time
+	XORL BX, BX
+
 loop1:
 	VMOVUPD (DX)(BX*8), Z0
 	VADDPD  (CX)(BX*8), Z0, Z0
@@ -205,6 +210,7 @@ loop1:
 
 varying2:
 	// 2 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (CX), Z0
 
 loop2:
@@ -220,6 +226,7 @@ loop2:
 
 varying1:
 	// 2 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (DX), Z0
 
 loop3:
@@ -239,13 +246,14 @@ TEXT ·subAVX512(SB), $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ y+16(FP), DX
-	XORL BX, BX
 	CMPQ varying+32(FP), $0x02
 	JEQ  varying2
 	CMPQ varying+32(FP), $0x01
 	JEQ  varying1
 
 	// 2 vectors at a time
+	XORL BX, BX
+
 loop1:
 	VMOVUPD (CX)(BX*8), Z0
 	VSUBPD  (DX)(BX*8), Z0, Z0
@@ -261,6 +269,7 @@ loop1:
 
 varying2:
 	// 2 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (CX), Z0
 
 loop2:
@@ -276,6 +285,7 @@ loop2:
 
 varying1:
 	// 2 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (DX), Z0
 
 loop3:
@@ -297,13 +307,14 @@ TEXT ·mulAVX512(SB), $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ y+16(FP), DX
-	XORL BX, BX
 	CMPQ varying+32(FP), $0x02
 	JEQ  varying2
 	CMPQ varying+32(FP), $0x01
 	JEQ  varying1
 
 	// 2 vectors at a time
+	XORL BX, BX
+
 loop1:
 	VMOVUPD (DX)(BX*8), Z0
 	VMULPD  (CX)(BX*8), Z0, Z0
@@ -319,6 +330,7 @@ loop1:
 
 varying2:
 	// 2 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (CX), Z0
 
 loop2:
@@ -334,6 +346,7 @@ loop2:
 
 varying1:
 	// 2 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (DX), Z0
 
 loop3:
@@ -353,13 +366,14 @@ TEXT ·divAVX512(SB), $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ y+16(FP), DX
-	XORL BX, BX
 	CMPQ varying+32(FP), $0x02
 	JEQ  varying2
 	CMPQ varying+32(FP), $0x01
 	JEQ  varying1
 
 	// 2 vectors at a time
+	XORL BX, BX
+
 loop1:
 	VMOVUPD (CX)(BX*8), Z0
 	VDIVPD  (DX)(BX*8), Z0, Z0
@@ -375,6 +389,7 @@ loop1:
 
 varying2:
 	// 2 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (CX), Z0
 
 loop2:
@@ -390,6 +405,7 @@ loop2:
 
 varying1:
 	// 2 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (DX), Z0
 
 loop3:
@@ -411,13 +427,14 @@ TEXT ·minAVX512(SB), $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ y+16(FP), DX
-	XORL BX, BX
 	CMPQ varying+32(FP), $0x02
 	JEQ  varying2
 	CMPQ varying+32(FP), $0x01
 	JEQ  varying1
 
 	// 2 vectors at a time
+	XORL BX, BX
+
 loop1:
 	VMOVUPD (CX)(BX*8), Z0
 	VMOVUPD 64(CX)(BX*8), Z1
@@ -439,6 +456,7 @@ loop1:
 
 varying2:
 	// 2 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (CX), Z0
 
 loop2:
@@ -460,6 +478,7 @@ loop2:
 
 varying1:
 	// 2 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (DX), Z0
 
 loop3:
@@ -485,13 +504,13 @@ TEXT ·maxAVX512(SB), $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ y+16(FP), DX
-	XORL BX, BX
 	CMPQ varying+32(FP), $0x02
 	JEQ  varying2
 	CMPQ varying+32(FP), $0x01
 	JEQ  varying1
 
 	// 2 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD constants<>+128(SB), Z0
 
 loop1:
@@ -519,6 +538,7 @@ loop1:
 
 varying2:
 	// 2 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (CX), Z0
 	VBROADCASTSD constants<>+128(SB), Z1
 
@@ -545,6 +565,7 @@ loop2:
 
 varying1:
 	// 2 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (DX), Z0
 	VBROADCASTSD constants<>+128(SB), Z1
 
@@ -575,13 +596,13 @@ TEXT ·lessAVX512(SB), $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ y+16(FP), DX
-	XORL BX, BX
 	CMPQ varying+32(FP), $0x02
 	JEQ  varying2
 	CMPQ varying+32(FP), $0x01
 	JEQ  varying1
 
 	// 2 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD constants<>+96(SB), Z0
 	VBROADCASTSD constants<>+128(SB), Z1
 
@@ -608,6 +629,7 @@ loop1:
 
 varying2:
 	// 2 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (CX), Z0
 	VBROADCASTSD constants<>+96(SB), Z1
 	VBROADCASTSD constants<>+128(SB), Z2
@@ -633,6 +655,7 @@ loop2:
 
 varying1:
 	// 2 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (DX), Z0
 	VBROADCASTSD constants<>+96(SB), Z1
 	VBROADCASTSD constants<>+128(SB), Z2
@@ -662,13 +685,13 @@ TEXT ·lessEqualAVX512(SB), $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ y+16(FP), DX
-	XORL BX, BX
 	CMPQ varying+32(FP), $0x02
 	JEQ  varying2
 	CMPQ varying+32(FP), $0x01
 	JEQ  varying1
 
 	// 2 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD constants<>+96(SB), Z0
 	VBROADCASTSD constants<>+128(SB), Z1
 
@@ -695,6 +718,7 @@ loop1:
 
 varying2:
 	// 2 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (CX), Z0
 	VBROADCASTSD constants<>+96(SB), Z1
 	VBROADCASTSD constants<>+128(SB), Z2
@@ -720,6 +744,7 @@ loop2:
 
 varying1:
 	// 2 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (DX), Z0
 	VBROADCASTSD constants<>+96(SB), Z1
 	VBROADCASTSD constants<>+128(SB), Z2
@@ -749,13 +774,13 @@ TEXT ·equalAVX512(SB), $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ y+16(FP), DX
-	XORL BX, BX
 	CMPQ varying+32(FP), $0x02
 	JEQ  varying2
 	CMPQ varying+32(FP), $0x01
 	JEQ  varying1
 
 	// 2 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD constants<>+96(SB), Z0
 	VBROADCASTSD constants<>+128(SB), Z1
 
@@ -782,6 +807,7 @@ loop1:
 
 varying2:
 	// 2 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (CX), Z0
 	VBROADCASTSD constants<>+96(SB), Z1
 	VBROADCASTSD constants<>+128(SB), Z2
@@ -807,6 +833,7 @@ loop2:
 
 varying1:
 	// 2 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (DX), Z0
 	VBROADCASTSD constants<>+96(SB), Z1
 	VBROADCASTSD constants<>+128(SB), Z2
@@ -836,13 +863,13 @@ TEXT ·notEqualAVX512(SB), $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ y+16(FP), DX
-	XORL BX, BX
 	CMPQ varying+32(FP), $0x02
 	JEQ  varying2
 	CMPQ varying+32(FP), $0x01
 	JEQ  varying1
 
 	// 2 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD constants<>+96(SB), Z0
 	VBROADCASTSD constants<>+128(SB), Z1
 
@@ -869,6 +896,7 @@ loop1:
 
 varying2:
 	// 2 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (CX), Z0
 	VBROADCASTSD constants<>+96(SB), Z1
 	VBROADCASTSD constants<>+128(SB), Z2
@@ -894,6 +922,7 @@ loop2:
 
 varying1:
 	// 2 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (DX), Z0
 	VBROADCASTSD constants<>+96(SB), Z1
 	VBROADCASTSD constants<>+128(SB), Z2
@@ -923,13 +952,13 @@ TEXT ·andAVX512(SB), $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ y+16(FP), DX
-	XORL BX, BX
 	CMPQ varying+32(FP), $0x02
 	JEQ  varying2
 	CMPQ varying+32(FP), $0x01
 	JEQ  varying1
 
 	// 2 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD constants<>+64(SB), Z0
 
 loop1:
@@ -957,6 +986,7 @@ loop1:
 
 varying2:
 	// 2 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (CX), Z0
 	VBROADCASTSD constants<>+64(SB), Z1
 	VCMPPD       $0x04, Z1, Z0, K1
@@ -983,6 +1013,7 @@ loop2:
 
 varying1:
 	// 2 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (DX), Z0
 	VBROADCASTSD constants<>+64(SB), Z1
 	VCMPPD       $0x04, Z1, Z0, K1
@@ -1013,13 +1044,13 @@ TEXT ·orAVX512(SB), $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ y+16(FP), DX
-	XORL BX, BX
 	CMPQ varying+32(FP), $0x02
 	JEQ  varying2
 	CMPQ varying+32(FP), $0x01
 	JEQ  varying1
 
 	// 2 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD constants<>+96(SB), Z0
 
 loop1:
@@ -1047,6 +1078,7 @@ loop1:
 
 varying2:
 	// 2 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (CX), Z0
 	VBROADCASTSD constants<>+96(SB), Z1
 	VCMPPD       $0x00, Z1, Z0, K1
@@ -1073,6 +1105,7 @@ loop2:
 
 varying1:
 	// 2 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (DX), Z0
 	VBROADCASTSD constants<>+96(SB), Z1
 	VCMPPD       $0x00, Z1, Z0, K1
@@ -1104,7 +1137,6 @@ TEXT ·selectAVX512(SB), $0-48
 	MOVQ c+8(FP), CX
 	MOVQ x+16(FP), DX
 	MOVQ y+24(FP), BX
-	XORL SI, SI
 	CMPQ varying+40(FP), $0x06
 	JEQ  varying6
 	CMPQ varying+40(FP), $0x05
@@ -1119,6 +1151,7 @@ TEXT ·selectAVX512(SB), $0-48
 	JEQ  varying1
 
 	// 2 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD constants<>+96(SB), Z0
 	VBROADCASTSD constants<>+128(SB), Z1
 
@@ -1145,6 +1178,7 @@ loop1:
 
 varying6:
 	// 2 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (CX), Z0
 	VCMPPD       $0x03, Z0, Z0, K1
 	VBROADCASTSD constants<>+96(SB), Z1
@@ -1168,6 +1202,7 @@ loop2:
 
 varying5:
 	// 2 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (DX), Z0
 	VBROADCASTSD constants<>+96(SB), Z1
 	VBROADCASTSD constants<>+128(SB), Z2
@@ -1195,6 +1230,7 @@ loop3:
 
 varying4:
 	// 2 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (CX), Z0
 	VBROADCASTSD (DX), Z1
 	VCMPPD       $0x03, Z0, Z0, K1
@@ -1219,6 +1255,7 @@ loop4:
 
 varying3:
 	// 2 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (BX), Z0
 	VBROADCASTSD constants<>+96(SB), Z1
 	VBROADCASTSD constants<>+128(SB), Z2
@@ -1244,6 +1281,7 @@ loop5:
 
 varying2:
 	// 2 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (CX), Z0
 	VBROADCASTSD (BX), Z1
 	VCMPPD       $0x03, Z0, Z0, K1
@@ -1266,6 +1304,7 @@ loop6:
 
 varying1:
 	// 2 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (DX), Z0
 	VBROADCASTSD (BX), Z1
 	VBROADCASTSD constants<>+96(SB), Z2
@@ -1297,7 +1336,6 @@ TEXT ·betweenAVX512(SB), $0-48
 	MOVQ lo+8(FP), CX
 	MOVQ x+16(FP), DX
 	MOVQ hi+24(FP), BX
-	XORL SI, SI
 	CMPQ varying+40(FP), $0x06
 	JEQ  varying6
 	CMPQ varying+40(FP), $0x05
@@ -1312,6 +1350,7 @@ TEXT ·betweenAVX512(SB), $0-48
 	JEQ  varying1
 
 	// 2 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD constants<>+96(SB), Z0
 	VBROADCASTSD constants<>+128(SB), Z1
 
@@ -1348,6 +1387,7 @@ loop1:
 
 varying6:
 	// 2 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (CX), Z0
 	VBROADCASTSD constants<>+96(SB), Z1
 	VBROADCASTSD constants<>+128(SB), Z2
@@ -1383,6 +1423,7 @@ loop2:
 
 varying5:
 	// 2 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (DX), Z0
 	VCMPPD       $0x03, Z0, Z0, K1
 	VBROADCASTSD constants<>+96(SB), Z1
@@ -1417,6 +1458,7 @@ loop3:
 
 varying4:
 	// 2 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (CX), Z0
 	VBROADCASTSD (DX), Z1
 	VCMPPD       $0x16, Z0, Z1, K1
@@ -1449,6 +1491,7 @@ loop4:
 
 varying3:
 	// 2 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (BX), Z0
 	VBROADCASTSD constants<>+96(SB), Z1
 	VBROADCASTSD constants<>+128(SB), Z2
@@ -1484,6 +1527,7 @@ loop5:
 
 varying2:
 	// 2 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (CX), Z0
 	VBROADCASTSD (BX), Z1
 	VCMPPD       $0x03, Z1, Z0, K1
@@ -1517,6 +1561,7 @@ loop6:
 
 varying1:
 	// 2 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (DX), Z0
 	VBROADCASTSD (BX), Z1
 	VCMPPD       $0x16, Z0, Z1, K1
@@ -1554,7 +1599,6 @@ TEXT ·mulAddAVX512(SB), $0-48
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ c+24(FP), BX
-	XORL SI, SI
 	CMPQ varying+40(FP), $0x06
 	JEQ  varying6
 	CMPQ varying+40(FP), $0x05
@@ -1569,6 +1613,8 @@ TEXT ·mulAddAVX512(SB), $0-48
 	JEQ  varying1
 
 	// 2 vectors at a time
+	XORL SI, SI
+
 loop1:
 	VMOVUPD (DX)(SI*8), Z0
 	VMULPD  (CX)(SI*8), Z0, Z0
@@ -1586,6 +1632,7 @@ loop1:
 
 varying6:
 	// 2 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (CX), Z0
 
 loop2:
@@ -1603,6 +1650,7 @@ loop2:
 
 varying5:
 	// 2 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (DX), Z0
 
 loop3:
@@ -1620,6 +1668,7 @@ loop3:
 
 varying4:
 	// 2 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (CX), Z0
 	VBROADCASTSD (DX), Z1
 	VMULPD       Z1, Z0, Z1
@@ -1637,6 +1686,7 @@ loop4:
 
 varying3:
 	// 2 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (BX), Z0
 
 loop5:
@@ -1656,6 +1706,7 @@ loop5:
 
 varying2:
 	// 2 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (CX), Z0
 	VBROADCASTSD (BX), Z1
 
@@ -1674,6 +1725,7 @@ loop6:
 
 varying1:
 	// 2 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (DX), Z0
 	VBROADCASTSD (BX), Z1
 
@@ -1697,7 +1749,6 @@ TEXT ·mulSubAVX512(SB), $0-48
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ c+24(FP), BX
-	XORL SI, SI
 	CMPQ varying+40(FP), $0x06
 	JEQ  varying6
 	CMPQ varying+40(FP), $0x05
@@ -1712,6 +1763,8 @@ TEXT ·mulSubAVX512(SB), $0-48
 	JEQ  varying1
 
 	// 2 vectors at a time
+	XORL SI, SI
+
 loop1:
 	VMOVUPD (DX)(SI*8), Z0
 	VMULPD  (CX)(SI*8), Z0, Z0
@@ -1729,6 +1782,7 @@ loop1:
 
 varying6:
 	// 2 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (CX), Z0
 
 loop2:
@@ -1746,6 +1800,7 @@ loop2:
 
 varying5:
 	// 2 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (DX), Z0
 
 loop3:
@@ -1763,6 +1818,7 @@ loop3:
 
 varying4:
 	// 2 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (CX), Z0
 	VBROADCASTSD (DX), Z1
 	VMULPD       Z1, Z0, Z1
@@ -1780,6 +1836,7 @@ loop4:
 
 varying3:
 	// 2 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (BX), Z0
 
 loop5:
@@ -1799,6 +1856,7 @@ loop5:
 
 varying2:
 	// 2 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (CX), Z0
 	VBROADCASTSD (BX), Z1
 
@@ -1817,6 +1875,7 @@ loop6:
 
 varying1:
 	// 2 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (DX), Z0
 	VBROADCASTSD (BX), Z1
 
@@ -1840,7 +1899,6 @@ TEXT ·subMulAVX512(SB), $0-48
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ c+24(FP), BX
-	XORL SI, SI
 	CMPQ varying+40(FP), $0x06
 	JEQ  varying6
 	CMPQ varying+40(FP), $0x05
@@ -1855,6 +1913,8 @@ TEXT ·subMulAVX512(SB), $0-48
 	JEQ  varying1
 
 	// 2 vectors at a time
+	XORL SI, SI
+
 loop1:
 	VMOVUPD (DX)(SI*8), Z0
 	VMULPD  (CX)(SI*8), Z0, Z0
@@ -1874,6 +1934,7 @@ loop1:
 
 varying6:
 	// 2 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (CX), Z0
 
 loop2:
@@ -1893,6 +1954,7 @@ loop2:
 
 varying5:
 	// 2 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (DX), Z0
 
 loop3:
@@ -1912,6 +1974,7 @@ loop3:
 
 varying4:
 	// 2 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (CX), Z0
 	VBROADCASTSD (DX), Z1
 	VMULPD       Z1, Z0, Z1
@@ -1931,6 +1994,7 @@ loop4:
 
 varying3:
 	// 2 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (BX), Z0
 
 loop5:
@@ -1950,6 +2014,7 @@ loop5:
 
 varying2:
 	// 2 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (CX), Z0
 	VBROADCASTSD (BX), Z1
 
@@ -1968,6 +2033,7 @@ loop6:
 
 varying1:
 	// 2 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (DX), Z0
 	VBROADCASTSD (BX), Z1
 
@@ -1991,7 +2057,6 @@ TEXT ·addMulAVX512(SB), $0-48
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ c+24(FP), BX
-	XORL SI, SI
 	CMPQ varying+40(FP), $0x06
 	JEQ  varying6
 	CMPQ varying+40(FP), $0x05
@@ -2006,6 +2071,8 @@ TEXT ·addMulAVX512(SB), $0-48
 	JEQ  varying1
 
 	// 2 vectors at a time
+	XORL SI, SI
+
 loop1:
 	VMOVUPD (DX)(SI*8), Z0
 	VADDPD  (CX)(SI*8), Z0, Z0
@@ -2023,6 +2090,7 @@ loop1:
 
 varying6:
 	// 2 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (CX), Z0
 
 loop2:
@@ -2040,6 +2108,7 @@ loop2:
 
 varying5:
 	// 2 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (DX), Z0
 
 loop3:
@@ -2057,6 +2126,7 @@ loop3:
 
 varying4:
 	// 2 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (CX), Z0
 	VBROADCASTSD (DX), Z1
 	VADDPD       Z1, Z0, Z1
@@ -2074,6 +2144,7 @@ loop4:
 
 varying3:
 	// 2 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (BX), Z0
 
 loop5:
@@ -2093,6 +2164,7 @@ loop5:
 
 varying2:
 	// 2 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (CX), Z0
 	VBROADCASTSD (BX), Z1
 
@@ -2111,6 +2183,7 @@ loop6:
 
 varying1:
 	// 2 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (DX), Z0
 	VBROADCASTSD (BX), Z1
 
@@ -2134,7 +2207,6 @@ TEXT ·diffMulAVX512(SB), $0-48
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ c+24(FP), BX
-	XORL SI, SI
 	CMPQ varying+40(FP), $0x06
 	JEQ  varying6
 	CMPQ varying+40(FP), $0x05
@@ -2149,6 +2221,8 @@ TEXT ·diffMulAVX512(SB), $0-48
 	JEQ  varying1
 
 	// 2 vectors at a time
+	XORL SI, SI
+
 loop1:
 	VMOVUPD (CX)(SI*8), Z0
 	VSUBPD  (DX)(SI*8), Z0, Z0
@@ -2166,6 +2240,7 @@ loop1:
 
 varying6:
 	// 2 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (CX), Z0
 
 loop2:
@@ -2183,6 +2258,7 @@ loop2:
 
 varying5:
 	// 2 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (DX), Z0
 
 loop3:
@@ -2202,6 +2278,7 @@ loop3:
 
 varying4:
 	// 2 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (CX), Z0
 	VBROADCASTSD (DX), Z1
 	VSUBPD       Z1, Z0, Z1
@@ -2219,6 +2296,7 @@ loop4:
 
 varying3:
 	// 2 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (BX), Z0
 
 loop5:
@@ -2238,6 +2316,7 @@ loop5:
 
 varying2:
 	// 2 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (CX), Z0
 	VBROADCASTSD (BX), Z1
 
@@ -2256,6 +2335,7 @@ loop6:
 
 varying1:
 	// 2 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (DX), Z0
 	VBROADCASTSD (BX), Z1
 
@@ -2280,13 +2360,14 @@ TEXT ·squareAddAVX512(SB), $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ y+16(FP), DX
-	XORL BX, BX
 	CMPQ varying+32(FP), $0x02
 	JEQ  varying2
 	CMPQ varying+32(FP), $0x01
 	JEQ  varying1
 
 	// 2 vectors at a time
+	XORL BX, BX
+
 loop1:
 	VMOVUPD (CX)(BX*8), Z0
 	VMOVUPD 64(CX)(BX*8), Z1
@@ -2304,6 +2385,7 @@ loop1:
 
 varying2:
 	// 2 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (CX), Z0
 	VMULPD       Z0, Z0, Z0
 
@@ -2320,6 +2402,7 @@ loop2:
 
 varying1:
 	// 2 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (DX), Z0
 
 loop3:
@@ -2343,13 +2426,14 @@ TEXT ·diffSquareAVX512(SB), $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ y+16(FP), DX
-	XORL BX, BX
 	CMPQ varying+32(FP), $0x02
 	JEQ  varying2
 	CMPQ varying+32(FP), $0x01
 	JEQ  varying1
 
 	// 2 vectors at a time
+	XORL BX, BX
+
 loop1:
 	VMOVUPD (CX)(BX*8), Z0
 	VSUBPD  (DX)(BX*8), Z0, Z0
@@ -2367,6 +2451,7 @@ loop1:
 
 varying2:
 	// 2 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (CX), Z0
 
 loop2:
@@ -2384,6 +2469,7 @@ loop2:
 
 varying1:
 	// 2 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (DX), Z0
 
 loop3:
@@ -2408,7 +2494,6 @@ TEXT ·diffSquareAddAVX512(SB), $0-48
 	MOVQ a+8(FP), CX
 	MOVQ b+16(FP), DX
 	MOVQ c+24(FP), BX
-	XORL SI, SI
 	CMPQ varying+40(FP), $0x06
 	JEQ  varying6
 	CMPQ varying+40(FP), $0x05
@@ -2423,6 +2508,8 @@ TEXT ·diffSquareAddAVX512(SB), $0-48
 	JEQ  varying1
 
 	// 2 vectors at a time
+	XORL SI, SI
+
 loop1:
 	VMOVUPD (CX)(SI*8), Z0
 	VSUBPD  (DX)(SI*8), Z0, Z0
@@ -2442,6 +2529,7 @@ loop1:
 
 varying6:
 	// 2 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (CX), Z0
 
 loop2:
@@ -2461,6 +2549,7 @@ loop2:
 
 varying5:
 	// 2 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (DX), Z0
 
 loop3:
@@ -2482,6 +2571,7 @@ loop3:
 
 varying4:
 	// 2 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (CX), Z0
 	VBROADCASTSD (DX), Z1
 	VSUBPD       Z1, Z0, Z1
@@ -2500,6 +2590,7 @@ loop4:
 
 varying3:
 	// 2 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (BX), Z0
 
 loop5:
@@ -2521,6 +2612,7 @@ loop5:
 
 varying2:
 	// 2 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (CX), Z0
 	VBROADCASTSD (BX), Z1
 
@@ -2541,6 +2633,7 @@ loop6:
 
 varying1:
 	// 2 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD (DX), Z0
 	VBROADCASTSD (BX), Z1
 

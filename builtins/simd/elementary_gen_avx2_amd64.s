@@ -9,115 +9,116 @@
 TEXT ·expAVX2(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
-	XORL DX, DX
 
 	// 2 vectors at a time
+	XORL    DX, DX
 	VMOVUPD constants<>+0(SB), Y0
 	VMOVUPD constants<>+32(SB), Y1
 	VMOVUPD constants<>+64(SB), Y2
 	VMOVUPD constants<>+96(SB), Y3
 	VMOVUPD constants<>+128(SB), Y4
-	VMOVUPD constants<>+160(SB), Y5
 
 loop1:
+	VMOVUPD      Y1, Y5
+	VFMADD231PD  (CX)(DX*8), Y0, Y5
 	VMOVUPD      Y1, Y6
-	VFMADD231PD  (CX)(DX*8), Y0, Y6
-	VMOVUPD      Y1, Y7
-	VFMADD231PD  32(CX)(DX*8), Y0, Y7
+	VFMADD231PD  32(CX)(DX*8), Y0, Y6
+	VSUBPD       Y1, Y5, Y7
 	VSUBPD       Y1, Y6, Y8
-	VSUBPD       Y1, Y7, Y9
-	VMOVUPD      (CX)(DX*8), Y10
+	VMOVUPD      (CX)(DX*8), Y9
+	VFNMADD231PD Y2, Y7, Y9
+	VMOVUPD      32(CX)(DX*8), Y10
 	VFNMADD231PD Y2, Y8, Y10
-	VMOVUPD      32(CX)(DX*8), Y11
-	VFNMADD231PD Y2, Y9, Y11
+	VFNMADD213PD Y9, Y3, Y7
 	VFNMADD213PD Y10, Y3, Y8
-	VFNMADD213PD Y11, Y3, Y9
-	VMOVUPD      Y5, Y11
-	VFMADD231PD  Y8, Y4, Y11
-	VMOVUPD      Y5, Y10
-	VFMADD231PD  Y9, Y4, Y10
-	VMOVUPD      constants<>+192(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VFMADD213PD  Y12, Y9, Y10
-	VMOVUPD      constants<>+224(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VFMADD213PD  Y12, Y9, Y10
-	VMOVUPD      constants<>+256(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VFMADD213PD  Y12, Y9, Y10
-	VMOVUPD      constants<>+288(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VFMADD213PD  Y12, Y9, Y10
-	VMOVUPD      constants<>+320(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VFMADD213PD  Y12, Y9, Y10
-	VMOVUPD      constants<>+352(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VFMADD213PD  Y12, Y9, Y10
-	VMOVUPD      constants<>+384(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VFMADD213PD  Y12, Y9, Y10
-	VMOVUPD      constants<>+416(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VFMADD213PD  Y12, Y9, Y10
-	VMOVUPD      constants<>+448(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VFMADD213PD  Y12, Y9, Y10
-	VMOVUPD      constants<>+448(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VFMADD213PD  Y12, Y9, Y10
-	VMOVUPD      constants<>+480(SB), Y12
-	VANDPD       (CX)(DX*8), Y12, Y9
-	VANDPD       32(CX)(DX*8), Y12, Y12
-	VMOVUPD      constants<>+512(SB), Y8
-	VCMPPD       $0x15, Y8, Y9, Y9
-	VCMPPD       $0x15, Y8, Y12, Y8
+	VMOVUPD      constants<>+160(SB), Y10
+	VMOVUPD      Y10, Y9
+	VFMADD231PD  Y7, Y4, Y9
+	VFMADD231PD  Y8, Y4, Y10
+	VMOVUPD      constants<>+192(SB), Y11
+	VFMADD213PD  Y11, Y7, Y9
+	VFMADD213PD  Y11, Y8, Y10
+	VMOVUPD      constants<>+224(SB), Y11
+	VFMADD213PD  Y11, Y7, Y9
+	VFMADD213PD  Y11, Y8, Y10
+	VMOVUPD      constants<>+256(SB), Y11
+	VFMADD213PD  Y11, Y7, Y9
+	VFMADD213PD  Y11, Y8, Y10
+	VMOVUPD      constants<>+288(SB), Y11
+	VFMADD213PD  Y11, Y7, Y9
+	VFMADD213PD  Y11, Y8, Y10
+	VMOVUPD      constants<>+320(SB), Y11
+	VFMADD213PD  Y11, Y7, Y9
+	VFMADD213PD  Y11, Y8, Y10
+	VMOVUPD      constants<>+352(SB), Y11
+	VFMADD213PD  Y11, Y7, Y9
+	VFMADD213PD  Y11, Y8, Y10
+	VMOVUPD      constants<>+384(SB), Y11
+	VFMADD213PD  Y11, Y7, Y9
+	VFMADD213PD  Y11, Y8, Y10
+	VMOVUPD      constants<>+416(SB), Y11
+	VFMADD213PD  Y11, Y7, Y9
+	VFMADD213PD  Y11, Y8, Y10
+	VMOVUPD      constants<>+448(SB), Y11
+	VFMADD213PD  Y11, Y7, Y9
+	VFMADD213PD  Y11, Y8, Y10
+	VMOVUPD      constants<>+448(SB), Y11
+	VFMADD213PD  Y11, Y7, Y9
+	VFMADD213PD  Y11, Y8, Y10
+	VMOVUPD      constants<>+480(SB), Y11
+	VANDPD       (CX)(DX*8), Y11, Y8
+	VANDPD       32(CX)(DX*8), Y11, Y11
+	VMOVUPD      constants<>+512(SB), Y7
+	VCMPPD       $0x15, Y7, Y8, Y8
+	VCMPPD       $0x15, Y7, Y11, Y7
+	VPSLLQ       $0x34, Y5, Y11
 	VPSLLQ       $0x34, Y6, Y12
-	VPSLLQ       $0x34, Y7, Y13
-	VPADDQ       Y12, Y11, Y12
-	VPADDQ       Y13, Y10, Y13
-	VORPD        Y8, Y9, Y14
-	VMOVMSKPD    Y14, BX
+	VPADDQ       Y11, Y9, Y11
+	VPADDQ       Y12, Y10, Y12
+	VORPD        Y7, Y8, Y13
+	VMOVMSKPD    Y13, BX
 	TESTL        BX, BX
 	JEQ          skip2
-	VSUBPD       Y1, Y6, Y14
-	VMOVUPD      Y1, Y15
-	VFMADD231PD  constants<>+544(SB), Y14, Y15
-	VSUBPD       Y15, Y6, Y6
+	VSUBPD       Y1, Y5, Y13
+	VMOVUPD      Y1, Y14
+	VFMADD231PD  constants<>+544(SB), Y13, Y14
+	VSUBPD       Y14, Y5, Y5
+	VADDPD       Y1, Y5, Y5
+	VANDPD       constants<>+480(SB), Y13, Y15
+	VCMPPD       $0x1e, constants<>+576(SB), Y15, Y15
+	VBLENDVPD    Y15, constants<>+608(SB), Y9, Y9
+	VPSLLQ       $0x34, Y14, Y14
+	VPADDQ       constants<>+448(SB), Y14, Y14
+	VMULPD       Y14, Y9, Y14
+	VPSLLQ       $0x34, Y5, Y5
+	VPADDQ       constants<>+448(SB), Y5, Y5
+	VMULPD       Y5, Y14, Y5
+	VCMPPD       $0x1e, constants<>+608(SB), Y13, Y13
+	VANDPD       constants<>+640(SB), Y13, Y13
+	VBLENDVPD    Y15, Y13, Y5, Y5
+	VBLENDVPD    Y8, Y5, Y11, Y11
+	VSUBPD       Y1, Y6, Y5
+	VMOVUPD      Y1, Y8
+	VFMADD231PD  constants<>+544(SB), Y5, Y8
+	VSUBPD       Y8, Y6, Y6
 	VADDPD       Y1, Y6, Y6
-	VPSLLQ       $0x34, Y15, Y15
-	VPADDQ       constants<>+448(SB), Y15, Y15
-	VMULPD       Y15, Y11, Y15
+	VANDPD       constants<>+480(SB), Y5, Y13
+	VCMPPD       $0x1e, constants<>+576(SB), Y13, Y13
+	VBLENDVPD    Y13, constants<>+608(SB), Y10, Y10
+	VPSLLQ       $0x34, Y8, Y8
+	VPADDQ       constants<>+448(SB), Y8, Y8
+	VMULPD       Y8, Y10, Y8
 	VPSLLQ       $0x34, Y6, Y6
 	VPADDQ       constants<>+448(SB), Y6, Y6
-	VMULPD       Y6, Y15, Y6
-	VANDPD       constants<>+480(SB), Y14, Y15
-	VCMPPD       $0x1e, constants<>+576(SB), Y15, Y15
-	VCMPPD       $0x1e, constants<>+608(SB), Y14, Y14
-	VANDPD       constants<>+640(SB), Y14, Y14
-	VBLENDVPD    Y15, Y14, Y6, Y6
-	VBLENDVPD    Y9, Y6, Y12, Y12
-	VSUBPD       Y1, Y7, Y6
-	VMOVUPD      Y1, Y9
-	VFMADD231PD  constants<>+544(SB), Y6, Y9
-	VSUBPD       Y9, Y7, Y7
-	VADDPD       Y1, Y7, Y7
-	VPSLLQ       $0x34, Y9, Y9
-	VPADDQ       constants<>+448(SB), Y9, Y9
-	VMULPD       Y9, Y10, Y9
-	VPSLLQ       $0x34, Y7, Y7
-	VPADDQ       constants<>+448(SB), Y7, Y7
-	VMULPD       Y7, Y9, Y7
-	VANDPD       constants<>+480(SB), Y6, Y9
-	VCMPPD       $0x1e, constants<>+576(SB), Y9, Y9
-	VCMPPD       $0x1e, constants<>+608(SB), Y6, Y6
-	VANDPD       constants<>+640(SB), Y6, Y6
-	VBLENDVPD    Y9, Y6, Y7, Y7
-	VBLENDVPD    Y8, Y7, Y13, Y13
+	VMULPD       Y6, Y8, Y6
+	VCMPPD       $0x1e, constants<>+608(SB), Y5, Y5
+	VANDPD       constants<>+640(SB), Y5, Y5
+	VBLENDVPD    Y13, Y5, Y6, Y6
+	VBLENDVPD    Y7, Y6, Y12, Y12
 
 skip2:
-	VMOVUPD Y12, (AX)(DX*8)
-	VMOVUPD Y13, 32(AX)(DX*8)
+	VMOVUPD Y11, (AX)(DX*8)
+	VMOVUPD Y12, 32(AX)(DX*8)
 	ADDQ    $0x08, DX
 	CMPQ    DX, n+16(FP)
 	JLT     loop1
@@ -129,9 +130,10 @@ skip2:
 TEXT ·expm1AVX2(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
-	XORL DX, DX
 
 	// 4 vectors at a time
+	XORL DX, DX
+
 loop1:
 	VMOVUPD      constants<>+672(SB), Y0
 	VMAXPD       (CX)(DX*8), Y0, Y1
@@ -289,17 +291,18 @@ loop1:
 	VFMADD231PD  constants<>+544(SB), Y10, Y13
 	VSUBPD       Y13, Y11, Y11
 	VADDPD       constants<>+32(SB), Y11, Y11
+	VANDPD       constants<>+480(SB), Y10, Y9
+	VCMPPD       $0x1e, constants<>+576(SB), Y9, Y9
+	VBLENDVPD    Y9, constants<>+608(SB), Y15, Y15
 	VPSLLQ       $0x34, Y13, Y13
 	VPADDQ       constants<>+448(SB), Y13, Y13
 	VMULPD       Y13, Y15, Y13
 	VPSLLQ       $0x34, Y11, Y11
 	VPADDQ       constants<>+448(SB), Y11, Y11
 	VMULPD       Y11, Y13, Y11
-	VANDPD       constants<>+480(SB), Y10, Y13
-	VCMPPD       $0x1e, constants<>+576(SB), Y13, Y13
 	VCMPPD       $0x1e, constants<>+608(SB), Y10, Y10
 	VANDPD       constants<>+640(SB), Y10, Y10
-	VBLENDVPD    Y13, Y10, Y11, Y11
+	VBLENDVPD    Y9, Y10, Y11, Y11
 	VBLENDVPD    Y7, Y11, Y6, Y6
 
 skip3:
@@ -332,18 +335,19 @@ skip3:
 	TESTL        BX, BX
 	JEQ          skip4
 	VSUBPD       constants<>+32(SB), Y6, Y10
-	VMOVUPD      constants<>+32(SB), Y13
-	VFMADD231PD  constants<>+544(SB), Y10, Y13
-	VSUBPD       Y13, Y6, Y6
+	VMOVUPD      constants<>+32(SB), Y9
+	VFMADD231PD  constants<>+544(SB), Y10, Y9
+	VSUBPD       Y9, Y6, Y6
 	VADDPD       constants<>+32(SB), Y6, Y6
-	VPSLLQ       $0x34, Y13, Y13
-	VPADDQ       constants<>+448(SB), Y13, Y13
-	VMULPD       Y13, Y11, Y13
-	VPSLLQ       $0x34, Y6, Y6
-	VPADDQ       constants<>+448(SB), Y6, Y6
-	VMULPD       Y6, Y13, Y6
 	VANDPD       constants<>+480(SB), Y10, Y13
 	VCMPPD       $0x1e, constants<>+576(SB), Y13, Y13
+	VBLENDVPD    Y13, constants<>+608(SB), Y11, Y11
+	VPSLLQ       $0x34, Y9, Y9
+	VPADDQ       constants<>+448(SB), Y9, Y9
+	VMULPD       Y9, Y11, Y9
+	VPSLLQ       $0x34, Y6, Y6
+	VPADDQ       constants<>+448(SB), Y6, Y6
+	VMULPD       Y6, Y9, Y6
 	VCMPPD       $0x1e, constants<>+608(SB), Y10, Y10
 	VANDPD       constants<>+640(SB), Y10, Y10
 	VBLENDVPD    Y13, Y10, Y6, Y6
@@ -383,17 +387,18 @@ skip4:
 	VFMADD231PD  constants<>+544(SB), Y10, Y13
 	VSUBPD       Y13, Y7, Y7
 	VADDPD       constants<>+32(SB), Y7, Y7
+	VANDPD       constants<>+480(SB), Y10, Y9
+	VCMPPD       $0x1e, constants<>+576(SB), Y9, Y9
+	VBLENDVPD    Y9, constants<>+608(SB), Y6, Y6
 	VPSLLQ       $0x34, Y13, Y13
 	VPADDQ       constants<>+448(SB), Y13, Y13
 	VMULPD       Y13, Y6, Y13
 	VPSLLQ       $0x34, Y7, Y7
 	VPADDQ       constants<>+448(SB), Y7, Y7
 	VMULPD       Y7, Y13, Y7
-	VANDPD       constants<>+480(SB), Y10, Y13
-	VCMPPD       $0x1e, constants<>+576(SB), Y13, Y13
 	VCMPPD       $0x1e, constants<>+608(SB), Y10, Y10
 	VANDPD       constants<>+640(SB), Y10, Y10
-	VBLENDVPD    Y13, Y10, Y7, Y7
+	VBLENDVPD    Y9, Y10, Y7, Y7
 	VBLENDVPD    Y2, Y7, Y1, Y1
 
 skip5:
@@ -426,18 +431,19 @@ skip5:
 	TESTL        BX, BX
 	JEQ          skip6
 	VSUBPD       constants<>+32(SB), Y1, Y10
-	VMOVUPD      constants<>+32(SB), Y13
-	VFMADD231PD  constants<>+544(SB), Y10, Y13
-	VSUBPD       Y13, Y1, Y1
+	VMOVUPD      constants<>+32(SB), Y9
+	VFMADD231PD  constants<>+544(SB), Y10, Y9
+	VSUBPD       Y9, Y1, Y1
 	VADDPD       constants<>+32(SB), Y1, Y1
-	VPSLLQ       $0x34, Y13, Y13
-	VPADDQ       constants<>+448(SB), Y13, Y13
-	VMULPD       Y13, Y7, Y13
-	VPSLLQ       $0x34, Y1, Y1
-	VPADDQ       constants<>+448(SB), Y1, Y1
-	VMULPD       Y1, Y13, Y1
 	VANDPD       constants<>+480(SB), Y10, Y13
 	VCMPPD       $0x1e, constants<>+576(SB), Y13, Y13
+	VBLENDVPD    Y13, constants<>+608(SB), Y7, Y7
+	VPSLLQ       $0x34, Y9, Y9
+	VPADDQ       constants<>+448(SB), Y9, Y9
+	VMULPD       Y9, Y7, Y9
+	VPSLLQ       $0x34, Y1, Y1
+	VPADDQ       constants<>+448(SB), Y1, Y1
+	VMULPD       Y1, Y9, Y1
 	VCMPPD       $0x1e, constants<>+608(SB), Y10, Y10
 	VANDPD       constants<>+640(SB), Y10, Y10
 	VBLENDVPD    Y13, Y10, Y1, Y1
@@ -462,195 +468,197 @@ skip2:
 TEXT ·sinhAVX2(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
-	XORL DX, DX
 
 	// 2 vectors at a time
+	XORL    DX, DX
 	VMOVUPD constants<>+480(SB), Y0
 	VMOVUPD constants<>+0(SB), Y1
 	VMOVUPD constants<>+32(SB), Y2
 	VMOVUPD constants<>+64(SB), Y3
-	VMOVUPD constants<>+96(SB), Y4
 
 loop1:
-	VANDPD       (CX)(DX*8), Y0, Y5
-	VANDPD       32(CX)(DX*8), Y0, Y6
+	VANDPD       (CX)(DX*8), Y0, Y4
+	VANDPD       32(CX)(DX*8), Y0, Y5
+	VMOVUPD      Y2, Y6
+	VFMADD231PD  Y1, Y4, Y6
 	VMOVUPD      Y2, Y7
 	VFMADD231PD  Y1, Y5, Y7
-	VMOVUPD      Y2, Y8
-	VFMADD231PD  Y1, Y6, Y8
+	VSUBPD       Y2, Y6, Y8
 	VSUBPD       Y2, Y7, Y9
-	VSUBPD       Y2, Y8, Y10
+	VFNMADD231PD Y3, Y8, Y4
 	VFNMADD231PD Y3, Y9, Y5
-	VFNMADD231PD Y3, Y10, Y6
-	VFNMADD213PD Y5, Y4, Y9
-	VFNMADD213PD Y6, Y4, Y10
-	VMOVUPD      constants<>+128(SB), Y6
-	VMOVUPD      constants<>+160(SB), Y5
-	VMOVUPD      Y5, Y11
-	VFMADD231PD  Y9, Y6, Y11
-	VFMADD213PD  Y5, Y10, Y6
-	VMOVUPD      constants<>+192(SB), Y5
-	VFMADD213PD  Y5, Y9, Y11
-	VFMADD213PD  Y5, Y10, Y6
-	VMOVUPD      constants<>+224(SB), Y5
-	VFMADD213PD  Y5, Y9, Y11
-	VFMADD213PD  Y5, Y10, Y6
-	VMOVUPD      constants<>+256(SB), Y5
-	VFMADD213PD  Y5, Y9, Y11
-	VFMADD213PD  Y5, Y10, Y6
-	VMOVUPD      constants<>+288(SB), Y5
-	VFMADD213PD  Y5, Y9, Y11
-	VFMADD213PD  Y5, Y10, Y6
-	VMOVUPD      constants<>+320(SB), Y5
-	VFMADD213PD  Y5, Y9, Y11
-	VFMADD213PD  Y5, Y10, Y6
-	VMOVUPD      constants<>+352(SB), Y5
-	VFMADD213PD  Y5, Y9, Y11
-	VFMADD213PD  Y5, Y10, Y6
-	VMOVUPD      constants<>+384(SB), Y5
-	VFMADD213PD  Y5, Y9, Y11
-	VFMADD213PD  Y5, Y10, Y6
-	VMOVUPD      constants<>+416(SB), Y5
-	VFMADD213PD  Y5, Y9, Y11
-	VFMADD213PD  Y5, Y10, Y6
-	VMULPD       Y9, Y9, Y5
-	VMULPD       Y10, Y10, Y12
-	VFMADD213PD  Y9, Y5, Y11
-	VFMADD213PD  Y10, Y12, Y6
+	VMOVUPD      constants<>+96(SB), Y10
+	VFNMADD213PD Y4, Y10, Y8
+	VFNMADD213PD Y5, Y10, Y9
+	VMOVUPD      constants<>+128(SB), Y5
+	VMOVUPD      constants<>+160(SB), Y10
+	VMOVUPD      Y10, Y4
+	VFMADD231PD  Y8, Y5, Y4
+	VFMADD213PD  Y10, Y9, Y5
+	VMOVUPD      constants<>+192(SB), Y10
+	VFMADD213PD  Y10, Y8, Y4
+	VFMADD213PD  Y10, Y9, Y5
+	VMOVUPD      constants<>+224(SB), Y10
+	VFMADD213PD  Y10, Y8, Y4
+	VFMADD213PD  Y10, Y9, Y5
+	VMOVUPD      constants<>+256(SB), Y10
+	VFMADD213PD  Y10, Y8, Y4
+	VFMADD213PD  Y10, Y9, Y5
+	VMOVUPD      constants<>+288(SB), Y10
+	VFMADD213PD  Y10, Y8, Y4
+	VFMADD213PD  Y10, Y9, Y5
+	VMOVUPD      constants<>+320(SB), Y10
+	VFMADD213PD  Y10, Y8, Y4
+	VFMADD213PD  Y10, Y9, Y5
+	VMOVUPD      constants<>+352(SB), Y10
+	VFMADD213PD  Y10, Y8, Y4
+	VFMADD213PD  Y10, Y9, Y5
+	VMOVUPD      constants<>+384(SB), Y10
+	VFMADD213PD  Y10, Y8, Y4
+	VFMADD213PD  Y10, Y9, Y5
+	VMOVUPD      constants<>+416(SB), Y10
+	VFMADD213PD  Y10, Y8, Y4
+	VFMADD213PD  Y10, Y9, Y5
+	VMULPD       Y8, Y8, Y10
+	VMULPD       Y9, Y9, Y11
+	VFMADD213PD  Y8, Y10, Y4
+	VFMADD213PD  Y9, Y11, Y5
+	VPSLLQ       $0x34, Y6, Y6
 	VPSLLQ       $0x34, Y7, Y7
-	VPSLLQ       $0x34, Y8, Y8
-	VMOVUPD      constants<>+448(SB), Y10
-	VPADDQ       Y7, Y10, Y7
-	VPADDQ       Y8, Y10, Y8
-	VMOVUPD      constants<>+448(SB), Y10
-	VSUBPD       Y10, Y7, Y12
-	VSUBPD       Y10, Y8, Y10
-	VFMADD213PD  Y12, Y7, Y11
-	VFMADD213PD  Y10, Y8, Y6
-	VANDPD       (CX)(DX*8), Y0, Y10
-	VANDPD       32(CX)(DX*8), Y0, Y8
-	VMOVUPD      constants<>+448(SB), Y12
-	VADDPD       Y12, Y11, Y7
-	VADDPD       Y12, Y6, Y12
-	VDIVPD       Y7, Y11, Y7
-	VDIVPD       Y12, Y6, Y12
-	VADDPD       Y7, Y11, Y7
-	VADDPD       Y12, Y6, Y12
-	VMOVUPD      constants<>+544(SB), Y6
-	VMULPD       Y6, Y7, Y7
-	VMULPD       Y6, Y12, Y6
-	VMOVUPD      constants<>+736(SB), Y12
-	VCMPPD       $0x11, Y10, Y12, Y11
-	VCMPPD       $0x11, Y8, Y12, Y12
-	VORPD        Y12, Y11, Y9
-	VMOVMSKPD    Y9, BX
-	TESTL        BX, BX
-	JEQ          skip2
-	VMULPD       constants<>+544(SB), Y10, Y10
-	VMOVUPD      Y2, Y9
-	VFMADD231PD  Y1, Y10, Y9
-	VSUBPD       Y2, Y9, Y5
-	VMOVUPD      Y10, Y13
-	VFNMADD231PD Y3, Y5, Y13
-	VFNMADD213PD Y13, Y4, Y5
-	VMOVUPD      constants<>+160(SB), Y13
-	VFMADD231PD  constants<>+128(SB), Y5, Y13
-	VFMADD213PD  constants<>+192(SB), Y5, Y13
-	VFMADD213PD  constants<>+224(SB), Y5, Y13
-	VFMADD213PD  constants<>+256(SB), Y5, Y13
-	VFMADD213PD  constants<>+288(SB), Y5, Y13
-	VFMADD213PD  constants<>+320(SB), Y5, Y13
-	VFMADD213PD  constants<>+352(SB), Y5, Y13
-	VFMADD213PD  constants<>+384(SB), Y5, Y13
-	VFMADD213PD  constants<>+416(SB), Y5, Y13
-	VFMADD213PD  constants<>+448(SB), Y5, Y13
-	VFMADD213PD  constants<>+448(SB), Y5, Y13
-	VANDPD       Y0, Y10, Y10
-	VCMPPD       $0x15, constants<>+512(SB), Y10, Y10
-	VPSLLQ       $0x34, Y9, Y5
-	VPADDQ       Y5, Y13, Y5
-	VMOVMSKPD    Y10, BX
-	TESTL        BX, BX
-	JEQ          skip3
-	VSUBPD       Y2, Y9, Y14
-	VMOVUPD      Y2, Y15
-	VFMADD231PD  constants<>+544(SB), Y14, Y15
-	VSUBPD       Y15, Y9, Y9
-	VADDPD       Y2, Y9, Y9
-	VPSLLQ       $0x34, Y15, Y15
-	VPADDQ       constants<>+448(SB), Y15, Y15
-	VMULPD       Y15, Y13, Y15
-	VPSLLQ       $0x34, Y9, Y9
-	VPADDQ       constants<>+448(SB), Y9, Y9
-	VMULPD       Y9, Y15, Y9
-	VANDPD       Y0, Y14, Y15
-	VCMPPD       $0x1e, constants<>+576(SB), Y15, Y15
-	VCMPPD       $0x1e, constants<>+608(SB), Y14, Y14
-	VANDPD       constants<>+640(SB), Y14, Y14
-	VBLENDVPD    Y15, Y14, Y9, Y9
-	VBLENDVPD    Y10, Y9, Y5, Y5
-
-skip3:
-	VMULPD       constants<>+544(SB), Y5, Y9
-	VMULPD       Y5, Y9, Y5
-	VBLENDVPD    Y11, Y5, Y7, Y7
-	VMULPD       constants<>+544(SB), Y8, Y8
-	VMOVUPD      Y2, Y5
-	VFMADD231PD  Y1, Y8, Y5
-	VSUBPD       Y2, Y5, Y11
-	VMOVUPD      Y8, Y9
-	VFNMADD231PD Y3, Y11, Y9
-	VFNMADD213PD Y9, Y4, Y11
-	VMOVUPD      constants<>+160(SB), Y9
-	VFMADD231PD  constants<>+128(SB), Y11, Y9
-	VFMADD213PD  constants<>+192(SB), Y11, Y9
-	VFMADD213PD  constants<>+224(SB), Y11, Y9
-	VFMADD213PD  constants<>+256(SB), Y11, Y9
-	VFMADD213PD  constants<>+288(SB), Y11, Y9
-	VFMADD213PD  constants<>+320(SB), Y11, Y9
-	VFMADD213PD  constants<>+352(SB), Y11, Y9
-	VFMADD213PD  constants<>+384(SB), Y11, Y9
-	VFMADD213PD  constants<>+416(SB), Y11, Y9
-	VFMADD213PD  constants<>+448(SB), Y11, Y9
-	VFMADD213PD  constants<>+448(SB), Y11, Y9
-	VANDPD       Y0, Y8, Y8
-	VCMPPD       $0x15, constants<>+512(SB), Y8, Y8
-	VPSLLQ       $0x34, Y5, Y11
-	VPADDQ       Y11, Y9, Y11
+	VMOVUPD      constants<>+448(SB), Y9
+	VPADDQ       Y6, Y9, Y6
+	VPADDQ       Y7, Y9, Y7
+	VMOVUPD      constants<>+448(SB), Y9
+	VSUBPD       Y9, Y6, Y11
+	VSUBPD       Y9, Y7, Y9
+	VFMADD213PD  Y11, Y6, Y4
+	VFMADD213PD  Y9, Y7, Y5
+	VANDPD       (CX)(DX*8), Y0, Y9
+	VANDPD       32(CX)(DX*8), Y0, Y7
+	VMOVUPD      constants<>+448(SB), Y11
+	VADDPD       Y11, Y4, Y6
+	VADDPD       Y11, Y5, Y11
+	VDIVPD       Y6, Y4, Y6
+	VDIVPD       Y11, Y5, Y11
+	VADDPD       Y6, Y4, Y6
+	VADDPD       Y11, Y5, Y11
+	VMOVUPD      constants<>+544(SB), Y5
+	VMULPD       Y5, Y6, Y6
+	VMULPD       Y5, Y11, Y5
+	VMOVUPD      constants<>+736(SB), Y11
+	VCMPPD       $0x11, Y9, Y11, Y4
+	VCMPPD       $0x11, Y7, Y11, Y11
+	VORPD        Y11, Y4, Y8
 	VMOVMSKPD    Y8, BX
 	TESTL        BX, BX
-	JEQ          skip4
-	VSUBPD       Y2, Y5, Y10
+	JEQ          skip2
+	VMULPD       constants<>+544(SB), Y9, Y9
+	VMOVUPD      Y2, Y8
+	VFMADD231PD  Y1, Y9, Y8
+	VSUBPD       Y2, Y8, Y10
+	VMOVUPD      Y9, Y12
+	VFNMADD231PD Y3, Y10, Y12
+	VFNMADD132PD constants<>+96(SB), Y12, Y10
+	VMOVUPD      constants<>+160(SB), Y12
+	VFMADD231PD  constants<>+128(SB), Y10, Y12
+	VFMADD213PD  constants<>+192(SB), Y10, Y12
+	VFMADD213PD  constants<>+224(SB), Y10, Y12
+	VFMADD213PD  constants<>+256(SB), Y10, Y12
+	VFMADD213PD  constants<>+288(SB), Y10, Y12
+	VFMADD213PD  constants<>+320(SB), Y10, Y12
+	VFMADD213PD  constants<>+352(SB), Y10, Y12
+	VFMADD213PD  constants<>+384(SB), Y10, Y12
+	VFMADD213PD  constants<>+416(SB), Y10, Y12
+	VFMADD213PD  constants<>+448(SB), Y10, Y12
+	VFMADD213PD  constants<>+448(SB), Y10, Y12
+	VANDPD       Y0, Y9, Y9
+	VCMPPD       $0x15, constants<>+512(SB), Y9, Y9
+	VPSLLQ       $0x34, Y8, Y10
+	VPADDQ       Y10, Y12, Y10
+	VMOVMSKPD    Y9, BX
+	TESTL        BX, BX
+	JEQ          skip3
+	VSUBPD       Y2, Y8, Y13
 	VMOVUPD      Y2, Y14
-	VFMADD231PD  constants<>+544(SB), Y10, Y14
-	VSUBPD       Y14, Y5, Y5
-	VADDPD       Y2, Y5, Y5
+	VFMADD231PD  constants<>+544(SB), Y13, Y14
+	VSUBPD       Y14, Y8, Y8
+	VADDPD       Y2, Y8, Y8
+	VANDPD       Y0, Y13, Y15
+	VCMPPD       $0x1e, constants<>+576(SB), Y15, Y15
+	VBLENDVPD    Y15, constants<>+608(SB), Y12, Y12
 	VPSLLQ       $0x34, Y14, Y14
 	VPADDQ       constants<>+448(SB), Y14, Y14
-	VMULPD       Y14, Y9, Y14
-	VPSLLQ       $0x34, Y5, Y5
-	VPADDQ       constants<>+448(SB), Y5, Y5
-	VMULPD       Y5, Y14, Y5
-	VANDPD       Y0, Y10, Y14
-	VCMPPD       $0x1e, constants<>+576(SB), Y14, Y14
-	VCMPPD       $0x1e, constants<>+608(SB), Y10, Y10
-	VANDPD       constants<>+640(SB), Y10, Y10
-	VBLENDVPD    Y14, Y10, Y5, Y5
-	VBLENDVPD    Y8, Y5, Y11, Y11
+	VMULPD       Y14, Y12, Y14
+	VPSLLQ       $0x34, Y8, Y8
+	VPADDQ       constants<>+448(SB), Y8, Y8
+	VMULPD       Y8, Y14, Y8
+	VCMPPD       $0x1e, constants<>+608(SB), Y13, Y13
+	VANDPD       constants<>+640(SB), Y13, Y13
+	VBLENDVPD    Y15, Y13, Y8, Y8
+	VBLENDVPD    Y9, Y8, Y10, Y10
+
+skip3:
+	VMULPD       constants<>+544(SB), Y10, Y8
+	VMULPD       Y10, Y8, Y10
+	VBLENDVPD    Y4, Y10, Y6, Y6
+	VMULPD       constants<>+544(SB), Y7, Y7
+	VMOVUPD      Y2, Y10
+	VFMADD231PD  Y1, Y7, Y10
+	VSUBPD       Y2, Y10, Y4
+	VMOVUPD      Y7, Y8
+	VFNMADD231PD Y3, Y4, Y8
+	VFNMADD132PD constants<>+96(SB), Y8, Y4
+	VMOVUPD      constants<>+160(SB), Y8
+	VFMADD231PD  constants<>+128(SB), Y4, Y8
+	VFMADD213PD  constants<>+192(SB), Y4, Y8
+	VFMADD213PD  constants<>+224(SB), Y4, Y8
+	VFMADD213PD  constants<>+256(SB), Y4, Y8
+	VFMADD213PD  constants<>+288(SB), Y4, Y8
+	VFMADD213PD  constants<>+320(SB), Y4, Y8
+	VFMADD213PD  constants<>+352(SB), Y4, Y8
+	VFMADD213PD  constants<>+384(SB), Y4, Y8
+	VFMADD213PD  constants<>+416(SB), Y4, Y8
+	VFMADD213PD  constants<>+448(SB), Y4, Y8
+	VFMADD213PD  constants<>+448(SB), Y4, Y8
+	VANDPD       Y0, Y7, Y7
+	VCMPPD       $0x15, constants<>+512(SB), Y7, Y7
+	VPSLLQ       $0x34, Y10, Y4
+	VPADDQ       Y4, Y8, Y4
+	VMOVMSKPD    Y7, BX
+	TESTL        BX, BX
+	JEQ          skip4
+	VSUBPD       Y2, Y10, Y9
+	VMOVUPD      Y2, Y13
+	VFMADD231PD  constants<>+544(SB), Y9, Y13
+	VSUBPD       Y13, Y10, Y10
+	VADDPD       Y2, Y10, Y10
+	VANDPD       Y0, Y9, Y15
+	VCMPPD       $0x1e, constants<>+576(SB), Y15, Y15
+	VBLENDVPD    Y15, constants<>+608(SB), Y8, Y8
+	VPSLLQ       $0x34, Y13, Y13
+	VPADDQ       constants<>+448(SB), Y13, Y13
+	VMULPD       Y13, Y8, Y13
+	VPSLLQ       $0x34, Y10, Y10
+	VPADDQ       constants<>+448(SB), Y10, Y10
+	VMULPD       Y10, Y13, Y10
+	VCMPPD       $0x1e, constants<>+608(SB), Y9, Y9
+	VANDPD       constants<>+640(SB), Y9, Y9
+	VBLENDVPD    Y15, Y9, Y10, Y10
+	VBLENDVPD    Y7, Y10, Y4, Y4
 
 skip4:
-	VMULPD    constants<>+544(SB), Y11, Y5
-	VMULPD    Y11, Y5, Y11
-	VBLENDVPD Y12, Y11, Y6, Y6
+	VMULPD    constants<>+544(SB), Y4, Y10
+	VMULPD    Y4, Y10, Y4
+	VBLENDVPD Y11, Y4, Y5, Y5
 
 skip2:
-	VMOVUPD constants<>+704(SB), Y11
-	VANDPD  (CX)(DX*8), Y11, Y12
-	VANDPD  32(CX)(DX*8), Y11, Y11
-	VORPD   Y12, Y7, Y12
+	VMOVUPD constants<>+704(SB), Y4
+	VANDPD  (CX)(DX*8), Y4, Y11
+	VANDPD  32(CX)(DX*8), Y4, Y4
 	VORPD   Y11, Y6, Y11
-	VMOVUPD Y12, (AX)(DX*8)
-	VMOVUPD Y11, 32(AX)(DX*8)
+	VORPD   Y4, Y5, Y4
+	VMOVUPD Y11, (AX)(DX*8)
+	VMOVUPD Y4, 32(AX)(DX*8)
 	ADDQ    $0x08, DX
 	CMPQ    DX, n+16(FP)
 	JLT     loop1
@@ -662,185 +670,187 @@ skip2:
 TEXT ·coshAVX2(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
-	XORL DX, DX
 
 	// 2 vectors at a time
+	XORL    DX, DX
 	VMOVUPD constants<>+480(SB), Y0
 	VMOVUPD constants<>+0(SB), Y1
 	VMOVUPD constants<>+32(SB), Y2
 	VMOVUPD constants<>+64(SB), Y3
-	VMOVUPD constants<>+96(SB), Y4
 
 loop1:
-	VANDPD       (CX)(DX*8), Y0, Y5
-	VANDPD       32(CX)(DX*8), Y0, Y6
+	VANDPD       (CX)(DX*8), Y0, Y4
+	VANDPD       32(CX)(DX*8), Y0, Y5
+	VMOVUPD      Y2, Y6
+	VFMADD231PD  Y1, Y4, Y6
 	VMOVUPD      Y2, Y7
 	VFMADD231PD  Y1, Y5, Y7
-	VMOVUPD      Y2, Y8
-	VFMADD231PD  Y1, Y6, Y8
+	VSUBPD       Y2, Y6, Y8
 	VSUBPD       Y2, Y7, Y9
-	VSUBPD       Y2, Y8, Y10
+	VFNMADD231PD Y3, Y8, Y4
 	VFNMADD231PD Y3, Y9, Y5
-	VFNMADD231PD Y3, Y10, Y6
-	VFNMADD213PD Y5, Y4, Y9
-	VFNMADD213PD Y6, Y4, Y10
-	VMOVUPD      constants<>+128(SB), Y6
-	VMOVUPD      constants<>+160(SB), Y5
-	VMOVUPD      Y5, Y11
-	VFMADD231PD  Y9, Y6, Y11
-	VFMADD213PD  Y5, Y10, Y6
-	VMOVUPD      constants<>+192(SB), Y5
-	VFMADD213PD  Y5, Y9, Y11
-	VFMADD213PD  Y5, Y10, Y6
-	VMOVUPD      constants<>+224(SB), Y5
-	VFMADD213PD  Y5, Y9, Y11
-	VFMADD213PD  Y5, Y10, Y6
-	VMOVUPD      constants<>+256(SB), Y5
-	VFMADD213PD  Y5, Y9, Y11
-	VFMADD213PD  Y5, Y10, Y6
-	VMOVUPD      constants<>+288(SB), Y5
-	VFMADD213PD  Y5, Y9, Y11
-	VFMADD213PD  Y5, Y10, Y6
-	VMOVUPD      constants<>+320(SB), Y5
-	VFMADD213PD  Y5, Y9, Y11
-	VFMADD213PD  Y5, Y10, Y6
-	VMOVUPD      constants<>+352(SB), Y5
-	VFMADD213PD  Y5, Y9, Y11
-	VFMADD213PD  Y5, Y10, Y6
-	VMOVUPD      constants<>+384(SB), Y5
-	VFMADD213PD  Y5, Y9, Y11
-	VFMADD213PD  Y5, Y10, Y6
-	VMOVUPD      constants<>+416(SB), Y5
-	VFMADD213PD  Y5, Y9, Y11
-	VFMADD213PD  Y5, Y10, Y6
-	VMOVUPD      constants<>+448(SB), Y5
-	VFMADD213PD  Y5, Y9, Y11
-	VFMADD213PD  Y5, Y10, Y6
-	VMOVUPD      constants<>+448(SB), Y5
-	VFMADD213PD  Y5, Y9, Y11
-	VFMADD213PD  Y5, Y10, Y6
+	VMOVUPD      constants<>+96(SB), Y10
+	VFNMADD213PD Y4, Y10, Y8
+	VFNMADD213PD Y5, Y10, Y9
+	VMOVUPD      constants<>+128(SB), Y5
+	VMOVUPD      constants<>+160(SB), Y10
+	VMOVUPD      Y10, Y4
+	VFMADD231PD  Y8, Y5, Y4
+	VFMADD213PD  Y10, Y9, Y5
+	VMOVUPD      constants<>+192(SB), Y10
+	VFMADD213PD  Y10, Y8, Y4
+	VFMADD213PD  Y10, Y9, Y5
+	VMOVUPD      constants<>+224(SB), Y10
+	VFMADD213PD  Y10, Y8, Y4
+	VFMADD213PD  Y10, Y9, Y5
+	VMOVUPD      constants<>+256(SB), Y10
+	VFMADD213PD  Y10, Y8, Y4
+	VFMADD213PD  Y10, Y9, Y5
+	VMOVUPD      constants<>+288(SB), Y10
+	VFMADD213PD  Y10, Y8, Y4
+	VFMADD213PD  Y10, Y9, Y5
+	VMOVUPD      constants<>+320(SB), Y10
+	VFMADD213PD  Y10, Y8, Y4
+	VFMADD213PD  Y10, Y9, Y5
+	VMOVUPD      constants<>+352(SB), Y10
+	VFMADD213PD  Y10, Y8, Y4
+	VFMADD213PD  Y10, Y9, Y5
+	VMOVUPD      constants<>+384(SB), Y10
+	VFMADD213PD  Y10, Y8, Y4
+	VFMADD213PD  Y10, Y9, Y5
+	VMOVUPD      constants<>+416(SB), Y10
+	VFMADD213PD  Y10, Y8, Y4
+	VFMADD213PD  Y10, Y9, Y5
+	VMOVUPD      constants<>+448(SB), Y10
+	VFMADD213PD  Y10, Y8, Y4
+	VFMADD213PD  Y10, Y9, Y5
+	VMOVUPD      constants<>+448(SB), Y10
+	VFMADD213PD  Y10, Y8, Y4
+	VFMADD213PD  Y10, Y9, Y5
+	VPSLLQ       $0x34, Y6, Y6
 	VPSLLQ       $0x34, Y7, Y7
-	VPSLLQ       $0x34, Y8, Y8
-	VMOVUPD      constants<>+448(SB), Y5
-	VPADDQ       Y7, Y5, Y7
-	VPADDQ       Y8, Y5, Y8
-	VMULPD       Y7, Y11, Y7
-	VMULPD       Y8, Y6, Y8
-	VANDPD       (CX)(DX*8), Y0, Y6
-	VANDPD       32(CX)(DX*8), Y0, Y11
-	VMOVUPD      constants<>+544(SB), Y5
-	VDIVPD       Y7, Y5, Y10
-	VDIVPD       Y8, Y5, Y5
-	VMOVUPD      constants<>+544(SB), Y9
-	VFMADD213PD  Y10, Y9, Y7
-	VFMADD213PD  Y5, Y9, Y8
-	VMOVUPD      constants<>+736(SB), Y5
-	VCMPPD       $0x11, Y6, Y5, Y9
-	VCMPPD       $0x11, Y11, Y5, Y5
-	VORPD        Y5, Y9, Y10
-	VMOVMSKPD    Y10, BX
+	VMOVUPD      constants<>+448(SB), Y10
+	VPADDQ       Y6, Y10, Y6
+	VPADDQ       Y7, Y10, Y7
+	VMULPD       Y6, Y4, Y6
+	VMULPD       Y7, Y5, Y7
+	VANDPD       (CX)(DX*8), Y0, Y5
+	VANDPD       32(CX)(DX*8), Y0, Y4
+	VMOVUPD      constants<>+544(SB), Y10
+	VDIVPD       Y6, Y10, Y9
+	VDIVPD       Y7, Y10, Y10
+	VMOVUPD      constants<>+544(SB), Y8
+	VFMADD213PD  Y9, Y8, Y6
+	VFMADD213PD  Y10, Y8, Y7
+	VMOVUPD      constants<>+736(SB), Y10
+	VCMPPD       $0x11, Y5, Y10, Y8
+	VCMPPD       $0x11, Y4, Y10, Y10
+	VORPD        Y10, Y8, Y9
+	VMOVMSKPD    Y9, BX
 	TESTL        BX, BX
 	JEQ          skip2
-	VMULPD       constants<>+544(SB), Y6, Y6
-	VMOVUPD      Y2, Y10
-	VFMADD231PD  Y1, Y6, Y10
-	VSUBPD       Y2, Y10, Y12
-	VMOVUPD      Y6, Y13
-	VFNMADD231PD Y3, Y12, Y13
-	VFNMADD213PD Y13, Y4, Y12
-	VMOVUPD      constants<>+160(SB), Y13
-	VFMADD231PD  constants<>+128(SB), Y12, Y13
-	VFMADD213PD  constants<>+192(SB), Y12, Y13
-	VFMADD213PD  constants<>+224(SB), Y12, Y13
-	VFMADD213PD  constants<>+256(SB), Y12, Y13
-	VFMADD213PD  constants<>+288(SB), Y12, Y13
-	VFMADD213PD  constants<>+320(SB), Y12, Y13
-	VFMADD213PD  constants<>+352(SB), Y12, Y13
-	VFMADD213PD  constants<>+384(SB), Y12, Y13
-	VFMADD213PD  constants<>+416(SB), Y12, Y13
-	VFMADD213PD  constants<>+448(SB), Y12, Y13
-	VFMADD213PD  constants<>+448(SB), Y12, Y13
-	VANDPD       Y0, Y6, Y6
-	VCMPPD       $0x15, constants<>+512(SB), Y6, Y6
-	VPSLLQ       $0x34, Y10, Y12
-	VPADDQ       Y12, Y13, Y12
-	VMOVMSKPD    Y6, BX
+	VMULPD       constants<>+544(SB), Y5, Y5
+	VMOVUPD      Y2, Y9
+	VFMADD231PD  Y1, Y5, Y9
+	VSUBPD       Y2, Y9, Y11
+	VMOVUPD      Y5, Y12
+	VFNMADD231PD Y3, Y11, Y12
+	VFNMADD132PD constants<>+96(SB), Y12, Y11
+	VMOVUPD      constants<>+160(SB), Y12
+	VFMADD231PD  constants<>+128(SB), Y11, Y12
+	VFMADD213PD  constants<>+192(SB), Y11, Y12
+	VFMADD213PD  constants<>+224(SB), Y11, Y12
+	VFMADD213PD  constants<>+256(SB), Y11, Y12
+	VFMADD213PD  constants<>+288(SB), Y11, Y12
+	VFMADD213PD  constants<>+320(SB), Y11, Y12
+	VFMADD213PD  constants<>+352(SB), Y11, Y12
+	VFMADD213PD  constants<>+384(SB), Y11, Y12
+	VFMADD213PD  constants<>+416(SB), Y11, Y12
+	VFMADD213PD  constants<>+448(SB), Y11, Y12
+	VFMADD213PD  constants<>+448(SB), Y11, Y12
+	VANDPD       Y0, Y5, Y5
+	VCMPPD       $0x15, constants<>+512(SB), Y5, Y5
+	VPSLLQ       $0x34, Y9, Y11
+	VPADDQ       Y11, Y12, Y11
+	VMOVMSKPD    Y5, BX
 	TESTL        BX, BX
 	JEQ          skip3
-	VSUBPD       Y2, Y10, Y14
-	VMOVUPD      Y2, Y15
-	VFMADD231PD  constants<>+544(SB), Y14, Y15
-	VSUBPD       Y15, Y10, Y10
-	VADDPD       Y2, Y10, Y10
-	VPSLLQ       $0x34, Y15, Y15
-	VPADDQ       constants<>+448(SB), Y15, Y15
-	VMULPD       Y15, Y13, Y15
-	VPSLLQ       $0x34, Y10, Y10
-	VPADDQ       constants<>+448(SB), Y10, Y10
-	VMULPD       Y10, Y15, Y10
-	VANDPD       Y0, Y14, Y15
-	VCMPPD       $0x1e, constants<>+576(SB), Y15, Y15
-	VCMPPD       $0x1e, constants<>+608(SB), Y14, Y14
-	VANDPD       constants<>+640(SB), Y14, Y14
-	VBLENDVPD    Y15, Y14, Y10, Y10
-	VBLENDVPD    Y6, Y10, Y12, Y12
-
-skip3:
-	VMULPD       constants<>+544(SB), Y12, Y10
-	VMULPD       Y12, Y10, Y12
-	VBLENDVPD    Y9, Y12, Y7, Y7
-	VMULPD       constants<>+544(SB), Y11, Y11
-	VMOVUPD      Y2, Y12
-	VFMADD231PD  Y1, Y11, Y12
-	VSUBPD       Y2, Y12, Y9
-	VMOVUPD      Y11, Y10
-	VFNMADD231PD Y3, Y9, Y10
-	VFNMADD213PD Y10, Y4, Y9
-	VMOVUPD      constants<>+160(SB), Y10
-	VFMADD231PD  constants<>+128(SB), Y9, Y10
-	VFMADD213PD  constants<>+192(SB), Y9, Y10
-	VFMADD213PD  constants<>+224(SB), Y9, Y10
-	VFMADD213PD  constants<>+256(SB), Y9, Y10
-	VFMADD213PD  constants<>+288(SB), Y9, Y10
-	VFMADD213PD  constants<>+320(SB), Y9, Y10
-	VFMADD213PD  constants<>+352(SB), Y9, Y10
-	VFMADD213PD  constants<>+384(SB), Y9, Y10
-	VFMADD213PD  constants<>+416(SB), Y9, Y10
-	VFMADD213PD  constants<>+448(SB), Y9, Y10
-	VFMADD213PD  constants<>+448(SB), Y9, Y10
-	VANDPD       Y0, Y11, Y11
-	VCMPPD       $0x15, constants<>+512(SB), Y11, Y11
-	VPSLLQ       $0x34, Y12, Y9
-	VPADDQ       Y9, Y10, Y9
-	VMOVMSKPD    Y11, BX
-	TESTL        BX, BX
-	JEQ          skip4
-	VSUBPD       Y2, Y12, Y6
+	VSUBPD       Y2, Y9, Y13
 	VMOVUPD      Y2, Y14
-	VFMADD231PD  constants<>+544(SB), Y6, Y14
-	VSUBPD       Y14, Y12, Y12
-	VADDPD       Y2, Y12, Y12
+	VFMADD231PD  constants<>+544(SB), Y13, Y14
+	VSUBPD       Y14, Y9, Y9
+	VADDPD       Y2, Y9, Y9
+	VANDPD       Y0, Y13, Y15
+	VCMPPD       $0x1e, constants<>+576(SB), Y15, Y15
+	VBLENDVPD    Y15, constants<>+608(SB), Y12, Y12
 	VPSLLQ       $0x34, Y14, Y14
 	VPADDQ       constants<>+448(SB), Y14, Y14
-	VMULPD       Y14, Y10, Y14
-	VPSLLQ       $0x34, Y12, Y12
-	VPADDQ       constants<>+448(SB), Y12, Y12
-	VMULPD       Y12, Y14, Y12
-	VANDPD       Y0, Y6, Y14
-	VCMPPD       $0x1e, constants<>+576(SB), Y14, Y14
-	VCMPPD       $0x1e, constants<>+608(SB), Y6, Y6
-	VANDPD       constants<>+640(SB), Y6, Y6
-	VBLENDVPD    Y14, Y6, Y12, Y12
-	VBLENDVPD    Y11, Y12, Y9, Y9
+	VMULPD       Y14, Y12, Y14
+	VPSLLQ       $0x34, Y9, Y9
+	VPADDQ       constants<>+448(SB), Y9, Y9
+	VMULPD       Y9, Y14, Y9
+	VCMPPD       $0x1e, constants<>+608(SB), Y13, Y13
+	VANDPD       constants<>+640(SB), Y13, Y13
+	VBLENDVPD    Y15, Y13, Y9, Y9
+	VBLENDVPD    Y5, Y9, Y11, Y11
+
+skip3:
+	VMULPD       constants<>+544(SB), Y11, Y9
+	VMULPD       Y11, Y9, Y11
+	VBLENDVPD    Y8, Y11, Y6, Y6
+	VMULPD       constants<>+544(SB), Y4, Y4
+	VMOVUPD      Y2, Y11
+	VFMADD231PD  Y1, Y4, Y11
+	VSUBPD       Y2, Y11, Y8
+	VMOVUPD      Y4, Y9
+	VFNMADD231PD Y3, Y8, Y9
+	VFNMADD132PD constants<>+96(SB), Y9, Y8
+	VMOVUPD      constants<>+160(SB), Y9
+	VFMADD231PD  constants<>+128(SB), Y8, Y9
+	VFMADD213PD  constants<>+192(SB), Y8, Y9
+	VFMADD213PD  constants<>+224(SB), Y8, Y9
+	VFMADD213PD  constants<>+256(SB), Y8, Y9
+	VFMADD213PD  constants<>+288(SB), Y8, Y9
+	VFMADD213PD  constants<>+320(SB), Y8, Y9
+	VFMADD213PD  constants<>+352(SB), Y8, Y9
+	VFMADD213PD  constants<>+384(SB), Y8, Y9
+	VFMADD213PD  constants<>+416(SB), Y8, Y9
+	VFMADD213PD  constants<>+448(SB), Y8, Y9
+	VFMADD213PD  constants<>+448(SB), Y8, Y9
+	VANDPD       Y0, Y4, Y4
+	VCMPPD       $0x15, constants<>+512(SB), Y4, Y4
+	VPSLLQ       $0x34, Y11, Y8
+	VPADDQ       Y8, Y9, Y8
+	VMOVMSKPD    Y4, BX
+	TESTL        BX, BX
+	JEQ          skip4
+	VSUBPD       Y2, Y11, Y5
+	VMOVUPD      Y2, Y13
+	VFMADD231PD  constants<>+544(SB), Y5, Y13
+	VSUBPD       Y13, Y11, Y11
+	VADDPD       Y2, Y11, Y11
+	VANDPD       Y0, Y5, Y15
+	VCMPPD       $0x1e, constants<>+576(SB), Y15, Y15
+	VBLENDVPD    Y15, constants<>+608(SB), Y9, Y9
+	VPSLLQ       $0x34, Y13, Y13
+	VPADDQ       constants<>+448(SB), Y13, Y13
+	VMULPD       Y13, Y9, Y13
+	VPSLLQ       $0x34, Y11, Y11
+	VPADDQ       constants<>+448(SB), Y11, Y11
+	VMULPD       Y11, Y13, Y11
+	VCMPPD       $0x1e, constants<>+608(SB), Y5, Y5
+	VANDPD       constants<>+640(SB), Y5, Y5
+	VBLENDVPD    Y15, Y5, Y11, Y11
+	VBLENDVPD    Y4, Y11, Y8, Y8
 
 skip4:
-	VMULPD    constants<>+544(SB), Y9, Y12
-	VMULPD    Y9, Y12, Y9
-	VBLENDVPD Y5, Y9, Y8, Y8
+	VMULPD    constants<>+544(SB), Y8, Y11
+	VMULPD    Y8, Y11, Y8
+	VBLENDVPD Y10, Y8, Y7, Y7
 
 skip2:
-	VMOVUPD Y7, (AX)(DX*8)
-	VMOVUPD Y8, 32(AX)(DX*8)
+	VMOVUPD Y6, (AX)(DX*8)
+	VMOVUPD Y7, 32(AX)(DX*8)
 	ADDQ    $0x08, DX
 	CMPQ    DX, n+16(FP)
 	JLT     loop1
@@ -852,9 +862,10 @@ skip2:
 TEXT ·tanhAVX2(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
-	XORL DX, DX
 
 	// 4 vectors at a time
+	XORL DX, DX
+
 loop1:
 	VMOVUPD      (CX)(DX*8), Y0
 	VADDPD       Y0, Y0, Y0
@@ -1006,9 +1017,9 @@ loop1:
 TEXT ·logAVX2(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
-	XORL DX, DX
 
 	// 2 vectors at a time
+	XORL    DX, DX
 	VMOVUPD constants<>+832(SB), Y0
 	VMOVUPD constants<>+864(SB), Y1
 	VMOVUPD constants<>+896(SB), Y2
@@ -1136,9 +1147,9 @@ skip2:
 TEXT ·log1pAVX2(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
-	XORL DX, DX
 
 	// 2 vectors at a time
+	XORL    DX, DX
 	VMOVUPD constants<>+448(SB), Y0
 	VMOVUPD constants<>+832(SB), Y1
 	VMOVUPD constants<>+864(SB), Y2
@@ -1279,9 +1290,9 @@ skip2:
 TEXT ·log2AVX2(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
-	XORL DX, DX
 
 	// 2 vectors at a time
+	XORL    DX, DX
 	VMOVUPD constants<>+832(SB), Y0
 	VMOVUPD constants<>+864(SB), Y1
 	VMOVUPD constants<>+896(SB), Y2
@@ -1409,9 +1420,9 @@ skip2:
 TEXT ·log10AVX2(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
-	XORL DX, DX
 
 	// 2 vectors at a time
+	XORL    DX, DX
 	VMOVUPD constants<>+832(SB), Y0
 	VMOVUPD constants<>+864(SB), Y1
 	VMOVUPD constants<>+896(SB), Y2
@@ -1545,25 +1556,25 @@ skip2:
 TEXT ·sinAVX2(SB), $64-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
-	XORL DX, DX
-	LEAQ 31(SP), BX
-	ANDQ $-32, BX
+	LEAQ 31(SP), DX
+	ANDQ $-32, DX
 
 	// 2 vectors at a time
+	XORL    BX, BX
 	VMOVUPD constants<>+1440(SB), Y0
 
 loop1:
 	VMOVUPD      constants<>+32(SB), Y1
 	VMOVUPD      Y1, Y2
-	VFMADD231PD  (CX)(DX*8), Y0, Y2
-	VFMADD231PD  32(CX)(DX*8), Y0, Y1
+	VFMADD231PD  (CX)(BX*8), Y0, Y2
+	VFMADD231PD  32(CX)(BX*8), Y0, Y1
 	VMOVUPD      constants<>+32(SB), Y3
 	VSUBPD       Y3, Y2, Y4
 	VSUBPD       Y3, Y1, Y3
 	VMOVUPD      constants<>+1472(SB), Y5
-	VMOVUPD      (CX)(DX*8), Y6
+	VMOVUPD      (CX)(BX*8), Y6
 	VFNMADD231PD Y5, Y4, Y6
-	VFNMADD213PD 32(CX)(DX*8), Y3, Y5
+	VFNMADD213PD 32(CX)(BX*8), Y3, Y5
 	VMOVUPD      constants<>+1504(SB), Y7
 	VFNMADD231PD Y7, Y4, Y6
 	VFNMADD213PD Y5, Y3, Y7
@@ -1571,8 +1582,8 @@ loop1:
 	VFNMADD213PD Y6, Y5, Y4
 	VFNMADD213PD Y7, Y5, Y3
 	VMOVUPD      constants<>+480(SB), Y7
-	VANDPD       (CX)(DX*8), Y7, Y5
-	VANDPD       32(CX)(DX*8), Y7, Y7
+	VANDPD       (CX)(BX*8), Y7, Y5
+	VANDPD       32(CX)(BX*8), Y7, Y7
 	VMOVUPD      constants<>+1568(SB), Y6
 	VCMPPD       $0x11, Y5, Y6, Y5
 	VCMPPD       $0x11, Y7, Y6, Y7
@@ -1581,27 +1592,27 @@ loop1:
 	TESTL        SI, SI
 	JEQ          skip2
 	VMOVUPD      constants<>+480(SB), Y6
-	VANDPD       (CX)(DX*8), Y6, Y6
+	VANDPD       (CX)(BX*8), Y6, Y6
 	VMAXPD       constants<>+1600(SB), Y6, Y6
 	VPSRLQ       $0x38, Y6, Y6
 	VPSLLQ       $0x38, Y6, Y8
 	VMOVUPD      constants<>+1632(SB), Y9
 	VPSUBQ       Y8, Y9, Y8
-	VMULPD       (CX)(DX*8), Y8, Y8
+	VMULPD       (CX)(BX*8), Y8, Y8
 	VPSUBQ       constants<>+1664(SB), Y6, Y6
 	VPSLLQ       $0x01, Y6, Y6
-	VMOVUPD      Y6, (BX)
+	VMOVUPD      Y6, (DX)
 	LEAQ         constants<>+2208(SB), SI
-	MOVL         (BX), DI
+	MOVL         (DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X10
-	MOVL         8(BX), DI
+	MOVL         8(DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X11
-	MOVL         16(BX), DI
+	MOVL         16(DX), DI
 	ADDQ         DI, DI
 	VINSERTF128  $0x01, (SI)(DI*8), Y10, Y10
-	MOVL         24(BX), DI
+	MOVL         24(DX), DI
 	ADDQ         DI, DI
 	VINSERTF128  $0x01, (SI)(DI*8), Y11, Y11
 	VUNPCKLPD    Y11, Y10, Y9
@@ -1643,18 +1654,18 @@ loop1:
 	VADDPD       Y13, Y9, Y13
 	VADDPD       Y13, Y11, Y13
 	VPADDQ       constants<>+1760(SB), Y6, Y6
-	VMOVUPD      Y6, (BX)
+	VMOVUPD      Y6, (DX)
 	LEAQ         constants<>+2208(SB), SI
-	MOVL         (BX), DI
+	MOVL         (DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X11
-	MOVL         8(BX), DI
+	MOVL         8(DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X9
-	MOVL         16(BX), DI
+	MOVL         16(DX), DI
 	ADDQ         DI, DI
 	VINSERTF128  $0x01, (SI)(DI*8), Y11, Y11
-	MOVL         24(BX), DI
+	MOVL         24(DX), DI
 	ADDQ         DI, DI
 	VINSERTF128  $0x01, (SI)(DI*8), Y9, Y9
 	VUNPCKLPD    Y9, Y11, Y6
@@ -1676,27 +1687,27 @@ loop1:
 	VBLENDVPD    Y5, Y14, Y2, Y2
 	VBLENDVPD    Y5, Y13, Y4, Y4
 	VMOVUPD      constants<>+480(SB), Y13
-	VANDPD       32(CX)(DX*8), Y13, Y13
+	VANDPD       32(CX)(BX*8), Y13, Y13
 	VMAXPD       constants<>+1600(SB), Y13, Y13
 	VPSRLQ       $0x38, Y13, Y13
 	VPSLLQ       $0x38, Y13, Y5
 	VMOVUPD      constants<>+1632(SB), Y14
 	VPSUBQ       Y5, Y14, Y5
-	VMULPD       32(CX)(DX*8), Y5, Y5
+	VMULPD       32(CX)(BX*8), Y5, Y5
 	VPSUBQ       constants<>+1664(SB), Y13, Y13
 	VPSLLQ       $0x01, Y13, Y13
-	VMOVUPD      Y13, (BX)
+	VMOVUPD      Y13, (DX)
 	LEAQ         constants<>+2208(SB), SI
-	MOVL         (BX), DI
+	MOVL         (DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X6
-	MOVL         8(BX), DI
+	MOVL         8(DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X8
-	MOVL         16(BX), DI
+	MOVL         16(DX), DI
 	ADDQ         DI, DI
 	VINSERTF128  $0x01, (SI)(DI*8), Y6, Y6
-	MOVL         24(BX), DI
+	MOVL         24(DX), DI
 	ADDQ         DI, DI
 	VINSERTF128  $0x01, (SI)(DI*8), Y8, Y8
 	VUNPCKLPD    Y8, Y6, Y14
@@ -1738,18 +1749,18 @@ loop1:
 	VADDPD       Y9, Y14, Y9
 	VADDPD       Y9, Y8, Y9
 	VPADDQ       constants<>+1760(SB), Y13, Y13
-	VMOVUPD      Y13, (BX)
+	VMOVUPD      Y13, (DX)
 	LEAQ         constants<>+2208(SB), SI
-	MOVL         (BX), DI
+	MOVL         (DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X8
-	MOVL         8(BX), DI
+	MOVL         8(DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X14
-	MOVL         16(BX), DI
+	MOVL         16(DX), DI
 	ADDQ         DI, DI
 	VINSERTF128  $0x01, (SI)(DI*8), Y8, Y8
-	MOVL         24(BX), DI
+	MOVL         24(DX), DI
 	ADDQ         DI, DI
 	VINSERTF128  $0x01, (SI)(DI*8), Y14, Y14
 	VUNPCKLPD    Y14, Y8, Y13
@@ -1830,10 +1841,10 @@ skip2:
 	VANDPD      Y15, Y1, Y15
 	VXORPD      Y2, Y4, Y2
 	VXORPD      Y15, Y3, Y15
-	VMOVUPD     Y2, (AX)(DX*8)
-	VMOVUPD     Y15, 32(AX)(DX*8)
-	ADDQ        $0x08, DX
-	CMPQ        DX, n+16(FP)
+	VMOVUPD     Y2, (AX)(BX*8)
+	VMOVUPD     Y15, 32(AX)(BX*8)
+	ADDQ        $0x08, BX
+	CMPQ        BX, n+16(FP)
 	JLT         loop1
 	VZEROUPPER
 	RET
@@ -1843,25 +1854,25 @@ skip2:
 TEXT ·cosAVX2(SB), $64-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
-	XORL DX, DX
-	LEAQ 31(SP), BX
-	ANDQ $-32, BX
+	LEAQ 31(SP), DX
+	ANDQ $-32, DX
 
 	// 2 vectors at a time
+	XORL    BX, BX
 	VMOVUPD constants<>+1440(SB), Y0
 
 loop1:
 	VMOVUPD      constants<>+32(SB), Y1
 	VMOVUPD      Y1, Y2
-	VFMADD231PD  (CX)(DX*8), Y0, Y2
-	VFMADD231PD  32(CX)(DX*8), Y0, Y1
+	VFMADD231PD  (CX)(BX*8), Y0, Y2
+	VFMADD231PD  32(CX)(BX*8), Y0, Y1
 	VMOVUPD      constants<>+32(SB), Y3
 	VSUBPD       Y3, Y2, Y4
 	VSUBPD       Y3, Y1, Y3
 	VMOVUPD      constants<>+1472(SB), Y5
-	VMOVUPD      (CX)(DX*8), Y6
+	VMOVUPD      (CX)(BX*8), Y6
 	VFNMADD231PD Y5, Y4, Y6
-	VFNMADD213PD 32(CX)(DX*8), Y3, Y5
+	VFNMADD213PD 32(CX)(BX*8), Y3, Y5
 	VMOVUPD      constants<>+1504(SB), Y7
 	VFNMADD231PD Y7, Y4, Y6
 	VFNMADD213PD Y5, Y3, Y7
@@ -1869,8 +1880,8 @@ loop1:
 	VFNMADD213PD Y6, Y5, Y4
 	VFNMADD213PD Y7, Y5, Y3
 	VMOVUPD      constants<>+480(SB), Y7
-	VANDPD       (CX)(DX*8), Y7, Y5
-	VANDPD       32(CX)(DX*8), Y7, Y7
+	VANDPD       (CX)(BX*8), Y7, Y5
+	VANDPD       32(CX)(BX*8), Y7, Y7
 	VMOVUPD      constants<>+1568(SB), Y6
 	VCMPPD       $0x11, Y5, Y6, Y5
 	VCMPPD       $0x11, Y7, Y6, Y7
@@ -1879,27 +1890,27 @@ loop1:
 	TESTL        SI, SI
 	JEQ          skip2
 	VMOVUPD      constants<>+480(SB), Y6
-	VANDPD       (CX)(DX*8), Y6, Y6
+	VANDPD       (CX)(BX*8), Y6, Y6
 	VMAXPD       constants<>+1600(SB), Y6, Y6
 	VPSRLQ       $0x38, Y6, Y6
 	VPSLLQ       $0x38, Y6, Y8
 	VMOVUPD      constants<>+1632(SB), Y9
 	VPSUBQ       Y8, Y9, Y8
-	VMULPD       (CX)(DX*8), Y8, Y8
+	VMULPD       (CX)(BX*8), Y8, Y8
 	VPSUBQ       constants<>+1664(SB), Y6, Y6
 	VPSLLQ       $0x01, Y6, Y6
-	VMOVUPD      Y6, (BX)
+	VMOVUPD      Y6, (DX)
 	LEAQ         constants<>+2208(SB), SI
-	MOVL         (BX), DI
+	MOVL         (DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X10
-	MOVL         8(BX), DI
+	MOVL         8(DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X11
-	MOVL         16(BX), DI
+	MOVL         16(DX), DI
 	ADDQ         DI, DI
 	VINSERTF128  $0x01, (SI)(DI*8), Y10, Y10
-	MOVL         24(BX), DI
+	MOVL         24(DX), DI
 	ADDQ         DI, DI
 	VINSERTF128  $0x01, (SI)(DI*8), Y11, Y11
 	VUNPCKLPD    Y11, Y10, Y9
@@ -1941,18 +1952,18 @@ loop1:
 	VADDPD       Y13, Y9, Y13
 	VADDPD       Y13, Y11, Y13
 	VPADDQ       constants<>+1760(SB), Y6, Y6
-	VMOVUPD      Y6, (BX)
+	VMOVUPD      Y6, (DX)
 	LEAQ         constants<>+2208(SB), SI
-	MOVL         (BX), DI
+	MOVL         (DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X11
-	MOVL         8(BX), DI
+	MOVL         8(DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X9
-	MOVL         16(BX), DI
+	MOVL         16(DX), DI
 	ADDQ         DI, DI
 	VINSERTF128  $0x01, (SI)(DI*8), Y11, Y11
-	MOVL         24(BX), DI
+	MOVL         24(DX), DI
 	ADDQ         DI, DI
 	VINSERTF128  $0x01, (SI)(DI*8), Y9, Y9
 	VUNPCKLPD    Y9, Y11, Y6
@@ -1974,27 +1985,27 @@ loop1:
 	VBLENDVPD    Y5, Y14, Y2, Y2
 	VBLENDVPD    Y5, Y13, Y4, Y4
 	VMOVUPD      constants<>+480(SB), Y13
-	VANDPD       32(CX)(DX*8), Y13, Y13
+	VANDPD       32(CX)(BX*8), Y13, Y13
 	VMAXPD       constants<>+1600(SB), Y13, Y13
 	VPSRLQ       $0x38, Y13, Y13
 	VPSLLQ       $0x38, Y13, Y5
 	VMOVUPD      constants<>+1632(SB), Y14
 	VPSUBQ       Y5, Y14, Y5
-	VMULPD       32(CX)(DX*8), Y5, Y5
+	VMULPD       32(CX)(BX*8), Y5, Y5
 	VPSUBQ       constants<>+1664(SB), Y13, Y13
 	VPSLLQ       $0x01, Y13, Y13
-	VMOVUPD      Y13, (BX)
+	VMOVUPD      Y13, (DX)
 	LEAQ         constants<>+2208(SB), SI
-	MOVL         (BX), DI
+	MOVL         (DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X6
-	MOVL         8(BX), DI
+	MOVL         8(DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X8
-	MOVL         16(BX), DI
+	MOVL         16(DX), DI
 	ADDQ         DI, DI
 	VINSERTF128  $0x01, (SI)(DI*8), Y6, Y6
-	MOVL         24(BX), DI
+	MOVL         24(DX), DI
 	ADDQ         DI, DI
 	VINSERTF128  $0x01, (SI)(DI*8), Y8, Y8
 	VUNPCKLPD    Y8, Y6, Y14
@@ -2036,18 +2047,18 @@ loop1:
 	VADDPD       Y9, Y14, Y9
 	VADDPD       Y9, Y8, Y9
 	VPADDQ       constants<>+1760(SB), Y13, Y13
-	VMOVUPD      Y13, (BX)
+	VMOVUPD      Y13, (DX)
 	LEAQ         constants<>+2208(SB), SI
-	MOVL         (BX), DI
+	MOVL         (DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X8
-	MOVL         8(BX), DI
+	MOVL         8(DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X14
-	MOVL         16(BX), DI
+	MOVL         16(DX), DI
 	ADDQ         DI, DI
 	VINSERTF128  $0x01, (SI)(DI*8), Y8, Y8
-	MOVL         24(BX), DI
+	MOVL         24(DX), DI
 	ADDQ         DI, DI
 	VINSERTF128  $0x01, (SI)(DI*8), Y14, Y14
 	VUNPCKLPD    Y14, Y8, Y13
@@ -2131,10 +2142,10 @@ skip2:
 	VANDPD      Y15, Y5, Y15
 	VXORPD      Y2, Y4, Y2
 	VXORPD      Y15, Y3, Y15
-	VMOVUPD     Y2, (AX)(DX*8)
-	VMOVUPD     Y15, 32(AX)(DX*8)
-	ADDQ        $0x08, DX
-	CMPQ        DX, n+16(FP)
+	VMOVUPD     Y2, (AX)(BX*8)
+	VMOVUPD     Y15, 32(AX)(BX*8)
+	ADDQ        $0x08, BX
+	CMPQ        BX, n+16(FP)
 	JLT         loop1
 	VZEROUPPER
 	RET
@@ -2144,25 +2155,25 @@ skip2:
 TEXT ·tanAVX2(SB), $64-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
-	XORL DX, DX
-	LEAQ 31(SP), BX
-	ANDQ $-32, BX
+	LEAQ 31(SP), DX
+	ANDQ $-32, DX
 
 	// 2 vectors at a time
+	XORL    BX, BX
 	VMOVUPD constants<>+1440(SB), Y0
 
 loop1:
 	VMOVUPD      constants<>+32(SB), Y1
 	VMOVUPD      Y1, Y2
-	VFMADD231PD  (CX)(DX*8), Y0, Y2
-	VFMADD231PD  32(CX)(DX*8), Y0, Y1
+	VFMADD231PD  (CX)(BX*8), Y0, Y2
+	VFMADD231PD  32(CX)(BX*8), Y0, Y1
 	VMOVUPD      constants<>+32(SB), Y3
 	VSUBPD       Y3, Y2, Y4
 	VSUBPD       Y3, Y1, Y3
 	VMOVUPD      constants<>+1472(SB), Y5
-	VMOVUPD      (CX)(DX*8), Y6
+	VMOVUPD      (CX)(BX*8), Y6
 	VFNMADD231PD Y5, Y4, Y6
-	VFNMADD213PD 32(CX)(DX*8), Y3, Y5
+	VFNMADD213PD 32(CX)(BX*8), Y3, Y5
 	VMOVUPD      constants<>+1504(SB), Y7
 	VFNMADD231PD Y7, Y4, Y6
 	VFNMADD213PD Y5, Y3, Y7
@@ -2170,8 +2181,8 @@ loop1:
 	VFNMADD213PD Y6, Y5, Y4
 	VFNMADD213PD Y7, Y5, Y3
 	VMOVUPD      constants<>+480(SB), Y7
-	VANDPD       (CX)(DX*8), Y7, Y5
-	VANDPD       32(CX)(DX*8), Y7, Y7
+	VANDPD       (CX)(BX*8), Y7, Y5
+	VANDPD       32(CX)(BX*8), Y7, Y7
 	VMOVUPD      constants<>+1568(SB), Y6
 	VCMPPD       $0x11, Y5, Y6, Y5
 	VCMPPD       $0x11, Y7, Y6, Y7
@@ -2180,27 +2191,27 @@ loop1:
 	TESTL        SI, SI
 	JEQ          skip2
 	VMOVUPD      constants<>+480(SB), Y6
-	VANDPD       (CX)(DX*8), Y6, Y6
+	VANDPD       (CX)(BX*8), Y6, Y6
 	VMAXPD       constants<>+1600(SB), Y6, Y6
 	VPSRLQ       $0x38, Y6, Y6
 	VPSLLQ       $0x38, Y6, Y8
 	VMOVUPD      constants<>+1632(SB), Y9
 	VPSUBQ       Y8, Y9, Y8
-	VMULPD       (CX)(DX*8), Y8, Y8
+	VMULPD       (CX)(BX*8), Y8, Y8
 	VPSUBQ       constants<>+1664(SB), Y6, Y6
 	VPSLLQ       $0x01, Y6, Y6
-	VMOVUPD      Y6, (BX)
+	VMOVUPD      Y6, (DX)
 	LEAQ         constants<>+2208(SB), SI
-	MOVL         (BX), DI
+	MOVL         (DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X10
-	MOVL         8(BX), DI
+	MOVL         8(DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X11
-	MOVL         16(BX), DI
+	MOVL         16(DX), DI
 	ADDQ         DI, DI
 	VINSERTF128  $0x01, (SI)(DI*8), Y10, Y10
-	MOVL         24(BX), DI
+	MOVL         24(DX), DI
 	ADDQ         DI, DI
 	VINSERTF128  $0x01, (SI)(DI*8), Y11, Y11
 	VUNPCKLPD    Y11, Y10, Y9
@@ -2242,18 +2253,18 @@ loop1:
 	VADDPD       Y13, Y9, Y13
 	VADDPD       Y13, Y11, Y13
 	VPADDQ       constants<>+1760(SB), Y6, Y6
-	VMOVUPD      Y6, (BX)
+	VMOVUPD      Y6, (DX)
 	LEAQ         constants<>+2208(SB), SI
-	MOVL         (BX), DI
+	MOVL         (DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X11
-	MOVL         8(BX), DI
+	MOVL         8(DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X9
-	MOVL         16(BX), DI
+	MOVL         16(DX), DI
 	ADDQ         DI, DI
 	VINSERTF128  $0x01, (SI)(DI*8), Y11, Y11
-	MOVL         24(BX), DI
+	MOVL         24(DX), DI
 	ADDQ         DI, DI
 	VINSERTF128  $0x01, (SI)(DI*8), Y9, Y9
 	VUNPCKLPD    Y9, Y11, Y6
@@ -2275,27 +2286,27 @@ loop1:
 	VBLENDVPD    Y5, Y14, Y2, Y2
 	VBLENDVPD    Y5, Y13, Y4, Y4
 	VMOVUPD      constants<>+480(SB), Y13
-	VANDPD       32(CX)(DX*8), Y13, Y13
+	VANDPD       32(CX)(BX*8), Y13, Y13
 	VMAXPD       constants<>+1600(SB), Y13, Y13
 	VPSRLQ       $0x38, Y13, Y13
 	VPSLLQ       $0x38, Y13, Y5
 	VMOVUPD      constants<>+1632(SB), Y14
 	VPSUBQ       Y5, Y14, Y5
-	VMULPD       32(CX)(DX*8), Y5, Y5
+	VMULPD       32(CX)(BX*8), Y5, Y5
 	VPSUBQ       constants<>+1664(SB), Y13, Y13
 	VPSLLQ       $0x01, Y13, Y13
-	VMOVUPD      Y13, (BX)
+	VMOVUPD      Y13, (DX)
 	LEAQ         constants<>+2208(SB), SI
-	MOVL         (BX), DI
+	MOVL         (DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X6
-	MOVL         8(BX), DI
+	MOVL         8(DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X8
-	MOVL         16(BX), DI
+	MOVL         16(DX), DI
 	ADDQ         DI, DI
 	VINSERTF128  $0x01, (SI)(DI*8), Y6, Y6
-	MOVL         24(BX), DI
+	MOVL         24(DX), DI
 	ADDQ         DI, DI
 	VINSERTF128  $0x01, (SI)(DI*8), Y8, Y8
 	VUNPCKLPD    Y8, Y6, Y14
@@ -2337,18 +2348,18 @@ loop1:
 	VADDPD       Y9, Y14, Y9
 	VADDPD       Y9, Y8, Y9
 	VPADDQ       constants<>+1760(SB), Y13, Y13
-	VMOVUPD      Y13, (BX)
+	VMOVUPD      Y13, (DX)
 	LEAQ         constants<>+2208(SB), SI
-	MOVL         (BX), DI
+	MOVL         (DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X8
-	MOVL         8(BX), DI
+	MOVL         8(DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X14
-	MOVL         16(BX), DI
+	MOVL         16(DX), DI
 	ADDQ         DI, DI
 	VINSERTF128  $0x01, (SI)(DI*8), Y8, Y8
-	MOVL         24(BX), DI
+	MOVL         24(DX), DI
 	ADDQ         DI, DI
 	VINSERTF128  $0x01, (SI)(DI*8), Y14, Y14
 	VUNPCKLPD    Y14, Y8, Y13
@@ -2428,10 +2439,10 @@ skip2:
 	VDIVPD      Y15, Y7, Y15
 	VXORPD      Y2, Y13, Y2
 	VXORPD      Y1, Y15, Y1
-	VMOVUPD     Y2, (AX)(DX*8)
-	VMOVUPD     Y1, 32(AX)(DX*8)
-	ADDQ        $0x08, DX
-	CMPQ        DX, n+16(FP)
+	VMOVUPD     Y2, (AX)(BX*8)
+	VMOVUPD     Y1, 32(AX)(BX*8)
+	ADDQ        $0x08, BX
+	CMPQ        BX, n+16(FP)
 	JLT         loop1
 	VZEROUPPER
 	RET
@@ -2441,9 +2452,9 @@ skip2:
 TEXT ·asinAVX2(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
-	XORL DX, DX
 
 	// 2 vectors at a time
+	XORL    DX, DX
 	VMOVUPD constants<>+480(SB), Y0
 	VMOVUPD constants<>+544(SB), Y1
 	VMOVUPD constants<>+4192(SB), Y2
@@ -2532,9 +2543,9 @@ loop1:
 TEXT ·acosAVX2(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
-	XORL DX, DX
 
 	// 2 vectors at a time
+	XORL    DX, DX
 	VMOVUPD constants<>+480(SB), Y0
 	VMOVUPD constants<>+544(SB), Y1
 	VMOVUPD constants<>+4192(SB), Y2
@@ -2630,9 +2641,9 @@ loop1:
 TEXT ·atanAVX2(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
-	XORL DX, DX
 
 	// 2 vectors at a time
+	XORL    DX, DX
 	VMOVUPD constants<>+480(SB), Y0
 	VMOVUPD constants<>+4608(SB), Y1
 	VMOVUPD constants<>+4640(SB), Y2
@@ -2725,13 +2736,13 @@ TEXT ·powAVX2(SB), $1216-40
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ y+16(FP), DX
-	XORL BX, BX
 	CMPQ varying+32(FP), $0x02
 	JEQ  varying2
 	CMPQ varying+32(FP), $0x01
 	JEQ  varying1
 
 	// 2 vectors at a time
+	XORL    BX, BX
 	VMOVUPD constants<>+480(SB), Y0
 	VMOVUPD constants<>+832(SB), Y1
 	VMOVUPD constants<>+864(SB), Y2
@@ -2948,34 +2959,36 @@ skip2:
 	VFMADD231PD  constants<>+544(SB), Y9, Y10
 	VSUBPD       Y10, Y14, Y14
 	VADDPD       constants<>+32(SB), Y14, Y14
+	VANDPD       Y0, Y9, Y8
+	VCMPPD       $0x1e, constants<>+576(SB), Y8, Y8
+	VBLENDVPD    Y8, constants<>+608(SB), Y11, Y11
 	VPSLLQ       $0x34, Y10, Y10
 	VPADDQ       constants<>+448(SB), Y10, Y10
 	VMULPD       Y10, Y11, Y10
 	VPSLLQ       $0x34, Y14, Y14
 	VPADDQ       constants<>+448(SB), Y14, Y14
 	VMULPD       Y14, Y10, Y14
-	VANDPD       Y0, Y9, Y10
-	VCMPPD       $0x1e, constants<>+576(SB), Y10, Y10
 	VCMPPD       $0x1e, constants<>+608(SB), Y9, Y9
 	VANDPD       constants<>+640(SB), Y9, Y9
-	VBLENDVPD    Y10, Y9, Y14, Y14
+	VBLENDVPD    Y8, Y9, Y14, Y14
 	VBLENDVPD    Y6, Y14, Y5, Y5
 	VSUBPD       constants<>+32(SB), Y7, Y14
 	VMOVUPD      constants<>+32(SB), Y6
 	VFMADD231PD  constants<>+544(SB), Y14, Y6
 	VSUBPD       Y6, Y7, Y7
 	VADDPD       constants<>+32(SB), Y7, Y7
+	VANDPD       Y0, Y14, Y9
+	VCMPPD       $0x1e, constants<>+576(SB), Y9, Y9
+	VBLENDVPD    Y9, constants<>+608(SB), Y4, Y4
 	VPSLLQ       $0x34, Y6, Y6
 	VPADDQ       constants<>+448(SB), Y6, Y6
 	VMULPD       Y6, Y4, Y6
 	VPSLLQ       $0x34, Y7, Y7
 	VPADDQ       constants<>+448(SB), Y7, Y7
 	VMULPD       Y7, Y6, Y7
-	VANDPD       Y0, Y14, Y6
-	VCMPPD       $0x1e, constants<>+576(SB), Y6, Y6
 	VCMPPD       $0x1e, constants<>+608(SB), Y14, Y14
 	VANDPD       constants<>+640(SB), Y14, Y14
-	VBLENDVPD    Y6, Y14, Y7, Y7
+	VBLENDVPD    Y9, Y14, Y7, Y7
 	VBLENDVPD    Y3, Y7, Y12, Y12
 
 skip3:
@@ -2983,241 +2996,241 @@ skip3:
 	VCMPPD    $0x1d, (CX)(BX*8), Y7, Y3
 	VCMPPD    $0x1d, 32(CX)(BX*8), Y7, Y7
 	VMOVUPD   constants<>+448(SB), Y14
-	VCMPPD    $0x00, (CX)(BX*8), Y14, Y6
+	VCMPPD    $0x00, (CX)(BX*8), Y14, Y9
 	VCMPPD    $0x00, 32(CX)(BX*8), Y14, Y14
-	VORPD     Y6, Y3, Y6
+	VORPD     Y9, Y3, Y9
 	VORPD     Y14, Y7, Y14
 	VMOVUPD   Y5, Y7
 	VMOVUPD   Y12, Y3
-	VORPD     Y14, Y6, Y4
-	VMOVMSKPD Y4, SI
+	VORPD     Y14, Y9, Y6
+	VMOVMSKPD Y6, SI
 	TESTL     SI, SI
 	JEQ       skip4
-	VROUNDPD  $0x08, (DX)(BX*8), Y4
-	VCMPPD    $0x00, (DX)(BX*8), Y4, Y4
-	VMOVUPD   constants<>+544(SB), Y9
-	VMULPD    (DX)(BX*8), Y9, Y9
-	VROUNDPD  $0x08, Y9, Y10
-	VCMPPD    $0x04, Y9, Y10, Y9
-	VANDPD    Y9, Y4, Y9
-	VANDPD    (CX)(BX*8), Y0, Y4
-	VCMPPD    $0x00, constants<>+448(SB), Y4, Y4
-	VBLENDVPD Y4, constants<>+448(SB), Y5, Y5
-	VMOVUPD   constants<>+704(SB), Y4
-	VANDPD    (CX)(BX*8), Y4, Y4
-	VANDPD    Y4, Y9, Y4
-	VORPD     Y4, Y5, Y4
+	VROUNDPD  $0x08, (DX)(BX*8), Y6
+	VCMPPD    $0x00, (DX)(BX*8), Y6, Y6
+	VMOVUPD   constants<>+544(SB), Y4
+	VMULPD    (DX)(BX*8), Y4, Y4
+	VROUNDPD  $0x08, Y4, Y8
+	VCMPPD    $0x04, Y4, Y8, Y4
+	VANDPD    Y4, Y6, Y4
+	VANDPD    (CX)(BX*8), Y0, Y6
+	VCMPPD    $0x00, constants<>+448(SB), Y6, Y6
+	VBLENDVPD Y6, constants<>+448(SB), Y5, Y5
+	VMOVUPD   constants<>+704(SB), Y6
+	VANDPD    (CX)(BX*8), Y6, Y6
+	VANDPD    Y6, Y4, Y6
+	VORPD     Y6, Y5, Y6
 	VROUNDPD  $0x08, (DX)(BX*8), Y5
 	VCMPPD    $0x04, (DX)(BX*8), Y5, Y5
-	VMOVUPD   constants<>+608(SB), Y9
-	VCMPPD    $0x1e, (CX)(BX*8), Y9, Y9
-	VANDPD    Y9, Y5, Y9
+	VMOVUPD   constants<>+608(SB), Y4
+	VCMPPD    $0x1e, (CX)(BX*8), Y4, Y4
+	VANDPD    Y4, Y5, Y4
 	VMOVUPD   (CX)(BX*8), Y5
 	VCMPPD    $0x1e, constants<>+1088(SB), Y5, Y5
-	VANDPD    Y5, Y9, Y5
-	VORPD     Y4, Y5, Y4
-	VBLENDVPD Y6, Y4, Y7, Y7
-	VROUNDPD  $0x08, 32(DX)(BX*8), Y4
-	VCMPPD    $0x00, 32(DX)(BX*8), Y4, Y4
-	VMOVUPD   constants<>+544(SB), Y6
-	VMULPD    32(DX)(BX*8), Y6, Y6
-	VROUNDPD  $0x08, Y6, Y5
-	VCMPPD    $0x04, Y6, Y5, Y6
-	VANDPD    Y6, Y4, Y6
-	VANDPD    32(CX)(BX*8), Y0, Y4
-	VCMPPD    $0x00, constants<>+448(SB), Y4, Y4
-	VBLENDVPD Y4, constants<>+448(SB), Y12, Y12
-	VMOVUPD   constants<>+704(SB), Y4
-	VANDPD    32(CX)(BX*8), Y4, Y4
-	VANDPD    Y4, Y6, Y4
-	VORPD     Y4, Y12, Y4
+	VANDPD    Y5, Y4, Y5
+	VORPD     Y6, Y5, Y6
+	VBLENDVPD Y9, Y6, Y7, Y7
+	VROUNDPD  $0x08, 32(DX)(BX*8), Y6
+	VCMPPD    $0x00, 32(DX)(BX*8), Y6, Y6
+	VMOVUPD   constants<>+544(SB), Y9
+	VMULPD    32(DX)(BX*8), Y9, Y9
+	VROUNDPD  $0x08, Y9, Y5
+	VCMPPD    $0x04, Y9, Y5, Y9
+	VANDPD    Y9, Y6, Y9
+	VANDPD    32(CX)(BX*8), Y0, Y6
+	VCMPPD    $0x00, constants<>+448(SB), Y6, Y6
+	VBLENDVPD Y6, constants<>+448(SB), Y12, Y12
+	VMOVUPD   constants<>+704(SB), Y6
+	VANDPD    32(CX)(BX*8), Y6, Y6
+	VANDPD    Y6, Y9, Y6
+	VORPD     Y6, Y12, Y6
 	VROUNDPD  $0x08, 32(DX)(BX*8), Y12
 	VCMPPD    $0x04, 32(DX)(BX*8), Y12, Y12
-	VMOVUPD   constants<>+608(SB), Y6
-	VCMPPD    $0x1e, 32(CX)(BX*8), Y6, Y6
-	VANDPD    Y6, Y12, Y6
+	VMOVUPD   constants<>+608(SB), Y9
+	VCMPPD    $0x1e, 32(CX)(BX*8), Y9, Y9
+	VANDPD    Y9, Y12, Y9
 	VMOVUPD   32(CX)(BX*8), Y12
 	VCMPPD    $0x1e, constants<>+1088(SB), Y12, Y12
-	VANDPD    Y12, Y6, Y12
-	VORPD     Y4, Y12, Y4
-	VBLENDVPD Y14, Y4, Y3, Y3
+	VANDPD    Y12, Y9, Y12
+	VORPD     Y6, Y12, Y6
+	VBLENDVPD Y14, Y6, Y3, Y3
 
 skip4:
-	VMOVUPD   constants<>+544(SB), Y4
-	VCMPPD    $0x00, (DX)(BX*8), Y4, Y14
-	VCMPPD    $0x00, 32(DX)(BX*8), Y4, Y4
-	VORPD     Y4, Y14, Y12
+	VMOVUPD   constants<>+544(SB), Y6
+	VCMPPD    $0x00, (DX)(BX*8), Y6, Y14
+	VCMPPD    $0x00, 32(DX)(BX*8), Y6, Y6
+	VORPD     Y6, Y14, Y12
 	VMOVMSKPD Y12, SI
 	TESTL     SI, SI
 	JEQ       skip5
 	VMOVUPD   constants<>+1088(SB), Y12
 	VCMPPD    $0x00, (CX)(BX*8), Y12, Y12
-	VSQRTPD   (CX)(BX*8), Y6
-	VADDPD    constants<>+608(SB), Y6, Y6
-	VBLENDVPD Y12, constants<>+640(SB), Y6, Y6
-	VBLENDVPD Y14, Y6, Y7, Y7
-	VMOVUPD   constants<>+1088(SB), Y6
-	VCMPPD    $0x00, 32(CX)(BX*8), Y6, Y6
+	VSQRTPD   (CX)(BX*8), Y9
+	VADDPD    constants<>+608(SB), Y9, Y9
+	VBLENDVPD Y12, constants<>+640(SB), Y9, Y9
+	VBLENDVPD Y14, Y9, Y7, Y7
+	VMOVUPD   constants<>+1088(SB), Y9
+	VCMPPD    $0x00, 32(CX)(BX*8), Y9, Y9
 	VSQRTPD   32(CX)(BX*8), Y14
 	VADDPD    constants<>+608(SB), Y14, Y14
-	VBLENDVPD Y6, constants<>+640(SB), Y14, Y14
-	VBLENDVPD Y4, Y14, Y3, Y3
+	VBLENDVPD Y9, constants<>+640(SB), Y14, Y14
+	VBLENDVPD Y6, Y14, Y3, Y3
 
 skip5:
 	VROUNDPD  $0x08, (DX)(BX*8), Y14
-	VROUNDPD  $0x08, 32(DX)(BX*8), Y4
+	VROUNDPD  $0x08, 32(DX)(BX*8), Y6
 	VCMPPD    $0x00, (DX)(BX*8), Y14, Y14
-	VCMPPD    $0x00, 32(DX)(BX*8), Y4, Y4
-	VANDPD    (DX)(BX*8), Y0, Y6
+	VCMPPD    $0x00, 32(DX)(BX*8), Y6, Y6
+	VANDPD    (DX)(BX*8), Y0, Y9
 	VANDPD    32(DX)(BX*8), Y0, Y12
 	VMOVUPD   constants<>+5440(SB), Y5
-	VCMPPD    $0x11, Y5, Y6, Y6
+	VCMPPD    $0x11, Y5, Y9, Y9
 	VCMPPD    $0x11, Y5, Y12, Y5
-	VANDPD    Y6, Y14, Y6
-	VANDPD    Y5, Y4, Y5
-	VORPD     Y5, Y6, Y4
-	VMOVMSKPD Y4, SI
+	VANDPD    Y9, Y14, Y9
+	VANDPD    Y5, Y6, Y5
+	VORPD     Y5, Y9, Y6
+	VMOVMSKPD Y6, SI
 	TESTL     SI, SI
 	JEQ       skip6
-	VANDPD    (DX)(BX*8), Y0, Y4
-	VADDPD    constants<>+32(SB), Y4, Y4
-	VPSLLQ    $0x3f, Y4, Y14
+	VANDPD    (DX)(BX*8), Y0, Y6
+	VADDPD    constants<>+32(SB), Y6, Y6
+	VPSLLQ    $0x3f, Y6, Y14
 	VMOVUPD   constants<>+448(SB), Y12
 	VBLENDVPD Y14, (CX)(BX*8), Y12, Y12
 	VMOVUPD   (CX)(BX*8), Y14
 	VMULPD    Y14, Y14, Y14
-	VPSLLQ    $0x3e, Y4, Y9
-	VMULPD    Y14, Y12, Y10
-	VBLENDVPD Y9, Y10, Y12, Y12
+	VPSLLQ    $0x3e, Y6, Y4
+	VMULPD    Y14, Y12, Y8
+	VBLENDVPD Y4, Y8, Y12, Y12
 	VMULPD    Y14, Y14, Y14
-	VPSLLQ    $0x3d, Y4, Y10
-	VMULPD    Y14, Y12, Y9
-	VBLENDVPD Y10, Y9, Y12, Y12
+	VPSLLQ    $0x3d, Y6, Y8
+	VMULPD    Y14, Y12, Y4
+	VBLENDVPD Y8, Y4, Y12, Y12
 	VMULPD    Y14, Y14, Y14
-	VPSLLQ    $0x3c, Y4, Y9
-	VMULPD    Y14, Y12, Y10
-	VBLENDVPD Y9, Y10, Y12, Y12
+	VPSLLQ    $0x3c, Y6, Y4
+	VMULPD    Y14, Y12, Y8
+	VBLENDVPD Y4, Y8, Y12, Y12
 	VMULPD    Y14, Y14, Y14
-	VPSLLQ    $0x3b, Y4, Y10
-	VMULPD    Y14, Y12, Y9
-	VBLENDVPD Y10, Y9, Y12, Y12
+	VPSLLQ    $0x3b, Y6, Y8
+	VMULPD    Y14, Y12, Y4
+	VBLENDVPD Y8, Y4, Y12, Y12
 	VMULPD    Y14, Y14, Y14
-	VPSLLQ    $0x3a, Y4, Y9
+	VPSLLQ    $0x3a, Y6, Y4
 	VMULPD    Y14, Y12, Y14
-	VBLENDVPD Y9, Y14, Y12, Y12
+	VBLENDVPD Y4, Y14, Y12, Y12
 	VMOVUPD   constants<>+608(SB), Y14
 	VCMPPD    $0x1e, (DX)(BX*8), Y14, Y14
-	VMOVUPD   Y12, Y9
+	VMOVUPD   Y12, Y4
 	VMOVMSKPD Y14, SI
 	TESTL     SI, SI
 	JEQ       skip7
-	VANDPD    Y0, Y12, Y10
-	VCMPPD    $0x00, constants<>+640(SB), Y10, Y10
-	VMOVUPD   constants<>+448(SB), Y11
-	VDIVPD    Y12, Y11, Y12
-	VMOVMSKPD Y10, SI
+	VANDPD    Y0, Y12, Y8
+	VCMPPD    $0x00, constants<>+640(SB), Y8, Y8
+	VMOVUPD   constants<>+448(SB), Y10
+	VDIVPD    Y12, Y10, Y12
+	VMOVMSKPD Y8, SI
 	TESTL     SI, SI
 	JEQ       skip8
-	VMOVUPD   constants<>+448(SB), Y11
-	VDIVPD    (CX)(BX*8), Y11, Y11
-	VPSLLQ    $0x3f, Y4, Y8
+	VMOVUPD   constants<>+448(SB), Y10
+	VDIVPD    (CX)(BX*8), Y10, Y10
+	VPSLLQ    $0x3f, Y6, Y11
 	VMOVUPD   constants<>+448(SB), Y13
-	VBLENDVPD Y8, Y11, Y13, Y13
-	VMULPD    Y11, Y11, Y11
-	VPSLLQ    $0x3e, Y4, Y8
-	VMULPD    Y11, Y13, Y15
-	VBLENDVPD Y8, Y15, Y13, Y13
-	VMULPD    Y11, Y11, Y11
-	VPSLLQ    $0x3d, Y4, Y15
-	VMULPD    Y11, Y13, Y8
-	VBLENDVPD Y15, Y8, Y13, Y13
-	VMULPD    Y11, Y11, Y11
-	VPSLLQ    $0x3c, Y4, Y8
-	VMULPD    Y11, Y13, Y15
-	VBLENDVPD Y8, Y15, Y13, Y13
-	VMULPD    Y11, Y11, Y11
-	VPSLLQ    $0x3b, Y4, Y15
-	VMULPD    Y11, Y13, Y8
-	VBLENDVPD Y15, Y8, Y13, Y13
-	VMULPD    Y11, Y11, Y11
-	VPSLLQ    $0x3a, Y4, Y4
-	VMULPD    Y11, Y13, Y11
-	VBLENDVPD Y4, Y11, Y13, Y13
-	VBLENDVPD Y10, Y13, Y12, Y12
+	VBLENDVPD Y11, Y10, Y13, Y13
+	VMULPD    Y10, Y10, Y10
+	VPSLLQ    $0x3e, Y6, Y11
+	VMULPD    Y10, Y13, Y15
+	VBLENDVPD Y11, Y15, Y13, Y13
+	VMULPD    Y10, Y10, Y10
+	VPSLLQ    $0x3d, Y6, Y15
+	VMULPD    Y10, Y13, Y11
+	VBLENDVPD Y15, Y11, Y13, Y13
+	VMULPD    Y10, Y10, Y10
+	VPSLLQ    $0x3c, Y6, Y11
+	VMULPD    Y10, Y13, Y15
+	VBLENDVPD Y11, Y15, Y13, Y13
+	VMULPD    Y10, Y10, Y10
+	VPSLLQ    $0x3b, Y6, Y15
+	VMULPD    Y10, Y13, Y11
+	VBLENDVPD Y15, Y11, Y13, Y13
+	VMULPD    Y10, Y10, Y10
+	VPSLLQ    $0x3a, Y6, Y6
+	VMULPD    Y10, Y13, Y10
+	VBLENDVPD Y6, Y10, Y13, Y13
+	VBLENDVPD Y8, Y13, Y12, Y12
 
 skip8:
-	VBLENDVPD Y14, Y12, Y9, Y9
+	VBLENDVPD Y14, Y12, Y4, Y4
 
 skip7:
-	VBLENDVPD Y6, Y9, Y7, Y7
-	VANDPD    32(DX)(BX*8), Y0, Y9
-	VADDPD    constants<>+32(SB), Y9, Y9
-	VPSLLQ    $0x3f, Y9, Y6
+	VBLENDVPD Y9, Y4, Y7, Y7
+	VANDPD    32(DX)(BX*8), Y0, Y4
+	VADDPD    constants<>+32(SB), Y4, Y4
+	VPSLLQ    $0x3f, Y4, Y9
 	VMOVUPD   constants<>+448(SB), Y12
-	VBLENDVPD Y6, 32(CX)(BX*8), Y12, Y12
-	VMOVUPD   32(CX)(BX*8), Y6
-	VMULPD    Y6, Y6, Y6
-	VPSLLQ    $0x3e, Y9, Y14
-	VMULPD    Y6, Y12, Y13
+	VBLENDVPD Y9, 32(CX)(BX*8), Y12, Y12
+	VMOVUPD   32(CX)(BX*8), Y9
+	VMULPD    Y9, Y9, Y9
+	VPSLLQ    $0x3e, Y4, Y14
+	VMULPD    Y9, Y12, Y13
 	VBLENDVPD Y14, Y13, Y12, Y12
-	VMULPD    Y6, Y6, Y6
-	VPSLLQ    $0x3d, Y9, Y13
-	VMULPD    Y6, Y12, Y14
+	VMULPD    Y9, Y9, Y9
+	VPSLLQ    $0x3d, Y4, Y13
+	VMULPD    Y9, Y12, Y14
 	VBLENDVPD Y13, Y14, Y12, Y12
-	VMULPD    Y6, Y6, Y6
-	VPSLLQ    $0x3c, Y9, Y14
-	VMULPD    Y6, Y12, Y13
+	VMULPD    Y9, Y9, Y9
+	VPSLLQ    $0x3c, Y4, Y14
+	VMULPD    Y9, Y12, Y13
 	VBLENDVPD Y14, Y13, Y12, Y12
-	VMULPD    Y6, Y6, Y6
-	VPSLLQ    $0x3b, Y9, Y13
-	VMULPD    Y6, Y12, Y14
+	VMULPD    Y9, Y9, Y9
+	VPSLLQ    $0x3b, Y4, Y13
+	VMULPD    Y9, Y12, Y14
 	VBLENDVPD Y13, Y14, Y12, Y12
-	VMULPD    Y6, Y6, Y6
-	VPSLLQ    $0x3a, Y9, Y14
-	VMULPD    Y6, Y12, Y6
-	VBLENDVPD Y14, Y6, Y12, Y12
-	VMOVUPD   constants<>+608(SB), Y6
-	VCMPPD    $0x1e, 32(DX)(BX*8), Y6, Y6
+	VMULPD    Y9, Y9, Y9
+	VPSLLQ    $0x3a, Y4, Y14
+	VMULPD    Y9, Y12, Y9
+	VBLENDVPD Y14, Y9, Y12, Y12
+	VMOVUPD   constants<>+608(SB), Y9
+	VCMPPD    $0x1e, 32(DX)(BX*8), Y9, Y9
 	VMOVUPD   Y12, Y14
-	VMOVMSKPD Y6, SI
+	VMOVMSKPD Y9, SI
 	TESTL     SI, SI
 	JEQ       skip9
 	VANDPD    Y0, Y12, Y13
 	VCMPPD    $0x00, constants<>+640(SB), Y13, Y13
-	VMOVUPD   constants<>+448(SB), Y10
-	VDIVPD    Y12, Y10, Y12
+	VMOVUPD   constants<>+448(SB), Y8
+	VDIVPD    Y12, Y8, Y12
 	VMOVMSKPD Y13, SI
 	TESTL     SI, SI
 	JEQ       skip10
-	VMOVUPD   constants<>+448(SB), Y10
-	VDIVPD    32(CX)(BX*8), Y10, Y10
-	VPSLLQ    $0x3f, Y9, Y11
-	VMOVUPD   constants<>+448(SB), Y4
-	VBLENDVPD Y11, Y10, Y4, Y4
-	VMULPD    Y10, Y10, Y10
-	VPSLLQ    $0x3e, Y9, Y11
-	VMULPD    Y10, Y4, Y8
-	VBLENDVPD Y11, Y8, Y4, Y4
-	VMULPD    Y10, Y10, Y10
-	VPSLLQ    $0x3d, Y9, Y8
-	VMULPD    Y10, Y4, Y11
-	VBLENDVPD Y8, Y11, Y4, Y4
-	VMULPD    Y10, Y10, Y10
-	VPSLLQ    $0x3c, Y9, Y11
-	VMULPD    Y10, Y4, Y8
-	VBLENDVPD Y11, Y8, Y4, Y4
-	VMULPD    Y10, Y10, Y10
-	VPSLLQ    $0x3b, Y9, Y8
-	VMULPD    Y10, Y4, Y11
-	VBLENDVPD Y8, Y11, Y4, Y4
-	VMULPD    Y10, Y10, Y10
-	VPSLLQ    $0x3a, Y9, Y9
-	VMULPD    Y10, Y4, Y10
-	VBLENDVPD Y9, Y10, Y4, Y4
-	VBLENDVPD Y13, Y4, Y12, Y12
+	VMOVUPD   constants<>+448(SB), Y8
+	VDIVPD    32(CX)(BX*8), Y8, Y8
+	VPSLLQ    $0x3f, Y4, Y10
+	VMOVUPD   constants<>+448(SB), Y6
+	VBLENDVPD Y10, Y8, Y6, Y6
+	VMULPD    Y8, Y8, Y8
+	VPSLLQ    $0x3e, Y4, Y10
+	VMULPD    Y8, Y6, Y11
+	VBLENDVPD Y10, Y11, Y6, Y6
+	VMULPD    Y8, Y8, Y8
+	VPSLLQ    $0x3d, Y4, Y11
+	VMULPD    Y8, Y6, Y10
+	VBLENDVPD Y11, Y10, Y6, Y6
+	VMULPD    Y8, Y8, Y8
+	VPSLLQ    $0x3c, Y4, Y10
+	VMULPD    Y8, Y6, Y11
+	VBLENDVPD Y10, Y11, Y6, Y6
+	VMULPD    Y8, Y8, Y8
+	VPSLLQ    $0x3b, Y4, Y11
+	VMULPD    Y8, Y6, Y10
+	VBLENDVPD Y11, Y10, Y6, Y6
+	VMULPD    Y8, Y8, Y8
+	VPSLLQ    $0x3a, Y4, Y4
+	VMULPD    Y8, Y6, Y8
+	VBLENDVPD Y4, Y8, Y6, Y6
+	VBLENDVPD Y13, Y6, Y12, Y12
 
 skip10:
-	VBLENDVPD Y6, Y12, Y14, Y14
+	VBLENDVPD Y9, Y12, Y14, Y14
 
 skip9:
 	VBLENDVPD Y5, Y14, Y3, Y3
@@ -3233,6 +3246,7 @@ skip6:
 
 varying2:
 	// 2 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (CX), Y0
 	VMOVUPD      Y0, (SP)
 	VMOVUPD      constants<>+480(SB), Y0
@@ -3534,34 +3548,36 @@ loop13:
 	VFMADD231PD constants<>+544(SB), Y12, Y13
 	VSUBPD      Y13, Y0, Y0
 	VADDPD      Y1, Y0, Y0
+	VANDPD      constants<>+480(SB), Y12, Y14
+	VCMPPD      $0x1e, constants<>+576(SB), Y14, Y14
+	VBLENDVPD   Y14, constants<>+608(SB), Y11, Y11
 	VPSLLQ      $0x34, Y13, Y13
 	VPADDQ      constants<>+448(SB), Y13, Y13
 	VMULPD      Y13, Y11, Y13
 	VPSLLQ      $0x34, Y0, Y0
 	VPADDQ      constants<>+448(SB), Y0, Y0
 	VMULPD      Y0, Y13, Y0
-	VANDPD      constants<>+480(SB), Y12, Y13
-	VCMPPD      $0x1e, constants<>+576(SB), Y13, Y13
 	VCMPPD      $0x1e, constants<>+608(SB), Y12, Y12
 	VANDPD      constants<>+640(SB), Y12, Y12
-	VBLENDVPD   Y13, Y12, Y0, Y0
+	VBLENDVPD   Y14, Y12, Y0, Y0
 	VBLENDVPD   Y2, Y0, Y8, Y8
 	VSUBPD      Y1, Y9, Y0
 	VMOVUPD     Y1, Y2
 	VFMADD231PD constants<>+544(SB), Y0, Y2
 	VSUBPD      Y2, Y9, Y9
 	VADDPD      Y1, Y9, Y9
+	VANDPD      constants<>+480(SB), Y0, Y12
+	VCMPPD      $0x1e, constants<>+576(SB), Y12, Y12
+	VBLENDVPD   Y12, constants<>+608(SB), Y10, Y10
 	VPSLLQ      $0x34, Y2, Y2
 	VPADDQ      constants<>+448(SB), Y2, Y2
 	VMULPD      Y2, Y10, Y2
 	VPSLLQ      $0x34, Y9, Y9
 	VPADDQ      constants<>+448(SB), Y9, Y9
 	VMULPD      Y9, Y2, Y9
-	VANDPD      constants<>+480(SB), Y0, Y2
-	VCMPPD      $0x1e, constants<>+576(SB), Y2, Y2
 	VCMPPD      $0x1e, constants<>+608(SB), Y0, Y0
 	VANDPD      constants<>+640(SB), Y0, Y0
-	VBLENDVPD   Y2, Y0, Y9, Y9
+	VBLENDVPD   Y12, Y0, Y9, Y9
 	VBLENDVPD   Y5, Y9, Y6, Y6
 
 skip14:
@@ -3573,31 +3589,31 @@ skip14:
 	JEQ       skip15
 	VROUNDPD  $0x08, (DX)(BX*8), Y0
 	VCMPPD    $0x00, (DX)(BX*8), Y0, Y0
-	VMOVUPD   constants<>+544(SB), Y2
-	VMULPD    (DX)(BX*8), Y2, Y2
-	VROUNDPD  $0x08, Y2, Y10
-	VCMPPD    $0x04, Y2, Y10, Y2
-	VANDPD    Y2, Y0, Y2
+	VMOVUPD   constants<>+544(SB), Y12
+	VMULPD    (DX)(BX*8), Y12, Y12
+	VROUNDPD  $0x08, Y12, Y2
+	VCMPPD    $0x04, Y12, Y2, Y12
+	VANDPD    Y12, Y0, Y12
 	VMOVUPD   128(SP), Y0
 	VBLENDVPD Y0, constants<>+448(SB), Y8, Y8
-	VANDPD    160(SP), Y2, Y2
-	VORPD     Y2, Y8, Y2
+	VANDPD    160(SP), Y12, Y12
+	VORPD     Y12, Y8, Y12
 	VROUNDPD  $0x08, (DX)(BX*8), Y8
 	VCMPPD    $0x04, (DX)(BX*8), Y8, Y8
 	VANDPD    192(SP), Y8, Y8
 	VANDPD    224(SP), Y8, Y8
-	VORPD     Y2, Y8, Y2
+	VORPD     Y12, Y8, Y12
 	VMOVUPD   96(SP), Y8
-	VBLENDVPD Y8, Y2, Y9, Y9
-	VROUNDPD  $0x08, 32(DX)(BX*8), Y2
-	VCMPPD    $0x00, 32(DX)(BX*8), Y2, Y2
+	VBLENDVPD Y8, Y12, Y9, Y9
+	VROUNDPD  $0x08, 32(DX)(BX*8), Y12
+	VCMPPD    $0x00, 32(DX)(BX*8), Y12, Y12
 	VMOVUPD   constants<>+544(SB), Y8
 	VMULPD    32(DX)(BX*8), Y8, Y8
 	VROUNDPD  $0x08, Y8, Y0
 	VCMPPD    $0x04, Y8, Y0, Y8
-	VANDPD    Y8, Y2, Y8
-	VMOVUPD   128(SP), Y2
-	VBLENDVPD Y2, constants<>+448(SB), Y6, Y6
+	VANDPD    Y8, Y12, Y8
+	VMOVUPD   128(SP), Y12
+	VBLENDVPD Y12, constants<>+448(SB), Y6, Y6
 	VANDPD    160(SP), Y8, Y8
 	VORPD     Y8, Y6, Y8
 	VROUNDPD  $0x08, 32(DX)(BX*8), Y6
@@ -3612,8 +3628,8 @@ skip15:
 	VMOVUPD   constants<>+544(SB), Y8
 	VCMPPD    $0x00, (DX)(BX*8), Y8, Y6
 	VCMPPD    $0x00, 32(DX)(BX*8), Y8, Y8
-	VORPD     Y8, Y6, Y2
-	VMOVMSKPD Y2, CX
+	VORPD     Y8, Y6, Y12
+	VMOVMSKPD Y12, CX
 	TESTL     CX, CX
 	JEQ       skip16
 	VBLENDVPD Y6, 256(SP), Y9, Y9
@@ -3624,15 +3640,15 @@ skip16:
 	VROUNDPD  $0x08, 32(DX)(BX*8), Y6
 	VCMPPD    $0x00, (DX)(BX*8), Y8, Y8
 	VCMPPD    $0x00, 32(DX)(BX*8), Y6, Y6
-	VMOVUPD   constants<>+480(SB), Y2
-	VANDPD    (DX)(BX*8), Y2, Y0
-	VANDPD    32(DX)(BX*8), Y2, Y2
-	VMOVUPD   constants<>+5440(SB), Y10
-	VCMPPD    $0x11, Y10, Y0, Y0
-	VCMPPD    $0x11, Y10, Y2, Y10
+	VMOVUPD   constants<>+480(SB), Y12
+	VANDPD    (DX)(BX*8), Y12, Y0
+	VANDPD    32(DX)(BX*8), Y12, Y12
+	VMOVUPD   constants<>+5440(SB), Y2
+	VCMPPD    $0x11, Y2, Y0, Y0
+	VCMPPD    $0x11, Y2, Y12, Y2
 	VANDPD    Y0, Y8, Y0
-	VANDPD    Y10, Y6, Y10
-	VORPD     Y10, Y0, Y6
+	VANDPD    Y2, Y6, Y2
+	VORPD     Y2, Y0, Y6
 	VMOVMSKPD Y6, CX
 	TESTL     CX, CX
 	JEQ       skip17
@@ -3640,58 +3656,58 @@ skip16:
 	VANDPD    (DX)(BX*8), Y6, Y6
 	VADDPD    Y1, Y6, Y6
 	VPSLLQ    $0x3f, Y6, Y8
-	VMOVUPD   constants<>+448(SB), Y2
-	VBLENDVPD Y8, (SP), Y2, Y2
+	VMOVUPD   constants<>+448(SB), Y12
+	VBLENDVPD Y8, (SP), Y12, Y12
 	VPSLLQ    $0x3e, Y6, Y8
-	VMULPD    288(SP), Y2, Y12
-	VBLENDVPD Y8, Y12, Y2, Y2
-	VPSLLQ    $0x3d, Y6, Y12
-	VMULPD    320(SP), Y2, Y8
-	VBLENDVPD Y12, Y8, Y2, Y2
+	VMULPD    288(SP), Y12, Y10
+	VBLENDVPD Y8, Y10, Y12, Y12
+	VPSLLQ    $0x3d, Y6, Y10
+	VMULPD    320(SP), Y12, Y8
+	VBLENDVPD Y10, Y8, Y12, Y12
 	VPSLLQ    $0x3c, Y6, Y8
-	VMULPD    352(SP), Y2, Y12
-	VBLENDVPD Y8, Y12, Y2, Y2
-	VPSLLQ    $0x3b, Y6, Y12
-	VMULPD    384(SP), Y2, Y8
-	VBLENDVPD Y12, Y8, Y2, Y2
+	VMULPD    352(SP), Y12, Y10
+	VBLENDVPD Y8, Y10, Y12, Y12
+	VPSLLQ    $0x3b, Y6, Y10
+	VMULPD    384(SP), Y12, Y8
+	VBLENDVPD Y10, Y8, Y12, Y12
 	VPSLLQ    $0x3a, Y6, Y8
-	VMULPD    416(SP), Y2, Y12
-	VBLENDVPD Y8, Y12, Y2, Y2
-	VMOVUPD   constants<>+608(SB), Y12
-	VCMPPD    $0x1e, (DX)(BX*8), Y12, Y12
-	VMOVUPD   Y2, Y8
-	VMOVMSKPD Y12, CX
+	VMULPD    416(SP), Y12, Y10
+	VBLENDVPD Y8, Y10, Y12, Y12
+	VMOVUPD   constants<>+608(SB), Y10
+	VCMPPD    $0x1e, (DX)(BX*8), Y10, Y10
+	VMOVUPD   Y12, Y8
+	VMOVMSKPD Y10, CX
 	TESTL     CX, CX
 	JEQ       skip18
-	VANDPD    constants<>+480(SB), Y2, Y13
-	VCMPPD    $0x00, constants<>+640(SB), Y13, Y13
-	VMOVUPD   constants<>+448(SB), Y11
-	VDIVPD    Y2, Y11, Y2
-	VMOVMSKPD Y13, CX
+	VANDPD    constants<>+480(SB), Y12, Y14
+	VCMPPD    $0x00, constants<>+640(SB), Y14, Y14
+	VMOVUPD   constants<>+448(SB), Y13
+	VDIVPD    Y12, Y13, Y12
+	VMOVMSKPD Y14, CX
 	TESTL     CX, CX
 	JEQ       skip19
-	VPSLLQ    $0x3f, Y6, Y11
-	VMOVUPD   constants<>+448(SB), Y14
-	VBLENDVPD Y11, 448(SP), Y14, Y14
-	VPSLLQ    $0x3e, Y6, Y11
-	VMULPD    480(SP), Y14, Y15
-	VBLENDVPD Y11, Y15, Y14, Y14
+	VPSLLQ    $0x3f, Y6, Y13
+	VMOVUPD   constants<>+448(SB), Y11
+	VBLENDVPD Y13, 448(SP), Y11, Y11
+	VPSLLQ    $0x3e, Y6, Y13
+	VMULPD    480(SP), Y11, Y15
+	VBLENDVPD Y13, Y15, Y11, Y11
 	VPSLLQ    $0x3d, Y6, Y15
-	VMULPD    512(SP), Y14, Y11
-	VBLENDVPD Y15, Y11, Y14, Y14
-	VPSLLQ    $0x3c, Y6, Y11
-	VMULPD    544(SP), Y14, Y15
-	VBLENDVPD Y11, Y15, Y14, Y14
+	VMULPD    512(SP), Y11, Y13
+	VBLENDVPD Y15, Y13, Y11, Y11
+	VPSLLQ    $0x3c, Y6, Y13
+	VMULPD    544(SP), Y11, Y15
+	VBLENDVPD Y13, Y15, Y11, Y11
 	VPSLLQ    $0x3b, Y6, Y15
-	VMULPD    576(SP), Y14, Y11
-	VBLENDVPD Y15, Y11, Y14, Y14
+	VMULPD    576(SP), Y11, Y13
+	VBLENDVPD Y15, Y13, Y11, Y11
 	VPSLLQ    $0x3a, Y6, Y6
-	VMULPD    608(SP), Y14, Y11
-	VBLENDVPD Y6, Y11, Y14, Y14
-	VBLENDVPD Y13, Y14, Y2, Y2
+	VMULPD    608(SP), Y11, Y13
+	VBLENDVPD Y6, Y13, Y11, Y11
+	VBLENDVPD Y14, Y11, Y12, Y12
 
 skip19:
-	VBLENDVPD Y12, Y2, Y8, Y8
+	VBLENDVPD Y10, Y12, Y8, Y8
 
 skip18:
 	VBLENDVPD Y0, Y8, Y9, Y9
@@ -3699,61 +3715,61 @@ skip18:
 	VANDPD    32(DX)(BX*8), Y8, Y8
 	VADDPD    Y1, Y8, Y8
 	VPSLLQ    $0x3f, Y8, Y0
-	VMOVUPD   constants<>+448(SB), Y2
-	VBLENDVPD Y0, (SP), Y2, Y2
+	VMOVUPD   constants<>+448(SB), Y12
+	VBLENDVPD Y0, (SP), Y12, Y12
 	VPSLLQ    $0x3e, Y8, Y0
-	VMULPD    288(SP), Y2, Y12
-	VBLENDVPD Y0, Y12, Y2, Y2
-	VPSLLQ    $0x3d, Y8, Y12
-	VMULPD    320(SP), Y2, Y0
-	VBLENDVPD Y12, Y0, Y2, Y2
+	VMULPD    288(SP), Y12, Y10
+	VBLENDVPD Y0, Y10, Y12, Y12
+	VPSLLQ    $0x3d, Y8, Y10
+	VMULPD    320(SP), Y12, Y0
+	VBLENDVPD Y10, Y0, Y12, Y12
 	VPSLLQ    $0x3c, Y8, Y0
-	VMULPD    352(SP), Y2, Y12
-	VBLENDVPD Y0, Y12, Y2, Y2
-	VPSLLQ    $0x3b, Y8, Y12
-	VMULPD    384(SP), Y2, Y0
-	VBLENDVPD Y12, Y0, Y2, Y2
+	VMULPD    352(SP), Y12, Y10
+	VBLENDVPD Y0, Y10, Y12, Y12
+	VPSLLQ    $0x3b, Y8, Y10
+	VMULPD    384(SP), Y12, Y0
+	VBLENDVPD Y10, Y0, Y12, Y12
 	VPSLLQ    $0x3a, Y8, Y0
-	VMULPD    416(SP), Y2, Y12
-	VBLENDVPD Y0, Y12, Y2, Y2
-	VMOVUPD   constants<>+608(SB), Y12
-	VCMPPD    $0x1e, 32(DX)(BX*8), Y12, Y12
-	VMOVUPD   Y2, Y0
-	VMOVMSKPD Y12, CX
+	VMULPD    416(SP), Y12, Y10
+	VBLENDVPD Y0, Y10, Y12, Y12
+	VMOVUPD   constants<>+608(SB), Y10
+	VCMPPD    $0x1e, 32(DX)(BX*8), Y10, Y10
+	VMOVUPD   Y12, Y0
+	VMOVMSKPD Y10, CX
 	TESTL     CX, CX
 	JEQ       skip20
-	VANDPD    constants<>+480(SB), Y2, Y14
-	VCMPPD    $0x00, constants<>+640(SB), Y14, Y14
-	VMOVUPD   constants<>+448(SB), Y13
-	VDIVPD    Y2, Y13, Y2
-	VMOVMSKPD Y14, CX
+	VANDPD    constants<>+480(SB), Y12, Y11
+	VCMPPD    $0x00, constants<>+640(SB), Y11, Y11
+	VMOVUPD   constants<>+448(SB), Y14
+	VDIVPD    Y12, Y14, Y12
+	VMOVMSKPD Y11, CX
 	TESTL     CX, CX
 	JEQ       skip21
-	VPSLLQ    $0x3f, Y8, Y13
-	VMOVUPD   constants<>+448(SB), Y11
-	VBLENDVPD Y13, 448(SP), Y11, Y11
-	VPSLLQ    $0x3e, Y8, Y13
-	VMULPD    480(SP), Y11, Y6
-	VBLENDVPD Y13, Y6, Y11, Y11
+	VPSLLQ    $0x3f, Y8, Y14
+	VMOVUPD   constants<>+448(SB), Y13
+	VBLENDVPD Y14, 448(SP), Y13, Y13
+	VPSLLQ    $0x3e, Y8, Y14
+	VMULPD    480(SP), Y13, Y6
+	VBLENDVPD Y14, Y6, Y13, Y13
 	VPSLLQ    $0x3d, Y8, Y6
-	VMULPD    512(SP), Y11, Y13
-	VBLENDVPD Y6, Y13, Y11, Y11
-	VPSLLQ    $0x3c, Y8, Y13
-	VMULPD    544(SP), Y11, Y6
-	VBLENDVPD Y13, Y6, Y11, Y11
+	VMULPD    512(SP), Y13, Y14
+	VBLENDVPD Y6, Y14, Y13, Y13
+	VPSLLQ    $0x3c, Y8, Y14
+	VMULPD    544(SP), Y13, Y6
+	VBLENDVPD Y14, Y6, Y13, Y13
 	VPSLLQ    $0x3b, Y8, Y6
-	VMULPD    576(SP), Y11, Y13
-	VBLENDVPD Y6, Y13, Y11, Y11
+	VMULPD    576(SP), Y13, Y14
+	VBLENDVPD Y6, Y14, Y13, Y13
 	VPSLLQ    $0x3a, Y8, Y8
-	VMULPD    608(SP), Y11, Y13
-	VBLENDVPD Y8, Y13, Y11, Y11
-	VBLENDVPD Y14, Y11, Y2, Y2
+	VMULPD    608(SP), Y13, Y14
+	VBLENDVPD Y8, Y14, Y13, Y13
+	VBLENDVPD Y11, Y13, Y12, Y12
 
 skip21:
-	VBLENDVPD Y12, Y2, Y0, Y0
+	VBLENDVPD Y10, Y12, Y0, Y0
 
 skip20:
-	VBLENDVPD Y10, Y0, Y5, Y5
+	VBLENDVPD Y2, Y0, Y5, Y5
 
 skip17:
 	VMOVUPD Y9, (AX)(BX*8)
@@ -3766,6 +3782,7 @@ skip17:
 
 varying1:
 	// 2 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (DX), Y0
 	VMOVUPD      Y0, 640(SP)
 	VROUNDPD     $0x08, 640(SP), Y0
@@ -4068,34 +4085,36 @@ skip23:
 	VFMADD231PD  constants<>+544(SB), Y9, Y11
 	VSUBPD       Y11, Y15, Y15
 	VADDPD       constants<>+32(SB), Y15, Y15
+	VANDPD       Y0, Y9, Y10
+	VCMPPD       $0x1e, constants<>+576(SB), Y10, Y10
+	VBLENDVPD    Y10, constants<>+608(SB), Y12, Y12
 	VPSLLQ       $0x34, Y11, Y11
 	VPADDQ       constants<>+448(SB), Y11, Y11
 	VMULPD       Y11, Y12, Y11
 	VPSLLQ       $0x34, Y15, Y15
 	VPADDQ       constants<>+448(SB), Y15, Y15
 	VMULPD       Y15, Y11, Y15
-	VANDPD       Y0, Y9, Y11
-	VCMPPD       $0x1e, constants<>+576(SB), Y11, Y11
 	VCMPPD       $0x1e, constants<>+608(SB), Y9, Y9
 	VANDPD       constants<>+640(SB), Y9, Y9
-	VBLENDVPD    Y11, Y9, Y15, Y15
+	VBLENDVPD    Y10, Y9, Y15, Y15
 	VBLENDVPD    Y7, Y15, Y6, Y6
 	VSUBPD       constants<>+32(SB), Y8, Y15
 	VMOVUPD      constants<>+32(SB), Y7
 	VFMADD231PD  constants<>+544(SB), Y15, Y7
 	VSUBPD       Y7, Y8, Y8
 	VADDPD       constants<>+32(SB), Y8, Y8
+	VANDPD       Y0, Y15, Y9
+	VCMPPD       $0x1e, constants<>+576(SB), Y9, Y9
+	VBLENDVPD    Y9, constants<>+608(SB), Y5, Y5
 	VPSLLQ       $0x34, Y7, Y7
 	VPADDQ       constants<>+448(SB), Y7, Y7
 	VMULPD       Y7, Y5, Y7
 	VPSLLQ       $0x34, Y8, Y8
 	VPADDQ       constants<>+448(SB), Y8, Y8
 	VMULPD       Y8, Y7, Y8
-	VANDPD       Y0, Y15, Y7
-	VCMPPD       $0x1e, constants<>+576(SB), Y7, Y7
 	VCMPPD       $0x1e, constants<>+608(SB), Y15, Y15
 	VANDPD       constants<>+640(SB), Y15, Y15
-	VBLENDVPD    Y7, Y15, Y8, Y8
+	VBLENDVPD    Y9, Y15, Y8, Y8
 	VBLENDVPD    Y4, Y8, Y13, Y13
 
 skip24:
@@ -4103,212 +4122,212 @@ skip24:
 	VCMPPD    $0x1d, (CX)(BX*8), Y8, Y4
 	VCMPPD    $0x1d, 32(CX)(BX*8), Y8, Y8
 	VMOVUPD   constants<>+448(SB), Y15
-	VCMPPD    $0x00, (CX)(BX*8), Y15, Y7
+	VCMPPD    $0x00, (CX)(BX*8), Y15, Y9
 	VCMPPD    $0x00, 32(CX)(BX*8), Y15, Y15
-	VORPD     Y7, Y4, Y7
+	VORPD     Y9, Y4, Y9
 	VORPD     Y15, Y8, Y15
 	VMOVUPD   Y6, Y8
 	VMOVUPD   Y13, Y4
-	VORPD     Y15, Y7, Y5
-	VMOVMSKPD Y5, DX
+	VORPD     Y15, Y9, Y7
+	VMOVMSKPD Y7, DX
 	TESTL     DX, DX
 	JEQ       skip25
-	VANDPD    (CX)(BX*8), Y0, Y5
-	VCMPPD    $0x00, constants<>+448(SB), Y5, Y5
-	VBLENDVPD Y5, constants<>+448(SB), Y6, Y6
-	VMOVUPD   constants<>+704(SB), Y5
-	VANDPD    (CX)(BX*8), Y5, Y5
-	VANDPD    672(SP), Y5, Y5
-	VORPD     Y5, Y6, Y5
+	VANDPD    (CX)(BX*8), Y0, Y7
+	VCMPPD    $0x00, constants<>+448(SB), Y7, Y7
+	VBLENDVPD Y7, constants<>+448(SB), Y6, Y6
+	VMOVUPD   constants<>+704(SB), Y7
+	VANDPD    (CX)(BX*8), Y7, Y7
+	VANDPD    672(SP), Y7, Y7
+	VORPD     Y7, Y6, Y7
 	VMOVUPD   constants<>+608(SB), Y6
 	VCMPPD    $0x1e, (CX)(BX*8), Y6, Y6
 	VANDPD    704(SP), Y6, Y6
-	VMOVUPD   (CX)(BX*8), Y9
-	VCMPPD    $0x1e, constants<>+1088(SB), Y9, Y9
-	VANDPD    Y9, Y6, Y9
-	VORPD     Y5, Y9, Y5
-	VBLENDVPD Y7, Y5, Y8, Y8
-	VANDPD    32(CX)(BX*8), Y0, Y5
-	VCMPPD    $0x00, constants<>+448(SB), Y5, Y5
-	VBLENDVPD Y5, constants<>+448(SB), Y13, Y13
-	VMOVUPD   constants<>+704(SB), Y5
-	VANDPD    32(CX)(BX*8), Y5, Y5
-	VANDPD    672(SP), Y5, Y5
-	VORPD     Y5, Y13, Y5
+	VMOVUPD   (CX)(BX*8), Y5
+	VCMPPD    $0x1e, constants<>+1088(SB), Y5, Y5
+	VANDPD    Y5, Y6, Y5
+	VORPD     Y7, Y5, Y7
+	VBLENDVPD Y9, Y7, Y8, Y8
+	VANDPD    32(CX)(BX*8), Y0, Y7
+	VCMPPD    $0x00, constants<>+448(SB), Y7, Y7
+	VBLENDVPD Y7, constants<>+448(SB), Y13, Y13
+	VMOVUPD   constants<>+704(SB), Y7
+	VANDPD    32(CX)(BX*8), Y7, Y7
+	VANDPD    672(SP), Y7, Y7
+	VORPD     Y7, Y13, Y7
 	VMOVUPD   constants<>+608(SB), Y13
 	VCMPPD    $0x1e, 32(CX)(BX*8), Y13, Y13
 	VANDPD    704(SP), Y13, Y13
-	VMOVUPD   32(CX)(BX*8), Y7
-	VCMPPD    $0x1e, constants<>+1088(SB), Y7, Y7
-	VANDPD    Y7, Y13, Y7
-	VORPD     Y5, Y7, Y5
-	VBLENDVPD Y15, Y5, Y4, Y4
+	VMOVUPD   32(CX)(BX*8), Y9
+	VCMPPD    $0x1e, constants<>+1088(SB), Y9, Y9
+	VANDPD    Y9, Y13, Y9
+	VORPD     Y7, Y9, Y7
+	VBLENDVPD Y15, Y7, Y4, Y4
 
 skip25:
-	VMOVUPD   736(SP), Y5
-	VMOVMSKPD Y5, DX
+	VMOVUPD   736(SP), Y7
+	VMOVMSKPD Y7, DX
 	TESTL     DX, DX
 	JEQ       skip26
-	VMOVUPD   constants<>+1088(SB), Y5
-	VCMPPD    $0x00, (CX)(BX*8), Y5, Y5
+	VMOVUPD   constants<>+1088(SB), Y7
+	VCMPPD    $0x00, (CX)(BX*8), Y7, Y7
 	VSQRTPD   (CX)(BX*8), Y15
 	VADDPD    constants<>+608(SB), Y15, Y15
-	VBLENDVPD Y5, constants<>+640(SB), Y15, Y15
-	VMOVUPD   736(SP), Y5
-	VBLENDVPD Y5, Y15, Y8, Y8
+	VBLENDVPD Y7, constants<>+640(SB), Y15, Y15
+	VMOVUPD   736(SP), Y7
+	VBLENDVPD Y7, Y15, Y8, Y8
 	VMOVUPD   constants<>+1088(SB), Y15
 	VCMPPD    $0x00, 32(CX)(BX*8), Y15, Y15
-	VSQRTPD   32(CX)(BX*8), Y5
-	VADDPD    constants<>+608(SB), Y5, Y5
-	VBLENDVPD Y15, constants<>+640(SB), Y5, Y5
+	VSQRTPD   32(CX)(BX*8), Y7
+	VADDPD    constants<>+608(SB), Y7, Y7
+	VBLENDVPD Y15, constants<>+640(SB), Y7, Y7
 	VMOVUPD   736(SP), Y15
-	VBLENDVPD Y15, Y5, Y4, Y4
+	VBLENDVPD Y15, Y7, Y4, Y4
 
 skip26:
-	VMOVUPD   768(SP), Y5
-	VMOVMSKPD Y5, DX
+	VMOVUPD   768(SP), Y7
+	VMOVMSKPD Y7, DX
 	TESTL     DX, DX
 	JEQ       skip27
-	VMOVUPD   800(SP), Y5
+	VMOVUPD   800(SP), Y7
 	VMOVUPD   constants<>+448(SB), Y15
-	VBLENDVPD Y5, (CX)(BX*8), Y15, Y15
-	VMOVUPD   (CX)(BX*8), Y5
-	VMULPD    Y5, Y5, Y5
-	VMULPD    Y5, Y15, Y7
+	VBLENDVPD Y7, (CX)(BX*8), Y15, Y15
+	VMOVUPD   (CX)(BX*8), Y7
+	VMULPD    Y7, Y7, Y7
+	VMULPD    Y7, Y15, Y9
 	VMOVUPD   832(SP), Y13
-	VBLENDVPD Y13, Y7, Y15, Y15
-	VMULPD    Y5, Y5, Y5
-	VMULPD    Y5, Y15, Y7
+	VBLENDVPD Y13, Y9, Y15, Y15
+	VMULPD    Y7, Y7, Y7
+	VMULPD    Y7, Y15, Y9
 	VMOVUPD   864(SP), Y13
-	VBLENDVPD Y13, Y7, Y15, Y15
-	VMULPD    Y5, Y5, Y5
-	VMULPD    Y5, Y15, Y7
+	VBLENDVPD Y13, Y9, Y15, Y15
+	VMULPD    Y7, Y7, Y7
+	VMULPD    Y7, Y15, Y9
 	VMOVUPD   896(SP), Y13
-	VBLENDVPD Y13, Y7, Y15, Y15
-	VMULPD    Y5, Y5, Y5
-	VMULPD    Y5, Y15, Y7
+	VBLENDVPD Y13, Y9, Y15, Y15
+	VMULPD    Y7, Y7, Y7
+	VMULPD    Y7, Y15, Y9
 	VMOVUPD   928(SP), Y13
-	VBLENDVPD Y13, Y7, Y15, Y15
-	VMULPD    Y5, Y5, Y5
-	VMULPD    Y5, Y15, Y5
-	VMOVUPD   960(SP), Y7
-	VBLENDVPD Y7, Y5, Y15, Y15
-	VMOVUPD   Y15, Y5
-	VMOVUPD   1184(SP), Y7
-	VMOVMSKPD Y7, DX
+	VBLENDVPD Y13, Y9, Y15, Y15
+	VMULPD    Y7, Y7, Y7
+	VMULPD    Y7, Y15, Y7
+	VMOVUPD   960(SP), Y9
+	VBLENDVPD Y9, Y7, Y15, Y15
+	VMOVUPD   Y15, Y7
+	VMOVUPD   1184(SP), Y9
+	VMOVMSKPD Y9, DX
 	TESTL     DX, DX
 	JEQ       skip28
-	VANDPD    Y0, Y15, Y7
-	VCMPPD    $0x00, constants<>+640(SB), Y7, Y7
+	VANDPD    Y0, Y15, Y9
+	VCMPPD    $0x00, constants<>+640(SB), Y9, Y9
 	VMOVUPD   constants<>+448(SB), Y13
 	VDIVPD    Y15, Y13, Y15
-	VMOVMSKPD Y7, DX
+	VMOVMSKPD Y9, DX
 	TESTL     DX, DX
 	JEQ       skip29
 	VMOVUPD   constants<>+448(SB), Y13
 	VDIVPD    (CX)(BX*8), Y13, Y13
-	VMOVUPD   992(SP), Y9
+	VMOVUPD   992(SP), Y5
 	VMOVUPD   constants<>+448(SB), Y6
-	VBLENDVPD Y9, Y13, Y6, Y6
+	VBLENDVPD Y5, Y13, Y6, Y6
 	VMULPD    Y13, Y13, Y13
-	VMULPD    Y13, Y6, Y9
-	VMOVUPD   1024(SP), Y11
-	VBLENDVPD Y11, Y9, Y6, Y6
+	VMULPD    Y13, Y6, Y5
+	VMOVUPD   1024(SP), Y10
+	VBLENDVPD Y10, Y5, Y6, Y6
 	VMULPD    Y13, Y13, Y13
-	VMULPD    Y13, Y6, Y9
-	VMOVUPD   1056(SP), Y11
-	VBLENDVPD Y11, Y9, Y6, Y6
+	VMULPD    Y13, Y6, Y5
+	VMOVUPD   1056(SP), Y10
+	VBLENDVPD Y10, Y5, Y6, Y6
 	VMULPD    Y13, Y13, Y13
-	VMULPD    Y13, Y6, Y9
-	VMOVUPD   1088(SP), Y11
-	VBLENDVPD Y11, Y9, Y6, Y6
+	VMULPD    Y13, Y6, Y5
+	VMOVUPD   1088(SP), Y10
+	VBLENDVPD Y10, Y5, Y6, Y6
 	VMULPD    Y13, Y13, Y13
-	VMULPD    Y13, Y6, Y9
-	VMOVUPD   1120(SP), Y11
-	VBLENDVPD Y11, Y9, Y6, Y6
+	VMULPD    Y13, Y6, Y5
+	VMOVUPD   1120(SP), Y10
+	VBLENDVPD Y10, Y5, Y6, Y6
 	VMULPD    Y13, Y13, Y13
 	VMULPD    Y13, Y6, Y13
-	VMOVUPD   1152(SP), Y9
-	VBLENDVPD Y9, Y13, Y6, Y6
-	VBLENDVPD Y7, Y6, Y15, Y15
+	VMOVUPD   1152(SP), Y5
+	VBLENDVPD Y5, Y13, Y6, Y6
+	VBLENDVPD Y9, Y6, Y15, Y15
 
 skip29:
 	VMOVUPD   1184(SP), Y6
-	VBLENDVPD Y6, Y15, Y5, Y5
+	VBLENDVPD Y6, Y15, Y7, Y7
 
 skip28:
 	VMOVUPD   768(SP), Y15
-	VBLENDVPD Y15, Y5, Y8, Y8
-	VMOVUPD   800(SP), Y5
+	VBLENDVPD Y15, Y7, Y8, Y8
+	VMOVUPD   800(SP), Y7
 	VMOVUPD   constants<>+448(SB), Y15
-	VBLENDVPD Y5, 32(CX)(BX*8), Y15, Y15
-	VMOVUPD   32(CX)(BX*8), Y5
-	VMULPD    Y5, Y5, Y5
-	VMULPD    Y5, Y15, Y6
-	VMOVUPD   832(SP), Y7
-	VBLENDVPD Y7, Y6, Y15, Y15
-	VMULPD    Y5, Y5, Y5
-	VMULPD    Y5, Y15, Y6
-	VMOVUPD   864(SP), Y7
-	VBLENDVPD Y7, Y6, Y15, Y15
-	VMULPD    Y5, Y5, Y5
-	VMULPD    Y5, Y15, Y6
-	VMOVUPD   896(SP), Y7
-	VBLENDVPD Y7, Y6, Y15, Y15
-	VMULPD    Y5, Y5, Y5
-	VMULPD    Y5, Y15, Y6
-	VMOVUPD   928(SP), Y7
-	VBLENDVPD Y7, Y6, Y15, Y15
-	VMULPD    Y5, Y5, Y5
-	VMULPD    Y5, Y15, Y5
+	VBLENDVPD Y7, 32(CX)(BX*8), Y15, Y15
+	VMOVUPD   32(CX)(BX*8), Y7
+	VMULPD    Y7, Y7, Y7
+	VMULPD    Y7, Y15, Y6
+	VMOVUPD   832(SP), Y9
+	VBLENDVPD Y9, Y6, Y15, Y15
+	VMULPD    Y7, Y7, Y7
+	VMULPD    Y7, Y15, Y6
+	VMOVUPD   864(SP), Y9
+	VBLENDVPD Y9, Y6, Y15, Y15
+	VMULPD    Y7, Y7, Y7
+	VMULPD    Y7, Y15, Y6
+	VMOVUPD   896(SP), Y9
+	VBLENDVPD Y9, Y6, Y15, Y15
+	VMULPD    Y7, Y7, Y7
+	VMULPD    Y7, Y15, Y6
+	VMOVUPD   928(SP), Y9
+	VBLENDVPD Y9, Y6, Y15, Y15
+	VMULPD    Y7, Y7, Y7
+	VMULPD    Y7, Y15, Y7
 	VMOVUPD   960(SP), Y6
-	VBLENDVPD Y6, Y5, Y15, Y15
-	VMOVUPD   Y15, Y5
+	VBLENDVPD Y6, Y7, Y15, Y15
+	VMOVUPD   Y15, Y7
 	VMOVUPD   1184(SP), Y6
 	VMOVMSKPD Y6, DX
 	TESTL     DX, DX
 	JEQ       skip30
 	VANDPD    Y0, Y15, Y6
 	VCMPPD    $0x00, constants<>+640(SB), Y6, Y6
-	VMOVUPD   constants<>+448(SB), Y7
-	VDIVPD    Y15, Y7, Y15
+	VMOVUPD   constants<>+448(SB), Y9
+	VDIVPD    Y15, Y9, Y15
 	VMOVMSKPD Y6, DX
 	TESTL     DX, DX
 	JEQ       skip31
-	VMOVUPD   constants<>+448(SB), Y7
-	VDIVPD    32(CX)(BX*8), Y7, Y7
-	VMOVUPD   992(SP), Y13
 	VMOVUPD   constants<>+448(SB), Y9
-	VBLENDVPD Y13, Y7, Y9, Y9
-	VMULPD    Y7, Y7, Y7
-	VMULPD    Y7, Y9, Y13
-	VMOVUPD   1024(SP), Y11
-	VBLENDVPD Y11, Y13, Y9, Y9
-	VMULPD    Y7, Y7, Y7
-	VMULPD    Y7, Y9, Y13
-	VMOVUPD   1056(SP), Y11
-	VBLENDVPD Y11, Y13, Y9, Y9
-	VMULPD    Y7, Y7, Y7
-	VMULPD    Y7, Y9, Y13
-	VMOVUPD   1088(SP), Y11
-	VBLENDVPD Y11, Y13, Y9, Y9
-	VMULPD    Y7, Y7, Y7
-	VMULPD    Y7, Y9, Y13
-	VMOVUPD   1120(SP), Y11
-	VBLENDVPD Y11, Y13, Y9, Y9
-	VMULPD    Y7, Y7, Y7
-	VMULPD    Y7, Y9, Y7
+	VDIVPD    32(CX)(BX*8), Y9, Y9
+	VMOVUPD   992(SP), Y13
+	VMOVUPD   constants<>+448(SB), Y5
+	VBLENDVPD Y13, Y9, Y5, Y5
+	VMULPD    Y9, Y9, Y9
+	VMULPD    Y9, Y5, Y13
+	VMOVUPD   1024(SP), Y10
+	VBLENDVPD Y10, Y13, Y5, Y5
+	VMULPD    Y9, Y9, Y9
+	VMULPD    Y9, Y5, Y13
+	VMOVUPD   1056(SP), Y10
+	VBLENDVPD Y10, Y13, Y5, Y5
+	VMULPD    Y9, Y9, Y9
+	VMULPD    Y9, Y5, Y13
+	VMOVUPD   1088(SP), Y10
+	VBLENDVPD Y10, Y13, Y5, Y5
+	VMULPD    Y9, Y9, Y9
+	VMULPD    Y9, Y5, Y13
+	VMOVUPD   1120(SP), Y10
+	VBLENDVPD Y10, Y13, Y5, Y5
+	VMULPD    Y9, Y9, Y9
+	VMULPD    Y9, Y5, Y9
 	VMOVUPD   1152(SP), Y13
-	VBLENDVPD Y13, Y7, Y9, Y9
-	VBLENDVPD Y6, Y9, Y15, Y15
+	VBLENDVPD Y13, Y9, Y5, Y5
+	VBLENDVPD Y6, Y5, Y15, Y15
 
 skip31:
-	VMOVUPD   1184(SP), Y9
-	VBLENDVPD Y9, Y15, Y5, Y5
+	VMOVUPD   1184(SP), Y5
+	VBLENDVPD Y5, Y15, Y7, Y7
 
 skip30:
 	VMOVUPD   768(SP), Y15
-	VBLENDVPD Y15, Y5, Y4, Y4
+	VBLENDVPD Y15, Y7, Y4, Y4
 
 skip27:
 	VMOVUPD Y8, (AX)(BX*8)
@@ -4324,9 +4343,9 @@ skip27:
 TEXT ·powWholeAVX2(SB), $416-32
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
-	XORL DX, DX
 
 	// 4 vectors at a time
+	XORL         DX, DX
 	VBROADCASTSD y+16(FP), Y0
 	VANDPD       constants<>+480(SB), Y0, Y1
 	VADDPD       constants<>+32(SB), Y1, Y1
@@ -4634,9 +4653,9 @@ skip2:
 TEXT ·powHalfAVX2(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
-	XORL DX, DX
 
 	// 4 vectors at a time
+	XORL    DX, DX
 	VMOVUPD constants<>+1088(SB), Y0
 	VMOVUPD constants<>+608(SB), Y1
 	VMOVUPD constants<>+640(SB), Y2
@@ -4677,9 +4696,10 @@ loop1:
 TEXT ·powThreeAVX2(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
-	XORL DX, DX
 
 	// 4 vectors at a time
+	XORL DX, DX
+
 loop1:
 	VMOVUPD (CX)(DX*8), Y0
 	VMOVUPD 32(CX)(DX*8), Y1
@@ -4708,9 +4728,10 @@ loop1:
 TEXT ·powFourAVX2(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
-	XORL DX, DX
 
 	// 4 vectors at a time
+	XORL DX, DX
+
 loop1:
 	VMOVUPD (CX)(DX*8), Y0
 	VMOVUPD 32(CX)(DX*8), Y1
@@ -4806,10 +4827,10 @@ DATA constants<>+544(SB)/8, $0x3fe0000000000000
 DATA constants<>+552(SB)/8, $0x3fe0000000000000
 DATA constants<>+560(SB)/8, $0x3fe0000000000000
 DATA constants<>+568(SB)/8, $0x3fe0000000000000
-DATA constants<>+576(SB)/8, $0x4091300000000000
-DATA constants<>+584(SB)/8, $0x4091300000000000
-DATA constants<>+592(SB)/8, $0x4091300000000000
-DATA constants<>+600(SB)/8, $0x4091300000000000
+DATA constants<>+576(SB)/8, $0x4090e00000000000
+DATA constants<>+584(SB)/8, $0x4090e00000000000
+DATA constants<>+592(SB)/8, $0x4090e00000000000
+DATA constants<>+600(SB)/8, $0x4090e00000000000
 DATA constants<>+608(SB)/8, $0x0000000000000000
 DATA constants<>+616(SB)/8, $0x0000000000000000
 DATA constants<>+624(SB)/8, $0x0000000000000000

@@ -9,9 +9,9 @@
 TEXT ·expAVX512(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
-	XORL DX, DX
 
 	// 2 vectors at a time
+	XORL         DX, DX
 	VBROADCASTSD constants<>+0(SB), Z0
 	VBROADCASTSD constants<>+32(SB), Z1
 	VBROADCASTSD constants<>+64(SB), Z2
@@ -82,15 +82,17 @@ loop1:
 	VFMADD213PD  Z1, Z23, Z24
 	VSUBPD       Z24, Z17, Z17
 	VADDPD       Z1, Z17, Z17
+	VANDPD       Z15, Z23, Z25
+	VBROADCASTSD constants<>+576(SB), Z26
+	VCMPPD       $0x11, Z25, Z26, K3
+	VBROADCASTSD constants<>+608(SB), Z25
+	VBLENDMPD    Z25, Z22, K3, Z22
 	VPSLLQ       $0x34, Z24, Z24
 	VPADDQ       Z24, Z14, Z24
 	VMULPD       Z24, Z22, Z24
 	VPSLLQ       $0x34, Z17, Z17
 	VPADDQ       Z17, Z14, Z17
 	VMULPD       Z17, Z24, Z17
-	VANDPD       Z15, Z23, Z24
-	VBROADCASTSD constants<>+576(SB), Z22
-	VCMPPD       $0x11, Z24, Z22, K3
 	VBROADCASTSD constants<>+608(SB), Z24
 	VCMPPD       $0x11, Z23, Z24, K4
 	VBROADCASTSD constants<>+640(SB), Z23
@@ -102,15 +104,17 @@ loop1:
 	VFMADD213PD  Z1, Z17, Z23
 	VSUBPD       Z23, Z18, Z18
 	VADDPD       Z1, Z18, Z18
+	VANDPD       Z15, Z17, Z24
+	VBROADCASTSD constants<>+576(SB), Z22
+	VCMPPD       $0x11, Z24, Z22, K1
+	VBROADCASTSD constants<>+608(SB), Z24
+	VBLENDMPD    Z24, Z21, K1, Z21
 	VPSLLQ       $0x34, Z23, Z23
 	VPADDQ       Z23, Z14, Z23
 	VMULPD       Z23, Z21, Z23
 	VPSLLQ       $0x34, Z18, Z18
 	VPADDQ       Z18, Z14, Z18
 	VMULPD       Z18, Z23, Z18
-	VANDPD       Z15, Z17, Z23
-	VBROADCASTSD constants<>+576(SB), Z21
-	VCMPPD       $0x11, Z23, Z21, K1
 	VBROADCASTSD constants<>+608(SB), Z23
 	VCMPPD       $0x11, Z17, Z23, K3
 	VBROADCASTSD constants<>+640(SB), Z17
@@ -132,9 +136,9 @@ skip2:
 TEXT ·expm1AVX512(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
-	XORL DX, DX
 
 	// 2 vectors at a time
+	XORL         DX, DX
 	VBROADCASTSD constants<>+672(SB), Z0
 	VBROADCASTSD constants<>+0(SB), Z1
 	VBROADCASTSD constants<>+32(SB), Z2
@@ -238,16 +242,18 @@ loop1:
 	VFMADD213PD  Z2, Z19, Z22
 	VSUBPD       Z22, Z18, Z18
 	VADDPD       Z2, Z18, Z18
+	VBROADCASTSD constants<>+480(SB), Z24
+	VANDPD       Z24, Z19, Z24
+	VBROADCASTSD constants<>+576(SB), Z26
+	VCMPPD       $0x11, Z24, Z26, K4
+	VBROADCASTSD constants<>+608(SB), Z24
+	VBLENDMPD    Z24, Z23, K4, Z23
 	VPSLLQ       $0x34, Z22, Z22
 	VPADDQ       Z22, Z15, Z22
 	VMULPD       Z22, Z23, Z22
 	VPSLLQ       $0x34, Z18, Z18
 	VPADDQ       Z18, Z15, Z18
 	VMULPD       Z18, Z22, Z18
-	VBROADCASTSD constants<>+480(SB), Z22
-	VANDPD       Z22, Z19, Z22
-	VBROADCASTSD constants<>+576(SB), Z23
-	VCMPPD       $0x11, Z22, Z23, K4
 	VBROADCASTSD constants<>+608(SB), Z22
 	VCMPPD       $0x11, Z19, Z22, K5
 	VBROADCASTSD constants<>+640(SB), Z19
@@ -288,16 +294,18 @@ skip3:
 	VFMADD213PD  Z2, Z18, Z23
 	VSUBPD       Z23, Z20, Z20
 	VADDPD       Z2, Z20, Z20
+	VBROADCASTSD constants<>+480(SB), Z24
+	VANDPD       Z24, Z18, Z24
+	VBROADCASTSD constants<>+576(SB), Z26
+	VCMPPD       $0x11, Z24, Z26, K3
+	VBROADCASTSD constants<>+608(SB), Z24
+	VBLENDMPD    Z24, Z19, K3, Z19
 	VPSLLQ       $0x34, Z23, Z23
 	VPADDQ       Z23, Z15, Z23
 	VMULPD       Z23, Z19, Z23
 	VPSLLQ       $0x34, Z20, Z20
 	VPADDQ       Z20, Z15, Z20
 	VMULPD       Z20, Z23, Z20
-	VBROADCASTSD constants<>+480(SB), Z23
-	VANDPD       Z23, Z18, Z23
-	VBROADCASTSD constants<>+576(SB), Z19
-	VCMPPD       $0x11, Z23, Z19, K3
 	VBROADCASTSD constants<>+608(SB), Z23
 	VCMPPD       $0x11, Z18, Z23, K4
 	VBROADCASTSD constants<>+640(SB), Z18
@@ -322,9 +330,9 @@ skip2:
 TEXT ·sinhAVX512(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
-	XORL DX, DX
 
 	// 2 vectors at a time
+	XORL         DX, DX
 	VBROADCASTSD constants<>+480(SB), Z0
 	VBROADCASTSD constants<>+0(SB), Z1
 	VBROADCASTSD constants<>+32(SB), Z2
@@ -435,15 +443,17 @@ loop1:
 	VFMADD231PD  Z16, Z26, Z25
 	VSUBPD       Z25, Z19, Z19
 	VADDPD       Z2, Z19, Z19
+	VANDPD       Z0, Z26, Z27
+	VBROADCASTSD constants<>+576(SB), Z28
+	VCMPPD       $0x11, Z27, Z28, K4
+	VBROADCASTSD constants<>+608(SB), Z27
+	VBLENDMPD    Z27, Z23, K4, Z23
 	VPSLLQ       $0x34, Z25, Z25
 	VPADDQ       Z25, Z15, Z25
 	VMULPD       Z25, Z23, Z25
 	VPSLLQ       $0x34, Z19, Z19
 	VPADDQ       Z19, Z15, Z19
 	VMULPD       Z19, Z25, Z19
-	VANDPD       Z0, Z26, Z25
-	VBROADCASTSD constants<>+576(SB), Z23
-	VCMPPD       $0x11, Z25, Z23, K4
 	VBROADCASTSD constants<>+608(SB), Z25
 	VCMPPD       $0x11, Z26, Z25, K5
 	VBROADCASTSD constants<>+640(SB), Z26
@@ -486,15 +496,17 @@ skip3:
 	VFMADD231PD  Z16, Z22, Z25
 	VSUBPD       Z25, Z20, Z20
 	VADDPD       Z2, Z20, Z20
+	VANDPD       Z0, Z22, Z23
+	VBROADCASTSD constants<>+576(SB), Z27
+	VCMPPD       $0x11, Z23, Z27, K3
+	VBROADCASTSD constants<>+608(SB), Z23
+	VBLENDMPD    Z23, Z26, K3, Z26
 	VPSLLQ       $0x34, Z25, Z25
 	VPADDQ       Z25, Z15, Z25
 	VMULPD       Z25, Z26, Z25
 	VPSLLQ       $0x34, Z20, Z20
 	VPADDQ       Z20, Z15, Z20
 	VMULPD       Z20, Z25, Z20
-	VANDPD       Z0, Z22, Z25
-	VBROADCASTSD constants<>+576(SB), Z26
-	VCMPPD       $0x11, Z25, Z26, K3
 	VBROADCASTSD constants<>+608(SB), Z25
 	VCMPPD       $0x11, Z22, Z25, K4
 	VBROADCASTSD constants<>+640(SB), Z22
@@ -525,9 +537,9 @@ skip2:
 TEXT ·coshAVX512(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
-	XORL DX, DX
 
 	// 2 vectors at a time
+	XORL         DX, DX
 	VBROADCASTSD constants<>+480(SB), Z0
 	VBROADCASTSD constants<>+0(SB), Z1
 	VBROADCASTSD constants<>+32(SB), Z2
@@ -631,15 +643,17 @@ loop1:
 	VFMADD231PD  Z16, Z18, Z25
 	VSUBPD       Z25, Z22, Z22
 	VADDPD       Z2, Z22, Z22
+	VANDPD       Z0, Z18, Z26
+	VBROADCASTSD constants<>+576(SB), Z27
+	VCMPPD       $0x11, Z26, Z27, K4
+	VBROADCASTSD constants<>+608(SB), Z26
+	VBLENDMPD    Z26, Z24, K4, Z24
 	VPSLLQ       $0x34, Z25, Z25
 	VPADDQ       Z25, Z15, Z25
 	VMULPD       Z25, Z24, Z25
 	VPSLLQ       $0x34, Z22, Z22
 	VPADDQ       Z22, Z15, Z22
 	VMULPD       Z22, Z25, Z22
-	VANDPD       Z0, Z18, Z25
-	VBROADCASTSD constants<>+576(SB), Z24
-	VCMPPD       $0x11, Z25, Z24, K4
 	VBROADCASTSD constants<>+608(SB), Z25
 	VCMPPD       $0x11, Z18, Z25, K5
 	VBROADCASTSD constants<>+640(SB), Z18
@@ -682,15 +696,17 @@ skip3:
 	VFMADD231PD  Z16, Z19, Z25
 	VSUBPD       Z25, Z23, Z23
 	VADDPD       Z2, Z23, Z23
+	VANDPD       Z0, Z19, Z24
+	VBROADCASTSD constants<>+576(SB), Z26
+	VCMPPD       $0x11, Z24, Z26, K3
+	VBROADCASTSD constants<>+608(SB), Z24
+	VBLENDMPD    Z24, Z18, K3, Z18
 	VPSLLQ       $0x34, Z25, Z25
 	VPADDQ       Z25, Z15, Z25
 	VMULPD       Z25, Z18, Z25
 	VPSLLQ       $0x34, Z23, Z23
 	VPADDQ       Z23, Z15, Z23
 	VMULPD       Z23, Z25, Z23
-	VANDPD       Z0, Z19, Z25
-	VBROADCASTSD constants<>+576(SB), Z18
-	VCMPPD       $0x11, Z25, Z18, K3
 	VBROADCASTSD constants<>+608(SB), Z25
 	VCMPPD       $0x11, Z19, Z25, K4
 	VBROADCASTSD constants<>+640(SB), Z19
@@ -717,9 +733,9 @@ skip2:
 TEXT ·tanhAVX512(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
-	XORL DX, DX
 
 	// 2 vectors at a time
+	XORL         DX, DX
 	VBROADCASTSD constants<>+480(SB), Z0
 	VBROADCASTSD constants<>+768(SB), Z1
 	VBROADCASTSD constants<>+0(SB), Z2
@@ -812,9 +828,9 @@ loop1:
 TEXT ·logAVX512(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
-	XORL DX, DX
 
 	// 2 vectors at a time
+	XORL         DX, DX
 	VBROADCASTSD constants<>+832(SB), Z0
 	VBROADCASTSD constants<>+864(SB), Z1
 	VBROADCASTSD constants<>+896(SB), Z2
@@ -947,9 +963,9 @@ skip2:
 TEXT ·log1pAVX512(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
-	XORL DX, DX
 
 	// 2 vectors at a time
+	XORL         DX, DX
 	VBROADCASTSD constants<>+448(SB), Z0
 	VBROADCASTSD constants<>+832(SB), Z1
 	VBROADCASTSD constants<>+864(SB), Z2
@@ -1103,9 +1119,9 @@ skip2:
 TEXT ·log2AVX512(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
-	XORL DX, DX
 
 	// 2 vectors at a time
+	XORL         DX, DX
 	VBROADCASTSD constants<>+832(SB), Z0
 	VBROADCASTSD constants<>+864(SB), Z1
 	VBROADCASTSD constants<>+896(SB), Z2
@@ -1238,9 +1254,9 @@ skip2:
 TEXT ·log10AVX512(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
-	XORL DX, DX
 
 	// 2 vectors at a time
+	XORL         DX, DX
 	VBROADCASTSD constants<>+832(SB), Z0
 	VBROADCASTSD constants<>+864(SB), Z1
 	VBROADCASTSD constants<>+896(SB), Z2
@@ -1379,11 +1395,11 @@ skip2:
 TEXT ·sinAVX512(SB), $128-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
-	XORL DX, DX
-	LEAQ 63(SP), BX
-	ANDQ $-64, BX
+	LEAQ 63(SP), DX
+	ANDQ $-64, DX
 
 	// 2 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD constants<>+1472(SB), Z0
 	VBROADCASTSD constants<>+32(SB), Z1
 	VBROADCASTSD constants<>+1504(SB), Z2
@@ -1406,60 +1422,60 @@ TEXT ·sinAVX512(SB), $128-24
 
 loop1:
 	VMOVUPD      Z1, Z19
-	VFMADD231PD  (CX)(DX*8), Z0, Z19
+	VFMADD231PD  (CX)(BX*8), Z0, Z19
 	VMOVUPD      Z1, Z20
-	VFMADD231PD  64(CX)(DX*8), Z0, Z20
+	VFMADD231PD  64(CX)(BX*8), Z0, Z20
 	VSUBPD       Z1, Z19, Z21
 	VSUBPD       Z1, Z20, Z22
-	VMOVUPD      (CX)(DX*8), Z23
+	VMOVUPD      (CX)(BX*8), Z23
 	VFNMADD231PD Z2, Z21, Z23
-	VMOVUPD      64(CX)(DX*8), Z24
+	VMOVUPD      64(CX)(BX*8), Z24
 	VFNMADD231PD Z2, Z22, Z24
 	VFNMADD231PD Z3, Z21, Z23
 	VFNMADD231PD Z3, Z22, Z24
 	VFNMADD213PD Z23, Z4, Z21
 	VFNMADD213PD Z24, Z4, Z22
-	VANDPD       (CX)(DX*8), Z5, Z24
-	VANDPD       64(CX)(DX*8), Z5, Z23
+	VANDPD       (CX)(BX*8), Z5, Z24
+	VANDPD       64(CX)(BX*8), Z5, Z23
 	VCMPPD       $0x11, Z24, Z6, K1
 	VCMPPD       $0x11, Z23, Z6, K2
 	KORTESTB     K1, K2
 	JEQ          skip2
-	VANDPD       (CX)(DX*8), Z5, Z23
+	VANDPD       (CX)(BX*8), Z5, Z23
 	VBROADCASTSD constants<>+1632(SB), Z24
 	VMAXPD       Z24, Z23, Z24
 	VPSRLQ       $0x38, Z24, Z24
 	VPSLLQ       $0x38, Z24, Z23
 	VBROADCASTSD constants<>+1664(SB), Z25
 	VPSUBQ       Z23, Z25, Z23
-	VMULPD       (CX)(DX*8), Z23, Z23
+	VMULPD       (CX)(BX*8), Z23, Z23
 	VBROADCASTSD constants<>+1696(SB), Z25
 	VPSUBQ       Z25, Z24, Z25
 	VPSLLQ       $0x01, Z25, Z25
-	VMOVUPD      Z25, (BX)
+	VMOVUPD      Z25, (DX)
 	LEAQ         constants<>+2240(SB), SI
-	MOVL         (BX), DI
+	MOVL         (DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X26
-	MOVL         8(BX), DI
+	MOVL         8(DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X27
-	MOVL         16(BX), DI
+	MOVL         16(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x01, (SI)(DI*8), Z26, Z26
-	MOVL         24(BX), DI
+	MOVL         24(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x01, (SI)(DI*8), Z27, Z27
-	MOVL         32(BX), DI
+	MOVL         32(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x02, (SI)(DI*8), Z26, Z26
-	MOVL         40(BX), DI
+	MOVL         40(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x02, (SI)(DI*8), Z27, Z27
-	MOVL         48(BX), DI
+	MOVL         48(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x03, (SI)(DI*8), Z26, Z26
-	MOVL         56(BX), DI
+	MOVL         56(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x03, (SI)(DI*8), Z27, Z27
 	VUNPCKLPD    Z27, Z26, Z24
@@ -1508,30 +1524,30 @@ loop1:
 	VADDPD       Z29, Z27, Z29
 	VBROADCASTSD constants<>+1792(SB), Z27
 	VPADDQ       Z27, Z25, Z27
-	VMOVUPD      Z27, (BX)
+	VMOVUPD      Z27, (DX)
 	LEAQ         constants<>+2240(SB), SI
-	MOVL         (BX), DI
+	MOVL         (DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X25
-	MOVL         8(BX), DI
+	MOVL         8(DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X24
-	MOVL         16(BX), DI
+	MOVL         16(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x01, (SI)(DI*8), Z25, Z25
-	MOVL         24(BX), DI
+	MOVL         24(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x01, (SI)(DI*8), Z24, Z24
-	MOVL         32(BX), DI
+	MOVL         32(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x02, (SI)(DI*8), Z25, Z25
-	MOVL         40(BX), DI
+	MOVL         40(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x02, (SI)(DI*8), Z24, Z24
-	MOVL         48(BX), DI
+	MOVL         48(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x03, (SI)(DI*8), Z25, Z25
-	MOVL         56(BX), DI
+	MOVL         56(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x03, (SI)(DI*8), Z24, Z24
 	VUNPCKLPD    Z24, Z25, Z27
@@ -1552,41 +1568,41 @@ loop1:
 	VFMADD213PD  Z27, Z2, Z29
 	VBLENDMPD    Z30, Z19, K1, Z19
 	VBLENDMPD    Z29, Z21, K1, Z21
-	VANDPD       64(CX)(DX*8), Z5, Z29
+	VANDPD       64(CX)(BX*8), Z5, Z29
 	VBROADCASTSD constants<>+1632(SB), Z30
 	VMAXPD       Z30, Z29, Z30
 	VPSRLQ       $0x38, Z30, Z30
 	VPSLLQ       $0x38, Z30, Z29
 	VBROADCASTSD constants<>+1664(SB), Z27
 	VPSUBQ       Z29, Z27, Z29
-	VMULPD       64(CX)(DX*8), Z29, Z29
+	VMULPD       64(CX)(BX*8), Z29, Z29
 	VBROADCASTSD constants<>+1696(SB), Z27
 	VPSUBQ       Z27, Z30, Z27
 	VPSLLQ       $0x01, Z27, Z27
-	VMOVUPD      Z27, (BX)
+	VMOVUPD      Z27, (DX)
 	LEAQ         constants<>+2240(SB), SI
-	MOVL         (BX), DI
+	MOVL         (DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X23
-	MOVL         8(BX), DI
+	MOVL         8(DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X25
-	MOVL         16(BX), DI
+	MOVL         16(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x01, (SI)(DI*8), Z23, Z23
-	MOVL         24(BX), DI
+	MOVL         24(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x01, (SI)(DI*8), Z25, Z25
-	MOVL         32(BX), DI
+	MOVL         32(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x02, (SI)(DI*8), Z23, Z23
-	MOVL         40(BX), DI
+	MOVL         40(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x02, (SI)(DI*8), Z25, Z25
-	MOVL         48(BX), DI
+	MOVL         48(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x03, (SI)(DI*8), Z23, Z23
-	MOVL         56(BX), DI
+	MOVL         56(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x03, (SI)(DI*8), Z25, Z25
 	VUNPCKLPD    Z25, Z23, Z30
@@ -1635,30 +1651,30 @@ loop1:
 	VADDPD       Z31, Z25, Z31
 	VBROADCASTSD constants<>+1792(SB), Z25
 	VPADDQ       Z25, Z27, Z25
-	VMOVUPD      Z25, (BX)
+	VMOVUPD      Z25, (DX)
 	LEAQ         constants<>+2240(SB), SI
-	MOVL         (BX), DI
+	MOVL         (DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X27
-	MOVL         8(BX), DI
+	MOVL         8(DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X30
-	MOVL         16(BX), DI
+	MOVL         16(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x01, (SI)(DI*8), Z27, Z27
-	MOVL         24(BX), DI
+	MOVL         24(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x01, (SI)(DI*8), Z30, Z30
-	MOVL         32(BX), DI
+	MOVL         32(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x02, (SI)(DI*8), Z27, Z27
-	MOVL         40(BX), DI
+	MOVL         40(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x02, (SI)(DI*8), Z30, Z30
-	MOVL         48(BX), DI
+	MOVL         48(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x03, (SI)(DI*8), Z27, Z27
-	MOVL         56(BX), DI
+	MOVL         56(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x03, (SI)(DI*8), Z30, Z30
 	VUNPCKLPD    Z30, Z27, Z25
@@ -1730,10 +1746,10 @@ skip2:
 	VANDPD       Z25, Z20, Z25
 	VXORPD       Z19, Z21, Z19
 	VXORPD       Z25, Z22, Z25
-	VMOVUPD      Z19, (AX)(DX*8)
-	VMOVUPD      Z25, 64(AX)(DX*8)
-	ADDQ         $0x10, DX
-	CMPQ         DX, n+16(FP)
+	VMOVUPD      Z19, (AX)(BX*8)
+	VMOVUPD      Z25, 64(AX)(BX*8)
+	ADDQ         $0x10, BX
+	CMPQ         BX, n+16(FP)
 	JLT          loop1
 	VZEROUPPER
 	RET
@@ -1743,11 +1759,11 @@ skip2:
 TEXT ·cosAVX512(SB), $128-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
-	XORL DX, DX
-	LEAQ 63(SP), BX
-	ANDQ $-64, BX
+	LEAQ 63(SP), DX
+	ANDQ $-64, DX
 
 	// 2 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD constants<>+1472(SB), Z0
 	VBROADCASTSD constants<>+32(SB), Z1
 	VBROADCASTSD constants<>+1504(SB), Z2
@@ -1770,60 +1786,60 @@ TEXT ·cosAVX512(SB), $128-24
 
 loop1:
 	VMOVUPD      Z1, Z19
-	VFMADD231PD  (CX)(DX*8), Z0, Z19
+	VFMADD231PD  (CX)(BX*8), Z0, Z19
 	VMOVUPD      Z1, Z20
-	VFMADD231PD  64(CX)(DX*8), Z0, Z20
+	VFMADD231PD  64(CX)(BX*8), Z0, Z20
 	VSUBPD       Z1, Z19, Z21
 	VSUBPD       Z1, Z20, Z22
-	VMOVUPD      (CX)(DX*8), Z23
+	VMOVUPD      (CX)(BX*8), Z23
 	VFNMADD231PD Z2, Z21, Z23
-	VMOVUPD      64(CX)(DX*8), Z24
+	VMOVUPD      64(CX)(BX*8), Z24
 	VFNMADD231PD Z2, Z22, Z24
 	VFNMADD231PD Z3, Z21, Z23
 	VFNMADD231PD Z3, Z22, Z24
 	VFNMADD213PD Z23, Z4, Z21
 	VFNMADD213PD Z24, Z4, Z22
-	VANDPD       (CX)(DX*8), Z5, Z24
-	VANDPD       64(CX)(DX*8), Z5, Z23
+	VANDPD       (CX)(BX*8), Z5, Z24
+	VANDPD       64(CX)(BX*8), Z5, Z23
 	VCMPPD       $0x11, Z24, Z6, K1
 	VCMPPD       $0x11, Z23, Z6, K2
 	KORTESTB     K1, K2
 	JEQ          skip2
-	VANDPD       (CX)(DX*8), Z5, Z23
+	VANDPD       (CX)(BX*8), Z5, Z23
 	VBROADCASTSD constants<>+1632(SB), Z24
 	VMAXPD       Z24, Z23, Z24
 	VPSRLQ       $0x38, Z24, Z24
 	VPSLLQ       $0x38, Z24, Z23
 	VBROADCASTSD constants<>+1664(SB), Z25
 	VPSUBQ       Z23, Z25, Z23
-	VMULPD       (CX)(DX*8), Z23, Z23
+	VMULPD       (CX)(BX*8), Z23, Z23
 	VBROADCASTSD constants<>+1696(SB), Z25
 	VPSUBQ       Z25, Z24, Z25
 	VPSLLQ       $0x01, Z25, Z25
-	VMOVUPD      Z25, (BX)
+	VMOVUPD      Z25, (DX)
 	LEAQ         constants<>+2240(SB), SI
-	MOVL         (BX), DI
+	MOVL         (DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X26
-	MOVL         8(BX), DI
+	MOVL         8(DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X27
-	MOVL         16(BX), DI
+	MOVL         16(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x01, (SI)(DI*8), Z26, Z26
-	MOVL         24(BX), DI
+	MOVL         24(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x01, (SI)(DI*8), Z27, Z27
-	MOVL         32(BX), DI
+	MOVL         32(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x02, (SI)(DI*8), Z26, Z26
-	MOVL         40(BX), DI
+	MOVL         40(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x02, (SI)(DI*8), Z27, Z27
-	MOVL         48(BX), DI
+	MOVL         48(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x03, (SI)(DI*8), Z26, Z26
-	MOVL         56(BX), DI
+	MOVL         56(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x03, (SI)(DI*8), Z27, Z27
 	VUNPCKLPD    Z27, Z26, Z24
@@ -1872,30 +1888,30 @@ loop1:
 	VADDPD       Z29, Z27, Z29
 	VBROADCASTSD constants<>+1792(SB), Z27
 	VPADDQ       Z27, Z25, Z27
-	VMOVUPD      Z27, (BX)
+	VMOVUPD      Z27, (DX)
 	LEAQ         constants<>+2240(SB), SI
-	MOVL         (BX), DI
+	MOVL         (DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X25
-	MOVL         8(BX), DI
+	MOVL         8(DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X24
-	MOVL         16(BX), DI
+	MOVL         16(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x01, (SI)(DI*8), Z25, Z25
-	MOVL         24(BX), DI
+	MOVL         24(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x01, (SI)(DI*8), Z24, Z24
-	MOVL         32(BX), DI
+	MOVL         32(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x02, (SI)(DI*8), Z25, Z25
-	MOVL         40(BX), DI
+	MOVL         40(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x02, (SI)(DI*8), Z24, Z24
-	MOVL         48(BX), DI
+	MOVL         48(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x03, (SI)(DI*8), Z25, Z25
-	MOVL         56(BX), DI
+	MOVL         56(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x03, (SI)(DI*8), Z24, Z24
 	VUNPCKLPD    Z24, Z25, Z27
@@ -1916,41 +1932,41 @@ loop1:
 	VFMADD213PD  Z27, Z2, Z29
 	VBLENDMPD    Z30, Z19, K1, Z19
 	VBLENDMPD    Z29, Z21, K1, Z21
-	VANDPD       64(CX)(DX*8), Z5, Z29
+	VANDPD       64(CX)(BX*8), Z5, Z29
 	VBROADCASTSD constants<>+1632(SB), Z30
 	VMAXPD       Z30, Z29, Z30
 	VPSRLQ       $0x38, Z30, Z30
 	VPSLLQ       $0x38, Z30, Z29
 	VBROADCASTSD constants<>+1664(SB), Z27
 	VPSUBQ       Z29, Z27, Z29
-	VMULPD       64(CX)(DX*8), Z29, Z29
+	VMULPD       64(CX)(BX*8), Z29, Z29
 	VBROADCASTSD constants<>+1696(SB), Z27
 	VPSUBQ       Z27, Z30, Z27
 	VPSLLQ       $0x01, Z27, Z27
-	VMOVUPD      Z27, (BX)
+	VMOVUPD      Z27, (DX)
 	LEAQ         constants<>+2240(SB), SI
-	MOVL         (BX), DI
+	MOVL         (DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X23
-	MOVL         8(BX), DI
+	MOVL         8(DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X25
-	MOVL         16(BX), DI
+	MOVL         16(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x01, (SI)(DI*8), Z23, Z23
-	MOVL         24(BX), DI
+	MOVL         24(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x01, (SI)(DI*8), Z25, Z25
-	MOVL         32(BX), DI
+	MOVL         32(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x02, (SI)(DI*8), Z23, Z23
-	MOVL         40(BX), DI
+	MOVL         40(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x02, (SI)(DI*8), Z25, Z25
-	MOVL         48(BX), DI
+	MOVL         48(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x03, (SI)(DI*8), Z23, Z23
-	MOVL         56(BX), DI
+	MOVL         56(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x03, (SI)(DI*8), Z25, Z25
 	VUNPCKLPD    Z25, Z23, Z30
@@ -1999,30 +2015,30 @@ loop1:
 	VADDPD       Z31, Z25, Z31
 	VBROADCASTSD constants<>+1792(SB), Z25
 	VPADDQ       Z25, Z27, Z25
-	VMOVUPD      Z25, (BX)
+	VMOVUPD      Z25, (DX)
 	LEAQ         constants<>+2240(SB), SI
-	MOVL         (BX), DI
+	MOVL         (DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X27
-	MOVL         8(BX), DI
+	MOVL         8(DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X30
-	MOVL         16(BX), DI
+	MOVL         16(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x01, (SI)(DI*8), Z27, Z27
-	MOVL         24(BX), DI
+	MOVL         24(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x01, (SI)(DI*8), Z30, Z30
-	MOVL         32(BX), DI
+	MOVL         32(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x02, (SI)(DI*8), Z27, Z27
-	MOVL         40(BX), DI
+	MOVL         40(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x02, (SI)(DI*8), Z30, Z30
-	MOVL         48(BX), DI
+	MOVL         48(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x03, (SI)(DI*8), Z27, Z27
-	MOVL         56(BX), DI
+	MOVL         56(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x03, (SI)(DI*8), Z30, Z30
 	VUNPCKLPD    Z30, Z27, Z25
@@ -2097,10 +2113,10 @@ skip2:
 	VANDPD       Z25, Z26, Z25
 	VXORPD       Z19, Z21, Z19
 	VXORPD       Z25, Z22, Z25
-	VMOVUPD      Z19, (AX)(DX*8)
-	VMOVUPD      Z25, 64(AX)(DX*8)
-	ADDQ         $0x10, DX
-	CMPQ         DX, n+16(FP)
+	VMOVUPD      Z19, (AX)(BX*8)
+	VMOVUPD      Z25, 64(AX)(BX*8)
+	ADDQ         $0x10, BX
+	CMPQ         BX, n+16(FP)
 	JLT          loop1
 	VZEROUPPER
 	RET
@@ -2110,11 +2126,11 @@ skip2:
 TEXT ·tanAVX512(SB), $128-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
-	XORL DX, DX
-	LEAQ 63(SP), BX
-	ANDQ $-64, BX
+	LEAQ 63(SP), DX
+	ANDQ $-64, DX
 
 	// 2 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD constants<>+1472(SB), Z0
 	VBROADCASTSD constants<>+32(SB), Z1
 	VBROADCASTSD constants<>+1504(SB), Z2
@@ -2137,60 +2153,60 @@ TEXT ·tanAVX512(SB), $128-24
 
 loop1:
 	VMOVUPD      Z1, Z19
-	VFMADD231PD  (CX)(DX*8), Z0, Z19
+	VFMADD231PD  (CX)(BX*8), Z0, Z19
 	VMOVUPD      Z1, Z20
-	VFMADD231PD  64(CX)(DX*8), Z0, Z20
+	VFMADD231PD  64(CX)(BX*8), Z0, Z20
 	VSUBPD       Z1, Z19, Z21
 	VSUBPD       Z1, Z20, Z22
-	VMOVUPD      (CX)(DX*8), Z23
+	VMOVUPD      (CX)(BX*8), Z23
 	VFNMADD231PD Z2, Z21, Z23
-	VMOVUPD      64(CX)(DX*8), Z24
+	VMOVUPD      64(CX)(BX*8), Z24
 	VFNMADD231PD Z2, Z22, Z24
 	VFNMADD231PD Z3, Z21, Z23
 	VFNMADD231PD Z3, Z22, Z24
 	VFNMADD213PD Z23, Z4, Z21
 	VFNMADD213PD Z24, Z4, Z22
-	VANDPD       (CX)(DX*8), Z5, Z24
-	VANDPD       64(CX)(DX*8), Z5, Z23
+	VANDPD       (CX)(BX*8), Z5, Z24
+	VANDPD       64(CX)(BX*8), Z5, Z23
 	VCMPPD       $0x11, Z24, Z6, K1
 	VCMPPD       $0x11, Z23, Z6, K2
 	KORTESTB     K1, K2
 	JEQ          skip2
-	VANDPD       (CX)(DX*8), Z5, Z23
+	VANDPD       (CX)(BX*8), Z5, Z23
 	VBROADCASTSD constants<>+1632(SB), Z24
 	VMAXPD       Z24, Z23, Z24
 	VPSRLQ       $0x38, Z24, Z24
 	VPSLLQ       $0x38, Z24, Z23
 	VBROADCASTSD constants<>+1664(SB), Z25
 	VPSUBQ       Z23, Z25, Z23
-	VMULPD       (CX)(DX*8), Z23, Z23
+	VMULPD       (CX)(BX*8), Z23, Z23
 	VBROADCASTSD constants<>+1696(SB), Z25
 	VPSUBQ       Z25, Z24, Z25
 	VPSLLQ       $0x01, Z25, Z25
-	VMOVUPD      Z25, (BX)
+	VMOVUPD      Z25, (DX)
 	LEAQ         constants<>+2240(SB), SI
-	MOVL         (BX), DI
+	MOVL         (DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X26
-	MOVL         8(BX), DI
+	MOVL         8(DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X27
-	MOVL         16(BX), DI
+	MOVL         16(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x01, (SI)(DI*8), Z26, Z26
-	MOVL         24(BX), DI
+	MOVL         24(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x01, (SI)(DI*8), Z27, Z27
-	MOVL         32(BX), DI
+	MOVL         32(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x02, (SI)(DI*8), Z26, Z26
-	MOVL         40(BX), DI
+	MOVL         40(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x02, (SI)(DI*8), Z27, Z27
-	MOVL         48(BX), DI
+	MOVL         48(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x03, (SI)(DI*8), Z26, Z26
-	MOVL         56(BX), DI
+	MOVL         56(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x03, (SI)(DI*8), Z27, Z27
 	VUNPCKLPD    Z27, Z26, Z24
@@ -2239,30 +2255,30 @@ loop1:
 	VADDPD       Z29, Z27, Z29
 	VBROADCASTSD constants<>+1792(SB), Z27
 	VPADDQ       Z27, Z25, Z27
-	VMOVUPD      Z27, (BX)
+	VMOVUPD      Z27, (DX)
 	LEAQ         constants<>+2240(SB), SI
-	MOVL         (BX), DI
+	MOVL         (DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X25
-	MOVL         8(BX), DI
+	MOVL         8(DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X24
-	MOVL         16(BX), DI
+	MOVL         16(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x01, (SI)(DI*8), Z25, Z25
-	MOVL         24(BX), DI
+	MOVL         24(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x01, (SI)(DI*8), Z24, Z24
-	MOVL         32(BX), DI
+	MOVL         32(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x02, (SI)(DI*8), Z25, Z25
-	MOVL         40(BX), DI
+	MOVL         40(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x02, (SI)(DI*8), Z24, Z24
-	MOVL         48(BX), DI
+	MOVL         48(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x03, (SI)(DI*8), Z25, Z25
-	MOVL         56(BX), DI
+	MOVL         56(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x03, (SI)(DI*8), Z24, Z24
 	VUNPCKLPD    Z24, Z25, Z27
@@ -2283,41 +2299,41 @@ loop1:
 	VFMADD213PD  Z27, Z2, Z29
 	VBLENDMPD    Z30, Z19, K1, Z19
 	VBLENDMPD    Z29, Z21, K1, Z21
-	VANDPD       64(CX)(DX*8), Z5, Z29
+	VANDPD       64(CX)(BX*8), Z5, Z29
 	VBROADCASTSD constants<>+1632(SB), Z30
 	VMAXPD       Z30, Z29, Z30
 	VPSRLQ       $0x38, Z30, Z30
 	VPSLLQ       $0x38, Z30, Z29
 	VBROADCASTSD constants<>+1664(SB), Z27
 	VPSUBQ       Z29, Z27, Z29
-	VMULPD       64(CX)(DX*8), Z29, Z29
+	VMULPD       64(CX)(BX*8), Z29, Z29
 	VBROADCASTSD constants<>+1696(SB), Z27
 	VPSUBQ       Z27, Z30, Z27
 	VPSLLQ       $0x01, Z27, Z27
-	VMOVUPD      Z27, (BX)
+	VMOVUPD      Z27, (DX)
 	LEAQ         constants<>+2240(SB), SI
-	MOVL         (BX), DI
+	MOVL         (DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X23
-	MOVL         8(BX), DI
+	MOVL         8(DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X25
-	MOVL         16(BX), DI
+	MOVL         16(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x01, (SI)(DI*8), Z23, Z23
-	MOVL         24(BX), DI
+	MOVL         24(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x01, (SI)(DI*8), Z25, Z25
-	MOVL         32(BX), DI
+	MOVL         32(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x02, (SI)(DI*8), Z23, Z23
-	MOVL         40(BX), DI
+	MOVL         40(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x02, (SI)(DI*8), Z25, Z25
-	MOVL         48(BX), DI
+	MOVL         48(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x03, (SI)(DI*8), Z23, Z23
-	MOVL         56(BX), DI
+	MOVL         56(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x03, (SI)(DI*8), Z25, Z25
 	VUNPCKLPD    Z25, Z23, Z30
@@ -2366,30 +2382,30 @@ loop1:
 	VADDPD       Z31, Z25, Z31
 	VBROADCASTSD constants<>+1792(SB), Z25
 	VPADDQ       Z25, Z27, Z25
-	VMOVUPD      Z25, (BX)
+	VMOVUPD      Z25, (DX)
 	LEAQ         constants<>+2240(SB), SI
-	MOVL         (BX), DI
+	MOVL         (DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X27
-	MOVL         8(BX), DI
+	MOVL         8(DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X30
-	MOVL         16(BX), DI
+	MOVL         16(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x01, (SI)(DI*8), Z27, Z27
-	MOVL         24(BX), DI
+	MOVL         24(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x01, (SI)(DI*8), Z30, Z30
-	MOVL         32(BX), DI
+	MOVL         32(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x02, (SI)(DI*8), Z27, Z27
-	MOVL         40(BX), DI
+	MOVL         40(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x02, (SI)(DI*8), Z30, Z30
-	MOVL         48(BX), DI
+	MOVL         48(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x03, (SI)(DI*8), Z27, Z27
-	MOVL         56(BX), DI
+	MOVL         56(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x03, (SI)(DI*8), Z30, Z30
 	VUNPCKLPD    Z30, Z27, Z25
@@ -2462,10 +2478,10 @@ skip2:
 	VDIVPD       Z25, Z31, Z25
 	VXORPD       Z19, Z29, Z19
 	VXORPD       Z20, Z25, Z20
-	VMOVUPD      Z19, (AX)(DX*8)
-	VMOVUPD      Z20, 64(AX)(DX*8)
-	ADDQ         $0x10, DX
-	CMPQ         DX, n+16(FP)
+	VMOVUPD      Z19, (AX)(BX*8)
+	VMOVUPD      Z20, 64(AX)(BX*8)
+	ADDQ         $0x10, BX
+	CMPQ         BX, n+16(FP)
 	JLT          loop1
 	VZEROUPPER
 	RET
@@ -2475,9 +2491,9 @@ skip2:
 TEXT ·asinAVX512(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
-	XORL DX, DX
 
 	// 2 vectors at a time
+	XORL         DX, DX
 	VBROADCASTSD constants<>+480(SB), Z0
 	VBROADCASTSD constants<>+544(SB), Z1
 	VBROADCASTSD constants<>+4224(SB), Z2
@@ -2567,9 +2583,9 @@ loop1:
 TEXT ·acosAVX512(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
-	XORL DX, DX
 
 	// 2 vectors at a time
+	XORL         DX, DX
 	VBROADCASTSD constants<>+480(SB), Z0
 	VBROADCASTSD constants<>+544(SB), Z1
 	VBROADCASTSD constants<>+4224(SB), Z2
@@ -2665,9 +2681,9 @@ loop1:
 TEXT ·atanAVX512(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
-	XORL DX, DX
 
 	// 2 vectors at a time
+	XORL         DX, DX
 	VBROADCASTSD constants<>+480(SB), Z0
 	VBROADCASTSD constants<>+4640(SB), Z1
 	VBROADCASTSD constants<>+4672(SB), Z2
@@ -2761,13 +2777,13 @@ TEXT ·powAVX512(SB), $2432-40
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ y+16(FP), DX
-	XORL BX, BX
 	CMPQ varying+32(FP), $0x02
 	JEQ  varying2
 	CMPQ varying+32(FP), $0x01
 	JEQ  varying1
 
 	// 2 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD constants<>+480(SB), Z0
 	VBROADCASTSD constants<>+832(SB), Z1
 	VBROADCASTSD constants<>+864(SB), Z2
@@ -2989,15 +3005,17 @@ skip2:
 	VFMADD213PD  Z20, Z22, Z28
 	VSUBPD       Z28, Z30, Z30
 	VADDPD       Z20, Z30, Z30
+	VANDPD       Z0, Z22, Z29
+	VBROADCASTSD constants<>+576(SB), Z26
+	VCMPPD       $0x11, Z29, Z26, K3
+	VBROADCASTSD constants<>+608(SB), Z29
+	VBLENDMPD    Z29, Z27, K3, Z27
 	VPSLLQ       $0x34, Z28, Z28
 	VPADDQ       Z28, Z8, Z28
 	VMULPD       Z28, Z27, Z28
 	VPSLLQ       $0x34, Z30, Z30
 	VPADDQ       Z30, Z8, Z30
 	VMULPD       Z30, Z28, Z30
-	VANDPD       Z0, Z22, Z28
-	VBROADCASTSD constants<>+576(SB), Z27
-	VCMPPD       $0x11, Z28, Z27, K3
 	VBROADCASTSD constants<>+608(SB), Z28
 	VCMPPD       $0x11, Z22, Z28, K2
 	VMOVUPD.Z    Z7, K2, Z22
@@ -3008,15 +3026,17 @@ skip2:
 	VFMADD213PD  Z20, Z30, Z22
 	VSUBPD       Z22, Z23, Z23
 	VADDPD       Z20, Z23, Z23
+	VANDPD       Z0, Z30, Z28
+	VBROADCASTSD constants<>+576(SB), Z27
+	VCMPPD       $0x11, Z28, Z27, K4
+	VBROADCASTSD constants<>+608(SB), Z28
+	VBLENDMPD    Z28, Z24, K4, Z24
 	VPSLLQ       $0x34, Z22, Z22
 	VPADDQ       Z22, Z8, Z22
 	VMULPD       Z22, Z24, Z22
 	VPSLLQ       $0x34, Z23, Z23
 	VPADDQ       Z23, Z8, Z23
 	VMULPD       Z23, Z22, Z23
-	VANDPD       Z0, Z30, Z22
-	VBROADCASTSD constants<>+576(SB), Z24
-	VCMPPD       $0x11, Z22, Z24, K4
 	VBROADCASTSD constants<>+608(SB), Z22
 	VCMPPD       $0x11, Z30, Z22, K3
 	VMOVUPD.Z    Z7, K3, Z30
@@ -3287,6 +3307,7 @@ skip6:
 
 varying2:
 	// 2 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (CX), Z0
 	VMOVUPD      Z0, (SP)
 	VBROADCASTSD constants<>+480(SB), Z0
@@ -3615,15 +3636,17 @@ loop13:
 	VFMADD231PD  Z15, Z18, Z17
 	VSUBPD       Z17, Z20, Z20
 	VADDPD       Z2, Z20, Z20
+	VANDPD       Z13, Z18, Z25
+	VBROADCASTSD constants<>+576(SB), Z26
+	VCMPPD       $0x11, Z25, Z26, K2
+	VBROADCASTSD constants<>+608(SB), Z25
+	VBLENDMPD    Z25, Z24, K2, Z24
 	VPSLLQ       $0x34, Z17, Z17
 	VPADDQ       Z17, Z12, Z17
 	VMULPD       Z17, Z24, Z17
 	VPSLLQ       $0x34, Z20, Z20
 	VPADDQ       Z20, Z12, Z20
 	VMULPD       Z20, Z17, Z20
-	VANDPD       Z13, Z18, Z17
-	VBROADCASTSD constants<>+576(SB), Z24
-	VCMPPD       $0x11, Z17, Z24, K2
 	VBROADCASTSD constants<>+608(SB), Z17
 	VCMPPD       $0x11, Z18, Z17, K4
 	VBROADCASTSD constants<>+640(SB), Z18
@@ -3635,15 +3658,17 @@ loop13:
 	VFMADD231PD  Z15, Z20, Z18
 	VSUBPD       Z18, Z22, Z22
 	VADDPD       Z2, Z22, Z22
+	VANDPD       Z13, Z20, Z17
+	VBROADCASTSD constants<>+576(SB), Z24
+	VCMPPD       $0x11, Z17, Z24, K1
+	VBROADCASTSD constants<>+608(SB), Z17
+	VBLENDMPD    Z17, Z23, K1, Z23
 	VPSLLQ       $0x34, Z18, Z18
 	VPADDQ       Z18, Z12, Z18
 	VMULPD       Z18, Z23, Z18
 	VPSLLQ       $0x34, Z22, Z22
 	VPADDQ       Z22, Z12, Z22
 	VMULPD       Z22, Z18, Z22
-	VANDPD       Z13, Z20, Z18
-	VBROADCASTSD constants<>+576(SB), Z23
-	VCMPPD       $0x11, Z18, Z23, K1
 	VBROADCASTSD constants<>+608(SB), Z18
 	VCMPPD       $0x11, Z20, Z18, K2
 	VBROADCASTSD constants<>+640(SB), Z20
@@ -3863,6 +3888,7 @@ skip17:
 
 varying1:
 	// 2 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD (DX), Z0
 	VMOVUPD      Z0, 1280(SP)
 	VRNDSCALEPD  $0x08, 1280(SP), Z0
@@ -4195,15 +4221,17 @@ skip23:
 	VFMADD213PD  Z20, Z22, Z28
 	VSUBPD       Z28, Z30, Z30
 	VADDPD       Z20, Z30, Z30
+	VANDPD       Z1, Z22, Z29
+	VBROADCASTSD constants<>+576(SB), Z26
+	VCMPPD       $0x11, Z29, Z26, K3
+	VBROADCASTSD constants<>+608(SB), Z29
+	VBLENDMPD    Z29, Z27, K3, Z27
 	VPSLLQ       $0x34, Z28, Z28
 	VPADDQ       Z28, Z8, Z28
 	VMULPD       Z28, Z27, Z28
 	VPSLLQ       $0x34, Z30, Z30
 	VPADDQ       Z30, Z8, Z30
 	VMULPD       Z30, Z28, Z30
-	VANDPD       Z1, Z22, Z28
-	VBROADCASTSD constants<>+576(SB), Z27
-	VCMPPD       $0x11, Z28, Z27, K3
 	VBROADCASTSD constants<>+608(SB), Z28
 	VCMPPD       $0x11, Z22, Z28, K2
 	VMOVUPD.Z    Z7, K2, Z22
@@ -4214,15 +4242,17 @@ skip23:
 	VFMADD213PD  Z20, Z30, Z22
 	VSUBPD       Z22, Z23, Z23
 	VADDPD       Z20, Z23, Z23
+	VANDPD       Z1, Z30, Z28
+	VBROADCASTSD constants<>+576(SB), Z27
+	VCMPPD       $0x11, Z28, Z27, K4
+	VBROADCASTSD constants<>+608(SB), Z28
+	VBLENDMPD    Z28, Z24, K4, Z24
 	VPSLLQ       $0x34, Z22, Z22
 	VPADDQ       Z22, Z8, Z22
 	VMULPD       Z22, Z24, Z22
 	VPSLLQ       $0x34, Z23, Z23
 	VPADDQ       Z23, Z8, Z23
 	VMULPD       Z23, Z22, Z23
-	VANDPD       Z1, Z30, Z22
-	VBROADCASTSD constants<>+576(SB), Z24
-	VCMPPD       $0x11, Z22, Z24, K4
 	VBROADCASTSD constants<>+608(SB), Z22
 	VCMPPD       $0x11, Z30, Z22, K3
 	VMOVUPD.Z    Z7, K3, Z30
@@ -4446,9 +4476,9 @@ skip27:
 TEXT ·powWholeAVX512(SB), $832-32
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
-	XORL DX, DX
 
 	// 2 vectors at a time
+	XORL         DX, DX
 	VBROADCASTSD y+16(FP), Z0
 	VBROADCASTSD constants<>+480(SB), Z1
 	VANDPD       Z1, Z0, Z1
@@ -4676,9 +4706,9 @@ skip2:
 TEXT ·powHalfAVX512(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
-	XORL DX, DX
 
 	// 2 vectors at a time
+	XORL         DX, DX
 	VBROADCASTSD constants<>+1120(SB), Z0
 	VBROADCASTSD constants<>+608(SB), Z1
 	VBROADCASTSD constants<>+640(SB), Z2
@@ -4707,9 +4737,10 @@ loop1:
 TEXT ·powThreeAVX512(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
-	XORL DX, DX
 
 	// 2 vectors at a time
+	XORL DX, DX
+
 loop1:
 	VMOVUPD (CX)(DX*8), Z0
 	VMOVUPD 64(CX)(DX*8), Z1
@@ -4730,9 +4761,10 @@ loop1:
 TEXT ·powFourAVX512(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
-	XORL DX, DX
 
 	// 2 vectors at a time
+	XORL DX, DX
+
 loop1:
 	VMOVUPD (CX)(DX*8), Z0
 	VMOVUPD 64(CX)(DX*8), Z1
@@ -4820,10 +4852,10 @@ DATA constants<>+544(SB)/8, $0x3fe0000000000000
 DATA constants<>+552(SB)/8, $0x3fe0000000000000
 DATA constants<>+560(SB)/8, $0x3fe0000000000000
 DATA constants<>+568(SB)/8, $0x3fe0000000000000
-DATA constants<>+576(SB)/8, $0x4091300000000000
-DATA constants<>+584(SB)/8, $0x4091300000000000
-DATA constants<>+592(SB)/8, $0x4091300000000000
-DATA constants<>+600(SB)/8, $0x4091300000000000
+DATA constants<>+576(SB)/8, $0x4090e00000000000
+DATA constants<>+584(SB)/8, $0x4090e00000000000
+DATA constants<>+592(SB)/8, $0x4090e00000000000
+DATA constants<>+600(SB)/8, $0x4090e00000000000
 DATA constants<>+608(SB)/8, $0x0000000000000000
 DATA constants<>+616(SB)/8, $0x0000000000000000
 DATA constants<>+624(SB)/8, $0x0000000000000000

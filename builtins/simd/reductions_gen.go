@@ -87,16 +87,17 @@ func raiseMaxima(state *[2]totals, x []float64, shift float64) {
 }
 
 // countOutside counts in the state the x below lo and above hi, and flags those between.
-func countOutside(slots []uint16, state *[2]totals, x []float64, lo, hi float64) (flagged int) {
+func countOutside(slots []uint16, state *[2]totals, x []float64, lo, hi float64) int {
 	i, n := 0, len(x)
-	slots = slots[:n]
+	var marked marks
+	marked.checkRoom(n)
 	if path != portable && n >= 16 {
 		i = n &^ 15
 		switch path {
 		case avx512:
-			flagged = countOutsideAVX512(&x[0], &slots[0], unsafe.Pointer(state), lo, hi, i)
+			countOutsideAVX512(&x[0], &marked[0], unsafe.Pointer(state), lo, hi, i)
 		case avx2:
-			flagged = countOutsideAVX2(&x[0], &slots[0], unsafe.Pointer(state), lo, hi, i)
+			countOutsideAVX2(&x[0], &marked[0], unsafe.Pointer(state), lo, hi, i)
 		}
 	}
 	for ; i < n; i++ {
@@ -114,8 +115,7 @@ func countOutside(slots []uint16, state *[2]totals, x []float64, lo, hi float64)
 		v12 := v10 && v11
 		state[0][i&15] = v6
 		state[1][i&15] = v9
-		slots[flagged] = uint16(i)
-		flagged += int(lane.Select(v12, 1, 0))
+		marked[i>>6] |= lane.Select(v12, 1, 0) << (i & 63)
 	}
-	return flagged
+	return marked.list(slots, n)
 }

@@ -9,9 +9,9 @@
 TEXT ·addMomentsAVX2(SB), $0-40
 	MOVQ x+0(FP), AX
 	MOVQ state+8(FP), CX
-	XORL DX, DX
 
 	// 4 vectors at a time
+	XORL         DX, DX
 	VBROADCASTSD xShift+16(FP), Y0
 	VBROADCASTSD xScale+24(FP), Y1
 	VMOVUPD      (CX), Y2
@@ -64,9 +64,9 @@ TEXT ·addProductsAVX2(SB), $0-64
 	MOVQ x+0(FP), AX
 	MOVQ y+8(FP), CX
 	MOVQ state+16(FP), DX
-	XORL BX, BX
 
 	// 4 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD xShift+24(FP), Y0
 	VBROADCASTSD xScale+32(FP), Y1
 	VBROADCASTSD yShift+40(FP), Y2
@@ -120,9 +120,9 @@ loop1:
 TEXT ·raiseMaximaAVX2(SB), $0-32
 	MOVQ x+0(FP), AX
 	MOVQ state+8(FP), CX
-	XORL DX, DX
 
 	// 4 vectors at a time
+	XORL         DX, DX
 	VBROADCASTSD shift+16(FP), Y0
 	VMOVUPD      (CX), Y1
 	VMOVUPD      32(CX), Y2
@@ -173,18 +173,16 @@ loop1:
 	VZEROUPPER
 	RET
 
-// func countOutsideAVX2(x *float64, slots *uint16, state *uint64, lo float64, hi float64, n int) int
-// Requires: AVX, POPCNT
-TEXT ·countOutsideAVX2(SB), $0-56
+// func countOutsideAVX2(x *float64, marks *uint64, state *uint64, lo float64, hi float64, n int)
+// Requires: AVX
+TEXT ·countOutsideAVX2(SB), $0-48
 	MOVQ x+0(FP), AX
-	MOVQ slots+8(FP), CX
+	MOVQ marks+8(FP), CX
 	MOVQ state+16(FP), DX
 	XORL BX, BX
-	XORL SI, SI
-	XORL R8, R8
-	LEAQ constants<>+32(SB), DI
 
 	// 4 vectors at a time
+	XORL         SI, SI
 	VBROADCASTSD lo+24(FP), Y0
 	VBROADCASTSD hi+32(FP), Y1
 	VMOVUPD      (DX), Y2
@@ -195,10 +193,10 @@ TEXT ·countOutsideAVX2(SB), $0-56
 	VMOVUPD      160(DX), Y7
 	VMOVUPD      192(DX), Y8
 	VMOVUPD      224(DX), Y9
-	VMOVUPD      constants<>+160(SB), Y10
+	VMOVUPD      constants<>+32(SB), Y10
 
 loop1:
-	VMOVUPD   (AX)(BX*8), Y11
+	VMOVUPD   (AX)(SI*8), Y11
 	VCMPPD    $0x11, Y0, Y11, Y12
 	VANDPD    Y10, Y12, Y12
 	VADDPD    Y12, Y2, Y2
@@ -208,14 +206,14 @@ loop1:
 	VCMPPD    $0x12, Y11, Y0, Y12
 	VCMPPD    $0x12, Y1, Y11, Y11
 	VANDPD    Y11, Y12, Y11
-	VMOVMSKPD Y11, R9
-	MOVQ      (DI)(R9*8), R10
-	ADDQ      R8, R10
-	MOVQ      R10, (CX)(SI*2)
-	POPCNTQ   R9, R9
-	ADDQ      R9, SI
-	ADDQ      constants<>+192(SB), R8
-	VMOVUPD   32(AX)(BX*8), Y11
+	MOVQ      SI, DI
+	SHRQ      $0x03, DI
+	VMOVMSKPD Y11, R8
+	SHLL      $0x04, R8
+	SHRL      $0x04, BX
+	ORL       R8, BX
+	MOVB      BL, (CX)(DI*1)
+	VMOVUPD   32(AX)(SI*8), Y11
 	VCMPPD    $0x11, Y0, Y11, Y12
 	VANDPD    Y10, Y12, Y12
 	VADDPD    Y12, Y3, Y3
@@ -225,14 +223,14 @@ loop1:
 	VCMPPD    $0x12, Y11, Y0, Y12
 	VCMPPD    $0x12, Y1, Y11, Y11
 	VANDPD    Y11, Y12, Y11
-	VMOVMSKPD Y11, R9
-	MOVQ      (DI)(R9*8), R10
-	ADDQ      R8, R10
-	MOVQ      R10, (CX)(SI*2)
-	POPCNTQ   R9, R9
-	ADDQ      R9, SI
-	ADDQ      constants<>+192(SB), R8
-	VMOVUPD   64(AX)(BX*8), Y11
+	MOVQ      SI, DI
+	SHRQ      $0x03, DI
+	VMOVMSKPD Y11, R8
+	SHLL      $0x04, R8
+	SHRL      $0x04, BX
+	ORL       R8, BX
+	MOVB      BL, (CX)(DI*1)
+	VMOVUPD   64(AX)(SI*8), Y11
 	VCMPPD    $0x11, Y0, Y11, Y12
 	VANDPD    Y10, Y12, Y12
 	VADDPD    Y12, Y4, Y4
@@ -242,14 +240,14 @@ loop1:
 	VCMPPD    $0x12, Y11, Y0, Y12
 	VCMPPD    $0x12, Y1, Y11, Y11
 	VANDPD    Y11, Y12, Y11
-	VMOVMSKPD Y11, R9
-	MOVQ      (DI)(R9*8), R10
-	ADDQ      R8, R10
-	MOVQ      R10, (CX)(SI*2)
-	POPCNTQ   R9, R9
-	ADDQ      R9, SI
-	ADDQ      constants<>+192(SB), R8
-	VMOVUPD   96(AX)(BX*8), Y11
+	MOVQ      SI, DI
+	SHRQ      $0x03, DI
+	VMOVMSKPD Y11, R8
+	SHLL      $0x04, R8
+	SHRL      $0x04, BX
+	ORL       R8, BX
+	MOVB      BL, 1(CX)(DI*1)
+	VMOVUPD   96(AX)(SI*8), Y11
 	VCMPPD    $0x11, Y0, Y11, Y12
 	VANDPD    Y10, Y12, Y12
 	VADDPD    Y12, Y5, Y5
@@ -259,15 +257,15 @@ loop1:
 	VCMPPD    $0x12, Y11, Y0, Y12
 	VCMPPD    $0x12, Y1, Y11, Y11
 	VANDPD    Y11, Y12, Y11
-	VMOVMSKPD Y11, R9
-	MOVQ      (DI)(R9*8), R10
-	ADDQ      R8, R10
-	MOVQ      R10, (CX)(SI*2)
-	POPCNTQ   R9, R9
-	ADDQ      R9, SI
-	ADDQ      constants<>+192(SB), R8
-	ADDQ      $0x10, BX
-	CMPQ      BX, n+40(FP)
+	MOVQ      SI, DI
+	SHRQ      $0x03, DI
+	VMOVMSKPD Y11, R8
+	SHLL      $0x04, R8
+	SHRL      $0x04, BX
+	ORL       R8, BX
+	MOVB      BL, 1(CX)(DI*1)
+	ADDQ      $0x10, SI
+	CMPQ      SI, n+40(FP)
 	JLT       loop1
 	VMOVUPD   Y2, (DX)
 	VMOVUPD   Y3, 32(DX)
@@ -277,7 +275,6 @@ loop1:
 	VMOVUPD   Y7, 160(DX)
 	VMOVUPD   Y8, 192(DX)
 	VMOVUPD   Y9, 224(DX)
-	MOVQ      SI, ret+48(FP)
 	VZEROUPPER
 	RET
 
@@ -285,28 +282,8 @@ DATA constants<>+0(SB)/8, $0x7fffffffffffffff
 DATA constants<>+8(SB)/8, $0x7fffffffffffffff
 DATA constants<>+16(SB)/8, $0x7fffffffffffffff
 DATA constants<>+24(SB)/8, $0x7fffffffffffffff
-DATA constants<>+32(SB)/8, $0x0000000000000000
-DATA constants<>+40(SB)/8, $0x0000000000000000
-DATA constants<>+48(SB)/8, $0x0000000000000001
-DATA constants<>+56(SB)/8, $0x0000000000010000
-DATA constants<>+64(SB)/8, $0x0000000000000002
-DATA constants<>+72(SB)/8, $0x0000000000020000
-DATA constants<>+80(SB)/8, $0x0000000000020001
-DATA constants<>+88(SB)/8, $0x0000000200010000
-DATA constants<>+96(SB)/8, $0x0000000000000003
-DATA constants<>+104(SB)/8, $0x0000000000030000
-DATA constants<>+112(SB)/8, $0x0000000000030001
-DATA constants<>+120(SB)/8, $0x0000000300010000
-DATA constants<>+128(SB)/8, $0x0000000000030002
-DATA constants<>+136(SB)/8, $0x0000000300020000
-DATA constants<>+144(SB)/8, $0x0000000300020001
-DATA constants<>+152(SB)/8, $0x0003000200010000
-DATA constants<>+160(SB)/8, $0x3ff0000000000000
-DATA constants<>+168(SB)/8, $0x3ff0000000000000
-DATA constants<>+176(SB)/8, $0x3ff0000000000000
-DATA constants<>+184(SB)/8, $0x3ff0000000000000
-DATA constants<>+192(SB)/8, $0x0004000400040004
-DATA constants<>+200(SB)/8, $0x0000000000000000
-DATA constants<>+208(SB)/8, $0x0000000000000000
-DATA constants<>+216(SB)/8, $0x0000000000000000
-GLOBL constants<>(SB), RODATA|NOPTR, $224
+DATA constants<>+32(SB)/8, $0x3ff0000000000000
+DATA constants<>+40(SB)/8, $0x3ff0000000000000
+DATA constants<>+48(SB)/8, $0x3ff0000000000000
+DATA constants<>+56(SB)/8, $0x3ff0000000000000
+GLOBL constants<>(SB), RODATA|NOPTR, $64

@@ -9,9 +9,9 @@
 TEXT ·addMomentsAVX512(SB), $0-40
 	MOVQ x+0(FP), AX
 	MOVQ state+8(FP), CX
-	XORL DX, DX
 
 	// 2 vectors at a time
+	XORL         DX, DX
 	VBROADCASTSD xShift+16(FP), Z0
 	VBROADCASTSD xScale+24(FP), Z1
 	VMOVUPD      (CX), Z2
@@ -46,9 +46,9 @@ TEXT ·addProductsAVX512(SB), $0-64
 	MOVQ x+0(FP), AX
 	MOVQ y+8(FP), CX
 	MOVQ state+16(FP), DX
-	XORL BX, BX
 
 	// 2 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD xShift+24(FP), Z0
 	VBROADCASTSD xScale+32(FP), Z1
 	VBROADCASTSD yShift+40(FP), Z2
@@ -84,9 +84,9 @@ loop1:
 TEXT ·raiseMaximaAVX512(SB), $0-32
 	MOVQ x+0(FP), AX
 	MOVQ state+8(FP), CX
-	XORL DX, DX
 
 	// 2 vectors at a time
+	XORL         DX, DX
 	VBROADCASTSD shift+16(FP), Z0
 	VMOVUPD      (CX), Z1
 	VMOVUPD      64(CX), Z2
@@ -118,25 +118,22 @@ loop1:
 	VZEROUPPER
 	RET
 
-// func countOutsideAVX512(x *float64, slots *uint16, state *uint64, lo float64, hi float64, n int) int
-// Requires: AVX, AVX512DQ, AVX512F, POPCNT
-TEXT ·countOutsideAVX512(SB), $0-56
+// func countOutsideAVX512(x *float64, marks *uint64, state *uint64, lo float64, hi float64, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·countOutsideAVX512(SB), $0-48
 	MOVQ x+0(FP), AX
-	MOVQ slots+8(FP), CX
+	MOVQ marks+8(FP), CX
 	MOVQ state+16(FP), DX
-	XORL BX, BX
-	XORL SI, SI
-	XORL R8, R8
-	LEAQ constants<>+64(SB), DI
 
 	// 2 vectors at a time
+	XORL         BX, BX
 	VBROADCASTSD lo+24(FP), Z0
 	VBROADCASTSD hi+32(FP), Z1
 	VMOVUPD      (DX), Z2
 	VMOVUPD      64(DX), Z3
 	VMOVUPD      128(DX), Z4
 	VMOVUPD      192(DX), Z5
-	VBROADCASTSD constants<>+192(SB), Z6
+	VBROADCASTSD constants<>+64(SB), Z6
 
 loop1:
 	VMOVUPD   (AX)(BX*8), Z7
@@ -149,22 +146,9 @@ loop1:
 	VCMPPD    $0x12, Z7, Z0, K1
 	VCMPPD    $0x12, Z1, Z7, K2
 	KANDB     K1, K2, K2
-	KMOVB     K2, R9
-	ANDL      $0x0f, R9
-	MOVQ      (DI)(R9*8), R10
-	ADDQ      R8, R10
-	MOVQ      R10, (CX)(SI*2)
-	POPCNTQ   R9, R9
-	ADDQ      R9, SI
-	ADDQ      constants<>+224(SB), R8
-	KMOVB     K2, R9
-	SHRL      $0x04, R9
-	MOVQ      (DI)(R9*8), R10
-	ADDQ      R8, R10
-	MOVQ      R10, (CX)(SI*2)
-	POPCNTQ   R9, R9
-	ADDQ      R9, SI
-	ADDQ      constants<>+224(SB), R8
+	MOVQ      BX, SI
+	SHRQ      $0x03, SI
+	KMOVB     K2, (CX)(SI*1)
 	VMOVUPD   64(AX)(BX*8), Z7
 	VCMPPD    $0x11, Z0, Z7, K2
 	VMOVUPD.Z Z6, K2, Z8
@@ -175,22 +159,9 @@ loop1:
 	VCMPPD    $0x12, Z7, Z0, K2
 	VCMPPD    $0x12, Z1, Z7, K1
 	KANDB     K2, K1, K1
-	KMOVB     K1, R9
-	ANDL      $0x0f, R9
-	MOVQ      (DI)(R9*8), R10
-	ADDQ      R8, R10
-	MOVQ      R10, (CX)(SI*2)
-	POPCNTQ   R9, R9
-	ADDQ      R9, SI
-	ADDQ      constants<>+224(SB), R8
-	KMOVB     K1, R9
-	SHRL      $0x04, R9
-	MOVQ      (DI)(R9*8), R10
-	ADDQ      R8, R10
-	MOVQ      R10, (CX)(SI*2)
-	POPCNTQ   R9, R9
-	ADDQ      R9, SI
-	ADDQ      constants<>+224(SB), R8
+	MOVQ      BX, SI
+	SHRQ      $0x03, SI
+	KMOVB     K1, 1(CX)(SI*1)
 	ADDQ      $0x10, BX
 	CMPQ      BX, n+40(FP)
 	JLT       loop1
@@ -198,7 +169,6 @@ loop1:
 	VMOVUPD   Z3, 64(DX)
 	VMOVUPD   Z4, 128(DX)
 	VMOVUPD   Z5, 192(DX)
-	MOVQ      SI, ret+48(FP)
 	VZEROUPPER
 	RET
 
@@ -210,28 +180,8 @@ DATA constants<>+32(SB)/8, $0xffffffffffffffff
 DATA constants<>+40(SB)/8, $0xffffffffffffffff
 DATA constants<>+48(SB)/8, $0xffffffffffffffff
 DATA constants<>+56(SB)/8, $0xffffffffffffffff
-DATA constants<>+64(SB)/8, $0x0000000000000000
-DATA constants<>+72(SB)/8, $0x0000000000000000
-DATA constants<>+80(SB)/8, $0x0000000000000001
-DATA constants<>+88(SB)/8, $0x0000000000010000
-DATA constants<>+96(SB)/8, $0x0000000000000002
-DATA constants<>+104(SB)/8, $0x0000000000020000
-DATA constants<>+112(SB)/8, $0x0000000000020001
-DATA constants<>+120(SB)/8, $0x0000000200010000
-DATA constants<>+128(SB)/8, $0x0000000000000003
-DATA constants<>+136(SB)/8, $0x0000000000030000
-DATA constants<>+144(SB)/8, $0x0000000000030001
-DATA constants<>+152(SB)/8, $0x0000000300010000
-DATA constants<>+160(SB)/8, $0x0000000000030002
-DATA constants<>+168(SB)/8, $0x0000000300020000
-DATA constants<>+176(SB)/8, $0x0000000300020001
-DATA constants<>+184(SB)/8, $0x0003000200010000
-DATA constants<>+192(SB)/8, $0x3ff0000000000000
-DATA constants<>+200(SB)/8, $0x3ff0000000000000
-DATA constants<>+208(SB)/8, $0x3ff0000000000000
-DATA constants<>+216(SB)/8, $0x3ff0000000000000
-DATA constants<>+224(SB)/8, $0x0004000400040004
-DATA constants<>+232(SB)/8, $0x0000000000000000
-DATA constants<>+240(SB)/8, $0x0000000000000000
-DATA constants<>+248(SB)/8, $0x0000000000000000
-GLOBL constants<>(SB), RODATA|NOPTR, $256
+DATA constants<>+64(SB)/8, $0x3ff0000000000000
+DATA constants<>+72(SB)/8, $0x3ff0000000000000
+DATA constants<>+80(SB)/8, $0x3ff0000000000000
+DATA constants<>+88(SB)/8, $0x3ff0000000000000
+GLOBL constants<>(SB), RODATA|NOPTR, $96

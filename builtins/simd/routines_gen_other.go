@@ -260,13 +260,17 @@ func raiseMaximaAVX512(x *float64, state unsafe.Pointer, shift float64, n int) {
 
 func raiseMaximaAVX2(x *float64, state unsafe.Pointer, shift float64, n int) { panic(noAssembly) }
 
-func countOutsideAVX512(x *float64, slots *uint16, state unsafe.Pointer, lo float64, hi float64, n int) int {
+func countOutsideAVX512(x *float64, marks *uint64, state unsafe.Pointer, lo float64, hi float64, n int) {
 	panic(noAssembly)
 }
 
-func countOutsideAVX2(x *float64, slots *uint16, state unsafe.Pointer, lo float64, hi float64, n int) int {
+func countOutsideAVX2(x *float64, marks *uint64, state unsafe.Pointer, lo float64, hi float64, n int) {
 	panic(noAssembly)
 }
+
+func wordsAVX512(dst *float64, state unsafe.Pointer, n int) { panic(noAssembly) }
+
+func wordsAVX2(dst *float64, state unsafe.Pointer, n int) { panic(noAssembly) }
 
 func unitUniformsAVX512(dst *float64, state unsafe.Pointer, n int) { panic(noAssembly) }
 
@@ -280,35 +284,35 @@ func uniformsAVX2(dst *float64, state unsafe.Pointer, lo float64, width float64,
 	panic(noAssembly)
 }
 
-func aliasAVX512(dst *float64, state unsafe.Pointer, cells *[2]float64, size float64, first float64, n int) {
+func aliasAVX512(dst *float64, words *float64, cells *[2]float64, mask float64, first float64, n int) {
 	panic(noAssembly)
 }
 
-func aliasAVX2(dst *float64, state unsafe.Pointer, cells *[2]float64, size float64, first float64, n int) {
+func aliasAVX2(dst *float64, words *float64, cells *[2]float64, mask float64, first float64, n int) {
 	panic(noAssembly)
 }
 
-func zigguratAVX512(dst *float64, words *float64, slots *uint16, state unsafe.Pointer, layers *[2]float64, location float64, scale float64, n int) int {
+func zigguratAVX512(dst *float64, words *float64, marks *uint64, layers *[2]float64, location float64, scale float64, n int) {
 	panic(noAssembly)
 }
 
-func zigguratAVX2(dst *float64, words *float64, slots *uint16, state unsafe.Pointer, layers *[2]float64, location float64, scale float64, n int) int {
+func zigguratAVX2(dst *float64, words *float64, marks *uint64, layers *[2]float64, location float64, scale float64, n int) {
 	panic(noAssembly)
 }
 
-func symmetricZigguratAVX512(dst *float64, words *float64, slots *uint16, state unsafe.Pointer, layers *[2]float64, location float64, scale float64, n int) int {
+func symmetricZigguratAVX512(dst *float64, words *float64, marks *uint64, layers *[2]float64, location float64, scale float64, n int) {
 	panic(noAssembly)
 }
 
-func symmetricZigguratAVX2(dst *float64, words *float64, slots *uint16, state unsafe.Pointer, layers *[2]float64, location float64, scale float64, n int) int {
+func symmetricZigguratAVX2(dst *float64, words *float64, marks *uint64, layers *[2]float64, location float64, scale float64, n int) {
 	panic(noAssembly)
 }
 
-func proposeGammaAVX512(base *float64, boost *float64, shape *float64, z *float64, e *float64, slots *uint16, n int) int {
+func proposeGammaAVX512(base *float64, boost *float64, shape *float64, z *float64, e *float64, marks *uint64, n int) {
 	panic(noAssembly)
 }
 
-func proposeGammaAVX2(base *float64, boost *float64, shape *float64, z *float64, e *float64, slots *uint16, n int) int {
+func proposeGammaAVX2(base *float64, boost *float64, shape *float64, z *float64, e *float64, marks *uint64, n int) {
 	panic(noAssembly)
 }
 
@@ -324,43 +328,43 @@ func betaFromPartsAVX2(dst *float64, aBase *float64, aBoost *float64, bBase *flo
 	panic(noAssembly)
 }
 
-func startPoissonAVX512(count *float64, term *float64, slope *float64, lambda *float64, slots *uint16, n int) int {
+func startPoissonAVX512(count *float64, term *float64, slope *float64, lambda *float64, marks *uint64, n int) {
 	panic(noAssembly)
 }
 
-func startPoissonAVX2(count *float64, term *float64, slope *float64, lambda *float64, slots *uint16, n int) int {
+func startPoissonAVX2(count *float64, term *float64, slope *float64, lambda *float64, marks *uint64, n int) {
 	panic(noAssembly)
 }
 
-func startBinomialAVX512(count *float64, term *float64, slope *float64, offset *float64, size *float64, p *float64, slots *uint16, n int) int {
+func startBinomialAVX512(count *float64, term *float64, slope *float64, offset *float64, size *float64, p *float64, marks *uint64, n int) {
 	panic(noAssembly)
 }
 
-func startBinomialAVX2(count *float64, term *float64, slope *float64, offset *float64, size *float64, p *float64, slots *uint16, n int) int {
+func startBinomialAVX2(count *float64, term *float64, slope *float64, offset *float64, size *float64, p *float64, marks *uint64, n int) {
 	panic(noAssembly)
 }
 
-func searchCountsAVX512(nextCount *float64, nextRest *float64, nextTerm *float64, count *float64, rest *float64, term *float64, slope *float64, offset *float64, slots *uint16, k float64, n int) int {
+func searchCountsAVX512(nextCount *float64, nextRest *float64, nextTerm *float64, count *float64, rest *float64, term *float64, slope *float64, offset *float64, marks *uint64, k float64, n int) {
 	panic(noAssembly)
 }
 
-func searchCountsAVX2(nextCount *float64, nextRest *float64, nextTerm *float64, count *float64, rest *float64, term *float64, slope *float64, offset *float64, slots *uint16, k float64, n int) int {
+func searchCountsAVX2(nextCount *float64, nextRest *float64, nextTerm *float64, count *float64, rest *float64, term *float64, slope *float64, offset *float64, marks *uint64, k float64, n int) {
 	panic(noAssembly)
 }
 
-func proposePoissonAVX512(count *float64, lambda *float64, u *float64, v *float64, slots *uint16, n int) int {
+func proposePoissonAVX512(count *float64, lambda *float64, u *float64, v *float64, marks *uint64, n int) {
 	panic(noAssembly)
 }
 
-func proposePoissonAVX2(count *float64, lambda *float64, u *float64, v *float64, slots *uint16, n int) int {
+func proposePoissonAVX2(count *float64, lambda *float64, u *float64, v *float64, marks *uint64, n int) {
 	panic(noAssembly)
 }
 
-func proposeBinomialAVX512(count *float64, size *float64, p *float64, u *float64, v *float64, slots *uint16, n int) int {
+func proposeBinomialAVX512(count *float64, size *float64, p *float64, u *float64, v *float64, marks *uint64, n int) {
 	panic(noAssembly)
 }
 
-func proposeBinomialAVX2(count *float64, size *float64, p *float64, u *float64, v *float64, slots *uint16, n int) int {
+func proposeBinomialAVX2(count *float64, size *float64, p *float64, u *float64, v *float64, marks *uint64, n int) {
 	panic(noAssembly)
 }
 

@@ -10,6 +10,40 @@ import (
 	"montecalc/builtins/simd/internal/lane"
 )
 
+// Words fills dst with random bits.
+func Words(dst []float64, state *Generator) {
+	i, n := 0, len(dst)
+	if path != portable && n >= 16 {
+		i = n &^ 15
+		switch path {
+		case avx512:
+			wordsAVX512(&dst[0], unsafe.Pointer(state), i)
+		case avx2:
+			wordsAVX2(&dst[0], unsafe.Pointer(state), i)
+		}
+	}
+	for ; i < n; i++ {
+		v1 := state[0][i&15]
+		v2 := state[1][i&15]
+		v3 := state[2][i&15]
+		v4 := state[3][i&15]
+		v5 := v1 + v4
+		v6 := v5 + v2
+		v7 := v2 >> 11
+		v8 := v2 ^ v7
+		v9 := v3 << 3
+		v10 := v3 + v9
+		v11 := bits.RotateLeft64(v3, 8*3)
+		v12 := v11 + v6
+		v13 := v4 + 0x1
+		state[0][i&15] = v8
+		state[1][i&15] = v10
+		state[2][i&15] = v12
+		state[3][i&15] = v13
+		dst[i] = math.Float64frombits(v6)
+	}
+}
+
 // UnitUniforms fills dst with draws from (0, 1): odd multiples of 2^-53.
 func UnitUniforms(dst []float64, state *Generator) {
 	i, n := 0, len(dst)
@@ -23,10 +57,10 @@ func UnitUniforms(dst []float64, state *Generator) {
 		}
 	}
 	for ; i < n; i++ {
-		v1 := state[0][i&7]
-		v2 := state[1][i&7]
-		v3 := state[2][i&7]
-		v4 := state[3][i&7]
+		v1 := state[0][i&15]
+		v2 := state[1][i&15]
+		v3 := state[2][i&15]
+		v4 := state[3][i&15]
 		v5 := v1 + v4
 		v6 := v5 + v2
 		v7 := v2 >> 11
@@ -39,10 +73,10 @@ func UnitUniforms(dst []float64, state *Generator) {
 		v14 := v6 >> 12
 		v15 := v14 | 0x3ff0000000000000
 		v16 := math.Float64frombits(v15) - 0.9999999999999999
-		state[0][i&7] = v8
-		state[1][i&7] = v10
-		state[2][i&7] = v12
-		state[3][i&7] = v13
+		state[0][i&15] = v8
+		state[1][i&15] = v10
+		state[2][i&15] = v12
+		state[3][i&15] = v13
 		dst[i] = v16
 	}
 }
@@ -60,10 +94,10 @@ func Uniforms(dst []float64, state *Generator, lo, width float64) {
 		}
 	}
 	for ; i < n; i++ {
-		v1 := state[0][i&7]
-		v2 := state[1][i&7]
-		v3 := state[2][i&7]
-		v4 := state[3][i&7]
+		v1 := state[0][i&15]
+		v2 := state[1][i&15]
+		v3 := state[2][i&15]
+		v4 := state[3][i&15]
 		v5 := v1 + v4
 		v6 := v5 + v2
 		v7 := v2 >> 11
@@ -77,183 +111,134 @@ func Uniforms(dst []float64, state *Generator, lo, width float64) {
 		v15 := v14 | 0x3ff0000000000000
 		v16 := math.Float64frombits(v15) - 0.9999999999999999
 		v17 := math.FMA(v16, width, lo)
-		state[0][i&7] = v8
-		state[1][i&7] = v10
-		state[2][i&7] = v12
-		state[3][i&7] = v13
+		state[0][i&15] = v8
+		state[1][i&15] = v10
+		state[2][i&15] = v12
+		state[3][i&15] = v13
 		dst[i] = v17
 	}
 }
 
-// Alias draws from an alias table of the given size, which must be len(cells).
-// A uniform t in (0, size) picks cell i = floor(t), and gives first+i if t is
-// below the cell's first number, and otherwise its second.
-func Alias(dst []float64, state *Generator, cells [][2]float64, size, first float64) {
+// Alias turns random words into draws from an alias table, whose length is a
+// power of two; the bits of mask must be twice its last index. A word picks cell
+// i = (word&mask)/2, which gives first+i if the high bits, as a uniform, are below
+// the cell's first number, and otherwise gives its second.
+func Alias(dst []float64, cells [][2]float64, words []float64, mask, first float64) {
 	i, n := 0, len(dst)
+	words = words[:n]
 	if path != portable && n >= 16 {
 		i = n &^ 15
 		switch path {
 		case avx512:
-			aliasAVX512(&dst[0], unsafe.Pointer(state), &cells[0], size, first, i)
+			aliasAVX512(&dst[0], &words[0], &cells[0], mask, first, i)
 		case avx2:
-			aliasAVX2(&dst[0], unsafe.Pointer(state), &cells[0], size, first, i)
+			aliasAVX2(&dst[0], &words[0], &cells[0], mask, first, i)
 		}
 	}
 	for ; i < n; i++ {
-		v1 := state[0][i&7]
-		v2 := state[1][i&7]
-		v3 := state[2][i&7]
-		v4 := state[3][i&7]
-		v5 := v1 + v4
-		v6 := v5 + v2
-		v7 := v2 >> 11
-		v8 := v2 ^ v7
-		v9 := v3 << 3
-		v10 := v3 + v9
-		v11 := bits.RotateLeft64(v3, 8*3)
-		v12 := v11 + v6
-		v13 := v4 + 0x1
-		v14 := v6 >> 12
-		v15 := v14 | 0x3ff0000000000000
-		v16 := math.Float64frombits(v15) - 0.9999999999999999
-		v17 := float64(v16 * size)
-		v18 := math.Floor(v17)
-		v19 := v18 + 6.755399441055744e+15
-		v20 := cells[uint32(math.Float64bits(v19))][0]
-		v21 := cells[uint32(math.Float64bits(v19))][1]
-		v22 := v17 < v20
-		v23 := v18 + first
-		v24 := lane.Select(v22, math.Float64bits(v23), math.Float64bits(v21))
-		state[0][i&7] = v8
-		state[1][i&7] = v10
-		state[2][i&7] = v12
-		state[3][i&7] = v13
-		dst[i] = math.Float64frombits(v24)
+		v1 := words[i]
+		v2 := cells[(math.Float64bits(v1)&math.Float64bits(mask))/2][0]
+		v3 := cells[(math.Float64bits(v1)&math.Float64bits(mask))/2][1]
+		v4 := math.Float64bits(v1) & math.Float64bits(mask)
+		v5 := v4 | 0x4320000000000000
+		v6 := math.Float64frombits(v5) - 2.251799813685248e+15
+		v7 := v6 + first
+		v8 := math.Float64bits(v1) >> 12
+		v9 := v8 | 0x3ff0000000000000
+		v10 := math.Float64frombits(v9) - 0.9999999999999999
+		v11 := v10 < v2
+		v12 := lane.Select(v11, math.Float64bits(v7), math.Float64bits(v3))
+		dst[i] = math.Float64frombits(v12)
 	}
 }
 
-// Ziggurat draws a word for each slot, and leaves its bits in words. The low
-// bits pick one of the Layers, a width and a core, and the high bits a uniform u in
+// Ziggurat turns random words into points of a ziggurat. A word picks layer
+// word/2 mod Layers, a width and a core, and its high bits give a uniform u in
 // (0, 1). It sets dst to location + scale*(u*width), and flags the slots where
 // |u| is not below the core, which the caller must finish.
-func Ziggurat(dst, words []float64, slots []uint16, state *Generator, layers [][2]float64, location, scale float64) (flagged int) {
+func Ziggurat(dst []float64, slots []uint16, layers [][2]float64, words []float64, location, scale float64) int {
 	i, n := 0, len(dst)
+	var marked marks
+	marked.checkRoom(n)
 	words = words[:n]
-	slots = slots[:n]
 	if path != portable && n >= 16 {
 		i = n &^ 15
 		switch path {
 		case avx512:
-			flagged = zigguratAVX512(&dst[0], &words[0], &slots[0], unsafe.Pointer(state), &layers[0], location, scale, i)
+			zigguratAVX512(&dst[0], &words[0], &marked[0], &layers[0], location, scale, i)
 		case avx2:
-			flagged = zigguratAVX2(&dst[0], &words[0], &slots[0], unsafe.Pointer(state), &layers[0], location, scale, i)
+			zigguratAVX2(&dst[0], &words[0], &marked[0], &layers[0], location, scale, i)
 		}
 	}
 	for ; i < n; i++ {
-		v1 := state[0][i&7]
-		v2 := state[1][i&7]
-		v3 := state[2][i&7]
-		v4 := state[3][i&7]
-		v5 := v1 + v4
-		v6 := v5 + v2
-		v7 := v2 >> 11
-		v8 := v2 ^ v7
-		v9 := v3 << 3
-		v10 := v3 + v9
-		v11 := bits.RotateLeft64(v3, 8*3)
-		v12 := v11 + v6
-		v13 := v4 + 0x1
-		v14 := v6 & 0x3ff
-		v15 := layers[uint32(v14)][0]
-		v16 := layers[uint32(v14)][1]
-		v17 := v6 >> 12
-		v18 := v17 | 0x3ff0000000000000
-		v19 := math.Float64frombits(v18) - 0.9999999999999999
-		v20 := float64(v19 * v15)
-		v21 := math.FMA(v20, scale, location)
-		v22 := v16 <= v19
-		state[0][i&7] = v8
-		state[1][i&7] = v10
-		state[2][i&7] = v12
-		state[3][i&7] = v13
-		dst[i] = v21
-		words[i] = math.Float64frombits(v6)
-		slots[flagged] = uint16(i)
-		flagged += int(lane.Select(v22, 1, 0))
+		v1 := words[i]
+		v2 := layers[(math.Float64bits(v1)&0x7fe)/2][0]
+		v3 := layers[(math.Float64bits(v1)&0x7fe)/2][1]
+		v4 := math.Float64bits(v1) >> 12
+		v5 := v4 | 0x3ff0000000000000
+		v6 := math.Float64frombits(v5) - 0.9999999999999999
+		v7 := float64(v6 * v2)
+		v8 := math.FMA(v7, scale, location)
+		v9 := v3 <= v6
+		dst[i] = v8
+		marked[i>>6] |= lane.Select(v9, 1, 0) << (i & 63)
 	}
-	return flagged
+	return marked.list(slots, n)
 }
 
-// SymmetricZiggurat draws a word for each slot, and leaves its bits in words. The low
-// bits pick one of the Layers, a width and a core, and the high bits a uniform u in
+// SymmetricZiggurat turns random words into points of a ziggurat. A word picks layer
+// word/2 mod Layers, a width and a core, and its high bits give a uniform u in
 // (-1, 1). It sets dst to location + scale*(u*width), and flags the slots where
 // |u| is not below the core, which the caller must finish.
-func SymmetricZiggurat(dst, words []float64, slots []uint16, state *Generator, layers [][2]float64, location, scale float64) (flagged int) {
+func SymmetricZiggurat(dst []float64, slots []uint16, layers [][2]float64, words []float64, location, scale float64) int {
 	i, n := 0, len(dst)
+	var marked marks
+	marked.checkRoom(n)
 	words = words[:n]
-	slots = slots[:n]
 	if path != portable && n >= 16 {
 		i = n &^ 15
 		switch path {
 		case avx512:
-			flagged = symmetricZigguratAVX512(&dst[0], &words[0], &slots[0], unsafe.Pointer(state), &layers[0], location, scale, i)
+			symmetricZigguratAVX512(&dst[0], &words[0], &marked[0], &layers[0], location, scale, i)
 		case avx2:
-			flagged = symmetricZigguratAVX2(&dst[0], &words[0], &slots[0], unsafe.Pointer(state), &layers[0], location, scale, i)
+			symmetricZigguratAVX2(&dst[0], &words[0], &marked[0], &layers[0], location, scale, i)
 		}
 	}
 	for ; i < n; i++ {
-		v1 := state[0][i&7]
-		v2 := state[1][i&7]
-		v3 := state[2][i&7]
-		v4 := state[3][i&7]
-		v5 := v1 + v4
-		v6 := v5 + v2
-		v7 := v2 >> 11
-		v8 := v2 ^ v7
-		v9 := v3 << 3
-		v10 := v3 + v9
-		v11 := bits.RotateLeft64(v3, 8*3)
-		v12 := v11 + v6
-		v13 := v4 + 0x1
-		v14 := v6 & 0x3ff
-		v15 := layers[uint32(v14)][0]
-		v16 := layers[uint32(v14)][1]
-		v17 := v6 >> 12
-		v18 := v17 | 0x4000000000000001
-		v19 := math.Float64frombits(v18) - 3.0
-		v20 := float64(v19 * v15)
-		v21 := math.FMA(v20, scale, location)
-		v22 := math.Abs(v19)
-		v23 := v16 <= v22
-		state[0][i&7] = v8
-		state[1][i&7] = v10
-		state[2][i&7] = v12
-		state[3][i&7] = v13
-		dst[i] = v21
-		words[i] = math.Float64frombits(v6)
-		slots[flagged] = uint16(i)
-		flagged += int(lane.Select(v23, 1, 0))
+		v1 := words[i]
+		v2 := layers[(math.Float64bits(v1)&0x7fe)/2][0]
+		v3 := layers[(math.Float64bits(v1)&0x7fe)/2][1]
+		v4 := math.Float64bits(v1) >> 12
+		v5 := v4 | 0x4000000000000001
+		v6 := math.Float64frombits(v5) - 3.0
+		v7 := float64(v6 * v2)
+		v8 := math.FMA(v7, scale, location)
+		v9 := math.Abs(v6)
+		v10 := v3 <= v9
+		dst[i] = v8
+		marked[i>>6] |= lane.Select(v10, 1, 0) << (i & 63)
 	}
-	return flagged
+	return marked.list(slots, n)
 }
 
 // ProposeGamma turns standard normals z and exponentials e into Gamma(shape, 1)
 // variates base*exp(boost), and flags the slots that it rejects. The boost is 0
 // unless shape < 1, and a negative or NaN shape gives a NaN base.
-func ProposeGamma(base, boost []float64, slots []uint16, shape, z, e []float64) (flagged int) {
+func ProposeGamma(base, boost []float64, slots []uint16, shape, z, e []float64) int {
 	i, n := 0, len(base)
+	var marked marks
+	marked.checkRoom(n)
 	boost = boost[:n]
 	shape = shape[:n]
 	z = z[:n]
 	e = e[:n]
-	slots = slots[:n]
 	if path != portable && n >= 16 {
 		i = n &^ 15
 		switch path {
 		case avx512:
-			flagged = proposeGammaAVX512(&base[0], &boost[0], &shape[0], &z[0], &e[0], &slots[0], i)
+			proposeGammaAVX512(&base[0], &boost[0], &shape[0], &z[0], &e[0], &marked[0], i)
 		case avx2:
-			flagged = proposeGammaAVX2(&base[0], &boost[0], &shape[0], &z[0], &e[0], &slots[0], i)
+			proposeGammaAVX2(&base[0], &boost[0], &shape[0], &z[0], &e[0], &marked[0], i)
 		}
 	}
 	for ; i < n; i++ {
@@ -332,10 +317,9 @@ func ProposeGamma(base, boost []float64, slots []uint16, shape, z, e []float64) 
 		v69 := v60 <= 0.0
 		base[i] = v64
 		boost[i] = math.Float64frombits(v68)
-		slots[flagged] = uint16(i)
-		flagged += int(lane.Select(v69, 1, 0))
+		marked[i>>6] |= lane.Select(v69, 1, 0) << (i & 63)
 	}
-	return flagged
+	return marked.list(slots, n)
 }
 
 // GammaFromParts sets dst to base*exp(boost).
@@ -380,21 +364,22 @@ func GammaFromParts(dst, base, boost []float64) {
 			v24 := math.FMA(v23, 0.5, 6.755399441055744e+15)
 			v25 := v3 - v24
 			v26 := v25 + 6.755399441055744e+15
-			v27 := math.Float64bits(v24) << 52
-			v28 := 0x3ff0000000000000 + v27
-			v29 := float64(v17 * math.Float64frombits(v28))
-			v30 := math.Float64bits(v26) << 52
+			v27 := math.Abs(v23)
+			v28 := 1080.0 < v27
+			v29 := lane.Select(v28, 0x0, math.Float64bits(v17))
+			v30 := math.Float64bits(v24) << 52
 			v31 := 0x3ff0000000000000 + v30
-			v32 := float64(v29 * math.Float64frombits(v31))
-			v33 := math.Abs(v23)
-			v34 := 1100.0 < v33
-			v35 := 0.0 < v23
-			v36 := lane.Select(v35, 0x7ff0000000000000, 0)
-			v37 := lane.Select(v34, v36, math.Float64bits(v32))
-			v22 = math.Float64frombits(v37)
+			v32 := float64(math.Float64frombits(v29) * math.Float64frombits(v31))
+			v33 := math.Float64bits(v26) << 52
+			v34 := 0x3ff0000000000000 + v33
+			v35 := float64(v32 * math.Float64frombits(v34))
+			v36 := 0.0 < v23
+			v37 := lane.Select(v36, 0x7ff0000000000000, 0)
+			v38 := lane.Select(v28, v37, math.Float64bits(v35))
+			v22 = math.Float64frombits(v38)
 		}
-		v38 := float64(v1 * v22)
-		dst[i] = v38
+		v39 := float64(v1 * v22)
+		dst[i] = v39
 	}
 }
 
@@ -448,52 +433,54 @@ func BetaFromParts(dst, aBase, aBoost, bBase, bBoost []float64) {
 			v29 := math.FMA(v28, 0.5, 6.755399441055744e+15)
 			v30 := v8 - v29
 			v31 := v30 + 6.755399441055744e+15
-			v32 := math.Float64bits(v29) << 52
-			v33 := 0x3ff0000000000000 + v32
-			v34 := float64(v22 * math.Float64frombits(v33))
-			v35 := math.Float64bits(v31) << 52
+			v32 := math.Abs(v28)
+			v33 := 1080.0 < v32
+			v34 := lane.Select(v33, 0x0, math.Float64bits(v22))
+			v35 := math.Float64bits(v29) << 52
 			v36 := 0x3ff0000000000000 + v35
-			v37 := float64(v34 * math.Float64frombits(v36))
-			v38 := math.Abs(v28)
-			v39 := 1100.0 < v38
-			v40 := 0.0 < v28
-			v41 := lane.Select(v40, 0x7ff0000000000000, 0)
-			v42 := lane.Select(v39, v41, math.Float64bits(v37))
-			v27 = math.Float64frombits(v42)
+			v37 := float64(math.Float64frombits(v34) * math.Float64frombits(v36))
+			v38 := math.Float64bits(v31) << 52
+			v39 := 0x3ff0000000000000 + v38
+			v40 := float64(v37 * math.Float64frombits(v39))
+			v41 := 0.0 < v28
+			v42 := lane.Select(v41, 0x7ff0000000000000, 0)
+			v43 := lane.Select(v33, v42, math.Float64bits(v40))
+			v27 = math.Float64frombits(v43)
 		}
-		v43 := v5 < 0.0
-		v44 := float64(v1 * v27)
-		v45 := lane.Select(v43, math.Float64bits(v44), math.Float64bits(v1))
-		v46 := float64(v3 * v27)
-		v47 := lane.Select(v43, math.Float64bits(v3), math.Float64bits(v46))
-		v48 := lane.AtMost(math.Float64frombits(v47), math.Float64frombits(v45))
-		v49 := float64(v48 * 0.5)
-		v50 := float64(math.Float64frombits(v47) * 0.5)
-		v51 := math.FMA(math.Float64frombits(v45), 0.5, v50)
-		v52 := float64(v49 / v51)
-		v53 := math.Float64frombits(v45) < math.Float64frombits(v47)
-		v54 := 1.0 - v52
-		v55 := lane.Select(v53, math.Float64bits(v52), math.Float64bits(v54))
-		dst[i] = math.Float64frombits(v55)
+		v44 := v5 < 0.0
+		v45 := float64(v1 * v27)
+		v46 := lane.Select(v44, math.Float64bits(v45), math.Float64bits(v1))
+		v47 := float64(v3 * v27)
+		v48 := lane.Select(v44, math.Float64bits(v3), math.Float64bits(v47))
+		v49 := lane.AtMost(math.Float64frombits(v48), math.Float64frombits(v46))
+		v50 := float64(v49 * 0.5)
+		v51 := float64(math.Float64frombits(v48) * 0.5)
+		v52 := math.FMA(math.Float64frombits(v46), 0.5, v51)
+		v53 := float64(v50 / v52)
+		v54 := math.Float64frombits(v46) < math.Float64frombits(v48)
+		v55 := 1.0 - v53
+		v56 := lane.Select(v54, math.Float64bits(v53), math.Float64bits(v55))
+		dst[i] = math.Float64frombits(v56)
 	}
 }
 
 // StartPoisson prepares SearchCounts, and flags the slots whose mean is too large
 // for it. The count is already final where the parameters are invalid or infinite.
 // The offset is 0.
-func StartPoisson(count, term, slope []float64, slots []uint16, lambda []float64) (flagged int) {
+func StartPoisson(count, term, slope []float64, slots []uint16, lambda []float64) int {
 	i, n := 0, len(count)
+	var marked marks
+	marked.checkRoom(n)
 	term = term[:n]
 	slope = slope[:n]
 	lambda = lambda[:n]
-	slots = slots[:n]
 	if path != portable && n >= 16 {
 		i = n &^ 15
 		switch path {
 		case avx512:
-			flagged = startPoissonAVX512(&count[0], &term[0], &slope[0], &lambda[0], &slots[0], i)
+			startPoissonAVX512(&count[0], &term[0], &slope[0], &lambda[0], &marked[0], i)
 		case avx2:
-			flagged = startPoissonAVX2(&count[0], &term[0], &slope[0], &lambda[0], &slots[0], i)
+			startPoissonAVX2(&count[0], &term[0], &slope[0], &lambda[0], &marked[0], i)
 		}
 	}
 	for ; i < n; i++ {
@@ -529,49 +516,50 @@ func StartPoisson(count, term, slope []float64, slots []uint16, lambda []float64
 			v29 := math.FMA(v28, 0.5, 6.755399441055744e+15)
 			v30 := v8 - v29
 			v31 := v30 + 6.755399441055744e+15
-			v32 := math.Float64bits(v29) << 52
-			v33 := 0x3ff0000000000000 + v32
-			v34 := float64(v22 * math.Float64frombits(v33))
-			v35 := math.Float64bits(v31) << 52
+			v32 := math.Abs(v28)
+			v33 := 1080.0 < v32
+			v34 := lane.Select(v33, 0x0, math.Float64bits(v22))
+			v35 := math.Float64bits(v29) << 52
 			v36 := 0x3ff0000000000000 + v35
-			v37 := float64(v34 * math.Float64frombits(v36))
-			v38 := math.Abs(v28)
-			v39 := 1100.0 < v38
-			v40 := 0.0 < v28
-			v41 := lane.Select(v40, 0x7ff0000000000000, 0)
-			v42 := lane.Select(v39, v41, math.Float64bits(v37))
-			v27 = math.Float64frombits(v42)
+			v37 := float64(math.Float64frombits(v34) * math.Float64frombits(v36))
+			v38 := math.Float64bits(v31) << 52
+			v39 := 0x3ff0000000000000 + v38
+			v40 := float64(v37 * math.Float64frombits(v39))
+			v41 := 0.0 < v28
+			v42 := lane.Select(v41, 0x7ff0000000000000, 0)
+			v43 := lane.Select(v33, v42, math.Float64bits(v40))
+			v27 = math.Float64frombits(v43)
 		}
-		v43 := lane.Select(v5, math.Float64bits(v27), 0)
-		v44 := 10.0 <= math.Float64frombits(v3)
-		v45 := v44 && v6
+		v44 := lane.Select(v5, math.Float64bits(v27), 0)
+		v45 := 10.0 <= math.Float64frombits(v3)
+		v46 := v45 && v6
 		count[i] = math.Float64frombits(v7)
-		term[i] = math.Float64frombits(v43)
+		term[i] = math.Float64frombits(v44)
 		slope[i] = math.Float64frombits(v3)
-		slots[flagged] = uint16(i)
-		flagged += int(lane.Select(v45, 1, 0))
+		marked[i>>6] |= lane.Select(v46, 1, 0) << (i & 63)
 	}
-	return flagged
+	return marked.list(slots, n)
 }
 
 // StartBinomial prepares SearchCounts, and flags the slots whose mean is too large
 // for it. The count is already final where the parameters are invalid or infinite.
 // The less likely outcome is the one counted, until FinishBinomial.
-func StartBinomial(count, term, slope, offset []float64, slots []uint16, size, p []float64) (flagged int) {
+func StartBinomial(count, term, slope, offset []float64, slots []uint16, size, p []float64) int {
 	i, n := 0, len(count)
+	var marked marks
+	marked.checkRoom(n)
 	term = term[:n]
 	slope = slope[:n]
 	offset = offset[:n]
 	size = size[:n]
 	p = p[:n]
-	slots = slots[:n]
 	if path != portable && n >= 16 {
 		i = n &^ 15
 		switch path {
 		case avx512:
-			flagged = startBinomialAVX512(&count[0], &term[0], &slope[0], &offset[0], &size[0], &p[0], &slots[0], i)
+			startBinomialAVX512(&count[0], &term[0], &slope[0], &offset[0], &size[0], &p[0], &marked[0], i)
 		case avx2:
-			flagged = startBinomialAVX2(&count[0], &term[0], &slope[0], &offset[0], &size[0], &p[0], &slots[0], i)
+			startBinomialAVX2(&count[0], &term[0], &slope[0], &offset[0], &size[0], &p[0], &marked[0], i)
 		}
 	}
 	for ; i < n; i++ {
@@ -675,37 +663,39 @@ func StartBinomial(count, term, slope, offset []float64, slots []uint16, size, p
 			v93 := math.FMA(v92, 0.5, 6.755399441055744e+15)
 			v94 := v72 - v93
 			v95 := v94 + 6.755399441055744e+15
-			v96 := math.Float64bits(v93) << 52
-			v97 := 0x3ff0000000000000 + v96
-			v98 := float64(v86 * math.Float64frombits(v97))
-			v99 := math.Float64bits(v95) << 52
+			v96 := math.Abs(v92)
+			v97 := 1080.0 < v96
+			v98 := lane.Select(v97, 0x0, math.Float64bits(v86))
+			v99 := math.Float64bits(v93) << 52
 			v100 := 0x3ff0000000000000 + v99
-			v101 := float64(v98 * math.Float64frombits(v100))
-			v102 := math.Abs(v92)
-			v103 := 1100.0 < v102
-			v104 := 0.0 < v92
-			v105 := lane.Select(v104, 0x7ff0000000000000, 0)
-			v106 := lane.Select(v103, v105, math.Float64bits(v101))
-			v91 = math.Float64frombits(v106)
+			v101 := float64(math.Float64frombits(v98) * math.Float64frombits(v100))
+			v102 := math.Float64bits(v95) << 52
+			v103 := 0x3ff0000000000000 + v102
+			v104 := float64(v101 * math.Float64frombits(v103))
+			v105 := 0.0 < v92
+			v106 := lane.Select(v105, 0x7ff0000000000000, 0)
+			v107 := lane.Select(v97, v106, math.Float64bits(v104))
+			v91 = math.Float64frombits(v107)
 		}
-		v107 := lane.Select(v69, math.Float64bits(v91), 0)
-		v108 := 10.0 <= math.Float64frombits(v65)
-		v109 := v108 && v70
+		v108 := lane.Select(v69, math.Float64bits(v91), 0)
+		v109 := 10.0 <= math.Float64frombits(v65)
+		v110 := v109 && v70
 		count[i] = math.Float64frombits(v71)
-		term[i] = math.Float64frombits(v107)
+		term[i] = math.Float64frombits(v108)
 		slope[i] = v68
 		offset[i] = v67
-		slots[flagged] = uint16(i)
-		flagged += int(lane.Select(v109, 1, 0))
+		marked[i>>6] |= lane.Select(v110, 1, 0) << (i & 63)
 	}
-	return flagged
+	return marked.list(slots, n)
 }
 
 // SearchCounts takes SearchSteps steps of inversion from the value k, for laws with
 // P(k) = P(k-1)*(slope/k - offset). Term is P(k), and rest is a uniform less
 // P(X < k). It flags the slots that have not yet stopped.
-func SearchCounts(nextCount, nextRest, nextTerm []float64, slots []uint16, count, rest, term, slope, offset []float64, k float64) (flagged int) {
+func SearchCounts(nextCount, nextRest, nextTerm []float64, slots []uint16, count, rest, term, slope, offset []float64, k float64) int {
 	i, n := 0, len(nextCount)
+	var marked marks
+	marked.checkRoom(n)
 	nextRest = nextRest[:n]
 	nextTerm = nextTerm[:n]
 	count = count[:n]
@@ -713,14 +703,13 @@ func SearchCounts(nextCount, nextRest, nextTerm []float64, slots []uint16, count
 	term = term[:n]
 	slope = slope[:n]
 	offset = offset[:n]
-	slots = slots[:n]
 	if path != portable && n >= 16 {
 		i = n &^ 15
 		switch path {
 		case avx512:
-			flagged = searchCountsAVX512(&nextCount[0], &nextRest[0], &nextTerm[0], &count[0], &rest[0], &term[0], &slope[0], &offset[0], &slots[0], k, i)
+			searchCountsAVX512(&nextCount[0], &nextRest[0], &nextTerm[0], &count[0], &rest[0], &term[0], &slope[0], &offset[0], &marked[0], k, i)
 		case avx2:
-			flagged = searchCountsAVX2(&nextCount[0], &nextRest[0], &nextTerm[0], &count[0], &rest[0], &term[0], &slope[0], &offset[0], &slots[0], k, i)
+			searchCountsAVX2(&nextCount[0], &nextRest[0], &nextTerm[0], &count[0], &rest[0], &term[0], &slope[0], &offset[0], &marked[0], k, i)
 		}
 	}
 	for ; i < n; i++ {
@@ -772,27 +761,27 @@ func SearchCounts(nextCount, nextRest, nextTerm []float64, slots []uint16, count
 		nextCount[i] = v45
 		nextRest[i] = v36
 		nextTerm[i] = v40
-		slots[flagged] = uint16(i)
-		flagged += int(lane.Select(v43, 1, 0))
+		marked[i>>6] |= lane.Select(v43, 1, 0) << (i & 63)
 	}
-	return flagged
+	return marked.list(slots, n)
 }
 
 // ProposePoisson turns pairs of uniforms into counts, for the slots that StartPoisson
 // flagged, and flags those that it rejects.
-func ProposePoisson(count []float64, slots []uint16, lambda, u, v []float64) (flagged int) {
+func ProposePoisson(count []float64, slots []uint16, lambda, u, v []float64) int {
 	i, n := 0, len(count)
+	var marked marks
+	marked.checkRoom(n)
 	lambda = lambda[:n]
 	u = u[:n]
 	v = v[:n]
-	slots = slots[:n]
 	if path != portable && n >= 16 {
 		i = n &^ 15
 		switch path {
 		case avx512:
-			flagged = proposePoissonAVX512(&count[0], &lambda[0], &u[0], &v[0], &slots[0], i)
+			proposePoissonAVX512(&count[0], &lambda[0], &u[0], &v[0], &marked[0], i)
 		case avx2:
-			flagged = proposePoissonAVX2(&count[0], &lambda[0], &u[0], &v[0], &slots[0], i)
+			proposePoissonAVX2(&count[0], &lambda[0], &u[0], &v[0], &marked[0], i)
 		}
 	}
 	for ; i < n; i++ {
@@ -936,28 +925,28 @@ func ProposePoisson(count []float64, slots []uint16, lambda, u, v []float64) (fl
 		v130 := v18 < 0.0
 		v131 := v129 || v130
 		count[i] = v18
-		slots[flagged] = uint16(i)
-		flagged += int(lane.Select(v131, 1, 0))
+		marked[i>>6] |= lane.Select(v131, 1, 0) << (i & 63)
 	}
-	return flagged
+	return marked.list(slots, n)
 }
 
 // ProposeBinomial turns pairs of uniforms into counts, for the slots that StartBinomial
 // flagged, and flags those that it rejects.
-func ProposeBinomial(count []float64, slots []uint16, size, p, u, v []float64) (flagged int) {
+func ProposeBinomial(count []float64, slots []uint16, size, p, u, v []float64) int {
 	i, n := 0, len(count)
+	var marked marks
+	marked.checkRoom(n)
 	size = size[:n]
 	p = p[:n]
 	u = u[:n]
 	v = v[:n]
-	slots = slots[:n]
 	if path != portable && n >= 16 {
 		i = n &^ 15
 		switch path {
 		case avx512:
-			flagged = proposeBinomialAVX512(&count[0], &size[0], &p[0], &u[0], &v[0], &slots[0], i)
+			proposeBinomialAVX512(&count[0], &size[0], &p[0], &u[0], &v[0], &marked[0], i)
 		case avx2:
-			flagged = proposeBinomialAVX2(&count[0], &size[0], &p[0], &u[0], &v[0], &slots[0], i)
+			proposeBinomialAVX2(&count[0], &size[0], &p[0], &u[0], &v[0], &marked[0], i)
 		}
 	}
 	for ; i < n; i++ {
@@ -1322,10 +1311,9 @@ func ProposeBinomial(count []float64, slots []uint16, size, p, u, v []float64) (
 		v339 := v1 < v24
 		v340 := v338 || v339
 		count[i] = v24
-		slots[flagged] = uint16(i)
-		flagged += int(lane.Select(v340, 1, 0))
+		marked[i>>6] |= lane.Select(v340, 1, 0) << (i & 63)
 	}
-	return flagged
+	return marked.list(slots, n)
 }
 
 // FinishBinomial turns counts of the less likely outcome into counts of successes.

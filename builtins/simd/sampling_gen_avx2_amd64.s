@@ -4,22 +4,122 @@
 
 #include "textflag.h"
 
+// func wordsAVX2(dst *float64, state *uint64, n int)
+// Requires: AVX, AVX2
+TEXT ·wordsAVX2(SB), $0-24
+	MOVQ dst+0(FP), AX
+	MOVQ state+8(FP), CX
+
+	// 2 vectors at a time
+	XORL    DX, DX
+	VMOVUPD (CX), Y0
+	VMOVUPD 32(CX), Y1
+	VMOVUPD 128(CX), Y2
+	VMOVUPD 160(CX), Y3
+	VMOVUPD 256(CX), Y4
+	VMOVUPD 288(CX), Y5
+	VMOVUPD 384(CX), Y6
+	VMOVUPD 416(CX), Y7
+	VMOVUPD constants<>+0(SB), Y8
+	VMOVUPD constants<>+32(SB), Y9
+
+loop1:
+	VPADDQ  Y6, Y0, Y10
+	VPADDQ  Y2, Y10, Y10
+	VPSRLQ  $0x0b, Y2, Y11
+	VXORPD  Y11, Y2, Y0
+	VPSLLQ  $0x03, Y4, Y11
+	VPADDQ  Y11, Y4, Y2
+	VPSHUFB Y8, Y4, Y11
+	VPADDQ  Y10, Y11, Y4
+	VPADDQ  Y9, Y6, Y6
+	VMOVUPD Y10, (AX)(DX*8)
+	VPADDQ  Y7, Y1, Y10
+	VPADDQ  Y3, Y10, Y10
+	VPSRLQ  $0x0b, Y3, Y11
+	VXORPD  Y11, Y3, Y1
+	VPSLLQ  $0x03, Y5, Y11
+	VPADDQ  Y11, Y5, Y3
+	VPSHUFB Y8, Y5, Y11
+	VPADDQ  Y10, Y11, Y5
+	VPADDQ  Y9, Y7, Y7
+	VMOVUPD Y10, 32(AX)(DX*8)
+	ADDQ    $0x10, DX
+	CMPQ    DX, n+16(FP)
+	JLT     loop1
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	VMOVUPD Y2, 128(CX)
+	VMOVUPD Y3, 160(CX)
+	VMOVUPD Y4, 256(CX)
+	VMOVUPD Y5, 288(CX)
+	VMOVUPD Y6, 384(CX)
+	VMOVUPD Y7, 416(CX)
+
+	// 2 vectors at a time
+	XORL    DX, DX
+	VMOVUPD 64(CX), Y0
+	VMOVUPD 96(CX), Y1
+	VMOVUPD 192(CX), Y2
+	VMOVUPD 224(CX), Y3
+	VMOVUPD 320(CX), Y4
+	VMOVUPD 352(CX), Y5
+	VMOVUPD 448(CX), Y6
+	VMOVUPD 480(CX), Y7
+	VMOVUPD constants<>+0(SB), Y8
+	VMOVUPD constants<>+32(SB), Y9
+
+loop2:
+	VPADDQ  Y6, Y0, Y10
+	VPADDQ  Y2, Y10, Y10
+	VPSRLQ  $0x0b, Y2, Y11
+	VXORPD  Y11, Y2, Y0
+	VPSLLQ  $0x03, Y4, Y11
+	VPADDQ  Y11, Y4, Y2
+	VPSHUFB Y8, Y4, Y11
+	VPADDQ  Y10, Y11, Y4
+	VPADDQ  Y9, Y6, Y6
+	VMOVUPD Y10, 64(AX)(DX*8)
+	VPADDQ  Y7, Y1, Y10
+	VPADDQ  Y3, Y10, Y10
+	VPSRLQ  $0x0b, Y3, Y11
+	VXORPD  Y11, Y3, Y1
+	VPSLLQ  $0x03, Y5, Y11
+	VPADDQ  Y11, Y5, Y3
+	VPSHUFB Y8, Y5, Y11
+	VPADDQ  Y10, Y11, Y5
+	VPADDQ  Y9, Y7, Y7
+	VMOVUPD Y10, 96(AX)(DX*8)
+	ADDQ    $0x10, DX
+	CMPQ    DX, n+16(FP)
+	JLT     loop2
+	VMOVUPD Y0, 64(CX)
+	VMOVUPD Y1, 96(CX)
+	VMOVUPD Y2, 192(CX)
+	VMOVUPD Y3, 224(CX)
+	VMOVUPD Y4, 320(CX)
+	VMOVUPD Y5, 352(CX)
+	VMOVUPD Y6, 448(CX)
+	VMOVUPD Y7, 480(CX)
+	VZEROUPPER
+	RET
+
 // func unitUniformsAVX2(dst *float64, state *uint64, n int)
 // Requires: AVX, AVX2
 TEXT ·unitUniformsAVX2(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ state+8(FP), CX
-	XORL DX, DX
 
 	// 2 vectors at a time
+	XORL    DX, DX
 	VMOVUPD (CX), Y0
 	VMOVUPD 32(CX), Y1
-	VMOVUPD 64(CX), Y2
-	VMOVUPD 96(CX), Y3
-	VMOVUPD 128(CX), Y4
-	VMOVUPD 160(CX), Y5
-	VMOVUPD 192(CX), Y6
-	VMOVUPD 224(CX), Y7
+	VMOVUPD 128(CX), Y2
+	VMOVUPD 160(CX), Y3
+	VMOVUPD 256(CX), Y4
+	VMOVUPD 288(CX), Y5
+	VMOVUPD 384(CX), Y6
+	VMOVUPD 416(CX), Y7
 	VMOVUPD constants<>+0(SB), Y8
 	VMOVUPD constants<>+32(SB), Y9
 	VMOVUPD constants<>+64(SB), Y10
@@ -52,17 +152,71 @@ loop1:
 	VORPD   Y10, Y12, Y12
 	VSUBPD  Y11, Y12, Y12
 	VMOVUPD Y12, 32(AX)(DX*8)
-	ADDQ    $0x08, DX
+	ADDQ    $0x10, DX
 	CMPQ    DX, n+16(FP)
 	JLT     loop1
 	VMOVUPD Y0, (CX)
 	VMOVUPD Y1, 32(CX)
-	VMOVUPD Y2, 64(CX)
-	VMOVUPD Y3, 96(CX)
-	VMOVUPD Y4, 128(CX)
-	VMOVUPD Y5, 160(CX)
-	VMOVUPD Y6, 192(CX)
-	VMOVUPD Y7, 224(CX)
+	VMOVUPD Y2, 128(CX)
+	VMOVUPD Y3, 160(CX)
+	VMOVUPD Y4, 256(CX)
+	VMOVUPD Y5, 288(CX)
+	VMOVUPD Y6, 384(CX)
+	VMOVUPD Y7, 416(CX)
+
+	// 2 vectors at a time
+	XORL    DX, DX
+	VMOVUPD 64(CX), Y0
+	VMOVUPD 96(CX), Y1
+	VMOVUPD 192(CX), Y2
+	VMOVUPD 224(CX), Y3
+	VMOVUPD 320(CX), Y4
+	VMOVUPD 352(CX), Y5
+	VMOVUPD 448(CX), Y6
+	VMOVUPD 480(CX), Y7
+	VMOVUPD constants<>+0(SB), Y8
+	VMOVUPD constants<>+32(SB), Y9
+	VMOVUPD constants<>+64(SB), Y10
+	VMOVUPD constants<>+96(SB), Y11
+
+loop2:
+	VPADDQ  Y6, Y0, Y12
+	VPADDQ  Y2, Y12, Y12
+	VPSRLQ  $0x0b, Y2, Y13
+	VXORPD  Y13, Y2, Y0
+	VPSLLQ  $0x03, Y4, Y13
+	VPADDQ  Y13, Y4, Y2
+	VPSHUFB Y8, Y4, Y13
+	VPADDQ  Y12, Y13, Y4
+	VPADDQ  Y9, Y6, Y6
+	VPSRLQ  $0x0c, Y12, Y12
+	VORPD   Y10, Y12, Y12
+	VSUBPD  Y11, Y12, Y12
+	VMOVUPD Y12, 64(AX)(DX*8)
+	VPADDQ  Y7, Y1, Y12
+	VPADDQ  Y3, Y12, Y12
+	VPSRLQ  $0x0b, Y3, Y13
+	VXORPD  Y13, Y3, Y1
+	VPSLLQ  $0x03, Y5, Y13
+	VPADDQ  Y13, Y5, Y3
+	VPSHUFB Y8, Y5, Y13
+	VPADDQ  Y12, Y13, Y5
+	VPADDQ  Y9, Y7, Y7
+	VPSRLQ  $0x0c, Y12, Y12
+	VORPD   Y10, Y12, Y12
+	VSUBPD  Y11, Y12, Y12
+	VMOVUPD Y12, 96(AX)(DX*8)
+	ADDQ    $0x10, DX
+	CMPQ    DX, n+16(FP)
+	JLT     loop2
+	VMOVUPD Y0, 64(CX)
+	VMOVUPD Y1, 96(CX)
+	VMOVUPD Y2, 192(CX)
+	VMOVUPD Y3, 224(CX)
+	VMOVUPD Y4, 320(CX)
+	VMOVUPD Y5, 352(CX)
+	VMOVUPD Y6, 448(CX)
+	VMOVUPD Y7, 480(CX)
 	VZEROUPPER
 	RET
 
@@ -71,19 +225,19 @@ loop1:
 TEXT ·uniformsAVX2(SB), $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ state+8(FP), CX
-	XORL DX, DX
 
 	// 2 vectors at a time
+	XORL         DX, DX
 	VBROADCASTSD lo+16(FP), Y0
 	VBROADCASTSD width+24(FP), Y1
 	VMOVUPD      (CX), Y2
 	VMOVUPD      32(CX), Y3
-	VMOVUPD      64(CX), Y4
-	VMOVUPD      96(CX), Y5
-	VMOVUPD      128(CX), Y6
-	VMOVUPD      160(CX), Y7
-	VMOVUPD      192(CX), Y8
-	VMOVUPD      224(CX), Y9
+	VMOVUPD      128(CX), Y4
+	VMOVUPD      160(CX), Y5
+	VMOVUPD      256(CX), Y6
+	VMOVUPD      288(CX), Y7
+	VMOVUPD      384(CX), Y8
+	VMOVUPD      416(CX), Y9
 	VMOVUPD      constants<>+0(SB), Y10
 	VMOVUPD      constants<>+32(SB), Y11
 	VMOVUPD      constants<>+64(SB), Y12
@@ -118,437 +272,495 @@ loop1:
 	VSUBPD      Y13, Y14, Y14
 	VFMADD213PD Y0, Y1, Y14
 	VMOVUPD     Y14, 32(AX)(DX*8)
-	ADDQ        $0x08, DX
+	ADDQ        $0x10, DX
 	CMPQ        DX, n+32(FP)
 	JLT         loop1
 	VMOVUPD     Y2, (CX)
 	VMOVUPD     Y3, 32(CX)
-	VMOVUPD     Y4, 64(CX)
-	VMOVUPD     Y5, 96(CX)
-	VMOVUPD     Y6, 128(CX)
-	VMOVUPD     Y7, 160(CX)
-	VMOVUPD     Y8, 192(CX)
-	VMOVUPD     Y9, 224(CX)
-	VZEROUPPER
-	RET
-
-// func aliasAVX2(dst *float64, state *uint64, cells *[2]float64, size float64, first float64, n int)
-// Requires: AVX, AVX2
-TEXT ·aliasAVX2(SB), $64-48
-	MOVQ dst+0(FP), AX
-	MOVQ state+8(FP), CX
-	MOVQ cells+16(FP), DX
-	XORL BX, BX
-	LEAQ 31(SP), SI
-	ANDQ $-32, SI
+	VMOVUPD     Y4, 128(CX)
+	VMOVUPD     Y5, 160(CX)
+	VMOVUPD     Y6, 256(CX)
+	VMOVUPD     Y7, 288(CX)
+	VMOVUPD     Y8, 384(CX)
+	VMOVUPD     Y9, 416(CX)
 
 	// 2 vectors at a time
-	VBROADCASTSD size+24(FP), Y0
-	VBROADCASTSD first+32(FP), Y1
-	VMOVUPD      (CX), Y2
-	VMOVUPD      32(CX), Y3
-	VMOVUPD      64(CX), Y4
-	VMOVUPD      96(CX), Y5
-	VMOVUPD      128(CX), Y6
-	VMOVUPD      160(CX), Y7
-	VMOVUPD      192(CX), Y8
-	VMOVUPD      224(CX), Y9
+	XORL         DX, DX
+	VBROADCASTSD lo+16(FP), Y0
+	VBROADCASTSD width+24(FP), Y1
+	VMOVUPD      64(CX), Y2
+	VMOVUPD      96(CX), Y3
+	VMOVUPD      192(CX), Y4
+	VMOVUPD      224(CX), Y5
+	VMOVUPD      320(CX), Y6
+	VMOVUPD      352(CX), Y7
+	VMOVUPD      448(CX), Y8
+	VMOVUPD      480(CX), Y9
 	VMOVUPD      constants<>+0(SB), Y10
+	VMOVUPD      constants<>+32(SB), Y11
+	VMOVUPD      constants<>+64(SB), Y12
+	VMOVUPD      constants<>+96(SB), Y13
 
-loop1:
-	VPADDQ      Y8, Y2, Y11
-	VPADDQ      Y4, Y11, Y11
-	VPSRLQ      $0x0b, Y4, Y12
-	VXORPD      Y12, Y4, Y2
-	VPSLLQ      $0x03, Y6, Y12
-	VPADDQ      Y12, Y6, Y4
-	VPSHUFB     Y10, Y6, Y12
-	VPADDQ      Y11, Y12, Y6
-	VPADDQ      constants<>+32(SB), Y8, Y8
-	VPSRLQ      $0x0c, Y11, Y11
-	VORPD       constants<>+64(SB), Y11, Y11
-	VSUBPD      constants<>+96(SB), Y11, Y11
-	VMULPD      Y0, Y11, Y11
-	VROUNDPD    $0x09, Y11, Y12
-	VADDPD      constants<>+128(SB), Y12, Y13
-	VMOVUPD     Y13, (SI)
-	MOVL        (SI), DI
-	ADDQ        DI, DI
-	VMOVUPD     (DX)(DI*8), X14
-	MOVL        8(SI), DI
-	ADDQ        DI, DI
-	VMOVUPD     (DX)(DI*8), X15
-	MOVL        16(SI), DI
-	ADDQ        DI, DI
-	VINSERTF128 $0x01, (DX)(DI*8), Y14, Y14
-	MOVL        24(SI), DI
-	ADDQ        DI, DI
-	VINSERTF128 $0x01, (DX)(DI*8), Y15, Y15
-	VUNPCKLPD   Y15, Y14, Y13
-	VUNPCKHPD   Y15, Y14, Y14
-	VCMPPD      $0x11, Y13, Y11, Y13
-	VADDPD      Y1, Y12, Y12
-	VBLENDVPD   Y13, Y12, Y14, Y14
-	VMOVUPD     Y14, (AX)(BX*8)
+loop2:
+	VPADDQ      Y8, Y2, Y14
+	VPADDQ      Y4, Y14, Y14
+	VPSRLQ      $0x0b, Y4, Y15
+	VXORPD      Y15, Y4, Y2
+	VPSLLQ      $0x03, Y6, Y15
+	VPADDQ      Y15, Y6, Y4
+	VPSHUFB     Y10, Y6, Y15
+	VPADDQ      Y14, Y15, Y6
+	VPADDQ      Y11, Y8, Y8
+	VPSRLQ      $0x0c, Y14, Y14
+	VORPD       Y12, Y14, Y14
+	VSUBPD      Y13, Y14, Y14
+	VFMADD213PD Y0, Y1, Y14
+	VMOVUPD     Y14, 64(AX)(DX*8)
 	VPADDQ      Y9, Y3, Y14
 	VPADDQ      Y5, Y14, Y14
-	VPSRLQ      $0x0b, Y5, Y12
-	VXORPD      Y12, Y5, Y3
-	VPSLLQ      $0x03, Y7, Y12
-	VPADDQ      Y12, Y7, Y5
-	VPSHUFB     Y10, Y7, Y12
-	VPADDQ      Y14, Y12, Y7
-	VPADDQ      constants<>+32(SB), Y9, Y9
+	VPSRLQ      $0x0b, Y5, Y15
+	VXORPD      Y15, Y5, Y3
+	VPSLLQ      $0x03, Y7, Y15
+	VPADDQ      Y15, Y7, Y5
+	VPSHUFB     Y10, Y7, Y15
+	VPADDQ      Y14, Y15, Y7
+	VPADDQ      Y11, Y9, Y9
 	VPSRLQ      $0x0c, Y14, Y14
-	VORPD       constants<>+64(SB), Y14, Y14
-	VSUBPD      constants<>+96(SB), Y14, Y14
-	VMULPD      Y0, Y14, Y14
-	VROUNDPD    $0x09, Y14, Y12
-	VADDPD      constants<>+128(SB), Y12, Y13
-	VMOVUPD     Y13, (SI)
-	MOVL        (SI), DI
-	ADDQ        DI, DI
+	VORPD       Y12, Y14, Y14
+	VSUBPD      Y13, Y14, Y14
+	VFMADD213PD Y0, Y1, Y14
+	VMOVUPD     Y14, 96(AX)(DX*8)
+	ADDQ        $0x10, DX
+	CMPQ        DX, n+32(FP)
+	JLT         loop2
+	VMOVUPD     Y2, 64(CX)
+	VMOVUPD     Y3, 96(CX)
+	VMOVUPD     Y4, 192(CX)
+	VMOVUPD     Y5, 224(CX)
+	VMOVUPD     Y6, 320(CX)
+	VMOVUPD     Y7, 352(CX)
+	VMOVUPD     Y8, 448(CX)
+	VMOVUPD     Y9, 480(CX)
+	VZEROUPPER
+	RET
+
+// func aliasAVX2(dst *float64, words *float64, cells *[2]float64, mask float64, first float64, n int)
+// Requires: AVX, AVX2
+TEXT ·aliasAVX2(SB), $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ words+8(FP), CX
+	MOVQ cells+16(FP), DX
+	MOVQ mask+24(FP), BX
+
+	// 2 vectors at a time
+	XORL         SI, SI
+	VBROADCASTSD mask+24(FP), Y0
+	VBROADCASTSD first+32(FP), Y1
+	VMOVUPD      constants<>+128(SB), Y2
+	VMOVUPD      constants<>+64(SB), Y3
+	VMOVUPD      constants<>+96(SB), Y4
+
+loop1:
+	VMOVUPD     (CX)(SI*8), Y5
+	VMOVUPD     32(CX)(SI*8), Y6
+	MOVL        (CX)(SI*8), DI
+	ANDQ        BX, DI
+	VMOVUPD     (DX)(DI*8), X8
+	MOVL        8(CX)(SI*8), DI
+	ANDQ        BX, DI
+	VMOVUPD     (DX)(DI*8), X9
+	MOVL        16(CX)(SI*8), DI
+	ANDQ        BX, DI
+	VINSERTF128 $0x01, (DX)(DI*8), Y8, Y8
+	MOVL        24(CX)(SI*8), DI
+	ANDQ        BX, DI
+	VINSERTF128 $0x01, (DX)(DI*8), Y9, Y9
+	VUNPCKLPD   Y9, Y8, Y7
+	VUNPCKHPD   Y9, Y8, Y8
+	MOVL        32(CX)(SI*8), DI
+	ANDQ        BX, DI
+	VMOVUPD     (DX)(DI*8), X10
+	MOVL        40(CX)(SI*8), DI
+	ANDQ        BX, DI
 	VMOVUPD     (DX)(DI*8), X11
-	MOVL        8(SI), DI
-	ADDQ        DI, DI
-	VMOVUPD     (DX)(DI*8), X15
-	MOVL        16(SI), DI
-	ADDQ        DI, DI
+	MOVL        48(CX)(SI*8), DI
+	ANDQ        BX, DI
+	VINSERTF128 $0x01, (DX)(DI*8), Y10, Y10
+	MOVL        56(CX)(SI*8), DI
+	ANDQ        BX, DI
 	VINSERTF128 $0x01, (DX)(DI*8), Y11, Y11
-	MOVL        24(SI), DI
-	ADDQ        DI, DI
-	VINSERTF128 $0x01, (DX)(DI*8), Y15, Y15
-	VUNPCKLPD   Y15, Y11, Y13
-	VUNPCKHPD   Y15, Y11, Y11
-	VCMPPD      $0x11, Y13, Y14, Y13
+	VUNPCKLPD   Y11, Y10, Y9
+	VUNPCKHPD   Y11, Y10, Y10
+	VANDPD      Y0, Y5, Y11
+	VANDPD      Y0, Y6, Y12
+	VORPD       Y2, Y11, Y11
+	VORPD       Y2, Y12, Y12
+	VSUBPD      Y2, Y11, Y11
+	VSUBPD      Y2, Y12, Y12
+	VADDPD      Y1, Y11, Y11
 	VADDPD      Y1, Y12, Y12
-	VBLENDVPD   Y13, Y12, Y11, Y11
-	VMOVUPD     Y11, 32(AX)(BX*8)
-	ADDQ        $0x08, BX
-	CMPQ        BX, n+40(FP)
+	VPSRLQ      $0x0c, Y5, Y5
+	VPSRLQ      $0x0c, Y6, Y6
+	VORPD       Y3, Y5, Y5
+	VORPD       Y3, Y6, Y6
+	VSUBPD      Y4, Y5, Y5
+	VSUBPD      Y4, Y6, Y6
+	VCMPPD      $0x11, Y7, Y5, Y7
+	VCMPPD      $0x11, Y9, Y6, Y9
+	VBLENDVPD   Y7, Y11, Y8, Y8
+	VBLENDVPD   Y9, Y12, Y10, Y10
+	VMOVUPD     Y8, (AX)(SI*8)
+	VMOVUPD     Y10, 32(AX)(SI*8)
+	ADDQ        $0x08, SI
+	CMPQ        SI, n+40(FP)
 	JLT         loop1
-	VMOVUPD     Y2, (CX)
-	VMOVUPD     Y3, 32(CX)
-	VMOVUPD     Y4, 64(CX)
-	VMOVUPD     Y5, 96(CX)
-	VMOVUPD     Y6, 128(CX)
-	VMOVUPD     Y7, 160(CX)
-	VMOVUPD     Y8, 192(CX)
-	VMOVUPD     Y9, 224(CX)
 	VZEROUPPER
 	RET
 
-// func zigguratAVX2(dst *float64, words *float64, slots *uint16, state *uint64, layers *[2]float64, location float64, scale float64, n int) int
-// Requires: AVX, AVX2, FMA3, POPCNT
-TEXT ·zigguratAVX2(SB), $64-72
+// func zigguratAVX2(dst *float64, words *float64, marks *uint64, layers *[2]float64, location float64, scale float64, n int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·zigguratAVX2(SB), $0-56
 	MOVQ dst+0(FP), AX
 	MOVQ words+8(FP), CX
-	MOVQ slots+16(FP), DX
-	MOVQ state+24(FP), BX
-	MOVQ layers+32(FP), SI
+	MOVQ marks+16(FP), DX
+	MOVQ layers+24(FP), BX
+	MOVQ $0x000007fe, SI
 	XORL DI, DI
-	LEAQ 31(SP), R8
-	ANDQ $-32, R8
-	XORL R9, R9
-	XORL R11, R11
-	LEAQ constants<>+160(SB), R10
 
-	// 2 vectors at a time
-	VBROADCASTSD location+40(FP), Y0
-	VBROADCASTSD scale+48(FP), Y1
-	VMOVUPD      (BX), Y2
-	VMOVUPD      32(BX), Y3
-	VMOVUPD      64(BX), Y4
-	VMOVUPD      96(BX), Y5
-	VMOVUPD      128(BX), Y6
-	VMOVUPD      160(BX), Y7
-	VMOVUPD      192(BX), Y8
-	VMOVUPD      224(BX), Y9
-	VMOVUPD      constants<>+0(SB), Y10
-	VMOVUPD      constants<>+32(SB), Y11
+	// 4 vectors at a time
+	XORL         R8, R8
+	VBROADCASTSD location+32(FP), Y0
+	VBROADCASTSD scale+40(FP), Y1
+	VMOVUPD      constants<>+160(SB), Y2
 
 loop1:
-	VPADDQ      Y8, Y2, Y12
-	VPADDQ      Y4, Y12, Y12
-	VPSRLQ      $0x0b, Y4, Y13
-	VXORPD      Y13, Y4, Y2
-	VPSLLQ      $0x03, Y6, Y13
-	VPADDQ      Y13, Y6, Y4
-	VPSHUFB     Y10, Y6, Y13
-	VPADDQ      Y12, Y13, Y6
-	VPADDQ      Y11, Y8, Y8
-	VANDPD      constants<>+288(SB), Y12, Y13
-	VMOVUPD     Y13, (R8)
-	MOVL        (R8), R12
-	ADDQ        R12, R12
-	VMOVUPD     (SI)(R12*8), X14
-	MOVL        8(R8), R12
-	ADDQ        R12, R12
-	VMOVUPD     (SI)(R12*8), X15
-	MOVL        16(R8), R12
-	ADDQ        R12, R12
-	VINSERTF128 $0x01, (SI)(R12*8), Y14, Y14
-	MOVL        24(R8), R12
-	ADDQ        R12, R12
-	VINSERTF128 $0x01, (SI)(R12*8), Y15, Y15
+	VMOVUPD     (CX)(R8*8), Y3
+	VMOVUPD     32(CX)(R8*8), Y4
+	VMOVUPD     64(CX)(R8*8), Y5
+	VMOVUPD     96(CX)(R8*8), Y6
+	MOVL        (CX)(R8*8), R9
+	ANDQ        SI, R9
+	VMOVUPD     (BX)(R9*8), X8
+	MOVL        8(CX)(R8*8), R9
+	ANDQ        SI, R9
+	VMOVUPD     (BX)(R9*8), X9
+	MOVL        16(CX)(R8*8), R9
+	ANDQ        SI, R9
+	VINSERTF128 $0x01, (BX)(R9*8), Y8, Y8
+	MOVL        24(CX)(R8*8), R9
+	ANDQ        SI, R9
+	VINSERTF128 $0x01, (BX)(R9*8), Y9, Y9
+	VUNPCKLPD   Y9, Y8, Y7
+	VUNPCKHPD   Y9, Y8, Y8
+	MOVL        32(CX)(R8*8), R9
+	ANDQ        SI, R9
+	VMOVUPD     (BX)(R9*8), X10
+	MOVL        40(CX)(R8*8), R9
+	ANDQ        SI, R9
+	VMOVUPD     (BX)(R9*8), X11
+	MOVL        48(CX)(R8*8), R9
+	ANDQ        SI, R9
+	VINSERTF128 $0x01, (BX)(R9*8), Y10, Y10
+	MOVL        56(CX)(R8*8), R9
+	ANDQ        SI, R9
+	VINSERTF128 $0x01, (BX)(R9*8), Y11, Y11
+	VUNPCKLPD   Y11, Y10, Y9
+	VUNPCKHPD   Y11, Y10, Y10
+	MOVL        64(CX)(R8*8), R9
+	ANDQ        SI, R9
+	VMOVUPD     (BX)(R9*8), X12
+	MOVL        72(CX)(R8*8), R9
+	ANDQ        SI, R9
+	VMOVUPD     (BX)(R9*8), X13
+	MOVL        80(CX)(R8*8), R9
+	ANDQ        SI, R9
+	VINSERTF128 $0x01, (BX)(R9*8), Y12, Y12
+	MOVL        88(CX)(R8*8), R9
+	ANDQ        SI, R9
+	VINSERTF128 $0x01, (BX)(R9*8), Y13, Y13
+	VUNPCKLPD   Y13, Y12, Y11
+	VUNPCKHPD   Y13, Y12, Y12
+	MOVL        96(CX)(R8*8), R9
+	ANDQ        SI, R9
+	VMOVUPD     (BX)(R9*8), X14
+	MOVL        104(CX)(R8*8), R9
+	ANDQ        SI, R9
+	VMOVUPD     (BX)(R9*8), X15
+	MOVL        112(CX)(R8*8), R9
+	ANDQ        SI, R9
+	VINSERTF128 $0x01, (BX)(R9*8), Y14, Y14
+	MOVL        120(CX)(R8*8), R9
+	ANDQ        SI, R9
+	VINSERTF128 $0x01, (BX)(R9*8), Y15, Y15
 	VUNPCKLPD   Y15, Y14, Y13
 	VUNPCKHPD   Y15, Y14, Y14
-	VPSRLQ      $0x0c, Y12, Y15
-	VORPD       constants<>+64(SB), Y15, Y15
-	VSUBPD      constants<>+96(SB), Y15, Y15
-	VMULPD      Y13, Y15, Y13
+	VPSRLQ      $0x0c, Y3, Y3
+	VPSRLQ      $0x0c, Y4, Y4
+	VPSRLQ      $0x0c, Y5, Y5
+	VPSRLQ      $0x0c, Y6, Y6
+	VMOVUPD     constants<>+64(SB), Y15
+	VORPD       Y15, Y3, Y3
+	VORPD       Y15, Y4, Y4
+	VORPD       Y15, Y5, Y5
+	VORPD       Y15, Y6, Y15
+	VMOVUPD     constants<>+96(SB), Y6
+	VSUBPD      Y6, Y3, Y3
+	VSUBPD      Y6, Y4, Y4
+	VSUBPD      Y6, Y5, Y5
+	VSUBPD      Y6, Y15, Y6
+	VMULPD      Y7, Y3, Y7
+	VMULPD      Y9, Y4, Y9
+	VMULPD      Y11, Y5, Y11
+	VMULPD      Y13, Y6, Y13
+	VFMADD213PD Y0, Y1, Y7
+	VFMADD213PD Y0, Y1, Y9
+	VFMADD213PD Y0, Y1, Y11
 	VFMADD213PD Y0, Y1, Y13
-	VCMPPD      $0x12, Y15, Y14, Y15
-	VMOVUPD     Y13, (AX)(DI*8)
-	VMOVUPD     Y12, (CX)(DI*8)
-	VMOVMSKPD   Y15, R12
-	MOVQ        (R10)(R12*8), R13
-	ADDQ        R11, R13
-	MOVQ        R13, (DX)(R9*2)
-	POPCNTQ     R12, R12
-	ADDQ        R12, R9
-	ADDQ        constants<>+320(SB), R11
-	VPADDQ      Y9, Y3, Y15
-	VPADDQ      Y5, Y15, Y15
-	VPSRLQ      $0x0b, Y5, Y12
-	VXORPD      Y12, Y5, Y3
-	VPSLLQ      $0x03, Y7, Y12
-	VPADDQ      Y12, Y7, Y5
-	VPSHUFB     Y10, Y7, Y12
-	VPADDQ      Y15, Y12, Y7
-	VPADDQ      Y11, Y9, Y9
-	VANDPD      constants<>+288(SB), Y15, Y12
-	VMOVUPD     Y12, (R8)
-	MOVL        (R8), R12
-	ADDQ        R12, R12
-	VMOVUPD     (SI)(R12*8), X13
-	MOVL        8(R8), R12
-	ADDQ        R12, R12
-	VMOVUPD     (SI)(R12*8), X14
-	MOVL        16(R8), R12
-	ADDQ        R12, R12
-	VINSERTF128 $0x01, (SI)(R12*8), Y13, Y13
-	MOVL        24(R8), R12
-	ADDQ        R12, R12
-	VINSERTF128 $0x01, (SI)(R12*8), Y14, Y14
-	VUNPCKLPD   Y14, Y13, Y12
-	VUNPCKHPD   Y14, Y13, Y13
-	VPSRLQ      $0x0c, Y15, Y14
-	VORPD       constants<>+64(SB), Y14, Y14
-	VSUBPD      constants<>+96(SB), Y14, Y14
-	VMULPD      Y12, Y14, Y12
-	VFMADD213PD Y0, Y1, Y12
-	VCMPPD      $0x12, Y14, Y13, Y14
-	VMOVUPD     Y12, 32(AX)(DI*8)
-	VMOVUPD     Y15, 32(CX)(DI*8)
-	VMOVMSKPD   Y14, R12
-	MOVQ        (R10)(R12*8), R13
-	ADDQ        R11, R13
-	MOVQ        R13, (DX)(R9*2)
-	POPCNTQ     R12, R12
-	ADDQ        R12, R9
-	ADDQ        constants<>+320(SB), R11
-	ADDQ        $0x08, DI
-	CMPQ        DI, n+56(FP)
+	VCMPPD      $0x12, Y3, Y8, Y3
+	VCMPPD      $0x12, Y4, Y10, Y4
+	VCMPPD      $0x12, Y5, Y12, Y5
+	VCMPPD      $0x12, Y6, Y14, Y6
+	VMOVUPD     Y7, (AX)(R8*8)
+	MOVQ        R8, R9
+	SHRQ        $0x03, R9
+	VMOVMSKPD   Y3, R10
+	SHLL        $0x04, R10
+	SHRL        $0x04, DI
+	ORL         R10, DI
+	MOVB        DI, (DX)(R9*1)
+	VMOVUPD     Y9, 32(AX)(R8*8)
+	MOVQ        R8, R9
+	SHRQ        $0x03, R9
+	VMOVMSKPD   Y4, R10
+	SHLL        $0x04, R10
+	SHRL        $0x04, DI
+	ORL         R10, DI
+	MOVB        DI, (DX)(R9*1)
+	VMOVUPD     Y11, 64(AX)(R8*8)
+	MOVQ        R8, R9
+	SHRQ        $0x03, R9
+	VMOVMSKPD   Y5, R10
+	SHLL        $0x04, R10
+	SHRL        $0x04, DI
+	ORL         R10, DI
+	MOVB        DI, 1(DX)(R9*1)
+	VMOVUPD     Y13, 96(AX)(R8*8)
+	MOVQ        R8, R9
+	SHRQ        $0x03, R9
+	VMOVMSKPD   Y6, R10
+	SHLL        $0x04, R10
+	SHRL        $0x04, DI
+	ORL         R10, DI
+	MOVB        DI, 1(DX)(R9*1)
+	ADDQ        $0x10, R8
+	CMPQ        R8, n+48(FP)
 	JLT         loop1
-	VMOVUPD     Y2, (BX)
-	VMOVUPD     Y3, 32(BX)
-	VMOVUPD     Y4, 64(BX)
-	VMOVUPD     Y5, 96(BX)
-	VMOVUPD     Y6, 128(BX)
-	VMOVUPD     Y7, 160(BX)
-	VMOVUPD     Y8, 192(BX)
-	VMOVUPD     Y9, 224(BX)
-	MOVQ        R9, ret+64(FP)
 	VZEROUPPER
 	RET
 
-// func symmetricZigguratAVX2(dst *float64, words *float64, slots *uint16, state *uint64, layers *[2]float64, location float64, scale float64, n int) int
-// Requires: AVX, AVX2, FMA3, POPCNT
-TEXT ·symmetricZigguratAVX2(SB), $64-72
+// func symmetricZigguratAVX2(dst *float64, words *float64, marks *uint64, layers *[2]float64, location float64, scale float64, n int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·symmetricZigguratAVX2(SB), $0-56
 	MOVQ dst+0(FP), AX
 	MOVQ words+8(FP), CX
-	MOVQ slots+16(FP), DX
-	MOVQ state+24(FP), BX
-	MOVQ layers+32(FP), SI
+	MOVQ marks+16(FP), DX
+	MOVQ layers+24(FP), BX
+	MOVQ $0x000007fe, SI
 	XORL DI, DI
-	LEAQ 31(SP), R8
-	ANDQ $-32, R8
-	XORL R9, R9
-	XORL R11, R11
-	LEAQ constants<>+160(SB), R10
 
-	// 2 vectors at a time
-	VBROADCASTSD location+40(FP), Y0
-	VBROADCASTSD scale+48(FP), Y1
-	VMOVUPD      (BX), Y2
-	VMOVUPD      32(BX), Y3
-	VMOVUPD      64(BX), Y4
-	VMOVUPD      96(BX), Y5
-	VMOVUPD      128(BX), Y6
-	VMOVUPD      160(BX), Y7
-	VMOVUPD      192(BX), Y8
-	VMOVUPD      224(BX), Y9
-	VMOVUPD      constants<>+0(SB), Y10
-	VMOVUPD      constants<>+32(SB), Y11
+	// 4 vectors at a time
+	XORL         R8, R8
+	VBROADCASTSD location+32(FP), Y0
+	VBROADCASTSD scale+40(FP), Y1
+	VMOVUPD      constants<>+160(SB), Y2
 
 loop1:
-	VPADDQ      Y8, Y2, Y12
-	VPADDQ      Y4, Y12, Y12
-	VPSRLQ      $0x0b, Y4, Y13
-	VXORPD      Y13, Y4, Y2
-	VPSLLQ      $0x03, Y6, Y13
-	VPADDQ      Y13, Y6, Y4
-	VPSHUFB     Y10, Y6, Y13
-	VPADDQ      Y12, Y13, Y6
-	VPADDQ      Y11, Y8, Y8
-	VANDPD      constants<>+288(SB), Y12, Y13
-	VMOVUPD     Y13, (R8)
-	MOVL        (R8), R12
-	ADDQ        R12, R12
-	VMOVUPD     (SI)(R12*8), X14
-	MOVL        8(R8), R12
-	ADDQ        R12, R12
-	VMOVUPD     (SI)(R12*8), X15
-	MOVL        16(R8), R12
-	ADDQ        R12, R12
-	VINSERTF128 $0x01, (SI)(R12*8), Y14, Y14
-	MOVL        24(R8), R12
-	ADDQ        R12, R12
-	VINSERTF128 $0x01, (SI)(R12*8), Y15, Y15
+	VMOVUPD     (CX)(R8*8), Y3
+	VMOVUPD     32(CX)(R8*8), Y4
+	VMOVUPD     64(CX)(R8*8), Y5
+	VMOVUPD     96(CX)(R8*8), Y6
+	MOVL        (CX)(R8*8), R9
+	ANDQ        SI, R9
+	VMOVUPD     (BX)(R9*8), X8
+	MOVL        8(CX)(R8*8), R9
+	ANDQ        SI, R9
+	VMOVUPD     (BX)(R9*8), X9
+	MOVL        16(CX)(R8*8), R9
+	ANDQ        SI, R9
+	VINSERTF128 $0x01, (BX)(R9*8), Y8, Y8
+	MOVL        24(CX)(R8*8), R9
+	ANDQ        SI, R9
+	VINSERTF128 $0x01, (BX)(R9*8), Y9, Y9
+	VUNPCKLPD   Y9, Y8, Y7
+	VUNPCKHPD   Y9, Y8, Y8
+	MOVL        32(CX)(R8*8), R9
+	ANDQ        SI, R9
+	VMOVUPD     (BX)(R9*8), X10
+	MOVL        40(CX)(R8*8), R9
+	ANDQ        SI, R9
+	VMOVUPD     (BX)(R9*8), X11
+	MOVL        48(CX)(R8*8), R9
+	ANDQ        SI, R9
+	VINSERTF128 $0x01, (BX)(R9*8), Y10, Y10
+	MOVL        56(CX)(R8*8), R9
+	ANDQ        SI, R9
+	VINSERTF128 $0x01, (BX)(R9*8), Y11, Y11
+	VUNPCKLPD   Y11, Y10, Y9
+	VUNPCKHPD   Y11, Y10, Y10
+	MOVL        64(CX)(R8*8), R9
+	ANDQ        SI, R9
+	VMOVUPD     (BX)(R9*8), X12
+	MOVL        72(CX)(R8*8), R9
+	ANDQ        SI, R9
+	VMOVUPD     (BX)(R9*8), X13
+	MOVL        80(CX)(R8*8), R9
+	ANDQ        SI, R9
+	VINSERTF128 $0x01, (BX)(R9*8), Y12, Y12
+	MOVL        88(CX)(R8*8), R9
+	ANDQ        SI, R9
+	VINSERTF128 $0x01, (BX)(R9*8), Y13, Y13
+	VUNPCKLPD   Y13, Y12, Y11
+	VUNPCKHPD   Y13, Y12, Y12
+	MOVL        96(CX)(R8*8), R9
+	ANDQ        SI, R9
+	VMOVUPD     (BX)(R9*8), X14
+	MOVL        104(CX)(R8*8), R9
+	ANDQ        SI, R9
+	VMOVUPD     (BX)(R9*8), X15
+	MOVL        112(CX)(R8*8), R9
+	ANDQ        SI, R9
+	VINSERTF128 $0x01, (BX)(R9*8), Y14, Y14
+	MOVL        120(CX)(R8*8), R9
+	ANDQ        SI, R9
+	VINSERTF128 $0x01, (BX)(R9*8), Y15, Y15
 	VUNPCKLPD   Y15, Y14, Y13
 	VUNPCKHPD   Y15, Y14, Y14
-	VPSRLQ      $0x0c, Y12, Y15
-	VORPD       constants<>+352(SB), Y15, Y15
-	VSUBPD      constants<>+384(SB), Y15, Y15
-	VMULPD      Y13, Y15, Y13
+	VPSRLQ      $0x0c, Y3, Y3
+	VPSRLQ      $0x0c, Y4, Y4
+	VPSRLQ      $0x0c, Y5, Y5
+	VPSRLQ      $0x0c, Y6, Y6
+	VMOVUPD     constants<>+192(SB), Y15
+	VORPD       Y15, Y3, Y3
+	VORPD       Y15, Y4, Y4
+	VORPD       Y15, Y5, Y5
+	VORPD       Y15, Y6, Y15
+	VMOVUPD     constants<>+224(SB), Y6
+	VSUBPD      Y6, Y3, Y3
+	VSUBPD      Y6, Y4, Y4
+	VSUBPD      Y6, Y5, Y5
+	VSUBPD      Y6, Y15, Y6
+	VMULPD      Y7, Y3, Y7
+	VMULPD      Y9, Y4, Y9
+	VMULPD      Y11, Y5, Y11
+	VMULPD      Y13, Y6, Y13
+	VFMADD213PD Y0, Y1, Y7
+	VFMADD213PD Y0, Y1, Y9
+	VFMADD213PD Y0, Y1, Y11
 	VFMADD213PD Y0, Y1, Y13
-	VANDPD      constants<>+416(SB), Y15, Y15
+	VMOVUPD     constants<>+256(SB), Y15
+	VANDPD      Y15, Y3, Y3
+	VANDPD      Y15, Y4, Y4
+	VANDPD      Y15, Y5, Y5
+	VANDPD      Y15, Y6, Y15
+	VCMPPD      $0x12, Y3, Y8, Y3
+	VCMPPD      $0x12, Y4, Y10, Y4
+	VCMPPD      $0x12, Y5, Y12, Y5
 	VCMPPD      $0x12, Y15, Y14, Y15
-	VMOVUPD     Y13, (AX)(DI*8)
-	VMOVUPD     Y12, (CX)(DI*8)
-	VMOVMSKPD   Y15, R12
-	MOVQ        (R10)(R12*8), R13
-	ADDQ        R11, R13
-	MOVQ        R13, (DX)(R9*2)
-	POPCNTQ     R12, R12
-	ADDQ        R12, R9
-	ADDQ        constants<>+320(SB), R11
-	VPADDQ      Y9, Y3, Y15
-	VPADDQ      Y5, Y15, Y15
-	VPSRLQ      $0x0b, Y5, Y12
-	VXORPD      Y12, Y5, Y3
-	VPSLLQ      $0x03, Y7, Y12
-	VPADDQ      Y12, Y7, Y5
-	VPSHUFB     Y10, Y7, Y12
-	VPADDQ      Y15, Y12, Y7
-	VPADDQ      Y11, Y9, Y9
-	VANDPD      constants<>+288(SB), Y15, Y12
-	VMOVUPD     Y12, (R8)
-	MOVL        (R8), R12
-	ADDQ        R12, R12
-	VMOVUPD     (SI)(R12*8), X13
-	MOVL        8(R8), R12
-	ADDQ        R12, R12
-	VMOVUPD     (SI)(R12*8), X14
-	MOVL        16(R8), R12
-	ADDQ        R12, R12
-	VINSERTF128 $0x01, (SI)(R12*8), Y13, Y13
-	MOVL        24(R8), R12
-	ADDQ        R12, R12
-	VINSERTF128 $0x01, (SI)(R12*8), Y14, Y14
-	VUNPCKLPD   Y14, Y13, Y12
-	VUNPCKHPD   Y14, Y13, Y13
-	VPSRLQ      $0x0c, Y15, Y14
-	VORPD       constants<>+352(SB), Y14, Y14
-	VSUBPD      constants<>+384(SB), Y14, Y14
-	VMULPD      Y12, Y14, Y12
-	VFMADD213PD Y0, Y1, Y12
-	VANDPD      constants<>+416(SB), Y14, Y14
-	VCMPPD      $0x12, Y14, Y13, Y14
-	VMOVUPD     Y12, 32(AX)(DI*8)
-	VMOVUPD     Y15, 32(CX)(DI*8)
-	VMOVMSKPD   Y14, R12
-	MOVQ        (R10)(R12*8), R13
-	ADDQ        R11, R13
-	MOVQ        R13, (DX)(R9*2)
-	POPCNTQ     R12, R12
-	ADDQ        R12, R9
-	ADDQ        constants<>+320(SB), R11
-	ADDQ        $0x08, DI
-	CMPQ        DI, n+56(FP)
+	VMOVUPD     Y7, (AX)(R8*8)
+	MOVQ        R8, R9
+	SHRQ        $0x03, R9
+	VMOVMSKPD   Y3, R10
+	SHLL        $0x04, R10
+	SHRL        $0x04, DI
+	ORL         R10, DI
+	MOVB        DI, (DX)(R9*1)
+	VMOVUPD     Y9, 32(AX)(R8*8)
+	MOVQ        R8, R9
+	SHRQ        $0x03, R9
+	VMOVMSKPD   Y4, R10
+	SHLL        $0x04, R10
+	SHRL        $0x04, DI
+	ORL         R10, DI
+	MOVB        DI, (DX)(R9*1)
+	VMOVUPD     Y11, 64(AX)(R8*8)
+	MOVQ        R8, R9
+	SHRQ        $0x03, R9
+	VMOVMSKPD   Y5, R10
+	SHLL        $0x04, R10
+	SHRL        $0x04, DI
+	ORL         R10, DI
+	MOVB        DI, 1(DX)(R9*1)
+	VMOVUPD     Y13, 96(AX)(R8*8)
+	MOVQ        R8, R9
+	SHRQ        $0x03, R9
+	VMOVMSKPD   Y15, R10
+	SHLL        $0x04, R10
+	SHRL        $0x04, DI
+	ORL         R10, DI
+	MOVB        DI, 1(DX)(R9*1)
+	ADDQ        $0x10, R8
+	CMPQ        R8, n+48(FP)
 	JLT         loop1
-	VMOVUPD     Y2, (BX)
-	VMOVUPD     Y3, 32(BX)
-	VMOVUPD     Y4, 64(BX)
-	VMOVUPD     Y5, 96(BX)
-	VMOVUPD     Y6, 128(BX)
-	VMOVUPD     Y7, 160(BX)
-	VMOVUPD     Y8, 192(BX)
-	VMOVUPD     Y9, 224(BX)
-	MOVQ        R9, ret+64(FP)
 	VZEROUPPER
 	RET
 
-// func proposeGammaAVX2(base *float64, boost *float64, shape *float64, z *float64, e *float64, slots *uint16, n int) int
-// Requires: AVX, AVX2, FMA3, POPCNT
-TEXT ·proposeGammaAVX2(SB), $0-64
+// func proposeGammaAVX2(base *float64, boost *float64, shape *float64, z *float64, e *float64, marks *uint64, n int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·proposeGammaAVX2(SB), $0-56
 	MOVQ base+0(FP), AX
 	MOVQ boost+8(FP), CX
 	MOVQ shape+16(FP), DX
 	MOVQ z+24(FP), BX
 	MOVQ e+32(FP), SI
-	MOVQ slots+40(FP), DI
+	MOVQ marks+40(FP), DI
 	XORL R8, R8
-	XORL R9, R9
-	XORL R11, R11
-	LEAQ constants<>+160(SB), R10
 
 	// 1 vectors at a time
+	XORL    R9, R9
 	VMOVUPD constants<>+64(SB), Y0
-	VMOVUPD constants<>+448(SB), Y1
-	VMOVUPD constants<>+480(SB), Y2
+	VMOVUPD constants<>+288(SB), Y1
+	VMOVUPD constants<>+320(SB), Y2
 
 loop1:
-	VCMPPD       $0x1e, (DX)(R8*8), Y0, Y3
-	VCMPPD       $0x1e, (DX)(R8*8), Y1, Y4
-	VMOVUPD      constants<>+512(SB), Y5
+	VCMPPD       $0x1e, (DX)(R9*8), Y0, Y3
+	VCMPPD       $0x1e, (DX)(R9*8), Y1, Y4
+	VMOVUPD      constants<>+352(SB), Y5
 	VBLENDVPD    Y3, Y2, Y5, Y5
-	VADDPD       (DX)(R8*8), Y5, Y5
+	VADDPD       (DX)(R9*8), Y5, Y5
 	VORPD        Y5, Y4, Y5
-	VMOVUPD      constants<>+544(SB), Y4
-	VMULPD       (BX)(R8*8), Y4, Y4
+	VMOVUPD      constants<>+384(SB), Y4
+	VMULPD       (BX)(R9*8), Y4, Y4
 	VSQRTPD      Y5, Y6
 	VDIVPD       Y6, Y4, Y6
-	VMOVUPD      constants<>+576(SB), Y4
+	VMOVUPD      constants<>+416(SB), Y4
 	VMAXPD       Y6, Y4, Y6
 	VMULPD       Y6, Y6, Y4
-	VMOVUPD      constants<>+608(SB), Y7
-	VFNMADD231PD constants<>+544(SB), Y6, Y7
+	VMOVUPD      constants<>+448(SB), Y7
+	VFNMADD231PD constants<>+384(SB), Y6, Y7
 	VADDPD       Y0, Y6, Y8
-	VPADDQ       constants<>+640(SB), Y8, Y9
-	VANDPD       constants<>+672(SB), Y9, Y10
-	VPADDQ       constants<>+704(SB), Y10, Y10
+	VPADDQ       constants<>+480(SB), Y8, Y9
+	VANDPD       constants<>+512(SB), Y9, Y10
+	VPADDQ       constants<>+544(SB), Y10, Y10
 	VPSRLQ       $0x34, Y9, Y9
-	VORPD        constants<>+736(SB), Y9, Y9
-	VSUBPD       constants<>+768(SB), Y9, Y9
-	VCMPPD       $0x11, constants<>+800(SB), Y8, Y11
-	VCMPPD       $0x15, constants<>+832(SB), Y8, Y12
+	VORPD        constants<>+576(SB), Y9, Y9
+	VSUBPD       constants<>+608(SB), Y9, Y9
+	VCMPPD       $0x11, constants<>+640(SB), Y8, Y11
+	VCMPPD       $0x15, constants<>+672(SB), Y8, Y12
 	VORPD        Y12, Y11, Y12
-	VMOVMSKPD    Y12, R12
-	TESTL        R12, R12
+	VMOVMSKPD    Y12, R10
+	TESTL        R10, R10
 	JEQ          skip2
-	VMULPD       constants<>+864(SB), Y8, Y11
-	VPADDQ       constants<>+640(SB), Y11, Y11
-	VANDPD       constants<>+672(SB), Y11, Y13
-	VPADDQ       constants<>+704(SB), Y13, Y13
+	VMULPD       constants<>+704(SB), Y8, Y11
+	VPADDQ       constants<>+480(SB), Y11, Y11
+	VANDPD       constants<>+512(SB), Y11, Y13
+	VPADDQ       constants<>+544(SB), Y13, Y13
 	VPSRLQ       $0x34, Y11, Y11
-	VORPD        constants<>+736(SB), Y11, Y11
-	VSUBPD       constants<>+896(SB), Y11, Y11
+	VORPD        constants<>+576(SB), Y11, Y11
+	VSUBPD       constants<>+736(SB), Y11, Y11
 	VCMPPD       $0x00, Y1, Y8, Y14
 	VCMPPD       $0x11, Y1, Y8, Y15
 	VORPD        Y8, Y15, Y15
-	VBLENDVPD    Y14, constants<>+928(SB), Y15, Y15
+	VBLENDVPD    Y14, constants<>+768(SB), Y15, Y15
 	VCMPPD       $0x11, Y8, Y1, Y14
 	VCMPPD       $0x11, Y0, Y8, Y8
 	VANDPD       Y8, Y14, Y8
@@ -561,46 +773,45 @@ skip2:
 	VSUBPD       Y0, Y10, Y10
 	VBLENDVPD    Y15, Y6, Y10, Y10
 	VSUBPD       Y6, Y10, Y15
-	VFMADD132PD  constants<>+960(SB), Y15, Y9
-	VADDPD       constants<>+992(SB), Y10, Y15
+	VFMADD132PD  constants<>+800(SB), Y15, Y9
+	VADDPD       constants<>+832(SB), Y10, Y15
 	VDIVPD       Y15, Y10, Y15
 	VMULPD       Y15, Y15, Y12
-	VMOVUPD      constants<>+1056(SB), Y13
-	VFMADD231PD  constants<>+1024(SB), Y12, Y13
-	VFMADD213PD  constants<>+1088(SB), Y12, Y13
-	VFMADD213PD  constants<>+1120(SB), Y12, Y13
-	VFMADD213PD  constants<>+1152(SB), Y12, Y13
-	VFMADD213PD  constants<>+1184(SB), Y12, Y13
-	VFMADD213PD  constants<>+1216(SB), Y12, Y13
+	VMOVUPD      constants<>+896(SB), Y13
+	VFMADD231PD  constants<>+864(SB), Y12, Y13
+	VFMADD213PD  constants<>+928(SB), Y12, Y13
+	VFMADD213PD  constants<>+960(SB), Y12, Y13
+	VFMADD213PD  constants<>+992(SB), Y12, Y13
+	VFMADD213PD  constants<>+1024(SB), Y12, Y13
+	VFMADD213PD  constants<>+1056(SB), Y12, Y13
 	VFNMADD213PD Y10, Y12, Y13
 	VFNMADD213PD Y9, Y13, Y15
 	VFMADD213PD  Y15, Y7, Y4
 	VMULPD       Y5, Y4, Y4
-	VMOVUPD      (SI)(R8*8), Y15
-	VFMADD132PD  constants<>+384(SB), Y15, Y4
+	VMOVUPD      (SI)(R9*8), Y15
+	VFMADD132PD  constants<>+224(SB), Y15, Y4
 	VADDPD       Y0, Y6, Y6
 	VMULPD       Y6, Y6, Y15
 	VMULPD       Y6, Y15, Y6
 	VMULPD       Y5, Y6, Y5
-	VMOVUPD      constants<>+416(SB), Y6
-	VANDPD       (DX)(R8*8), Y6, Y6
+	VMOVUPD      constants<>+256(SB), Y6
+	VANDPD       (DX)(R9*8), Y6, Y6
 	VDIVPD       Y6, Y4, Y6
-	VXORPD       constants<>+1248(SB), Y6, Y6
+	VXORPD       constants<>+1088(SB), Y6, Y6
 	VANDPD       Y6, Y3, Y6
 	VCMPPD       $0x12, Y1, Y4, Y4
-	VMOVUPD      Y5, (AX)(R8*8)
-	VMOVUPD      Y6, (CX)(R8*8)
-	VMOVMSKPD    Y4, R12
-	MOVQ         (R10)(R12*8), R13
-	ADDQ         R11, R13
-	MOVQ         R13, (DI)(R9*2)
-	POPCNTQ      R12, R12
-	ADDQ         R12, R9
-	ADDQ         constants<>+320(SB), R11
-	ADDQ         $0x04, R8
-	CMPQ         R8, n+48(FP)
+	VMOVUPD      Y5, (AX)(R9*8)
+	VMOVUPD      Y6, (CX)(R9*8)
+	MOVQ         R9, R10
+	SHRQ         $0x03, R10
+	VMOVMSKPD    Y4, R11
+	SHLL         $0x04, R11
+	SHRL         $0x04, R8
+	ORL          R11, R8
+	MOVB         R8, (DI)(R10*1)
+	ADDQ         $0x04, R9
+	CMPQ         R9, n+48(FP)
 	JLT          loop1
-	MOVQ         R9, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -610,117 +821,118 @@ TEXT ·gammaFromPartsAVX2(SB), $0-32
 	MOVQ dst+0(FP), AX
 	MOVQ base+8(FP), CX
 	MOVQ boost+16(FP), DX
-	XORL BX, BX
 
 	// 2 vectors at a time
-	VMOVUPD constants<>+1280(SB), Y0
-	VMOVUPD constants<>+128(SB), Y1
-	VMOVUPD constants<>+960(SB), Y2
-	VMOVUPD constants<>+1312(SB), Y3
-	VMOVUPD constants<>+1344(SB), Y4
-	VMOVUPD constants<>+1376(SB), Y5
+	XORL    BX, BX
+	VMOVUPD constants<>+1120(SB), Y0
+	VMOVUPD constants<>+1152(SB), Y1
+	VMOVUPD constants<>+800(SB), Y2
+	VMOVUPD constants<>+1184(SB), Y3
+	VMOVUPD constants<>+1216(SB), Y4
 
 loop1:
+	VMOVUPD      Y1, Y5
+	VFMADD231PD  (DX)(BX*8), Y0, Y5
 	VMOVUPD      Y1, Y6
-	VFMADD231PD  (DX)(BX*8), Y0, Y6
-	VMOVUPD      Y1, Y7
-	VFMADD231PD  32(DX)(BX*8), Y0, Y7
+	VFMADD231PD  32(DX)(BX*8), Y0, Y6
+	VSUBPD       Y1, Y5, Y7
 	VSUBPD       Y1, Y6, Y8
-	VSUBPD       Y1, Y7, Y9
-	VMOVUPD      (DX)(BX*8), Y10
+	VMOVUPD      (DX)(BX*8), Y9
+	VFNMADD231PD Y2, Y7, Y9
+	VMOVUPD      32(DX)(BX*8), Y10
 	VFNMADD231PD Y2, Y8, Y10
-	VMOVUPD      32(DX)(BX*8), Y11
-	VFNMADD231PD Y2, Y9, Y11
+	VFNMADD213PD Y9, Y3, Y7
 	VFNMADD213PD Y10, Y3, Y8
-	VFNMADD213PD Y11, Y3, Y9
-	VMOVUPD      Y5, Y11
-	VFMADD231PD  Y8, Y4, Y11
-	VMOVUPD      Y5, Y10
-	VFMADD231PD  Y9, Y4, Y10
-	VMOVUPD      constants<>+1408(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VFMADD213PD  Y12, Y9, Y10
-	VMOVUPD      constants<>+1440(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VFMADD213PD  Y12, Y9, Y10
-	VMOVUPD      constants<>+1472(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VFMADD213PD  Y12, Y9, Y10
-	VMOVUPD      constants<>+1504(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VFMADD213PD  Y12, Y9, Y10
-	VMOVUPD      constants<>+1536(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VFMADD213PD  Y12, Y9, Y10
-	VMOVUPD      constants<>+1568(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VFMADD213PD  Y12, Y9, Y10
-	VMOVUPD      constants<>+1600(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VFMADD213PD  Y12, Y9, Y10
-	VMOVUPD      constants<>+1632(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VFMADD213PD  Y12, Y9, Y10
-	VMOVUPD      constants<>+64(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VFMADD213PD  Y12, Y9, Y10
-	VMOVUPD      constants<>+64(SB), Y12
-	VFMADD213PD  Y12, Y8, Y11
-	VFMADD213PD  Y12, Y9, Y10
-	VMOVUPD      constants<>+416(SB), Y12
-	VANDPD       (DX)(BX*8), Y12, Y9
-	VANDPD       32(DX)(BX*8), Y12, Y12
-	VMOVUPD      constants<>+1664(SB), Y8
-	VCMPPD       $0x15, Y8, Y9, Y9
-	VCMPPD       $0x15, Y8, Y12, Y8
+	VMOVUPD      constants<>+1248(SB), Y10
+	VMOVUPD      Y10, Y9
+	VFMADD231PD  Y7, Y4, Y9
+	VFMADD231PD  Y8, Y4, Y10
+	VMOVUPD      constants<>+1280(SB), Y11
+	VFMADD213PD  Y11, Y7, Y9
+	VFMADD213PD  Y11, Y8, Y10
+	VMOVUPD      constants<>+1312(SB), Y11
+	VFMADD213PD  Y11, Y7, Y9
+	VFMADD213PD  Y11, Y8, Y10
+	VMOVUPD      constants<>+1344(SB), Y11
+	VFMADD213PD  Y11, Y7, Y9
+	VFMADD213PD  Y11, Y8, Y10
+	VMOVUPD      constants<>+1376(SB), Y11
+	VFMADD213PD  Y11, Y7, Y9
+	VFMADD213PD  Y11, Y8, Y10
+	VMOVUPD      constants<>+1408(SB), Y11
+	VFMADD213PD  Y11, Y7, Y9
+	VFMADD213PD  Y11, Y8, Y10
+	VMOVUPD      constants<>+1440(SB), Y11
+	VFMADD213PD  Y11, Y7, Y9
+	VFMADD213PD  Y11, Y8, Y10
+	VMOVUPD      constants<>+1472(SB), Y11
+	VFMADD213PD  Y11, Y7, Y9
+	VFMADD213PD  Y11, Y8, Y10
+	VMOVUPD      constants<>+1504(SB), Y11
+	VFMADD213PD  Y11, Y7, Y9
+	VFMADD213PD  Y11, Y8, Y10
+	VMOVUPD      constants<>+64(SB), Y11
+	VFMADD213PD  Y11, Y7, Y9
+	VFMADD213PD  Y11, Y8, Y10
+	VMOVUPD      constants<>+64(SB), Y11
+	VFMADD213PD  Y11, Y7, Y9
+	VFMADD213PD  Y11, Y8, Y10
+	VMOVUPD      constants<>+256(SB), Y11
+	VANDPD       (DX)(BX*8), Y11, Y8
+	VANDPD       32(DX)(BX*8), Y11, Y11
+	VMOVUPD      constants<>+1536(SB), Y7
+	VCMPPD       $0x15, Y7, Y8, Y8
+	VCMPPD       $0x15, Y7, Y11, Y7
+	VPSLLQ       $0x34, Y5, Y11
 	VPSLLQ       $0x34, Y6, Y12
-	VPSLLQ       $0x34, Y7, Y13
-	VPADDQ       Y12, Y11, Y12
-	VPADDQ       Y13, Y10, Y13
-	VORPD        Y8, Y9, Y14
-	VMOVMSKPD    Y14, SI
+	VPADDQ       Y11, Y9, Y11
+	VPADDQ       Y12, Y10, Y12
+	VORPD        Y7, Y8, Y13
+	VMOVMSKPD    Y13, SI
 	TESTL        SI, SI
 	JEQ          skip2
-	VSUBPD       Y1, Y6, Y14
-	VMOVUPD      Y1, Y15
-	VFMADD231PD  constants<>+608(SB), Y14, Y15
-	VSUBPD       Y15, Y6, Y6
+	VSUBPD       Y1, Y5, Y13
+	VMOVUPD      Y1, Y14
+	VFMADD231PD  constants<>+448(SB), Y13, Y14
+	VSUBPD       Y14, Y5, Y5
+	VADDPD       Y1, Y5, Y5
+	VANDPD       constants<>+256(SB), Y13, Y15
+	VCMPPD       $0x1e, constants<>+1568(SB), Y15, Y15
+	VBLENDVPD    Y15, constants<>+288(SB), Y9, Y9
+	VPSLLQ       $0x34, Y14, Y14
+	VPADDQ       constants<>+64(SB), Y14, Y14
+	VMULPD       Y14, Y9, Y14
+	VPSLLQ       $0x34, Y5, Y5
+	VPADDQ       constants<>+64(SB), Y5, Y5
+	VMULPD       Y5, Y14, Y5
+	VCMPPD       $0x1e, constants<>+288(SB), Y13, Y13
+	VANDPD       constants<>+672(SB), Y13, Y13
+	VBLENDVPD    Y15, Y13, Y5, Y5
+	VBLENDVPD    Y8, Y5, Y11, Y11
+	VSUBPD       Y1, Y6, Y5
+	VMOVUPD      Y1, Y8
+	VFMADD231PD  constants<>+448(SB), Y5, Y8
+	VSUBPD       Y8, Y6, Y6
 	VADDPD       Y1, Y6, Y6
-	VPSLLQ       $0x34, Y15, Y15
-	VPADDQ       constants<>+64(SB), Y15, Y15
-	VMULPD       Y15, Y11, Y15
+	VANDPD       constants<>+256(SB), Y5, Y13
+	VCMPPD       $0x1e, constants<>+1568(SB), Y13, Y13
+	VBLENDVPD    Y13, constants<>+288(SB), Y10, Y10
+	VPSLLQ       $0x34, Y8, Y8
+	VPADDQ       constants<>+64(SB), Y8, Y8
+	VMULPD       Y8, Y10, Y8
 	VPSLLQ       $0x34, Y6, Y6
 	VPADDQ       constants<>+64(SB), Y6, Y6
-	VMULPD       Y6, Y15, Y6
-	VANDPD       constants<>+416(SB), Y14, Y15
-	VCMPPD       $0x1e, constants<>+1696(SB), Y15, Y15
-	VCMPPD       $0x1e, constants<>+448(SB), Y14, Y14
-	VANDPD       constants<>+832(SB), Y14, Y14
-	VBLENDVPD    Y15, Y14, Y6, Y6
-	VBLENDVPD    Y9, Y6, Y12, Y12
-	VSUBPD       Y1, Y7, Y6
-	VMOVUPD      Y1, Y9
-	VFMADD231PD  constants<>+608(SB), Y6, Y9
-	VSUBPD       Y9, Y7, Y7
-	VADDPD       Y1, Y7, Y7
-	VPSLLQ       $0x34, Y9, Y9
-	VPADDQ       constants<>+64(SB), Y9, Y9
-	VMULPD       Y9, Y10, Y9
-	VPSLLQ       $0x34, Y7, Y7
-	VPADDQ       constants<>+64(SB), Y7, Y7
-	VMULPD       Y7, Y9, Y7
-	VANDPD       constants<>+416(SB), Y6, Y9
-	VCMPPD       $0x1e, constants<>+1696(SB), Y9, Y9
-	VCMPPD       $0x1e, constants<>+448(SB), Y6, Y6
-	VANDPD       constants<>+832(SB), Y6, Y6
-	VBLENDVPD    Y9, Y6, Y7, Y7
-	VBLENDVPD    Y8, Y7, Y13, Y13
+	VMULPD       Y6, Y8, Y6
+	VCMPPD       $0x1e, constants<>+288(SB), Y5, Y5
+	VANDPD       constants<>+672(SB), Y5, Y5
+	VBLENDVPD    Y13, Y5, Y6, Y6
+	VBLENDVPD    Y7, Y6, Y12, Y12
 
 skip2:
-	VMULPD  (CX)(BX*8), Y12, Y12
-	VMULPD  32(CX)(BX*8), Y13, Y13
-	VMOVUPD Y12, (AX)(BX*8)
-	VMOVUPD Y13, 32(AX)(BX*8)
+	VMULPD  (CX)(BX*8), Y11, Y11
+	VMULPD  32(CX)(BX*8), Y12, Y12
+	VMOVUPD Y11, (AX)(BX*8)
+	VMOVUPD Y12, 32(AX)(BX*8)
 	ADDQ    $0x08, BX
 	CMPQ    BX, n+24(FP)
 	JLT     loop1
@@ -735,420 +947,416 @@ TEXT ·betaFromPartsAVX2(SB), $0-48
 	MOVQ aBoost+16(FP), DX
 	MOVQ bBase+24(FP), BX
 	MOVQ bBoost+32(FP), SI
-	XORL DI, DI
 
 	// 2 vectors at a time
-	VMOVUPD constants<>+416(SB), Y0
-	VMOVUPD constants<>+1248(SB), Y1
-	VMOVUPD constants<>+1280(SB), Y2
-	VMOVUPD constants<>+128(SB), Y3
+	XORL    DI, DI
+	VMOVUPD constants<>+256(SB), Y0
+	VMOVUPD constants<>+1088(SB), Y1
+	VMOVUPD constants<>+1120(SB), Y2
 
 loop1:
-	VMOVUPD      (DX)(DI*8), Y4
-	VSUBPD       (SI)(DI*8), Y4, Y4
-	VMOVUPD      32(DX)(DI*8), Y5
-	VSUBPD       32(SI)(DI*8), Y5, Y5
+	VMOVUPD      (DX)(DI*8), Y3
+	VSUBPD       (SI)(DI*8), Y3, Y3
+	VMOVUPD      32(DX)(DI*8), Y4
+	VSUBPD       32(SI)(DI*8), Y4, Y4
+	VANDPD       Y0, Y3, Y5
 	VANDPD       Y0, Y4, Y6
-	VANDPD       Y0, Y5, Y7
+	VXORPD       Y1, Y5, Y5
 	VXORPD       Y1, Y6, Y6
-	VXORPD       Y1, Y7, Y7
-	VMOVUPD      Y3, Y8
-	VFMADD231PD  Y2, Y6, Y8
-	VMOVUPD      Y3, Y9
-	VFMADD231PD  Y2, Y7, Y9
-	VSUBPD       Y3, Y8, Y10
-	VSUBPD       Y3, Y9, Y11
-	VMOVUPD      constants<>+960(SB), Y12
-	VMOVUPD      Y6, Y13
-	VFNMADD231PD Y12, Y10, Y13
-	VFNMADD213PD Y7, Y11, Y12
-	VMOVUPD      constants<>+1312(SB), Y14
-	VFNMADD213PD Y13, Y14, Y10
-	VFNMADD213PD Y12, Y14, Y11
-	VMOVUPD      constants<>+1344(SB), Y12
-	VMOVUPD      constants<>+1376(SB), Y14
-	VMOVUPD      Y14, Y13
-	VFMADD231PD  Y10, Y12, Y13
-	VFMADD213PD  Y14, Y11, Y12
-	VMOVUPD      constants<>+1408(SB), Y14
-	VFMADD213PD  Y14, Y10, Y13
-	VFMADD213PD  Y14, Y11, Y12
-	VMOVUPD      constants<>+1440(SB), Y14
-	VFMADD213PD  Y14, Y10, Y13
-	VFMADD213PD  Y14, Y11, Y12
-	VMOVUPD      constants<>+1472(SB), Y14
-	VFMADD213PD  Y14, Y10, Y13
-	VFMADD213PD  Y14, Y11, Y12
-	VMOVUPD      constants<>+1504(SB), Y14
-	VFMADD213PD  Y14, Y10, Y13
-	VFMADD213PD  Y14, Y11, Y12
-	VMOVUPD      constants<>+1536(SB), Y14
-	VFMADD213PD  Y14, Y10, Y13
-	VFMADD213PD  Y14, Y11, Y12
-	VMOVUPD      constants<>+1568(SB), Y14
-	VFMADD213PD  Y14, Y10, Y13
-	VFMADD213PD  Y14, Y11, Y12
-	VMOVUPD      constants<>+1600(SB), Y14
-	VFMADD213PD  Y14, Y10, Y13
-	VFMADD213PD  Y14, Y11, Y12
-	VMOVUPD      constants<>+1632(SB), Y14
-	VFMADD213PD  Y14, Y10, Y13
-	VFMADD213PD  Y14, Y11, Y12
-	VMOVUPD      constants<>+64(SB), Y14
-	VFMADD213PD  Y14, Y10, Y13
-	VFMADD213PD  Y14, Y11, Y12
-	VMOVUPD      constants<>+64(SB), Y14
-	VFMADD213PD  Y14, Y10, Y13
-	VFMADD213PD  Y14, Y11, Y12
+	VMOVUPD      constants<>+1152(SB), Y7
+	VMOVUPD      Y7, Y8
+	VFMADD231PD  Y2, Y5, Y8
+	VFMADD231PD  Y2, Y6, Y7
+	VMOVUPD      constants<>+1152(SB), Y9
+	VSUBPD       Y9, Y8, Y10
+	VSUBPD       Y9, Y7, Y9
+	VMOVUPD      constants<>+800(SB), Y11
+	VMOVUPD      Y5, Y12
+	VFNMADD231PD Y11, Y10, Y12
+	VFNMADD213PD Y6, Y9, Y11
+	VMOVUPD      constants<>+1184(SB), Y13
+	VFNMADD213PD Y12, Y13, Y10
+	VFNMADD213PD Y11, Y13, Y9
+	VMOVUPD      constants<>+1216(SB), Y11
+	VMOVUPD      constants<>+1248(SB), Y13
+	VMOVUPD      Y13, Y12
+	VFMADD231PD  Y10, Y11, Y12
+	VFMADD213PD  Y13, Y9, Y11
+	VMOVUPD      constants<>+1280(SB), Y13
+	VFMADD213PD  Y13, Y10, Y12
+	VFMADD213PD  Y13, Y9, Y11
+	VMOVUPD      constants<>+1312(SB), Y13
+	VFMADD213PD  Y13, Y10, Y12
+	VFMADD213PD  Y13, Y9, Y11
+	VMOVUPD      constants<>+1344(SB), Y13
+	VFMADD213PD  Y13, Y10, Y12
+	VFMADD213PD  Y13, Y9, Y11
+	VMOVUPD      constants<>+1376(SB), Y13
+	VFMADD213PD  Y13, Y10, Y12
+	VFMADD213PD  Y13, Y9, Y11
+	VMOVUPD      constants<>+1408(SB), Y13
+	VFMADD213PD  Y13, Y10, Y12
+	VFMADD213PD  Y13, Y9, Y11
+	VMOVUPD      constants<>+1440(SB), Y13
+	VFMADD213PD  Y13, Y10, Y12
+	VFMADD213PD  Y13, Y9, Y11
+	VMOVUPD      constants<>+1472(SB), Y13
+	VFMADD213PD  Y13, Y10, Y12
+	VFMADD213PD  Y13, Y9, Y11
+	VMOVUPD      constants<>+1504(SB), Y13
+	VFMADD213PD  Y13, Y10, Y12
+	VFMADD213PD  Y13, Y9, Y11
+	VMOVUPD      constants<>+64(SB), Y13
+	VFMADD213PD  Y13, Y10, Y12
+	VFMADD213PD  Y13, Y9, Y11
+	VMOVUPD      constants<>+64(SB), Y13
+	VFMADD213PD  Y13, Y10, Y12
+	VFMADD213PD  Y13, Y9, Y11
+	VANDPD       Y0, Y5, Y5
 	VANDPD       Y0, Y6, Y6
-	VANDPD       Y0, Y7, Y7
-	VMOVUPD      constants<>+1664(SB), Y14
-	VCMPPD       $0x15, Y14, Y6, Y6
-	VCMPPD       $0x15, Y14, Y7, Y14
-	VPSLLQ       $0x34, Y8, Y7
-	VPSLLQ       $0x34, Y9, Y11
-	VPADDQ       Y7, Y13, Y7
-	VPADDQ       Y11, Y12, Y11
-	VORPD        Y14, Y6, Y10
+	VMOVUPD      constants<>+1536(SB), Y13
+	VCMPPD       $0x15, Y13, Y5, Y5
+	VCMPPD       $0x15, Y13, Y6, Y13
+	VPSLLQ       $0x34, Y8, Y6
+	VPSLLQ       $0x34, Y7, Y9
+	VPADDQ       Y6, Y12, Y6
+	VPADDQ       Y9, Y11, Y9
+	VORPD        Y13, Y5, Y10
 	VMOVMSKPD    Y10, R8
 	TESTL        R8, R8
 	JEQ          skip2
-	VSUBPD       Y3, Y8, Y10
-	VMOVUPD      Y3, Y15
-	VFMADD231PD  constants<>+608(SB), Y10, Y15
-	VSUBPD       Y15, Y8, Y8
-	VADDPD       Y3, Y8, Y8
-	VPSLLQ       $0x34, Y15, Y15
-	VPADDQ       constants<>+64(SB), Y15, Y15
-	VMULPD       Y15, Y13, Y15
+	VSUBPD       constants<>+1152(SB), Y8, Y10
+	VMOVUPD      constants<>+1152(SB), Y14
+	VFMADD231PD  constants<>+448(SB), Y10, Y14
+	VSUBPD       Y14, Y8, Y8
+	VADDPD       constants<>+1152(SB), Y8, Y8
+	VANDPD       Y0, Y10, Y15
+	VCMPPD       $0x1e, constants<>+1568(SB), Y15, Y15
+	VBLENDVPD    Y15, constants<>+288(SB), Y12, Y12
+	VPSLLQ       $0x34, Y14, Y14
+	VPADDQ       constants<>+64(SB), Y14, Y14
+	VMULPD       Y14, Y12, Y14
 	VPSLLQ       $0x34, Y8, Y8
 	VPADDQ       constants<>+64(SB), Y8, Y8
-	VMULPD       Y8, Y15, Y8
-	VANDPD       Y0, Y10, Y15
-	VCMPPD       $0x1e, constants<>+1696(SB), Y15, Y15
-	VCMPPD       $0x1e, constants<>+448(SB), Y10, Y10
-	VANDPD       constants<>+832(SB), Y10, Y10
+	VMULPD       Y8, Y14, Y8
+	VCMPPD       $0x1e, constants<>+288(SB), Y10, Y10
+	VANDPD       constants<>+672(SB), Y10, Y10
 	VBLENDVPD    Y15, Y10, Y8, Y8
-	VBLENDVPD    Y6, Y8, Y7, Y7
-	VSUBPD       Y3, Y9, Y8
-	VMOVUPD      Y3, Y6
-	VFMADD231PD  constants<>+608(SB), Y8, Y6
-	VSUBPD       Y6, Y9, Y9
-	VADDPD       Y3, Y9, Y9
-	VPSLLQ       $0x34, Y6, Y6
-	VPADDQ       constants<>+64(SB), Y6, Y6
-	VMULPD       Y6, Y12, Y6
-	VPSLLQ       $0x34, Y9, Y9
-	VPADDQ       constants<>+64(SB), Y9, Y9
-	VMULPD       Y9, Y6, Y9
-	VANDPD       Y0, Y8, Y6
-	VCMPPD       $0x1e, constants<>+1696(SB), Y6, Y6
-	VCMPPD       $0x1e, constants<>+448(SB), Y8, Y8
-	VANDPD       constants<>+832(SB), Y8, Y8
-	VBLENDVPD    Y6, Y8, Y9, Y9
-	VBLENDVPD    Y14, Y9, Y11, Y11
+	VBLENDVPD    Y5, Y8, Y6, Y6
+	VSUBPD       constants<>+1152(SB), Y7, Y8
+	VMOVUPD      constants<>+1152(SB), Y5
+	VFMADD231PD  constants<>+448(SB), Y8, Y5
+	VSUBPD       Y5, Y7, Y7
+	VADDPD       constants<>+1152(SB), Y7, Y7
+	VANDPD       Y0, Y8, Y10
+	VCMPPD       $0x1e, constants<>+1568(SB), Y10, Y10
+	VBLENDVPD    Y10, constants<>+288(SB), Y11, Y11
+	VPSLLQ       $0x34, Y5, Y5
+	VPADDQ       constants<>+64(SB), Y5, Y5
+	VMULPD       Y5, Y11, Y5
+	VPSLLQ       $0x34, Y7, Y7
+	VPADDQ       constants<>+64(SB), Y7, Y7
+	VMULPD       Y7, Y5, Y7
+	VCMPPD       $0x1e, constants<>+288(SB), Y8, Y8
+	VANDPD       constants<>+672(SB), Y8, Y8
+	VBLENDVPD    Y10, Y8, Y7, Y7
+	VBLENDVPD    Y13, Y7, Y9, Y9
 
 skip2:
-	VMOVUPD     constants<>+448(SB), Y9
-	VCMPPD      $0x11, Y9, Y4, Y4
-	VCMPPD      $0x11, Y9, Y5, Y9
-	VMULPD      (CX)(DI*8), Y7, Y5
-	VMULPD      32(CX)(DI*8), Y11, Y14
+	VMOVUPD     constants<>+288(SB), Y7
+	VCMPPD      $0x11, Y7, Y3, Y3
+	VCMPPD      $0x11, Y7, Y4, Y7
+	VMULPD      (CX)(DI*8), Y6, Y4
+	VMULPD      32(CX)(DI*8), Y9, Y13
 	VMOVUPD     (CX)(DI*8), Y8
-	VBLENDVPD   Y4, Y5, Y8, Y8
-	VMOVUPD     32(CX)(DI*8), Y5
-	VBLENDVPD   Y9, Y14, Y5, Y5
-	VMULPD      (BX)(DI*8), Y7, Y7
-	VMULPD      32(BX)(DI*8), Y11, Y11
-	VBLENDVPD   Y4, (BX)(DI*8), Y7, Y7
-	VBLENDVPD   Y9, 32(BX)(DI*8), Y11, Y11
-	VMINPD      Y8, Y7, Y9
-	VMINPD      Y5, Y11, Y4
-	VMOVUPD     constants<>+608(SB), Y14
-	VMULPD      Y14, Y9, Y9
-	VMULPD      Y14, Y4, Y14
-	VMOVUPD     constants<>+608(SB), Y4
-	VMULPD      Y4, Y7, Y6
-	VMULPD      Y4, Y11, Y4
-	VMOVUPD     constants<>+608(SB), Y12
-	VFMADD231PD Y12, Y8, Y6
-	VFMADD213PD Y4, Y5, Y12
-	VDIVPD      Y6, Y9, Y6
-	VDIVPD      Y12, Y14, Y12
-	VCMPPD      $0x11, Y7, Y8, Y7
-	VCMPPD      $0x11, Y11, Y5, Y11
-	VMOVUPD     constants<>+64(SB), Y5
-	VSUBPD      Y6, Y5, Y8
-	VSUBPD      Y12, Y5, Y5
-	VBLENDVPD   Y7, Y6, Y8, Y8
-	VBLENDVPD   Y11, Y12, Y5, Y5
+	VBLENDVPD   Y3, Y4, Y8, Y8
+	VMOVUPD     32(CX)(DI*8), Y4
+	VBLENDVPD   Y7, Y13, Y4, Y4
+	VMULPD      (BX)(DI*8), Y6, Y6
+	VMULPD      32(BX)(DI*8), Y9, Y9
+	VBLENDVPD   Y3, (BX)(DI*8), Y6, Y6
+	VBLENDVPD   Y7, 32(BX)(DI*8), Y9, Y9
+	VMINPD      Y8, Y6, Y7
+	VMINPD      Y4, Y9, Y3
+	VMOVUPD     constants<>+448(SB), Y13
+	VMULPD      Y13, Y7, Y7
+	VMULPD      Y13, Y3, Y13
+	VMOVUPD     constants<>+448(SB), Y3
+	VMULPD      Y3, Y6, Y10
+	VMULPD      Y3, Y9, Y3
+	VMOVUPD     constants<>+448(SB), Y5
+	VFMADD231PD Y5, Y8, Y10
+	VFMADD213PD Y3, Y4, Y5
+	VDIVPD      Y10, Y7, Y10
+	VDIVPD      Y5, Y13, Y5
+	VCMPPD      $0x11, Y6, Y8, Y6
+	VCMPPD      $0x11, Y9, Y4, Y9
+	VMOVUPD     constants<>+64(SB), Y4
+	VSUBPD      Y10, Y4, Y8
+	VSUBPD      Y5, Y4, Y4
+	VBLENDVPD   Y6, Y10, Y8, Y8
+	VBLENDVPD   Y9, Y5, Y4, Y4
 	VMOVUPD     Y8, (AX)(DI*8)
-	VMOVUPD     Y5, 32(AX)(DI*8)
+	VMOVUPD     Y4, 32(AX)(DI*8)
 	ADDQ        $0x08, DI
 	CMPQ        DI, n+40(FP)
 	JLT         loop1
 	VZEROUPPER
 	RET
 
-// func startPoissonAVX2(count *float64, term *float64, slope *float64, lambda *float64, slots *uint16, n int) int
-// Requires: AVX, AVX2, FMA3, POPCNT
-TEXT ·startPoissonAVX2(SB), $0-56
+// func startPoissonAVX2(count *float64, term *float64, slope *float64, lambda *float64, marks *uint64, n int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·startPoissonAVX2(SB), $0-48
 	MOVQ count+0(FP), AX
 	MOVQ term+8(FP), CX
 	MOVQ slope+16(FP), DX
 	MOVQ lambda+24(FP), BX
-	MOVQ slots+32(FP), SI
+	MOVQ marks+32(FP), SI
 	XORL DI, DI
-	XORL R8, R8
-	XORL R10, R10
-	LEAQ constants<>+160(SB), R9
 
 	// 1 vectors at a time
-	VMOVUPD constants<>+448(SB), Y0
-	VMOVUPD constants<>+1248(SB), Y1
-	VMOVUPD constants<>+1728(SB), Y2
-	VMOVUPD constants<>+832(SB), Y3
-	VMOVUPD constants<>+1280(SB), Y4
-	VMOVUPD constants<>+128(SB), Y5
+	XORL    R8, R8
+	VMOVUPD constants<>+288(SB), Y0
+	VMOVUPD constants<>+1088(SB), Y1
+	VMOVUPD constants<>+1600(SB), Y2
+	VMOVUPD constants<>+672(SB), Y3
+	VMOVUPD constants<>+1120(SB), Y4
 
 loop1:
-	VCMPPD       $0x1e, (BX)(DI*8), Y0, Y6
-	VORPD        (BX)(DI*8), Y6, Y6
-	VXORPD       Y1, Y6, Y7
-	VCMPPD       $0x11, Y2, Y6, Y8
-	VCMPPD       $0x11, Y3, Y6, Y9
-	VBLENDVPD    Y9, Y0, Y6, Y10
-	VMOVUPD      Y5, Y11
-	VFMADD231PD  Y4, Y7, Y11
-	VSUBPD       Y5, Y11, Y12
-	VMOVUPD      Y7, Y13
-	VFNMADD231PD constants<>+960(SB), Y12, Y13
-	VFNMADD132PD constants<>+1312(SB), Y13, Y12
-	VMOVUPD      constants<>+1376(SB), Y13
-	VFMADD231PD  constants<>+1344(SB), Y12, Y13
-	VFMADD213PD  constants<>+1408(SB), Y12, Y13
-	VFMADD213PD  constants<>+1440(SB), Y12, Y13
-	VFMADD213PD  constants<>+1472(SB), Y12, Y13
-	VFMADD213PD  constants<>+1504(SB), Y12, Y13
-	VFMADD213PD  constants<>+1536(SB), Y12, Y13
-	VFMADD213PD  constants<>+1568(SB), Y12, Y13
-	VFMADD213PD  constants<>+1600(SB), Y12, Y13
-	VFMADD213PD  constants<>+1632(SB), Y12, Y13
-	VFMADD213PD  constants<>+64(SB), Y12, Y13
-	VFMADD213PD  constants<>+64(SB), Y12, Y13
-	VANDPD       constants<>+416(SB), Y7, Y7
-	VCMPPD       $0x15, constants<>+1664(SB), Y7, Y7
-	VPSLLQ       $0x34, Y11, Y12
-	VPADDQ       Y12, Y13, Y12
-	VMOVMSKPD    Y7, R11
-	TESTL        R11, R11
+	VCMPPD       $0x1e, (BX)(R8*8), Y0, Y5
+	VORPD        (BX)(R8*8), Y5, Y5
+	VXORPD       Y1, Y5, Y6
+	VCMPPD       $0x11, Y2, Y5, Y7
+	VCMPPD       $0x11, Y3, Y5, Y8
+	VBLENDVPD    Y8, Y0, Y5, Y9
+	VMOVUPD      constants<>+1152(SB), Y10
+	VFMADD231PD  Y4, Y6, Y10
+	VSUBPD       constants<>+1152(SB), Y10, Y11
+	VMOVUPD      Y6, Y12
+	VFNMADD231PD constants<>+800(SB), Y11, Y12
+	VFNMADD132PD constants<>+1184(SB), Y12, Y11
+	VMOVUPD      constants<>+1248(SB), Y12
+	VFMADD231PD  constants<>+1216(SB), Y11, Y12
+	VFMADD213PD  constants<>+1280(SB), Y11, Y12
+	VFMADD213PD  constants<>+1312(SB), Y11, Y12
+	VFMADD213PD  constants<>+1344(SB), Y11, Y12
+	VFMADD213PD  constants<>+1376(SB), Y11, Y12
+	VFMADD213PD  constants<>+1408(SB), Y11, Y12
+	VFMADD213PD  constants<>+1440(SB), Y11, Y12
+	VFMADD213PD  constants<>+1472(SB), Y11, Y12
+	VFMADD213PD  constants<>+1504(SB), Y11, Y12
+	VFMADD213PD  constants<>+64(SB), Y11, Y12
+	VFMADD213PD  constants<>+64(SB), Y11, Y12
+	VANDPD       constants<>+256(SB), Y6, Y6
+	VCMPPD       $0x15, constants<>+1536(SB), Y6, Y6
+	VPSLLQ       $0x34, Y10, Y11
+	VPADDQ       Y11, Y12, Y11
+	VMOVMSKPD    Y6, R9
+	TESTL        R9, R9
 	JEQ          skip2
-	VSUBPD       Y5, Y11, Y14
-	VMOVUPD      Y5, Y15
-	VFMADD231PD  constants<>+608(SB), Y14, Y15
-	VSUBPD       Y15, Y11, Y11
-	VADDPD       Y5, Y11, Y11
-	VPSLLQ       $0x34, Y15, Y15
-	VPADDQ       constants<>+64(SB), Y15, Y15
-	VMULPD       Y15, Y13, Y15
-	VPSLLQ       $0x34, Y11, Y11
-	VPADDQ       constants<>+64(SB), Y11, Y11
-	VMULPD       Y11, Y15, Y11
-	VANDPD       constants<>+416(SB), Y14, Y15
-	VCMPPD       $0x1e, constants<>+1696(SB), Y15, Y15
-	VCMPPD       $0x11, Y14, Y0, Y14
-	VANDPD       Y3, Y14, Y14
-	VBLENDVPD    Y15, Y14, Y11, Y11
-	VBLENDVPD    Y7, Y11, Y12, Y12
+	VSUBPD       constants<>+1152(SB), Y10, Y13
+	VMOVUPD      constants<>+1152(SB), Y14
+	VFMADD231PD  constants<>+448(SB), Y13, Y14
+	VSUBPD       Y14, Y10, Y10
+	VADDPD       constants<>+1152(SB), Y10, Y10
+	VANDPD       constants<>+256(SB), Y13, Y15
+	VCMPPD       $0x1e, constants<>+1568(SB), Y15, Y15
+	VBLENDVPD    Y15, Y0, Y12, Y12
+	VPSLLQ       $0x34, Y14, Y14
+	VPADDQ       constants<>+64(SB), Y14, Y14
+	VMULPD       Y14, Y12, Y14
+	VPSLLQ       $0x34, Y10, Y10
+	VPADDQ       constants<>+64(SB), Y10, Y10
+	VMULPD       Y10, Y14, Y10
+	VCMPPD       $0x11, Y13, Y0, Y13
+	VANDPD       Y3, Y13, Y13
+	VBLENDVPD    Y15, Y13, Y10, Y10
+	VBLENDVPD    Y6, Y10, Y11, Y11
 
 skip2:
-	VANDPD    Y12, Y8, Y12
-	VCMPPD    $0x12, Y6, Y2, Y8
-	VANDPD    Y9, Y8, Y9
-	VMOVUPD   Y10, (AX)(DI*8)
-	VMOVUPD   Y12, (CX)(DI*8)
-	VMOVUPD   Y6, (DX)(DI*8)
-	VMOVMSKPD Y9, R11
-	MOVQ      (R9)(R11*8), R12
-	ADDQ      R10, R12
-	MOVQ      R12, (SI)(R8*2)
-	POPCNTQ   R11, R11
-	ADDQ      R11, R8
-	ADDQ      constants<>+320(SB), R10
-	ADDQ      $0x04, DI
-	CMPQ      DI, n+40(FP)
+	VANDPD    Y11, Y7, Y11
+	VCMPPD    $0x12, Y5, Y2, Y7
+	VANDPD    Y8, Y7, Y8
+	VMOVUPD   Y9, (AX)(R8*8)
+	VMOVUPD   Y11, (CX)(R8*8)
+	VMOVUPD   Y5, (DX)(R8*8)
+	MOVQ      R8, R9
+	SHRQ      $0x03, R9
+	VMOVMSKPD Y8, R10
+	SHLL      $0x04, R10
+	SHRL      $0x04, DI
+	ORL       R10, DI
+	MOVB      DI, (SI)(R9*1)
+	ADDQ      $0x04, R8
+	CMPQ      R8, n+40(FP)
 	JLT       loop1
-	MOVQ      R8, ret+48(FP)
 	VZEROUPPER
 	RET
 
-// func startBinomialAVX2(count *float64, term *float64, slope *float64, offset *float64, size *float64, p *float64, slots *uint16, n int) int
-// Requires: AVX, AVX2, FMA3, POPCNT
-TEXT ·startBinomialAVX2(SB), $0-72
+// func startBinomialAVX2(count *float64, term *float64, slope *float64, offset *float64, size *float64, p *float64, marks *uint64, n int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·startBinomialAVX2(SB), $0-64
 	MOVQ count+0(FP), AX
 	MOVQ term+8(FP), CX
 	MOVQ slope+16(FP), DX
 	MOVQ offset+24(FP), BX
 	MOVQ size+32(FP), SI
 	MOVQ p+40(FP), DI
-	MOVQ slots+48(FP), R8
+	MOVQ marks+48(FP), R8
 	XORL R9, R9
-	XORL R10, R10
-	XORL R12, R12
-	LEAQ constants<>+160(SB), R11
 
 	// 1 vectors at a time
+	XORL    R10, R10
 	VMOVUPD constants<>+64(SB), Y0
-	VMOVUPD constants<>+1248(SB), Y1
-	VMOVUPD constants<>+640(SB), Y2
-	VMOVUPD constants<>+672(SB), Y3
+	VMOVUPD constants<>+1088(SB), Y1
+	VMOVUPD constants<>+480(SB), Y2
 
 loop1:
-	VSUBPD    (DI)(R9*8), Y0, Y4
-	VMINPD    (DI)(R9*8), Y4, Y4
-	VXORPD    Y1, Y4, Y5
-	VADDPD    Y0, Y5, Y6
-	VPADDQ    Y2, Y6, Y7
-	VANDPD    Y3, Y7, Y8
-	VPADDQ    constants<>+704(SB), Y8, Y8
-	VPSRLQ    $0x34, Y7, Y7
-	VORPD     constants<>+736(SB), Y7, Y7
-	VSUBPD    constants<>+768(SB), Y7, Y7
-	VCMPPD    $0x11, constants<>+800(SB), Y6, Y9
-	VCMPPD    $0x15, constants<>+832(SB), Y6, Y10
-	VORPD     Y10, Y9, Y10
-	VMOVMSKPD Y10, R13
-	TESTL     R13, R13
+	VSUBPD    (DI)(R10*8), Y0, Y3
+	VMINPD    (DI)(R10*8), Y3, Y3
+	VXORPD    Y1, Y3, Y4
+	VADDPD    Y0, Y4, Y5
+	VPADDQ    Y2, Y5, Y6
+	VANDPD    constants<>+512(SB), Y6, Y7
+	VPADDQ    constants<>+544(SB), Y7, Y7
+	VPSRLQ    $0x34, Y6, Y6
+	VORPD     constants<>+576(SB), Y6, Y6
+	VSUBPD    constants<>+608(SB), Y6, Y6
+	VCMPPD    $0x11, constants<>+640(SB), Y5, Y8
+	VCMPPD    $0x15, constants<>+672(SB), Y5, Y9
+	VORPD     Y9, Y8, Y9
+	VMOVMSKPD Y9, R11
+	TESTL     R11, R11
 	JEQ       skip2
-	VMULPD    constants<>+864(SB), Y6, Y9
-	VPADDQ    Y2, Y9, Y9
-	VANDPD    Y3, Y9, Y11
-	VPADDQ    constants<>+704(SB), Y11, Y11
-	VPSRLQ    $0x34, Y9, Y9
-	VORPD     constants<>+736(SB), Y9, Y9
-	VSUBPD    constants<>+896(SB), Y9, Y9
-	VCMPPD    $0x00, constants<>+448(SB), Y6, Y12
-	VCMPPD    $0x11, constants<>+448(SB), Y6, Y13
-	VORPD     Y6, Y13, Y13
-	VBLENDVPD Y12, constants<>+928(SB), Y13, Y13
-	VCMPPD    $0x1e, constants<>+448(SB), Y6, Y12
-	VCMPPD    $0x11, Y0, Y6, Y6
-	VANDPD    Y6, Y12, Y6
-	VBLENDVPD Y6, Y9, Y13, Y13
-	VBLENDVPD Y10, Y11, Y8, Y8
-	VBLENDVPD Y10, Y13, Y7, Y7
+	VMULPD    constants<>+704(SB), Y5, Y8
+	VPADDQ    Y2, Y8, Y8
+	VANDPD    constants<>+512(SB), Y8, Y10
+	VPADDQ    constants<>+544(SB), Y10, Y10
+	VPSRLQ    $0x34, Y8, Y8
+	VORPD     constants<>+576(SB), Y8, Y8
+	VSUBPD    constants<>+736(SB), Y8, Y8
+	VCMPPD    $0x00, constants<>+288(SB), Y5, Y11
+	VCMPPD    $0x11, constants<>+288(SB), Y5, Y12
+	VORPD     Y5, Y12, Y12
+	VBLENDVPD Y11, constants<>+768(SB), Y12, Y12
+	VCMPPD    $0x1e, constants<>+288(SB), Y5, Y11
+	VCMPPD    $0x11, Y0, Y5, Y5
+	VANDPD    Y5, Y11, Y5
+	VBLENDVPD Y5, Y8, Y12, Y12
+	VBLENDVPD Y9, Y10, Y7, Y7
+	VBLENDVPD Y9, Y12, Y6, Y6
 
 skip2:
-	VSUBPD       Y0, Y8, Y8
-	VADDPD       constants<>+992(SB), Y8, Y13
-	VDIVPD       Y13, Y8, Y13
-	VMULPD       Y13, Y13, Y10
-	VMOVUPD      constants<>+1056(SB), Y11
-	VFMADD231PD  constants<>+1024(SB), Y10, Y11
-	VFMADD213PD  constants<>+1088(SB), Y10, Y11
-	VFMADD213PD  constants<>+1120(SB), Y10, Y11
-	VFMADD213PD  constants<>+1152(SB), Y10, Y11
-	VFMADD213PD  constants<>+1184(SB), Y10, Y11
-	VFMADD213PD  constants<>+1216(SB), Y10, Y11
-	VFNMADD213PD Y8, Y10, Y11
-	VFNMADD213PD Y8, Y11, Y13
-	VFMADD132PD  constants<>+960(SB), Y13, Y7
-	VADDPD       Y0, Y5, Y13
-	VSUBPD       Y0, Y13, Y8
-	VSUBPD       Y8, Y5, Y8
-	VDIVPD       Y13, Y8, Y13
-	VCMPPD       $0x00, Y13, Y13, Y8
-	VANDPD       Y13, Y8, Y13
-	VADDPD       Y13, Y7, Y13
-	VANDPD       Y1, Y5, Y5
-	VORPD        Y5, Y13, Y5
-	VMULPD       (SI)(R9*8), Y5, Y5
-	VMOVUPD      constants<>+448(SB), Y13
-	VCMPPD       $0x1e, (SI)(R9*8), Y13, Y13
-	VROUNDPD     $0x09, (SI)(R9*8), Y7
-	VCMPPD       $0x04, (SI)(R9*8), Y7, Y7
-	VORPD        Y7, Y13, Y7
-	VCMPPD       $0x11, constants<>+448(SB), Y4, Y13
-	VORPD        Y13, Y7, Y13
-	VCMPPD       $0x04, constants<>+448(SB), Y4, Y7
-	VMULPD       (SI)(R9*8), Y4, Y8
-	VANDPD       Y8, Y7, Y8
-	VORPD        Y8, Y13, Y8
-	VSUBPD       Y4, Y0, Y13
-	VDIVPD       Y13, Y4, Y13
-	VMOVUPD      Y13, Y4
-	VFMADD231PD  (SI)(R9*8), Y13, Y4
-	VCMPPD       $0x11, constants<>+1728(SB), Y8, Y7
-	VCMPPD       $0x11, constants<>+832(SB), Y8, Y11
-	VBLENDVPD    Y11, constants<>+448(SB), Y8, Y10
-	VMOVUPD      constants<>+128(SB), Y9
-	VFMADD231PD  constants<>+1280(SB), Y5, Y9
-	VSUBPD       constants<>+128(SB), Y9, Y6
-	VMOVUPD      Y5, Y12
-	VFNMADD231PD constants<>+960(SB), Y6, Y12
-	VFNMADD132PD constants<>+1312(SB), Y12, Y6
-	VMOVUPD      constants<>+1376(SB), Y12
-	VFMADD231PD  constants<>+1344(SB), Y6, Y12
-	VFMADD213PD  constants<>+1408(SB), Y6, Y12
-	VFMADD213PD  constants<>+1440(SB), Y6, Y12
-	VFMADD213PD  constants<>+1472(SB), Y6, Y12
-	VFMADD213PD  constants<>+1504(SB), Y6, Y12
-	VFMADD213PD  constants<>+1536(SB), Y6, Y12
-	VFMADD213PD  constants<>+1568(SB), Y6, Y12
-	VFMADD213PD  constants<>+1600(SB), Y6, Y12
-	VFMADD213PD  constants<>+1632(SB), Y6, Y12
-	VFMADD213PD  Y0, Y6, Y12
-	VFMADD213PD  Y0, Y6, Y12
-	VANDPD       constants<>+416(SB), Y5, Y5
-	VCMPPD       $0x15, constants<>+1664(SB), Y5, Y5
-	VPSLLQ       $0x34, Y9, Y6
-	VPADDQ       Y6, Y12, Y6
-	VMOVMSKPD    Y5, R13
-	TESTL        R13, R13
+	VSUBPD       Y0, Y7, Y7
+	VADDPD       constants<>+832(SB), Y7, Y12
+	VDIVPD       Y12, Y7, Y12
+	VMULPD       Y12, Y12, Y9
+	VMOVUPD      constants<>+896(SB), Y10
+	VFMADD231PD  constants<>+864(SB), Y9, Y10
+	VFMADD213PD  constants<>+928(SB), Y9, Y10
+	VFMADD213PD  constants<>+960(SB), Y9, Y10
+	VFMADD213PD  constants<>+992(SB), Y9, Y10
+	VFMADD213PD  constants<>+1024(SB), Y9, Y10
+	VFMADD213PD  constants<>+1056(SB), Y9, Y10
+	VFNMADD213PD Y7, Y9, Y10
+	VFNMADD213PD Y7, Y10, Y12
+	VFMADD132PD  constants<>+800(SB), Y12, Y6
+	VADDPD       Y0, Y4, Y12
+	VSUBPD       Y0, Y12, Y7
+	VSUBPD       Y7, Y4, Y7
+	VDIVPD       Y12, Y7, Y12
+	VCMPPD       $0x00, Y12, Y12, Y7
+	VANDPD       Y12, Y7, Y12
+	VADDPD       Y12, Y6, Y12
+	VANDPD       Y1, Y4, Y4
+	VORPD        Y4, Y12, Y4
+	VMULPD       (SI)(R10*8), Y4, Y4
+	VMOVUPD      constants<>+288(SB), Y12
+	VCMPPD       $0x1e, (SI)(R10*8), Y12, Y12
+	VROUNDPD     $0x09, (SI)(R10*8), Y6
+	VCMPPD       $0x04, (SI)(R10*8), Y6, Y6
+	VORPD        Y6, Y12, Y6
+	VCMPPD       $0x11, constants<>+288(SB), Y3, Y12
+	VORPD        Y12, Y6, Y12
+	VCMPPD       $0x04, constants<>+288(SB), Y3, Y6
+	VMULPD       (SI)(R10*8), Y3, Y7
+	VANDPD       Y7, Y6, Y7
+	VORPD        Y7, Y12, Y7
+	VSUBPD       Y3, Y0, Y12
+	VDIVPD       Y12, Y3, Y12
+	VMOVUPD      Y12, Y3
+	VFMADD231PD  (SI)(R10*8), Y12, Y3
+	VCMPPD       $0x11, constants<>+1600(SB), Y7, Y6
+	VCMPPD       $0x11, constants<>+672(SB), Y7, Y10
+	VBLENDVPD    Y10, constants<>+288(SB), Y7, Y9
+	VMOVUPD      constants<>+1152(SB), Y8
+	VFMADD231PD  constants<>+1120(SB), Y4, Y8
+	VSUBPD       constants<>+1152(SB), Y8, Y5
+	VMOVUPD      Y4, Y11
+	VFNMADD231PD constants<>+800(SB), Y5, Y11
+	VFNMADD132PD constants<>+1184(SB), Y11, Y5
+	VMOVUPD      constants<>+1248(SB), Y11
+	VFMADD231PD  constants<>+1216(SB), Y5, Y11
+	VFMADD213PD  constants<>+1280(SB), Y5, Y11
+	VFMADD213PD  constants<>+1312(SB), Y5, Y11
+	VFMADD213PD  constants<>+1344(SB), Y5, Y11
+	VFMADD213PD  constants<>+1376(SB), Y5, Y11
+	VFMADD213PD  constants<>+1408(SB), Y5, Y11
+	VFMADD213PD  constants<>+1440(SB), Y5, Y11
+	VFMADD213PD  constants<>+1472(SB), Y5, Y11
+	VFMADD213PD  constants<>+1504(SB), Y5, Y11
+	VFMADD213PD  Y0, Y5, Y11
+	VFMADD213PD  Y0, Y5, Y11
+	VANDPD       constants<>+256(SB), Y4, Y4
+	VCMPPD       $0x15, constants<>+1536(SB), Y4, Y4
+	VPSLLQ       $0x34, Y8, Y5
+	VPADDQ       Y5, Y11, Y5
+	VMOVMSKPD    Y4, R11
+	TESTL        R11, R11
 	JEQ          skip3
-	VSUBPD       constants<>+128(SB), Y9, Y14
-	VMOVUPD      constants<>+128(SB), Y15
-	VFMADD231PD  constants<>+608(SB), Y14, Y15
-	VSUBPD       Y15, Y9, Y9
-	VADDPD       constants<>+128(SB), Y9, Y9
-	VPSLLQ       $0x34, Y15, Y15
-	VPADDQ       Y15, Y0, Y15
-	VMULPD       Y15, Y12, Y15
-	VPSLLQ       $0x34, Y9, Y9
-	VPADDQ       Y9, Y0, Y9
-	VMULPD       Y9, Y15, Y9
-	VANDPD       constants<>+416(SB), Y14, Y15
-	VCMPPD       $0x1e, constants<>+1696(SB), Y15, Y15
-	VCMPPD       $0x1e, constants<>+448(SB), Y14, Y14
-	VANDPD       constants<>+832(SB), Y14, Y14
-	VBLENDVPD    Y15, Y14, Y9, Y9
-	VBLENDVPD    Y5, Y9, Y6, Y6
+	VSUBPD       constants<>+1152(SB), Y8, Y13
+	VMOVUPD      constants<>+1152(SB), Y14
+	VFMADD231PD  constants<>+448(SB), Y13, Y14
+	VSUBPD       Y14, Y8, Y8
+	VADDPD       constants<>+1152(SB), Y8, Y8
+	VANDPD       constants<>+256(SB), Y13, Y15
+	VCMPPD       $0x1e, constants<>+1568(SB), Y15, Y15
+	VBLENDVPD    Y15, constants<>+288(SB), Y11, Y11
+	VPSLLQ       $0x34, Y14, Y14
+	VPADDQ       Y14, Y0, Y14
+	VMULPD       Y14, Y11, Y14
+	VPSLLQ       $0x34, Y8, Y8
+	VPADDQ       Y8, Y0, Y8
+	VMULPD       Y8, Y14, Y8
+	VCMPPD       $0x1e, constants<>+288(SB), Y13, Y13
+	VANDPD       constants<>+672(SB), Y13, Y13
+	VBLENDVPD    Y15, Y13, Y8, Y8
+	VBLENDVPD    Y4, Y8, Y5, Y5
 
 skip3:
-	VANDPD    Y6, Y7, Y6
-	VCMPPD    $0x1d, constants<>+1728(SB), Y8, Y8
-	VANDPD    Y11, Y8, Y11
-	VMOVUPD   Y10, (AX)(R9*8)
-	VMOVUPD   Y6, (CX)(R9*8)
-	VMOVUPD   Y4, (DX)(R9*8)
-	VMOVUPD   Y13, (BX)(R9*8)
-	VMOVMSKPD Y11, R13
-	MOVQ      (R11)(R13*8), R14
-	ADDQ      R12, R14
-	MOVQ      R14, (R8)(R10*2)
-	POPCNTQ   R13, R13
-	ADDQ      R13, R10
-	ADDQ      constants<>+320(SB), R12
-	ADDQ      $0x04, R9
-	CMPQ      R9, n+56(FP)
+	VANDPD    Y5, Y6, Y5
+	VCMPPD    $0x1d, constants<>+1600(SB), Y7, Y7
+	VANDPD    Y10, Y7, Y10
+	VMOVUPD   Y9, (AX)(R10*8)
+	VMOVUPD   Y5, (CX)(R10*8)
+	VMOVUPD   Y3, (DX)(R10*8)
+	VMOVUPD   Y12, (BX)(R10*8)
+	MOVQ      R10, R11
+	SHRQ      $0x03, R11
+	VMOVMSKPD Y10, R12
+	SHLL      $0x04, R12
+	SHRL      $0x04, R9
+	ORL       R12, R9
+	MOVB      R9, (R8)(R11*1)
+	ADDQ      $0x04, R10
+	CMPQ      R10, n+56(FP)
 	JLT       loop1
-	MOVQ      R10, ret+64(FP)
 	VZEROUPPER
 	RET
 
-// func searchCountsAVX2(nextCount *float64, nextRest *float64, nextTerm *float64, count *float64, rest *float64, term *float64, slope *float64, offset *float64, slots *uint16, k float64, n int) int
-// Requires: AVX, FMA3, POPCNT
-TEXT ·searchCountsAVX2(SB), $8-96
+// func searchCountsAVX2(nextCount *float64, nextRest *float64, nextTerm *float64, count *float64, rest *float64, term *float64, slope *float64, offset *float64, marks *uint64, k float64, n int)
+// Requires: AVX, FMA3
+TEXT ·searchCountsAVX2(SB), $0-88
 	MOVQ nextCount+0(FP), AX
 	MOVQ nextRest+8(FP), CX
 	MOVQ nextTerm+16(FP), DX
@@ -1157,42 +1365,40 @@ TEXT ·searchCountsAVX2(SB), $8-96
 	MOVQ term+40(FP), DI
 	MOVQ slope+48(FP), R8
 	MOVQ offset+56(FP), R9
-	MOVQ slots+64(FP), R10
+	MOVQ marks+64(FP), R10
 	XORL R11, R11
-	XORL R12, R12
-	XORL R14, R14
-	LEAQ constants<>+160(SB), R13
 
 	// 2 vectors at a time
+	XORL         R12, R12
 	VBROADCASTSD k+72(FP), Y0
 	VADDPD       constants<>+64(SB), Y0, Y1
 	VMOVUPD      constants<>+64(SB), Y2
 	VDIVPD       Y1, Y2, Y1
-	VADDPD       constants<>+992(SB), Y0, Y2
+	VADDPD       constants<>+832(SB), Y0, Y2
 	VMOVUPD      constants<>+64(SB), Y3
 	VDIVPD       Y2, Y3, Y2
-	VMOVUPD      constants<>+384(SB), Y3
+	VMOVUPD      constants<>+224(SB), Y3
 	VADDPD       Y3, Y0, Y3
 	VMOVUPD      constants<>+64(SB), Y4
 	VDIVPD       Y3, Y4, Y3
-	VMOVUPD      constants<>+1760(SB), Y4
+	VMOVUPD      constants<>+1632(SB), Y4
 	VADDPD       Y4, Y0, Y4
 	VMOVUPD      constants<>+64(SB), Y0
 	VDIVPD       Y4, Y0, Y4
-	VMOVUPD      constants<>+448(SB), Y0
-	VMOVUPD      constants<>+1792(SB), Y5
+	VMOVUPD      constants<>+288(SB), Y0
+	VMOVUPD      constants<>+1664(SB), Y5
 
 loop1:
-	VMOVUPD     (SI)(R11*8), Y6
-	VSUBPD      (DI)(R11*8), Y6, Y6
-	VMOVUPD     32(SI)(R11*8), Y7
-	VSUBPD      32(DI)(R11*8), Y7, Y7
-	VMOVUPD     (R9)(R11*8), Y8
-	VFMSUB231PD (R8)(R11*8), Y1, Y8
-	VMOVUPD     32(R9)(R11*8), Y9
-	VFMSUB231PD 32(R8)(R11*8), Y1, Y9
-	VMULPD      (DI)(R11*8), Y8, Y8
-	VMULPD      32(DI)(R11*8), Y9, Y9
+	VMOVUPD     (SI)(R12*8), Y6
+	VSUBPD      (DI)(R12*8), Y6, Y6
+	VMOVUPD     32(SI)(R12*8), Y7
+	VSUBPD      32(DI)(R12*8), Y7, Y7
+	VMOVUPD     (R9)(R12*8), Y8
+	VFMSUB231PD (R8)(R12*8), Y1, Y8
+	VMOVUPD     32(R9)(R12*8), Y9
+	VFMSUB231PD 32(R8)(R12*8), Y1, Y9
+	VMULPD      (DI)(R12*8), Y8, Y8
+	VMULPD      32(DI)(R12*8), Y9, Y9
 	VCMPPD      $0x11, Y6, Y0, Y10
 	VCMPPD      $0x11, Y7, Y0, Y11
 	VCMPPD      $0x11, Y8, Y5, Y12
@@ -1202,14 +1408,14 @@ loop1:
 	VMOVUPD     constants<>+64(SB), Y11
 	VANDPD      Y11, Y12, Y12
 	VANDPD      Y11, Y13, Y11
-	VADDPD      (BX)(R11*8), Y12, Y12
-	VADDPD      32(BX)(R11*8), Y11, Y11
+	VADDPD      (BX)(R12*8), Y12, Y12
+	VADDPD      32(BX)(R12*8), Y11, Y11
 	VSUBPD      Y8, Y6, Y6
 	VSUBPD      Y9, Y7, Y7
-	VMOVUPD     (R9)(R11*8), Y13
-	VFMSUB231PD (R8)(R11*8), Y2, Y13
-	VMOVUPD     32(R9)(R11*8), Y10
-	VFMSUB231PD 32(R8)(R11*8), Y2, Y10
+	VMOVUPD     (R9)(R12*8), Y13
+	VFMSUB231PD (R8)(R12*8), Y2, Y13
+	VMOVUPD     32(R9)(R12*8), Y10
+	VFMSUB231PD 32(R8)(R12*8), Y2, Y10
 	VMULPD      Y13, Y8, Y13
 	VMULPD      Y10, Y9, Y10
 	VCMPPD      $0x11, Y6, Y0, Y9
@@ -1225,10 +1431,10 @@ loop1:
 	VADDPD      Y8, Y11, Y8
 	VSUBPD      Y13, Y6, Y6
 	VSUBPD      Y10, Y7, Y7
-	VMOVUPD     (R9)(R11*8), Y11
-	VFMSUB231PD (R8)(R11*8), Y3, Y11
-	VMOVUPD     32(R9)(R11*8), Y12
-	VFMSUB231PD 32(R8)(R11*8), Y3, Y12
+	VMOVUPD     (R9)(R12*8), Y11
+	VFMSUB231PD (R8)(R12*8), Y3, Y11
+	VMOVUPD     32(R9)(R12*8), Y12
+	VFMSUB231PD 32(R8)(R12*8), Y3, Y12
 	VMULPD      Y11, Y13, Y11
 	VMULPD      Y12, Y10, Y12
 	VCMPPD      $0x11, Y6, Y0, Y10
@@ -1244,10 +1450,10 @@ loop1:
 	VADDPD      Y13, Y8, Y13
 	VSUBPD      Y11, Y6, Y6
 	VSUBPD      Y12, Y7, Y7
-	VMOVUPD     (R9)(R11*8), Y8
-	VFMSUB231PD (R8)(R11*8), Y4, Y8
-	VMOVUPD     32(R9)(R11*8), Y14
-	VFMSUB231PD 32(R8)(R11*8), Y4, Y14
+	VMOVUPD     (R9)(R12*8), Y8
+	VFMSUB231PD (R8)(R12*8), Y4, Y8
+	VMOVUPD     32(R9)(R12*8), Y14
+	VFMSUB231PD 32(R8)(R12*8), Y4, Y14
 	VMULPD      Y8, Y11, Y8
 	VMULPD      Y14, Y12, Y14
 	VCMPPD      $0x11, Y6, Y0, Y12
@@ -1261,112 +1467,109 @@ loop1:
 	VANDPD      Y11, Y10, Y11
 	VADDPD      Y12, Y15, Y12
 	VADDPD      Y11, Y13, Y11
-	VMOVUPD     Y12, (AX)(R11*8)
-	VMOVUPD     Y6, (CX)(R11*8)
-	VMOVUPD     Y8, (DX)(R11*8)
-	VMOVMSKPD   Y9, R15
-	MOVQ        (R13)(R15*8), BP
-	ADDQ        R14, BP
-	MOVQ        BP, (R10)(R12*2)
-	POPCNTQ     R15, R15
-	ADDQ        R15, R12
-	ADDQ        constants<>+320(SB), R14
-	VMOVUPD     Y11, 32(AX)(R11*8)
-	VMOVUPD     Y7, 32(CX)(R11*8)
-	VMOVUPD     Y14, 32(DX)(R11*8)
-	VMOVMSKPD   Y10, R15
-	MOVQ        (R13)(R15*8), BP
-	ADDQ        R14, BP
-	MOVQ        BP, (R10)(R12*2)
-	POPCNTQ     R15, R15
-	ADDQ        R15, R12
-	ADDQ        constants<>+320(SB), R14
-	ADDQ        $0x08, R11
-	CMPQ        R11, n+80(FP)
+	VMOVUPD     Y12, (AX)(R12*8)
+	VMOVUPD     Y6, (CX)(R12*8)
+	VMOVUPD     Y8, (DX)(R12*8)
+	MOVQ        R12, R13
+	SHRQ        $0x03, R13
+	VMOVMSKPD   Y9, R14
+	SHLL        $0x04, R14
+	SHRL        $0x04, R11
+	ORL         R14, R11
+	MOVB        R11, (R10)(R13*1)
+	VMOVUPD     Y11, 32(AX)(R12*8)
+	VMOVUPD     Y7, 32(CX)(R12*8)
+	VMOVUPD     Y14, 32(DX)(R12*8)
+	MOVQ        R12, R13
+	SHRQ        $0x03, R13
+	VMOVMSKPD   Y10, R14
+	SHLL        $0x04, R14
+	SHRL        $0x04, R11
+	ORL         R14, R11
+	MOVB        R11, (R10)(R13*1)
+	ADDQ        $0x08, R12
+	CMPQ        R12, n+80(FP)
 	JLT         loop1
-	MOVQ        R12, ret+88(FP)
 	VZEROUPPER
 	RET
 
-// func proposePoissonAVX2(count *float64, lambda *float64, u *float64, v *float64, slots *uint16, n int) int
-// Requires: AVX, AVX2, FMA3, POPCNT
-TEXT ·proposePoissonAVX2(SB), $64-56
+// func proposePoissonAVX2(count *float64, lambda *float64, u *float64, v *float64, marks *uint64, n int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·proposePoissonAVX2(SB), $64-48
 	MOVQ count+0(FP), AX
 	MOVQ lambda+8(FP), CX
 	MOVQ u+16(FP), DX
 	MOVQ v+24(FP), BX
-	MOVQ slots+32(FP), SI
-	XORL DI, DI
-	LEAQ 31(SP), R8
-	ANDQ $-32, R8
-	XORL R9, R9
-	XORL R11, R11
-	LEAQ constants<>+160(SB), R10
+	MOVQ marks+32(FP), SI
+	LEAQ 31(SP), DI
+	ANDQ $-32, DI
+	XORL R8, R8
 
 	// 1 vectors at a time
-	VMOVUPD constants<>+1824(SB), Y0
-	VMOVUPD constants<>+1856(SB), Y1
-	VMOVUPD constants<>+1888(SB), Y2
+	XORL    R9, R9
+	VMOVUPD constants<>+1696(SB), Y0
+	VMOVUPD constants<>+1728(SB), Y1
+	VMOVUPD constants<>+1760(SB), Y2
 
 loop1:
-	VSQRTPD     (CX)(DI*8), Y3
+	VSQRTPD     (CX)(R9*8), Y3
 	VFMADD213PD Y1, Y0, Y3
-	VMOVUPD     constants<>+1920(SB), Y4
+	VMOVUPD     constants<>+1792(SB), Y4
 	VFMADD231PD Y2, Y3, Y4
-	VMOVUPD     constants<>+1952(SB), Y5
-	VADDPD      (CX)(DI*8), Y5, Y5
-	VMOVUPD     (DX)(DI*8), Y6
-	VSUBPD      constants<>+608(SB), Y6, Y6
-	VANDPD      constants<>+416(SB), Y6, Y7
-	VMOVUPD     constants<>+608(SB), Y8
+	VMOVUPD     constants<>+1824(SB), Y5
+	VADDPD      (CX)(R9*8), Y5, Y5
+	VMOVUPD     (DX)(R9*8), Y6
+	VSUBPD      constants<>+448(SB), Y6, Y6
+	VANDPD      constants<>+256(SB), Y6, Y7
+	VMOVUPD     constants<>+448(SB), Y8
 	VSUBPD      Y7, Y8, Y7
 	VMOVUPD     constants<>+64(SB), Y8
 	VDIVPD      Y7, Y8, Y7
 	VMULPD      Y7, Y4, Y4
 	VROUNDPD    $0x09, Y5, Y8
 	VMOVUPD     Y3, Y9
-	VFMADD231PD constants<>+992(SB), Y4, Y9
+	VFMADD231PD constants<>+832(SB), Y4, Y9
 	VSUBPD      Y8, Y5, Y5
 	VFMADD213PD Y5, Y6, Y9
 	VROUNDPD    $0x09, Y9, Y9
 	VADDPD      Y8, Y9, Y8
 	VFMADD213PD Y3, Y7, Y4
-	VSUBPD      constants<>+1984(SB), Y3, Y3
-	VMOVUPD     constants<>+2016(SB), Y7
+	VSUBPD      constants<>+1856(SB), Y3, Y3
+	VMOVUPD     constants<>+1888(SB), Y7
 	VDIVPD      Y3, Y7, Y3
-	VADDPD      constants<>+2048(SB), Y3, Y3
-	VMULPD      (BX)(DI*8), Y3, Y3
+	VADDPD      constants<>+1920(SB), Y3, Y3
+	VMULPD      (BX)(R9*8), Y3, Y3
 	VDIVPD      Y4, Y3, Y4
 	VADDPD      constants<>+64(SB), Y8, Y3
-	VMULPD      (CX)(DI*8), Y4, Y4
-	VMOVUPD     constants<>+2080(SB), Y7
+	VMULPD      (CX)(R9*8), Y4, Y4
+	VMOVUPD     constants<>+1952(SB), Y7
 	VDIVPD      Y3, Y7, Y7
 	VSQRTPD     Y7, Y7
 	VMULPD      Y7, Y4, Y7
-	VPADDQ      constants<>+640(SB), Y7, Y4
-	VANDPD      constants<>+672(SB), Y4, Y9
-	VPADDQ      constants<>+704(SB), Y9, Y9
+	VPADDQ      constants<>+480(SB), Y7, Y4
+	VANDPD      constants<>+512(SB), Y4, Y9
+	VPADDQ      constants<>+544(SB), Y9, Y9
 	VPSRLQ      $0x34, Y4, Y4
-	VORPD       constants<>+736(SB), Y4, Y4
-	VSUBPD      constants<>+768(SB), Y4, Y4
-	VCMPPD      $0x11, constants<>+800(SB), Y7, Y5
-	VCMPPD      $0x15, constants<>+832(SB), Y7, Y6
+	VORPD       constants<>+576(SB), Y4, Y4
+	VSUBPD      constants<>+608(SB), Y4, Y4
+	VCMPPD      $0x11, constants<>+640(SB), Y7, Y5
+	VCMPPD      $0x15, constants<>+672(SB), Y7, Y6
 	VORPD       Y6, Y5, Y6
-	VMOVMSKPD   Y6, R12
-	TESTL       R12, R12
+	VMOVMSKPD   Y6, R10
+	TESTL       R10, R10
 	JEQ         skip2
-	VMULPD      constants<>+864(SB), Y7, Y5
-	VPADDQ      constants<>+640(SB), Y5, Y5
-	VANDPD      constants<>+672(SB), Y5, Y10
-	VPADDQ      constants<>+704(SB), Y10, Y10
+	VMULPD      constants<>+704(SB), Y7, Y5
+	VPADDQ      constants<>+480(SB), Y5, Y5
+	VANDPD      constants<>+512(SB), Y5, Y10
+	VPADDQ      constants<>+544(SB), Y10, Y10
 	VPSRLQ      $0x34, Y5, Y5
-	VORPD       constants<>+736(SB), Y5, Y5
-	VSUBPD      constants<>+896(SB), Y5, Y5
-	VCMPPD      $0x00, constants<>+448(SB), Y7, Y11
-	VCMPPD      $0x11, constants<>+448(SB), Y7, Y12
+	VORPD       constants<>+576(SB), Y5, Y5
+	VSUBPD      constants<>+736(SB), Y5, Y5
+	VCMPPD      $0x00, constants<>+288(SB), Y7, Y11
+	VCMPPD      $0x11, constants<>+288(SB), Y7, Y12
 	VORPD       Y7, Y12, Y12
-	VBLENDVPD   Y11, constants<>+928(SB), Y12, Y12
-	VCMPPD      $0x1e, constants<>+448(SB), Y7, Y11
+	VBLENDVPD   Y11, constants<>+768(SB), Y12, Y12
+	VCMPPD      $0x1e, constants<>+288(SB), Y7, Y11
 	VCMPPD      $0x11, constants<>+64(SB), Y7, Y7
 	VANDPD      Y7, Y11, Y7
 	VBLENDVPD   Y7, Y5, Y12, Y12
@@ -1375,49 +1578,49 @@ loop1:
 
 skip2:
 	VSUBPD       constants<>+64(SB), Y9, Y9
-	VADDPD       constants<>+992(SB), Y9, Y12
+	VADDPD       constants<>+832(SB), Y9, Y12
 	VDIVPD       Y12, Y9, Y12
 	VMULPD       Y12, Y12, Y6
-	VMOVUPD      constants<>+1056(SB), Y10
-	VFMADD231PD  constants<>+1024(SB), Y6, Y10
-	VFMADD213PD  constants<>+1088(SB), Y6, Y10
-	VFMADD213PD  constants<>+1120(SB), Y6, Y10
-	VFMADD213PD  constants<>+1152(SB), Y6, Y10
-	VFMADD213PD  constants<>+1184(SB), Y6, Y10
-	VFMADD213PD  constants<>+1216(SB), Y6, Y10
+	VMOVUPD      constants<>+896(SB), Y10
+	VFMADD231PD  constants<>+864(SB), Y6, Y10
+	VFMADD213PD  constants<>+928(SB), Y6, Y10
+	VFMADD213PD  constants<>+960(SB), Y6, Y10
+	VFMADD213PD  constants<>+992(SB), Y6, Y10
+	VFMADD213PD  constants<>+1024(SB), Y6, Y10
+	VFMADD213PD  constants<>+1056(SB), Y6, Y10
 	VFNMADD213PD Y9, Y6, Y10
 	VFNMADD213PD Y9, Y10, Y12
-	VFMADD132PD  constants<>+960(SB), Y12, Y4
-	VMOVUPD      (CX)(DI*8), Y12
+	VFMADD132PD  constants<>+800(SB), Y12, Y4
+	VMOVUPD      (CX)(R9*8), Y12
 	VSUBPD       Y3, Y12, Y12
 	VMOVUPD      constants<>+64(SB), Y9
 	VDIVPD       Y3, Y9, Y9
 	VMULPD       Y9, Y12, Y12
 	VADDPD       constants<>+64(SB), Y12, Y10
-	VPADDQ       constants<>+640(SB), Y10, Y6
-	VANDPD       constants<>+672(SB), Y6, Y5
-	VPADDQ       constants<>+704(SB), Y5, Y5
+	VPADDQ       constants<>+480(SB), Y10, Y6
+	VANDPD       constants<>+512(SB), Y6, Y5
+	VPADDQ       constants<>+544(SB), Y5, Y5
 	VPSRLQ       $0x34, Y6, Y6
-	VORPD        constants<>+736(SB), Y6, Y6
-	VSUBPD       constants<>+768(SB), Y6, Y6
-	VCMPPD       $0x11, constants<>+800(SB), Y10, Y7
-	VCMPPD       $0x15, constants<>+832(SB), Y10, Y11
+	VORPD        constants<>+576(SB), Y6, Y6
+	VSUBPD       constants<>+608(SB), Y6, Y6
+	VCMPPD       $0x11, constants<>+640(SB), Y10, Y7
+	VCMPPD       $0x15, constants<>+672(SB), Y10, Y11
 	VORPD        Y11, Y7, Y11
-	VMOVMSKPD    Y11, R12
-	TESTL        R12, R12
+	VMOVMSKPD    Y11, R10
+	TESTL        R10, R10
 	JEQ          skip3
-	VMULPD       constants<>+864(SB), Y10, Y7
-	VPADDQ       constants<>+640(SB), Y7, Y7
-	VANDPD       constants<>+672(SB), Y7, Y13
-	VPADDQ       constants<>+704(SB), Y13, Y13
+	VMULPD       constants<>+704(SB), Y10, Y7
+	VPADDQ       constants<>+480(SB), Y7, Y7
+	VANDPD       constants<>+512(SB), Y7, Y13
+	VPADDQ       constants<>+544(SB), Y13, Y13
 	VPSRLQ       $0x34, Y7, Y7
-	VORPD        constants<>+736(SB), Y7, Y7
-	VSUBPD       constants<>+896(SB), Y7, Y7
-	VCMPPD       $0x00, constants<>+448(SB), Y10, Y14
-	VCMPPD       $0x11, constants<>+448(SB), Y10, Y15
+	VORPD        constants<>+576(SB), Y7, Y7
+	VSUBPD       constants<>+736(SB), Y7, Y7
+	VCMPPD       $0x00, constants<>+288(SB), Y10, Y14
+	VCMPPD       $0x11, constants<>+288(SB), Y10, Y15
 	VORPD        Y10, Y15, Y15
-	VBLENDVPD    Y14, constants<>+928(SB), Y15, Y15
-	VCMPPD       $0x1e, constants<>+448(SB), Y10, Y14
+	VBLENDVPD    Y14, constants<>+768(SB), Y15, Y15
+	VCMPPD       $0x1e, constants<>+288(SB), Y10, Y14
 	VCMPPD       $0x11, constants<>+64(SB), Y10, Y10
 	VANDPD       Y10, Y14, Y10
 	VBLENDVPD    Y10, Y7, Y15, Y15
@@ -1425,164 +1628,161 @@ skip2:
 	VBLENDVPD    Y11, Y15, Y6, Y6
 
 skip3:
-	VCMPPD       $0x00, constants<>+448(SB), Y6, Y15
+	VCMPPD       $0x00, constants<>+288(SB), Y6, Y15
 	VSUBPD       constants<>+64(SB), Y5, Y5
 	VBLENDVPD    Y15, Y12, Y5, Y5
 	VSUBPD       Y12, Y5, Y12
-	VFMADD132PD  constants<>+960(SB), Y12, Y6
-	VADDPD       constants<>+992(SB), Y5, Y12
+	VFMADD132PD  constants<>+800(SB), Y12, Y6
+	VADDPD       constants<>+832(SB), Y5, Y12
 	VDIVPD       Y12, Y5, Y12
 	VMULPD       Y12, Y12, Y15
-	VMOVUPD      constants<>+1056(SB), Y11
-	VFMADD231PD  constants<>+1024(SB), Y15, Y11
-	VFMADD213PD  constants<>+1088(SB), Y15, Y11
-	VFMADD213PD  constants<>+1120(SB), Y15, Y11
-	VFMADD213PD  constants<>+1152(SB), Y15, Y11
-	VFMADD213PD  constants<>+1184(SB), Y15, Y11
-	VFMADD213PD  constants<>+1216(SB), Y15, Y11
+	VMOVUPD      constants<>+896(SB), Y11
+	VFMADD231PD  constants<>+864(SB), Y15, Y11
+	VFMADD213PD  constants<>+928(SB), Y15, Y11
+	VFMADD213PD  constants<>+960(SB), Y15, Y11
+	VFMADD213PD  constants<>+992(SB), Y15, Y11
+	VFMADD213PD  constants<>+1024(SB), Y15, Y11
+	VFMADD213PD  constants<>+1056(SB), Y15, Y11
 	VFNMADD213PD Y5, Y15, Y11
 	VFNMADD213PD Y6, Y11, Y12
 	VMULPD       Y3, Y12, Y12
-	VMINPD       constants<>+2112(SB), Y3, Y6
-	VMOVUPD      constants<>+448(SB), Y11
+	VMINPD       constants<>+1984(SB), Y3, Y6
+	VMOVUPD      constants<>+288(SB), Y11
 	VMAXPD       Y6, Y11, Y6
-	VADDPD       constants<>+128(SB), Y6, Y6
-	VMOVUPD      Y6, (R8)
-	LEAQ         constants<>+2304(SB), R12
-	MOVL         (R8), R13
-	ADDQ         R13, R13
-	VMOVUPD      (R12)(R13*8), X11
-	MOVL         8(R8), R13
-	ADDQ         R13, R13
-	VMOVUPD      (R12)(R13*8), X5
-	MOVL         16(R8), R13
-	ADDQ         R13, R13
-	VINSERTF128  $0x01, (R12)(R13*8), Y11, Y11
-	MOVL         24(R8), R13
-	ADDQ         R13, R13
-	VINSERTF128  $0x01, (R12)(R13*8), Y5, Y5
+	VADDPD       constants<>+1152(SB), Y6, Y6
+	VMOVUPD      Y6, (DI)
+	LEAQ         constants<>+2176(SB), R10
+	MOVL         (DI), R11
+	ADDQ         R11, R11
+	VMOVUPD      (R10)(R11*8), X11
+	MOVL         8(DI), R11
+	ADDQ         R11, R11
+	VMOVUPD      (R10)(R11*8), X5
+	MOVL         16(DI), R11
+	ADDQ         R11, R11
+	VINSERTF128  $0x01, (R10)(R11*8), Y11, Y11
+	MOVL         24(DI), R11
+	ADDQ         R11, R11
+	VINSERTF128  $0x01, (R10)(R11*8), Y5, Y5
 	VUNPCKLPD    Y5, Y11, Y6
 	VUNPCKHPD    Y5, Y11, Y11
 	VMULPD       Y9, Y9, Y11
-	VMOVUPD      constants<>+2176(SB), Y5
-	VFMADD231PD  constants<>+2144(SB), Y11, Y5
-	VFMADD213PD  constants<>+2208(SB), Y11, Y5
-	VFMADD213PD  constants<>+2240(SB), Y11, Y5
-	VFMADD213PD  constants<>+2272(SB), Y11, Y5
+	VMOVUPD      constants<>+2048(SB), Y5
+	VFMADD231PD  constants<>+2016(SB), Y11, Y5
+	VFMADD213PD  constants<>+2080(SB), Y11, Y5
+	VFMADD213PD  constants<>+2112(SB), Y11, Y5
+	VFMADD213PD  constants<>+2144(SB), Y11, Y5
 	VMULPD       Y9, Y5, Y9
-	VCMPPD       $0x11, constants<>+2112(SB), Y3, Y3
+	VCMPPD       $0x11, constants<>+1984(SB), Y3, Y3
 	VBLENDVPD    Y3, Y6, Y9, Y9
 	VSUBPD       Y9, Y12, Y9
 	VCMPPD       $0x16, Y9, Y4, Y9
-	VCMPPD       $0x11, constants<>+448(SB), Y8, Y4
+	VCMPPD       $0x11, constants<>+288(SB), Y8, Y4
 	VORPD        Y4, Y9, Y4
-	VMOVUPD      Y8, (AX)(DI*8)
-	VMOVMSKPD    Y4, R12
-	MOVQ         (R10)(R12*8), R13
-	ADDQ         R11, R13
-	MOVQ         R13, (SI)(R9*2)
-	POPCNTQ      R12, R12
-	ADDQ         R12, R9
-	ADDQ         constants<>+320(SB), R11
-	ADDQ         $0x04, DI
-	CMPQ         DI, n+40(FP)
+	VMOVUPD      Y8, (AX)(R9*8)
+	MOVQ         R9, R10
+	SHRQ         $0x03, R10
+	VMOVMSKPD    Y4, R11
+	SHLL         $0x04, R11
+	SHRL         $0x04, R8
+	ORL          R11, R8
+	MOVB         R8, (SI)(R10*1)
+	ADDQ         $0x04, R9
+	CMPQ         R9, n+40(FP)
 	JLT          loop1
-	MOVQ         R9, ret+48(FP)
 	VZEROUPPER
 	RET
 
-// func proposeBinomialAVX2(count *float64, size *float64, p *float64, u *float64, v *float64, slots *uint16, n int) int
-// Requires: AVX, AVX2, FMA3, POPCNT
-TEXT ·proposeBinomialAVX2(SB), $64-64
+// func proposeBinomialAVX2(count *float64, size *float64, p *float64, u *float64, v *float64, marks *uint64, n int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·proposeBinomialAVX2(SB), $64-56
 	MOVQ count+0(FP), AX
 	MOVQ size+8(FP), CX
 	MOVQ p+16(FP), DX
 	MOVQ u+24(FP), BX
 	MOVQ v+32(FP), SI
-	MOVQ slots+40(FP), DI
-	XORL R8, R8
-	LEAQ 31(SP), R9
-	ANDQ $-32, R9
-	XORL R10, R10
-	XORL R12, R12
-	LEAQ constants<>+160(SB), R11
+	MOVQ marks+40(FP), DI
+	LEAQ 31(SP), R8
+	ANDQ $-32, R8
+	XORL R9, R9
 
 	// 1 vectors at a time
+	XORL    R10, R10
 	VMOVUPD constants<>+64(SB), Y0
 
 loop1:
-	VSUBPD       (DX)(R8*8), Y0, Y1
-	VMINPD       (DX)(R8*8), Y1, Y1
-	VMULPD       (CX)(R8*8), Y1, Y2
+	VSUBPD       (DX)(R10*8), Y0, Y1
+	VMINPD       (DX)(R10*8), Y1, Y1
+	VMULPD       (CX)(R10*8), Y1, Y2
 	VMOVUPD      Y2, Y3
 	VFNMADD231PD Y1, Y2, Y3
 	VSQRTPD      Y3, Y3
-	VMOVUPD      constants<>+2592(SB), Y4
-	VFMADD231PD  constants<>+1824(SB), Y3, Y4
-	VMOVUPD      constants<>+2656(SB), Y5
-	VFMADD231PD  constants<>+2624(SB), Y4, Y5
-	VFMADD231PD  constants<>+2688(SB), Y1, Y5
-	VADDPD       constants<>+608(SB), Y2, Y6
-	VMOVUPD      (BX)(R8*8), Y7
-	VSUBPD       constants<>+608(SB), Y7, Y7
-	VANDPD       constants<>+416(SB), Y7, Y8
-	VMOVUPD      constants<>+608(SB), Y9
+	VMOVUPD      constants<>+2464(SB), Y4
+	VFMADD231PD  constants<>+1696(SB), Y3, Y4
+	VMOVUPD      constants<>+2528(SB), Y5
+	VFMADD231PD  constants<>+2496(SB), Y4, Y5
+	VFMADD231PD  constants<>+2560(SB), Y1, Y5
+	VADDPD       constants<>+448(SB), Y2, Y6
+	VMOVUPD      (BX)(R10*8), Y7
+	VSUBPD       constants<>+448(SB), Y7, Y7
+	VANDPD       constants<>+256(SB), Y7, Y8
+	VMOVUPD      constants<>+448(SB), Y9
 	VSUBPD       Y8, Y9, Y8
 	VDIVPD       Y8, Y0, Y8
 	VMULPD       Y8, Y5, Y5
 	VROUNDPD     $0x09, Y6, Y9
 	VMOVUPD      Y4, Y10
-	VFMADD231PD  constants<>+992(SB), Y5, Y10
+	VFMADD231PD  constants<>+832(SB), Y5, Y10
 	VSUBPD       Y9, Y6, Y6
 	VFMADD213PD  Y6, Y7, Y10
 	VROUNDPD     $0x09, Y10, Y10
 	VADDPD       Y9, Y10, Y9
 	VFMADD213PD  Y4, Y8, Y5
-	VMOVUPD      constants<>+2720(SB), Y8
+	VMOVUPD      constants<>+2592(SB), Y8
 	VDIVPD       Y4, Y8, Y4
-	VADDPD       constants<>+2752(SB), Y4, Y4
+	VADDPD       constants<>+2624(SB), Y4, Y4
 	VMULPD       Y3, Y4, Y3
-	VMULPD       (SI)(R8*8), Y3, Y3
+	VMULPD       (SI)(R10*8), Y3, Y3
 	VDIVPD       Y5, Y3, Y5
 	VADDPD       Y1, Y2, Y1
 	VROUNDPD     $0x09, Y1, Y1
 	VADDPD       Y0, Y1, Y3
 	VADDPD       Y0, Y9, Y4
 	VDIVPD       Y4, Y3, Y4
-	VMOVUPD      (CX)(R8*8), Y3
+	VMOVUPD      (CX)(R10*8), Y3
 	VSUBPD       Y1, Y3, Y3
 	VADDPD       Y0, Y3, Y3
-	VMOVUPD      (CX)(R8*8), Y8
+	VMOVUPD      (CX)(R10*8), Y8
 	VSUBPD       Y9, Y8, Y8
 	VADDPD       Y0, Y8, Y8
 	VDIVPD       Y8, Y3, Y8
 	VMULPD       Y8, Y4, Y8
 	VSQRTPD      Y8, Y8
 	VMULPD       Y8, Y5, Y8
-	VPADDQ       constants<>+640(SB), Y8, Y5
-	VANDPD       constants<>+672(SB), Y5, Y4
-	VPADDQ       constants<>+704(SB), Y4, Y4
+	VPADDQ       constants<>+480(SB), Y8, Y5
+	VANDPD       constants<>+512(SB), Y5, Y4
+	VPADDQ       constants<>+544(SB), Y4, Y4
 	VPSRLQ       $0x34, Y5, Y5
-	VORPD        constants<>+736(SB), Y5, Y5
-	VSUBPD       constants<>+768(SB), Y5, Y5
-	VCMPPD       $0x11, constants<>+800(SB), Y8, Y3
-	VCMPPD       $0x15, constants<>+832(SB), Y8, Y10
+	VORPD        constants<>+576(SB), Y5, Y5
+	VSUBPD       constants<>+608(SB), Y5, Y5
+	VCMPPD       $0x11, constants<>+640(SB), Y8, Y3
+	VCMPPD       $0x15, constants<>+672(SB), Y8, Y10
 	VORPD        Y10, Y3, Y10
-	VMOVMSKPD    Y10, R13
-	TESTL        R13, R13
+	VMOVMSKPD    Y10, R11
+	TESTL        R11, R11
 	JEQ          skip2
-	VMULPD       constants<>+864(SB), Y8, Y3
-	VPADDQ       constants<>+640(SB), Y3, Y3
-	VANDPD       constants<>+672(SB), Y3, Y6
-	VPADDQ       constants<>+704(SB), Y6, Y6
+	VMULPD       constants<>+704(SB), Y8, Y3
+	VPADDQ       constants<>+480(SB), Y3, Y3
+	VANDPD       constants<>+512(SB), Y3, Y6
+	VPADDQ       constants<>+544(SB), Y6, Y6
 	VPSRLQ       $0x34, Y3, Y3
-	VORPD        constants<>+736(SB), Y3, Y3
-	VSUBPD       constants<>+896(SB), Y3, Y3
-	VCMPPD       $0x00, constants<>+448(SB), Y8, Y7
-	VCMPPD       $0x11, constants<>+448(SB), Y8, Y11
+	VORPD        constants<>+576(SB), Y3, Y3
+	VSUBPD       constants<>+736(SB), Y3, Y3
+	VCMPPD       $0x00, constants<>+288(SB), Y8, Y7
+	VCMPPD       $0x11, constants<>+288(SB), Y8, Y11
 	VORPD        Y8, Y11, Y11
-	VBLENDVPD    Y7, constants<>+928(SB), Y11, Y11
-	VCMPPD       $0x1e, constants<>+448(SB), Y8, Y7
+	VBLENDVPD    Y7, constants<>+768(SB), Y11, Y11
+	VCMPPD       $0x1e, constants<>+288(SB), Y8, Y7
 	VCMPPD       $0x11, Y0, Y8, Y8
 	VANDPD       Y8, Y7, Y8
 	VBLENDVPD    Y8, Y3, Y11, Y11
@@ -1591,49 +1791,49 @@ loop1:
 
 skip2:
 	VSUBPD       Y0, Y4, Y4
-	VADDPD       constants<>+992(SB), Y4, Y11
+	VADDPD       constants<>+832(SB), Y4, Y11
 	VDIVPD       Y11, Y4, Y11
 	VMULPD       Y11, Y11, Y10
-	VMOVUPD      constants<>+1056(SB), Y6
-	VFMADD231PD  constants<>+1024(SB), Y10, Y6
-	VFMADD213PD  constants<>+1088(SB), Y10, Y6
-	VFMADD213PD  constants<>+1120(SB), Y10, Y6
-	VFMADD213PD  constants<>+1152(SB), Y10, Y6
-	VFMADD213PD  constants<>+1184(SB), Y10, Y6
-	VFMADD213PD  constants<>+1216(SB), Y10, Y6
+	VMOVUPD      constants<>+896(SB), Y6
+	VFMADD231PD  constants<>+864(SB), Y10, Y6
+	VFMADD213PD  constants<>+928(SB), Y10, Y6
+	VFMADD213PD  constants<>+960(SB), Y10, Y6
+	VFMADD213PD  constants<>+992(SB), Y10, Y6
+	VFMADD213PD  constants<>+1024(SB), Y10, Y6
+	VFMADD213PD  constants<>+1056(SB), Y10, Y6
 	VFNMADD213PD Y4, Y10, Y6
 	VFNMADD213PD Y4, Y6, Y11
-	VFMADD132PD  constants<>+960(SB), Y11, Y5
+	VFMADD132PD  constants<>+800(SB), Y11, Y5
 	VADDPD       Y0, Y1, Y11
 	VSUBPD       Y1, Y2, Y4
 	VSUBPD       Y0, Y4, Y4
 	VDIVPD       Y11, Y0, Y6
 	VMULPD       Y6, Y4, Y4
 	VADDPD       Y0, Y4, Y10
-	VPADDQ       constants<>+640(SB), Y10, Y3
-	VANDPD       constants<>+672(SB), Y3, Y8
-	VPADDQ       constants<>+704(SB), Y8, Y8
+	VPADDQ       constants<>+480(SB), Y10, Y3
+	VANDPD       constants<>+512(SB), Y3, Y8
+	VPADDQ       constants<>+544(SB), Y8, Y8
 	VPSRLQ       $0x34, Y3, Y3
-	VORPD        constants<>+736(SB), Y3, Y3
-	VSUBPD       constants<>+768(SB), Y3, Y3
-	VCMPPD       $0x11, constants<>+800(SB), Y10, Y7
-	VCMPPD       $0x15, constants<>+832(SB), Y10, Y12
+	VORPD        constants<>+576(SB), Y3, Y3
+	VSUBPD       constants<>+608(SB), Y3, Y3
+	VCMPPD       $0x11, constants<>+640(SB), Y10, Y7
+	VCMPPD       $0x15, constants<>+672(SB), Y10, Y12
 	VORPD        Y12, Y7, Y12
-	VMOVMSKPD    Y12, R13
-	TESTL        R13, R13
+	VMOVMSKPD    Y12, R11
+	TESTL        R11, R11
 	JEQ          skip3
-	VMULPD       constants<>+864(SB), Y10, Y7
-	VPADDQ       constants<>+640(SB), Y7, Y7
-	VANDPD       constants<>+672(SB), Y7, Y13
-	VPADDQ       constants<>+704(SB), Y13, Y13
+	VMULPD       constants<>+704(SB), Y10, Y7
+	VPADDQ       constants<>+480(SB), Y7, Y7
+	VANDPD       constants<>+512(SB), Y7, Y13
+	VPADDQ       constants<>+544(SB), Y13, Y13
 	VPSRLQ       $0x34, Y7, Y7
-	VORPD        constants<>+736(SB), Y7, Y7
-	VSUBPD       constants<>+896(SB), Y7, Y7
-	VCMPPD       $0x00, constants<>+448(SB), Y10, Y14
-	VCMPPD       $0x11, constants<>+448(SB), Y10, Y15
+	VORPD        constants<>+576(SB), Y7, Y7
+	VSUBPD       constants<>+736(SB), Y7, Y7
+	VCMPPD       $0x00, constants<>+288(SB), Y10, Y14
+	VCMPPD       $0x11, constants<>+288(SB), Y10, Y15
 	VORPD        Y10, Y15, Y15
-	VBLENDVPD    Y14, constants<>+928(SB), Y15, Y15
-	VCMPPD       $0x1e, constants<>+448(SB), Y10, Y14
+	VBLENDVPD    Y14, constants<>+768(SB), Y15, Y15
+	VCMPPD       $0x1e, constants<>+288(SB), Y10, Y14
 	VCMPPD       $0x11, Y0, Y10, Y10
 	VANDPD       Y10, Y14, Y10
 	VBLENDVPD    Y10, Y7, Y15, Y15
@@ -1641,55 +1841,55 @@ skip2:
 	VBLENDVPD    Y12, Y15, Y3, Y3
 
 skip3:
-	VCMPPD       $0x00, constants<>+448(SB), Y3, Y15
+	VCMPPD       $0x00, constants<>+288(SB), Y3, Y15
 	VSUBPD       Y0, Y8, Y8
 	VBLENDVPD    Y15, Y4, Y8, Y8
 	VSUBPD       Y4, Y8, Y4
-	VFMADD132PD  constants<>+960(SB), Y4, Y3
-	VADDPD       constants<>+992(SB), Y8, Y4
+	VFMADD132PD  constants<>+800(SB), Y4, Y3
+	VADDPD       constants<>+832(SB), Y8, Y4
 	VDIVPD       Y4, Y8, Y4
 	VMULPD       Y4, Y4, Y15
-	VMOVUPD      constants<>+1056(SB), Y12
-	VFMADD231PD  constants<>+1024(SB), Y15, Y12
-	VFMADD213PD  constants<>+1088(SB), Y15, Y12
-	VFMADD213PD  constants<>+1120(SB), Y15, Y12
-	VFMADD213PD  constants<>+1152(SB), Y15, Y12
-	VFMADD213PD  constants<>+1184(SB), Y15, Y12
-	VFMADD213PD  constants<>+1216(SB), Y15, Y12
+	VMOVUPD      constants<>+896(SB), Y12
+	VFMADD231PD  constants<>+864(SB), Y15, Y12
+	VFMADD213PD  constants<>+928(SB), Y15, Y12
+	VFMADD213PD  constants<>+960(SB), Y15, Y12
+	VFMADD213PD  constants<>+992(SB), Y15, Y12
+	VFMADD213PD  constants<>+1024(SB), Y15, Y12
+	VFMADD213PD  constants<>+1056(SB), Y15, Y12
 	VFNMADD213PD Y8, Y15, Y12
 	VFNMADD213PD Y3, Y12, Y4
 	VMULPD       Y11, Y4, Y4
-	VMINPD       constants<>+2112(SB), Y11, Y3
-	VMOVUPD      constants<>+448(SB), Y12
+	VMINPD       constants<>+1984(SB), Y11, Y3
+	VMOVUPD      constants<>+288(SB), Y12
 	VMAXPD       Y3, Y12, Y3
-	VADDPD       constants<>+128(SB), Y3, Y3
-	VMOVUPD      Y3, (R9)
-	LEAQ         constants<>+2304(SB), R13
-	MOVL         (R9), R14
-	ADDQ         R14, R14
-	VMOVUPD      (R13)(R14*8), X12
-	MOVL         8(R9), R14
-	ADDQ         R14, R14
-	VMOVUPD      (R13)(R14*8), X8
-	MOVL         16(R9), R14
-	ADDQ         R14, R14
-	VINSERTF128  $0x01, (R13)(R14*8), Y12, Y12
-	MOVL         24(R9), R14
-	ADDQ         R14, R14
-	VINSERTF128  $0x01, (R13)(R14*8), Y8, Y8
+	VADDPD       constants<>+1152(SB), Y3, Y3
+	VMOVUPD      Y3, (R8)
+	LEAQ         constants<>+2176(SB), R11
+	MOVL         (R8), R12
+	ADDQ         R12, R12
+	VMOVUPD      (R11)(R12*8), X12
+	MOVL         8(R8), R12
+	ADDQ         R12, R12
+	VMOVUPD      (R11)(R12*8), X8
+	MOVL         16(R8), R12
+	ADDQ         R12, R12
+	VINSERTF128  $0x01, (R11)(R12*8), Y12, Y12
+	MOVL         24(R8), R12
+	ADDQ         R12, R12
+	VINSERTF128  $0x01, (R11)(R12*8), Y8, Y8
 	VUNPCKLPD    Y8, Y12, Y3
 	VUNPCKHPD    Y8, Y12, Y12
 	VMULPD       Y6, Y6, Y12
-	VMOVUPD      constants<>+2176(SB), Y8
-	VFMADD231PD  constants<>+2144(SB), Y12, Y8
-	VFMADD213PD  constants<>+2208(SB), Y12, Y8
-	VFMADD213PD  constants<>+2240(SB), Y12, Y8
-	VFMADD213PD  constants<>+2272(SB), Y12, Y8
+	VMOVUPD      constants<>+2048(SB), Y8
+	VFMADD231PD  constants<>+2016(SB), Y12, Y8
+	VFMADD213PD  constants<>+2080(SB), Y12, Y8
+	VFMADD213PD  constants<>+2112(SB), Y12, Y8
+	VFMADD213PD  constants<>+2144(SB), Y12, Y8
 	VMULPD       Y6, Y8, Y6
-	VCMPPD       $0x11, constants<>+2112(SB), Y11, Y11
+	VCMPPD       $0x11, constants<>+1984(SB), Y11, Y11
 	VBLENDVPD    Y11, Y3, Y6, Y6
 	VSUBPD       Y6, Y4, Y6
-	VMOVUPD      (CX)(R8*8), Y4
+	VMOVUPD      (CX)(R10*8), Y4
 	VSUBPD       Y1, Y4, Y4
 	VADDPD       Y0, Y4, Y4
 	VSUBPD       Y2, Y1, Y1
@@ -1697,30 +1897,30 @@ skip3:
 	VDIVPD       Y4, Y0, Y3
 	VMULPD       Y3, Y1, Y1
 	VADDPD       Y0, Y1, Y11
-	VPADDQ       constants<>+640(SB), Y11, Y8
-	VANDPD       constants<>+672(SB), Y8, Y12
-	VPADDQ       constants<>+704(SB), Y12, Y12
+	VPADDQ       constants<>+480(SB), Y11, Y8
+	VANDPD       constants<>+512(SB), Y8, Y12
+	VPADDQ       constants<>+544(SB), Y12, Y12
 	VPSRLQ       $0x34, Y8, Y8
-	VORPD        constants<>+736(SB), Y8, Y8
-	VSUBPD       constants<>+768(SB), Y8, Y8
-	VCMPPD       $0x11, constants<>+800(SB), Y11, Y15
-	VCMPPD       $0x15, constants<>+832(SB), Y11, Y13
+	VORPD        constants<>+576(SB), Y8, Y8
+	VSUBPD       constants<>+608(SB), Y8, Y8
+	VCMPPD       $0x11, constants<>+640(SB), Y11, Y15
+	VCMPPD       $0x15, constants<>+672(SB), Y11, Y13
 	VORPD        Y13, Y15, Y13
-	VMOVMSKPD    Y13, R13
-	TESTL        R13, R13
+	VMOVMSKPD    Y13, R11
+	TESTL        R11, R11
 	JEQ          skip4
-	VMULPD       constants<>+864(SB), Y11, Y15
-	VPADDQ       constants<>+640(SB), Y15, Y15
-	VANDPD       constants<>+672(SB), Y15, Y7
-	VPADDQ       constants<>+704(SB), Y7, Y7
+	VMULPD       constants<>+704(SB), Y11, Y15
+	VPADDQ       constants<>+480(SB), Y15, Y15
+	VANDPD       constants<>+512(SB), Y15, Y7
+	VPADDQ       constants<>+544(SB), Y7, Y7
 	VPSRLQ       $0x34, Y15, Y15
-	VORPD        constants<>+736(SB), Y15, Y15
-	VSUBPD       constants<>+896(SB), Y15, Y15
-	VCMPPD       $0x00, constants<>+448(SB), Y11, Y10
-	VCMPPD       $0x11, constants<>+448(SB), Y11, Y14
+	VORPD        constants<>+576(SB), Y15, Y15
+	VSUBPD       constants<>+736(SB), Y15, Y15
+	VCMPPD       $0x00, constants<>+288(SB), Y11, Y10
+	VCMPPD       $0x11, constants<>+288(SB), Y11, Y14
 	VORPD        Y11, Y14, Y14
-	VBLENDVPD    Y10, constants<>+928(SB), Y14, Y14
-	VCMPPD       $0x1e, constants<>+448(SB), Y11, Y10
+	VBLENDVPD    Y10, constants<>+768(SB), Y14, Y14
+	VCMPPD       $0x1e, constants<>+288(SB), Y11, Y10
 	VCMPPD       $0x11, Y0, Y11, Y11
 	VANDPD       Y11, Y10, Y11
 	VBLENDVPD    Y11, Y15, Y14, Y14
@@ -1728,52 +1928,52 @@ skip3:
 	VBLENDVPD    Y13, Y14, Y8, Y8
 
 skip4:
-	VCMPPD       $0x00, constants<>+448(SB), Y8, Y14
+	VCMPPD       $0x00, constants<>+288(SB), Y8, Y14
 	VSUBPD       Y0, Y12, Y12
 	VBLENDVPD    Y14, Y1, Y12, Y12
 	VSUBPD       Y1, Y12, Y1
-	VFMADD132PD  constants<>+960(SB), Y1, Y8
-	VADDPD       constants<>+992(SB), Y12, Y1
+	VFMADD132PD  constants<>+800(SB), Y1, Y8
+	VADDPD       constants<>+832(SB), Y12, Y1
 	VDIVPD       Y1, Y12, Y1
 	VMULPD       Y1, Y1, Y14
-	VMOVUPD      constants<>+1056(SB), Y13
-	VFMADD231PD  constants<>+1024(SB), Y14, Y13
-	VFMADD213PD  constants<>+1088(SB), Y14, Y13
-	VFMADD213PD  constants<>+1120(SB), Y14, Y13
-	VFMADD213PD  constants<>+1152(SB), Y14, Y13
-	VFMADD213PD  constants<>+1184(SB), Y14, Y13
-	VFMADD213PD  constants<>+1216(SB), Y14, Y13
+	VMOVUPD      constants<>+896(SB), Y13
+	VFMADD231PD  constants<>+864(SB), Y14, Y13
+	VFMADD213PD  constants<>+928(SB), Y14, Y13
+	VFMADD213PD  constants<>+960(SB), Y14, Y13
+	VFMADD213PD  constants<>+992(SB), Y14, Y13
+	VFMADD213PD  constants<>+1024(SB), Y14, Y13
+	VFMADD213PD  constants<>+1056(SB), Y14, Y13
 	VFNMADD213PD Y12, Y14, Y13
 	VFNMADD213PD Y8, Y13, Y1
 	VMULPD       Y4, Y1, Y1
-	VMINPD       constants<>+2112(SB), Y4, Y8
-	VMOVUPD      constants<>+448(SB), Y13
+	VMINPD       constants<>+1984(SB), Y4, Y8
+	VMOVUPD      constants<>+288(SB), Y13
 	VMAXPD       Y8, Y13, Y8
-	VADDPD       constants<>+128(SB), Y8, Y8
-	VMOVUPD      Y8, (R9)
-	LEAQ         constants<>+2304(SB), R13
-	MOVL         (R9), R14
-	ADDQ         R14, R14
-	VMOVUPD      (R13)(R14*8), X13
-	MOVL         8(R9), R14
-	ADDQ         R14, R14
-	VMOVUPD      (R13)(R14*8), X12
-	MOVL         16(R9), R14
-	ADDQ         R14, R14
-	VINSERTF128  $0x01, (R13)(R14*8), Y13, Y13
-	MOVL         24(R9), R14
-	ADDQ         R14, R14
-	VINSERTF128  $0x01, (R13)(R14*8), Y12, Y12
+	VADDPD       constants<>+1152(SB), Y8, Y8
+	VMOVUPD      Y8, (R8)
+	LEAQ         constants<>+2176(SB), R11
+	MOVL         (R8), R12
+	ADDQ         R12, R12
+	VMOVUPD      (R11)(R12*8), X13
+	MOVL         8(R8), R12
+	ADDQ         R12, R12
+	VMOVUPD      (R11)(R12*8), X12
+	MOVL         16(R8), R12
+	ADDQ         R12, R12
+	VINSERTF128  $0x01, (R11)(R12*8), Y13, Y13
+	MOVL         24(R8), R12
+	ADDQ         R12, R12
+	VINSERTF128  $0x01, (R11)(R12*8), Y12, Y12
 	VUNPCKLPD    Y12, Y13, Y8
 	VUNPCKHPD    Y12, Y13, Y13
 	VMULPD       Y3, Y3, Y13
-	VMOVUPD      constants<>+2176(SB), Y12
-	VFMADD231PD  constants<>+2144(SB), Y13, Y12
-	VFMADD213PD  constants<>+2208(SB), Y13, Y12
-	VFMADD213PD  constants<>+2240(SB), Y13, Y12
-	VFMADD213PD  constants<>+2272(SB), Y13, Y12
+	VMOVUPD      constants<>+2048(SB), Y12
+	VFMADD231PD  constants<>+2016(SB), Y13, Y12
+	VFMADD213PD  constants<>+2080(SB), Y13, Y12
+	VFMADD213PD  constants<>+2112(SB), Y13, Y12
+	VFMADD213PD  constants<>+2144(SB), Y13, Y12
 	VMULPD       Y3, Y12, Y3
-	VCMPPD       $0x11, constants<>+2112(SB), Y4, Y4
+	VCMPPD       $0x11, constants<>+1984(SB), Y4, Y4
 	VBLENDVPD    Y4, Y8, Y3, Y3
 	VSUBPD       Y3, Y1, Y3
 	VADDPD       Y3, Y6, Y3
@@ -1784,30 +1984,30 @@ skip4:
 	VDIVPD       Y5, Y0, Y1
 	VMULPD       Y1, Y6, Y6
 	VADDPD       Y0, Y6, Y8
-	VPADDQ       constants<>+640(SB), Y8, Y4
-	VANDPD       constants<>+672(SB), Y4, Y12
-	VPADDQ       constants<>+704(SB), Y12, Y12
+	VPADDQ       constants<>+480(SB), Y8, Y4
+	VANDPD       constants<>+512(SB), Y4, Y12
+	VPADDQ       constants<>+544(SB), Y12, Y12
 	VPSRLQ       $0x34, Y4, Y4
-	VORPD        constants<>+736(SB), Y4, Y4
-	VSUBPD       constants<>+768(SB), Y4, Y4
-	VCMPPD       $0x11, constants<>+800(SB), Y8, Y13
-	VCMPPD       $0x15, constants<>+832(SB), Y8, Y14
+	VORPD        constants<>+576(SB), Y4, Y4
+	VSUBPD       constants<>+608(SB), Y4, Y4
+	VCMPPD       $0x11, constants<>+640(SB), Y8, Y13
+	VCMPPD       $0x15, constants<>+672(SB), Y8, Y14
 	VORPD        Y14, Y13, Y14
-	VMOVMSKPD    Y14, R13
-	TESTL        R13, R13
+	VMOVMSKPD    Y14, R11
+	TESTL        R11, R11
 	JEQ          skip5
-	VMULPD       constants<>+864(SB), Y8, Y13
-	VPADDQ       constants<>+640(SB), Y13, Y13
-	VANDPD       constants<>+672(SB), Y13, Y7
-	VPADDQ       constants<>+704(SB), Y7, Y7
+	VMULPD       constants<>+704(SB), Y8, Y13
+	VPADDQ       constants<>+480(SB), Y13, Y13
+	VANDPD       constants<>+512(SB), Y13, Y7
+	VPADDQ       constants<>+544(SB), Y7, Y7
 	VPSRLQ       $0x34, Y13, Y13
-	VORPD        constants<>+736(SB), Y13, Y13
-	VSUBPD       constants<>+896(SB), Y13, Y13
-	VCMPPD       $0x00, constants<>+448(SB), Y8, Y15
-	VCMPPD       $0x11, constants<>+448(SB), Y8, Y11
+	VORPD        constants<>+576(SB), Y13, Y13
+	VSUBPD       constants<>+736(SB), Y13, Y13
+	VCMPPD       $0x00, constants<>+288(SB), Y8, Y15
+	VCMPPD       $0x11, constants<>+288(SB), Y8, Y11
 	VORPD        Y8, Y11, Y11
-	VBLENDVPD    Y15, constants<>+928(SB), Y11, Y11
-	VCMPPD       $0x1e, constants<>+448(SB), Y8, Y15
+	VBLENDVPD    Y15, constants<>+768(SB), Y11, Y11
+	VCMPPD       $0x1e, constants<>+288(SB), Y8, Y15
 	VCMPPD       $0x11, Y0, Y8, Y8
 	VANDPD       Y8, Y15, Y8
 	VBLENDVPD    Y8, Y13, Y11, Y11
@@ -1815,55 +2015,55 @@ skip4:
 	VBLENDVPD    Y14, Y11, Y4, Y4
 
 skip5:
-	VCMPPD       $0x00, constants<>+448(SB), Y4, Y11
+	VCMPPD       $0x00, constants<>+288(SB), Y4, Y11
 	VSUBPD       Y0, Y12, Y12
 	VBLENDVPD    Y11, Y6, Y12, Y12
 	VSUBPD       Y6, Y12, Y6
-	VFMADD132PD  constants<>+960(SB), Y6, Y4
-	VADDPD       constants<>+992(SB), Y12, Y6
+	VFMADD132PD  constants<>+800(SB), Y6, Y4
+	VADDPD       constants<>+832(SB), Y12, Y6
 	VDIVPD       Y6, Y12, Y6
 	VMULPD       Y6, Y6, Y11
-	VMOVUPD      constants<>+1056(SB), Y14
-	VFMADD231PD  constants<>+1024(SB), Y11, Y14
-	VFMADD213PD  constants<>+1088(SB), Y11, Y14
-	VFMADD213PD  constants<>+1120(SB), Y11, Y14
-	VFMADD213PD  constants<>+1152(SB), Y11, Y14
-	VFMADD213PD  constants<>+1184(SB), Y11, Y14
-	VFMADD213PD  constants<>+1216(SB), Y11, Y14
+	VMOVUPD      constants<>+896(SB), Y14
+	VFMADD231PD  constants<>+864(SB), Y11, Y14
+	VFMADD213PD  constants<>+928(SB), Y11, Y14
+	VFMADD213PD  constants<>+960(SB), Y11, Y14
+	VFMADD213PD  constants<>+992(SB), Y11, Y14
+	VFMADD213PD  constants<>+1024(SB), Y11, Y14
+	VFMADD213PD  constants<>+1056(SB), Y11, Y14
 	VFNMADD213PD Y12, Y11, Y14
 	VFNMADD213PD Y4, Y14, Y6
 	VMULPD       Y5, Y6, Y6
-	VMINPD       constants<>+2112(SB), Y5, Y4
-	VMOVUPD      constants<>+448(SB), Y14
+	VMINPD       constants<>+1984(SB), Y5, Y4
+	VMOVUPD      constants<>+288(SB), Y14
 	VMAXPD       Y4, Y14, Y4
-	VADDPD       constants<>+128(SB), Y4, Y4
-	VMOVUPD      Y4, (R9)
-	LEAQ         constants<>+2304(SB), R13
-	MOVL         (R9), R14
-	ADDQ         R14, R14
-	VMOVUPD      (R13)(R14*8), X14
-	MOVL         8(R9), R14
-	ADDQ         R14, R14
-	VMOVUPD      (R13)(R14*8), X12
-	MOVL         16(R9), R14
-	ADDQ         R14, R14
-	VINSERTF128  $0x01, (R13)(R14*8), Y14, Y14
-	MOVL         24(R9), R14
-	ADDQ         R14, R14
-	VINSERTF128  $0x01, (R13)(R14*8), Y12, Y12
+	VADDPD       constants<>+1152(SB), Y4, Y4
+	VMOVUPD      Y4, (R8)
+	LEAQ         constants<>+2176(SB), R11
+	MOVL         (R8), R12
+	ADDQ         R12, R12
+	VMOVUPD      (R11)(R12*8), X14
+	MOVL         8(R8), R12
+	ADDQ         R12, R12
+	VMOVUPD      (R11)(R12*8), X12
+	MOVL         16(R8), R12
+	ADDQ         R12, R12
+	VINSERTF128  $0x01, (R11)(R12*8), Y14, Y14
+	MOVL         24(R8), R12
+	ADDQ         R12, R12
+	VINSERTF128  $0x01, (R11)(R12*8), Y12, Y12
 	VUNPCKLPD    Y12, Y14, Y4
 	VUNPCKHPD    Y12, Y14, Y14
 	VMULPD       Y1, Y1, Y14
-	VMOVUPD      constants<>+2176(SB), Y12
-	VFMADD231PD  constants<>+2144(SB), Y14, Y12
-	VFMADD213PD  constants<>+2208(SB), Y14, Y12
-	VFMADD213PD  constants<>+2240(SB), Y14, Y12
-	VFMADD213PD  constants<>+2272(SB), Y14, Y12
+	VMOVUPD      constants<>+2048(SB), Y12
+	VFMADD231PD  constants<>+2016(SB), Y14, Y12
+	VFMADD213PD  constants<>+2080(SB), Y14, Y12
+	VFMADD213PD  constants<>+2112(SB), Y14, Y12
+	VFMADD213PD  constants<>+2144(SB), Y14, Y12
 	VMULPD       Y1, Y12, Y1
-	VCMPPD       $0x11, constants<>+2112(SB), Y5, Y5
+	VCMPPD       $0x11, constants<>+1984(SB), Y5, Y5
 	VBLENDVPD    Y5, Y4, Y1, Y1
 	VSUBPD       Y1, Y6, Y1
-	VMOVUPD      (CX)(R8*8), Y6
+	VMOVUPD      (CX)(R10*8), Y6
 	VSUBPD       Y9, Y6, Y6
 	VADDPD       Y0, Y6, Y6
 	VSUBPD       Y2, Y9, Y2
@@ -1871,30 +2071,30 @@ skip5:
 	VDIVPD       Y6, Y0, Y4
 	VMULPD       Y4, Y2, Y2
 	VADDPD       Y0, Y2, Y5
-	VPADDQ       constants<>+640(SB), Y5, Y12
-	VANDPD       constants<>+672(SB), Y12, Y14
-	VPADDQ       constants<>+704(SB), Y14, Y14
+	VPADDQ       constants<>+480(SB), Y5, Y12
+	VANDPD       constants<>+512(SB), Y12, Y14
+	VPADDQ       constants<>+544(SB), Y14, Y14
 	VPSRLQ       $0x34, Y12, Y12
-	VORPD        constants<>+736(SB), Y12, Y12
-	VSUBPD       constants<>+768(SB), Y12, Y12
-	VCMPPD       $0x11, constants<>+800(SB), Y5, Y11
-	VCMPPD       $0x15, constants<>+832(SB), Y5, Y7
+	VORPD        constants<>+576(SB), Y12, Y12
+	VSUBPD       constants<>+608(SB), Y12, Y12
+	VCMPPD       $0x11, constants<>+640(SB), Y5, Y11
+	VCMPPD       $0x15, constants<>+672(SB), Y5, Y7
 	VORPD        Y7, Y11, Y7
-	VMOVMSKPD    Y7, R13
-	TESTL        R13, R13
+	VMOVMSKPD    Y7, R11
+	TESTL        R11, R11
 	JEQ          skip6
-	VMULPD       constants<>+864(SB), Y5, Y11
-	VPADDQ       constants<>+640(SB), Y11, Y11
-	VANDPD       constants<>+672(SB), Y11, Y13
-	VPADDQ       constants<>+704(SB), Y13, Y13
+	VMULPD       constants<>+704(SB), Y5, Y11
+	VPADDQ       constants<>+480(SB), Y11, Y11
+	VANDPD       constants<>+512(SB), Y11, Y13
+	VPADDQ       constants<>+544(SB), Y13, Y13
 	VPSRLQ       $0x34, Y11, Y11
-	VORPD        constants<>+736(SB), Y11, Y11
-	VSUBPD       constants<>+896(SB), Y11, Y11
-	VCMPPD       $0x00, constants<>+448(SB), Y5, Y8
-	VCMPPD       $0x11, constants<>+448(SB), Y5, Y15
+	VORPD        constants<>+576(SB), Y11, Y11
+	VSUBPD       constants<>+736(SB), Y11, Y11
+	VCMPPD       $0x00, constants<>+288(SB), Y5, Y8
+	VCMPPD       $0x11, constants<>+288(SB), Y5, Y15
 	VORPD        Y5, Y15, Y15
-	VBLENDVPD    Y8, constants<>+928(SB), Y15, Y15
-	VCMPPD       $0x1e, constants<>+448(SB), Y5, Y8
+	VBLENDVPD    Y8, constants<>+768(SB), Y15, Y15
+	VCMPPD       $0x1e, constants<>+288(SB), Y5, Y8
 	VCMPPD       $0x11, Y0, Y5, Y5
 	VANDPD       Y5, Y8, Y5
 	VBLENDVPD    Y5, Y11, Y15, Y15
@@ -1902,72 +2102,71 @@ skip5:
 	VBLENDVPD    Y7, Y15, Y12, Y12
 
 skip6:
-	VCMPPD       $0x00, constants<>+448(SB), Y12, Y15
+	VCMPPD       $0x00, constants<>+288(SB), Y12, Y15
 	VSUBPD       Y0, Y14, Y14
 	VBLENDVPD    Y15, Y2, Y14, Y14
 	VSUBPD       Y2, Y14, Y2
-	VFMADD132PD  constants<>+960(SB), Y2, Y12
-	VADDPD       constants<>+992(SB), Y14, Y2
+	VFMADD132PD  constants<>+800(SB), Y2, Y12
+	VADDPD       constants<>+832(SB), Y14, Y2
 	VDIVPD       Y2, Y14, Y2
 	VMULPD       Y2, Y2, Y15
-	VMOVUPD      constants<>+1056(SB), Y7
-	VFMADD231PD  constants<>+1024(SB), Y15, Y7
-	VFMADD213PD  constants<>+1088(SB), Y15, Y7
-	VFMADD213PD  constants<>+1120(SB), Y15, Y7
-	VFMADD213PD  constants<>+1152(SB), Y15, Y7
-	VFMADD213PD  constants<>+1184(SB), Y15, Y7
-	VFMADD213PD  constants<>+1216(SB), Y15, Y7
+	VMOVUPD      constants<>+896(SB), Y7
+	VFMADD231PD  constants<>+864(SB), Y15, Y7
+	VFMADD213PD  constants<>+928(SB), Y15, Y7
+	VFMADD213PD  constants<>+960(SB), Y15, Y7
+	VFMADD213PD  constants<>+992(SB), Y15, Y7
+	VFMADD213PD  constants<>+1024(SB), Y15, Y7
+	VFMADD213PD  constants<>+1056(SB), Y15, Y7
 	VFNMADD213PD Y14, Y15, Y7
 	VFNMADD213PD Y12, Y7, Y2
 	VMULPD       Y6, Y2, Y2
-	VMINPD       constants<>+2112(SB), Y6, Y12
-	VMOVUPD      constants<>+448(SB), Y7
+	VMINPD       constants<>+1984(SB), Y6, Y12
+	VMOVUPD      constants<>+288(SB), Y7
 	VMAXPD       Y12, Y7, Y12
-	VADDPD       constants<>+128(SB), Y12, Y12
-	VMOVUPD      Y12, (R9)
-	LEAQ         constants<>+2304(SB), R13
-	MOVL         (R9), R14
-	ADDQ         R14, R14
-	VMOVUPD      (R13)(R14*8), X7
-	MOVL         8(R9), R14
-	ADDQ         R14, R14
-	VMOVUPD      (R13)(R14*8), X14
-	MOVL         16(R9), R14
-	ADDQ         R14, R14
-	VINSERTF128  $0x01, (R13)(R14*8), Y7, Y7
-	MOVL         24(R9), R14
-	ADDQ         R14, R14
-	VINSERTF128  $0x01, (R13)(R14*8), Y14, Y14
+	VADDPD       constants<>+1152(SB), Y12, Y12
+	VMOVUPD      Y12, (R8)
+	LEAQ         constants<>+2176(SB), R11
+	MOVL         (R8), R12
+	ADDQ         R12, R12
+	VMOVUPD      (R11)(R12*8), X7
+	MOVL         8(R8), R12
+	ADDQ         R12, R12
+	VMOVUPD      (R11)(R12*8), X14
+	MOVL         16(R8), R12
+	ADDQ         R12, R12
+	VINSERTF128  $0x01, (R11)(R12*8), Y7, Y7
+	MOVL         24(R8), R12
+	ADDQ         R12, R12
+	VINSERTF128  $0x01, (R11)(R12*8), Y14, Y14
 	VUNPCKLPD    Y14, Y7, Y12
 	VUNPCKHPD    Y14, Y7, Y7
 	VMULPD       Y4, Y4, Y7
-	VMOVUPD      constants<>+2176(SB), Y14
-	VFMADD231PD  constants<>+2144(SB), Y7, Y14
-	VFMADD213PD  constants<>+2208(SB), Y7, Y14
-	VFMADD213PD  constants<>+2240(SB), Y7, Y14
-	VFMADD213PD  constants<>+2272(SB), Y7, Y14
+	VMOVUPD      constants<>+2048(SB), Y14
+	VFMADD231PD  constants<>+2016(SB), Y7, Y14
+	VFMADD213PD  constants<>+2080(SB), Y7, Y14
+	VFMADD213PD  constants<>+2112(SB), Y7, Y14
+	VFMADD213PD  constants<>+2144(SB), Y7, Y14
 	VMULPD       Y4, Y14, Y4
-	VCMPPD       $0x11, constants<>+2112(SB), Y6, Y6
+	VCMPPD       $0x11, constants<>+1984(SB), Y6, Y6
 	VBLENDVPD    Y6, Y12, Y4, Y4
 	VSUBPD       Y4, Y2, Y4
 	VADDPD       Y4, Y1, Y4
 	VCMPPD       $0x16, Y4, Y3, Y4
-	VCMPPD       $0x11, constants<>+448(SB), Y9, Y3
+	VCMPPD       $0x11, constants<>+288(SB), Y9, Y3
 	VORPD        Y3, Y4, Y3
-	VCMPPD       $0x1e, (CX)(R8*8), Y9, Y4
+	VCMPPD       $0x1e, (CX)(R10*8), Y9, Y4
 	VORPD        Y4, Y3, Y4
-	VMOVUPD      Y9, (AX)(R8*8)
-	VMOVMSKPD    Y4, R13
-	MOVQ         (R11)(R13*8), R14
-	ADDQ         R12, R14
-	MOVQ         R14, (DI)(R10*2)
-	POPCNTQ      R13, R13
-	ADDQ         R13, R10
-	ADDQ         constants<>+320(SB), R12
-	ADDQ         $0x04, R8
-	CMPQ         R8, n+48(FP)
+	VMOVUPD      Y9, (AX)(R10*8)
+	MOVQ         R10, R11
+	SHRQ         $0x03, R11
+	VMOVMSKPD    Y4, R12
+	SHLL         $0x04, R12
+	SHRL         $0x04, R9
+	ORL          R12, R9
+	MOVB         R9, (DI)(R11*1)
+	ADDQ         $0x04, R10
+	CMPQ         R10, n+48(FP)
 	JLT          loop1
-	MOVQ         R10, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -1978,9 +2177,10 @@ TEXT ·finishBinomialAVX2(SB), $0-40
 	MOVQ count+8(FP), CX
 	MOVQ size+16(FP), DX
 	MOVQ p+24(FP), BX
-	XORL SI, SI
 
 	// 4 vectors at a time
+	XORL SI, SI
+
 loop1:
 	VMOVUPD   (DX)(SI*8), Y0
 	VMOVUPD   32(DX)(SI*8), Y1
@@ -1990,12 +2190,12 @@ loop1:
 	VMINPD    32(CX)(SI*8), Y1, Y5
 	VMINPD    64(CX)(SI*8), Y2, Y6
 	VMINPD    96(CX)(SI*8), Y3, Y7
-	VMOVUPD   constants<>+608(SB), Y8
+	VMOVUPD   constants<>+448(SB), Y8
 	VCMPPD    $0x11, (BX)(SI*8), Y8, Y9
 	VCMPPD    $0x11, 32(BX)(SI*8), Y8, Y10
 	VCMPPD    $0x11, 64(BX)(SI*8), Y8, Y11
 	VCMPPD    $0x11, 96(BX)(SI*8), Y8, Y8
-	VMOVUPD   constants<>+2784(SB), Y12
+	VMOVUPD   constants<>+2656(SB), Y12
 	VMINPD    Y4, Y12, Y13
 	VMINPD    Y5, Y12, Y14
 	VMINPD    Y6, Y12, Y15
@@ -2034,340 +2234,324 @@ DATA constants<>+96(SB)/8, $0x3fefffffffffffff
 DATA constants<>+104(SB)/8, $0x3fefffffffffffff
 DATA constants<>+112(SB)/8, $0x3fefffffffffffff
 DATA constants<>+120(SB)/8, $0x3fefffffffffffff
-DATA constants<>+128(SB)/8, $0x4338000000000000
-DATA constants<>+136(SB)/8, $0x4338000000000000
-DATA constants<>+144(SB)/8, $0x4338000000000000
-DATA constants<>+152(SB)/8, $0x4338000000000000
-DATA constants<>+160(SB)/8, $0x0000000000000000
-DATA constants<>+168(SB)/8, $0x0000000000000000
-DATA constants<>+176(SB)/8, $0x0000000000000001
-DATA constants<>+184(SB)/8, $0x0000000000010000
-DATA constants<>+192(SB)/8, $0x0000000000000002
-DATA constants<>+200(SB)/8, $0x0000000000020000
-DATA constants<>+208(SB)/8, $0x0000000000020001
-DATA constants<>+216(SB)/8, $0x0000000200010000
-DATA constants<>+224(SB)/8, $0x0000000000000003
-DATA constants<>+232(SB)/8, $0x0000000000030000
-DATA constants<>+240(SB)/8, $0x0000000000030001
-DATA constants<>+248(SB)/8, $0x0000000300010000
-DATA constants<>+256(SB)/8, $0x0000000000030002
-DATA constants<>+264(SB)/8, $0x0000000300020000
-DATA constants<>+272(SB)/8, $0x0000000300020001
-DATA constants<>+280(SB)/8, $0x0003000200010000
-DATA constants<>+288(SB)/8, $0x00000000000003ff
-DATA constants<>+296(SB)/8, $0x00000000000003ff
-DATA constants<>+304(SB)/8, $0x00000000000003ff
-DATA constants<>+312(SB)/8, $0x00000000000003ff
-DATA constants<>+320(SB)/8, $0x0004000400040004
-DATA constants<>+328(SB)/8, $0x0000000000000000
-DATA constants<>+336(SB)/8, $0x0000000000000000
-DATA constants<>+344(SB)/8, $0x0000000000000000
-DATA constants<>+352(SB)/8, $0x4000000000000001
-DATA constants<>+360(SB)/8, $0x4000000000000001
-DATA constants<>+368(SB)/8, $0x4000000000000001
-DATA constants<>+376(SB)/8, $0x4000000000000001
-DATA constants<>+384(SB)/8, $0x4008000000000000
-DATA constants<>+392(SB)/8, $0x4008000000000000
-DATA constants<>+400(SB)/8, $0x4008000000000000
-DATA constants<>+408(SB)/8, $0x4008000000000000
-DATA constants<>+416(SB)/8, $0x7fffffffffffffff
-DATA constants<>+424(SB)/8, $0x7fffffffffffffff
-DATA constants<>+432(SB)/8, $0x7fffffffffffffff
-DATA constants<>+440(SB)/8, $0x7fffffffffffffff
-DATA constants<>+448(SB)/8, $0x0000000000000000
-DATA constants<>+456(SB)/8, $0x0000000000000000
-DATA constants<>+464(SB)/8, $0x0000000000000000
-DATA constants<>+472(SB)/8, $0x0000000000000000
-DATA constants<>+480(SB)/8, $0x3fe5555555555555
-DATA constants<>+488(SB)/8, $0x3fe5555555555555
-DATA constants<>+496(SB)/8, $0x3fe5555555555555
-DATA constants<>+504(SB)/8, $0x3fe5555555555555
-DATA constants<>+512(SB)/8, $0xbfd5555555555555
-DATA constants<>+520(SB)/8, $0xbfd5555555555555
-DATA constants<>+528(SB)/8, $0xbfd5555555555555
-DATA constants<>+536(SB)/8, $0xbfd5555555555555
-DATA constants<>+544(SB)/8, $0x3fd5555555555555
-DATA constants<>+552(SB)/8, $0x3fd5555555555555
-DATA constants<>+560(SB)/8, $0x3fd5555555555555
-DATA constants<>+568(SB)/8, $0x3fd5555555555555
-DATA constants<>+576(SB)/8, $0xbff0000000000000
-DATA constants<>+584(SB)/8, $0xbff0000000000000
-DATA constants<>+592(SB)/8, $0xbff0000000000000
-DATA constants<>+600(SB)/8, $0xbff0000000000000
-DATA constants<>+608(SB)/8, $0x3fe0000000000000
-DATA constants<>+616(SB)/8, $0x3fe0000000000000
-DATA constants<>+624(SB)/8, $0x3fe0000000000000
-DATA constants<>+632(SB)/8, $0x3fe0000000000000
-DATA constants<>+640(SB)/8, $0x00095f619980c433
-DATA constants<>+648(SB)/8, $0x00095f619980c433
-DATA constants<>+656(SB)/8, $0x00095f619980c433
-DATA constants<>+664(SB)/8, $0x00095f619980c433
-DATA constants<>+672(SB)/8, $0x000fffffffffffff
-DATA constants<>+680(SB)/8, $0x000fffffffffffff
-DATA constants<>+688(SB)/8, $0x000fffffffffffff
-DATA constants<>+696(SB)/8, $0x000fffffffffffff
-DATA constants<>+704(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+712(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+720(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+728(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+736(SB)/8, $0x4330000000000000
-DATA constants<>+744(SB)/8, $0x4330000000000000
-DATA constants<>+752(SB)/8, $0x4330000000000000
-DATA constants<>+760(SB)/8, $0x4330000000000000
-DATA constants<>+768(SB)/8, $0x43300000000003ff
-DATA constants<>+776(SB)/8, $0x43300000000003ff
-DATA constants<>+784(SB)/8, $0x43300000000003ff
-DATA constants<>+792(SB)/8, $0x43300000000003ff
-DATA constants<>+800(SB)/8, $0x0010000000000000
-DATA constants<>+808(SB)/8, $0x0010000000000000
-DATA constants<>+816(SB)/8, $0x0010000000000000
-DATA constants<>+824(SB)/8, $0x0010000000000000
-DATA constants<>+832(SB)/8, $0x7ff0000000000000
-DATA constants<>+840(SB)/8, $0x7ff0000000000000
-DATA constants<>+848(SB)/8, $0x7ff0000000000000
-DATA constants<>+856(SB)/8, $0x7ff0000000000000
-DATA constants<>+864(SB)/8, $0x4350000000000000
-DATA constants<>+872(SB)/8, $0x4350000000000000
-DATA constants<>+880(SB)/8, $0x4350000000000000
-DATA constants<>+888(SB)/8, $0x4350000000000000
-DATA constants<>+896(SB)/8, $0x4330000000000435
-DATA constants<>+904(SB)/8, $0x4330000000000435
-DATA constants<>+912(SB)/8, $0x4330000000000435
-DATA constants<>+920(SB)/8, $0x4330000000000435
-DATA constants<>+928(SB)/8, $0xfff0000000000000
-DATA constants<>+936(SB)/8, $0xfff0000000000000
-DATA constants<>+944(SB)/8, $0xfff0000000000000
-DATA constants<>+952(SB)/8, $0xfff0000000000000
-DATA constants<>+960(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+968(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+976(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+984(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+992(SB)/8, $0x4000000000000000
-DATA constants<>+1000(SB)/8, $0x4000000000000000
-DATA constants<>+1008(SB)/8, $0x4000000000000000
-DATA constants<>+1016(SB)/8, $0x4000000000000000
-DATA constants<>+1024(SB)/8, $0x3fc2b58f46cf1903
-DATA constants<>+1032(SB)/8, $0x3fc2b58f46cf1903
-DATA constants<>+1040(SB)/8, $0x3fc2b58f46cf1903
-DATA constants<>+1048(SB)/8, $0x3fc2b58f46cf1903
-DATA constants<>+1056(SB)/8, $0x3fc39fe52a854538
-DATA constants<>+1064(SB)/8, $0x3fc39fe52a854538
-DATA constants<>+1072(SB)/8, $0x3fc39fe52a854538
-DATA constants<>+1080(SB)/8, $0x3fc39fe52a854538
-DATA constants<>+1088(SB)/8, $0x3fc7462b51507570
-DATA constants<>+1096(SB)/8, $0x3fc7462b51507570
-DATA constants<>+1104(SB)/8, $0x3fc7462b51507570
-DATA constants<>+1112(SB)/8, $0x3fc7462b51507570
-DATA constants<>+1120(SB)/8, $0x3fcc71c62e40bf52
-DATA constants<>+1128(SB)/8, $0x3fcc71c62e40bf52
-DATA constants<>+1136(SB)/8, $0x3fcc71c62e40bf52
-DATA constants<>+1144(SB)/8, $0x3fcc71c62e40bf52
-DATA constants<>+1152(SB)/8, $0x3fd2492492df26ce
-DATA constants<>+1160(SB)/8, $0x3fd2492492df26ce
-DATA constants<>+1168(SB)/8, $0x3fd2492492df26ce
-DATA constants<>+1176(SB)/8, $0x3fd2492492df26ce
-DATA constants<>+1184(SB)/8, $0x3fd99999999952d8
-DATA constants<>+1192(SB)/8, $0x3fd99999999952d8
-DATA constants<>+1200(SB)/8, $0x3fd99999999952d8
-DATA constants<>+1208(SB)/8, $0x3fd99999999952d8
-DATA constants<>+1216(SB)/8, $0x3fe5555555555558
-DATA constants<>+1224(SB)/8, $0x3fe5555555555558
-DATA constants<>+1232(SB)/8, $0x3fe5555555555558
-DATA constants<>+1240(SB)/8, $0x3fe5555555555558
-DATA constants<>+1248(SB)/8, $0x8000000000000000
-DATA constants<>+1256(SB)/8, $0x8000000000000000
-DATA constants<>+1264(SB)/8, $0x8000000000000000
-DATA constants<>+1272(SB)/8, $0x8000000000000000
-DATA constants<>+1280(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+1288(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+1296(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+1304(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+1312(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+1320(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+1328(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+1336(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+1344(SB)/8, $0x3e5af38a71a78424
-DATA constants<>+1352(SB)/8, $0x3e5af38a71a78424
-DATA constants<>+1360(SB)/8, $0x3e5af38a71a78424
-DATA constants<>+1368(SB)/8, $0x3e5af38a71a78424
-DATA constants<>+1376(SB)/8, $0x3e928918346d45df
-DATA constants<>+1384(SB)/8, $0x3e928918346d45df
-DATA constants<>+1392(SB)/8, $0x3e928918346d45df
-DATA constants<>+1400(SB)/8, $0x3e928918346d45df
-DATA constants<>+1408(SB)/8, $0x3ec71de0daf7a43f
-DATA constants<>+1416(SB)/8, $0x3ec71de0daf7a43f
-DATA constants<>+1424(SB)/8, $0x3ec71de0daf7a43f
-DATA constants<>+1432(SB)/8, $0x3ec71de0daf7a43f
-DATA constants<>+1440(SB)/8, $0x3efa019b90eefa69
-DATA constants<>+1448(SB)/8, $0x3efa019b90eefa69
-DATA constants<>+1456(SB)/8, $0x3efa019b90eefa69
-DATA constants<>+1464(SB)/8, $0x3efa019b90eefa69
-DATA constants<>+1472(SB)/8, $0x3f2a01a01a7c3d59
-DATA constants<>+1480(SB)/8, $0x3f2a01a01a7c3d59
-DATA constants<>+1488(SB)/8, $0x3f2a01a01a7c3d59
-DATA constants<>+1496(SB)/8, $0x3f2a01a01a7c3d59
-DATA constants<>+1504(SB)/8, $0x3f56c16c1788b647
-DATA constants<>+1512(SB)/8, $0x3f56c16c1788b647
-DATA constants<>+1520(SB)/8, $0x3f56c16c1788b647
-DATA constants<>+1528(SB)/8, $0x3f56c16c1788b647
-DATA constants<>+1536(SB)/8, $0x3f811111111109b4
-DATA constants<>+1544(SB)/8, $0x3f811111111109b4
-DATA constants<>+1552(SB)/8, $0x3f811111111109b4
-DATA constants<>+1560(SB)/8, $0x3f811111111109b4
-DATA constants<>+1568(SB)/8, $0x3fa5555555553d64
-DATA constants<>+1576(SB)/8, $0x3fa5555555553d64
-DATA constants<>+1584(SB)/8, $0x3fa5555555553d64
-DATA constants<>+1592(SB)/8, $0x3fa5555555553d64
-DATA constants<>+1600(SB)/8, $0x3fc5555555555556
-DATA constants<>+1608(SB)/8, $0x3fc5555555555556
-DATA constants<>+1616(SB)/8, $0x3fc5555555555556
-DATA constants<>+1624(SB)/8, $0x3fc5555555555556
-DATA constants<>+1632(SB)/8, $0x3fe0000000000001
-DATA constants<>+1640(SB)/8, $0x3fe0000000000001
-DATA constants<>+1648(SB)/8, $0x3fe0000000000001
-DATA constants<>+1656(SB)/8, $0x3fe0000000000001
-DATA constants<>+1664(SB)/8, $0x4086180000000000
-DATA constants<>+1672(SB)/8, $0x4086180000000000
-DATA constants<>+1680(SB)/8, $0x4086180000000000
-DATA constants<>+1688(SB)/8, $0x4086180000000000
-DATA constants<>+1696(SB)/8, $0x4091300000000000
-DATA constants<>+1704(SB)/8, $0x4091300000000000
-DATA constants<>+1712(SB)/8, $0x4091300000000000
-DATA constants<>+1720(SB)/8, $0x4091300000000000
-DATA constants<>+1728(SB)/8, $0x4024000000000000
-DATA constants<>+1736(SB)/8, $0x4024000000000000
-DATA constants<>+1744(SB)/8, $0x4024000000000000
-DATA constants<>+1752(SB)/8, $0x4024000000000000
-DATA constants<>+1760(SB)/8, $0x4010000000000000
-DATA constants<>+1768(SB)/8, $0x4010000000000000
-DATA constants<>+1776(SB)/8, $0x4010000000000000
-DATA constants<>+1784(SB)/8, $0x4010000000000000
-DATA constants<>+1792(SB)/8, $0x3bf0000000000000
-DATA constants<>+1800(SB)/8, $0x3bf0000000000000
-DATA constants<>+1808(SB)/8, $0x3bf0000000000000
-DATA constants<>+1816(SB)/8, $0x3bf0000000000000
-DATA constants<>+1824(SB)/8, $0x40043d70a3d70a3d
-DATA constants<>+1832(SB)/8, $0x40043d70a3d70a3d
-DATA constants<>+1840(SB)/8, $0x40043d70a3d70a3d
-DATA constants<>+1848(SB)/8, $0x40043d70a3d70a3d
-DATA constants<>+1856(SB)/8, $0x3fedcac083126e98
-DATA constants<>+1864(SB)/8, $0x3fedcac083126e98
-DATA constants<>+1872(SB)/8, $0x3fedcac083126e98
-DATA constants<>+1880(SB)/8, $0x3fedcac083126e98
-DATA constants<>+1888(SB)/8, $0x3f996d0917d6b65b
-DATA constants<>+1896(SB)/8, $0x3f996d0917d6b65b
-DATA constants<>+1904(SB)/8, $0x3f996d0917d6b65b
-DATA constants<>+1912(SB)/8, $0x3f996d0917d6b65b
-DATA constants<>+1920(SB)/8, $0xbfae353f7ced9168
-DATA constants<>+1928(SB)/8, $0xbfae353f7ced9168
-DATA constants<>+1936(SB)/8, $0xbfae353f7ced9168
-DATA constants<>+1944(SB)/8, $0xbfae353f7ced9168
-DATA constants<>+1952(SB)/8, $0x3fdb851eb851eb85
-DATA constants<>+1960(SB)/8, $0x3fdb851eb851eb85
-DATA constants<>+1968(SB)/8, $0x3fdb851eb851eb85
-DATA constants<>+1976(SB)/8, $0x3fdb851eb851eb85
-DATA constants<>+1984(SB)/8, $0x400b333333333333
-DATA constants<>+1992(SB)/8, $0x400b333333333333
-DATA constants<>+2000(SB)/8, $0x400b333333333333
-DATA constants<>+2008(SB)/8, $0x400b333333333333
-DATA constants<>+2016(SB)/8, $0x3ff21ff2e48e8a72
-DATA constants<>+2024(SB)/8, $0x3ff21ff2e48e8a72
-DATA constants<>+2032(SB)/8, $0x3ff21ff2e48e8a72
-DATA constants<>+2040(SB)/8, $0x3ff21ff2e48e8a72
-DATA constants<>+2048(SB)/8, $0x3ff1fb7e90ff9724
-DATA constants<>+2056(SB)/8, $0x3ff1fb7e90ff9724
-DATA constants<>+2064(SB)/8, $0x3ff1fb7e90ff9724
-DATA constants<>+2072(SB)/8, $0x3ff1fb7e90ff9724
-DATA constants<>+2080(SB)/8, $0x401921fb54442d18
-DATA constants<>+2088(SB)/8, $0x401921fb54442d18
-DATA constants<>+2096(SB)/8, $0x401921fb54442d18
-DATA constants<>+2104(SB)/8, $0x401921fb54442d18
-DATA constants<>+2112(SB)/8, $0x4030000000000000
-DATA constants<>+2120(SB)/8, $0x4030000000000000
-DATA constants<>+2128(SB)/8, $0x4030000000000000
-DATA constants<>+2136(SB)/8, $0x4030000000000000
-DATA constants<>+2144(SB)/8, $0x3f4b951e2b18ff23
-DATA constants<>+2152(SB)/8, $0x3f4b951e2b18ff23
-DATA constants<>+2160(SB)/8, $0x3f4b951e2b18ff23
-DATA constants<>+2168(SB)/8, $0x3f4b951e2b18ff23
-DATA constants<>+2176(SB)/8, $0xbf43813813813814
-DATA constants<>+2184(SB)/8, $0xbf43813813813814
-DATA constants<>+2192(SB)/8, $0xbf43813813813814
-DATA constants<>+2200(SB)/8, $0xbf43813813813814
-DATA constants<>+2208(SB)/8, $0x3f4a01a01a01a01a
-DATA constants<>+2216(SB)/8, $0x3f4a01a01a01a01a
-DATA constants<>+2224(SB)/8, $0x3f4a01a01a01a01a
-DATA constants<>+2232(SB)/8, $0x3f4a01a01a01a01a
-DATA constants<>+2240(SB)/8, $0xbf66c16c16c16c17
-DATA constants<>+2248(SB)/8, $0xbf66c16c16c16c17
-DATA constants<>+2256(SB)/8, $0xbf66c16c16c16c17
-DATA constants<>+2264(SB)/8, $0xbf66c16c16c16c17
-DATA constants<>+2272(SB)/8, $0x3fb5555555555555
-DATA constants<>+2280(SB)/8, $0x3fb5555555555555
-DATA constants<>+2288(SB)/8, $0x3fb5555555555555
-DATA constants<>+2296(SB)/8, $0x3fb5555555555555
-DATA constants<>+2304(SB)/8, $0x0000000000000000
+DATA constants<>+128(SB)/8, $0x4320000000000000
+DATA constants<>+136(SB)/8, $0x4320000000000000
+DATA constants<>+144(SB)/8, $0x4320000000000000
+DATA constants<>+152(SB)/8, $0x4320000000000000
+DATA constants<>+160(SB)/8, $0x00000000000007fe
+DATA constants<>+168(SB)/8, $0x00000000000007fe
+DATA constants<>+176(SB)/8, $0x00000000000007fe
+DATA constants<>+184(SB)/8, $0x00000000000007fe
+DATA constants<>+192(SB)/8, $0x4000000000000001
+DATA constants<>+200(SB)/8, $0x4000000000000001
+DATA constants<>+208(SB)/8, $0x4000000000000001
+DATA constants<>+216(SB)/8, $0x4000000000000001
+DATA constants<>+224(SB)/8, $0x4008000000000000
+DATA constants<>+232(SB)/8, $0x4008000000000000
+DATA constants<>+240(SB)/8, $0x4008000000000000
+DATA constants<>+248(SB)/8, $0x4008000000000000
+DATA constants<>+256(SB)/8, $0x7fffffffffffffff
+DATA constants<>+264(SB)/8, $0x7fffffffffffffff
+DATA constants<>+272(SB)/8, $0x7fffffffffffffff
+DATA constants<>+280(SB)/8, $0x7fffffffffffffff
+DATA constants<>+288(SB)/8, $0x0000000000000000
+DATA constants<>+296(SB)/8, $0x0000000000000000
+DATA constants<>+304(SB)/8, $0x0000000000000000
+DATA constants<>+312(SB)/8, $0x0000000000000000
+DATA constants<>+320(SB)/8, $0x3fe5555555555555
+DATA constants<>+328(SB)/8, $0x3fe5555555555555
+DATA constants<>+336(SB)/8, $0x3fe5555555555555
+DATA constants<>+344(SB)/8, $0x3fe5555555555555
+DATA constants<>+352(SB)/8, $0xbfd5555555555555
+DATA constants<>+360(SB)/8, $0xbfd5555555555555
+DATA constants<>+368(SB)/8, $0xbfd5555555555555
+DATA constants<>+376(SB)/8, $0xbfd5555555555555
+DATA constants<>+384(SB)/8, $0x3fd5555555555555
+DATA constants<>+392(SB)/8, $0x3fd5555555555555
+DATA constants<>+400(SB)/8, $0x3fd5555555555555
+DATA constants<>+408(SB)/8, $0x3fd5555555555555
+DATA constants<>+416(SB)/8, $0xbff0000000000000
+DATA constants<>+424(SB)/8, $0xbff0000000000000
+DATA constants<>+432(SB)/8, $0xbff0000000000000
+DATA constants<>+440(SB)/8, $0xbff0000000000000
+DATA constants<>+448(SB)/8, $0x3fe0000000000000
+DATA constants<>+456(SB)/8, $0x3fe0000000000000
+DATA constants<>+464(SB)/8, $0x3fe0000000000000
+DATA constants<>+472(SB)/8, $0x3fe0000000000000
+DATA constants<>+480(SB)/8, $0x00095f619980c433
+DATA constants<>+488(SB)/8, $0x00095f619980c433
+DATA constants<>+496(SB)/8, $0x00095f619980c433
+DATA constants<>+504(SB)/8, $0x00095f619980c433
+DATA constants<>+512(SB)/8, $0x000fffffffffffff
+DATA constants<>+520(SB)/8, $0x000fffffffffffff
+DATA constants<>+528(SB)/8, $0x000fffffffffffff
+DATA constants<>+536(SB)/8, $0x000fffffffffffff
+DATA constants<>+544(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+552(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+560(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+568(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+576(SB)/8, $0x4330000000000000
+DATA constants<>+584(SB)/8, $0x4330000000000000
+DATA constants<>+592(SB)/8, $0x4330000000000000
+DATA constants<>+600(SB)/8, $0x4330000000000000
+DATA constants<>+608(SB)/8, $0x43300000000003ff
+DATA constants<>+616(SB)/8, $0x43300000000003ff
+DATA constants<>+624(SB)/8, $0x43300000000003ff
+DATA constants<>+632(SB)/8, $0x43300000000003ff
+DATA constants<>+640(SB)/8, $0x0010000000000000
+DATA constants<>+648(SB)/8, $0x0010000000000000
+DATA constants<>+656(SB)/8, $0x0010000000000000
+DATA constants<>+664(SB)/8, $0x0010000000000000
+DATA constants<>+672(SB)/8, $0x7ff0000000000000
+DATA constants<>+680(SB)/8, $0x7ff0000000000000
+DATA constants<>+688(SB)/8, $0x7ff0000000000000
+DATA constants<>+696(SB)/8, $0x7ff0000000000000
+DATA constants<>+704(SB)/8, $0x4350000000000000
+DATA constants<>+712(SB)/8, $0x4350000000000000
+DATA constants<>+720(SB)/8, $0x4350000000000000
+DATA constants<>+728(SB)/8, $0x4350000000000000
+DATA constants<>+736(SB)/8, $0x4330000000000435
+DATA constants<>+744(SB)/8, $0x4330000000000435
+DATA constants<>+752(SB)/8, $0x4330000000000435
+DATA constants<>+760(SB)/8, $0x4330000000000435
+DATA constants<>+768(SB)/8, $0xfff0000000000000
+DATA constants<>+776(SB)/8, $0xfff0000000000000
+DATA constants<>+784(SB)/8, $0xfff0000000000000
+DATA constants<>+792(SB)/8, $0xfff0000000000000
+DATA constants<>+800(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+808(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+816(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+824(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+832(SB)/8, $0x4000000000000000
+DATA constants<>+840(SB)/8, $0x4000000000000000
+DATA constants<>+848(SB)/8, $0x4000000000000000
+DATA constants<>+856(SB)/8, $0x4000000000000000
+DATA constants<>+864(SB)/8, $0x3fc2b58f46cf1903
+DATA constants<>+872(SB)/8, $0x3fc2b58f46cf1903
+DATA constants<>+880(SB)/8, $0x3fc2b58f46cf1903
+DATA constants<>+888(SB)/8, $0x3fc2b58f46cf1903
+DATA constants<>+896(SB)/8, $0x3fc39fe52a854538
+DATA constants<>+904(SB)/8, $0x3fc39fe52a854538
+DATA constants<>+912(SB)/8, $0x3fc39fe52a854538
+DATA constants<>+920(SB)/8, $0x3fc39fe52a854538
+DATA constants<>+928(SB)/8, $0x3fc7462b51507570
+DATA constants<>+936(SB)/8, $0x3fc7462b51507570
+DATA constants<>+944(SB)/8, $0x3fc7462b51507570
+DATA constants<>+952(SB)/8, $0x3fc7462b51507570
+DATA constants<>+960(SB)/8, $0x3fcc71c62e40bf52
+DATA constants<>+968(SB)/8, $0x3fcc71c62e40bf52
+DATA constants<>+976(SB)/8, $0x3fcc71c62e40bf52
+DATA constants<>+984(SB)/8, $0x3fcc71c62e40bf52
+DATA constants<>+992(SB)/8, $0x3fd2492492df26ce
+DATA constants<>+1000(SB)/8, $0x3fd2492492df26ce
+DATA constants<>+1008(SB)/8, $0x3fd2492492df26ce
+DATA constants<>+1016(SB)/8, $0x3fd2492492df26ce
+DATA constants<>+1024(SB)/8, $0x3fd99999999952d8
+DATA constants<>+1032(SB)/8, $0x3fd99999999952d8
+DATA constants<>+1040(SB)/8, $0x3fd99999999952d8
+DATA constants<>+1048(SB)/8, $0x3fd99999999952d8
+DATA constants<>+1056(SB)/8, $0x3fe5555555555558
+DATA constants<>+1064(SB)/8, $0x3fe5555555555558
+DATA constants<>+1072(SB)/8, $0x3fe5555555555558
+DATA constants<>+1080(SB)/8, $0x3fe5555555555558
+DATA constants<>+1088(SB)/8, $0x8000000000000000
+DATA constants<>+1096(SB)/8, $0x8000000000000000
+DATA constants<>+1104(SB)/8, $0x8000000000000000
+DATA constants<>+1112(SB)/8, $0x8000000000000000
+DATA constants<>+1120(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+1128(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+1136(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+1144(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+1152(SB)/8, $0x4338000000000000
+DATA constants<>+1160(SB)/8, $0x4338000000000000
+DATA constants<>+1168(SB)/8, $0x4338000000000000
+DATA constants<>+1176(SB)/8, $0x4338000000000000
+DATA constants<>+1184(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+1192(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+1200(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+1208(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+1216(SB)/8, $0x3e5af38a71a78424
+DATA constants<>+1224(SB)/8, $0x3e5af38a71a78424
+DATA constants<>+1232(SB)/8, $0x3e5af38a71a78424
+DATA constants<>+1240(SB)/8, $0x3e5af38a71a78424
+DATA constants<>+1248(SB)/8, $0x3e928918346d45df
+DATA constants<>+1256(SB)/8, $0x3e928918346d45df
+DATA constants<>+1264(SB)/8, $0x3e928918346d45df
+DATA constants<>+1272(SB)/8, $0x3e928918346d45df
+DATA constants<>+1280(SB)/8, $0x3ec71de0daf7a43f
+DATA constants<>+1288(SB)/8, $0x3ec71de0daf7a43f
+DATA constants<>+1296(SB)/8, $0x3ec71de0daf7a43f
+DATA constants<>+1304(SB)/8, $0x3ec71de0daf7a43f
+DATA constants<>+1312(SB)/8, $0x3efa019b90eefa69
+DATA constants<>+1320(SB)/8, $0x3efa019b90eefa69
+DATA constants<>+1328(SB)/8, $0x3efa019b90eefa69
+DATA constants<>+1336(SB)/8, $0x3efa019b90eefa69
+DATA constants<>+1344(SB)/8, $0x3f2a01a01a7c3d59
+DATA constants<>+1352(SB)/8, $0x3f2a01a01a7c3d59
+DATA constants<>+1360(SB)/8, $0x3f2a01a01a7c3d59
+DATA constants<>+1368(SB)/8, $0x3f2a01a01a7c3d59
+DATA constants<>+1376(SB)/8, $0x3f56c16c1788b647
+DATA constants<>+1384(SB)/8, $0x3f56c16c1788b647
+DATA constants<>+1392(SB)/8, $0x3f56c16c1788b647
+DATA constants<>+1400(SB)/8, $0x3f56c16c1788b647
+DATA constants<>+1408(SB)/8, $0x3f811111111109b4
+DATA constants<>+1416(SB)/8, $0x3f811111111109b4
+DATA constants<>+1424(SB)/8, $0x3f811111111109b4
+DATA constants<>+1432(SB)/8, $0x3f811111111109b4
+DATA constants<>+1440(SB)/8, $0x3fa5555555553d64
+DATA constants<>+1448(SB)/8, $0x3fa5555555553d64
+DATA constants<>+1456(SB)/8, $0x3fa5555555553d64
+DATA constants<>+1464(SB)/8, $0x3fa5555555553d64
+DATA constants<>+1472(SB)/8, $0x3fc5555555555556
+DATA constants<>+1480(SB)/8, $0x3fc5555555555556
+DATA constants<>+1488(SB)/8, $0x3fc5555555555556
+DATA constants<>+1496(SB)/8, $0x3fc5555555555556
+DATA constants<>+1504(SB)/8, $0x3fe0000000000001
+DATA constants<>+1512(SB)/8, $0x3fe0000000000001
+DATA constants<>+1520(SB)/8, $0x3fe0000000000001
+DATA constants<>+1528(SB)/8, $0x3fe0000000000001
+DATA constants<>+1536(SB)/8, $0x4086180000000000
+DATA constants<>+1544(SB)/8, $0x4086180000000000
+DATA constants<>+1552(SB)/8, $0x4086180000000000
+DATA constants<>+1560(SB)/8, $0x4086180000000000
+DATA constants<>+1568(SB)/8, $0x4090e00000000000
+DATA constants<>+1576(SB)/8, $0x4090e00000000000
+DATA constants<>+1584(SB)/8, $0x4090e00000000000
+DATA constants<>+1592(SB)/8, $0x4090e00000000000
+DATA constants<>+1600(SB)/8, $0x4024000000000000
+DATA constants<>+1608(SB)/8, $0x4024000000000000
+DATA constants<>+1616(SB)/8, $0x4024000000000000
+DATA constants<>+1624(SB)/8, $0x4024000000000000
+DATA constants<>+1632(SB)/8, $0x4010000000000000
+DATA constants<>+1640(SB)/8, $0x4010000000000000
+DATA constants<>+1648(SB)/8, $0x4010000000000000
+DATA constants<>+1656(SB)/8, $0x4010000000000000
+DATA constants<>+1664(SB)/8, $0x3bf0000000000000
+DATA constants<>+1672(SB)/8, $0x3bf0000000000000
+DATA constants<>+1680(SB)/8, $0x3bf0000000000000
+DATA constants<>+1688(SB)/8, $0x3bf0000000000000
+DATA constants<>+1696(SB)/8, $0x40043d70a3d70a3d
+DATA constants<>+1704(SB)/8, $0x40043d70a3d70a3d
+DATA constants<>+1712(SB)/8, $0x40043d70a3d70a3d
+DATA constants<>+1720(SB)/8, $0x40043d70a3d70a3d
+DATA constants<>+1728(SB)/8, $0x3fedcac083126e98
+DATA constants<>+1736(SB)/8, $0x3fedcac083126e98
+DATA constants<>+1744(SB)/8, $0x3fedcac083126e98
+DATA constants<>+1752(SB)/8, $0x3fedcac083126e98
+DATA constants<>+1760(SB)/8, $0x3f996d0917d6b65b
+DATA constants<>+1768(SB)/8, $0x3f996d0917d6b65b
+DATA constants<>+1776(SB)/8, $0x3f996d0917d6b65b
+DATA constants<>+1784(SB)/8, $0x3f996d0917d6b65b
+DATA constants<>+1792(SB)/8, $0xbfae353f7ced9168
+DATA constants<>+1800(SB)/8, $0xbfae353f7ced9168
+DATA constants<>+1808(SB)/8, $0xbfae353f7ced9168
+DATA constants<>+1816(SB)/8, $0xbfae353f7ced9168
+DATA constants<>+1824(SB)/8, $0x3fdb851eb851eb85
+DATA constants<>+1832(SB)/8, $0x3fdb851eb851eb85
+DATA constants<>+1840(SB)/8, $0x3fdb851eb851eb85
+DATA constants<>+1848(SB)/8, $0x3fdb851eb851eb85
+DATA constants<>+1856(SB)/8, $0x400b333333333333
+DATA constants<>+1864(SB)/8, $0x400b333333333333
+DATA constants<>+1872(SB)/8, $0x400b333333333333
+DATA constants<>+1880(SB)/8, $0x400b333333333333
+DATA constants<>+1888(SB)/8, $0x3ff21ff2e48e8a72
+DATA constants<>+1896(SB)/8, $0x3ff21ff2e48e8a72
+DATA constants<>+1904(SB)/8, $0x3ff21ff2e48e8a72
+DATA constants<>+1912(SB)/8, $0x3ff21ff2e48e8a72
+DATA constants<>+1920(SB)/8, $0x3ff1fb7e90ff9724
+DATA constants<>+1928(SB)/8, $0x3ff1fb7e90ff9724
+DATA constants<>+1936(SB)/8, $0x3ff1fb7e90ff9724
+DATA constants<>+1944(SB)/8, $0x3ff1fb7e90ff9724
+DATA constants<>+1952(SB)/8, $0x401921fb54442d18
+DATA constants<>+1960(SB)/8, $0x401921fb54442d18
+DATA constants<>+1968(SB)/8, $0x401921fb54442d18
+DATA constants<>+1976(SB)/8, $0x401921fb54442d18
+DATA constants<>+1984(SB)/8, $0x4030000000000000
+DATA constants<>+1992(SB)/8, $0x4030000000000000
+DATA constants<>+2000(SB)/8, $0x4030000000000000
+DATA constants<>+2008(SB)/8, $0x4030000000000000
+DATA constants<>+2016(SB)/8, $0x3f4b951e2b18ff23
+DATA constants<>+2024(SB)/8, $0x3f4b951e2b18ff23
+DATA constants<>+2032(SB)/8, $0x3f4b951e2b18ff23
+DATA constants<>+2040(SB)/8, $0x3f4b951e2b18ff23
+DATA constants<>+2048(SB)/8, $0xbf43813813813814
+DATA constants<>+2056(SB)/8, $0xbf43813813813814
+DATA constants<>+2064(SB)/8, $0xbf43813813813814
+DATA constants<>+2072(SB)/8, $0xbf43813813813814
+DATA constants<>+2080(SB)/8, $0x3f4a01a01a01a01a
+DATA constants<>+2088(SB)/8, $0x3f4a01a01a01a01a
+DATA constants<>+2096(SB)/8, $0x3f4a01a01a01a01a
+DATA constants<>+2104(SB)/8, $0x3f4a01a01a01a01a
+DATA constants<>+2112(SB)/8, $0xbf66c16c16c16c17
+DATA constants<>+2120(SB)/8, $0xbf66c16c16c16c17
+DATA constants<>+2128(SB)/8, $0xbf66c16c16c16c17
+DATA constants<>+2136(SB)/8, $0xbf66c16c16c16c17
+DATA constants<>+2144(SB)/8, $0x3fb5555555555555
+DATA constants<>+2152(SB)/8, $0x3fb5555555555555
+DATA constants<>+2160(SB)/8, $0x3fb5555555555555
+DATA constants<>+2168(SB)/8, $0x3fb5555555555555
+DATA constants<>+2176(SB)/8, $0x0000000000000000
+DATA constants<>+2184(SB)/8, $0x0000000000000000
+DATA constants<>+2192(SB)/8, $0x3fb4c071bcda0a5b
+DATA constants<>+2200(SB)/8, $0x0000000000000000
+DATA constants<>+2208(SB)/8, $0x3fa52a9b923ea648
+DATA constants<>+2216(SB)/8, $0x0000000000000000
+DATA constants<>+2224(SB)/8, $0x3f9c579a268d80b3
+DATA constants<>+2232(SB)/8, $0x0000000000000000
+DATA constants<>+2240(SB)/8, $0x3f954a2662fd78a9
+DATA constants<>+2248(SB)/8, $0x0000000000000000
+DATA constants<>+2256(SB)/8, $0x3f910b4e513fcbec
+DATA constants<>+2264(SB)/8, $0x0000000000000000
+DATA constants<>+2272(SB)/8, $0x3f8c6b167bebdf35
+DATA constants<>+2280(SB)/8, $0x0000000000000000
+DATA constants<>+2288(SB)/8, $0x3f885d4d612e4a86
+DATA constants<>+2296(SB)/8, $0x0000000000000000
+DATA constants<>+2304(SB)/8, $0x3f8552805e7b3076
 DATA constants<>+2312(SB)/8, $0x0000000000000000
-DATA constants<>+2320(SB)/8, $0x3fb4c071bcda0a5b
+DATA constants<>+2320(SB)/8, $0x3f82f4871b12ab64
 DATA constants<>+2328(SB)/8, $0x0000000000000000
-DATA constants<>+2336(SB)/8, $0x3fa52a9b923ea648
+DATA constants<>+2336(SB)/8, $0x3f810f9d4c0743a7
 DATA constants<>+2344(SB)/8, $0x0000000000000000
-DATA constants<>+2352(SB)/8, $0x3f9c579a268d80b3
+DATA constants<>+2352(SB)/8, $0x3f7f0593088014f7
 DATA constants<>+2360(SB)/8, $0x0000000000000000
-DATA constants<>+2368(SB)/8, $0x3f954a2662fd78a9
+DATA constants<>+2368(SB)/8, $0x3f7c7018733aa9c5
 DATA constants<>+2376(SB)/8, $0x0000000000000000
-DATA constants<>+2384(SB)/8, $0x3f910b4e513fcbec
+DATA constants<>+2384(SB)/8, $0x3f7a40514700f36b
 DATA constants<>+2392(SB)/8, $0x0000000000000000
-DATA constants<>+2400(SB)/8, $0x3f8c6b167bebdf35
+DATA constants<>+2400(SB)/8, $0x3f786076c002d4a6
 DATA constants<>+2408(SB)/8, $0x0000000000000000
-DATA constants<>+2416(SB)/8, $0x3f885d4d612e4a86
+DATA constants<>+2416(SB)/8, $0x3f76c08f6f194a0f
 DATA constants<>+2424(SB)/8, $0x0000000000000000
-DATA constants<>+2432(SB)/8, $0x3f8552805e7b3076
+DATA constants<>+2432(SB)/8, $0x3f75549f7dd113bb
 DATA constants<>+2440(SB)/8, $0x0000000000000000
-DATA constants<>+2448(SB)/8, $0x3f82f4871b12ab64
+DATA constants<>+2448(SB)/8, $0x0000000000000000
 DATA constants<>+2456(SB)/8, $0x0000000000000000
-DATA constants<>+2464(SB)/8, $0x3f810f9d4c0743a7
-DATA constants<>+2472(SB)/8, $0x0000000000000000
-DATA constants<>+2480(SB)/8, $0x3f7f0593088014f7
-DATA constants<>+2488(SB)/8, $0x0000000000000000
-DATA constants<>+2496(SB)/8, $0x3f7c7018733aa9c5
-DATA constants<>+2504(SB)/8, $0x0000000000000000
-DATA constants<>+2512(SB)/8, $0x3f7a40514700f36b
-DATA constants<>+2520(SB)/8, $0x0000000000000000
-DATA constants<>+2528(SB)/8, $0x3f786076c002d4a6
-DATA constants<>+2536(SB)/8, $0x0000000000000000
-DATA constants<>+2544(SB)/8, $0x3f76c08f6f194a0f
-DATA constants<>+2552(SB)/8, $0x0000000000000000
-DATA constants<>+2560(SB)/8, $0x3f75549f7dd113bb
-DATA constants<>+2568(SB)/8, $0x0000000000000000
-DATA constants<>+2576(SB)/8, $0x0000000000000000
-DATA constants<>+2584(SB)/8, $0x0000000000000000
-DATA constants<>+2592(SB)/8, $0x3ff2666666666666
-DATA constants<>+2600(SB)/8, $0x3ff2666666666666
-DATA constants<>+2608(SB)/8, $0x3ff2666666666666
-DATA constants<>+2616(SB)/8, $0x3ff2666666666666
-DATA constants<>+2624(SB)/8, $0x3f99652bd3c36113
-DATA constants<>+2632(SB)/8, $0x3f99652bd3c36113
-DATA constants<>+2640(SB)/8, $0x3f99652bd3c36113
-DATA constants<>+2648(SB)/8, $0x3f99652bd3c36113
-DATA constants<>+2656(SB)/8, $0xbfb6594af4f0d845
-DATA constants<>+2664(SB)/8, $0xbfb6594af4f0d845
-DATA constants<>+2672(SB)/8, $0xbfb6594af4f0d845
-DATA constants<>+2680(SB)/8, $0xbfb6594af4f0d845
-DATA constants<>+2688(SB)/8, $0x3f847ae147ae147b
-DATA constants<>+2696(SB)/8, $0x3f847ae147ae147b
-DATA constants<>+2704(SB)/8, $0x3f847ae147ae147b
-DATA constants<>+2712(SB)/8, $0x3f847ae147ae147b
-DATA constants<>+2720(SB)/8, $0x4014666666666666
-DATA constants<>+2728(SB)/8, $0x4014666666666666
-DATA constants<>+2736(SB)/8, $0x4014666666666666
-DATA constants<>+2744(SB)/8, $0x4014666666666666
-DATA constants<>+2752(SB)/8, $0x4006a3d70a3d70a4
-DATA constants<>+2760(SB)/8, $0x4006a3d70a3d70a4
-DATA constants<>+2768(SB)/8, $0x4006a3d70a3d70a4
-DATA constants<>+2776(SB)/8, $0x4006a3d70a3d70a4
-DATA constants<>+2784(SB)/8, $0x7fefffffffffffff
-DATA constants<>+2792(SB)/8, $0x7fefffffffffffff
-DATA constants<>+2800(SB)/8, $0x7fefffffffffffff
-DATA constants<>+2808(SB)/8, $0x7fefffffffffffff
-GLOBL constants<>(SB), RODATA|NOPTR, $2816
+DATA constants<>+2464(SB)/8, $0x3ff2666666666666
+DATA constants<>+2472(SB)/8, $0x3ff2666666666666
+DATA constants<>+2480(SB)/8, $0x3ff2666666666666
+DATA constants<>+2488(SB)/8, $0x3ff2666666666666
+DATA constants<>+2496(SB)/8, $0x3f99652bd3c36113
+DATA constants<>+2504(SB)/8, $0x3f99652bd3c36113
+DATA constants<>+2512(SB)/8, $0x3f99652bd3c36113
+DATA constants<>+2520(SB)/8, $0x3f99652bd3c36113
+DATA constants<>+2528(SB)/8, $0xbfb6594af4f0d845
+DATA constants<>+2536(SB)/8, $0xbfb6594af4f0d845
+DATA constants<>+2544(SB)/8, $0xbfb6594af4f0d845
+DATA constants<>+2552(SB)/8, $0xbfb6594af4f0d845
+DATA constants<>+2560(SB)/8, $0x3f847ae147ae147b
+DATA constants<>+2568(SB)/8, $0x3f847ae147ae147b
+DATA constants<>+2576(SB)/8, $0x3f847ae147ae147b
+DATA constants<>+2584(SB)/8, $0x3f847ae147ae147b
+DATA constants<>+2592(SB)/8, $0x4014666666666666
+DATA constants<>+2600(SB)/8, $0x4014666666666666
+DATA constants<>+2608(SB)/8, $0x4014666666666666
+DATA constants<>+2616(SB)/8, $0x4014666666666666
+DATA constants<>+2624(SB)/8, $0x4006a3d70a3d70a4
+DATA constants<>+2632(SB)/8, $0x4006a3d70a3d70a4
+DATA constants<>+2640(SB)/8, $0x4006a3d70a3d70a4
+DATA constants<>+2648(SB)/8, $0x4006a3d70a3d70a4
+DATA constants<>+2656(SB)/8, $0x7fefffffffffffff
+DATA constants<>+2664(SB)/8, $0x7fefffffffffffff
+DATA constants<>+2672(SB)/8, $0x7fefffffffffffff
+DATA constants<>+2680(SB)/8, $0x7fefffffffffffff
+GLOBL constants<>(SB), RODATA|NOPTR, $2688

@@ -4,43 +4,117 @@
 
 #include "textflag.h"
 
-// func unitUniformsAVX512(dst *float64, state *uint64, n int)
+// func wordsAVX512(dst *float64, state *uint64, n int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·unitUniformsAVX512(SB), $0-24
+TEXT ·wordsAVX512(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ state+8(FP), CX
-	XORL DX, DX
 
-	// 1 vectors at a time
+	// 2 vectors at a time
+	XORL         DX, DX
 	VMOVUPD      (CX), Z0
 	VMOVUPD      64(CX), Z1
 	VMOVUPD      128(CX), Z2
 	VMOVUPD      192(CX), Z3
-	VBROADCASTSD constants<>+0(SB), Z4
-	VBROADCASTSD constants<>+32(SB), Z5
-	VBROADCASTSD constants<>+64(SB), Z6
+	VMOVUPD      256(CX), Z4
+	VMOVUPD      320(CX), Z5
+	VMOVUPD      384(CX), Z6
+	VMOVUPD      448(CX), Z7
+	VBROADCASTSD constants<>+0(SB), Z8
 
 loop1:
-	VPADDQ  Z3, Z0, Z7
-	VPADDQ  Z1, Z7, Z7
-	VPSRLQ  $0x0b, Z1, Z8
-	VXORPD  Z8, Z1, Z0
-	VPSLLQ  $0x03, Z2, Z8
-	VPADDQ  Z8, Z2, Z1
-	VPROLQ  $0x18, Z2, Z8
-	VPADDQ  Z7, Z8, Z2
-	VPADDQ  Z4, Z3, Z3
-	VPSRLQ  $0x0c, Z7, Z7
-	VORPD   Z5, Z7, Z7
-	VSUBPD  Z6, Z7, Z7
-	VMOVUPD Z7, (AX)(DX*8)
-	ADDQ    $0x08, DX
+	VPADDQ  Z6, Z0, Z9
+	VPADDQ  Z2, Z9, Z9
+	VPSRLQ  $0x0b, Z2, Z10
+	VXORPD  Z10, Z2, Z0
+	VPSLLQ  $0x03, Z4, Z10
+	VPADDQ  Z10, Z4, Z2
+	VPROLQ  $0x18, Z4, Z10
+	VPADDQ  Z9, Z10, Z4
+	VPADDQ  Z8, Z6, Z6
+	VMOVUPD Z9, (AX)(DX*8)
+	VPADDQ  Z7, Z1, Z9
+	VPADDQ  Z3, Z9, Z9
+	VPSRLQ  $0x0b, Z3, Z10
+	VXORPD  Z10, Z3, Z1
+	VPSLLQ  $0x03, Z5, Z10
+	VPADDQ  Z10, Z5, Z3
+	VPROLQ  $0x18, Z5, Z10
+	VPADDQ  Z9, Z10, Z5
+	VPADDQ  Z8, Z7, Z7
+	VMOVUPD Z9, 64(AX)(DX*8)
+	ADDQ    $0x10, DX
 	CMPQ    DX, n+16(FP)
 	JLT     loop1
 	VMOVUPD Z0, (CX)
 	VMOVUPD Z1, 64(CX)
 	VMOVUPD Z2, 128(CX)
 	VMOVUPD Z3, 192(CX)
+	VMOVUPD Z4, 256(CX)
+	VMOVUPD Z5, 320(CX)
+	VMOVUPD Z6, 384(CX)
+	VMOVUPD Z7, 448(CX)
+	VZEROUPPER
+	RET
+
+// func unitUniformsAVX512(dst *float64, state *uint64, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·unitUniformsAVX512(SB), $0-24
+	MOVQ dst+0(FP), AX
+	MOVQ state+8(FP), CX
+
+	// 2 vectors at a time
+	XORL         DX, DX
+	VMOVUPD      (CX), Z0
+	VMOVUPD      64(CX), Z1
+	VMOVUPD      128(CX), Z2
+	VMOVUPD      192(CX), Z3
+	VMOVUPD      256(CX), Z4
+	VMOVUPD      320(CX), Z5
+	VMOVUPD      384(CX), Z6
+	VMOVUPD      448(CX), Z7
+	VBROADCASTSD constants<>+0(SB), Z8
+	VBROADCASTSD constants<>+32(SB), Z9
+	VBROADCASTSD constants<>+64(SB), Z10
+
+loop1:
+	VPADDQ  Z6, Z0, Z11
+	VPADDQ  Z2, Z11, Z11
+	VPSRLQ  $0x0b, Z2, Z12
+	VXORPD  Z12, Z2, Z0
+	VPSLLQ  $0x03, Z4, Z12
+	VPADDQ  Z12, Z4, Z2
+	VPROLQ  $0x18, Z4, Z12
+	VPADDQ  Z11, Z12, Z4
+	VPADDQ  Z8, Z6, Z6
+	VPSRLQ  $0x0c, Z11, Z11
+	VORPD   Z9, Z11, Z11
+	VSUBPD  Z10, Z11, Z11
+	VMOVUPD Z11, (AX)(DX*8)
+	VPADDQ  Z7, Z1, Z11
+	VPADDQ  Z3, Z11, Z11
+	VPSRLQ  $0x0b, Z3, Z12
+	VXORPD  Z12, Z3, Z1
+	VPSLLQ  $0x03, Z5, Z12
+	VPADDQ  Z12, Z5, Z3
+	VPROLQ  $0x18, Z5, Z12
+	VPADDQ  Z11, Z12, Z5
+	VPADDQ  Z8, Z7, Z7
+	VPSRLQ  $0x0c, Z11, Z11
+	VORPD   Z9, Z11, Z11
+	VSUBPD  Z10, Z11, Z11
+	VMOVUPD Z11, 64(AX)(DX*8)
+	ADDQ    $0x10, DX
+	CMPQ    DX, n+16(FP)
+	JLT     loop1
+	VMOVUPD Z0, (CX)
+	VMOVUPD Z1, 64(CX)
+	VMOVUPD Z2, 128(CX)
+	VMOVUPD Z3, 192(CX)
+	VMOVUPD Z4, 256(CX)
+	VMOVUPD Z5, 320(CX)
+	VMOVUPD Z6, 384(CX)
+	VMOVUPD Z7, 448(CX)
 	VZEROUPPER
 	RET
 
@@ -49,353 +123,387 @@ loop1:
 TEXT ·uniformsAVX512(SB), $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ state+8(FP), CX
-	XORL DX, DX
 
-	// 1 vectors at a time
+	// 2 vectors at a time
+	XORL         DX, DX
 	VBROADCASTSD lo+16(FP), Z0
 	VBROADCASTSD width+24(FP), Z1
 	VMOVUPD      (CX), Z2
 	VMOVUPD      64(CX), Z3
 	VMOVUPD      128(CX), Z4
 	VMOVUPD      192(CX), Z5
-	VBROADCASTSD constants<>+0(SB), Z6
-	VBROADCASTSD constants<>+32(SB), Z7
-	VBROADCASTSD constants<>+64(SB), Z8
+	VMOVUPD      256(CX), Z6
+	VMOVUPD      320(CX), Z7
+	VMOVUPD      384(CX), Z8
+	VMOVUPD      448(CX), Z9
+	VBROADCASTSD constants<>+0(SB), Z10
+	VBROADCASTSD constants<>+32(SB), Z11
+	VBROADCASTSD constants<>+64(SB), Z12
 
 loop1:
-	VPADDQ      Z5, Z2, Z9
-	VPADDQ      Z3, Z9, Z9
-	VPSRLQ      $0x0b, Z3, Z10
-	VXORPD      Z10, Z3, Z2
-	VPSLLQ      $0x03, Z4, Z10
-	VPADDQ      Z10, Z4, Z3
-	VPROLQ      $0x18, Z4, Z10
-	VPADDQ      Z9, Z10, Z4
-	VPADDQ      Z6, Z5, Z5
-	VPSRLQ      $0x0c, Z9, Z9
-	VORPD       Z7, Z9, Z9
-	VSUBPD      Z8, Z9, Z9
-	VFMADD213PD Z0, Z1, Z9
-	VMOVUPD     Z9, (AX)(DX*8)
-	ADDQ        $0x08, DX
+	VPADDQ      Z8, Z2, Z13
+	VPADDQ      Z4, Z13, Z13
+	VPSRLQ      $0x0b, Z4, Z14
+	VXORPD      Z14, Z4, Z2
+	VPSLLQ      $0x03, Z6, Z14
+	VPADDQ      Z14, Z6, Z4
+	VPROLQ      $0x18, Z6, Z14
+	VPADDQ      Z13, Z14, Z6
+	VPADDQ      Z10, Z8, Z8
+	VPSRLQ      $0x0c, Z13, Z13
+	VORPD       Z11, Z13, Z13
+	VSUBPD      Z12, Z13, Z13
+	VFMADD213PD Z0, Z1, Z13
+	VMOVUPD     Z13, (AX)(DX*8)
+	VPADDQ      Z9, Z3, Z13
+	VPADDQ      Z5, Z13, Z13
+	VPSRLQ      $0x0b, Z5, Z14
+	VXORPD      Z14, Z5, Z3
+	VPSLLQ      $0x03, Z7, Z14
+	VPADDQ      Z14, Z7, Z5
+	VPROLQ      $0x18, Z7, Z14
+	VPADDQ      Z13, Z14, Z7
+	VPADDQ      Z10, Z9, Z9
+	VPSRLQ      $0x0c, Z13, Z13
+	VORPD       Z11, Z13, Z13
+	VSUBPD      Z12, Z13, Z13
+	VFMADD213PD Z0, Z1, Z13
+	VMOVUPD     Z13, 64(AX)(DX*8)
+	ADDQ        $0x10, DX
 	CMPQ        DX, n+32(FP)
 	JLT         loop1
 	VMOVUPD     Z2, (CX)
 	VMOVUPD     Z3, 64(CX)
 	VMOVUPD     Z4, 128(CX)
 	VMOVUPD     Z5, 192(CX)
+	VMOVUPD     Z6, 256(CX)
+	VMOVUPD     Z7, 320(CX)
+	VMOVUPD     Z8, 384(CX)
+	VMOVUPD     Z9, 448(CX)
 	VZEROUPPER
 	RET
 
-// func aliasAVX512(dst *float64, state *uint64, cells *[2]float64, size float64, first float64, n int)
+// func aliasAVX512(dst *float64, words *float64, cells *[2]float64, mask float64, first float64, n int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·aliasAVX512(SB), $128-48
+TEXT ·aliasAVX512(SB), $0-48
 	MOVQ dst+0(FP), AX
-	MOVQ state+8(FP), CX
+	MOVQ words+8(FP), CX
 	MOVQ cells+16(FP), DX
-	XORL BX, BX
-	LEAQ 63(SP), SI
-	ANDQ $-64, SI
+	MOVQ mask+24(FP), BX
 
-	// 1 vectors at a time
-	VBROADCASTSD size+24(FP), Z0
+	// 2 vectors at a time
+	XORL         SI, SI
+	VBROADCASTSD mask+24(FP), Z0
 	VBROADCASTSD first+32(FP), Z1
-	VMOVUPD      (CX), Z2
-	VMOVUPD      64(CX), Z3
-	VMOVUPD      128(CX), Z4
-	VMOVUPD      192(CX), Z5
-	VBROADCASTSD constants<>+0(SB), Z6
-	VBROADCASTSD constants<>+32(SB), Z7
-	VBROADCASTSD constants<>+64(SB), Z8
-	VBROADCASTSD constants<>+96(SB), Z9
+	VBROADCASTSD constants<>+96(SB), Z2
+	VBROADCASTSD constants<>+32(SB), Z3
+	VBROADCASTSD constants<>+64(SB), Z4
 
 loop1:
-	VPADDQ       Z5, Z2, Z10
-	VPADDQ       Z3, Z10, Z10
-	VPSRLQ       $0x0b, Z3, Z11
-	VXORPD       Z11, Z3, Z2
-	VPSLLQ       $0x03, Z4, Z11
-	VPADDQ       Z11, Z4, Z3
-	VPROLQ       $0x18, Z4, Z11
-	VPADDQ       Z10, Z11, Z4
-	VPADDQ       Z6, Z5, Z5
-	VPSRLQ       $0x0c, Z10, Z10
-	VORPD        Z7, Z10, Z10
-	VSUBPD       Z8, Z10, Z10
-	VMULPD       Z0, Z10, Z10
-	VRNDSCALEPD  $0x09, Z10, Z11
-	VADDPD       Z9, Z11, Z12
-	VMOVUPD      Z12, (SI)
-	MOVL         (SI), DI
-	ADDQ         DI, DI
-	VMOVUPD      (DX)(DI*8), X13
-	MOVL         8(SI), DI
-	ADDQ         DI, DI
-	VMOVUPD      (DX)(DI*8), X14
-	MOVL         16(SI), DI
-	ADDQ         DI, DI
-	VINSERTF64X2 $0x01, (DX)(DI*8), Z13, Z13
-	MOVL         24(SI), DI
-	ADDQ         DI, DI
-	VINSERTF64X2 $0x01, (DX)(DI*8), Z14, Z14
-	MOVL         32(SI), DI
-	ADDQ         DI, DI
-	VINSERTF64X2 $0x02, (DX)(DI*8), Z13, Z13
-	MOVL         40(SI), DI
-	ADDQ         DI, DI
-	VINSERTF64X2 $0x02, (DX)(DI*8), Z14, Z14
-	MOVL         48(SI), DI
-	ADDQ         DI, DI
-	VINSERTF64X2 $0x03, (DX)(DI*8), Z13, Z13
-	MOVL         56(SI), DI
-	ADDQ         DI, DI
-	VINSERTF64X2 $0x03, (DX)(DI*8), Z14, Z14
-	VUNPCKLPD    Z14, Z13, Z12
-	VUNPCKHPD    Z14, Z13, Z13
-	VCMPPD       $0x11, Z12, Z10, K1
+	VMOVUPD      (CX)(SI*8), Z5
+	VMOVUPD      64(CX)(SI*8), Z6
+	MOVL         (CX)(SI*8), DI
+	ANDQ         BX, DI
+	VMOVUPD      (DX)(DI*8), X8
+	MOVL         8(CX)(SI*8), DI
+	ANDQ         BX, DI
+	VMOVUPD      (DX)(DI*8), X9
+	MOVL         16(CX)(SI*8), DI
+	ANDQ         BX, DI
+	VINSERTF64X2 $0x01, (DX)(DI*8), Z8, Z8
+	MOVL         24(CX)(SI*8), DI
+	ANDQ         BX, DI
+	VINSERTF64X2 $0x01, (DX)(DI*8), Z9, Z9
+	MOVL         32(CX)(SI*8), DI
+	ANDQ         BX, DI
+	VINSERTF64X2 $0x02, (DX)(DI*8), Z8, Z8
+	MOVL         40(CX)(SI*8), DI
+	ANDQ         BX, DI
+	VINSERTF64X2 $0x02, (DX)(DI*8), Z9, Z9
+	MOVL         48(CX)(SI*8), DI
+	ANDQ         BX, DI
+	VINSERTF64X2 $0x03, (DX)(DI*8), Z8, Z8
+	MOVL         56(CX)(SI*8), DI
+	ANDQ         BX, DI
+	VINSERTF64X2 $0x03, (DX)(DI*8), Z9, Z9
+	VUNPCKLPD    Z9, Z8, Z7
+	VUNPCKHPD    Z9, Z8, Z8
+	MOVL         64(CX)(SI*8), DI
+	ANDQ         BX, DI
+	VMOVUPD      (DX)(DI*8), X10
+	MOVL         72(CX)(SI*8), DI
+	ANDQ         BX, DI
+	VMOVUPD      (DX)(DI*8), X11
+	MOVL         80(CX)(SI*8), DI
+	ANDQ         BX, DI
+	VINSERTF64X2 $0x01, (DX)(DI*8), Z10, Z10
+	MOVL         88(CX)(SI*8), DI
+	ANDQ         BX, DI
+	VINSERTF64X2 $0x01, (DX)(DI*8), Z11, Z11
+	MOVL         96(CX)(SI*8), DI
+	ANDQ         BX, DI
+	VINSERTF64X2 $0x02, (DX)(DI*8), Z10, Z10
+	MOVL         104(CX)(SI*8), DI
+	ANDQ         BX, DI
+	VINSERTF64X2 $0x02, (DX)(DI*8), Z11, Z11
+	MOVL         112(CX)(SI*8), DI
+	ANDQ         BX, DI
+	VINSERTF64X2 $0x03, (DX)(DI*8), Z10, Z10
+	MOVL         120(CX)(SI*8), DI
+	ANDQ         BX, DI
+	VINSERTF64X2 $0x03, (DX)(DI*8), Z11, Z11
+	VUNPCKLPD    Z11, Z10, Z9
+	VUNPCKHPD    Z11, Z10, Z10
+	VANDPD       Z0, Z5, Z11
+	VANDPD       Z0, Z6, Z12
+	VORPD        Z2, Z11, Z11
+	VORPD        Z2, Z12, Z12
+	VSUBPD       Z2, Z11, Z11
+	VSUBPD       Z2, Z12, Z12
 	VADDPD       Z1, Z11, Z11
-	VBLENDMPD    Z11, Z13, K1, Z13
-	VMOVUPD      Z13, (AX)(BX*8)
-	ADDQ         $0x08, BX
-	CMPQ         BX, n+40(FP)
+	VADDPD       Z1, Z12, Z12
+	VPSRLQ       $0x0c, Z5, Z5
+	VPSRLQ       $0x0c, Z6, Z6
+	VORPD        Z3, Z5, Z5
+	VORPD        Z3, Z6, Z6
+	VSUBPD       Z4, Z5, Z5
+	VSUBPD       Z4, Z6, Z6
+	VCMPPD       $0x11, Z7, Z5, K1
+	VCMPPD       $0x11, Z9, Z6, K2
+	VBLENDMPD    Z11, Z8, K1, Z8
+	VBLENDMPD    Z12, Z10, K2, Z10
+	VMOVUPD      Z8, (AX)(SI*8)
+	VMOVUPD      Z10, 64(AX)(SI*8)
+	ADDQ         $0x10, SI
+	CMPQ         SI, n+40(FP)
 	JLT          loop1
-	VMOVUPD      Z2, (CX)
-	VMOVUPD      Z3, 64(CX)
-	VMOVUPD      Z4, 128(CX)
-	VMOVUPD      Z5, 192(CX)
 	VZEROUPPER
 	RET
 
-// func zigguratAVX512(dst *float64, words *float64, slots *uint16, state *uint64, layers *[2]float64, location float64, scale float64, n int) int
-// Requires: AVX, AVX512DQ, AVX512F, POPCNT
-TEXT ·zigguratAVX512(SB), $128-72
+// func zigguratAVX512(dst *float64, words *float64, marks *uint64, layers *[2]float64, location float64, scale float64, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·zigguratAVX512(SB), $0-56
 	MOVQ dst+0(FP), AX
 	MOVQ words+8(FP), CX
-	MOVQ slots+16(FP), DX
-	MOVQ state+24(FP), BX
-	MOVQ layers+32(FP), SI
-	XORL DI, DI
-	LEAQ 63(SP), R8
-	ANDQ $-64, R8
-	XORL R9, R9
-	XORL R11, R11
-	LEAQ constants<>+128(SB), R10
+	MOVQ marks+16(FP), DX
+	MOVQ layers+24(FP), BX
+	MOVQ $0x000007fe, SI
 
-	// 1 vectors at a time
-	VBROADCASTSD location+40(FP), Z0
-	VBROADCASTSD scale+48(FP), Z1
-	VMOVUPD      (BX), Z2
-	VMOVUPD      64(BX), Z3
-	VMOVUPD      128(BX), Z4
-	VMOVUPD      192(BX), Z5
-	VBROADCASTSD constants<>+0(SB), Z6
-	VBROADCASTSD constants<>+256(SB), Z7
-	VBROADCASTSD constants<>+32(SB), Z8
-	VBROADCASTSD constants<>+64(SB), Z9
+	// 2 vectors at a time
+	XORL         DI, DI
+	VBROADCASTSD location+32(FP), Z0
+	VBROADCASTSD scale+40(FP), Z1
+	VBROADCASTSD constants<>+128(SB), Z2
+	VBROADCASTSD constants<>+32(SB), Z3
+	VBROADCASTSD constants<>+64(SB), Z4
 
 loop1:
-	VPADDQ       Z5, Z2, Z10
-	VPADDQ       Z3, Z10, Z10
-	VPSRLQ       $0x0b, Z3, Z11
-	VXORPD       Z11, Z3, Z2
-	VPSLLQ       $0x03, Z4, Z11
-	VPADDQ       Z11, Z4, Z3
-	VPROLQ       $0x18, Z4, Z11
-	VPADDQ       Z10, Z11, Z4
-	VPADDQ       Z6, Z5, Z5
-	VANDPD       Z7, Z10, Z11
-	VMOVUPD      Z11, (R8)
-	MOVL         (R8), R12
-	ADDQ         R12, R12
-	VMOVUPD      (SI)(R12*8), X12
-	MOVL         8(R8), R12
-	ADDQ         R12, R12
-	VMOVUPD      (SI)(R12*8), X13
-	MOVL         16(R8), R12
-	ADDQ         R12, R12
-	VINSERTF64X2 $0x01, (SI)(R12*8), Z12, Z12
-	MOVL         24(R8), R12
-	ADDQ         R12, R12
-	VINSERTF64X2 $0x01, (SI)(R12*8), Z13, Z13
-	MOVL         32(R8), R12
-	ADDQ         R12, R12
-	VINSERTF64X2 $0x02, (SI)(R12*8), Z12, Z12
-	MOVL         40(R8), R12
-	ADDQ         R12, R12
-	VINSERTF64X2 $0x02, (SI)(R12*8), Z13, Z13
-	MOVL         48(R8), R12
-	ADDQ         R12, R12
-	VINSERTF64X2 $0x03, (SI)(R12*8), Z12, Z12
-	MOVL         56(R8), R12
-	ADDQ         R12, R12
-	VINSERTF64X2 $0x03, (SI)(R12*8), Z13, Z13
-	VUNPCKLPD    Z13, Z12, Z11
-	VUNPCKHPD    Z13, Z12, Z12
-	VPSRLQ       $0x0c, Z10, Z13
-	VORPD        Z8, Z13, Z13
-	VSUBPD       Z9, Z13, Z13
-	VMULPD       Z11, Z13, Z11
-	VFMADD213PD  Z0, Z1, Z11
-	VCMPPD       $0x12, Z13, Z12, K1
-	VMOVUPD      Z11, (AX)(DI*8)
-	VMOVUPD      Z10, (CX)(DI*8)
-	KMOVB        K1, R12
-	ANDL         $0x0f, R12
-	MOVQ         (R10)(R12*8), R13
-	ADDQ         R11, R13
-	MOVQ         R13, (DX)(R9*2)
-	POPCNTQ      R12, R12
-	ADDQ         R12, R9
-	ADDQ         constants<>+288(SB), R11
-	KMOVB        K1, R12
-	SHRL         $0x04, R12
-	MOVQ         (R10)(R12*8), R13
-	ADDQ         R11, R13
-	MOVQ         R13, (DX)(R9*2)
-	POPCNTQ      R12, R12
-	ADDQ         R12, R9
-	ADDQ         constants<>+288(SB), R11
-	ADDQ         $0x08, DI
-	CMPQ         DI, n+56(FP)
+	VMOVUPD      (CX)(DI*8), Z5
+	VMOVUPD      64(CX)(DI*8), Z6
+	MOVL         (CX)(DI*8), R8
+	ANDQ         SI, R8
+	VMOVUPD      (BX)(R8*8), X8
+	MOVL         8(CX)(DI*8), R8
+	ANDQ         SI, R8
+	VMOVUPD      (BX)(R8*8), X9
+	MOVL         16(CX)(DI*8), R8
+	ANDQ         SI, R8
+	VINSERTF64X2 $0x01, (BX)(R8*8), Z8, Z8
+	MOVL         24(CX)(DI*8), R8
+	ANDQ         SI, R8
+	VINSERTF64X2 $0x01, (BX)(R8*8), Z9, Z9
+	MOVL         32(CX)(DI*8), R8
+	ANDQ         SI, R8
+	VINSERTF64X2 $0x02, (BX)(R8*8), Z8, Z8
+	MOVL         40(CX)(DI*8), R8
+	ANDQ         SI, R8
+	VINSERTF64X2 $0x02, (BX)(R8*8), Z9, Z9
+	MOVL         48(CX)(DI*8), R8
+	ANDQ         SI, R8
+	VINSERTF64X2 $0x03, (BX)(R8*8), Z8, Z8
+	MOVL         56(CX)(DI*8), R8
+	ANDQ         SI, R8
+	VINSERTF64X2 $0x03, (BX)(R8*8), Z9, Z9
+	VUNPCKLPD    Z9, Z8, Z7
+	VUNPCKHPD    Z9, Z8, Z8
+	MOVL         64(CX)(DI*8), R8
+	ANDQ         SI, R8
+	VMOVUPD      (BX)(R8*8), X10
+	MOVL         72(CX)(DI*8), R8
+	ANDQ         SI, R8
+	VMOVUPD      (BX)(R8*8), X11
+	MOVL         80(CX)(DI*8), R8
+	ANDQ         SI, R8
+	VINSERTF64X2 $0x01, (BX)(R8*8), Z10, Z10
+	MOVL         88(CX)(DI*8), R8
+	ANDQ         SI, R8
+	VINSERTF64X2 $0x01, (BX)(R8*8), Z11, Z11
+	MOVL         96(CX)(DI*8), R8
+	ANDQ         SI, R8
+	VINSERTF64X2 $0x02, (BX)(R8*8), Z10, Z10
+	MOVL         104(CX)(DI*8), R8
+	ANDQ         SI, R8
+	VINSERTF64X2 $0x02, (BX)(R8*8), Z11, Z11
+	MOVL         112(CX)(DI*8), R8
+	ANDQ         SI, R8
+	VINSERTF64X2 $0x03, (BX)(R8*8), Z10, Z10
+	MOVL         120(CX)(DI*8), R8
+	ANDQ         SI, R8
+	VINSERTF64X2 $0x03, (BX)(R8*8), Z11, Z11
+	VUNPCKLPD    Z11, Z10, Z9
+	VUNPCKHPD    Z11, Z10, Z10
+	VPSRLQ       $0x0c, Z5, Z5
+	VPSRLQ       $0x0c, Z6, Z6
+	VORPD        Z3, Z5, Z5
+	VORPD        Z3, Z6, Z6
+	VSUBPD       Z4, Z5, Z5
+	VSUBPD       Z4, Z6, Z6
+	VMULPD       Z7, Z5, Z7
+	VMULPD       Z9, Z6, Z9
+	VFMADD213PD  Z0, Z1, Z7
+	VFMADD213PD  Z0, Z1, Z9
+	VCMPPD       $0x12, Z5, Z8, K1
+	VCMPPD       $0x12, Z6, Z10, K2
+	VMOVUPD      Z7, (AX)(DI*8)
+	MOVQ         DI, R8
+	SHRQ         $0x03, R8
+	KMOVB        K1, (DX)(R8*1)
+	VMOVUPD      Z9, 64(AX)(DI*8)
+	MOVQ         DI, R8
+	SHRQ         $0x03, R8
+	KMOVB        K2, 1(DX)(R8*1)
+	ADDQ         $0x10, DI
+	CMPQ         DI, n+48(FP)
 	JLT          loop1
-	VMOVUPD      Z2, (BX)
-	VMOVUPD      Z3, 64(BX)
-	VMOVUPD      Z4, 128(BX)
-	VMOVUPD      Z5, 192(BX)
-	MOVQ         R9, ret+64(FP)
 	VZEROUPPER
 	RET
 
-// func symmetricZigguratAVX512(dst *float64, words *float64, slots *uint16, state *uint64, layers *[2]float64, location float64, scale float64, n int) int
-// Requires: AVX, AVX512DQ, AVX512F, POPCNT
-TEXT ·symmetricZigguratAVX512(SB), $128-72
+// func symmetricZigguratAVX512(dst *float64, words *float64, marks *uint64, layers *[2]float64, location float64, scale float64, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·symmetricZigguratAVX512(SB), $0-56
 	MOVQ dst+0(FP), AX
 	MOVQ words+8(FP), CX
-	MOVQ slots+16(FP), DX
-	MOVQ state+24(FP), BX
-	MOVQ layers+32(FP), SI
-	XORL DI, DI
-	LEAQ 63(SP), R8
-	ANDQ $-64, R8
-	XORL R9, R9
-	XORL R11, R11
-	LEAQ constants<>+128(SB), R10
+	MOVQ marks+16(FP), DX
+	MOVQ layers+24(FP), BX
+	MOVQ $0x000007fe, SI
 
-	// 1 vectors at a time
-	VBROADCASTSD location+40(FP), Z0
-	VBROADCASTSD scale+48(FP), Z1
-	VMOVUPD      (BX), Z2
-	VMOVUPD      64(BX), Z3
-	VMOVUPD      128(BX), Z4
-	VMOVUPD      192(BX), Z5
-	VBROADCASTSD constants<>+0(SB), Z6
-	VBROADCASTSD constants<>+256(SB), Z7
-	VBROADCASTSD constants<>+320(SB), Z8
-	VBROADCASTSD constants<>+352(SB), Z9
-	VBROADCASTSD constants<>+384(SB), Z10
+	// 2 vectors at a time
+	XORL         DI, DI
+	VBROADCASTSD location+32(FP), Z0
+	VBROADCASTSD scale+40(FP), Z1
+	VBROADCASTSD constants<>+128(SB), Z2
+	VBROADCASTSD constants<>+160(SB), Z3
+	VBROADCASTSD constants<>+192(SB), Z4
+	VBROADCASTSD constants<>+224(SB), Z5
 
 loop1:
-	VPADDQ       Z5, Z2, Z11
-	VPADDQ       Z3, Z11, Z11
-	VPSRLQ       $0x0b, Z3, Z12
-	VXORPD       Z12, Z3, Z2
-	VPSLLQ       $0x03, Z4, Z12
-	VPADDQ       Z12, Z4, Z3
-	VPROLQ       $0x18, Z4, Z12
-	VPADDQ       Z11, Z12, Z4
-	VPADDQ       Z6, Z5, Z5
-	VANDPD       Z7, Z11, Z12
-	VMOVUPD      Z12, (R8)
-	MOVL         (R8), R12
-	ADDQ         R12, R12
-	VMOVUPD      (SI)(R12*8), X13
-	MOVL         8(R8), R12
-	ADDQ         R12, R12
-	VMOVUPD      (SI)(R12*8), X14
-	MOVL         16(R8), R12
-	ADDQ         R12, R12
-	VINSERTF64X2 $0x01, (SI)(R12*8), Z13, Z13
-	MOVL         24(R8), R12
-	ADDQ         R12, R12
-	VINSERTF64X2 $0x01, (SI)(R12*8), Z14, Z14
-	MOVL         32(R8), R12
-	ADDQ         R12, R12
-	VINSERTF64X2 $0x02, (SI)(R12*8), Z13, Z13
-	MOVL         40(R8), R12
-	ADDQ         R12, R12
-	VINSERTF64X2 $0x02, (SI)(R12*8), Z14, Z14
-	MOVL         48(R8), R12
-	ADDQ         R12, R12
-	VINSERTF64X2 $0x03, (SI)(R12*8), Z13, Z13
-	MOVL         56(R8), R12
-	ADDQ         R12, R12
-	VINSERTF64X2 $0x03, (SI)(R12*8), Z14, Z14
-	VUNPCKLPD    Z14, Z13, Z12
-	VUNPCKHPD    Z14, Z13, Z13
-	VPSRLQ       $0x0c, Z11, Z14
-	VORPD        Z8, Z14, Z14
-	VSUBPD       Z9, Z14, Z14
-	VMULPD       Z12, Z14, Z12
-	VFMADD213PD  Z0, Z1, Z12
-	VANDPD       Z10, Z14, Z14
-	VCMPPD       $0x12, Z14, Z13, K1
-	VMOVUPD      Z12, (AX)(DI*8)
-	VMOVUPD      Z11, (CX)(DI*8)
-	KMOVB        K1, R12
-	ANDL         $0x0f, R12
-	MOVQ         (R10)(R12*8), R13
-	ADDQ         R11, R13
-	MOVQ         R13, (DX)(R9*2)
-	POPCNTQ      R12, R12
-	ADDQ         R12, R9
-	ADDQ         constants<>+288(SB), R11
-	KMOVB        K1, R12
-	SHRL         $0x04, R12
-	MOVQ         (R10)(R12*8), R13
-	ADDQ         R11, R13
-	MOVQ         R13, (DX)(R9*2)
-	POPCNTQ      R12, R12
-	ADDQ         R12, R9
-	ADDQ         constants<>+288(SB), R11
-	ADDQ         $0x08, DI
-	CMPQ         DI, n+56(FP)
+	VMOVUPD      (CX)(DI*8), Z6
+	VMOVUPD      64(CX)(DI*8), Z7
+	MOVL         (CX)(DI*8), R8
+	ANDQ         SI, R8
+	VMOVUPD      (BX)(R8*8), X9
+	MOVL         8(CX)(DI*8), R8
+	ANDQ         SI, R8
+	VMOVUPD      (BX)(R8*8), X10
+	MOVL         16(CX)(DI*8), R8
+	ANDQ         SI, R8
+	VINSERTF64X2 $0x01, (BX)(R8*8), Z9, Z9
+	MOVL         24(CX)(DI*8), R8
+	ANDQ         SI, R8
+	VINSERTF64X2 $0x01, (BX)(R8*8), Z10, Z10
+	MOVL         32(CX)(DI*8), R8
+	ANDQ         SI, R8
+	VINSERTF64X2 $0x02, (BX)(R8*8), Z9, Z9
+	MOVL         40(CX)(DI*8), R8
+	ANDQ         SI, R8
+	VINSERTF64X2 $0x02, (BX)(R8*8), Z10, Z10
+	MOVL         48(CX)(DI*8), R8
+	ANDQ         SI, R8
+	VINSERTF64X2 $0x03, (BX)(R8*8), Z9, Z9
+	MOVL         56(CX)(DI*8), R8
+	ANDQ         SI, R8
+	VINSERTF64X2 $0x03, (BX)(R8*8), Z10, Z10
+	VUNPCKLPD    Z10, Z9, Z8
+	VUNPCKHPD    Z10, Z9, Z9
+	MOVL         64(CX)(DI*8), R8
+	ANDQ         SI, R8
+	VMOVUPD      (BX)(R8*8), X11
+	MOVL         72(CX)(DI*8), R8
+	ANDQ         SI, R8
+	VMOVUPD      (BX)(R8*8), X12
+	MOVL         80(CX)(DI*8), R8
+	ANDQ         SI, R8
+	VINSERTF64X2 $0x01, (BX)(R8*8), Z11, Z11
+	MOVL         88(CX)(DI*8), R8
+	ANDQ         SI, R8
+	VINSERTF64X2 $0x01, (BX)(R8*8), Z12, Z12
+	MOVL         96(CX)(DI*8), R8
+	ANDQ         SI, R8
+	VINSERTF64X2 $0x02, (BX)(R8*8), Z11, Z11
+	MOVL         104(CX)(DI*8), R8
+	ANDQ         SI, R8
+	VINSERTF64X2 $0x02, (BX)(R8*8), Z12, Z12
+	MOVL         112(CX)(DI*8), R8
+	ANDQ         SI, R8
+	VINSERTF64X2 $0x03, (BX)(R8*8), Z11, Z11
+	MOVL         120(CX)(DI*8), R8
+	ANDQ         SI, R8
+	VINSERTF64X2 $0x03, (BX)(R8*8), Z12, Z12
+	VUNPCKLPD    Z12, Z11, Z10
+	VUNPCKHPD    Z12, Z11, Z11
+	VPSRLQ       $0x0c, Z6, Z6
+	VPSRLQ       $0x0c, Z7, Z7
+	VORPD        Z3, Z6, Z6
+	VORPD        Z3, Z7, Z7
+	VSUBPD       Z4, Z6, Z6
+	VSUBPD       Z4, Z7, Z7
+	VMULPD       Z8, Z6, Z8
+	VMULPD       Z10, Z7, Z10
+	VFMADD213PD  Z0, Z1, Z8
+	VFMADD213PD  Z0, Z1, Z10
+	VANDPD       Z5, Z6, Z6
+	VANDPD       Z5, Z7, Z7
+	VCMPPD       $0x12, Z6, Z9, K1
+	VCMPPD       $0x12, Z7, Z11, K2
+	VMOVUPD      Z8, (AX)(DI*8)
+	MOVQ         DI, R8
+	SHRQ         $0x03, R8
+	KMOVB        K1, (DX)(R8*1)
+	VMOVUPD      Z10, 64(AX)(DI*8)
+	MOVQ         DI, R8
+	SHRQ         $0x03, R8
+	KMOVB        K2, 1(DX)(R8*1)
+	ADDQ         $0x10, DI
+	CMPQ         DI, n+48(FP)
 	JLT          loop1
-	VMOVUPD      Z2, (BX)
-	VMOVUPD      Z3, 64(BX)
-	VMOVUPD      Z4, 128(BX)
-	VMOVUPD      Z5, 192(BX)
-	MOVQ         R9, ret+64(FP)
 	VZEROUPPER
 	RET
 
-// func proposeGammaAVX512(base *float64, boost *float64, shape *float64, z *float64, e *float64, slots *uint16, n int) int
-// Requires: AVX, AVX512DQ, AVX512F, POPCNT
-TEXT ·proposeGammaAVX512(SB), $0-64
+// func proposeGammaAVX512(base *float64, boost *float64, shape *float64, z *float64, e *float64, marks *uint64, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·proposeGammaAVX512(SB), $0-56
 	MOVQ base+0(FP), AX
 	MOVQ boost+8(FP), CX
 	MOVQ shape+16(FP), DX
 	MOVQ z+24(FP), BX
 	MOVQ e+32(FP), SI
-	MOVQ slots+40(FP), DI
-	XORL R8, R8
-	XORL R9, R9
-	XORL R11, R11
-	LEAQ constants<>+128(SB), R10
+	MOVQ marks+40(FP), DI
 
 	// 2 vectors at a time
+	XORL         R8, R8
 	VBROADCASTSD constants<>+32(SB), Z0
-	VBROADCASTSD constants<>+416(SB), Z1
-	VBROADCASTSD constants<>+448(SB), Z2
-	VBROADCASTSD constants<>+480(SB), Z3
-	VBROADCASTSD constants<>+512(SB), Z4
-	VBROADCASTSD constants<>+544(SB), Z5
-	VBROADCASTSD constants<>+576(SB), Z6
-	VBROADCASTSD constants<>+608(SB), Z7
-	VBROADCASTSD constants<>+640(SB), Z8
-	VBROADCASTSD constants<>+672(SB), Z9
-	VBROADCASTSD constants<>+704(SB), Z10
-	VBROADCASTSD constants<>+736(SB), Z11
-	VBROADCASTSD constants<>+768(SB), Z12
+	VBROADCASTSD constants<>+256(SB), Z1
+	VBROADCASTSD constants<>+288(SB), Z2
+	VBROADCASTSD constants<>+320(SB), Z3
+	VBROADCASTSD constants<>+352(SB), Z4
+	VBROADCASTSD constants<>+384(SB), Z5
+	VBROADCASTSD constants<>+416(SB), Z6
+	VBROADCASTSD constants<>+448(SB), Z7
+	VBROADCASTSD constants<>+480(SB), Z8
+	VBROADCASTSD constants<>+512(SB), Z9
+	VBROADCASTSD constants<>+544(SB), Z10
+	VBROADCASTSD constants<>+576(SB), Z11
+	VBROADCASTSD constants<>+608(SB), Z12
 
 loop1:
 	VCMPPD       $0x1e, (DX)(R8*8), Z0, K1
@@ -436,29 +544,29 @@ loop1:
 	VORPD        Z11, Z24, Z24
 	VSUBPD       Z12, Z23, Z23
 	VSUBPD       Z12, Z24, Z24
-	VBROADCASTSD constants<>+800(SB), Z27
+	VBROADCASTSD constants<>+640(SB), Z27
 	VCMPPD       $0x11, Z27, Z21, K4
 	VCMPPD       $0x11, Z27, Z22, K3
-	VBROADCASTSD constants<>+832(SB), Z27
+	VBROADCASTSD constants<>+672(SB), Z27
 	VCMPPD       $0x15, Z27, Z21, K5
 	VCMPPD       $0x15, Z27, Z22, K6
 	KORB         K4, K5, K5
 	KORB         K3, K6, K6
 	KORTESTB     K5, K6
 	JEQ          skip2
-	VBROADCASTSD constants<>+864(SB), Z27
+	VBROADCASTSD constants<>+704(SB), Z27
 	VMULPD       Z27, Z21, Z27
 	VPADDQ       Z8, Z27, Z27
 	VANDPD       Z9, Z27, Z28
 	VPADDQ       Z10, Z28, Z28
 	VPSRLQ       $0x34, Z27, Z27
 	VORPD        Z11, Z27, Z27
-	VBROADCASTSD constants<>+896(SB), Z29
+	VBROADCASTSD constants<>+736(SB), Z29
 	VSUBPD       Z29, Z27, Z29
 	VCMPPD       $0x00, Z1, Z21, K3
 	VCMPPD       $0x11, Z1, Z21, K4
 	VBLENDMPD    Z4, Z21, K4, Z27
-	VBROADCASTSD constants<>+928(SB), Z30
+	VBROADCASTSD constants<>+768(SB), Z30
 	VBLENDMPD    Z30, Z27, K3, Z27
 	VCMPPD       $0x11, Z21, Z1, K3
 	VCMPPD       $0x11, Z0, Z21, K4
@@ -466,19 +574,19 @@ loop1:
 	VBLENDMPD    Z29, Z27, K4, Z27
 	VBLENDMPD    Z28, Z25, K5, Z25
 	VBLENDMPD    Z27, Z23, K5, Z23
-	VBROADCASTSD constants<>+864(SB), Z27
+	VBROADCASTSD constants<>+704(SB), Z27
 	VMULPD       Z27, Z22, Z27
 	VPADDQ       Z8, Z27, Z27
 	VANDPD       Z9, Z27, Z28
 	VPADDQ       Z10, Z28, Z28
 	VPSRLQ       $0x34, Z27, Z27
 	VORPD        Z11, Z27, Z27
-	VBROADCASTSD constants<>+896(SB), Z29
+	VBROADCASTSD constants<>+736(SB), Z29
 	VSUBPD       Z29, Z27, Z29
 	VCMPPD       $0x00, Z1, Z22, K5
 	VCMPPD       $0x11, Z1, Z22, K4
 	VBLENDMPD    Z4, Z22, K4, Z27
-	VBROADCASTSD constants<>+928(SB), Z21
+	VBROADCASTSD constants<>+768(SB), Z21
 	VBLENDMPD    Z21, Z27, K5, Z27
 	VCMPPD       $0x11, Z22, Z1, K5
 	VCMPPD       $0x11, Z0, Z22, K4
@@ -496,34 +604,34 @@ skip2:
 	VBLENDMPD    Z18, Z26, K4, Z26
 	VSUBPD       Z17, Z25, Z27
 	VSUBPD       Z18, Z26, Z28
-	VBROADCASTSD constants<>+960(SB), Z29
+	VBROADCASTSD constants<>+800(SB), Z29
 	VFMADD213PD  Z27, Z29, Z23
 	VFMADD213PD  Z28, Z29, Z24
-	VBROADCASTSD constants<>+992(SB), Z28
+	VBROADCASTSD constants<>+832(SB), Z28
 	VADDPD       Z28, Z25, Z29
 	VADDPD       Z28, Z26, Z28
 	VDIVPD       Z29, Z25, Z29
 	VDIVPD       Z28, Z26, Z28
 	VMULPD       Z29, Z29, Z27
 	VMULPD       Z28, Z28, Z22
-	VBROADCASTSD constants<>+1024(SB), Z21
-	VBROADCASTSD constants<>+1056(SB), Z30
+	VBROADCASTSD constants<>+864(SB), Z21
+	VBROADCASTSD constants<>+896(SB), Z30
 	VMOVUPD      Z30, Z31
 	VFMADD231PD  Z27, Z21, Z31
 	VFMADD213PD  Z30, Z22, Z21
-	VBROADCASTSD constants<>+1088(SB), Z30
+	VBROADCASTSD constants<>+928(SB), Z30
 	VFMADD213PD  Z30, Z27, Z31
 	VFMADD213PD  Z30, Z22, Z21
-	VBROADCASTSD constants<>+1120(SB), Z30
+	VBROADCASTSD constants<>+960(SB), Z30
 	VFMADD213PD  Z30, Z27, Z31
 	VFMADD213PD  Z30, Z22, Z21
-	VBROADCASTSD constants<>+1152(SB), Z30
+	VBROADCASTSD constants<>+992(SB), Z30
 	VFMADD213PD  Z30, Z27, Z31
 	VFMADD213PD  Z30, Z22, Z21
-	VBROADCASTSD constants<>+1184(SB), Z30
+	VBROADCASTSD constants<>+1024(SB), Z30
 	VFMADD213PD  Z30, Z27, Z31
 	VFMADD213PD  Z30, Z22, Z21
-	VBROADCASTSD constants<>+1216(SB), Z30
+	VBROADCASTSD constants<>+1056(SB), Z30
 	VFMADD213PD  Z30, Z27, Z31
 	VFMADD213PD  Z30, Z22, Z21
 	VFNMADD213PD Z25, Z27, Z31
@@ -534,7 +642,7 @@ skip2:
 	VFMADD213PD  Z28, Z20, Z15
 	VMULPD       Z13, Z16, Z16
 	VMULPD       Z14, Z15, Z15
-	VBROADCASTSD constants<>+352(SB), Z28
+	VBROADCASTSD constants<>+192(SB), Z28
 	VFMADD213PD  (SI)(R8*8), Z28, Z16
 	VFMADD213PD  64(SI)(R8*8), Z28, Z15
 	VADDPD       Z0, Z17, Z17
@@ -545,12 +653,12 @@ skip2:
 	VMULPD       Z18, Z20, Z18
 	VMULPD       Z13, Z17, Z13
 	VMULPD       Z14, Z18, Z14
-	VBROADCASTSD constants<>+384(SB), Z18
+	VBROADCASTSD constants<>+224(SB), Z18
 	VANDPD       (DX)(R8*8), Z18, Z17
 	VANDPD       64(DX)(R8*8), Z18, Z18
 	VDIVPD       Z17, Z16, Z17
 	VDIVPD       Z18, Z15, Z18
-	VBROADCASTSD constants<>+1248(SB), Z20
+	VBROADCASTSD constants<>+1088(SB), Z20
 	VXORPD       Z20, Z17, Z17
 	VXORPD       Z20, Z18, Z20
 	VMOVUPD.Z    Z17, K1, Z17
@@ -559,44 +667,17 @@ skip2:
 	VCMPPD       $0x12, Z1, Z15, K1
 	VMOVUPD      Z13, (AX)(R8*8)
 	VMOVUPD      Z17, (CX)(R8*8)
-	KMOVB        K2, R12
-	ANDL         $0x0f, R12
-	MOVQ         (R10)(R12*8), R13
-	ADDQ         R11, R13
-	MOVQ         R13, (DI)(R9*2)
-	POPCNTQ      R12, R12
-	ADDQ         R12, R9
-	ADDQ         constants<>+288(SB), R11
-	KMOVB        K2, R12
-	SHRL         $0x04, R12
-	MOVQ         (R10)(R12*8), R13
-	ADDQ         R11, R13
-	MOVQ         R13, (DI)(R9*2)
-	POPCNTQ      R12, R12
-	ADDQ         R12, R9
-	ADDQ         constants<>+288(SB), R11
+	MOVQ         R8, R9
+	SHRQ         $0x03, R9
+	KMOVB        K2, (DI)(R9*1)
 	VMOVUPD      Z14, 64(AX)(R8*8)
 	VMOVUPD      Z20, 64(CX)(R8*8)
-	KMOVB        K1, R12
-	ANDL         $0x0f, R12
-	MOVQ         (R10)(R12*8), R13
-	ADDQ         R11, R13
-	MOVQ         R13, (DI)(R9*2)
-	POPCNTQ      R12, R12
-	ADDQ         R12, R9
-	ADDQ         constants<>+288(SB), R11
-	KMOVB        K1, R12
-	SHRL         $0x04, R12
-	MOVQ         (R10)(R12*8), R13
-	ADDQ         R11, R13
-	MOVQ         R13, (DI)(R9*2)
-	POPCNTQ      R12, R12
-	ADDQ         R12, R9
-	ADDQ         constants<>+288(SB), R11
+	MOVQ         R8, R9
+	SHRQ         $0x03, R9
+	KMOVB        K1, 1(DI)(R9*1)
 	ADDQ         $0x10, R8
 	CMPQ         R8, n+48(FP)
 	JLT          loop1
-	MOVQ         R9, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -606,26 +687,26 @@ TEXT ·gammaFromPartsAVX512(SB), $0-32
 	MOVQ dst+0(FP), AX
 	MOVQ base+8(FP), CX
 	MOVQ boost+16(FP), DX
-	XORL BX, BX
 
 	// 2 vectors at a time
-	VBROADCASTSD constants<>+1280(SB), Z0
-	VBROADCASTSD constants<>+96(SB), Z1
-	VBROADCASTSD constants<>+960(SB), Z2
-	VBROADCASTSD constants<>+1312(SB), Z3
-	VBROADCASTSD constants<>+1344(SB), Z4
-	VBROADCASTSD constants<>+1376(SB), Z5
-	VBROADCASTSD constants<>+1408(SB), Z6
-	VBROADCASTSD constants<>+1440(SB), Z7
-	VBROADCASTSD constants<>+1472(SB), Z8
-	VBROADCASTSD constants<>+1504(SB), Z9
-	VBROADCASTSD constants<>+1536(SB), Z10
-	VBROADCASTSD constants<>+1568(SB), Z11
-	VBROADCASTSD constants<>+1600(SB), Z12
-	VBROADCASTSD constants<>+1632(SB), Z13
+	XORL         BX, BX
+	VBROADCASTSD constants<>+1120(SB), Z0
+	VBROADCASTSD constants<>+1152(SB), Z1
+	VBROADCASTSD constants<>+800(SB), Z2
+	VBROADCASTSD constants<>+1184(SB), Z3
+	VBROADCASTSD constants<>+1216(SB), Z4
+	VBROADCASTSD constants<>+1248(SB), Z5
+	VBROADCASTSD constants<>+1280(SB), Z6
+	VBROADCASTSD constants<>+1312(SB), Z7
+	VBROADCASTSD constants<>+1344(SB), Z8
+	VBROADCASTSD constants<>+1376(SB), Z9
+	VBROADCASTSD constants<>+1408(SB), Z10
+	VBROADCASTSD constants<>+1440(SB), Z11
+	VBROADCASTSD constants<>+1472(SB), Z12
+	VBROADCASTSD constants<>+1504(SB), Z13
 	VBROADCASTSD constants<>+32(SB), Z14
-	VBROADCASTSD constants<>+384(SB), Z15
-	VBROADCASTSD constants<>+1664(SB), Z16
+	VBROADCASTSD constants<>+224(SB), Z15
+	VBROADCASTSD constants<>+1536(SB), Z16
 
 loop1:
 	VMOVUPD      Z1, Z17
@@ -675,42 +756,46 @@ loop1:
 	KORTESTB     K1, K2
 	JEQ          skip2
 	VSUBPD       Z1, Z17, Z23
-	VBROADCASTSD constants<>+608(SB), Z24
+	VBROADCASTSD constants<>+448(SB), Z24
 	VFMADD213PD  Z1, Z23, Z24
 	VSUBPD       Z24, Z17, Z17
 	VADDPD       Z1, Z17, Z17
+	VANDPD       Z15, Z23, Z25
+	VBROADCASTSD constants<>+1568(SB), Z26
+	VCMPPD       $0x11, Z25, Z26, K3
+	VBROADCASTSD constants<>+256(SB), Z25
+	VBLENDMPD    Z25, Z22, K3, Z22
 	VPSLLQ       $0x34, Z24, Z24
 	VPADDQ       Z24, Z14, Z24
 	VMULPD       Z24, Z22, Z24
 	VPSLLQ       $0x34, Z17, Z17
 	VPADDQ       Z17, Z14, Z17
 	VMULPD       Z17, Z24, Z17
-	VANDPD       Z15, Z23, Z24
-	VBROADCASTSD constants<>+1696(SB), Z22
-	VCMPPD       $0x11, Z24, Z22, K3
-	VBROADCASTSD constants<>+416(SB), Z24
+	VBROADCASTSD constants<>+256(SB), Z24
 	VCMPPD       $0x11, Z23, Z24, K4
-	VBROADCASTSD constants<>+832(SB), Z23
+	VBROADCASTSD constants<>+672(SB), Z23
 	VMOVUPD.Z    Z23, K4, Z23
 	VBLENDMPD    Z23, Z17, K3, Z17
 	VBLENDMPD    Z17, Z19, K1, Z19
 	VSUBPD       Z1, Z18, Z17
-	VBROADCASTSD constants<>+608(SB), Z23
+	VBROADCASTSD constants<>+448(SB), Z23
 	VFMADD213PD  Z1, Z17, Z23
 	VSUBPD       Z23, Z18, Z18
 	VADDPD       Z1, Z18, Z18
+	VANDPD       Z15, Z17, Z24
+	VBROADCASTSD constants<>+1568(SB), Z22
+	VCMPPD       $0x11, Z24, Z22, K1
+	VBROADCASTSD constants<>+256(SB), Z24
+	VBLENDMPD    Z24, Z21, K1, Z21
 	VPSLLQ       $0x34, Z23, Z23
 	VPADDQ       Z23, Z14, Z23
 	VMULPD       Z23, Z21, Z23
 	VPSLLQ       $0x34, Z18, Z18
 	VPADDQ       Z18, Z14, Z18
 	VMULPD       Z18, Z23, Z18
-	VANDPD       Z15, Z17, Z23
-	VBROADCASTSD constants<>+1696(SB), Z21
-	VCMPPD       $0x11, Z23, Z21, K1
-	VBROADCASTSD constants<>+416(SB), Z23
+	VBROADCASTSD constants<>+256(SB), Z23
 	VCMPPD       $0x11, Z17, Z23, K3
-	VBROADCASTSD constants<>+832(SB), Z17
+	VBROADCASTSD constants<>+672(SB), Z17
 	VMOVUPD.Z    Z17, K3, Z17
 	VBLENDMPD    Z17, Z18, K1, Z18
 	VBLENDMPD    Z18, Z20, K2, Z20
@@ -734,29 +819,29 @@ TEXT ·betaFromPartsAVX512(SB), $0-48
 	MOVQ aBoost+16(FP), DX
 	MOVQ bBase+24(FP), BX
 	MOVQ bBoost+32(FP), SI
-	XORL DI, DI
 
 	// 2 vectors at a time
-	VBROADCASTSD constants<>+384(SB), Z0
-	VBROADCASTSD constants<>+1248(SB), Z1
-	VBROADCASTSD constants<>+1280(SB), Z2
-	VBROADCASTSD constants<>+96(SB), Z3
-	VBROADCASTSD constants<>+960(SB), Z4
-	VBROADCASTSD constants<>+1312(SB), Z5
-	VBROADCASTSD constants<>+1344(SB), Z6
-	VBROADCASTSD constants<>+1376(SB), Z7
-	VBROADCASTSD constants<>+1408(SB), Z8
-	VBROADCASTSD constants<>+1440(SB), Z9
-	VBROADCASTSD constants<>+1472(SB), Z10
-	VBROADCASTSD constants<>+1504(SB), Z11
-	VBROADCASTSD constants<>+1536(SB), Z12
-	VBROADCASTSD constants<>+1568(SB), Z13
-	VBROADCASTSD constants<>+1600(SB), Z14
-	VBROADCASTSD constants<>+1632(SB), Z15
+	XORL         DI, DI
+	VBROADCASTSD constants<>+224(SB), Z0
+	VBROADCASTSD constants<>+1088(SB), Z1
+	VBROADCASTSD constants<>+1120(SB), Z2
+	VBROADCASTSD constants<>+1152(SB), Z3
+	VBROADCASTSD constants<>+800(SB), Z4
+	VBROADCASTSD constants<>+1184(SB), Z5
+	VBROADCASTSD constants<>+1216(SB), Z6
+	VBROADCASTSD constants<>+1248(SB), Z7
+	VBROADCASTSD constants<>+1280(SB), Z8
+	VBROADCASTSD constants<>+1312(SB), Z9
+	VBROADCASTSD constants<>+1344(SB), Z10
+	VBROADCASTSD constants<>+1376(SB), Z11
+	VBROADCASTSD constants<>+1408(SB), Z12
+	VBROADCASTSD constants<>+1440(SB), Z13
+	VBROADCASTSD constants<>+1472(SB), Z14
+	VBROADCASTSD constants<>+1504(SB), Z15
 	VBROADCASTSD constants<>+32(SB), Z16
-	VBROADCASTSD constants<>+1664(SB), Z17
-	VBROADCASTSD constants<>+416(SB), Z18
-	VBROADCASTSD constants<>+608(SB), Z19
+	VBROADCASTSD constants<>+1536(SB), Z17
+	VBROADCASTSD constants<>+256(SB), Z18
+	VBROADCASTSD constants<>+448(SB), Z19
 
 loop1:
 	VMOVUPD      (DX)(DI*8), Z20
@@ -818,17 +903,18 @@ loop1:
 	VFMADD231PD  Z19, Z27, Z26
 	VSUBPD       Z26, Z24, Z24
 	VADDPD       Z3, Z24, Z24
+	VANDPD       Z0, Z27, Z30
+	VBROADCASTSD constants<>+1568(SB), Z31
+	VCMPPD       $0x11, Z30, Z31, K3
+	VBLENDMPD    Z18, Z29, K3, Z29
 	VPSLLQ       $0x34, Z26, Z26
 	VPADDQ       Z26, Z16, Z26
 	VMULPD       Z26, Z29, Z26
 	VPSLLQ       $0x34, Z24, Z24
 	VPADDQ       Z24, Z16, Z24
 	VMULPD       Z24, Z26, Z24
-	VANDPD       Z0, Z27, Z26
-	VBROADCASTSD constants<>+1696(SB), Z29
-	VCMPPD       $0x11, Z26, Z29, K3
 	VCMPPD       $0x11, Z27, Z18, K4
-	VBROADCASTSD constants<>+832(SB), Z27
+	VBROADCASTSD constants<>+672(SB), Z27
 	VMOVUPD.Z    Z27, K4, Z27
 	VBLENDMPD    Z27, Z24, K3, Z24
 	VBLENDMPD    Z24, Z23, K1, Z23
@@ -837,17 +923,18 @@ loop1:
 	VFMADD231PD  Z19, Z24, Z27
 	VSUBPD       Z27, Z25, Z25
 	VADDPD       Z3, Z25, Z25
+	VANDPD       Z0, Z24, Z26
+	VBROADCASTSD constants<>+1568(SB), Z29
+	VCMPPD       $0x11, Z26, Z29, K1
+	VBLENDMPD    Z18, Z28, K1, Z28
 	VPSLLQ       $0x34, Z27, Z27
 	VPADDQ       Z27, Z16, Z27
 	VMULPD       Z27, Z28, Z27
 	VPSLLQ       $0x34, Z25, Z25
 	VPADDQ       Z25, Z16, Z25
 	VMULPD       Z25, Z27, Z25
-	VANDPD       Z0, Z24, Z27
-	VBROADCASTSD constants<>+1696(SB), Z28
-	VCMPPD       $0x11, Z27, Z28, K1
 	VCMPPD       $0x11, Z24, Z18, K3
-	VBROADCASTSD constants<>+832(SB), Z24
+	VBROADCASTSD constants<>+672(SB), Z24
 	VMOVUPD.Z    Z24, K3, Z24
 	VBLENDMPD    Z24, Z25, K1, Z25
 	VBLENDMPD    Z25, Z22, K2, Z22
@@ -889,42 +976,39 @@ skip2:
 	VZEROUPPER
 	RET
 
-// func startPoissonAVX512(count *float64, term *float64, slope *float64, lambda *float64, slots *uint16, n int) int
-// Requires: AVX, AVX512DQ, AVX512F, POPCNT
-TEXT ·startPoissonAVX512(SB), $0-56
+// func startPoissonAVX512(count *float64, term *float64, slope *float64, lambda *float64, marks *uint64, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·startPoissonAVX512(SB), $0-48
 	MOVQ count+0(FP), AX
 	MOVQ term+8(FP), CX
 	MOVQ slope+16(FP), DX
 	MOVQ lambda+24(FP), BX
-	MOVQ slots+32(FP), SI
-	XORL DI, DI
-	XORL R8, R8
-	XORL R10, R10
-	LEAQ constants<>+128(SB), R9
+	MOVQ marks+32(FP), SI
 
 	// 1 vectors at a time
-	VBROADCASTSD constants<>+416(SB), Z0
-	VBROADCASTSD constants<>+512(SB), Z1
-	VBROADCASTSD constants<>+1248(SB), Z2
-	VBROADCASTSD constants<>+1728(SB), Z3
-	VBROADCASTSD constants<>+832(SB), Z4
-	VBROADCASTSD constants<>+1280(SB), Z5
-	VBROADCASTSD constants<>+96(SB), Z6
-	VBROADCASTSD constants<>+960(SB), Z7
-	VBROADCASTSD constants<>+1312(SB), Z8
-	VBROADCASTSD constants<>+1344(SB), Z9
-	VBROADCASTSD constants<>+1376(SB), Z10
-	VBROADCASTSD constants<>+1408(SB), Z11
-	VBROADCASTSD constants<>+1440(SB), Z12
-	VBROADCASTSD constants<>+1472(SB), Z13
-	VBROADCASTSD constants<>+1504(SB), Z14
-	VBROADCASTSD constants<>+1536(SB), Z15
-	VBROADCASTSD constants<>+1568(SB), Z16
-	VBROADCASTSD constants<>+1600(SB), Z17
-	VBROADCASTSD constants<>+1632(SB), Z18
+	XORL         DI, DI
+	VBROADCASTSD constants<>+256(SB), Z0
+	VBROADCASTSD constants<>+352(SB), Z1
+	VBROADCASTSD constants<>+1088(SB), Z2
+	VBROADCASTSD constants<>+1600(SB), Z3
+	VBROADCASTSD constants<>+672(SB), Z4
+	VBROADCASTSD constants<>+1120(SB), Z5
+	VBROADCASTSD constants<>+1152(SB), Z6
+	VBROADCASTSD constants<>+800(SB), Z7
+	VBROADCASTSD constants<>+1184(SB), Z8
+	VBROADCASTSD constants<>+1216(SB), Z9
+	VBROADCASTSD constants<>+1248(SB), Z10
+	VBROADCASTSD constants<>+1280(SB), Z11
+	VBROADCASTSD constants<>+1312(SB), Z12
+	VBROADCASTSD constants<>+1344(SB), Z13
+	VBROADCASTSD constants<>+1376(SB), Z14
+	VBROADCASTSD constants<>+1408(SB), Z15
+	VBROADCASTSD constants<>+1440(SB), Z16
+	VBROADCASTSD constants<>+1472(SB), Z17
+	VBROADCASTSD constants<>+1504(SB), Z18
 	VBROADCASTSD constants<>+32(SB), Z19
-	VBROADCASTSD constants<>+384(SB), Z20
-	VBROADCASTSD constants<>+1664(SB), Z21
+	VBROADCASTSD constants<>+224(SB), Z20
+	VBROADCASTSD constants<>+1536(SB), Z21
 
 loop1:
 	VCMPPD       $0x1e, (BX)(DI*8), Z0, K1
@@ -959,19 +1043,20 @@ loop1:
 	KORTESTB     K3, K3
 	JEQ          skip2
 	VSUBPD       Z6, Z25, Z26
-	VBROADCASTSD constants<>+608(SB), Z28
+	VBROADCASTSD constants<>+448(SB), Z28
 	VFMADD213PD  Z6, Z26, Z28
 	VSUBPD       Z28, Z25, Z25
 	VADDPD       Z6, Z25, Z25
+	VANDPD       Z20, Z26, Z29
+	VBROADCASTSD constants<>+1568(SB), Z30
+	VCMPPD       $0x11, Z29, Z30, K4
+	VBLENDMPD    Z0, Z27, K4, Z27
 	VPSLLQ       $0x34, Z28, Z28
 	VPADDQ       Z28, Z19, Z28
 	VMULPD       Z28, Z27, Z28
 	VPSLLQ       $0x34, Z25, Z25
 	VPADDQ       Z25, Z19, Z25
 	VMULPD       Z25, Z28, Z25
-	VANDPD       Z20, Z26, Z28
-	VBROADCASTSD constants<>+1696(SB), Z27
-	VCMPPD       $0x11, Z28, Z27, K4
 	VCMPPD       $0x11, Z26, Z0, K5
 	VMOVUPD.Z    Z4, K5, Z26
 	VBLENDMPD    Z26, Z25, K4, Z25
@@ -984,238 +1069,211 @@ skip2:
 	VMOVUPD   Z24, (AX)(DI*8)
 	VMOVUPD   Z23, (CX)(DI*8)
 	VMOVUPD   Z22, (DX)(DI*8)
-	KMOVB     K2, R11
-	ANDL      $0x0f, R11
-	MOVQ      (R9)(R11*8), R12
-	ADDQ      R10, R12
-	MOVQ      R12, (SI)(R8*2)
-	POPCNTQ   R11, R11
-	ADDQ      R11, R8
-	ADDQ      constants<>+288(SB), R10
-	KMOVB     K2, R11
-	SHRL      $0x04, R11
-	MOVQ      (R9)(R11*8), R12
-	ADDQ      R10, R12
-	MOVQ      R12, (SI)(R8*2)
-	POPCNTQ   R11, R11
-	ADDQ      R11, R8
-	ADDQ      constants<>+288(SB), R10
+	MOVQ      DI, R8
+	SHRQ      $0x03, R8
+	KMOVB     K2, (SI)(R8*1)
 	ADDQ      $0x08, DI
 	CMPQ      DI, n+40(FP)
 	JLT       loop1
-	MOVQ      R8, ret+48(FP)
 	VZEROUPPER
 	RET
 
-// func startBinomialAVX512(count *float64, term *float64, slope *float64, offset *float64, size *float64, p *float64, slots *uint16, n int) int
-// Requires: AVX, AVX512DQ, AVX512F, POPCNT
-TEXT ·startBinomialAVX512(SB), $0-72
+// func startBinomialAVX512(count *float64, term *float64, slope *float64, offset *float64, size *float64, p *float64, marks *uint64, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·startBinomialAVX512(SB), $0-64
 	MOVQ count+0(FP), AX
 	MOVQ term+8(FP), CX
 	MOVQ slope+16(FP), DX
 	MOVQ offset+24(FP), BX
 	MOVQ size+32(FP), SI
 	MOVQ p+40(FP), DI
-	MOVQ slots+48(FP), R8
-	XORL R9, R9
-	XORL R10, R10
-	XORL R12, R12
-	LEAQ constants<>+128(SB), R11
+	MOVQ marks+48(FP), R8
 
 	// 1 vectors at a time
+	XORL         R9, R9
 	VBROADCASTSD constants<>+32(SB), Z0
-	VBROADCASTSD constants<>+1248(SB), Z1
-	VBROADCASTSD constants<>+640(SB), Z2
-	VBROADCASTSD constants<>+672(SB), Z3
-	VBROADCASTSD constants<>+704(SB), Z4
-	VBROADCASTSD constants<>+736(SB), Z5
-	VBROADCASTSD constants<>+768(SB), Z6
-	VBROADCASTSD constants<>+800(SB), Z7
-	VBROADCASTSD constants<>+832(SB), Z8
-	VBROADCASTSD constants<>+992(SB), Z9
-	VBROADCASTSD constants<>+1024(SB), Z10
-	VBROADCASTSD constants<>+1056(SB), Z11
-	VBROADCASTSD constants<>+1088(SB), Z12
-	VBROADCASTSD constants<>+1120(SB), Z13
-	VBROADCASTSD constants<>+1152(SB), Z14
-	VBROADCASTSD constants<>+1184(SB), Z15
-	VBROADCASTSD constants<>+1216(SB), Z16
-	VBROADCASTSD constants<>+960(SB), Z17
-	VBROADCASTSD constants<>+416(SB), Z18
-	VBROADCASTSD constants<>+512(SB), Z19
-	VBROADCASTSD constants<>+1728(SB), Z20
-	VBROADCASTSD constants<>+1280(SB), Z21
-	VBROADCASTSD constants<>+96(SB), Z22
+	VBROADCASTSD constants<>+1088(SB), Z1
+	VBROADCASTSD constants<>+480(SB), Z2
+	VBROADCASTSD constants<>+512(SB), Z3
+	VBROADCASTSD constants<>+544(SB), Z4
+	VBROADCASTSD constants<>+576(SB), Z5
+	VBROADCASTSD constants<>+608(SB), Z6
+	VBROADCASTSD constants<>+640(SB), Z7
+	VBROADCASTSD constants<>+672(SB), Z8
+	VBROADCASTSD constants<>+832(SB), Z9
+	VBROADCASTSD constants<>+864(SB), Z10
+	VBROADCASTSD constants<>+896(SB), Z11
+	VBROADCASTSD constants<>+928(SB), Z12
+	VBROADCASTSD constants<>+960(SB), Z13
+	VBROADCASTSD constants<>+992(SB), Z14
+	VBROADCASTSD constants<>+1024(SB), Z15
+	VBROADCASTSD constants<>+1056(SB), Z16
+	VBROADCASTSD constants<>+800(SB), Z17
+	VBROADCASTSD constants<>+256(SB), Z18
+	VBROADCASTSD constants<>+352(SB), Z19
+	VBROADCASTSD constants<>+1600(SB), Z20
 
 loop1:
-	VSUBPD       (DI)(R9*8), Z0, Z23
-	VMINPD       (DI)(R9*8), Z23, Z23
-	VXORPD       Z1, Z23, Z24
-	VADDPD       Z0, Z24, Z25
-	VPADDQ       Z2, Z25, Z26
+	VSUBPD       (DI)(R9*8), Z0, Z21
+	VMINPD       (DI)(R9*8), Z21, Z21
+	VXORPD       Z1, Z21, Z22
+	VADDPD       Z0, Z22, Z23
+	VPADDQ       Z2, Z23, Z24
+	VANDPD       Z3, Z24, Z25
+	VPADDQ       Z4, Z25, Z25
+	VPSRLQ       $0x34, Z24, Z24
+	VORPD        Z5, Z24, Z24
+	VSUBPD       Z6, Z24, Z24
+	VCMPPD       $0x11, Z7, Z23, K1
+	VCMPPD       $0x15, Z8, Z23, K2
+	KORB         K1, K2, K2
+	KORTESTB     K2, K2
+	JEQ          skip2
+	VBROADCASTSD constants<>+704(SB), Z26
+	VMULPD       Z26, Z23, Z26
+	VPADDQ       Z2, Z26, Z26
 	VANDPD       Z3, Z26, Z27
 	VPADDQ       Z4, Z27, Z27
 	VPSRLQ       $0x34, Z26, Z26
 	VORPD        Z5, Z26, Z26
-	VSUBPD       Z6, Z26, Z26
-	VCMPPD       $0x11, Z7, Z25, K1
-	VCMPPD       $0x15, Z8, Z25, K2
-	KORB         K1, K2, K2
-	KORTESTB     K2, K2
-	JEQ          skip2
-	VBROADCASTSD constants<>+864(SB), Z28
-	VMULPD       Z28, Z25, Z28
-	VPADDQ       Z2, Z28, Z28
-	VANDPD       Z3, Z28, Z29
-	VPADDQ       Z4, Z29, Z29
-	VPSRLQ       $0x34, Z28, Z28
-	VORPD        Z5, Z28, Z28
-	VBROADCASTSD constants<>+896(SB), Z30
-	VSUBPD       Z30, Z28, Z30
-	VCMPPD       $0x00, Z18, Z25, K1
-	VCMPPD       $0x11, Z18, Z25, K3
-	VBLENDMPD    Z19, Z25, K3, Z28
-	VBROADCASTSD constants<>+928(SB), Z31
-	VBLENDMPD    Z31, Z28, K1, Z28
-	VCMPPD       $0x11, Z25, Z18, K1
-	VCMPPD       $0x11, Z0, Z25, K3
+	VBROADCASTSD constants<>+736(SB), Z28
+	VSUBPD       Z28, Z26, Z28
+	VCMPPD       $0x00, Z18, Z23, K1
+	VCMPPD       $0x11, Z18, Z23, K3
+	VBLENDMPD    Z19, Z23, K3, Z26
+	VBROADCASTSD constants<>+768(SB), Z29
+	VBLENDMPD    Z29, Z26, K1, Z26
+	VCMPPD       $0x11, Z23, Z18, K1
+	VCMPPD       $0x11, Z0, Z23, K3
 	KANDB        K1, K3, K3
-	VBLENDMPD    Z30, Z28, K3, Z28
-	VBLENDMPD    Z29, Z27, K2, Z27
-	VBLENDMPD    Z28, Z26, K2, Z26
+	VBLENDMPD    Z28, Z26, K3, Z26
+	VBLENDMPD    Z27, Z25, K2, Z25
+	VBLENDMPD    Z26, Z24, K2, Z24
 
 skip2:
-	VSUBPD       Z0, Z27, Z27
-	VADDPD       Z9, Z27, Z28
-	VDIVPD       Z28, Z27, Z28
-	VMULPD       Z28, Z28, Z29
-	VMOVUPD      Z11, Z30
-	VFMADD231PD  Z29, Z10, Z30
-	VFMADD213PD  Z12, Z29, Z30
-	VFMADD213PD  Z13, Z29, Z30
-	VFMADD213PD  Z14, Z29, Z30
-	VFMADD213PD  Z15, Z29, Z30
-	VFMADD213PD  Z16, Z29, Z30
-	VFNMADD213PD Z27, Z29, Z30
-	VFNMADD213PD Z27, Z30, Z28
-	VFMADD213PD  Z28, Z17, Z26
-	VADDPD       Z0, Z24, Z28
-	VSUBPD       Z0, Z28, Z27
-	VSUBPD       Z27, Z24, Z27
-	VDIVPD       Z28, Z27, Z28
-	VCMPPD       $0x00, Z28, Z28, K2
-	VMOVUPD.Z    Z28, K2, Z28
-	VADDPD       Z28, Z26, Z28
-	VANDPD       Z1, Z24, Z24
-	VORPD        Z24, Z28, Z24
-	VMULPD       (SI)(R9*8), Z24, Z24
+	VSUBPD       Z0, Z25, Z25
+	VADDPD       Z9, Z25, Z26
+	VDIVPD       Z26, Z25, Z26
+	VMULPD       Z26, Z26, Z27
+	VMOVUPD      Z11, Z28
+	VFMADD231PD  Z27, Z10, Z28
+	VFMADD213PD  Z12, Z27, Z28
+	VFMADD213PD  Z13, Z27, Z28
+	VFMADD213PD  Z14, Z27, Z28
+	VFMADD213PD  Z15, Z27, Z28
+	VFMADD213PD  Z16, Z27, Z28
+	VFNMADD213PD Z25, Z27, Z28
+	VFNMADD213PD Z25, Z28, Z26
+	VFMADD213PD  Z26, Z17, Z24
+	VADDPD       Z0, Z22, Z26
+	VSUBPD       Z0, Z26, Z25
+	VSUBPD       Z25, Z22, Z25
+	VDIVPD       Z26, Z25, Z26
+	VCMPPD       $0x00, Z26, Z26, K2
+	VMOVUPD.Z    Z26, K2, Z26
+	VADDPD       Z26, Z24, Z26
+	VANDPD       Z1, Z22, Z22
+	VORPD        Z22, Z26, Z22
+	VMULPD       (SI)(R9*8), Z22, Z22
 	VCMPPD       $0x1e, (SI)(R9*8), Z18, K2
-	VRNDSCALEPD  $0x09, (SI)(R9*8), Z28
-	VCMPPD       $0x04, (SI)(R9*8), Z28, K3
+	VRNDSCALEPD  $0x09, (SI)(R9*8), Z26
+	VCMPPD       $0x04, (SI)(R9*8), Z26, K3
 	KORB         K2, K3, K3
-	VCMPPD       $0x11, Z18, Z23, K2
+	VCMPPD       $0x11, Z18, Z21, K2
 	KORB         K3, K2, K2
-	VCMPPD       $0x04, Z18, Z23, K3
-	VMULPD       (SI)(R9*8), Z23, Z28
-	VMOVUPD.Z    Z28, K3, Z28
-	VBLENDMPD    Z19, Z28, K2, Z28
-	VSUBPD       Z23, Z0, Z26
-	VDIVPD       Z26, Z23, Z26
-	VMOVUPD      Z26, Z23
-	VFMADD231PD  (SI)(R9*8), Z26, Z23
-	VCMPPD       $0x11, Z20, Z28, K2
-	VCMPPD       $0x11, Z8, Z28, K3
-	VBLENDMPD    Z18, Z28, K3, Z27
-	VMOVUPD      Z22, Z30
-	VFMADD231PD  Z21, Z24, Z30
-	VSUBPD       Z22, Z30, Z29
-	VMOVUPD      Z24, Z25
-	VFNMADD231PD Z17, Z29, Z25
-	VBROADCASTSD constants<>+1312(SB), Z31
-	VFNMADD213PD Z25, Z31, Z29
-	VBROADCASTSD constants<>+1344(SB), Z25
-	VBROADCASTSD constants<>+1376(SB), Z31
-	VFMADD213PD  Z31, Z29, Z25
-	VBROADCASTSD constants<>+1408(SB), Z31
-	VFMADD213PD  Z31, Z29, Z25
-	VBROADCASTSD constants<>+1440(SB), Z31
-	VFMADD213PD  Z31, Z29, Z25
-	VBROADCASTSD constants<>+1472(SB), Z31
-	VFMADD213PD  Z31, Z29, Z25
-	VBROADCASTSD constants<>+1504(SB), Z31
-	VFMADD213PD  Z31, Z29, Z25
-	VBROADCASTSD constants<>+1536(SB), Z31
-	VFMADD213PD  Z31, Z29, Z25
-	VBROADCASTSD constants<>+1568(SB), Z31
-	VFMADD213PD  Z31, Z29, Z25
-	VBROADCASTSD constants<>+1600(SB), Z31
-	VFMADD213PD  Z31, Z29, Z25
-	VBROADCASTSD constants<>+1632(SB), Z31
-	VFMADD213PD  Z31, Z29, Z25
-	VFMADD213PD  Z0, Z29, Z25
-	VFMADD213PD  Z0, Z29, Z25
-	VBROADCASTSD constants<>+384(SB), Z29
-	VANDPD       Z29, Z24, Z29
-	VBROADCASTSD constants<>+1664(SB), Z24
-	VCMPPD       $0x15, Z24, Z29, K1
-	VPSLLQ       $0x34, Z30, Z24
-	VPADDQ       Z24, Z25, Z24
+	VCMPPD       $0x04, Z18, Z21, K3
+	VMULPD       (SI)(R9*8), Z21, Z26
+	VMOVUPD.Z    Z26, K3, Z26
+	VBLENDMPD    Z19, Z26, K2, Z26
+	VSUBPD       Z21, Z0, Z24
+	VDIVPD       Z24, Z21, Z24
+	VMOVUPD      Z24, Z21
+	VFMADD231PD  (SI)(R9*8), Z24, Z21
+	VCMPPD       $0x11, Z20, Z26, K2
+	VCMPPD       $0x11, Z8, Z26, K3
+	VBLENDMPD    Z18, Z26, K3, Z25
+	VBROADCASTSD constants<>+1120(SB), Z28
+	VBROADCASTSD constants<>+1152(SB), Z27
+	VFMADD213PD  Z27, Z22, Z28
+	VBROADCASTSD constants<>+1152(SB), Z27
+	VSUBPD       Z27, Z28, Z27
+	VMOVUPD      Z22, Z23
+	VFNMADD231PD Z17, Z27, Z23
+	VBROADCASTSD constants<>+1184(SB), Z29
+	VFNMADD213PD Z23, Z29, Z27
+	VBROADCASTSD constants<>+1216(SB), Z23
+	VBROADCASTSD constants<>+1248(SB), Z29
+	VFMADD213PD  Z29, Z27, Z23
+	VBROADCASTSD constants<>+1280(SB), Z29
+	VFMADD213PD  Z29, Z27, Z23
+	VBROADCASTSD constants<>+1312(SB), Z29
+	VFMADD213PD  Z29, Z27, Z23
+	VBROADCASTSD constants<>+1344(SB), Z29
+	VFMADD213PD  Z29, Z27, Z23
+	VBROADCASTSD constants<>+1376(SB), Z29
+	VFMADD213PD  Z29, Z27, Z23
+	VBROADCASTSD constants<>+1408(SB), Z29
+	VFMADD213PD  Z29, Z27, Z23
+	VBROADCASTSD constants<>+1440(SB), Z29
+	VFMADD213PD  Z29, Z27, Z23
+	VBROADCASTSD constants<>+1472(SB), Z29
+	VFMADD213PD  Z29, Z27, Z23
+	VBROADCASTSD constants<>+1504(SB), Z29
+	VFMADD213PD  Z29, Z27, Z23
+	VFMADD213PD  Z0, Z27, Z23
+	VFMADD213PD  Z0, Z27, Z23
+	VBROADCASTSD constants<>+224(SB), Z27
+	VANDPD       Z27, Z22, Z27
+	VBROADCASTSD constants<>+1536(SB), Z22
+	VCMPPD       $0x15, Z22, Z27, K1
+	VPSLLQ       $0x34, Z28, Z22
+	VPADDQ       Z22, Z23, Z22
 	KORTESTB     K1, K1
 	JEQ          skip3
-	VSUBPD       Z22, Z30, Z29
-	VBROADCASTSD constants<>+608(SB), Z31
-	VFMADD213PD  Z22, Z29, Z31
-	VSUBPD       Z31, Z30, Z30
-	VADDPD       Z22, Z30, Z30
-	VPSLLQ       $0x34, Z31, Z31
-	VPADDQ       Z31, Z0, Z31
-	VMULPD       Z31, Z25, Z31
+	VBROADCASTSD constants<>+1152(SB), Z27
+	VSUBPD       Z27, Z28, Z27
+	VBROADCASTSD constants<>+448(SB), Z29
+	VBROADCASTSD constants<>+1152(SB), Z30
+	VFMADD213PD  Z30, Z27, Z29
+	VSUBPD       Z29, Z28, Z28
+	VBROADCASTSD constants<>+1152(SB), Z30
+	VADDPD       Z30, Z28, Z30
+	VBROADCASTSD constants<>+224(SB), Z28
+	VANDPD       Z28, Z27, Z28
+	VBROADCASTSD constants<>+1568(SB), Z31
+	VCMPPD       $0x11, Z28, Z31, K4
+	VBLENDMPD    Z18, Z23, K4, Z23
+	VPSLLQ       $0x34, Z29, Z29
+	VPADDQ       Z29, Z0, Z29
+	VMULPD       Z29, Z23, Z29
 	VPSLLQ       $0x34, Z30, Z30
 	VPADDQ       Z30, Z0, Z30
-	VMULPD       Z30, Z31, Z30
-	VBROADCASTSD constants<>+384(SB), Z31
-	VANDPD       Z31, Z29, Z31
-	VBROADCASTSD constants<>+1696(SB), Z25
-	VCMPPD       $0x11, Z31, Z25, K4
-	VCMPPD       $0x11, Z29, Z18, K5
-	VMOVUPD.Z    Z8, K5, Z29
-	VBLENDMPD    Z29, Z30, K4, Z30
-	VBLENDMPD    Z30, Z24, K1, Z24
+	VMULPD       Z30, Z29, Z30
+	VCMPPD       $0x11, Z27, Z18, K5
+	VMOVUPD.Z    Z8, K5, Z27
+	VBLENDMPD    Z27, Z30, K4, Z30
+	VBLENDMPD    Z30, Z22, K1, Z22
 
 skip3:
-	VMOVUPD.Z Z24, K2, Z24
-	VCMPPD    $0x12, Z28, Z20, K2
+	VMOVUPD.Z Z22, K2, Z22
+	VCMPPD    $0x12, Z26, Z20, K2
 	KANDB     K2, K3, K3
-	VMOVUPD   Z27, (AX)(R9*8)
-	VMOVUPD   Z24, (CX)(R9*8)
-	VMOVUPD   Z23, (DX)(R9*8)
-	VMOVUPD   Z26, (BX)(R9*8)
-	KMOVB     K3, R13
-	ANDL      $0x0f, R13
-	MOVQ      (R11)(R13*8), R14
-	ADDQ      R12, R14
-	MOVQ      R14, (R8)(R10*2)
-	POPCNTQ   R13, R13
-	ADDQ      R13, R10
-	ADDQ      constants<>+288(SB), R12
-	KMOVB     K3, R13
-	SHRL      $0x04, R13
-	MOVQ      (R11)(R13*8), R14
-	ADDQ      R12, R14
-	MOVQ      R14, (R8)(R10*2)
-	POPCNTQ   R13, R13
-	ADDQ      R13, R10
-	ADDQ      constants<>+288(SB), R12
+	VMOVUPD   Z25, (AX)(R9*8)
+	VMOVUPD   Z22, (CX)(R9*8)
+	VMOVUPD   Z21, (DX)(R9*8)
+	VMOVUPD   Z24, (BX)(R9*8)
+	MOVQ      R9, R10
+	SHRQ      $0x03, R10
+	KMOVB     K3, (R8)(R10*1)
 	ADDQ      $0x08, R9
 	CMPQ      R9, n+56(FP)
 	JLT       loop1
-	MOVQ      R10, ret+64(FP)
 	VZEROUPPER
 	RET
 
-// func searchCountsAVX512(nextCount *float64, nextRest *float64, nextTerm *float64, count *float64, rest *float64, term *float64, slope *float64, offset *float64, slots *uint16, k float64, n int) int
-// Requires: AVX, AVX512DQ, AVX512F, POPCNT
-TEXT ·searchCountsAVX512(SB), $8-96
+// func searchCountsAVX512(nextCount *float64, nextRest *float64, nextTerm *float64, count *float64, rest *float64, term *float64, slope *float64, offset *float64, marks *uint64, k float64, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·searchCountsAVX512(SB), $0-88
 	MOVQ nextCount+0(FP), AX
 	MOVQ nextRest+8(FP), CX
 	MOVQ nextTerm+16(FP), DX
@@ -1224,32 +1282,29 @@ TEXT ·searchCountsAVX512(SB), $8-96
 	MOVQ term+40(FP), DI
 	MOVQ slope+48(FP), R8
 	MOVQ offset+56(FP), R9
-	MOVQ slots+64(FP), R10
-	XORL R11, R11
-	XORL R12, R12
-	XORL R14, R14
-	LEAQ constants<>+128(SB), R13
+	MOVQ marks+64(FP), R10
 
 	// 2 vectors at a time
+	XORL         R11, R11
 	VBROADCASTSD k+72(FP), Z0
 	VBROADCASTSD constants<>+32(SB), Z1
 	VADDPD       Z1, Z0, Z1
 	VBROADCASTSD constants<>+32(SB), Z2
 	VDIVPD       Z1, Z2, Z1
-	VBROADCASTSD constants<>+992(SB), Z2
+	VBROADCASTSD constants<>+832(SB), Z2
 	VADDPD       Z2, Z0, Z2
 	VBROADCASTSD constants<>+32(SB), Z3
 	VDIVPD       Z2, Z3, Z2
-	VBROADCASTSD constants<>+352(SB), Z3
+	VBROADCASTSD constants<>+192(SB), Z3
 	VADDPD       Z3, Z0, Z3
 	VBROADCASTSD constants<>+32(SB), Z4
 	VDIVPD       Z3, Z4, Z3
-	VBROADCASTSD constants<>+1760(SB), Z4
+	VBROADCASTSD constants<>+1632(SB), Z4
 	VADDPD       Z4, Z0, Z4
 	VBROADCASTSD constants<>+32(SB), Z0
 	VDIVPD       Z4, Z0, Z4
-	VBROADCASTSD constants<>+416(SB), Z0
-	VBROADCASTSD constants<>+1792(SB), Z5
+	VBROADCASTSD constants<>+256(SB), Z0
+	VBROADCASTSD constants<>+1664(SB), Z5
 	VBROADCASTSD constants<>+32(SB), Z6
 
 loop1:
@@ -1330,91 +1385,61 @@ loop1:
 	VMOVUPD     Z11, (AX)(R11*8)
 	VMOVUPD     Z7, (CX)(R11*8)
 	VMOVUPD     Z9, (DX)(R11*8)
-	KMOVB       K2, R15
-	ANDL        $0x0f, R15
-	MOVQ        (R13)(R15*8), BP
-	ADDQ        R14, BP
-	MOVQ        BP, (R10)(R12*2)
-	POPCNTQ     R15, R15
-	ADDQ        R15, R12
-	ADDQ        constants<>+288(SB), R14
-	KMOVB       K2, R15
-	SHRL        $0x04, R15
-	MOVQ        (R13)(R15*8), BP
-	ADDQ        R14, BP
-	MOVQ        BP, (R10)(R12*2)
-	POPCNTQ     R15, R15
-	ADDQ        R15, R12
-	ADDQ        constants<>+288(SB), R14
+	MOVQ        R11, R12
+	SHRQ        $0x03, R12
+	KMOVB       K2, (R10)(R12*1)
 	VMOVUPD     Z12, 64(AX)(R11*8)
 	VMOVUPD     Z8, 64(CX)(R11*8)
 	VMOVUPD     Z10, 64(DX)(R11*8)
-	KMOVB       K1, R15
-	ANDL        $0x0f, R15
-	MOVQ        (R13)(R15*8), BP
-	ADDQ        R14, BP
-	MOVQ        BP, (R10)(R12*2)
-	POPCNTQ     R15, R15
-	ADDQ        R15, R12
-	ADDQ        constants<>+288(SB), R14
-	KMOVB       K1, R15
-	SHRL        $0x04, R15
-	MOVQ        (R13)(R15*8), BP
-	ADDQ        R14, BP
-	MOVQ        BP, (R10)(R12*2)
-	POPCNTQ     R15, R15
-	ADDQ        R15, R12
-	ADDQ        constants<>+288(SB), R14
+	MOVQ        R11, R12
+	SHRQ        $0x03, R12
+	KMOVB       K1, 1(R10)(R12*1)
 	ADDQ        $0x10, R11
 	CMPQ        R11, n+80(FP)
 	JLT         loop1
-	MOVQ        R12, ret+88(FP)
 	VZEROUPPER
 	RET
 
-// func proposePoissonAVX512(count *float64, lambda *float64, u *float64, v *float64, slots *uint16, n int) int
-// Requires: AVX, AVX512DQ, AVX512F, POPCNT
-TEXT ·proposePoissonAVX512(SB), $128-56
+// func proposePoissonAVX512(count *float64, lambda *float64, u *float64, v *float64, marks *uint64, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·proposePoissonAVX512(SB), $128-48
 	MOVQ count+0(FP), AX
 	MOVQ lambda+8(FP), CX
 	MOVQ u+16(FP), DX
 	MOVQ v+24(FP), BX
-	MOVQ slots+32(FP), SI
-	XORL DI, DI
-	LEAQ 63(SP), R8
-	ANDQ $-64, R8
-	XORL R9, R9
-	XORL R11, R11
-	LEAQ constants<>+128(SB), R10
+	MOVQ marks+32(FP), SI
+	LEAQ 63(SP), DI
+	ANDQ $-64, DI
 
 	// 2 vectors at a time
-	VBROADCASTSD constants<>+1824(SB), Z0
-	VBROADCASTSD constants<>+1856(SB), Z1
-	VBROADCASTSD constants<>+1888(SB), Z2
-	VBROADCASTSD constants<>+1920(SB), Z3
-	VBROADCASTSD constants<>+1952(SB), Z4
-	VBROADCASTSD constants<>+608(SB), Z5
-	VBROADCASTSD constants<>+384(SB), Z6
+	XORL         R8, R8
+	VBROADCASTSD constants<>+1696(SB), Z0
+	VBROADCASTSD constants<>+1728(SB), Z1
+	VBROADCASTSD constants<>+1760(SB), Z2
+	VBROADCASTSD constants<>+1792(SB), Z3
+	VBROADCASTSD constants<>+1824(SB), Z4
+	VBROADCASTSD constants<>+448(SB), Z5
+	VBROADCASTSD constants<>+224(SB), Z6
 	VBROADCASTSD constants<>+32(SB), Z7
-	VBROADCASTSD constants<>+992(SB), Z8
-	VBROADCASTSD constants<>+1984(SB), Z9
-	VBROADCASTSD constants<>+2016(SB), Z10
-	VBROADCASTSD constants<>+2048(SB), Z11
+	VBROADCASTSD constants<>+832(SB), Z8
+	VBROADCASTSD constants<>+1856(SB), Z9
+	VBROADCASTSD constants<>+1888(SB), Z10
+	VBROADCASTSD constants<>+1920(SB), Z11
 
 loop1:
-	VSQRTPD      (CX)(DI*8), Z12
-	VSQRTPD      64(CX)(DI*8), Z13
+	VSQRTPD      (CX)(R8*8), Z12
+	VSQRTPD      64(CX)(R8*8), Z13
 	VFMADD213PD  Z1, Z0, Z12
 	VFMADD213PD  Z1, Z0, Z13
 	VMOVUPD      Z3, Z14
 	VFMADD231PD  Z2, Z12, Z14
 	VMOVUPD      Z3, Z15
 	VFMADD231PD  Z2, Z13, Z15
-	VADDPD       (CX)(DI*8), Z4, Z16
-	VADDPD       64(CX)(DI*8), Z4, Z17
-	VMOVUPD      (DX)(DI*8), Z18
+	VADDPD       (CX)(R8*8), Z4, Z16
+	VADDPD       64(CX)(R8*8), Z4, Z17
+	VMOVUPD      (DX)(R8*8), Z18
 	VSUBPD       Z5, Z18, Z18
-	VMOVUPD      64(DX)(DI*8), Z19
+	VMOVUPD      64(DX)(R8*8), Z19
 	VSUBPD       Z5, Z19, Z19
 	VANDPD       Z6, Z18, Z20
 	VANDPD       Z6, Z19, Z21
@@ -1446,98 +1471,98 @@ loop1:
 	VDIVPD       Z13, Z10, Z13
 	VADDPD       Z11, Z12, Z12
 	VADDPD       Z11, Z13, Z13
-	VMULPD       (BX)(DI*8), Z12, Z12
-	VMULPD       64(BX)(DI*8), Z13, Z13
+	VMULPD       (BX)(R8*8), Z12, Z12
+	VMULPD       64(BX)(R8*8), Z13, Z13
 	VDIVPD       Z14, Z12, Z14
 	VDIVPD       Z15, Z13, Z15
 	VADDPD       Z7, Z22, Z13
 	VADDPD       Z7, Z23, Z12
-	VMULPD       (CX)(DI*8), Z14, Z14
-	VMULPD       64(CX)(DI*8), Z15, Z15
-	VBROADCASTSD constants<>+2080(SB), Z21
+	VMULPD       (CX)(R8*8), Z14, Z14
+	VMULPD       64(CX)(R8*8), Z15, Z15
+	VBROADCASTSD constants<>+1952(SB), Z21
 	VDIVPD       Z13, Z21, Z20
 	VDIVPD       Z12, Z21, Z21
 	VSQRTPD      Z20, Z20
 	VSQRTPD      Z21, Z21
 	VMULPD       Z20, Z14, Z20
 	VMULPD       Z21, Z15, Z21
-	VBROADCASTSD constants<>+640(SB), Z15
+	VBROADCASTSD constants<>+480(SB), Z15
 	VPADDQ       Z15, Z20, Z14
 	VPADDQ       Z15, Z21, Z15
-	VBROADCASTSD constants<>+672(SB), Z25
+	VBROADCASTSD constants<>+512(SB), Z25
 	VANDPD       Z25, Z14, Z24
 	VANDPD       Z25, Z15, Z25
-	VBROADCASTSD constants<>+704(SB), Z17
+	VBROADCASTSD constants<>+544(SB), Z17
 	VPADDQ       Z17, Z24, Z24
 	VPADDQ       Z17, Z25, Z17
 	VPSRLQ       $0x34, Z14, Z14
 	VPSRLQ       $0x34, Z15, Z15
-	VBROADCASTSD constants<>+736(SB), Z25
+	VBROADCASTSD constants<>+576(SB), Z25
 	VORPD        Z25, Z14, Z14
 	VORPD        Z25, Z15, Z25
-	VBROADCASTSD constants<>+768(SB), Z15
+	VBROADCASTSD constants<>+608(SB), Z15
 	VSUBPD       Z15, Z14, Z14
 	VSUBPD       Z15, Z25, Z15
-	VBROADCASTSD constants<>+800(SB), Z25
+	VBROADCASTSD constants<>+640(SB), Z25
 	VCMPPD       $0x11, Z25, Z20, K1
 	VCMPPD       $0x11, Z25, Z21, K2
-	VBROADCASTSD constants<>+832(SB), Z25
+	VBROADCASTSD constants<>+672(SB), Z25
 	VCMPPD       $0x15, Z25, Z20, K3
 	VCMPPD       $0x15, Z25, Z21, K4
 	KORB         K1, K3, K3
 	KORB         K2, K4, K4
 	KORTESTB     K3, K4
 	JEQ          skip2
-	VBROADCASTSD constants<>+864(SB), Z25
+	VBROADCASTSD constants<>+704(SB), Z25
 	VMULPD       Z25, Z20, Z25
-	VBROADCASTSD constants<>+640(SB), Z19
+	VBROADCASTSD constants<>+480(SB), Z19
 	VPADDQ       Z19, Z25, Z19
-	VBROADCASTSD constants<>+672(SB), Z25
+	VBROADCASTSD constants<>+512(SB), Z25
 	VANDPD       Z25, Z19, Z25
-	VBROADCASTSD constants<>+704(SB), Z16
+	VBROADCASTSD constants<>+544(SB), Z16
 	VPADDQ       Z16, Z25, Z16
 	VPSRLQ       $0x34, Z19, Z19
-	VBROADCASTSD constants<>+736(SB), Z25
+	VBROADCASTSD constants<>+576(SB), Z25
 	VORPD        Z25, Z19, Z25
-	VBROADCASTSD constants<>+896(SB), Z19
+	VBROADCASTSD constants<>+736(SB), Z19
 	VSUBPD       Z19, Z25, Z19
-	VBROADCASTSD constants<>+416(SB), Z25
+	VBROADCASTSD constants<>+256(SB), Z25
 	VCMPPD       $0x00, Z25, Z20, K2
-	VBROADCASTSD constants<>+416(SB), Z25
+	VBROADCASTSD constants<>+256(SB), Z25
 	VCMPPD       $0x11, Z25, Z20, K1
-	VBROADCASTSD constants<>+512(SB), Z25
+	VBROADCASTSD constants<>+352(SB), Z25
 	VBLENDMPD    Z25, Z20, K1, Z25
-	VBROADCASTSD constants<>+928(SB), Z18
+	VBROADCASTSD constants<>+768(SB), Z18
 	VBLENDMPD    Z18, Z25, K2, Z25
-	VBROADCASTSD constants<>+416(SB), Z18
+	VBROADCASTSD constants<>+256(SB), Z18
 	VCMPPD       $0x11, Z20, Z18, K2
 	VCMPPD       $0x11, Z7, Z20, K1
 	KANDB        K2, K1, K1
 	VBLENDMPD    Z19, Z25, K1, Z25
 	VBLENDMPD    Z16, Z24, K3, Z24
 	VBLENDMPD    Z25, Z14, K3, Z14
-	VBROADCASTSD constants<>+864(SB), Z25
+	VBROADCASTSD constants<>+704(SB), Z25
 	VMULPD       Z25, Z21, Z25
-	VBROADCASTSD constants<>+640(SB), Z16
+	VBROADCASTSD constants<>+480(SB), Z16
 	VPADDQ       Z16, Z25, Z16
-	VBROADCASTSD constants<>+672(SB), Z25
+	VBROADCASTSD constants<>+512(SB), Z25
 	VANDPD       Z25, Z16, Z25
-	VBROADCASTSD constants<>+704(SB), Z19
+	VBROADCASTSD constants<>+544(SB), Z19
 	VPADDQ       Z19, Z25, Z19
 	VPSRLQ       $0x34, Z16, Z16
-	VBROADCASTSD constants<>+736(SB), Z25
+	VBROADCASTSD constants<>+576(SB), Z25
 	VORPD        Z25, Z16, Z25
-	VBROADCASTSD constants<>+896(SB), Z16
+	VBROADCASTSD constants<>+736(SB), Z16
 	VSUBPD       Z16, Z25, Z16
-	VBROADCASTSD constants<>+416(SB), Z25
+	VBROADCASTSD constants<>+256(SB), Z25
 	VCMPPD       $0x00, Z25, Z21, K3
-	VBROADCASTSD constants<>+416(SB), Z25
+	VBROADCASTSD constants<>+256(SB), Z25
 	VCMPPD       $0x11, Z25, Z21, K1
-	VBROADCASTSD constants<>+512(SB), Z25
+	VBROADCASTSD constants<>+352(SB), Z25
 	VBLENDMPD    Z25, Z21, K1, Z25
-	VBROADCASTSD constants<>+928(SB), Z20
+	VBROADCASTSD constants<>+768(SB), Z20
 	VBLENDMPD    Z20, Z25, K3, Z25
-	VBROADCASTSD constants<>+416(SB), Z20
+	VBROADCASTSD constants<>+256(SB), Z20
 	VCMPPD       $0x11, Z21, Z20, K3
 	VCMPPD       $0x11, Z7, Z21, K1
 	KANDB        K3, K1, K1
@@ -1554,36 +1579,36 @@ skip2:
 	VDIVPD       Z19, Z17, Z19
 	VMULPD       Z25, Z25, Z16
 	VMULPD       Z19, Z19, Z21
-	VBROADCASTSD constants<>+1024(SB), Z20
-	VBROADCASTSD constants<>+1056(SB), Z18
+	VBROADCASTSD constants<>+864(SB), Z20
+	VBROADCASTSD constants<>+896(SB), Z18
 	VMOVUPD      Z18, Z26
 	VFMADD231PD  Z16, Z20, Z26
 	VFMADD213PD  Z18, Z21, Z20
-	VBROADCASTSD constants<>+1088(SB), Z18
+	VBROADCASTSD constants<>+928(SB), Z18
 	VFMADD213PD  Z18, Z16, Z26
 	VFMADD213PD  Z18, Z21, Z20
-	VBROADCASTSD constants<>+1120(SB), Z18
+	VBROADCASTSD constants<>+960(SB), Z18
 	VFMADD213PD  Z18, Z16, Z26
 	VFMADD213PD  Z18, Z21, Z20
-	VBROADCASTSD constants<>+1152(SB), Z18
+	VBROADCASTSD constants<>+992(SB), Z18
 	VFMADD213PD  Z18, Z16, Z26
 	VFMADD213PD  Z18, Z21, Z20
-	VBROADCASTSD constants<>+1184(SB), Z18
+	VBROADCASTSD constants<>+1024(SB), Z18
 	VFMADD213PD  Z18, Z16, Z26
 	VFMADD213PD  Z18, Z21, Z20
-	VBROADCASTSD constants<>+1216(SB), Z18
+	VBROADCASTSD constants<>+1056(SB), Z18
 	VFMADD213PD  Z18, Z16, Z26
 	VFMADD213PD  Z18, Z21, Z20
 	VFNMADD213PD Z24, Z16, Z26
 	VFNMADD213PD Z17, Z21, Z20
 	VFNMADD213PD Z24, Z26, Z25
 	VFNMADD213PD Z17, Z20, Z19
-	VBROADCASTSD constants<>+960(SB), Z17
+	VBROADCASTSD constants<>+800(SB), Z17
 	VFMADD213PD  Z25, Z17, Z14
 	VFMADD213PD  Z19, Z17, Z15
-	VMOVUPD      (CX)(DI*8), Z19
+	VMOVUPD      (CX)(R8*8), Z19
 	VSUBPD       Z13, Z19, Z19
-	VMOVUPD      64(CX)(DI*8), Z17
+	VMOVUPD      64(CX)(R8*8), Z17
 	VSUBPD       Z12, Z17, Z17
 	VDIVPD       Z13, Z7, Z25
 	VDIVPD       Z12, Z7, Z20
@@ -1591,83 +1616,83 @@ skip2:
 	VMULPD       Z20, Z17, Z17
 	VADDPD       Z7, Z19, Z24
 	VADDPD       Z7, Z17, Z26
-	VBROADCASTSD constants<>+640(SB), Z21
+	VBROADCASTSD constants<>+480(SB), Z21
 	VPADDQ       Z21, Z24, Z16
 	VPADDQ       Z21, Z26, Z21
-	VBROADCASTSD constants<>+672(SB), Z18
+	VBROADCASTSD constants<>+512(SB), Z18
 	VANDPD       Z18, Z16, Z27
 	VANDPD       Z18, Z21, Z18
-	VBROADCASTSD constants<>+704(SB), Z28
+	VBROADCASTSD constants<>+544(SB), Z28
 	VPADDQ       Z28, Z27, Z27
 	VPADDQ       Z28, Z18, Z28
 	VPSRLQ       $0x34, Z16, Z16
 	VPSRLQ       $0x34, Z21, Z21
-	VBROADCASTSD constants<>+736(SB), Z18
+	VBROADCASTSD constants<>+576(SB), Z18
 	VORPD        Z18, Z16, Z16
 	VORPD        Z18, Z21, Z18
-	VBROADCASTSD constants<>+768(SB), Z21
+	VBROADCASTSD constants<>+608(SB), Z21
 	VSUBPD       Z21, Z16, Z16
 	VSUBPD       Z21, Z18, Z21
-	VBROADCASTSD constants<>+800(SB), Z18
+	VBROADCASTSD constants<>+640(SB), Z18
 	VCMPPD       $0x11, Z18, Z24, K4
 	VCMPPD       $0x11, Z18, Z26, K1
-	VBROADCASTSD constants<>+832(SB), Z18
+	VBROADCASTSD constants<>+672(SB), Z18
 	VCMPPD       $0x15, Z18, Z24, K3
 	VCMPPD       $0x15, Z18, Z26, K2
 	KORB         K4, K3, K3
 	KORB         K1, K2, K2
 	KORTESTB     K3, K2
 	JEQ          skip3
-	VBROADCASTSD constants<>+864(SB), Z18
+	VBROADCASTSD constants<>+704(SB), Z18
 	VMULPD       Z18, Z24, Z18
-	VBROADCASTSD constants<>+640(SB), Z29
+	VBROADCASTSD constants<>+480(SB), Z29
 	VPADDQ       Z29, Z18, Z29
-	VBROADCASTSD constants<>+672(SB), Z18
+	VBROADCASTSD constants<>+512(SB), Z18
 	VANDPD       Z18, Z29, Z18
-	VBROADCASTSD constants<>+704(SB), Z30
+	VBROADCASTSD constants<>+544(SB), Z30
 	VPADDQ       Z30, Z18, Z30
 	VPSRLQ       $0x34, Z29, Z29
-	VBROADCASTSD constants<>+736(SB), Z18
+	VBROADCASTSD constants<>+576(SB), Z18
 	VORPD        Z18, Z29, Z18
-	VBROADCASTSD constants<>+896(SB), Z29
+	VBROADCASTSD constants<>+736(SB), Z29
 	VSUBPD       Z29, Z18, Z29
-	VBROADCASTSD constants<>+416(SB), Z18
+	VBROADCASTSD constants<>+256(SB), Z18
 	VCMPPD       $0x00, Z18, Z24, K1
-	VBROADCASTSD constants<>+416(SB), Z18
+	VBROADCASTSD constants<>+256(SB), Z18
 	VCMPPD       $0x11, Z18, Z24, K4
-	VBROADCASTSD constants<>+512(SB), Z18
+	VBROADCASTSD constants<>+352(SB), Z18
 	VBLENDMPD    Z18, Z24, K4, Z18
-	VBROADCASTSD constants<>+928(SB), Z31
+	VBROADCASTSD constants<>+768(SB), Z31
 	VBLENDMPD    Z31, Z18, K1, Z18
-	VBROADCASTSD constants<>+416(SB), Z31
+	VBROADCASTSD constants<>+256(SB), Z31
 	VCMPPD       $0x11, Z24, Z31, K1
 	VCMPPD       $0x11, Z7, Z24, K4
 	KANDB        K1, K4, K4
 	VBLENDMPD    Z29, Z18, K4, Z18
 	VBLENDMPD    Z30, Z27, K3, Z27
 	VBLENDMPD    Z18, Z16, K3, Z16
-	VBROADCASTSD constants<>+864(SB), Z18
+	VBROADCASTSD constants<>+704(SB), Z18
 	VMULPD       Z18, Z26, Z18
-	VBROADCASTSD constants<>+640(SB), Z30
+	VBROADCASTSD constants<>+480(SB), Z30
 	VPADDQ       Z30, Z18, Z30
-	VBROADCASTSD constants<>+672(SB), Z18
+	VBROADCASTSD constants<>+512(SB), Z18
 	VANDPD       Z18, Z30, Z18
-	VBROADCASTSD constants<>+704(SB), Z29
+	VBROADCASTSD constants<>+544(SB), Z29
 	VPADDQ       Z29, Z18, Z29
 	VPSRLQ       $0x34, Z30, Z30
-	VBROADCASTSD constants<>+736(SB), Z18
+	VBROADCASTSD constants<>+576(SB), Z18
 	VORPD        Z18, Z30, Z18
-	VBROADCASTSD constants<>+896(SB), Z30
+	VBROADCASTSD constants<>+736(SB), Z30
 	VSUBPD       Z30, Z18, Z30
-	VBROADCASTSD constants<>+416(SB), Z18
+	VBROADCASTSD constants<>+256(SB), Z18
 	VCMPPD       $0x00, Z18, Z26, K3
-	VBROADCASTSD constants<>+416(SB), Z18
+	VBROADCASTSD constants<>+256(SB), Z18
 	VCMPPD       $0x11, Z18, Z26, K4
-	VBROADCASTSD constants<>+512(SB), Z18
+	VBROADCASTSD constants<>+352(SB), Z18
 	VBLENDMPD    Z18, Z26, K4, Z18
-	VBROADCASTSD constants<>+928(SB), Z24
+	VBROADCASTSD constants<>+768(SB), Z24
 	VBLENDMPD    Z24, Z18, K3, Z18
-	VBROADCASTSD constants<>+416(SB), Z24
+	VBROADCASTSD constants<>+256(SB), Z24
 	VCMPPD       $0x11, Z26, Z24, K3
 	VCMPPD       $0x11, Z7, Z26, K4
 	KANDB        K3, K4, K4
@@ -1676,7 +1701,7 @@ skip2:
 	VBLENDMPD    Z18, Z21, K2, Z21
 
 skip3:
-	VBROADCASTSD constants<>+416(SB), Z18
+	VBROADCASTSD constants<>+256(SB), Z18
 	VCMPPD       $0x00, Z18, Z16, K2
 	VCMPPD       $0x00, Z18, Z21, K4
 	VSUBPD       Z7, Z27, Z27
@@ -1685,7 +1710,7 @@ skip3:
 	VBLENDMPD    Z17, Z28, K4, Z28
 	VSUBPD       Z19, Z27, Z19
 	VSUBPD       Z17, Z28, Z17
-	VBROADCASTSD constants<>+960(SB), Z18
+	VBROADCASTSD constants<>+800(SB), Z18
 	VFMADD213PD  Z19, Z18, Z16
 	VFMADD213PD  Z17, Z18, Z21
 	VADDPD       Z8, Z27, Z17
@@ -1694,24 +1719,24 @@ skip3:
 	VDIVPD       Z18, Z28, Z18
 	VMULPD       Z17, Z17, Z19
 	VMULPD       Z18, Z18, Z29
-	VBROADCASTSD constants<>+1024(SB), Z30
-	VBROADCASTSD constants<>+1056(SB), Z26
+	VBROADCASTSD constants<>+864(SB), Z30
+	VBROADCASTSD constants<>+896(SB), Z26
 	VMOVUPD      Z26, Z24
 	VFMADD231PD  Z19, Z30, Z24
 	VFMADD213PD  Z26, Z29, Z30
-	VBROADCASTSD constants<>+1088(SB), Z26
+	VBROADCASTSD constants<>+928(SB), Z26
 	VFMADD213PD  Z26, Z19, Z24
 	VFMADD213PD  Z26, Z29, Z30
-	VBROADCASTSD constants<>+1120(SB), Z26
+	VBROADCASTSD constants<>+960(SB), Z26
 	VFMADD213PD  Z26, Z19, Z24
 	VFMADD213PD  Z26, Z29, Z30
-	VBROADCASTSD constants<>+1152(SB), Z26
+	VBROADCASTSD constants<>+992(SB), Z26
 	VFMADD213PD  Z26, Z19, Z24
 	VFMADD213PD  Z26, Z29, Z30
-	VBROADCASTSD constants<>+1184(SB), Z26
+	VBROADCASTSD constants<>+1024(SB), Z26
 	VFMADD213PD  Z26, Z19, Z24
 	VFMADD213PD  Z26, Z29, Z30
-	VBROADCASTSD constants<>+1216(SB), Z26
+	VBROADCASTSD constants<>+1056(SB), Z26
 	VFMADD213PD  Z26, Z19, Z24
 	VFMADD213PD  Z26, Z29, Z30
 	VFNMADD213PD Z27, Z19, Z24
@@ -1720,90 +1745,90 @@ skip3:
 	VFNMADD213PD Z21, Z30, Z18
 	VMULPD       Z13, Z17, Z17
 	VMULPD       Z12, Z18, Z18
-	VBROADCASTSD constants<>+2112(SB), Z21
+	VBROADCASTSD constants<>+1984(SB), Z21
 	VMINPD       Z21, Z13, Z30
 	VMINPD       Z21, Z12, Z21
-	VBROADCASTSD constants<>+416(SB), Z16
+	VBROADCASTSD constants<>+256(SB), Z16
 	VMAXPD       Z30, Z16, Z30
 	VMAXPD       Z21, Z16, Z21
-	VBROADCASTSD constants<>+96(SB), Z16
+	VBROADCASTSD constants<>+1152(SB), Z16
 	VADDPD       Z16, Z30, Z30
 	VADDPD       Z16, Z21, Z16
-	VMOVUPD      Z30, (R8)
-	LEAQ         constants<>+2304(SB), R12
-	MOVL         (R8), R13
-	ADDQ         R13, R13
-	VMOVUPD      (R12)(R13*8), X21
-	MOVL         8(R8), R13
-	ADDQ         R13, R13
-	VMOVUPD      (R12)(R13*8), X24
-	MOVL         16(R8), R13
-	ADDQ         R13, R13
-	VINSERTF64X2 $0x01, (R12)(R13*8), Z21, Z21
-	MOVL         24(R8), R13
-	ADDQ         R13, R13
-	VINSERTF64X2 $0x01, (R12)(R13*8), Z24, Z24
-	MOVL         32(R8), R13
-	ADDQ         R13, R13
-	VINSERTF64X2 $0x02, (R12)(R13*8), Z21, Z21
-	MOVL         40(R8), R13
-	ADDQ         R13, R13
-	VINSERTF64X2 $0x02, (R12)(R13*8), Z24, Z24
-	MOVL         48(R8), R13
-	ADDQ         R13, R13
-	VINSERTF64X2 $0x03, (R12)(R13*8), Z21, Z21
-	MOVL         56(R8), R13
-	ADDQ         R13, R13
-	VINSERTF64X2 $0x03, (R12)(R13*8), Z24, Z24
+	VMOVUPD      Z30, (DI)
+	LEAQ         constants<>+2176(SB), R9
+	MOVL         (DI), R10
+	ADDQ         R10, R10
+	VMOVUPD      (R9)(R10*8), X21
+	MOVL         8(DI), R10
+	ADDQ         R10, R10
+	VMOVUPD      (R9)(R10*8), X24
+	MOVL         16(DI), R10
+	ADDQ         R10, R10
+	VINSERTF64X2 $0x01, (R9)(R10*8), Z21, Z21
+	MOVL         24(DI), R10
+	ADDQ         R10, R10
+	VINSERTF64X2 $0x01, (R9)(R10*8), Z24, Z24
+	MOVL         32(DI), R10
+	ADDQ         R10, R10
+	VINSERTF64X2 $0x02, (R9)(R10*8), Z21, Z21
+	MOVL         40(DI), R10
+	ADDQ         R10, R10
+	VINSERTF64X2 $0x02, (R9)(R10*8), Z24, Z24
+	MOVL         48(DI), R10
+	ADDQ         R10, R10
+	VINSERTF64X2 $0x03, (R9)(R10*8), Z21, Z21
+	MOVL         56(DI), R10
+	ADDQ         R10, R10
+	VINSERTF64X2 $0x03, (R9)(R10*8), Z24, Z24
 	VUNPCKLPD    Z24, Z21, Z30
 	VUNPCKHPD    Z24, Z21, Z21
-	VMOVUPD      Z16, (R8)
-	LEAQ         constants<>+2304(SB), R12
-	MOVL         (R8), R13
-	ADDQ         R13, R13
-	VMOVUPD      (R12)(R13*8), X21
-	MOVL         8(R8), R13
-	ADDQ         R13, R13
-	VMOVUPD      (R12)(R13*8), X24
-	MOVL         16(R8), R13
-	ADDQ         R13, R13
-	VINSERTF64X2 $0x01, (R12)(R13*8), Z21, Z21
-	MOVL         24(R8), R13
-	ADDQ         R13, R13
-	VINSERTF64X2 $0x01, (R12)(R13*8), Z24, Z24
-	MOVL         32(R8), R13
-	ADDQ         R13, R13
-	VINSERTF64X2 $0x02, (R12)(R13*8), Z21, Z21
-	MOVL         40(R8), R13
-	ADDQ         R13, R13
-	VINSERTF64X2 $0x02, (R12)(R13*8), Z24, Z24
-	MOVL         48(R8), R13
-	ADDQ         R13, R13
-	VINSERTF64X2 $0x03, (R12)(R13*8), Z21, Z21
-	MOVL         56(R8), R13
-	ADDQ         R13, R13
-	VINSERTF64X2 $0x03, (R12)(R13*8), Z24, Z24
+	VMOVUPD      Z16, (DI)
+	LEAQ         constants<>+2176(SB), R9
+	MOVL         (DI), R10
+	ADDQ         R10, R10
+	VMOVUPD      (R9)(R10*8), X21
+	MOVL         8(DI), R10
+	ADDQ         R10, R10
+	VMOVUPD      (R9)(R10*8), X24
+	MOVL         16(DI), R10
+	ADDQ         R10, R10
+	VINSERTF64X2 $0x01, (R9)(R10*8), Z21, Z21
+	MOVL         24(DI), R10
+	ADDQ         R10, R10
+	VINSERTF64X2 $0x01, (R9)(R10*8), Z24, Z24
+	MOVL         32(DI), R10
+	ADDQ         R10, R10
+	VINSERTF64X2 $0x02, (R9)(R10*8), Z21, Z21
+	MOVL         40(DI), R10
+	ADDQ         R10, R10
+	VINSERTF64X2 $0x02, (R9)(R10*8), Z24, Z24
+	MOVL         48(DI), R10
+	ADDQ         R10, R10
+	VINSERTF64X2 $0x03, (R9)(R10*8), Z21, Z21
+	MOVL         56(DI), R10
+	ADDQ         R10, R10
+	VINSERTF64X2 $0x03, (R9)(R10*8), Z24, Z24
 	VUNPCKLPD    Z24, Z21, Z16
 	VUNPCKHPD    Z24, Z21, Z21
 	VMULPD       Z25, Z25, Z21
 	VMULPD       Z20, Z20, Z24
-	VBROADCASTSD constants<>+2144(SB), Z28
-	VBROADCASTSD constants<>+2176(SB), Z29
+	VBROADCASTSD constants<>+2016(SB), Z28
+	VBROADCASTSD constants<>+2048(SB), Z29
 	VMOVUPD      Z29, Z27
 	VFMADD231PD  Z21, Z28, Z27
 	VFMADD213PD  Z29, Z24, Z28
-	VBROADCASTSD constants<>+2208(SB), Z29
+	VBROADCASTSD constants<>+2080(SB), Z29
 	VFMADD213PD  Z29, Z21, Z27
 	VFMADD213PD  Z29, Z24, Z28
-	VBROADCASTSD constants<>+2240(SB), Z29
+	VBROADCASTSD constants<>+2112(SB), Z29
 	VFMADD213PD  Z29, Z21, Z27
 	VFMADD213PD  Z29, Z24, Z28
-	VBROADCASTSD constants<>+2272(SB), Z29
+	VBROADCASTSD constants<>+2144(SB), Z29
 	VFMADD213PD  Z29, Z21, Z27
 	VFMADD213PD  Z29, Z24, Z28
 	VMULPD       Z25, Z27, Z25
 	VMULPD       Z20, Z28, Z20
-	VBROADCASTSD constants<>+2112(SB), Z28
+	VBROADCASTSD constants<>+1984(SB), Z28
 	VCMPPD       $0x11, Z28, Z13, K4
 	VCMPPD       $0x11, Z28, Z12, K2
 	VBLENDMPD    Z30, Z25, K4, Z25
@@ -1812,85 +1837,55 @@ skip3:
 	VSUBPD       Z20, Z18, Z20
 	VCMPPD       $0x16, Z25, Z14, K2
 	VCMPPD       $0x16, Z20, Z15, K4
-	VBROADCASTSD constants<>+416(SB), Z20
+	VBROADCASTSD constants<>+256(SB), Z20
 	VCMPPD       $0x11, Z20, Z22, K3
 	VCMPPD       $0x11, Z20, Z23, K1
 	KORB         K2, K3, K3
 	KORB         K4, K1, K1
-	VMOVUPD      Z22, (AX)(DI*8)
-	KMOVB        K3, R12
-	ANDL         $0x0f, R12
-	MOVQ         (R10)(R12*8), R13
-	ADDQ         R11, R13
-	MOVQ         R13, (SI)(R9*2)
-	POPCNTQ      R12, R12
-	ADDQ         R12, R9
-	ADDQ         constants<>+288(SB), R11
-	KMOVB        K3, R12
-	SHRL         $0x04, R12
-	MOVQ         (R10)(R12*8), R13
-	ADDQ         R11, R13
-	MOVQ         R13, (SI)(R9*2)
-	POPCNTQ      R12, R12
-	ADDQ         R12, R9
-	ADDQ         constants<>+288(SB), R11
-	VMOVUPD      Z23, 64(AX)(DI*8)
-	KMOVB        K1, R12
-	ANDL         $0x0f, R12
-	MOVQ         (R10)(R12*8), R13
-	ADDQ         R11, R13
-	MOVQ         R13, (SI)(R9*2)
-	POPCNTQ      R12, R12
-	ADDQ         R12, R9
-	ADDQ         constants<>+288(SB), R11
-	KMOVB        K1, R12
-	SHRL         $0x04, R12
-	MOVQ         (R10)(R12*8), R13
-	ADDQ         R11, R13
-	MOVQ         R13, (SI)(R9*2)
-	POPCNTQ      R12, R12
-	ADDQ         R12, R9
-	ADDQ         constants<>+288(SB), R11
-	ADDQ         $0x10, DI
-	CMPQ         DI, n+40(FP)
+	VMOVUPD      Z22, (AX)(R8*8)
+	MOVQ         R8, R9
+	SHRQ         $0x03, R9
+	KMOVB        K3, (SI)(R9*1)
+	VMOVUPD      Z23, 64(AX)(R8*8)
+	MOVQ         R8, R9
+	SHRQ         $0x03, R9
+	KMOVB        K1, 1(SI)(R9*1)
+	ADDQ         $0x10, R8
+	CMPQ         R8, n+40(FP)
 	JLT          loop1
-	MOVQ         R9, ret+48(FP)
 	VZEROUPPER
 	RET
 
-// func proposeBinomialAVX512(count *float64, size *float64, p *float64, u *float64, v *float64, slots *uint16, n int) int
-// Requires: AVX, AVX512DQ, AVX512F, POPCNT
-TEXT ·proposeBinomialAVX512(SB), $128-64
+// func proposeBinomialAVX512(count *float64, size *float64, p *float64, u *float64, v *float64, marks *uint64, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·proposeBinomialAVX512(SB), $128-56
 	MOVQ count+0(FP), AX
 	MOVQ size+8(FP), CX
 	MOVQ p+16(FP), DX
 	MOVQ u+24(FP), BX
 	MOVQ v+32(FP), SI
-	MOVQ slots+40(FP), DI
-	XORL R8, R8
-	LEAQ 63(SP), R9
-	ANDQ $-64, R9
-	XORL R10, R10
-	XORL R12, R12
-	LEAQ constants<>+128(SB), R11
+	MOVQ marks+40(FP), DI
+	LEAQ 63(SP), R8
+	ANDQ $-64, R8
 
 	// 2 vectors at a time
+	XORL         R9, R9
 	VBROADCASTSD constants<>+32(SB), Z0
-	VBROADCASTSD constants<>+1824(SB), Z1
-	VBROADCASTSD constants<>+2592(SB), Z2
-	VBROADCASTSD constants<>+2624(SB), Z3
-	VBROADCASTSD constants<>+2656(SB), Z4
-	VBROADCASTSD constants<>+2688(SB), Z5
-	VBROADCASTSD constants<>+608(SB), Z6
-	VBROADCASTSD constants<>+384(SB), Z7
+	VBROADCASTSD constants<>+1696(SB), Z1
+	VBROADCASTSD constants<>+2464(SB), Z2
+	VBROADCASTSD constants<>+2496(SB), Z3
+	VBROADCASTSD constants<>+2528(SB), Z4
+	VBROADCASTSD constants<>+2560(SB), Z5
+	VBROADCASTSD constants<>+448(SB), Z6
+	VBROADCASTSD constants<>+224(SB), Z7
 
 loop1:
-	VSUBPD       (DX)(R8*8), Z0, Z8
-	VSUBPD       64(DX)(R8*8), Z0, Z9
-	VMINPD       (DX)(R8*8), Z8, Z8
-	VMINPD       64(DX)(R8*8), Z9, Z9
-	VMULPD       (CX)(R8*8), Z8, Z10
-	VMULPD       64(CX)(R8*8), Z9, Z11
+	VSUBPD       (DX)(R9*8), Z0, Z8
+	VSUBPD       64(DX)(R9*8), Z0, Z9
+	VMINPD       (DX)(R9*8), Z8, Z8
+	VMINPD       64(DX)(R9*8), Z9, Z9
+	VMULPD       (CX)(R9*8), Z8, Z10
+	VMULPD       64(CX)(R9*8), Z9, Z11
 	VMOVUPD      Z10, Z12
 	VFNMADD231PD Z8, Z10, Z12
 	VMOVUPD      Z11, Z13
@@ -1909,9 +1904,9 @@ loop1:
 	VFMADD231PD  Z5, Z9, Z17
 	VADDPD       Z6, Z10, Z18
 	VADDPD       Z6, Z11, Z19
-	VMOVUPD      (BX)(R8*8), Z20
+	VMOVUPD      (BX)(R9*8), Z20
 	VSUBPD       Z6, Z20, Z20
-	VMOVUPD      64(BX)(R8*8), Z21
+	VMOVUPD      64(BX)(R9*8), Z21
 	VSUBPD       Z6, Z21, Z21
 	VANDPD       Z7, Z20, Z22
 	VANDPD       Z7, Z21, Z23
@@ -1923,7 +1918,7 @@ loop1:
 	VMULPD       Z23, Z17, Z17
 	VRNDSCALEPD  $0x09, Z18, Z24
 	VRNDSCALEPD  $0x09, Z19, Z25
-	VBROADCASTSD constants<>+992(SB), Z26
+	VBROADCASTSD constants<>+832(SB), Z26
 	VMOVUPD      Z14, Z27
 	VFMADD231PD  Z26, Z16, Z27
 	VFMADD213PD  Z15, Z17, Z26
@@ -1937,16 +1932,16 @@ loop1:
 	VADDPD       Z25, Z26, Z25
 	VFMADD213PD  Z14, Z22, Z16
 	VFMADD213PD  Z15, Z23, Z17
-	VBROADCASTSD constants<>+2720(SB), Z23
+	VBROADCASTSD constants<>+2592(SB), Z23
 	VDIVPD       Z14, Z23, Z14
 	VDIVPD       Z15, Z23, Z15
-	VBROADCASTSD constants<>+2752(SB), Z23
+	VBROADCASTSD constants<>+2624(SB), Z23
 	VADDPD       Z23, Z14, Z14
 	VADDPD       Z23, Z15, Z23
 	VMULPD       Z12, Z14, Z12
 	VMULPD       Z13, Z23, Z13
-	VMULPD       (SI)(R8*8), Z12, Z12
-	VMULPD       64(SI)(R8*8), Z13, Z13
+	VMULPD       (SI)(R9*8), Z12, Z12
+	VMULPD       64(SI)(R9*8), Z13, Z13
 	VDIVPD       Z16, Z12, Z16
 	VDIVPD       Z17, Z13, Z17
 	VADDPD       Z8, Z10, Z8
@@ -1959,15 +1954,15 @@ loop1:
 	VADDPD       Z0, Z25, Z14
 	VDIVPD       Z23, Z13, Z23
 	VDIVPD       Z14, Z12, Z14
-	VMOVUPD      (CX)(R8*8), Z12
+	VMOVUPD      (CX)(R9*8), Z12
 	VSUBPD       Z8, Z12, Z12
-	VMOVUPD      64(CX)(R8*8), Z13
+	VMOVUPD      64(CX)(R9*8), Z13
 	VSUBPD       Z9, Z13, Z13
 	VADDPD       Z0, Z12, Z12
 	VADDPD       Z0, Z13, Z13
-	VMOVUPD      (CX)(R8*8), Z15
+	VMOVUPD      (CX)(R9*8), Z15
 	VSUBPD       Z24, Z15, Z15
-	VMOVUPD      64(CX)(R8*8), Z22
+	VMOVUPD      64(CX)(R9*8), Z22
 	VSUBPD       Z25, Z22, Z22
 	VADDPD       Z0, Z15, Z15
 	VADDPD       Z0, Z22, Z22
@@ -1979,83 +1974,83 @@ loop1:
 	VSQRTPD      Z22, Z22
 	VMULPD       Z15, Z16, Z15
 	VMULPD       Z22, Z17, Z22
-	VBROADCASTSD constants<>+640(SB), Z17
+	VBROADCASTSD constants<>+480(SB), Z17
 	VPADDQ       Z17, Z15, Z16
 	VPADDQ       Z17, Z22, Z17
-	VBROADCASTSD constants<>+672(SB), Z14
+	VBROADCASTSD constants<>+512(SB), Z14
 	VANDPD       Z14, Z16, Z23
 	VANDPD       Z14, Z17, Z14
-	VBROADCASTSD constants<>+704(SB), Z13
+	VBROADCASTSD constants<>+544(SB), Z13
 	VPADDQ       Z13, Z23, Z23
 	VPADDQ       Z13, Z14, Z13
 	VPSRLQ       $0x34, Z16, Z16
 	VPSRLQ       $0x34, Z17, Z17
-	VBROADCASTSD constants<>+736(SB), Z14
+	VBROADCASTSD constants<>+576(SB), Z14
 	VORPD        Z14, Z16, Z16
 	VORPD        Z14, Z17, Z14
-	VBROADCASTSD constants<>+768(SB), Z17
+	VBROADCASTSD constants<>+608(SB), Z17
 	VSUBPD       Z17, Z16, Z16
 	VSUBPD       Z17, Z14, Z17
-	VBROADCASTSD constants<>+800(SB), Z14
+	VBROADCASTSD constants<>+640(SB), Z14
 	VCMPPD       $0x11, Z14, Z15, K1
 	VCMPPD       $0x11, Z14, Z22, K2
-	VBROADCASTSD constants<>+832(SB), Z14
+	VBROADCASTSD constants<>+672(SB), Z14
 	VCMPPD       $0x15, Z14, Z15, K3
 	VCMPPD       $0x15, Z14, Z22, K4
 	KORB         K1, K3, K3
 	KORB         K2, K4, K4
 	KORTESTB     K3, K4
 	JEQ          skip2
-	VBROADCASTSD constants<>+864(SB), Z14
+	VBROADCASTSD constants<>+704(SB), Z14
 	VMULPD       Z14, Z15, Z14
-	VBROADCASTSD constants<>+640(SB), Z12
+	VBROADCASTSD constants<>+480(SB), Z12
 	VPADDQ       Z12, Z14, Z12
-	VBROADCASTSD constants<>+672(SB), Z14
+	VBROADCASTSD constants<>+512(SB), Z14
 	VANDPD       Z14, Z12, Z14
-	VBROADCASTSD constants<>+704(SB), Z26
+	VBROADCASTSD constants<>+544(SB), Z26
 	VPADDQ       Z26, Z14, Z26
 	VPSRLQ       $0x34, Z12, Z12
-	VBROADCASTSD constants<>+736(SB), Z14
+	VBROADCASTSD constants<>+576(SB), Z14
 	VORPD        Z14, Z12, Z14
-	VBROADCASTSD constants<>+896(SB), Z12
+	VBROADCASTSD constants<>+736(SB), Z12
 	VSUBPD       Z12, Z14, Z12
-	VBROADCASTSD constants<>+416(SB), Z14
+	VBROADCASTSD constants<>+256(SB), Z14
 	VCMPPD       $0x00, Z14, Z15, K2
-	VBROADCASTSD constants<>+416(SB), Z14
+	VBROADCASTSD constants<>+256(SB), Z14
 	VCMPPD       $0x11, Z14, Z15, K1
-	VBROADCASTSD constants<>+512(SB), Z14
+	VBROADCASTSD constants<>+352(SB), Z14
 	VBLENDMPD    Z14, Z15, K1, Z14
-	VBROADCASTSD constants<>+928(SB), Z27
+	VBROADCASTSD constants<>+768(SB), Z27
 	VBLENDMPD    Z27, Z14, K2, Z14
-	VBROADCASTSD constants<>+416(SB), Z27
+	VBROADCASTSD constants<>+256(SB), Z27
 	VCMPPD       $0x11, Z15, Z27, K2
 	VCMPPD       $0x11, Z0, Z15, K1
 	KANDB        K2, K1, K1
 	VBLENDMPD    Z12, Z14, K1, Z14
 	VBLENDMPD    Z26, Z23, K3, Z23
 	VBLENDMPD    Z14, Z16, K3, Z16
-	VBROADCASTSD constants<>+864(SB), Z14
+	VBROADCASTSD constants<>+704(SB), Z14
 	VMULPD       Z14, Z22, Z14
-	VBROADCASTSD constants<>+640(SB), Z26
+	VBROADCASTSD constants<>+480(SB), Z26
 	VPADDQ       Z26, Z14, Z26
-	VBROADCASTSD constants<>+672(SB), Z14
+	VBROADCASTSD constants<>+512(SB), Z14
 	VANDPD       Z14, Z26, Z14
-	VBROADCASTSD constants<>+704(SB), Z12
+	VBROADCASTSD constants<>+544(SB), Z12
 	VPADDQ       Z12, Z14, Z12
 	VPSRLQ       $0x34, Z26, Z26
-	VBROADCASTSD constants<>+736(SB), Z14
+	VBROADCASTSD constants<>+576(SB), Z14
 	VORPD        Z14, Z26, Z14
-	VBROADCASTSD constants<>+896(SB), Z26
+	VBROADCASTSD constants<>+736(SB), Z26
 	VSUBPD       Z26, Z14, Z26
-	VBROADCASTSD constants<>+416(SB), Z14
+	VBROADCASTSD constants<>+256(SB), Z14
 	VCMPPD       $0x00, Z14, Z22, K3
-	VBROADCASTSD constants<>+416(SB), Z14
+	VBROADCASTSD constants<>+256(SB), Z14
 	VCMPPD       $0x11, Z14, Z22, K1
-	VBROADCASTSD constants<>+512(SB), Z14
+	VBROADCASTSD constants<>+352(SB), Z14
 	VBLENDMPD    Z14, Z22, K1, Z14
-	VBROADCASTSD constants<>+928(SB), Z15
+	VBROADCASTSD constants<>+768(SB), Z15
 	VBLENDMPD    Z15, Z14, K3, Z14
-	VBROADCASTSD constants<>+416(SB), Z15
+	VBROADCASTSD constants<>+256(SB), Z15
 	VCMPPD       $0x11, Z22, Z15, K3
 	VCMPPD       $0x11, Z0, Z22, K1
 	KANDB        K3, K1, K1
@@ -2066,38 +2061,38 @@ loop1:
 skip2:
 	VSUBPD       Z0, Z23, Z23
 	VSUBPD       Z0, Z13, Z13
-	VBROADCASTSD constants<>+992(SB), Z14
+	VBROADCASTSD constants<>+832(SB), Z14
 	VADDPD       Z14, Z23, Z12
 	VADDPD       Z14, Z13, Z14
 	VDIVPD       Z12, Z23, Z12
 	VDIVPD       Z14, Z13, Z14
 	VMULPD       Z12, Z12, Z26
 	VMULPD       Z14, Z14, Z22
-	VBROADCASTSD constants<>+1024(SB), Z15
-	VBROADCASTSD constants<>+1056(SB), Z27
+	VBROADCASTSD constants<>+864(SB), Z15
+	VBROADCASTSD constants<>+896(SB), Z27
 	VMOVUPD      Z27, Z19
 	VFMADD231PD  Z26, Z15, Z19
 	VFMADD213PD  Z27, Z22, Z15
-	VBROADCASTSD constants<>+1088(SB), Z27
+	VBROADCASTSD constants<>+928(SB), Z27
 	VFMADD213PD  Z27, Z26, Z19
 	VFMADD213PD  Z27, Z22, Z15
-	VBROADCASTSD constants<>+1120(SB), Z27
+	VBROADCASTSD constants<>+960(SB), Z27
 	VFMADD213PD  Z27, Z26, Z19
 	VFMADD213PD  Z27, Z22, Z15
-	VBROADCASTSD constants<>+1152(SB), Z27
+	VBROADCASTSD constants<>+992(SB), Z27
 	VFMADD213PD  Z27, Z26, Z19
 	VFMADD213PD  Z27, Z22, Z15
-	VBROADCASTSD constants<>+1184(SB), Z27
+	VBROADCASTSD constants<>+1024(SB), Z27
 	VFMADD213PD  Z27, Z26, Z19
 	VFMADD213PD  Z27, Z22, Z15
-	VBROADCASTSD constants<>+1216(SB), Z27
+	VBROADCASTSD constants<>+1056(SB), Z27
 	VFMADD213PD  Z27, Z26, Z19
 	VFMADD213PD  Z27, Z22, Z15
 	VFNMADD213PD Z23, Z26, Z19
 	VFNMADD213PD Z13, Z22, Z15
 	VFNMADD213PD Z23, Z19, Z12
 	VFNMADD213PD Z13, Z15, Z14
-	VBROADCASTSD constants<>+960(SB), Z13
+	VBROADCASTSD constants<>+800(SB), Z13
 	VFMADD213PD  Z12, Z13, Z16
 	VFMADD213PD  Z14, Z13, Z17
 	VADDPD       Z0, Z8, Z14
@@ -2112,83 +2107,83 @@ skip2:
 	VMULPD       Z19, Z15, Z15
 	VADDPD       Z0, Z12, Z22
 	VADDPD       Z0, Z15, Z26
-	VBROADCASTSD constants<>+640(SB), Z27
+	VBROADCASTSD constants<>+480(SB), Z27
 	VPADDQ       Z27, Z22, Z21
 	VPADDQ       Z27, Z26, Z27
-	VBROADCASTSD constants<>+672(SB), Z18
+	VBROADCASTSD constants<>+512(SB), Z18
 	VANDPD       Z18, Z21, Z20
 	VANDPD       Z18, Z27, Z18
-	VBROADCASTSD constants<>+704(SB), Z28
+	VBROADCASTSD constants<>+544(SB), Z28
 	VPADDQ       Z28, Z20, Z20
 	VPADDQ       Z28, Z18, Z28
 	VPSRLQ       $0x34, Z21, Z21
 	VPSRLQ       $0x34, Z27, Z27
-	VBROADCASTSD constants<>+736(SB), Z18
+	VBROADCASTSD constants<>+576(SB), Z18
 	VORPD        Z18, Z21, Z21
 	VORPD        Z18, Z27, Z18
-	VBROADCASTSD constants<>+768(SB), Z27
+	VBROADCASTSD constants<>+608(SB), Z27
 	VSUBPD       Z27, Z21, Z21
 	VSUBPD       Z27, Z18, Z27
-	VBROADCASTSD constants<>+800(SB), Z18
+	VBROADCASTSD constants<>+640(SB), Z18
 	VCMPPD       $0x11, Z18, Z22, K4
 	VCMPPD       $0x11, Z18, Z26, K1
-	VBROADCASTSD constants<>+832(SB), Z18
+	VBROADCASTSD constants<>+672(SB), Z18
 	VCMPPD       $0x15, Z18, Z22, K3
 	VCMPPD       $0x15, Z18, Z26, K2
 	KORB         K4, K3, K3
 	KORB         K1, K2, K2
 	KORTESTB     K3, K2
 	JEQ          skip3
-	VBROADCASTSD constants<>+864(SB), Z18
+	VBROADCASTSD constants<>+704(SB), Z18
 	VMULPD       Z18, Z22, Z18
-	VBROADCASTSD constants<>+640(SB), Z29
+	VBROADCASTSD constants<>+480(SB), Z29
 	VPADDQ       Z29, Z18, Z29
-	VBROADCASTSD constants<>+672(SB), Z18
+	VBROADCASTSD constants<>+512(SB), Z18
 	VANDPD       Z18, Z29, Z18
-	VBROADCASTSD constants<>+704(SB), Z30
+	VBROADCASTSD constants<>+544(SB), Z30
 	VPADDQ       Z30, Z18, Z30
 	VPSRLQ       $0x34, Z29, Z29
-	VBROADCASTSD constants<>+736(SB), Z18
+	VBROADCASTSD constants<>+576(SB), Z18
 	VORPD        Z18, Z29, Z18
-	VBROADCASTSD constants<>+896(SB), Z29
+	VBROADCASTSD constants<>+736(SB), Z29
 	VSUBPD       Z29, Z18, Z29
-	VBROADCASTSD constants<>+416(SB), Z18
+	VBROADCASTSD constants<>+256(SB), Z18
 	VCMPPD       $0x00, Z18, Z22, K1
-	VBROADCASTSD constants<>+416(SB), Z18
+	VBROADCASTSD constants<>+256(SB), Z18
 	VCMPPD       $0x11, Z18, Z22, K4
-	VBROADCASTSD constants<>+512(SB), Z18
+	VBROADCASTSD constants<>+352(SB), Z18
 	VBLENDMPD    Z18, Z22, K4, Z18
-	VBROADCASTSD constants<>+928(SB), Z31
+	VBROADCASTSD constants<>+768(SB), Z31
 	VBLENDMPD    Z31, Z18, K1, Z18
-	VBROADCASTSD constants<>+416(SB), Z31
+	VBROADCASTSD constants<>+256(SB), Z31
 	VCMPPD       $0x11, Z22, Z31, K1
 	VCMPPD       $0x11, Z0, Z22, K4
 	KANDB        K1, K4, K4
 	VBLENDMPD    Z29, Z18, K4, Z18
 	VBLENDMPD    Z30, Z20, K3, Z20
 	VBLENDMPD    Z18, Z21, K3, Z21
-	VBROADCASTSD constants<>+864(SB), Z18
+	VBROADCASTSD constants<>+704(SB), Z18
 	VMULPD       Z18, Z26, Z18
-	VBROADCASTSD constants<>+640(SB), Z30
+	VBROADCASTSD constants<>+480(SB), Z30
 	VPADDQ       Z30, Z18, Z30
-	VBROADCASTSD constants<>+672(SB), Z18
+	VBROADCASTSD constants<>+512(SB), Z18
 	VANDPD       Z18, Z30, Z18
-	VBROADCASTSD constants<>+704(SB), Z29
+	VBROADCASTSD constants<>+544(SB), Z29
 	VPADDQ       Z29, Z18, Z29
 	VPSRLQ       $0x34, Z30, Z30
-	VBROADCASTSD constants<>+736(SB), Z18
+	VBROADCASTSD constants<>+576(SB), Z18
 	VORPD        Z18, Z30, Z18
-	VBROADCASTSD constants<>+896(SB), Z30
+	VBROADCASTSD constants<>+736(SB), Z30
 	VSUBPD       Z30, Z18, Z30
-	VBROADCASTSD constants<>+416(SB), Z18
+	VBROADCASTSD constants<>+256(SB), Z18
 	VCMPPD       $0x00, Z18, Z26, K3
-	VBROADCASTSD constants<>+416(SB), Z18
+	VBROADCASTSD constants<>+256(SB), Z18
 	VCMPPD       $0x11, Z18, Z26, K4
-	VBROADCASTSD constants<>+512(SB), Z18
+	VBROADCASTSD constants<>+352(SB), Z18
 	VBLENDMPD    Z18, Z26, K4, Z18
-	VBROADCASTSD constants<>+928(SB), Z22
+	VBROADCASTSD constants<>+768(SB), Z22
 	VBLENDMPD    Z22, Z18, K3, Z18
-	VBROADCASTSD constants<>+416(SB), Z22
+	VBROADCASTSD constants<>+256(SB), Z22
 	VCMPPD       $0x11, Z26, Z22, K3
 	VCMPPD       $0x11, Z0, Z26, K4
 	KANDB        K3, K4, K4
@@ -2197,7 +2192,7 @@ skip2:
 	VBLENDMPD    Z18, Z27, K2, Z27
 
 skip3:
-	VBROADCASTSD constants<>+416(SB), Z18
+	VBROADCASTSD constants<>+256(SB), Z18
 	VCMPPD       $0x00, Z18, Z21, K2
 	VCMPPD       $0x00, Z18, Z27, K4
 	VSUBPD       Z0, Z20, Z20
@@ -2206,34 +2201,34 @@ skip3:
 	VBLENDMPD    Z15, Z28, K4, Z28
 	VSUBPD       Z12, Z20, Z12
 	VSUBPD       Z15, Z28, Z15
-	VBROADCASTSD constants<>+960(SB), Z18
+	VBROADCASTSD constants<>+800(SB), Z18
 	VFMADD213PD  Z12, Z18, Z21
 	VFMADD213PD  Z15, Z18, Z27
-	VBROADCASTSD constants<>+992(SB), Z15
+	VBROADCASTSD constants<>+832(SB), Z15
 	VADDPD       Z15, Z20, Z18
 	VADDPD       Z15, Z28, Z15
 	VDIVPD       Z18, Z20, Z18
 	VDIVPD       Z15, Z28, Z15
 	VMULPD       Z18, Z18, Z12
 	VMULPD       Z15, Z15, Z29
-	VBROADCASTSD constants<>+1024(SB), Z30
-	VBROADCASTSD constants<>+1056(SB), Z26
+	VBROADCASTSD constants<>+864(SB), Z30
+	VBROADCASTSD constants<>+896(SB), Z26
 	VMOVUPD      Z26, Z22
 	VFMADD231PD  Z12, Z30, Z22
 	VFMADD213PD  Z26, Z29, Z30
-	VBROADCASTSD constants<>+1088(SB), Z26
+	VBROADCASTSD constants<>+928(SB), Z26
 	VFMADD213PD  Z26, Z12, Z22
 	VFMADD213PD  Z26, Z29, Z30
-	VBROADCASTSD constants<>+1120(SB), Z26
+	VBROADCASTSD constants<>+960(SB), Z26
 	VFMADD213PD  Z26, Z12, Z22
 	VFMADD213PD  Z26, Z29, Z30
-	VBROADCASTSD constants<>+1152(SB), Z26
+	VBROADCASTSD constants<>+992(SB), Z26
 	VFMADD213PD  Z26, Z12, Z22
 	VFMADD213PD  Z26, Z29, Z30
-	VBROADCASTSD constants<>+1184(SB), Z26
+	VBROADCASTSD constants<>+1024(SB), Z26
 	VFMADD213PD  Z26, Z12, Z22
 	VFMADD213PD  Z26, Z29, Z30
-	VBROADCASTSD constants<>+1216(SB), Z26
+	VBROADCASTSD constants<>+1056(SB), Z26
 	VFMADD213PD  Z26, Z12, Z22
 	VFMADD213PD  Z26, Z29, Z30
 	VFNMADD213PD Z20, Z12, Z22
@@ -2242,99 +2237,99 @@ skip3:
 	VFNMADD213PD Z27, Z30, Z15
 	VMULPD       Z14, Z18, Z18
 	VMULPD       Z13, Z15, Z15
-	VBROADCASTSD constants<>+2112(SB), Z27
+	VBROADCASTSD constants<>+1984(SB), Z27
 	VMINPD       Z27, Z14, Z30
 	VMINPD       Z27, Z13, Z27
-	VBROADCASTSD constants<>+416(SB), Z21
+	VBROADCASTSD constants<>+256(SB), Z21
 	VMAXPD       Z30, Z21, Z30
 	VMAXPD       Z27, Z21, Z27
-	VBROADCASTSD constants<>+96(SB), Z21
+	VBROADCASTSD constants<>+1152(SB), Z21
 	VADDPD       Z21, Z30, Z30
 	VADDPD       Z21, Z27, Z21
-	VMOVUPD      Z30, (R9)
-	LEAQ         constants<>+2304(SB), R13
-	MOVL         (R9), R14
-	ADDQ         R14, R14
-	VMOVUPD      (R13)(R14*8), X27
-	MOVL         8(R9), R14
-	ADDQ         R14, R14
-	VMOVUPD      (R13)(R14*8), X22
-	MOVL         16(R9), R14
-	ADDQ         R14, R14
-	VINSERTF64X2 $0x01, (R13)(R14*8), Z27, Z27
-	MOVL         24(R9), R14
-	ADDQ         R14, R14
-	VINSERTF64X2 $0x01, (R13)(R14*8), Z22, Z22
-	MOVL         32(R9), R14
-	ADDQ         R14, R14
-	VINSERTF64X2 $0x02, (R13)(R14*8), Z27, Z27
-	MOVL         40(R9), R14
-	ADDQ         R14, R14
-	VINSERTF64X2 $0x02, (R13)(R14*8), Z22, Z22
-	MOVL         48(R9), R14
-	ADDQ         R14, R14
-	VINSERTF64X2 $0x03, (R13)(R14*8), Z27, Z27
-	MOVL         56(R9), R14
-	ADDQ         R14, R14
-	VINSERTF64X2 $0x03, (R13)(R14*8), Z22, Z22
+	VMOVUPD      Z30, (R8)
+	LEAQ         constants<>+2176(SB), R10
+	MOVL         (R8), R11
+	ADDQ         R11, R11
+	VMOVUPD      (R10)(R11*8), X27
+	MOVL         8(R8), R11
+	ADDQ         R11, R11
+	VMOVUPD      (R10)(R11*8), X22
+	MOVL         16(R8), R11
+	ADDQ         R11, R11
+	VINSERTF64X2 $0x01, (R10)(R11*8), Z27, Z27
+	MOVL         24(R8), R11
+	ADDQ         R11, R11
+	VINSERTF64X2 $0x01, (R10)(R11*8), Z22, Z22
+	MOVL         32(R8), R11
+	ADDQ         R11, R11
+	VINSERTF64X2 $0x02, (R10)(R11*8), Z27, Z27
+	MOVL         40(R8), R11
+	ADDQ         R11, R11
+	VINSERTF64X2 $0x02, (R10)(R11*8), Z22, Z22
+	MOVL         48(R8), R11
+	ADDQ         R11, R11
+	VINSERTF64X2 $0x03, (R10)(R11*8), Z27, Z27
+	MOVL         56(R8), R11
+	ADDQ         R11, R11
+	VINSERTF64X2 $0x03, (R10)(R11*8), Z22, Z22
 	VUNPCKLPD    Z22, Z27, Z30
 	VUNPCKHPD    Z22, Z27, Z27
-	VMOVUPD      Z21, (R9)
-	LEAQ         constants<>+2304(SB), R13
-	MOVL         (R9), R14
-	ADDQ         R14, R14
-	VMOVUPD      (R13)(R14*8), X27
-	MOVL         8(R9), R14
-	ADDQ         R14, R14
-	VMOVUPD      (R13)(R14*8), X22
-	MOVL         16(R9), R14
-	ADDQ         R14, R14
-	VINSERTF64X2 $0x01, (R13)(R14*8), Z27, Z27
-	MOVL         24(R9), R14
-	ADDQ         R14, R14
-	VINSERTF64X2 $0x01, (R13)(R14*8), Z22, Z22
-	MOVL         32(R9), R14
-	ADDQ         R14, R14
-	VINSERTF64X2 $0x02, (R13)(R14*8), Z27, Z27
-	MOVL         40(R9), R14
-	ADDQ         R14, R14
-	VINSERTF64X2 $0x02, (R13)(R14*8), Z22, Z22
-	MOVL         48(R9), R14
-	ADDQ         R14, R14
-	VINSERTF64X2 $0x03, (R13)(R14*8), Z27, Z27
-	MOVL         56(R9), R14
-	ADDQ         R14, R14
-	VINSERTF64X2 $0x03, (R13)(R14*8), Z22, Z22
+	VMOVUPD      Z21, (R8)
+	LEAQ         constants<>+2176(SB), R10
+	MOVL         (R8), R11
+	ADDQ         R11, R11
+	VMOVUPD      (R10)(R11*8), X27
+	MOVL         8(R8), R11
+	ADDQ         R11, R11
+	VMOVUPD      (R10)(R11*8), X22
+	MOVL         16(R8), R11
+	ADDQ         R11, R11
+	VINSERTF64X2 $0x01, (R10)(R11*8), Z27, Z27
+	MOVL         24(R8), R11
+	ADDQ         R11, R11
+	VINSERTF64X2 $0x01, (R10)(R11*8), Z22, Z22
+	MOVL         32(R8), R11
+	ADDQ         R11, R11
+	VINSERTF64X2 $0x02, (R10)(R11*8), Z27, Z27
+	MOVL         40(R8), R11
+	ADDQ         R11, R11
+	VINSERTF64X2 $0x02, (R10)(R11*8), Z22, Z22
+	MOVL         48(R8), R11
+	ADDQ         R11, R11
+	VINSERTF64X2 $0x03, (R10)(R11*8), Z27, Z27
+	MOVL         56(R8), R11
+	ADDQ         R11, R11
+	VINSERTF64X2 $0x03, (R10)(R11*8), Z22, Z22
 	VUNPCKLPD    Z22, Z27, Z21
 	VUNPCKHPD    Z22, Z27, Z27
 	VMULPD       Z23, Z23, Z27
 	VMULPD       Z19, Z19, Z22
-	VBROADCASTSD constants<>+2144(SB), Z28
-	VBROADCASTSD constants<>+2176(SB), Z29
+	VBROADCASTSD constants<>+2016(SB), Z28
+	VBROADCASTSD constants<>+2048(SB), Z29
 	VMOVUPD      Z29, Z20
 	VFMADD231PD  Z27, Z28, Z20
 	VFMADD213PD  Z29, Z22, Z28
-	VBROADCASTSD constants<>+2208(SB), Z29
+	VBROADCASTSD constants<>+2080(SB), Z29
 	VFMADD213PD  Z29, Z27, Z20
 	VFMADD213PD  Z29, Z22, Z28
-	VBROADCASTSD constants<>+2240(SB), Z29
+	VBROADCASTSD constants<>+2112(SB), Z29
 	VFMADD213PD  Z29, Z27, Z20
 	VFMADD213PD  Z29, Z22, Z28
-	VBROADCASTSD constants<>+2272(SB), Z29
+	VBROADCASTSD constants<>+2144(SB), Z29
 	VFMADD213PD  Z29, Z27, Z20
 	VFMADD213PD  Z29, Z22, Z28
 	VMULPD       Z23, Z20, Z23
 	VMULPD       Z19, Z28, Z19
-	VBROADCASTSD constants<>+2112(SB), Z28
+	VBROADCASTSD constants<>+1984(SB), Z28
 	VCMPPD       $0x11, Z28, Z14, K4
 	VCMPPD       $0x11, Z28, Z13, K2
 	VBLENDMPD    Z30, Z23, K4, Z23
 	VBLENDMPD    Z21, Z19, K2, Z19
 	VSUBPD       Z23, Z18, Z23
 	VSUBPD       Z19, Z15, Z19
-	VMOVUPD      (CX)(R8*8), Z15
+	VMOVUPD      (CX)(R9*8), Z15
 	VSUBPD       Z8, Z15, Z15
-	VMOVUPD      64(CX)(R8*8), Z18
+	VMOVUPD      64(CX)(R9*8), Z18
 	VSUBPD       Z9, Z18, Z18
 	VADDPD       Z0, Z15, Z15
 	VADDPD       Z0, Z18, Z18
@@ -2348,83 +2343,83 @@ skip3:
 	VMULPD       Z30, Z9, Z9
 	VADDPD       Z0, Z8, Z28
 	VADDPD       Z0, Z9, Z13
-	VBROADCASTSD constants<>+640(SB), Z14
+	VBROADCASTSD constants<>+480(SB), Z14
 	VPADDQ       Z14, Z28, Z20
 	VPADDQ       Z14, Z13, Z14
-	VBROADCASTSD constants<>+672(SB), Z29
+	VBROADCASTSD constants<>+512(SB), Z29
 	VANDPD       Z29, Z20, Z22
 	VANDPD       Z29, Z14, Z29
-	VBROADCASTSD constants<>+704(SB), Z27
+	VBROADCASTSD constants<>+544(SB), Z27
 	VPADDQ       Z27, Z22, Z22
 	VPADDQ       Z27, Z29, Z27
 	VPSRLQ       $0x34, Z20, Z20
 	VPSRLQ       $0x34, Z14, Z14
-	VBROADCASTSD constants<>+736(SB), Z29
+	VBROADCASTSD constants<>+576(SB), Z29
 	VORPD        Z29, Z20, Z20
 	VORPD        Z29, Z14, Z29
-	VBROADCASTSD constants<>+768(SB), Z14
+	VBROADCASTSD constants<>+608(SB), Z14
 	VSUBPD       Z14, Z20, Z20
 	VSUBPD       Z14, Z29, Z14
-	VBROADCASTSD constants<>+800(SB), Z29
+	VBROADCASTSD constants<>+640(SB), Z29
 	VCMPPD       $0x11, Z29, Z28, K2
 	VCMPPD       $0x11, Z29, Z13, K4
-	VBROADCASTSD constants<>+832(SB), Z29
+	VBROADCASTSD constants<>+672(SB), Z29
 	VCMPPD       $0x15, Z29, Z28, K3
 	VCMPPD       $0x15, Z29, Z13, K1
 	KORB         K2, K3, K3
 	KORB         K4, K1, K1
 	KORTESTB     K3, K1
 	JEQ          skip4
-	VBROADCASTSD constants<>+864(SB), Z29
+	VBROADCASTSD constants<>+704(SB), Z29
 	VMULPD       Z29, Z28, Z29
-	VBROADCASTSD constants<>+640(SB), Z12
+	VBROADCASTSD constants<>+480(SB), Z12
 	VPADDQ       Z12, Z29, Z12
-	VBROADCASTSD constants<>+672(SB), Z29
+	VBROADCASTSD constants<>+512(SB), Z29
 	VANDPD       Z29, Z12, Z29
-	VBROADCASTSD constants<>+704(SB), Z26
+	VBROADCASTSD constants<>+544(SB), Z26
 	VPADDQ       Z26, Z29, Z26
 	VPSRLQ       $0x34, Z12, Z12
-	VBROADCASTSD constants<>+736(SB), Z29
+	VBROADCASTSD constants<>+576(SB), Z29
 	VORPD        Z29, Z12, Z29
-	VBROADCASTSD constants<>+896(SB), Z12
+	VBROADCASTSD constants<>+736(SB), Z12
 	VSUBPD       Z12, Z29, Z12
-	VBROADCASTSD constants<>+416(SB), Z29
+	VBROADCASTSD constants<>+256(SB), Z29
 	VCMPPD       $0x00, Z29, Z28, K4
-	VBROADCASTSD constants<>+416(SB), Z29
+	VBROADCASTSD constants<>+256(SB), Z29
 	VCMPPD       $0x11, Z29, Z28, K2
-	VBROADCASTSD constants<>+512(SB), Z29
+	VBROADCASTSD constants<>+352(SB), Z29
 	VBLENDMPD    Z29, Z28, K2, Z29
-	VBROADCASTSD constants<>+928(SB), Z31
+	VBROADCASTSD constants<>+768(SB), Z31
 	VBLENDMPD    Z31, Z29, K4, Z29
-	VBROADCASTSD constants<>+416(SB), Z31
+	VBROADCASTSD constants<>+256(SB), Z31
 	VCMPPD       $0x11, Z28, Z31, K4
 	VCMPPD       $0x11, Z0, Z28, K2
 	KANDB        K4, K2, K2
 	VBLENDMPD    Z12, Z29, K2, Z29
 	VBLENDMPD    Z26, Z22, K3, Z22
 	VBLENDMPD    Z29, Z20, K3, Z20
-	VBROADCASTSD constants<>+864(SB), Z29
+	VBROADCASTSD constants<>+704(SB), Z29
 	VMULPD       Z29, Z13, Z29
-	VBROADCASTSD constants<>+640(SB), Z26
+	VBROADCASTSD constants<>+480(SB), Z26
 	VPADDQ       Z26, Z29, Z26
-	VBROADCASTSD constants<>+672(SB), Z29
+	VBROADCASTSD constants<>+512(SB), Z29
 	VANDPD       Z29, Z26, Z29
-	VBROADCASTSD constants<>+704(SB), Z12
+	VBROADCASTSD constants<>+544(SB), Z12
 	VPADDQ       Z12, Z29, Z12
 	VPSRLQ       $0x34, Z26, Z26
-	VBROADCASTSD constants<>+736(SB), Z29
+	VBROADCASTSD constants<>+576(SB), Z29
 	VORPD        Z29, Z26, Z29
-	VBROADCASTSD constants<>+896(SB), Z26
+	VBROADCASTSD constants<>+736(SB), Z26
 	VSUBPD       Z26, Z29, Z26
-	VBROADCASTSD constants<>+416(SB), Z29
+	VBROADCASTSD constants<>+256(SB), Z29
 	VCMPPD       $0x00, Z29, Z13, K3
-	VBROADCASTSD constants<>+416(SB), Z29
+	VBROADCASTSD constants<>+256(SB), Z29
 	VCMPPD       $0x11, Z29, Z13, K2
-	VBROADCASTSD constants<>+512(SB), Z29
+	VBROADCASTSD constants<>+352(SB), Z29
 	VBLENDMPD    Z29, Z13, K2, Z29
-	VBROADCASTSD constants<>+928(SB), Z28
+	VBROADCASTSD constants<>+768(SB), Z28
 	VBLENDMPD    Z28, Z29, K3, Z29
-	VBROADCASTSD constants<>+416(SB), Z28
+	VBROADCASTSD constants<>+256(SB), Z28
 	VCMPPD       $0x11, Z13, Z28, K3
 	VCMPPD       $0x11, Z0, Z13, K2
 	KANDB        K3, K2, K2
@@ -2433,7 +2428,7 @@ skip3:
 	VBLENDMPD    Z29, Z14, K1, Z14
 
 skip4:
-	VBROADCASTSD constants<>+416(SB), Z29
+	VBROADCASTSD constants<>+256(SB), Z29
 	VCMPPD       $0x00, Z29, Z20, K1
 	VCMPPD       $0x00, Z29, Z14, K2
 	VSUBPD       Z0, Z22, Z22
@@ -2442,34 +2437,34 @@ skip4:
 	VBLENDMPD    Z9, Z27, K2, Z27
 	VSUBPD       Z8, Z22, Z8
 	VSUBPD       Z9, Z27, Z9
-	VBROADCASTSD constants<>+960(SB), Z29
+	VBROADCASTSD constants<>+800(SB), Z29
 	VFMADD213PD  Z8, Z29, Z20
 	VFMADD213PD  Z9, Z29, Z14
-	VBROADCASTSD constants<>+992(SB), Z9
+	VBROADCASTSD constants<>+832(SB), Z9
 	VADDPD       Z9, Z22, Z29
 	VADDPD       Z9, Z27, Z9
 	VDIVPD       Z29, Z22, Z29
 	VDIVPD       Z9, Z27, Z9
 	VMULPD       Z29, Z29, Z8
 	VMULPD       Z9, Z9, Z12
-	VBROADCASTSD constants<>+1024(SB), Z26
-	VBROADCASTSD constants<>+1056(SB), Z13
+	VBROADCASTSD constants<>+864(SB), Z26
+	VBROADCASTSD constants<>+896(SB), Z13
 	VMOVUPD      Z13, Z28
 	VFMADD231PD  Z8, Z26, Z28
 	VFMADD213PD  Z13, Z12, Z26
-	VBROADCASTSD constants<>+1088(SB), Z13
+	VBROADCASTSD constants<>+928(SB), Z13
 	VFMADD213PD  Z13, Z8, Z28
 	VFMADD213PD  Z13, Z12, Z26
-	VBROADCASTSD constants<>+1120(SB), Z13
+	VBROADCASTSD constants<>+960(SB), Z13
 	VFMADD213PD  Z13, Z8, Z28
 	VFMADD213PD  Z13, Z12, Z26
-	VBROADCASTSD constants<>+1152(SB), Z13
+	VBROADCASTSD constants<>+992(SB), Z13
 	VFMADD213PD  Z13, Z8, Z28
 	VFMADD213PD  Z13, Z12, Z26
-	VBROADCASTSD constants<>+1184(SB), Z13
+	VBROADCASTSD constants<>+1024(SB), Z13
 	VFMADD213PD  Z13, Z8, Z28
 	VFMADD213PD  Z13, Z12, Z26
-	VBROADCASTSD constants<>+1216(SB), Z13
+	VBROADCASTSD constants<>+1056(SB), Z13
 	VFMADD213PD  Z13, Z8, Z28
 	VFMADD213PD  Z13, Z12, Z26
 	VFNMADD213PD Z22, Z8, Z28
@@ -2478,90 +2473,90 @@ skip4:
 	VFNMADD213PD Z14, Z26, Z9
 	VMULPD       Z15, Z29, Z29
 	VMULPD       Z18, Z9, Z9
-	VBROADCASTSD constants<>+2112(SB), Z14
+	VBROADCASTSD constants<>+1984(SB), Z14
 	VMINPD       Z14, Z15, Z26
 	VMINPD       Z14, Z18, Z14
-	VBROADCASTSD constants<>+416(SB), Z20
+	VBROADCASTSD constants<>+256(SB), Z20
 	VMAXPD       Z26, Z20, Z26
 	VMAXPD       Z14, Z20, Z14
-	VBROADCASTSD constants<>+96(SB), Z20
+	VBROADCASTSD constants<>+1152(SB), Z20
 	VADDPD       Z20, Z26, Z26
 	VADDPD       Z20, Z14, Z20
-	VMOVUPD      Z26, (R9)
-	LEAQ         constants<>+2304(SB), R13
-	MOVL         (R9), R14
-	ADDQ         R14, R14
-	VMOVUPD      (R13)(R14*8), X14
-	MOVL         8(R9), R14
-	ADDQ         R14, R14
-	VMOVUPD      (R13)(R14*8), X28
-	MOVL         16(R9), R14
-	ADDQ         R14, R14
-	VINSERTF64X2 $0x01, (R13)(R14*8), Z14, Z14
-	MOVL         24(R9), R14
-	ADDQ         R14, R14
-	VINSERTF64X2 $0x01, (R13)(R14*8), Z28, Z28
-	MOVL         32(R9), R14
-	ADDQ         R14, R14
-	VINSERTF64X2 $0x02, (R13)(R14*8), Z14, Z14
-	MOVL         40(R9), R14
-	ADDQ         R14, R14
-	VINSERTF64X2 $0x02, (R13)(R14*8), Z28, Z28
-	MOVL         48(R9), R14
-	ADDQ         R14, R14
-	VINSERTF64X2 $0x03, (R13)(R14*8), Z14, Z14
-	MOVL         56(R9), R14
-	ADDQ         R14, R14
-	VINSERTF64X2 $0x03, (R13)(R14*8), Z28, Z28
+	VMOVUPD      Z26, (R8)
+	LEAQ         constants<>+2176(SB), R10
+	MOVL         (R8), R11
+	ADDQ         R11, R11
+	VMOVUPD      (R10)(R11*8), X14
+	MOVL         8(R8), R11
+	ADDQ         R11, R11
+	VMOVUPD      (R10)(R11*8), X28
+	MOVL         16(R8), R11
+	ADDQ         R11, R11
+	VINSERTF64X2 $0x01, (R10)(R11*8), Z14, Z14
+	MOVL         24(R8), R11
+	ADDQ         R11, R11
+	VINSERTF64X2 $0x01, (R10)(R11*8), Z28, Z28
+	MOVL         32(R8), R11
+	ADDQ         R11, R11
+	VINSERTF64X2 $0x02, (R10)(R11*8), Z14, Z14
+	MOVL         40(R8), R11
+	ADDQ         R11, R11
+	VINSERTF64X2 $0x02, (R10)(R11*8), Z28, Z28
+	MOVL         48(R8), R11
+	ADDQ         R11, R11
+	VINSERTF64X2 $0x03, (R10)(R11*8), Z14, Z14
+	MOVL         56(R8), R11
+	ADDQ         R11, R11
+	VINSERTF64X2 $0x03, (R10)(R11*8), Z28, Z28
 	VUNPCKLPD    Z28, Z14, Z26
 	VUNPCKHPD    Z28, Z14, Z14
-	VMOVUPD      Z20, (R9)
-	LEAQ         constants<>+2304(SB), R13
-	MOVL         (R9), R14
-	ADDQ         R14, R14
-	VMOVUPD      (R13)(R14*8), X14
-	MOVL         8(R9), R14
-	ADDQ         R14, R14
-	VMOVUPD      (R13)(R14*8), X28
-	MOVL         16(R9), R14
-	ADDQ         R14, R14
-	VINSERTF64X2 $0x01, (R13)(R14*8), Z14, Z14
-	MOVL         24(R9), R14
-	ADDQ         R14, R14
-	VINSERTF64X2 $0x01, (R13)(R14*8), Z28, Z28
-	MOVL         32(R9), R14
-	ADDQ         R14, R14
-	VINSERTF64X2 $0x02, (R13)(R14*8), Z14, Z14
-	MOVL         40(R9), R14
-	ADDQ         R14, R14
-	VINSERTF64X2 $0x02, (R13)(R14*8), Z28, Z28
-	MOVL         48(R9), R14
-	ADDQ         R14, R14
-	VINSERTF64X2 $0x03, (R13)(R14*8), Z14, Z14
-	MOVL         56(R9), R14
-	ADDQ         R14, R14
-	VINSERTF64X2 $0x03, (R13)(R14*8), Z28, Z28
+	VMOVUPD      Z20, (R8)
+	LEAQ         constants<>+2176(SB), R10
+	MOVL         (R8), R11
+	ADDQ         R11, R11
+	VMOVUPD      (R10)(R11*8), X14
+	MOVL         8(R8), R11
+	ADDQ         R11, R11
+	VMOVUPD      (R10)(R11*8), X28
+	MOVL         16(R8), R11
+	ADDQ         R11, R11
+	VINSERTF64X2 $0x01, (R10)(R11*8), Z14, Z14
+	MOVL         24(R8), R11
+	ADDQ         R11, R11
+	VINSERTF64X2 $0x01, (R10)(R11*8), Z28, Z28
+	MOVL         32(R8), R11
+	ADDQ         R11, R11
+	VINSERTF64X2 $0x02, (R10)(R11*8), Z14, Z14
+	MOVL         40(R8), R11
+	ADDQ         R11, R11
+	VINSERTF64X2 $0x02, (R10)(R11*8), Z28, Z28
+	MOVL         48(R8), R11
+	ADDQ         R11, R11
+	VINSERTF64X2 $0x03, (R10)(R11*8), Z14, Z14
+	MOVL         56(R8), R11
+	ADDQ         R11, R11
+	VINSERTF64X2 $0x03, (R10)(R11*8), Z28, Z28
 	VUNPCKLPD    Z28, Z14, Z20
 	VUNPCKHPD    Z28, Z14, Z14
 	VMULPD       Z21, Z21, Z14
 	VMULPD       Z30, Z30, Z28
-	VBROADCASTSD constants<>+2144(SB), Z27
-	VBROADCASTSD constants<>+2176(SB), Z12
+	VBROADCASTSD constants<>+2016(SB), Z27
+	VBROADCASTSD constants<>+2048(SB), Z12
 	VMOVUPD      Z12, Z22
 	VFMADD231PD  Z14, Z27, Z22
 	VFMADD213PD  Z12, Z28, Z27
-	VBROADCASTSD constants<>+2208(SB), Z12
+	VBROADCASTSD constants<>+2080(SB), Z12
 	VFMADD213PD  Z12, Z14, Z22
 	VFMADD213PD  Z12, Z28, Z27
-	VBROADCASTSD constants<>+2240(SB), Z12
+	VBROADCASTSD constants<>+2112(SB), Z12
 	VFMADD213PD  Z12, Z14, Z22
 	VFMADD213PD  Z12, Z28, Z27
-	VBROADCASTSD constants<>+2272(SB), Z12
+	VBROADCASTSD constants<>+2144(SB), Z12
 	VFMADD213PD  Z12, Z14, Z22
 	VFMADD213PD  Z12, Z28, Z27
 	VMULPD       Z21, Z22, Z21
 	VMULPD       Z30, Z27, Z30
-	VBROADCASTSD constants<>+2112(SB), Z27
+	VBROADCASTSD constants<>+1984(SB), Z27
 	VCMPPD       $0x11, Z27, Z15, K2
 	VCMPPD       $0x11, Z27, Z18, K1
 	VBLENDMPD    Z26, Z21, K2, Z21
@@ -2584,83 +2579,83 @@ skip4:
 	VMULPD       Z29, Z23, Z23
 	VADDPD       Z0, Z19, Z20
 	VADDPD       Z0, Z23, Z26
-	VBROADCASTSD constants<>+640(SB), Z27
+	VBROADCASTSD constants<>+480(SB), Z27
 	VPADDQ       Z27, Z20, Z18
 	VPADDQ       Z27, Z26, Z27
-	VBROADCASTSD constants<>+672(SB), Z15
+	VBROADCASTSD constants<>+512(SB), Z15
 	VANDPD       Z15, Z18, Z22
 	VANDPD       Z15, Z27, Z15
-	VBROADCASTSD constants<>+704(SB), Z12
+	VBROADCASTSD constants<>+544(SB), Z12
 	VPADDQ       Z12, Z22, Z22
 	VPADDQ       Z12, Z15, Z12
 	VPSRLQ       $0x34, Z18, Z18
 	VPSRLQ       $0x34, Z27, Z27
-	VBROADCASTSD constants<>+736(SB), Z15
+	VBROADCASTSD constants<>+576(SB), Z15
 	VORPD        Z15, Z18, Z18
 	VORPD        Z15, Z27, Z15
-	VBROADCASTSD constants<>+768(SB), Z27
+	VBROADCASTSD constants<>+608(SB), Z27
 	VSUBPD       Z27, Z18, Z18
 	VSUBPD       Z27, Z15, Z27
-	VBROADCASTSD constants<>+800(SB), Z15
+	VBROADCASTSD constants<>+640(SB), Z15
 	VCMPPD       $0x11, Z15, Z20, K1
 	VCMPPD       $0x11, Z15, Z26, K2
-	VBROADCASTSD constants<>+832(SB), Z15
+	VBROADCASTSD constants<>+672(SB), Z15
 	VCMPPD       $0x15, Z15, Z20, K3
 	VCMPPD       $0x15, Z15, Z26, K4
 	KORB         K1, K3, K3
 	KORB         K2, K4, K4
 	KORTESTB     K3, K4
 	JEQ          skip5
-	VBROADCASTSD constants<>+864(SB), Z15
+	VBROADCASTSD constants<>+704(SB), Z15
 	VMULPD       Z15, Z20, Z15
-	VBROADCASTSD constants<>+640(SB), Z28
+	VBROADCASTSD constants<>+480(SB), Z28
 	VPADDQ       Z28, Z15, Z28
-	VBROADCASTSD constants<>+672(SB), Z15
+	VBROADCASTSD constants<>+512(SB), Z15
 	VANDPD       Z15, Z28, Z15
-	VBROADCASTSD constants<>+704(SB), Z14
+	VBROADCASTSD constants<>+544(SB), Z14
 	VPADDQ       Z14, Z15, Z14
 	VPSRLQ       $0x34, Z28, Z28
-	VBROADCASTSD constants<>+736(SB), Z15
+	VBROADCASTSD constants<>+576(SB), Z15
 	VORPD        Z15, Z28, Z15
-	VBROADCASTSD constants<>+896(SB), Z28
+	VBROADCASTSD constants<>+736(SB), Z28
 	VSUBPD       Z28, Z15, Z28
-	VBROADCASTSD constants<>+416(SB), Z15
+	VBROADCASTSD constants<>+256(SB), Z15
 	VCMPPD       $0x00, Z15, Z20, K2
-	VBROADCASTSD constants<>+416(SB), Z15
+	VBROADCASTSD constants<>+256(SB), Z15
 	VCMPPD       $0x11, Z15, Z20, K1
-	VBROADCASTSD constants<>+512(SB), Z15
+	VBROADCASTSD constants<>+352(SB), Z15
 	VBLENDMPD    Z15, Z20, K1, Z15
-	VBROADCASTSD constants<>+928(SB), Z8
+	VBROADCASTSD constants<>+768(SB), Z8
 	VBLENDMPD    Z8, Z15, K2, Z15
-	VBROADCASTSD constants<>+416(SB), Z8
+	VBROADCASTSD constants<>+256(SB), Z8
 	VCMPPD       $0x11, Z20, Z8, K2
 	VCMPPD       $0x11, Z0, Z20, K1
 	KANDB        K2, K1, K1
 	VBLENDMPD    Z28, Z15, K1, Z15
 	VBLENDMPD    Z14, Z22, K3, Z22
 	VBLENDMPD    Z15, Z18, K3, Z18
-	VBROADCASTSD constants<>+864(SB), Z15
+	VBROADCASTSD constants<>+704(SB), Z15
 	VMULPD       Z15, Z26, Z15
-	VBROADCASTSD constants<>+640(SB), Z14
+	VBROADCASTSD constants<>+480(SB), Z14
 	VPADDQ       Z14, Z15, Z14
-	VBROADCASTSD constants<>+672(SB), Z15
+	VBROADCASTSD constants<>+512(SB), Z15
 	VANDPD       Z15, Z14, Z15
-	VBROADCASTSD constants<>+704(SB), Z28
+	VBROADCASTSD constants<>+544(SB), Z28
 	VPADDQ       Z28, Z15, Z28
 	VPSRLQ       $0x34, Z14, Z14
-	VBROADCASTSD constants<>+736(SB), Z15
+	VBROADCASTSD constants<>+576(SB), Z15
 	VORPD        Z15, Z14, Z15
-	VBROADCASTSD constants<>+896(SB), Z14
+	VBROADCASTSD constants<>+736(SB), Z14
 	VSUBPD       Z14, Z15, Z14
-	VBROADCASTSD constants<>+416(SB), Z15
+	VBROADCASTSD constants<>+256(SB), Z15
 	VCMPPD       $0x00, Z15, Z26, K3
-	VBROADCASTSD constants<>+416(SB), Z15
+	VBROADCASTSD constants<>+256(SB), Z15
 	VCMPPD       $0x11, Z15, Z26, K1
-	VBROADCASTSD constants<>+512(SB), Z15
+	VBROADCASTSD constants<>+352(SB), Z15
 	VBLENDMPD    Z15, Z26, K1, Z15
-	VBROADCASTSD constants<>+928(SB), Z20
+	VBROADCASTSD constants<>+768(SB), Z20
 	VBLENDMPD    Z20, Z15, K3, Z15
-	VBROADCASTSD constants<>+416(SB), Z20
+	VBROADCASTSD constants<>+256(SB), Z20
 	VCMPPD       $0x11, Z26, Z20, K3
 	VCMPPD       $0x11, Z0, Z26, K1
 	KANDB        K3, K1, K1
@@ -2669,7 +2664,7 @@ skip4:
 	VBLENDMPD    Z15, Z27, K4, Z27
 
 skip5:
-	VBROADCASTSD constants<>+416(SB), Z15
+	VBROADCASTSD constants<>+256(SB), Z15
 	VCMPPD       $0x00, Z15, Z18, K4
 	VCMPPD       $0x00, Z15, Z27, K1
 	VSUBPD       Z0, Z22, Z22
@@ -2678,34 +2673,34 @@ skip5:
 	VBLENDMPD    Z23, Z12, K1, Z12
 	VSUBPD       Z19, Z22, Z19
 	VSUBPD       Z23, Z12, Z23
-	VBROADCASTSD constants<>+960(SB), Z15
+	VBROADCASTSD constants<>+800(SB), Z15
 	VFMADD213PD  Z19, Z15, Z18
 	VFMADD213PD  Z23, Z15, Z27
-	VBROADCASTSD constants<>+992(SB), Z23
+	VBROADCASTSD constants<>+832(SB), Z23
 	VADDPD       Z23, Z22, Z15
 	VADDPD       Z23, Z12, Z23
 	VDIVPD       Z15, Z22, Z15
 	VDIVPD       Z23, Z12, Z23
 	VMULPD       Z15, Z15, Z19
 	VMULPD       Z23, Z23, Z28
-	VBROADCASTSD constants<>+1024(SB), Z14
-	VBROADCASTSD constants<>+1056(SB), Z26
+	VBROADCASTSD constants<>+864(SB), Z14
+	VBROADCASTSD constants<>+896(SB), Z26
 	VMOVUPD      Z26, Z20
 	VFMADD231PD  Z19, Z14, Z20
 	VFMADD213PD  Z26, Z28, Z14
-	VBROADCASTSD constants<>+1088(SB), Z26
+	VBROADCASTSD constants<>+928(SB), Z26
 	VFMADD213PD  Z26, Z19, Z20
 	VFMADD213PD  Z26, Z28, Z14
-	VBROADCASTSD constants<>+1120(SB), Z26
+	VBROADCASTSD constants<>+960(SB), Z26
 	VFMADD213PD  Z26, Z19, Z20
 	VFMADD213PD  Z26, Z28, Z14
-	VBROADCASTSD constants<>+1152(SB), Z26
+	VBROADCASTSD constants<>+992(SB), Z26
 	VFMADD213PD  Z26, Z19, Z20
 	VFMADD213PD  Z26, Z28, Z14
-	VBROADCASTSD constants<>+1184(SB), Z26
+	VBROADCASTSD constants<>+1024(SB), Z26
 	VFMADD213PD  Z26, Z19, Z20
 	VFMADD213PD  Z26, Z28, Z14
-	VBROADCASTSD constants<>+1216(SB), Z26
+	VBROADCASTSD constants<>+1056(SB), Z26
 	VFMADD213PD  Z26, Z19, Z20
 	VFMADD213PD  Z26, Z28, Z14
 	VFNMADD213PD Z22, Z19, Z20
@@ -2714,99 +2709,99 @@ skip5:
 	VFNMADD213PD Z27, Z14, Z23
 	VMULPD       Z17, Z15, Z15
 	VMULPD       Z16, Z23, Z23
-	VBROADCASTSD constants<>+2112(SB), Z27
+	VBROADCASTSD constants<>+1984(SB), Z27
 	VMINPD       Z27, Z17, Z14
 	VMINPD       Z27, Z16, Z27
-	VBROADCASTSD constants<>+416(SB), Z18
+	VBROADCASTSD constants<>+256(SB), Z18
 	VMAXPD       Z14, Z18, Z14
 	VMAXPD       Z27, Z18, Z27
-	VBROADCASTSD constants<>+96(SB), Z18
+	VBROADCASTSD constants<>+1152(SB), Z18
 	VADDPD       Z18, Z14, Z14
 	VADDPD       Z18, Z27, Z18
-	VMOVUPD      Z14, (R9)
-	LEAQ         constants<>+2304(SB), R13
-	MOVL         (R9), R14
-	ADDQ         R14, R14
-	VMOVUPD      (R13)(R14*8), X27
-	MOVL         8(R9), R14
-	ADDQ         R14, R14
-	VMOVUPD      (R13)(R14*8), X20
-	MOVL         16(R9), R14
-	ADDQ         R14, R14
-	VINSERTF64X2 $0x01, (R13)(R14*8), Z27, Z27
-	MOVL         24(R9), R14
-	ADDQ         R14, R14
-	VINSERTF64X2 $0x01, (R13)(R14*8), Z20, Z20
-	MOVL         32(R9), R14
-	ADDQ         R14, R14
-	VINSERTF64X2 $0x02, (R13)(R14*8), Z27, Z27
-	MOVL         40(R9), R14
-	ADDQ         R14, R14
-	VINSERTF64X2 $0x02, (R13)(R14*8), Z20, Z20
-	MOVL         48(R9), R14
-	ADDQ         R14, R14
-	VINSERTF64X2 $0x03, (R13)(R14*8), Z27, Z27
-	MOVL         56(R9), R14
-	ADDQ         R14, R14
-	VINSERTF64X2 $0x03, (R13)(R14*8), Z20, Z20
+	VMOVUPD      Z14, (R8)
+	LEAQ         constants<>+2176(SB), R10
+	MOVL         (R8), R11
+	ADDQ         R11, R11
+	VMOVUPD      (R10)(R11*8), X27
+	MOVL         8(R8), R11
+	ADDQ         R11, R11
+	VMOVUPD      (R10)(R11*8), X20
+	MOVL         16(R8), R11
+	ADDQ         R11, R11
+	VINSERTF64X2 $0x01, (R10)(R11*8), Z27, Z27
+	MOVL         24(R8), R11
+	ADDQ         R11, R11
+	VINSERTF64X2 $0x01, (R10)(R11*8), Z20, Z20
+	MOVL         32(R8), R11
+	ADDQ         R11, R11
+	VINSERTF64X2 $0x02, (R10)(R11*8), Z27, Z27
+	MOVL         40(R8), R11
+	ADDQ         R11, R11
+	VINSERTF64X2 $0x02, (R10)(R11*8), Z20, Z20
+	MOVL         48(R8), R11
+	ADDQ         R11, R11
+	VINSERTF64X2 $0x03, (R10)(R11*8), Z27, Z27
+	MOVL         56(R8), R11
+	ADDQ         R11, R11
+	VINSERTF64X2 $0x03, (R10)(R11*8), Z20, Z20
 	VUNPCKLPD    Z20, Z27, Z14
 	VUNPCKHPD    Z20, Z27, Z27
-	VMOVUPD      Z18, (R9)
-	LEAQ         constants<>+2304(SB), R13
-	MOVL         (R9), R14
-	ADDQ         R14, R14
-	VMOVUPD      (R13)(R14*8), X27
-	MOVL         8(R9), R14
-	ADDQ         R14, R14
-	VMOVUPD      (R13)(R14*8), X20
-	MOVL         16(R9), R14
-	ADDQ         R14, R14
-	VINSERTF64X2 $0x01, (R13)(R14*8), Z27, Z27
-	MOVL         24(R9), R14
-	ADDQ         R14, R14
-	VINSERTF64X2 $0x01, (R13)(R14*8), Z20, Z20
-	MOVL         32(R9), R14
-	ADDQ         R14, R14
-	VINSERTF64X2 $0x02, (R13)(R14*8), Z27, Z27
-	MOVL         40(R9), R14
-	ADDQ         R14, R14
-	VINSERTF64X2 $0x02, (R13)(R14*8), Z20, Z20
-	MOVL         48(R9), R14
-	ADDQ         R14, R14
-	VINSERTF64X2 $0x03, (R13)(R14*8), Z27, Z27
-	MOVL         56(R9), R14
-	ADDQ         R14, R14
-	VINSERTF64X2 $0x03, (R13)(R14*8), Z20, Z20
+	VMOVUPD      Z18, (R8)
+	LEAQ         constants<>+2176(SB), R10
+	MOVL         (R8), R11
+	ADDQ         R11, R11
+	VMOVUPD      (R10)(R11*8), X27
+	MOVL         8(R8), R11
+	ADDQ         R11, R11
+	VMOVUPD      (R10)(R11*8), X20
+	MOVL         16(R8), R11
+	ADDQ         R11, R11
+	VINSERTF64X2 $0x01, (R10)(R11*8), Z27, Z27
+	MOVL         24(R8), R11
+	ADDQ         R11, R11
+	VINSERTF64X2 $0x01, (R10)(R11*8), Z20, Z20
+	MOVL         32(R8), R11
+	ADDQ         R11, R11
+	VINSERTF64X2 $0x02, (R10)(R11*8), Z27, Z27
+	MOVL         40(R8), R11
+	ADDQ         R11, R11
+	VINSERTF64X2 $0x02, (R10)(R11*8), Z20, Z20
+	MOVL         48(R8), R11
+	ADDQ         R11, R11
+	VINSERTF64X2 $0x03, (R10)(R11*8), Z27, Z27
+	MOVL         56(R8), R11
+	ADDQ         R11, R11
+	VINSERTF64X2 $0x03, (R10)(R11*8), Z20, Z20
 	VUNPCKLPD    Z20, Z27, Z18
 	VUNPCKHPD    Z20, Z27, Z27
 	VMULPD       Z9, Z9, Z27
 	VMULPD       Z29, Z29, Z20
-	VBROADCASTSD constants<>+2144(SB), Z12
-	VBROADCASTSD constants<>+2176(SB), Z28
+	VBROADCASTSD constants<>+2016(SB), Z12
+	VBROADCASTSD constants<>+2048(SB), Z28
 	VMOVUPD      Z28, Z22
 	VFMADD231PD  Z27, Z12, Z22
 	VFMADD213PD  Z28, Z20, Z12
-	VBROADCASTSD constants<>+2208(SB), Z28
+	VBROADCASTSD constants<>+2080(SB), Z28
 	VFMADD213PD  Z28, Z27, Z22
 	VFMADD213PD  Z28, Z20, Z12
-	VBROADCASTSD constants<>+2240(SB), Z28
+	VBROADCASTSD constants<>+2112(SB), Z28
 	VFMADD213PD  Z28, Z27, Z22
 	VFMADD213PD  Z28, Z20, Z12
-	VBROADCASTSD constants<>+2272(SB), Z28
+	VBROADCASTSD constants<>+2144(SB), Z28
 	VFMADD213PD  Z28, Z27, Z22
 	VFMADD213PD  Z28, Z20, Z12
 	VMULPD       Z9, Z22, Z9
 	VMULPD       Z29, Z12, Z29
-	VBROADCASTSD constants<>+2112(SB), Z12
+	VBROADCASTSD constants<>+1984(SB), Z12
 	VCMPPD       $0x11, Z12, Z17, K1
 	VCMPPD       $0x11, Z12, Z16, K4
 	VBLENDMPD    Z14, Z9, K1, Z9
 	VBLENDMPD    Z18, Z29, K4, Z29
 	VSUBPD       Z9, Z15, Z9
 	VSUBPD       Z29, Z23, Z29
-	VMOVUPD      (CX)(R8*8), Z23
+	VMOVUPD      (CX)(R9*8), Z23
 	VSUBPD       Z24, Z23, Z23
-	VMOVUPD      64(CX)(R8*8), Z15
+	VMOVUPD      64(CX)(R9*8), Z15
 	VSUBPD       Z25, Z15, Z15
 	VADDPD       Z0, Z23, Z23
 	VADDPD       Z0, Z15, Z15
@@ -2820,83 +2815,83 @@ skip5:
 	VMULPD       Z14, Z11, Z11
 	VADDPD       Z0, Z10, Z12
 	VADDPD       Z0, Z11, Z16
-	VBROADCASTSD constants<>+640(SB), Z17
+	VBROADCASTSD constants<>+480(SB), Z17
 	VPADDQ       Z17, Z12, Z22
 	VPADDQ       Z17, Z16, Z17
-	VBROADCASTSD constants<>+672(SB), Z28
+	VBROADCASTSD constants<>+512(SB), Z28
 	VANDPD       Z28, Z22, Z20
 	VANDPD       Z28, Z17, Z28
-	VBROADCASTSD constants<>+704(SB), Z27
+	VBROADCASTSD constants<>+544(SB), Z27
 	VPADDQ       Z27, Z20, Z20
 	VPADDQ       Z27, Z28, Z27
 	VPSRLQ       $0x34, Z22, Z22
 	VPSRLQ       $0x34, Z17, Z17
-	VBROADCASTSD constants<>+736(SB), Z28
+	VBROADCASTSD constants<>+576(SB), Z28
 	VORPD        Z28, Z22, Z22
 	VORPD        Z28, Z17, Z28
-	VBROADCASTSD constants<>+768(SB), Z17
+	VBROADCASTSD constants<>+608(SB), Z17
 	VSUBPD       Z17, Z22, Z22
 	VSUBPD       Z17, Z28, Z17
-	VBROADCASTSD constants<>+800(SB), Z28
+	VBROADCASTSD constants<>+640(SB), Z28
 	VCMPPD       $0x11, Z28, Z12, K4
 	VCMPPD       $0x11, Z28, Z16, K1
-	VBROADCASTSD constants<>+832(SB), Z28
+	VBROADCASTSD constants<>+672(SB), Z28
 	VCMPPD       $0x15, Z28, Z12, K3
 	VCMPPD       $0x15, Z28, Z16, K2
 	KORB         K4, K3, K3
 	KORB         K1, K2, K2
 	KORTESTB     K3, K2
 	JEQ          skip6
-	VBROADCASTSD constants<>+864(SB), Z28
+	VBROADCASTSD constants<>+704(SB), Z28
 	VMULPD       Z28, Z12, Z28
-	VBROADCASTSD constants<>+640(SB), Z19
+	VBROADCASTSD constants<>+480(SB), Z19
 	VPADDQ       Z19, Z28, Z19
-	VBROADCASTSD constants<>+672(SB), Z28
+	VBROADCASTSD constants<>+512(SB), Z28
 	VANDPD       Z28, Z19, Z28
-	VBROADCASTSD constants<>+704(SB), Z26
+	VBROADCASTSD constants<>+544(SB), Z26
 	VPADDQ       Z26, Z28, Z26
 	VPSRLQ       $0x34, Z19, Z19
-	VBROADCASTSD constants<>+736(SB), Z28
+	VBROADCASTSD constants<>+576(SB), Z28
 	VORPD        Z28, Z19, Z28
-	VBROADCASTSD constants<>+896(SB), Z19
+	VBROADCASTSD constants<>+736(SB), Z19
 	VSUBPD       Z19, Z28, Z19
-	VBROADCASTSD constants<>+416(SB), Z28
+	VBROADCASTSD constants<>+256(SB), Z28
 	VCMPPD       $0x00, Z28, Z12, K1
-	VBROADCASTSD constants<>+416(SB), Z28
+	VBROADCASTSD constants<>+256(SB), Z28
 	VCMPPD       $0x11, Z28, Z12, K4
-	VBROADCASTSD constants<>+512(SB), Z28
+	VBROADCASTSD constants<>+352(SB), Z28
 	VBLENDMPD    Z28, Z12, K4, Z28
-	VBROADCASTSD constants<>+928(SB), Z8
+	VBROADCASTSD constants<>+768(SB), Z8
 	VBLENDMPD    Z8, Z28, K1, Z28
-	VBROADCASTSD constants<>+416(SB), Z8
+	VBROADCASTSD constants<>+256(SB), Z8
 	VCMPPD       $0x11, Z12, Z8, K1
 	VCMPPD       $0x11, Z0, Z12, K4
 	KANDB        K1, K4, K4
 	VBLENDMPD    Z19, Z28, K4, Z28
 	VBLENDMPD    Z26, Z20, K3, Z20
 	VBLENDMPD    Z28, Z22, K3, Z22
-	VBROADCASTSD constants<>+864(SB), Z28
+	VBROADCASTSD constants<>+704(SB), Z28
 	VMULPD       Z28, Z16, Z28
-	VBROADCASTSD constants<>+640(SB), Z26
+	VBROADCASTSD constants<>+480(SB), Z26
 	VPADDQ       Z26, Z28, Z26
-	VBROADCASTSD constants<>+672(SB), Z28
+	VBROADCASTSD constants<>+512(SB), Z28
 	VANDPD       Z28, Z26, Z28
-	VBROADCASTSD constants<>+704(SB), Z19
+	VBROADCASTSD constants<>+544(SB), Z19
 	VPADDQ       Z19, Z28, Z19
 	VPSRLQ       $0x34, Z26, Z26
-	VBROADCASTSD constants<>+736(SB), Z28
+	VBROADCASTSD constants<>+576(SB), Z28
 	VORPD        Z28, Z26, Z28
-	VBROADCASTSD constants<>+896(SB), Z26
+	VBROADCASTSD constants<>+736(SB), Z26
 	VSUBPD       Z26, Z28, Z26
-	VBROADCASTSD constants<>+416(SB), Z28
+	VBROADCASTSD constants<>+256(SB), Z28
 	VCMPPD       $0x00, Z28, Z16, K3
-	VBROADCASTSD constants<>+416(SB), Z28
+	VBROADCASTSD constants<>+256(SB), Z28
 	VCMPPD       $0x11, Z28, Z16, K4
-	VBROADCASTSD constants<>+512(SB), Z28
+	VBROADCASTSD constants<>+352(SB), Z28
 	VBLENDMPD    Z28, Z16, K4, Z28
-	VBROADCASTSD constants<>+928(SB), Z12
+	VBROADCASTSD constants<>+768(SB), Z12
 	VBLENDMPD    Z12, Z28, K3, Z28
-	VBROADCASTSD constants<>+416(SB), Z12
+	VBROADCASTSD constants<>+256(SB), Z12
 	VCMPPD       $0x11, Z16, Z12, K3
 	VCMPPD       $0x11, Z0, Z16, K4
 	KANDB        K3, K4, K4
@@ -2905,7 +2900,7 @@ skip5:
 	VBLENDMPD    Z28, Z17, K2, Z17
 
 skip6:
-	VBROADCASTSD constants<>+416(SB), Z28
+	VBROADCASTSD constants<>+256(SB), Z28
 	VCMPPD       $0x00, Z28, Z22, K2
 	VCMPPD       $0x00, Z28, Z17, K4
 	VSUBPD       Z0, Z20, Z20
@@ -2914,34 +2909,34 @@ skip6:
 	VBLENDMPD    Z11, Z27, K4, Z27
 	VSUBPD       Z10, Z20, Z10
 	VSUBPD       Z11, Z27, Z11
-	VBROADCASTSD constants<>+960(SB), Z28
+	VBROADCASTSD constants<>+800(SB), Z28
 	VFMADD213PD  Z10, Z28, Z22
 	VFMADD213PD  Z11, Z28, Z17
-	VBROADCASTSD constants<>+992(SB), Z11
+	VBROADCASTSD constants<>+832(SB), Z11
 	VADDPD       Z11, Z20, Z28
 	VADDPD       Z11, Z27, Z11
 	VDIVPD       Z28, Z20, Z28
 	VDIVPD       Z11, Z27, Z11
 	VMULPD       Z28, Z28, Z10
 	VMULPD       Z11, Z11, Z19
-	VBROADCASTSD constants<>+1024(SB), Z26
-	VBROADCASTSD constants<>+1056(SB), Z16
+	VBROADCASTSD constants<>+864(SB), Z26
+	VBROADCASTSD constants<>+896(SB), Z16
 	VMOVUPD      Z16, Z12
 	VFMADD231PD  Z10, Z26, Z12
 	VFMADD213PD  Z16, Z19, Z26
-	VBROADCASTSD constants<>+1088(SB), Z16
+	VBROADCASTSD constants<>+928(SB), Z16
 	VFMADD213PD  Z16, Z10, Z12
 	VFMADD213PD  Z16, Z19, Z26
-	VBROADCASTSD constants<>+1120(SB), Z16
+	VBROADCASTSD constants<>+960(SB), Z16
 	VFMADD213PD  Z16, Z10, Z12
 	VFMADD213PD  Z16, Z19, Z26
-	VBROADCASTSD constants<>+1152(SB), Z16
+	VBROADCASTSD constants<>+992(SB), Z16
 	VFMADD213PD  Z16, Z10, Z12
 	VFMADD213PD  Z16, Z19, Z26
-	VBROADCASTSD constants<>+1184(SB), Z16
+	VBROADCASTSD constants<>+1024(SB), Z16
 	VFMADD213PD  Z16, Z10, Z12
 	VFMADD213PD  Z16, Z19, Z26
-	VBROADCASTSD constants<>+1216(SB), Z16
+	VBROADCASTSD constants<>+1056(SB), Z16
 	VFMADD213PD  Z16, Z10, Z12
 	VFMADD213PD  Z16, Z19, Z26
 	VFNMADD213PD Z20, Z10, Z12
@@ -2950,90 +2945,90 @@ skip6:
 	VFNMADD213PD Z17, Z26, Z11
 	VMULPD       Z23, Z28, Z28
 	VMULPD       Z15, Z11, Z11
-	VBROADCASTSD constants<>+2112(SB), Z17
+	VBROADCASTSD constants<>+1984(SB), Z17
 	VMINPD       Z17, Z23, Z26
 	VMINPD       Z17, Z15, Z17
-	VBROADCASTSD constants<>+416(SB), Z22
+	VBROADCASTSD constants<>+256(SB), Z22
 	VMAXPD       Z26, Z22, Z26
 	VMAXPD       Z17, Z22, Z17
-	VBROADCASTSD constants<>+96(SB), Z22
+	VBROADCASTSD constants<>+1152(SB), Z22
 	VADDPD       Z22, Z26, Z26
 	VADDPD       Z22, Z17, Z22
-	VMOVUPD      Z26, (R9)
-	LEAQ         constants<>+2304(SB), R13
-	MOVL         (R9), R14
-	ADDQ         R14, R14
-	VMOVUPD      (R13)(R14*8), X17
-	MOVL         8(R9), R14
-	ADDQ         R14, R14
-	VMOVUPD      (R13)(R14*8), X12
-	MOVL         16(R9), R14
-	ADDQ         R14, R14
-	VINSERTF64X2 $0x01, (R13)(R14*8), Z17, Z17
-	MOVL         24(R9), R14
-	ADDQ         R14, R14
-	VINSERTF64X2 $0x01, (R13)(R14*8), Z12, Z12
-	MOVL         32(R9), R14
-	ADDQ         R14, R14
-	VINSERTF64X2 $0x02, (R13)(R14*8), Z17, Z17
-	MOVL         40(R9), R14
-	ADDQ         R14, R14
-	VINSERTF64X2 $0x02, (R13)(R14*8), Z12, Z12
-	MOVL         48(R9), R14
-	ADDQ         R14, R14
-	VINSERTF64X2 $0x03, (R13)(R14*8), Z17, Z17
-	MOVL         56(R9), R14
-	ADDQ         R14, R14
-	VINSERTF64X2 $0x03, (R13)(R14*8), Z12, Z12
+	VMOVUPD      Z26, (R8)
+	LEAQ         constants<>+2176(SB), R10
+	MOVL         (R8), R11
+	ADDQ         R11, R11
+	VMOVUPD      (R10)(R11*8), X17
+	MOVL         8(R8), R11
+	ADDQ         R11, R11
+	VMOVUPD      (R10)(R11*8), X12
+	MOVL         16(R8), R11
+	ADDQ         R11, R11
+	VINSERTF64X2 $0x01, (R10)(R11*8), Z17, Z17
+	MOVL         24(R8), R11
+	ADDQ         R11, R11
+	VINSERTF64X2 $0x01, (R10)(R11*8), Z12, Z12
+	MOVL         32(R8), R11
+	ADDQ         R11, R11
+	VINSERTF64X2 $0x02, (R10)(R11*8), Z17, Z17
+	MOVL         40(R8), R11
+	ADDQ         R11, R11
+	VINSERTF64X2 $0x02, (R10)(R11*8), Z12, Z12
+	MOVL         48(R8), R11
+	ADDQ         R11, R11
+	VINSERTF64X2 $0x03, (R10)(R11*8), Z17, Z17
+	MOVL         56(R8), R11
+	ADDQ         R11, R11
+	VINSERTF64X2 $0x03, (R10)(R11*8), Z12, Z12
 	VUNPCKLPD    Z12, Z17, Z26
 	VUNPCKHPD    Z12, Z17, Z17
-	VMOVUPD      Z22, (R9)
-	LEAQ         constants<>+2304(SB), R13
-	MOVL         (R9), R14
-	ADDQ         R14, R14
-	VMOVUPD      (R13)(R14*8), X17
-	MOVL         8(R9), R14
-	ADDQ         R14, R14
-	VMOVUPD      (R13)(R14*8), X12
-	MOVL         16(R9), R14
-	ADDQ         R14, R14
-	VINSERTF64X2 $0x01, (R13)(R14*8), Z17, Z17
-	MOVL         24(R9), R14
-	ADDQ         R14, R14
-	VINSERTF64X2 $0x01, (R13)(R14*8), Z12, Z12
-	MOVL         32(R9), R14
-	ADDQ         R14, R14
-	VINSERTF64X2 $0x02, (R13)(R14*8), Z17, Z17
-	MOVL         40(R9), R14
-	ADDQ         R14, R14
-	VINSERTF64X2 $0x02, (R13)(R14*8), Z12, Z12
-	MOVL         48(R9), R14
-	ADDQ         R14, R14
-	VINSERTF64X2 $0x03, (R13)(R14*8), Z17, Z17
-	MOVL         56(R9), R14
-	ADDQ         R14, R14
-	VINSERTF64X2 $0x03, (R13)(R14*8), Z12, Z12
+	VMOVUPD      Z22, (R8)
+	LEAQ         constants<>+2176(SB), R10
+	MOVL         (R8), R11
+	ADDQ         R11, R11
+	VMOVUPD      (R10)(R11*8), X17
+	MOVL         8(R8), R11
+	ADDQ         R11, R11
+	VMOVUPD      (R10)(R11*8), X12
+	MOVL         16(R8), R11
+	ADDQ         R11, R11
+	VINSERTF64X2 $0x01, (R10)(R11*8), Z17, Z17
+	MOVL         24(R8), R11
+	ADDQ         R11, R11
+	VINSERTF64X2 $0x01, (R10)(R11*8), Z12, Z12
+	MOVL         32(R8), R11
+	ADDQ         R11, R11
+	VINSERTF64X2 $0x02, (R10)(R11*8), Z17, Z17
+	MOVL         40(R8), R11
+	ADDQ         R11, R11
+	VINSERTF64X2 $0x02, (R10)(R11*8), Z12, Z12
+	MOVL         48(R8), R11
+	ADDQ         R11, R11
+	VINSERTF64X2 $0x03, (R10)(R11*8), Z17, Z17
+	MOVL         56(R8), R11
+	ADDQ         R11, R11
+	VINSERTF64X2 $0x03, (R10)(R11*8), Z12, Z12
 	VUNPCKLPD    Z12, Z17, Z22
 	VUNPCKHPD    Z12, Z17, Z17
 	VMULPD       Z18, Z18, Z17
 	VMULPD       Z14, Z14, Z12
-	VBROADCASTSD constants<>+2144(SB), Z27
-	VBROADCASTSD constants<>+2176(SB), Z19
+	VBROADCASTSD constants<>+2016(SB), Z27
+	VBROADCASTSD constants<>+2048(SB), Z19
 	VMOVUPD      Z19, Z20
 	VFMADD231PD  Z17, Z27, Z20
 	VFMADD213PD  Z19, Z12, Z27
-	VBROADCASTSD constants<>+2208(SB), Z19
+	VBROADCASTSD constants<>+2080(SB), Z19
 	VFMADD213PD  Z19, Z17, Z20
 	VFMADD213PD  Z19, Z12, Z27
-	VBROADCASTSD constants<>+2240(SB), Z19
+	VBROADCASTSD constants<>+2112(SB), Z19
 	VFMADD213PD  Z19, Z17, Z20
 	VFMADD213PD  Z19, Z12, Z27
-	VBROADCASTSD constants<>+2272(SB), Z19
+	VBROADCASTSD constants<>+2144(SB), Z19
 	VFMADD213PD  Z19, Z17, Z20
 	VFMADD213PD  Z19, Z12, Z27
 	VMULPD       Z18, Z20, Z18
 	VMULPD       Z14, Z27, Z14
-	VBROADCASTSD constants<>+2112(SB), Z27
+	VBROADCASTSD constants<>+1984(SB), Z27
 	VCMPPD       $0x11, Z27, Z23, K4
 	VCMPPD       $0x11, Z27, Z15, K2
 	VBLENDMPD    Z26, Z18, K4, Z18
@@ -3044,53 +3039,26 @@ skip6:
 	VADDPD       Z14, Z29, Z14
 	VCMPPD       $0x16, Z18, Z21, K2
 	VCMPPD       $0x16, Z14, Z30, K4
-	VBROADCASTSD constants<>+416(SB), Z14
+	VBROADCASTSD constants<>+256(SB), Z14
 	VCMPPD       $0x11, Z14, Z24, K3
 	VCMPPD       $0x11, Z14, Z25, K1
 	KORB         K2, K3, K3
 	KORB         K4, K1, K1
-	VCMPPD       $0x1e, (CX)(R8*8), Z24, K4
-	VCMPPD       $0x1e, 64(CX)(R8*8), Z25, K2
+	VCMPPD       $0x1e, (CX)(R9*8), Z24, K4
+	VCMPPD       $0x1e, 64(CX)(R9*8), Z25, K2
 	KORB         K3, K4, K4
 	KORB         K1, K2, K2
-	VMOVUPD      Z24, (AX)(R8*8)
-	KMOVB        K4, R13
-	ANDL         $0x0f, R13
-	MOVQ         (R11)(R13*8), R14
-	ADDQ         R12, R14
-	MOVQ         R14, (DI)(R10*2)
-	POPCNTQ      R13, R13
-	ADDQ         R13, R10
-	ADDQ         constants<>+288(SB), R12
-	KMOVB        K4, R13
-	SHRL         $0x04, R13
-	MOVQ         (R11)(R13*8), R14
-	ADDQ         R12, R14
-	MOVQ         R14, (DI)(R10*2)
-	POPCNTQ      R13, R13
-	ADDQ         R13, R10
-	ADDQ         constants<>+288(SB), R12
-	VMOVUPD      Z25, 64(AX)(R8*8)
-	KMOVB        K2, R13
-	ANDL         $0x0f, R13
-	MOVQ         (R11)(R13*8), R14
-	ADDQ         R12, R14
-	MOVQ         R14, (DI)(R10*2)
-	POPCNTQ      R13, R13
-	ADDQ         R13, R10
-	ADDQ         constants<>+288(SB), R12
-	KMOVB        K2, R13
-	SHRL         $0x04, R13
-	MOVQ         (R11)(R13*8), R14
-	ADDQ         R12, R14
-	MOVQ         R14, (DI)(R10*2)
-	POPCNTQ      R13, R13
-	ADDQ         R13, R10
-	ADDQ         constants<>+288(SB), R12
-	ADDQ         $0x10, R8
-	CMPQ         R8, n+48(FP)
+	VMOVUPD      Z24, (AX)(R9*8)
+	MOVQ         R9, R10
+	SHRQ         $0x03, R10
+	KMOVB        K4, (DI)(R10*1)
+	VMOVUPD      Z25, 64(AX)(R9*8)
+	MOVQ         R9, R10
+	SHRQ         $0x03, R10
+	KMOVB        K2, 1(DI)(R10*1)
+	ADDQ         $0x10, R9
+	CMPQ         R9, n+48(FP)
 	JLT          loop1
-	MOVQ         R10, ret+56(FP)
 	VZEROUPPER
 	RET
 
@@ -3101,11 +3069,11 @@ TEXT ·finishBinomialAVX512(SB), $0-40
 	MOVQ count+8(FP), CX
 	MOVQ size+16(FP), DX
 	MOVQ p+24(FP), BX
-	XORL SI, SI
 
 	// 2 vectors at a time
-	VBROADCASTSD constants<>+608(SB), Z0
-	VBROADCASTSD constants<>+2784(SB), Z1
+	XORL         SI, SI
+	VBROADCASTSD constants<>+448(SB), Z0
+	VBROADCASTSD constants<>+2656(SB), Z1
 
 loop1:
 	VMOVUPD   (DX)(SI*8), Z2
@@ -3140,344 +3108,328 @@ DATA constants<>+64(SB)/8, $0x3fefffffffffffff
 DATA constants<>+72(SB)/8, $0x3fefffffffffffff
 DATA constants<>+80(SB)/8, $0x3fefffffffffffff
 DATA constants<>+88(SB)/8, $0x3fefffffffffffff
-DATA constants<>+96(SB)/8, $0x4338000000000000
-DATA constants<>+104(SB)/8, $0x4338000000000000
-DATA constants<>+112(SB)/8, $0x4338000000000000
-DATA constants<>+120(SB)/8, $0x4338000000000000
-DATA constants<>+128(SB)/8, $0x0000000000000000
-DATA constants<>+136(SB)/8, $0x0000000000000000
-DATA constants<>+144(SB)/8, $0x0000000000000001
-DATA constants<>+152(SB)/8, $0x0000000000010000
-DATA constants<>+160(SB)/8, $0x0000000000000002
-DATA constants<>+168(SB)/8, $0x0000000000020000
-DATA constants<>+176(SB)/8, $0x0000000000020001
-DATA constants<>+184(SB)/8, $0x0000000200010000
-DATA constants<>+192(SB)/8, $0x0000000000000003
-DATA constants<>+200(SB)/8, $0x0000000000030000
-DATA constants<>+208(SB)/8, $0x0000000000030001
-DATA constants<>+216(SB)/8, $0x0000000300010000
-DATA constants<>+224(SB)/8, $0x0000000000030002
-DATA constants<>+232(SB)/8, $0x0000000300020000
-DATA constants<>+240(SB)/8, $0x0000000300020001
-DATA constants<>+248(SB)/8, $0x0003000200010000
-DATA constants<>+256(SB)/8, $0x00000000000003ff
-DATA constants<>+264(SB)/8, $0x00000000000003ff
-DATA constants<>+272(SB)/8, $0x00000000000003ff
-DATA constants<>+280(SB)/8, $0x00000000000003ff
-DATA constants<>+288(SB)/8, $0x0004000400040004
-DATA constants<>+296(SB)/8, $0x0000000000000000
-DATA constants<>+304(SB)/8, $0x0000000000000000
-DATA constants<>+312(SB)/8, $0x0000000000000000
-DATA constants<>+320(SB)/8, $0x4000000000000001
-DATA constants<>+328(SB)/8, $0x4000000000000001
-DATA constants<>+336(SB)/8, $0x4000000000000001
-DATA constants<>+344(SB)/8, $0x4000000000000001
-DATA constants<>+352(SB)/8, $0x4008000000000000
-DATA constants<>+360(SB)/8, $0x4008000000000000
-DATA constants<>+368(SB)/8, $0x4008000000000000
-DATA constants<>+376(SB)/8, $0x4008000000000000
-DATA constants<>+384(SB)/8, $0x7fffffffffffffff
-DATA constants<>+392(SB)/8, $0x7fffffffffffffff
-DATA constants<>+400(SB)/8, $0x7fffffffffffffff
-DATA constants<>+408(SB)/8, $0x7fffffffffffffff
-DATA constants<>+416(SB)/8, $0x0000000000000000
-DATA constants<>+424(SB)/8, $0x0000000000000000
-DATA constants<>+432(SB)/8, $0x0000000000000000
-DATA constants<>+440(SB)/8, $0x0000000000000000
-DATA constants<>+448(SB)/8, $0x3fe5555555555555
-DATA constants<>+456(SB)/8, $0x3fe5555555555555
-DATA constants<>+464(SB)/8, $0x3fe5555555555555
-DATA constants<>+472(SB)/8, $0x3fe5555555555555
-DATA constants<>+480(SB)/8, $0xbfd5555555555555
-DATA constants<>+488(SB)/8, $0xbfd5555555555555
-DATA constants<>+496(SB)/8, $0xbfd5555555555555
-DATA constants<>+504(SB)/8, $0xbfd5555555555555
-DATA constants<>+512(SB)/8, $0xffffffffffffffff
-DATA constants<>+520(SB)/8, $0xffffffffffffffff
-DATA constants<>+528(SB)/8, $0xffffffffffffffff
-DATA constants<>+536(SB)/8, $0xffffffffffffffff
-DATA constants<>+544(SB)/8, $0x3fd5555555555555
-DATA constants<>+552(SB)/8, $0x3fd5555555555555
-DATA constants<>+560(SB)/8, $0x3fd5555555555555
-DATA constants<>+568(SB)/8, $0x3fd5555555555555
-DATA constants<>+576(SB)/8, $0xbff0000000000000
-DATA constants<>+584(SB)/8, $0xbff0000000000000
-DATA constants<>+592(SB)/8, $0xbff0000000000000
-DATA constants<>+600(SB)/8, $0xbff0000000000000
-DATA constants<>+608(SB)/8, $0x3fe0000000000000
-DATA constants<>+616(SB)/8, $0x3fe0000000000000
-DATA constants<>+624(SB)/8, $0x3fe0000000000000
-DATA constants<>+632(SB)/8, $0x3fe0000000000000
-DATA constants<>+640(SB)/8, $0x00095f619980c433
-DATA constants<>+648(SB)/8, $0x00095f619980c433
-DATA constants<>+656(SB)/8, $0x00095f619980c433
-DATA constants<>+664(SB)/8, $0x00095f619980c433
-DATA constants<>+672(SB)/8, $0x000fffffffffffff
-DATA constants<>+680(SB)/8, $0x000fffffffffffff
-DATA constants<>+688(SB)/8, $0x000fffffffffffff
-DATA constants<>+696(SB)/8, $0x000fffffffffffff
-DATA constants<>+704(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+712(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+720(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+728(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+736(SB)/8, $0x4330000000000000
-DATA constants<>+744(SB)/8, $0x4330000000000000
-DATA constants<>+752(SB)/8, $0x4330000000000000
-DATA constants<>+760(SB)/8, $0x4330000000000000
-DATA constants<>+768(SB)/8, $0x43300000000003ff
-DATA constants<>+776(SB)/8, $0x43300000000003ff
-DATA constants<>+784(SB)/8, $0x43300000000003ff
-DATA constants<>+792(SB)/8, $0x43300000000003ff
-DATA constants<>+800(SB)/8, $0x0010000000000000
-DATA constants<>+808(SB)/8, $0x0010000000000000
-DATA constants<>+816(SB)/8, $0x0010000000000000
-DATA constants<>+824(SB)/8, $0x0010000000000000
-DATA constants<>+832(SB)/8, $0x7ff0000000000000
-DATA constants<>+840(SB)/8, $0x7ff0000000000000
-DATA constants<>+848(SB)/8, $0x7ff0000000000000
-DATA constants<>+856(SB)/8, $0x7ff0000000000000
-DATA constants<>+864(SB)/8, $0x4350000000000000
-DATA constants<>+872(SB)/8, $0x4350000000000000
-DATA constants<>+880(SB)/8, $0x4350000000000000
-DATA constants<>+888(SB)/8, $0x4350000000000000
-DATA constants<>+896(SB)/8, $0x4330000000000435
-DATA constants<>+904(SB)/8, $0x4330000000000435
-DATA constants<>+912(SB)/8, $0x4330000000000435
-DATA constants<>+920(SB)/8, $0x4330000000000435
-DATA constants<>+928(SB)/8, $0xfff0000000000000
-DATA constants<>+936(SB)/8, $0xfff0000000000000
-DATA constants<>+944(SB)/8, $0xfff0000000000000
-DATA constants<>+952(SB)/8, $0xfff0000000000000
-DATA constants<>+960(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+968(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+976(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+984(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+992(SB)/8, $0x4000000000000000
-DATA constants<>+1000(SB)/8, $0x4000000000000000
-DATA constants<>+1008(SB)/8, $0x4000000000000000
-DATA constants<>+1016(SB)/8, $0x4000000000000000
-DATA constants<>+1024(SB)/8, $0x3fc2b58f46cf1903
-DATA constants<>+1032(SB)/8, $0x3fc2b58f46cf1903
-DATA constants<>+1040(SB)/8, $0x3fc2b58f46cf1903
-DATA constants<>+1048(SB)/8, $0x3fc2b58f46cf1903
-DATA constants<>+1056(SB)/8, $0x3fc39fe52a854538
-DATA constants<>+1064(SB)/8, $0x3fc39fe52a854538
-DATA constants<>+1072(SB)/8, $0x3fc39fe52a854538
-DATA constants<>+1080(SB)/8, $0x3fc39fe52a854538
-DATA constants<>+1088(SB)/8, $0x3fc7462b51507570
-DATA constants<>+1096(SB)/8, $0x3fc7462b51507570
-DATA constants<>+1104(SB)/8, $0x3fc7462b51507570
-DATA constants<>+1112(SB)/8, $0x3fc7462b51507570
-DATA constants<>+1120(SB)/8, $0x3fcc71c62e40bf52
-DATA constants<>+1128(SB)/8, $0x3fcc71c62e40bf52
-DATA constants<>+1136(SB)/8, $0x3fcc71c62e40bf52
-DATA constants<>+1144(SB)/8, $0x3fcc71c62e40bf52
-DATA constants<>+1152(SB)/8, $0x3fd2492492df26ce
-DATA constants<>+1160(SB)/8, $0x3fd2492492df26ce
-DATA constants<>+1168(SB)/8, $0x3fd2492492df26ce
-DATA constants<>+1176(SB)/8, $0x3fd2492492df26ce
-DATA constants<>+1184(SB)/8, $0x3fd99999999952d8
-DATA constants<>+1192(SB)/8, $0x3fd99999999952d8
-DATA constants<>+1200(SB)/8, $0x3fd99999999952d8
-DATA constants<>+1208(SB)/8, $0x3fd99999999952d8
-DATA constants<>+1216(SB)/8, $0x3fe5555555555558
-DATA constants<>+1224(SB)/8, $0x3fe5555555555558
-DATA constants<>+1232(SB)/8, $0x3fe5555555555558
-DATA constants<>+1240(SB)/8, $0x3fe5555555555558
-DATA constants<>+1248(SB)/8, $0x8000000000000000
-DATA constants<>+1256(SB)/8, $0x8000000000000000
-DATA constants<>+1264(SB)/8, $0x8000000000000000
-DATA constants<>+1272(SB)/8, $0x8000000000000000
-DATA constants<>+1280(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+1288(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+1296(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+1304(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+1312(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+1320(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+1328(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+1336(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+1344(SB)/8, $0x3e5af38a71a78424
-DATA constants<>+1352(SB)/8, $0x3e5af38a71a78424
-DATA constants<>+1360(SB)/8, $0x3e5af38a71a78424
-DATA constants<>+1368(SB)/8, $0x3e5af38a71a78424
-DATA constants<>+1376(SB)/8, $0x3e928918346d45df
-DATA constants<>+1384(SB)/8, $0x3e928918346d45df
-DATA constants<>+1392(SB)/8, $0x3e928918346d45df
-DATA constants<>+1400(SB)/8, $0x3e928918346d45df
-DATA constants<>+1408(SB)/8, $0x3ec71de0daf7a43f
-DATA constants<>+1416(SB)/8, $0x3ec71de0daf7a43f
-DATA constants<>+1424(SB)/8, $0x3ec71de0daf7a43f
-DATA constants<>+1432(SB)/8, $0x3ec71de0daf7a43f
-DATA constants<>+1440(SB)/8, $0x3efa019b90eefa69
-DATA constants<>+1448(SB)/8, $0x3efa019b90eefa69
-DATA constants<>+1456(SB)/8, $0x3efa019b90eefa69
-DATA constants<>+1464(SB)/8, $0x3efa019b90eefa69
-DATA constants<>+1472(SB)/8, $0x3f2a01a01a7c3d59
-DATA constants<>+1480(SB)/8, $0x3f2a01a01a7c3d59
-DATA constants<>+1488(SB)/8, $0x3f2a01a01a7c3d59
-DATA constants<>+1496(SB)/8, $0x3f2a01a01a7c3d59
-DATA constants<>+1504(SB)/8, $0x3f56c16c1788b647
-DATA constants<>+1512(SB)/8, $0x3f56c16c1788b647
-DATA constants<>+1520(SB)/8, $0x3f56c16c1788b647
-DATA constants<>+1528(SB)/8, $0x3f56c16c1788b647
-DATA constants<>+1536(SB)/8, $0x3f811111111109b4
-DATA constants<>+1544(SB)/8, $0x3f811111111109b4
-DATA constants<>+1552(SB)/8, $0x3f811111111109b4
-DATA constants<>+1560(SB)/8, $0x3f811111111109b4
-DATA constants<>+1568(SB)/8, $0x3fa5555555553d64
-DATA constants<>+1576(SB)/8, $0x3fa5555555553d64
-DATA constants<>+1584(SB)/8, $0x3fa5555555553d64
-DATA constants<>+1592(SB)/8, $0x3fa5555555553d64
-DATA constants<>+1600(SB)/8, $0x3fc5555555555556
-DATA constants<>+1608(SB)/8, $0x3fc5555555555556
-DATA constants<>+1616(SB)/8, $0x3fc5555555555556
-DATA constants<>+1624(SB)/8, $0x3fc5555555555556
-DATA constants<>+1632(SB)/8, $0x3fe0000000000001
-DATA constants<>+1640(SB)/8, $0x3fe0000000000001
-DATA constants<>+1648(SB)/8, $0x3fe0000000000001
-DATA constants<>+1656(SB)/8, $0x3fe0000000000001
-DATA constants<>+1664(SB)/8, $0x4086180000000000
-DATA constants<>+1672(SB)/8, $0x4086180000000000
-DATA constants<>+1680(SB)/8, $0x4086180000000000
-DATA constants<>+1688(SB)/8, $0x4086180000000000
-DATA constants<>+1696(SB)/8, $0x4091300000000000
-DATA constants<>+1704(SB)/8, $0x4091300000000000
-DATA constants<>+1712(SB)/8, $0x4091300000000000
-DATA constants<>+1720(SB)/8, $0x4091300000000000
-DATA constants<>+1728(SB)/8, $0x4024000000000000
-DATA constants<>+1736(SB)/8, $0x4024000000000000
-DATA constants<>+1744(SB)/8, $0x4024000000000000
-DATA constants<>+1752(SB)/8, $0x4024000000000000
-DATA constants<>+1760(SB)/8, $0x4010000000000000
-DATA constants<>+1768(SB)/8, $0x4010000000000000
-DATA constants<>+1776(SB)/8, $0x4010000000000000
-DATA constants<>+1784(SB)/8, $0x4010000000000000
-DATA constants<>+1792(SB)/8, $0x3bf0000000000000
-DATA constants<>+1800(SB)/8, $0x3bf0000000000000
-DATA constants<>+1808(SB)/8, $0x3bf0000000000000
-DATA constants<>+1816(SB)/8, $0x3bf0000000000000
-DATA constants<>+1824(SB)/8, $0x40043d70a3d70a3d
-DATA constants<>+1832(SB)/8, $0x40043d70a3d70a3d
-DATA constants<>+1840(SB)/8, $0x40043d70a3d70a3d
-DATA constants<>+1848(SB)/8, $0x40043d70a3d70a3d
-DATA constants<>+1856(SB)/8, $0x3fedcac083126e98
-DATA constants<>+1864(SB)/8, $0x3fedcac083126e98
-DATA constants<>+1872(SB)/8, $0x3fedcac083126e98
-DATA constants<>+1880(SB)/8, $0x3fedcac083126e98
-DATA constants<>+1888(SB)/8, $0x3f996d0917d6b65b
-DATA constants<>+1896(SB)/8, $0x3f996d0917d6b65b
-DATA constants<>+1904(SB)/8, $0x3f996d0917d6b65b
-DATA constants<>+1912(SB)/8, $0x3f996d0917d6b65b
-DATA constants<>+1920(SB)/8, $0xbfae353f7ced9168
-DATA constants<>+1928(SB)/8, $0xbfae353f7ced9168
-DATA constants<>+1936(SB)/8, $0xbfae353f7ced9168
-DATA constants<>+1944(SB)/8, $0xbfae353f7ced9168
-DATA constants<>+1952(SB)/8, $0x3fdb851eb851eb85
-DATA constants<>+1960(SB)/8, $0x3fdb851eb851eb85
-DATA constants<>+1968(SB)/8, $0x3fdb851eb851eb85
-DATA constants<>+1976(SB)/8, $0x3fdb851eb851eb85
-DATA constants<>+1984(SB)/8, $0x400b333333333333
-DATA constants<>+1992(SB)/8, $0x400b333333333333
-DATA constants<>+2000(SB)/8, $0x400b333333333333
-DATA constants<>+2008(SB)/8, $0x400b333333333333
-DATA constants<>+2016(SB)/8, $0x3ff21ff2e48e8a72
-DATA constants<>+2024(SB)/8, $0x3ff21ff2e48e8a72
-DATA constants<>+2032(SB)/8, $0x3ff21ff2e48e8a72
-DATA constants<>+2040(SB)/8, $0x3ff21ff2e48e8a72
-DATA constants<>+2048(SB)/8, $0x3ff1fb7e90ff9724
-DATA constants<>+2056(SB)/8, $0x3ff1fb7e90ff9724
-DATA constants<>+2064(SB)/8, $0x3ff1fb7e90ff9724
-DATA constants<>+2072(SB)/8, $0x3ff1fb7e90ff9724
-DATA constants<>+2080(SB)/8, $0x401921fb54442d18
-DATA constants<>+2088(SB)/8, $0x401921fb54442d18
-DATA constants<>+2096(SB)/8, $0x401921fb54442d18
-DATA constants<>+2104(SB)/8, $0x401921fb54442d18
-DATA constants<>+2112(SB)/8, $0x4030000000000000
-DATA constants<>+2120(SB)/8, $0x4030000000000000
-DATA constants<>+2128(SB)/8, $0x4030000000000000
-DATA constants<>+2136(SB)/8, $0x4030000000000000
-DATA constants<>+2144(SB)/8, $0x3f4b951e2b18ff23
-DATA constants<>+2152(SB)/8, $0x3f4b951e2b18ff23
-DATA constants<>+2160(SB)/8, $0x3f4b951e2b18ff23
-DATA constants<>+2168(SB)/8, $0x3f4b951e2b18ff23
-DATA constants<>+2176(SB)/8, $0xbf43813813813814
-DATA constants<>+2184(SB)/8, $0xbf43813813813814
-DATA constants<>+2192(SB)/8, $0xbf43813813813814
-DATA constants<>+2200(SB)/8, $0xbf43813813813814
-DATA constants<>+2208(SB)/8, $0x3f4a01a01a01a01a
-DATA constants<>+2216(SB)/8, $0x3f4a01a01a01a01a
-DATA constants<>+2224(SB)/8, $0x3f4a01a01a01a01a
-DATA constants<>+2232(SB)/8, $0x3f4a01a01a01a01a
-DATA constants<>+2240(SB)/8, $0xbf66c16c16c16c17
-DATA constants<>+2248(SB)/8, $0xbf66c16c16c16c17
-DATA constants<>+2256(SB)/8, $0xbf66c16c16c16c17
-DATA constants<>+2264(SB)/8, $0xbf66c16c16c16c17
-DATA constants<>+2272(SB)/8, $0x3fb5555555555555
-DATA constants<>+2280(SB)/8, $0x3fb5555555555555
-DATA constants<>+2288(SB)/8, $0x3fb5555555555555
-DATA constants<>+2296(SB)/8, $0x3fb5555555555555
-DATA constants<>+2304(SB)/8, $0x0000000000000000
+DATA constants<>+96(SB)/8, $0x4320000000000000
+DATA constants<>+104(SB)/8, $0x4320000000000000
+DATA constants<>+112(SB)/8, $0x4320000000000000
+DATA constants<>+120(SB)/8, $0x4320000000000000
+DATA constants<>+128(SB)/8, $0x00000000000007fe
+DATA constants<>+136(SB)/8, $0x00000000000007fe
+DATA constants<>+144(SB)/8, $0x00000000000007fe
+DATA constants<>+152(SB)/8, $0x00000000000007fe
+DATA constants<>+160(SB)/8, $0x4000000000000001
+DATA constants<>+168(SB)/8, $0x4000000000000001
+DATA constants<>+176(SB)/8, $0x4000000000000001
+DATA constants<>+184(SB)/8, $0x4000000000000001
+DATA constants<>+192(SB)/8, $0x4008000000000000
+DATA constants<>+200(SB)/8, $0x4008000000000000
+DATA constants<>+208(SB)/8, $0x4008000000000000
+DATA constants<>+216(SB)/8, $0x4008000000000000
+DATA constants<>+224(SB)/8, $0x7fffffffffffffff
+DATA constants<>+232(SB)/8, $0x7fffffffffffffff
+DATA constants<>+240(SB)/8, $0x7fffffffffffffff
+DATA constants<>+248(SB)/8, $0x7fffffffffffffff
+DATA constants<>+256(SB)/8, $0x0000000000000000
+DATA constants<>+264(SB)/8, $0x0000000000000000
+DATA constants<>+272(SB)/8, $0x0000000000000000
+DATA constants<>+280(SB)/8, $0x0000000000000000
+DATA constants<>+288(SB)/8, $0x3fe5555555555555
+DATA constants<>+296(SB)/8, $0x3fe5555555555555
+DATA constants<>+304(SB)/8, $0x3fe5555555555555
+DATA constants<>+312(SB)/8, $0x3fe5555555555555
+DATA constants<>+320(SB)/8, $0xbfd5555555555555
+DATA constants<>+328(SB)/8, $0xbfd5555555555555
+DATA constants<>+336(SB)/8, $0xbfd5555555555555
+DATA constants<>+344(SB)/8, $0xbfd5555555555555
+DATA constants<>+352(SB)/8, $0xffffffffffffffff
+DATA constants<>+360(SB)/8, $0xffffffffffffffff
+DATA constants<>+368(SB)/8, $0xffffffffffffffff
+DATA constants<>+376(SB)/8, $0xffffffffffffffff
+DATA constants<>+384(SB)/8, $0x3fd5555555555555
+DATA constants<>+392(SB)/8, $0x3fd5555555555555
+DATA constants<>+400(SB)/8, $0x3fd5555555555555
+DATA constants<>+408(SB)/8, $0x3fd5555555555555
+DATA constants<>+416(SB)/8, $0xbff0000000000000
+DATA constants<>+424(SB)/8, $0xbff0000000000000
+DATA constants<>+432(SB)/8, $0xbff0000000000000
+DATA constants<>+440(SB)/8, $0xbff0000000000000
+DATA constants<>+448(SB)/8, $0x3fe0000000000000
+DATA constants<>+456(SB)/8, $0x3fe0000000000000
+DATA constants<>+464(SB)/8, $0x3fe0000000000000
+DATA constants<>+472(SB)/8, $0x3fe0000000000000
+DATA constants<>+480(SB)/8, $0x00095f619980c433
+DATA constants<>+488(SB)/8, $0x00095f619980c433
+DATA constants<>+496(SB)/8, $0x00095f619980c433
+DATA constants<>+504(SB)/8, $0x00095f619980c433
+DATA constants<>+512(SB)/8, $0x000fffffffffffff
+DATA constants<>+520(SB)/8, $0x000fffffffffffff
+DATA constants<>+528(SB)/8, $0x000fffffffffffff
+DATA constants<>+536(SB)/8, $0x000fffffffffffff
+DATA constants<>+544(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+552(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+560(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+568(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+576(SB)/8, $0x4330000000000000
+DATA constants<>+584(SB)/8, $0x4330000000000000
+DATA constants<>+592(SB)/8, $0x4330000000000000
+DATA constants<>+600(SB)/8, $0x4330000000000000
+DATA constants<>+608(SB)/8, $0x43300000000003ff
+DATA constants<>+616(SB)/8, $0x43300000000003ff
+DATA constants<>+624(SB)/8, $0x43300000000003ff
+DATA constants<>+632(SB)/8, $0x43300000000003ff
+DATA constants<>+640(SB)/8, $0x0010000000000000
+DATA constants<>+648(SB)/8, $0x0010000000000000
+DATA constants<>+656(SB)/8, $0x0010000000000000
+DATA constants<>+664(SB)/8, $0x0010000000000000
+DATA constants<>+672(SB)/8, $0x7ff0000000000000
+DATA constants<>+680(SB)/8, $0x7ff0000000000000
+DATA constants<>+688(SB)/8, $0x7ff0000000000000
+DATA constants<>+696(SB)/8, $0x7ff0000000000000
+DATA constants<>+704(SB)/8, $0x4350000000000000
+DATA constants<>+712(SB)/8, $0x4350000000000000
+DATA constants<>+720(SB)/8, $0x4350000000000000
+DATA constants<>+728(SB)/8, $0x4350000000000000
+DATA constants<>+736(SB)/8, $0x4330000000000435
+DATA constants<>+744(SB)/8, $0x4330000000000435
+DATA constants<>+752(SB)/8, $0x4330000000000435
+DATA constants<>+760(SB)/8, $0x4330000000000435
+DATA constants<>+768(SB)/8, $0xfff0000000000000
+DATA constants<>+776(SB)/8, $0xfff0000000000000
+DATA constants<>+784(SB)/8, $0xfff0000000000000
+DATA constants<>+792(SB)/8, $0xfff0000000000000
+DATA constants<>+800(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+808(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+816(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+824(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+832(SB)/8, $0x4000000000000000
+DATA constants<>+840(SB)/8, $0x4000000000000000
+DATA constants<>+848(SB)/8, $0x4000000000000000
+DATA constants<>+856(SB)/8, $0x4000000000000000
+DATA constants<>+864(SB)/8, $0x3fc2b58f46cf1903
+DATA constants<>+872(SB)/8, $0x3fc2b58f46cf1903
+DATA constants<>+880(SB)/8, $0x3fc2b58f46cf1903
+DATA constants<>+888(SB)/8, $0x3fc2b58f46cf1903
+DATA constants<>+896(SB)/8, $0x3fc39fe52a854538
+DATA constants<>+904(SB)/8, $0x3fc39fe52a854538
+DATA constants<>+912(SB)/8, $0x3fc39fe52a854538
+DATA constants<>+920(SB)/8, $0x3fc39fe52a854538
+DATA constants<>+928(SB)/8, $0x3fc7462b51507570
+DATA constants<>+936(SB)/8, $0x3fc7462b51507570
+DATA constants<>+944(SB)/8, $0x3fc7462b51507570
+DATA constants<>+952(SB)/8, $0x3fc7462b51507570
+DATA constants<>+960(SB)/8, $0x3fcc71c62e40bf52
+DATA constants<>+968(SB)/8, $0x3fcc71c62e40bf52
+DATA constants<>+976(SB)/8, $0x3fcc71c62e40bf52
+DATA constants<>+984(SB)/8, $0x3fcc71c62e40bf52
+DATA constants<>+992(SB)/8, $0x3fd2492492df26ce
+DATA constants<>+1000(SB)/8, $0x3fd2492492df26ce
+DATA constants<>+1008(SB)/8, $0x3fd2492492df26ce
+DATA constants<>+1016(SB)/8, $0x3fd2492492df26ce
+DATA constants<>+1024(SB)/8, $0x3fd99999999952d8
+DATA constants<>+1032(SB)/8, $0x3fd99999999952d8
+DATA constants<>+1040(SB)/8, $0x3fd99999999952d8
+DATA constants<>+1048(SB)/8, $0x3fd99999999952d8
+DATA constants<>+1056(SB)/8, $0x3fe5555555555558
+DATA constants<>+1064(SB)/8, $0x3fe5555555555558
+DATA constants<>+1072(SB)/8, $0x3fe5555555555558
+DATA constants<>+1080(SB)/8, $0x3fe5555555555558
+DATA constants<>+1088(SB)/8, $0x8000000000000000
+DATA constants<>+1096(SB)/8, $0x8000000000000000
+DATA constants<>+1104(SB)/8, $0x8000000000000000
+DATA constants<>+1112(SB)/8, $0x8000000000000000
+DATA constants<>+1120(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+1128(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+1136(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+1144(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+1152(SB)/8, $0x4338000000000000
+DATA constants<>+1160(SB)/8, $0x4338000000000000
+DATA constants<>+1168(SB)/8, $0x4338000000000000
+DATA constants<>+1176(SB)/8, $0x4338000000000000
+DATA constants<>+1184(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+1192(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+1200(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+1208(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+1216(SB)/8, $0x3e5af38a71a78424
+DATA constants<>+1224(SB)/8, $0x3e5af38a71a78424
+DATA constants<>+1232(SB)/8, $0x3e5af38a71a78424
+DATA constants<>+1240(SB)/8, $0x3e5af38a71a78424
+DATA constants<>+1248(SB)/8, $0x3e928918346d45df
+DATA constants<>+1256(SB)/8, $0x3e928918346d45df
+DATA constants<>+1264(SB)/8, $0x3e928918346d45df
+DATA constants<>+1272(SB)/8, $0x3e928918346d45df
+DATA constants<>+1280(SB)/8, $0x3ec71de0daf7a43f
+DATA constants<>+1288(SB)/8, $0x3ec71de0daf7a43f
+DATA constants<>+1296(SB)/8, $0x3ec71de0daf7a43f
+DATA constants<>+1304(SB)/8, $0x3ec71de0daf7a43f
+DATA constants<>+1312(SB)/8, $0x3efa019b90eefa69
+DATA constants<>+1320(SB)/8, $0x3efa019b90eefa69
+DATA constants<>+1328(SB)/8, $0x3efa019b90eefa69
+DATA constants<>+1336(SB)/8, $0x3efa019b90eefa69
+DATA constants<>+1344(SB)/8, $0x3f2a01a01a7c3d59
+DATA constants<>+1352(SB)/8, $0x3f2a01a01a7c3d59
+DATA constants<>+1360(SB)/8, $0x3f2a01a01a7c3d59
+DATA constants<>+1368(SB)/8, $0x3f2a01a01a7c3d59
+DATA constants<>+1376(SB)/8, $0x3f56c16c1788b647
+DATA constants<>+1384(SB)/8, $0x3f56c16c1788b647
+DATA constants<>+1392(SB)/8, $0x3f56c16c1788b647
+DATA constants<>+1400(SB)/8, $0x3f56c16c1788b647
+DATA constants<>+1408(SB)/8, $0x3f811111111109b4
+DATA constants<>+1416(SB)/8, $0x3f811111111109b4
+DATA constants<>+1424(SB)/8, $0x3f811111111109b4
+DATA constants<>+1432(SB)/8, $0x3f811111111109b4
+DATA constants<>+1440(SB)/8, $0x3fa5555555553d64
+DATA constants<>+1448(SB)/8, $0x3fa5555555553d64
+DATA constants<>+1456(SB)/8, $0x3fa5555555553d64
+DATA constants<>+1464(SB)/8, $0x3fa5555555553d64
+DATA constants<>+1472(SB)/8, $0x3fc5555555555556
+DATA constants<>+1480(SB)/8, $0x3fc5555555555556
+DATA constants<>+1488(SB)/8, $0x3fc5555555555556
+DATA constants<>+1496(SB)/8, $0x3fc5555555555556
+DATA constants<>+1504(SB)/8, $0x3fe0000000000001
+DATA constants<>+1512(SB)/8, $0x3fe0000000000001
+DATA constants<>+1520(SB)/8, $0x3fe0000000000001
+DATA constants<>+1528(SB)/8, $0x3fe0000000000001
+DATA constants<>+1536(SB)/8, $0x4086180000000000
+DATA constants<>+1544(SB)/8, $0x4086180000000000
+DATA constants<>+1552(SB)/8, $0x4086180000000000
+DATA constants<>+1560(SB)/8, $0x4086180000000000
+DATA constants<>+1568(SB)/8, $0x4090e00000000000
+DATA constants<>+1576(SB)/8, $0x4090e00000000000
+DATA constants<>+1584(SB)/8, $0x4090e00000000000
+DATA constants<>+1592(SB)/8, $0x4090e00000000000
+DATA constants<>+1600(SB)/8, $0x4024000000000000
+DATA constants<>+1608(SB)/8, $0x4024000000000000
+DATA constants<>+1616(SB)/8, $0x4024000000000000
+DATA constants<>+1624(SB)/8, $0x4024000000000000
+DATA constants<>+1632(SB)/8, $0x4010000000000000
+DATA constants<>+1640(SB)/8, $0x4010000000000000
+DATA constants<>+1648(SB)/8, $0x4010000000000000
+DATA constants<>+1656(SB)/8, $0x4010000000000000
+DATA constants<>+1664(SB)/8, $0x3bf0000000000000
+DATA constants<>+1672(SB)/8, $0x3bf0000000000000
+DATA constants<>+1680(SB)/8, $0x3bf0000000000000
+DATA constants<>+1688(SB)/8, $0x3bf0000000000000
+DATA constants<>+1696(SB)/8, $0x40043d70a3d70a3d
+DATA constants<>+1704(SB)/8, $0x40043d70a3d70a3d
+DATA constants<>+1712(SB)/8, $0x40043d70a3d70a3d
+DATA constants<>+1720(SB)/8, $0x40043d70a3d70a3d
+DATA constants<>+1728(SB)/8, $0x3fedcac083126e98
+DATA constants<>+1736(SB)/8, $0x3fedcac083126e98
+DATA constants<>+1744(SB)/8, $0x3fedcac083126e98
+DATA constants<>+1752(SB)/8, $0x3fedcac083126e98
+DATA constants<>+1760(SB)/8, $0x3f996d0917d6b65b
+DATA constants<>+1768(SB)/8, $0x3f996d0917d6b65b
+DATA constants<>+1776(SB)/8, $0x3f996d0917d6b65b
+DATA constants<>+1784(SB)/8, $0x3f996d0917d6b65b
+DATA constants<>+1792(SB)/8, $0xbfae353f7ced9168
+DATA constants<>+1800(SB)/8, $0xbfae353f7ced9168
+DATA constants<>+1808(SB)/8, $0xbfae353f7ced9168
+DATA constants<>+1816(SB)/8, $0xbfae353f7ced9168
+DATA constants<>+1824(SB)/8, $0x3fdb851eb851eb85
+DATA constants<>+1832(SB)/8, $0x3fdb851eb851eb85
+DATA constants<>+1840(SB)/8, $0x3fdb851eb851eb85
+DATA constants<>+1848(SB)/8, $0x3fdb851eb851eb85
+DATA constants<>+1856(SB)/8, $0x400b333333333333
+DATA constants<>+1864(SB)/8, $0x400b333333333333
+DATA constants<>+1872(SB)/8, $0x400b333333333333
+DATA constants<>+1880(SB)/8, $0x400b333333333333
+DATA constants<>+1888(SB)/8, $0x3ff21ff2e48e8a72
+DATA constants<>+1896(SB)/8, $0x3ff21ff2e48e8a72
+DATA constants<>+1904(SB)/8, $0x3ff21ff2e48e8a72
+DATA constants<>+1912(SB)/8, $0x3ff21ff2e48e8a72
+DATA constants<>+1920(SB)/8, $0x3ff1fb7e90ff9724
+DATA constants<>+1928(SB)/8, $0x3ff1fb7e90ff9724
+DATA constants<>+1936(SB)/8, $0x3ff1fb7e90ff9724
+DATA constants<>+1944(SB)/8, $0x3ff1fb7e90ff9724
+DATA constants<>+1952(SB)/8, $0x401921fb54442d18
+DATA constants<>+1960(SB)/8, $0x401921fb54442d18
+DATA constants<>+1968(SB)/8, $0x401921fb54442d18
+DATA constants<>+1976(SB)/8, $0x401921fb54442d18
+DATA constants<>+1984(SB)/8, $0x4030000000000000
+DATA constants<>+1992(SB)/8, $0x4030000000000000
+DATA constants<>+2000(SB)/8, $0x4030000000000000
+DATA constants<>+2008(SB)/8, $0x4030000000000000
+DATA constants<>+2016(SB)/8, $0x3f4b951e2b18ff23
+DATA constants<>+2024(SB)/8, $0x3f4b951e2b18ff23
+DATA constants<>+2032(SB)/8, $0x3f4b951e2b18ff23
+DATA constants<>+2040(SB)/8, $0x3f4b951e2b18ff23
+DATA constants<>+2048(SB)/8, $0xbf43813813813814
+DATA constants<>+2056(SB)/8, $0xbf43813813813814
+DATA constants<>+2064(SB)/8, $0xbf43813813813814
+DATA constants<>+2072(SB)/8, $0xbf43813813813814
+DATA constants<>+2080(SB)/8, $0x3f4a01a01a01a01a
+DATA constants<>+2088(SB)/8, $0x3f4a01a01a01a01a
+DATA constants<>+2096(SB)/8, $0x3f4a01a01a01a01a
+DATA constants<>+2104(SB)/8, $0x3f4a01a01a01a01a
+DATA constants<>+2112(SB)/8, $0xbf66c16c16c16c17
+DATA constants<>+2120(SB)/8, $0xbf66c16c16c16c17
+DATA constants<>+2128(SB)/8, $0xbf66c16c16c16c17
+DATA constants<>+2136(SB)/8, $0xbf66c16c16c16c17
+DATA constants<>+2144(SB)/8, $0x3fb5555555555555
+DATA constants<>+2152(SB)/8, $0x3fb5555555555555
+DATA constants<>+2160(SB)/8, $0x3fb5555555555555
+DATA constants<>+2168(SB)/8, $0x3fb5555555555555
+DATA constants<>+2176(SB)/8, $0x0000000000000000
+DATA constants<>+2184(SB)/8, $0x0000000000000000
+DATA constants<>+2192(SB)/8, $0x3fb4c071bcda0a5b
+DATA constants<>+2200(SB)/8, $0x0000000000000000
+DATA constants<>+2208(SB)/8, $0x3fa52a9b923ea648
+DATA constants<>+2216(SB)/8, $0x0000000000000000
+DATA constants<>+2224(SB)/8, $0x3f9c579a268d80b3
+DATA constants<>+2232(SB)/8, $0x0000000000000000
+DATA constants<>+2240(SB)/8, $0x3f954a2662fd78a9
+DATA constants<>+2248(SB)/8, $0x0000000000000000
+DATA constants<>+2256(SB)/8, $0x3f910b4e513fcbec
+DATA constants<>+2264(SB)/8, $0x0000000000000000
+DATA constants<>+2272(SB)/8, $0x3f8c6b167bebdf35
+DATA constants<>+2280(SB)/8, $0x0000000000000000
+DATA constants<>+2288(SB)/8, $0x3f885d4d612e4a86
+DATA constants<>+2296(SB)/8, $0x0000000000000000
+DATA constants<>+2304(SB)/8, $0x3f8552805e7b3076
 DATA constants<>+2312(SB)/8, $0x0000000000000000
-DATA constants<>+2320(SB)/8, $0x3fb4c071bcda0a5b
+DATA constants<>+2320(SB)/8, $0x3f82f4871b12ab64
 DATA constants<>+2328(SB)/8, $0x0000000000000000
-DATA constants<>+2336(SB)/8, $0x3fa52a9b923ea648
+DATA constants<>+2336(SB)/8, $0x3f810f9d4c0743a7
 DATA constants<>+2344(SB)/8, $0x0000000000000000
-DATA constants<>+2352(SB)/8, $0x3f9c579a268d80b3
+DATA constants<>+2352(SB)/8, $0x3f7f0593088014f7
 DATA constants<>+2360(SB)/8, $0x0000000000000000
-DATA constants<>+2368(SB)/8, $0x3f954a2662fd78a9
+DATA constants<>+2368(SB)/8, $0x3f7c7018733aa9c5
 DATA constants<>+2376(SB)/8, $0x0000000000000000
-DATA constants<>+2384(SB)/8, $0x3f910b4e513fcbec
+DATA constants<>+2384(SB)/8, $0x3f7a40514700f36b
 DATA constants<>+2392(SB)/8, $0x0000000000000000
-DATA constants<>+2400(SB)/8, $0x3f8c6b167bebdf35
+DATA constants<>+2400(SB)/8, $0x3f786076c002d4a6
 DATA constants<>+2408(SB)/8, $0x0000000000000000
-DATA constants<>+2416(SB)/8, $0x3f885d4d612e4a86
+DATA constants<>+2416(SB)/8, $0x3f76c08f6f194a0f
 DATA constants<>+2424(SB)/8, $0x0000000000000000
-DATA constants<>+2432(SB)/8, $0x3f8552805e7b3076
+DATA constants<>+2432(SB)/8, $0x3f75549f7dd113bb
 DATA constants<>+2440(SB)/8, $0x0000000000000000
-DATA constants<>+2448(SB)/8, $0x3f82f4871b12ab64
+DATA constants<>+2448(SB)/8, $0x0000000000000000
 DATA constants<>+2456(SB)/8, $0x0000000000000000
-DATA constants<>+2464(SB)/8, $0x3f810f9d4c0743a7
-DATA constants<>+2472(SB)/8, $0x0000000000000000
-DATA constants<>+2480(SB)/8, $0x3f7f0593088014f7
-DATA constants<>+2488(SB)/8, $0x0000000000000000
-DATA constants<>+2496(SB)/8, $0x3f7c7018733aa9c5
-DATA constants<>+2504(SB)/8, $0x0000000000000000
-DATA constants<>+2512(SB)/8, $0x3f7a40514700f36b
-DATA constants<>+2520(SB)/8, $0x0000000000000000
-DATA constants<>+2528(SB)/8, $0x3f786076c002d4a6
-DATA constants<>+2536(SB)/8, $0x0000000000000000
-DATA constants<>+2544(SB)/8, $0x3f76c08f6f194a0f
-DATA constants<>+2552(SB)/8, $0x0000000000000000
-DATA constants<>+2560(SB)/8, $0x3f75549f7dd113bb
-DATA constants<>+2568(SB)/8, $0x0000000000000000
-DATA constants<>+2576(SB)/8, $0x0000000000000000
-DATA constants<>+2584(SB)/8, $0x0000000000000000
-DATA constants<>+2592(SB)/8, $0x3ff2666666666666
-DATA constants<>+2600(SB)/8, $0x3ff2666666666666
-DATA constants<>+2608(SB)/8, $0x3ff2666666666666
-DATA constants<>+2616(SB)/8, $0x3ff2666666666666
-DATA constants<>+2624(SB)/8, $0x3f99652bd3c36113
-DATA constants<>+2632(SB)/8, $0x3f99652bd3c36113
-DATA constants<>+2640(SB)/8, $0x3f99652bd3c36113
-DATA constants<>+2648(SB)/8, $0x3f99652bd3c36113
-DATA constants<>+2656(SB)/8, $0xbfb6594af4f0d845
-DATA constants<>+2664(SB)/8, $0xbfb6594af4f0d845
-DATA constants<>+2672(SB)/8, $0xbfb6594af4f0d845
-DATA constants<>+2680(SB)/8, $0xbfb6594af4f0d845
-DATA constants<>+2688(SB)/8, $0x3f847ae147ae147b
-DATA constants<>+2696(SB)/8, $0x3f847ae147ae147b
-DATA constants<>+2704(SB)/8, $0x3f847ae147ae147b
-DATA constants<>+2712(SB)/8, $0x3f847ae147ae147b
-DATA constants<>+2720(SB)/8, $0x4014666666666666
-DATA constants<>+2728(SB)/8, $0x4014666666666666
-DATA constants<>+2736(SB)/8, $0x4014666666666666
-DATA constants<>+2744(SB)/8, $0x4014666666666666
-DATA constants<>+2752(SB)/8, $0x4006a3d70a3d70a4
-DATA constants<>+2760(SB)/8, $0x4006a3d70a3d70a4
-DATA constants<>+2768(SB)/8, $0x4006a3d70a3d70a4
-DATA constants<>+2776(SB)/8, $0x4006a3d70a3d70a4
-DATA constants<>+2784(SB)/8, $0x7fefffffffffffff
-DATA constants<>+2792(SB)/8, $0x7fefffffffffffff
-DATA constants<>+2800(SB)/8, $0x7fefffffffffffff
-DATA constants<>+2808(SB)/8, $0x7fefffffffffffff
-GLOBL constants<>(SB), RODATA|NOPTR, $2816
+DATA constants<>+2464(SB)/8, $0x3ff2666666666666
+DATA constants<>+2472(SB)/8, $0x3ff2666666666666
+DATA constants<>+2480(SB)/8, $0x3ff2666666666666
+DATA constants<>+2488(SB)/8, $0x3ff2666666666666
+DATA constants<>+2496(SB)/8, $0x3f99652bd3c36113
+DATA constants<>+2504(SB)/8, $0x3f99652bd3c36113
+DATA constants<>+2512(SB)/8, $0x3f99652bd3c36113
+DATA constants<>+2520(SB)/8, $0x3f99652bd3c36113
+DATA constants<>+2528(SB)/8, $0xbfb6594af4f0d845
+DATA constants<>+2536(SB)/8, $0xbfb6594af4f0d845
+DATA constants<>+2544(SB)/8, $0xbfb6594af4f0d845
+DATA constants<>+2552(SB)/8, $0xbfb6594af4f0d845
+DATA constants<>+2560(SB)/8, $0x3f847ae147ae147b
+DATA constants<>+2568(SB)/8, $0x3f847ae147ae147b
+DATA constants<>+2576(SB)/8, $0x3f847ae147ae147b
+DATA constants<>+2584(SB)/8, $0x3f847ae147ae147b
+DATA constants<>+2592(SB)/8, $0x4014666666666666
+DATA constants<>+2600(SB)/8, $0x4014666666666666
+DATA constants<>+2608(SB)/8, $0x4014666666666666
+DATA constants<>+2616(SB)/8, $0x4014666666666666
+DATA constants<>+2624(SB)/8, $0x4006a3d70a3d70a4
+DATA constants<>+2632(SB)/8, $0x4006a3d70a3d70a4
+DATA constants<>+2640(SB)/8, $0x4006a3d70a3d70a4
+DATA constants<>+2648(SB)/8, $0x4006a3d70a3d70a4
+DATA constants<>+2656(SB)/8, $0x7fefffffffffffff
+DATA constants<>+2664(SB)/8, $0x7fefffffffffffff
+DATA constants<>+2672(SB)/8, $0x7fefffffffffffff
+DATA constants<>+2680(SB)/8, $0x7fefffffffffffff
+GLOBL constants<>(SB), RODATA|NOPTR, $2688

@@ -13,12 +13,12 @@ func TestGeneratorIsSFC64(t *testing.T) {
 	// The hundredth word of NumPy's SFC64 from the state below.
 	const word = 0x2846e56552128041
 	simd.OnEachPath(t, func(t *testing.T) {
-		for lane := range 8 {
+		for lane := range 16 {
 			var g simd.Generator
 			g[0][lane], g[1][lane], g[2][lane], g[3][lane] = 0x0123456789abcdef, 0xfedcba9876543210, 0x0f1e2d3c4b5a6978, 1
-			u := make([]float64, 800)
+			u := make([]float64, 1600)
 			simd.UnitUniforms(u, &g)
-			if got, want := u[99*8+lane], (word>>12+0.5)*0x1p-52; got != want {
+			if got, want := u[99*16+lane], (word>>12+0.5)*0x1p-52; got != want {
 				t.Errorf("lane %d gives %v, want %v", lane, got, want)
 			}
 		}

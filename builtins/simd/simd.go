@@ -15,6 +15,7 @@
 //
 // The sampling kernels serve package random. They take no constants for slices,
 // and one that flags slots lists them in ascending order and returns how many.
+// It takes at most MaxFlagging elements, and only counts if slots is nil.
 package simd
 
 //go:generate go run -C gen .
@@ -30,9 +31,9 @@ const (
 // path is the code that kernels run. Only tests change it.
 var path = widestPath()
 
-// A Generator is eight SFC64 generators side by side: the words a, b, c and
-// counter of each. Element i of a chunk is drawn from lane i mod 8.
-type Generator [4][8]uint64
+// A Generator is sixteen SFC64 generators side by side: the words a, b, c and
+// counter of each. Element i of a chunk is drawn from lane i mod 16.
+type Generator [4][16]uint64
 
 const (
 	// Layers is the length of a ziggurat's table.

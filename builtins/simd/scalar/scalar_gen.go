@@ -35,18 +35,19 @@ func Exp(x float64) float64 {
 		v22 := math.FMA(v21, 0.5, 6.755399441055744e+15)
 		v23 := v1 - v22
 		v24 := v23 + 6.755399441055744e+15
-		v25 := math.Float64bits(v22) << 52
-		v26 := 0x3ff0000000000000 + v25
-		v27 := float64(v15 * math.Float64frombits(v26))
-		v28 := math.Float64bits(v24) << 52
+		v25 := math.Abs(v21)
+		v26 := 1080.0 < v25
+		v27 := lane.Select(v26, 0x0, math.Float64bits(v15))
+		v28 := math.Float64bits(v22) << 52
 		v29 := 0x3ff0000000000000 + v28
-		v30 := float64(v27 * math.Float64frombits(v29))
-		v31 := math.Abs(v21)
-		v32 := 1100.0 < v31
-		v33 := 0.0 < v21
-		v34 := lane.Select(v33, 0x7ff0000000000000, 0)
-		v35 := lane.Select(v32, v34, math.Float64bits(v30))
-		v20 = math.Float64frombits(v35)
+		v30 := float64(math.Float64frombits(v27) * math.Float64frombits(v29))
+		v31 := math.Float64bits(v24) << 52
+		v32 := 0x3ff0000000000000 + v31
+		v33 := float64(v30 * math.Float64frombits(v32))
+		v34 := 0.0 < v21
+		v35 := lane.Select(v34, 0x7ff0000000000000, 0)
+		v36 := lane.Select(v26, v35, math.Float64bits(v33))
+		v20 = math.Float64frombits(v36)
 	}
 	return v20
 }
@@ -103,18 +104,19 @@ func Expm1(x float64) float64 {
 			v46 := math.FMA(v45, 0.5, 6.755399441055744e+15)
 			v47 := v25 - v46
 			v48 := v47 + 6.755399441055744e+15
-			v49 := math.Float64bits(v46) << 52
-			v50 := 0x3ff0000000000000 + v49
-			v51 := float64(v39 * math.Float64frombits(v50))
-			v52 := math.Float64bits(v48) << 52
+			v49 := math.Abs(v45)
+			v50 := 1080.0 < v49
+			v51 := lane.Select(v50, 0x0, math.Float64bits(v39))
+			v52 := math.Float64bits(v46) << 52
 			v53 := 0x3ff0000000000000 + v52
-			v54 := float64(v51 * math.Float64frombits(v53))
-			v55 := math.Abs(v45)
-			v56 := 1100.0 < v55
-			v57 := 0.0 < v45
-			v58 := lane.Select(v57, 0x7ff0000000000000, 0)
-			v59 := lane.Select(v56, v58, math.Float64bits(v54))
-			v44 = math.Float64frombits(v59)
+			v54 := float64(math.Float64frombits(v51) * math.Float64frombits(v53))
+			v55 := math.Float64bits(v48) << 52
+			v56 := 0x3ff0000000000000 + v55
+			v57 := float64(v54 * math.Float64frombits(v56))
+			v58 := 0.0 < v45
+			v59 := lane.Select(v58, 0x7ff0000000000000, 0)
+			v60 := lane.Select(v50, v59, math.Float64bits(v57))
+			v44 = math.Float64frombits(v60)
 		}
 		v24 = v44
 	}
@@ -177,26 +179,27 @@ func Sinh(x float64) float64 {
 			v50 := math.FMA(v49, 0.5, 6.755399441055744e+15)
 			v51 := v29 - v50
 			v52 := v51 + 6.755399441055744e+15
-			v53 := math.Float64bits(v50) << 52
-			v54 := 0x3ff0000000000000 + v53
-			v55 := float64(v43 * math.Float64frombits(v54))
-			v56 := math.Float64bits(v52) << 52
+			v53 := math.Abs(v49)
+			v54 := 1080.0 < v53
+			v55 := lane.Select(v54, 0x0, math.Float64bits(v43))
+			v56 := math.Float64bits(v50) << 52
 			v57 := 0x3ff0000000000000 + v56
-			v58 := float64(v55 * math.Float64frombits(v57))
-			v59 := math.Abs(v49)
-			v60 := 1100.0 < v59
-			v61 := 0.0 < v49
-			v62 := lane.Select(v61, 0x7ff0000000000000, 0)
-			v63 := lane.Select(v60, v62, math.Float64bits(v58))
-			v48 = math.Float64frombits(v63)
+			v58 := float64(math.Float64frombits(v55) * math.Float64frombits(v57))
+			v59 := math.Float64bits(v52) << 52
+			v60 := 0x3ff0000000000000 + v59
+			v61 := float64(v58 * math.Float64frombits(v60))
+			v62 := 0.0 < v49
+			v63 := lane.Select(v62, 0x7ff0000000000000, 0)
+			v64 := lane.Select(v54, v63, math.Float64bits(v61))
+			v48 = math.Float64frombits(v64)
 		}
-		v64 := float64(v48 * 0.5)
-		v65 := float64(v64 * v48)
-		v27 = v65
+		v65 := float64(v48 * 0.5)
+		v66 := float64(v65 * v48)
+		v27 = v66
 	}
-	v66 := math.Float64bits(x) & 0x8000000000000000
-	v67 := math.Float64bits(v27) | v66
-	return math.Float64frombits(v67)
+	v67 := math.Float64bits(x) & 0x8000000000000000
+	v68 := math.Float64bits(v27) | v67
+	return math.Float64frombits(v68)
 }
 
 // Cosh returns the hyperbolic cosine of x.
@@ -252,22 +255,23 @@ func Cosh(x float64) float64 {
 			v47 := math.FMA(v46, 0.5, 6.755399441055744e+15)
 			v48 := v26 - v47
 			v49 := v48 + 6.755399441055744e+15
-			v50 := math.Float64bits(v47) << 52
-			v51 := 0x3ff0000000000000 + v50
-			v52 := float64(v40 * math.Float64frombits(v51))
-			v53 := math.Float64bits(v49) << 52
+			v50 := math.Abs(v46)
+			v51 := 1080.0 < v50
+			v52 := lane.Select(v51, 0x0, math.Float64bits(v40))
+			v53 := math.Float64bits(v47) << 52
 			v54 := 0x3ff0000000000000 + v53
-			v55 := float64(v52 * math.Float64frombits(v54))
-			v56 := math.Abs(v46)
-			v57 := 1100.0 < v56
-			v58 := 0.0 < v46
-			v59 := lane.Select(v58, 0x7ff0000000000000, 0)
-			v60 := lane.Select(v57, v59, math.Float64bits(v55))
-			v45 = math.Float64frombits(v60)
+			v55 := float64(math.Float64frombits(v52) * math.Float64frombits(v54))
+			v56 := math.Float64bits(v49) << 52
+			v57 := 0x3ff0000000000000 + v56
+			v58 := float64(v55 * math.Float64frombits(v57))
+			v59 := 0.0 < v46
+			v60 := lane.Select(v59, 0x7ff0000000000000, 0)
+			v61 := lane.Select(v51, v60, math.Float64bits(v58))
+			v45 = math.Float64frombits(v61)
 		}
-		v61 := float64(v45 * 0.5)
-		v62 := float64(v61 * v45)
-		v24 = v62
+		v62 := float64(v45 * 0.5)
+		v63 := float64(v62 * v45)
+		v24 = v63
 	}
 	return v24
 }
@@ -1001,135 +1005,136 @@ func Pow(x, y float64) float64 {
 		v80 := math.FMA(v79, 0.5, 6.755399441055744e+15)
 		v81 := v57 - v80
 		v82 := v81 + 6.755399441055744e+15
-		v83 := math.Float64bits(v80) << 52
-		v84 := 0x3ff0000000000000 + v83
-		v85 := float64(v72 * math.Float64frombits(v84))
-		v86 := math.Float64bits(v82) << 52
+		v83 := math.Abs(v79)
+		v84 := 1080.0 < v83
+		v85 := lane.Select(v84, 0x0, math.Float64bits(v72))
+		v86 := math.Float64bits(v80) << 52
 		v87 := 0x3ff0000000000000 + v86
-		v88 := float64(v85 * math.Float64frombits(v87))
-		v89 := math.Abs(v79)
-		v90 := 1100.0 < v89
-		v91 := 0.0 < v79
-		v92 := lane.Select(v91, 0x7ff0000000000000, 0)
-		v93 := lane.Select(v90, v92, math.Float64bits(v88))
-		v78 = math.Float64frombits(v93)
+		v88 := float64(math.Float64frombits(v85) * math.Float64frombits(v87))
+		v89 := math.Float64bits(v82) << 52
+		v90 := 0x3ff0000000000000 + v89
+		v91 := float64(v88 * math.Float64frombits(v90))
+		v92 := 0.0 < v79
+		v93 := lane.Select(v92, 0x7ff0000000000000, 0)
+		v94 := lane.Select(v84, v93, math.Float64bits(v91))
+		v78 = math.Float64frombits(v94)
 	}
-	v94 := x <= 0.0
-	v95 := x == 1.0
-	v96 := v94 || v95
-	v97 := v78
-	if v96 {
-		v98 := math.RoundToEven(y)
-		v99 := v98 == y
-		v100 := float64(y * 0.5)
-		v101 := math.RoundToEven(v100)
-		v102 := v101 != v100
-		v103 := v99 && v102
-		v104 := math.Abs(x)
-		v105 := v104 == 1.0
-		v106 := lane.Select(v105, 0x3ff0000000000000, math.Float64bits(v78))
-		v107 := math.Float64bits(x) & 0x8000000000000000
-		v108 := lane.Select(v103, v107, 0)
-		v109 := v106 | v108
-		v110 := math.RoundToEven(y)
-		v111 := v110 != y
-		v112 := x < 0.0
-		v113 := v111 && v112
-		v114 := math.Float64frombits(0xfff0000000000000) < x
-		v115 := v113 && v114
-		v116 := lane.Select(v115, math.MaxUint64, v109)
-		v97 = math.Float64frombits(v116)
+	v95 := x <= 0.0
+	v96 := x == 1.0
+	v97 := v95 || v96
+	v98 := v78
+	if v97 {
+		v99 := math.RoundToEven(y)
+		v100 := v99 == y
+		v101 := float64(y * 0.5)
+		v102 := math.RoundToEven(v101)
+		v103 := v102 != v101
+		v104 := v100 && v103
+		v105 := math.Abs(x)
+		v106 := v105 == 1.0
+		v107 := lane.Select(v106, 0x3ff0000000000000, math.Float64bits(v78))
+		v108 := math.Float64bits(x) & 0x8000000000000000
+		v109 := lane.Select(v104, v108, 0)
+		v110 := v107 | v109
+		v111 := math.RoundToEven(y)
+		v112 := v111 != y
+		v113 := x < 0.0
+		v114 := v112 && v113
+		v115 := math.Float64frombits(0xfff0000000000000) < x
+		v116 := v114 && v115
+		v117 := lane.Select(v116, math.MaxUint64, v110)
+		v98 = math.Float64frombits(v117)
 	}
-	v117 := y == 0.5
-	v118 := v97
-	if v117 {
-		v119 := x == math.Float64frombits(0xfff0000000000000)
-		v120 := math.Sqrt(x)
-		v121 := v120 + 0.0
-		v122 := lane.Select(v119, 0x7ff0000000000000, math.Float64bits(v121))
-		v118 = math.Float64frombits(v122)
+	v118 := y == 0.5
+	v119 := v98
+	if v118 {
+		v120 := x == math.Float64frombits(0xfff0000000000000)
+		v121 := math.Sqrt(x)
+		v122 := v121 + 0.0
+		v123 := lane.Select(v120, 0x7ff0000000000000, math.Float64bits(v122))
+		v119 = math.Float64frombits(v123)
 	}
-	v123 := math.RoundToEven(y)
-	v124 := v123 == y
-	v125 := math.Abs(y)
-	v126 := v125 < 64.0
-	v127 := v124 && v126
-	v128 := v118
-	if v127 {
-		v129 := math.Abs(y)
-		v130 := v129 + 6.755399441055744e+15
-		v131 := math.Float64bits(v130) << 63
-		v132 := int64(v131) < 0
-		v133 := lane.Select(v132, math.Float64bits(x), 0x3ff0000000000000)
-		v134 := float64(x * x)
-		v135 := math.Float64bits(v130) << 62
-		v136 := int64(v135) < 0
-		v137 := float64(math.Float64frombits(v133) * v134)
-		v138 := lane.Select(v136, math.Float64bits(v137), v133)
-		v139 := float64(v134 * v134)
-		v140 := math.Float64bits(v130) << 61
-		v141 := int64(v140) < 0
-		v142 := float64(math.Float64frombits(v138) * v139)
-		v143 := lane.Select(v141, math.Float64bits(v142), v138)
-		v144 := float64(v139 * v139)
-		v145 := math.Float64bits(v130) << 60
-		v146 := int64(v145) < 0
-		v147 := float64(math.Float64frombits(v143) * v144)
-		v148 := lane.Select(v146, math.Float64bits(v147), v143)
-		v149 := float64(v144 * v144)
-		v150 := math.Float64bits(v130) << 59
-		v151 := int64(v150) < 0
-		v152 := float64(math.Float64frombits(v148) * v149)
-		v153 := lane.Select(v151, math.Float64bits(v152), v148)
-		v154 := float64(v149 * v149)
-		v155 := math.Float64bits(v130) << 58
-		v156 := int64(v155) < 0
-		v157 := float64(math.Float64frombits(v153) * v154)
-		v158 := lane.Select(v156, math.Float64bits(v157), v153)
-		v159 := y < 0.0
-		v160 := math.Float64frombits(v158)
-		if v159 {
-			v161 := math.Abs(math.Float64frombits(v158))
-			v162 := v161 == math.Float64frombits(0x7ff0000000000000)
-			v163 := float64(1.0 / math.Float64frombits(v158))
-			v164 := v163
-			if v162 {
-				v165 := float64(1.0 / x)
-				v166 := math.Float64bits(v130) << 63
-				v167 := int64(v166) < 0
-				v168 := lane.Select(v167, math.Float64bits(v165), 0x3ff0000000000000)
-				v169 := float64(v165 * v165)
-				v170 := math.Float64bits(v130) << 62
-				v171 := int64(v170) < 0
-				v172 := float64(math.Float64frombits(v168) * v169)
-				v173 := lane.Select(v171, math.Float64bits(v172), v168)
-				v174 := float64(v169 * v169)
-				v175 := math.Float64bits(v130) << 61
-				v176 := int64(v175) < 0
-				v177 := float64(math.Float64frombits(v173) * v174)
-				v178 := lane.Select(v176, math.Float64bits(v177), v173)
-				v179 := float64(v174 * v174)
-				v180 := math.Float64bits(v130) << 60
-				v181 := int64(v180) < 0
-				v182 := float64(math.Float64frombits(v178) * v179)
-				v183 := lane.Select(v181, math.Float64bits(v182), v178)
-				v184 := float64(v179 * v179)
-				v185 := math.Float64bits(v130) << 59
-				v186 := int64(v185) < 0
-				v187 := float64(math.Float64frombits(v183) * v184)
-				v188 := lane.Select(v186, math.Float64bits(v187), v183)
-				v189 := float64(v184 * v184)
-				v190 := math.Float64bits(v130) << 58
-				v191 := int64(v190) < 0
-				v192 := float64(math.Float64frombits(v188) * v189)
-				v193 := lane.Select(v191, math.Float64bits(v192), v188)
-				v164 = math.Float64frombits(v193)
+	v124 := math.RoundToEven(y)
+	v125 := v124 == y
+	v126 := math.Abs(y)
+	v127 := v126 < 64.0
+	v128 := v125 && v127
+	v129 := v119
+	if v128 {
+		v130 := math.Abs(y)
+		v131 := v130 + 6.755399441055744e+15
+		v132 := math.Float64bits(v131) << 63
+		v133 := int64(v132) < 0
+		v134 := lane.Select(v133, math.Float64bits(x), 0x3ff0000000000000)
+		v135 := float64(x * x)
+		v136 := math.Float64bits(v131) << 62
+		v137 := int64(v136) < 0
+		v138 := float64(math.Float64frombits(v134) * v135)
+		v139 := lane.Select(v137, math.Float64bits(v138), v134)
+		v140 := float64(v135 * v135)
+		v141 := math.Float64bits(v131) << 61
+		v142 := int64(v141) < 0
+		v143 := float64(math.Float64frombits(v139) * v140)
+		v144 := lane.Select(v142, math.Float64bits(v143), v139)
+		v145 := float64(v140 * v140)
+		v146 := math.Float64bits(v131) << 60
+		v147 := int64(v146) < 0
+		v148 := float64(math.Float64frombits(v144) * v145)
+		v149 := lane.Select(v147, math.Float64bits(v148), v144)
+		v150 := float64(v145 * v145)
+		v151 := math.Float64bits(v131) << 59
+		v152 := int64(v151) < 0
+		v153 := float64(math.Float64frombits(v149) * v150)
+		v154 := lane.Select(v152, math.Float64bits(v153), v149)
+		v155 := float64(v150 * v150)
+		v156 := math.Float64bits(v131) << 58
+		v157 := int64(v156) < 0
+		v158 := float64(math.Float64frombits(v154) * v155)
+		v159 := lane.Select(v157, math.Float64bits(v158), v154)
+		v160 := y < 0.0
+		v161 := math.Float64frombits(v159)
+		if v160 {
+			v162 := math.Abs(math.Float64frombits(v159))
+			v163 := v162 == math.Float64frombits(0x7ff0000000000000)
+			v164 := float64(1.0 / math.Float64frombits(v159))
+			v165 := v164
+			if v163 {
+				v166 := float64(1.0 / x)
+				v167 := math.Float64bits(v131) << 63
+				v168 := int64(v167) < 0
+				v169 := lane.Select(v168, math.Float64bits(v166), 0x3ff0000000000000)
+				v170 := float64(v166 * v166)
+				v171 := math.Float64bits(v131) << 62
+				v172 := int64(v171) < 0
+				v173 := float64(math.Float64frombits(v169) * v170)
+				v174 := lane.Select(v172, math.Float64bits(v173), v169)
+				v175 := float64(v170 * v170)
+				v176 := math.Float64bits(v131) << 61
+				v177 := int64(v176) < 0
+				v178 := float64(math.Float64frombits(v174) * v175)
+				v179 := lane.Select(v177, math.Float64bits(v178), v174)
+				v180 := float64(v175 * v175)
+				v181 := math.Float64bits(v131) << 60
+				v182 := int64(v181) < 0
+				v183 := float64(math.Float64frombits(v179) * v180)
+				v184 := lane.Select(v182, math.Float64bits(v183), v179)
+				v185 := float64(v180 * v180)
+				v186 := math.Float64bits(v131) << 59
+				v187 := int64(v186) < 0
+				v188 := float64(math.Float64frombits(v184) * v185)
+				v189 := lane.Select(v187, math.Float64bits(v188), v184)
+				v190 := float64(v185 * v185)
+				v191 := math.Float64bits(v131) << 58
+				v192 := int64(v191) < 0
+				v193 := float64(math.Float64frombits(v189) * v190)
+				v194 := lane.Select(v192, math.Float64bits(v193), v189)
+				v165 = math.Float64frombits(v194)
 			}
-			v160 = v164
+			v161 = v165
 		}
-		v128 = v160
+		v129 = v161
 	}
-	return v128
+	return v129
 }
 
 // Log1pMinus returns log(1+x) - x for a finite x, without cancellation near 0.

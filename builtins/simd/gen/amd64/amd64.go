@@ -49,17 +49,15 @@ func Assembly(kernels []*vector.Kernel, isa vector.ISA, constraint string) ([]by
 type routine struct {
 	*build.Context
 	vector.ISA
-	kernel   *vector.Kernel
-	data     *data
-	pointers map[string]reg.Register
-	index    reg.Register
-	scratch  reg.Register // an aligned vector on the stack
-	list     slotList
-	labels   int
+	kernel    *vector.Kernel
+	data      *data
+	pointers  map[string]reg.Register
+	index     reg.Register
+	scratch   reg.Register // an aligned vector on the stack
+	rowMask   reg.Register // of the one LookupLowBits that a kernel may have
+	lastMarks reg.GPVirtual
+	labels    int
 }
-
-// A slotList holds what listSlots needs. First is the next slot, in each of four uint16.
-type slotList struct{ count, lanes, first reg.Register }
 
 func (r *routine) emit() error {
 	every := 1<<len(r.kernel.Inputs) - 1
@@ -71,11 +69,8 @@ func (r *routine) emit() error {
 	}
 	for _, varying := range variants {
 		r.Label(fmt.Sprint("varying", varying))
-		if !r.bestLoop(varying) {
+		if !r.loops(varying) {
 			return fmt.Errorf("%s needs too many registers", r.kernel.Name)
-		}
-		if r.kernel.Flag != nil {
-			r.Store(r.list.count, r.ReturnIndex(0))
 		}
 		r.VZEROUPPER()
 		r.RET()
@@ -95,37 +90,63 @@ func newRoutine(ctx *build.Context, k *vector.Kernel, isa vector.ISA, shared *da
 			r.pointers[p.Name] = r.Load(r.Param(p.Name), r.GP64())
 		}
 	}
-	r.index = r.zero()
-	if slices.ContainsFunc(vector.Reachable(k.Results()), func(v vector.Value) bool { return v.Op == vector.OpLookup }) {
-		r.scratch = r.GP64()
-		r.LEAQ(r.AllocLocal(2*r.bytes()).Offset(r.bytes()-1), r.scratch)
-		r.ANDQ(operand.I8(-r.bytes()), r.scratch)
+	for _, v := range vector.Reachable(k.Results()) {
+		switch {
+		case v.Op != vector.OpLookup:
+		case len(v.Args) == 2:
+			r.rowMask = r.GP64()
+			if mask := v.Args[1]; mask.Op == vector.OpConst {
+				r.MOVQ(operand.U32(mask.Bits), r.rowMask)
+			} else {
+				r.MOVQ(r.address(mask.Name), r.rowMask)
+			}
+		case r.scratch == nil:
+			r.scratch = r.GP64()
+			r.LEAQ(r.AllocLocal(2*r.bytes()).Offset(r.bytes()-1), r.scratch)
+			r.ANDQ(operand.I8(-r.bytes()), r.scratch)
+		}
 	}
-	if k.Flag != nil {
-		r.list = slotList{count: r.zero(), lanes: r.GP64(), first: r.zero()}
-		r.LEAQ(r.data.find(laneLists()), r.list.lanes)
+	if k.Flag != nil && !r.wide() {
+		r.lastMarks = r.zero()
 	}
 	return r
 }
 
 func (r *routine) bytes() int { return 8 * r.Lanes }
 
-func (r *routine) zero() reg.Register {
+func (r *routine) zero() reg.GPVirtual {
 	z := r.GP64()
 	r.XORL(z.As32(), z.As32())
 	return z
 }
 
-// bestLoop rehearses ever more modest loops, and emits the first that fits.
-func (r *routine) bestLoop(varying int) bool {
+// loops emits the work for one choice of varying inputs, and reports whether it could.
+func (r *routine) loops(varying int) bool {
 	var plans []plan
-	for copies := vector.Group / r.Lanes; copies > 0; copies /= 2 {
-		plans = append(plans, plan{copies: copies, abreast: copies}, plan{copies: copies, abreast: copies, spill: true})
+	state := r.kernel.State
+	if state == nil {
+		for copies := vector.Group / r.Lanes; copies > 0; copies /= 2 {
+			p := plan{copies: copies, abreast: copies, stride: copies}
+			plans = append(plans, p)
+			p.spill = true
+			plans = append(plans, p)
+		}
+		return r.firstToFit(varying, plans)
 	}
-	if s := r.kernel.State; s != nil {
-		// State takes half the registers, and the processor overlaps such short formulas by itself.
-		plans = []plan{{copies: s.Lanes / r.Lanes, abreast: 1}}
+	// State may take half the registers; if there is more, its lanes are served in
+	// several passes. The processor overlaps such short formulas by itself.
+	stride := vector.Group / r.Lanes
+	copies := min(stride, len(r.registers())/2/len(state.Old))
+	for first := 0; first < stride; first += copies {
+		if !r.firstToFit(varying, []plan{{copies: copies, abreast: 1, first: first, stride: stride}}) {
+			return false
+		}
 	}
+	return true
+}
+
+// firstToFit rehearses ever more modest loops, and emits the first that fits.
+func (r *routine) firstToFit(varying int, plans []plan) bool {
 	for _, p := range plans {
 		for p.resident = len(r.registers()) - 4; p.resident >= 0; p.resident-- {
 			if newRoutine(build.NewContext(), r.kernel, r.ISA, &data{}).loop(varying, p) {
@@ -140,6 +161,7 @@ func (r *routine) bestLoop(varying int) bool {
 func (r *routine) loop(varying int, p plan) bool {
 	l := &loop{routine: r, plan: p, places: map[vector.Value][]*place{}, literals: map[[4]uint64]*place{}}
 	r.Commentf("%d vectors at a time", p.copies)
+	r.index = r.zero()
 	l.build(varying)
 	l.emit()
 	return !l.failed
@@ -168,21 +190,8 @@ func (r *routine) address(param string) operand.Mem {
 	return resolved.Addr
 }
 
-func (r *routine) element(slice string, copy int) operand.Mem {
-	return operand.Mem{Base: r.pointers[slice], Index: r.index, Scale: 8, Disp: r.bytes() * copy}
-}
-
-// laneLists returns, for each mask of four lanes, the lanes that it holds, packed as uint16.
-func laneLists() []uint64 {
-	lists := make([]uint64, 16)
-	for mask := range lists {
-		for lane := 3; lane >= 0; lane-- {
-			if mask>>lane&1 == 1 {
-				lists[mask] = lists[mask]<<16 | uint64(lane)
-			}
-		}
-	}
-	return lists
+func (l *loop) element(slice string, copy int) operand.Mem {
+	return operand.Mem{Base: l.pointers[slice], Index: l.index, Scale: 8, Disp: l.bytes() * (l.first + copy)}
 }
 
 const dataName = "constants"

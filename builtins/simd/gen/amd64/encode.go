@@ -178,7 +178,7 @@ func (l *loop) encode(v vector.Value, in *instruction) {
 	case vector.OpSelect:
 		l.blend(in)
 	case vector.OpLookup:
-		l.lookup(v.Table, in)
+		l.lookup(v, in)
 	default:
 		compare := func(predicate operand.U8) mnemonic {
 			return func(ops ...operand.Op) { l.VCMPPD(predicate, ops[0], ops[1], ops[2]) }
@@ -250,8 +250,12 @@ func (l *loop) jumpIfNone(in *instruction, label string) {
 }
 
 // lookup passes the indices through memory to plain loads, which beat gathers.
-func (l *loop) lookup(table *vector.Table, in *instruction) {
-	l.VMOVUPD(l.inRegister(in, 0), operand.Mem{Base: l.scratch})
+func (l *loop) lookup(v vector.Value, in *instruction) {
+	table, indices := v.Table, in.args[0].memory
+	if len(v.Args) == 1 {
+		indices = operand.Mem{Base: l.scratch}
+		l.VMOVUPD(l.inRegister(in, 0), indices)
+	}
 	base := l.pointers[table.Name]
 	if table.Rows != nil {
 		base = l.GP64()
@@ -262,8 +266,12 @@ func (l *loop) lookup(table *vector.Table, in *instruction) {
 	even, odd := in.dst[1], l.temporary()
 	for lane := range l.Lanes {
 		index, to := l.GP64(), []*place{even, odd}[lane%2].register
-		l.MOVL(operand.Mem{Base: l.scratch, Disp: 8 * lane}, index.As32())
-		l.ADDQ(index, index)
+		l.MOVL(indices.Offset(8*lane), index.As32())
+		if len(v.Args) == 1 {
+			l.ADDQ(index, index)
+		} else {
+			l.ANDQ(l.rowMask, index)
+		}
 		switch row := (operand.Mem{Base: base, Index: index, Scale: 8}); {
 		case lane < 2:
 			l.VMOVUPD(row, to.(reg.Vec).AsX())
@@ -278,29 +286,21 @@ func (l *loop) lookup(table *vector.Table, in *instruction) {
 	l.release([]*place{odd})
 }
 
-// listSlots appends the slots where a mask holds, without a branch: for every
-// four lanes it writes four, and then counts only those that belong.
-func (l *loop) listSlots(in *instruction) {
-	bits := l.GP64()
-	if !l.wide() {
-		l.VMOVMSKPD(in.args[0].register, bits.As32())
-		l.listFour(bits)
+// mark writes a mask as one bit for each element.
+func (l *loop) mark(mask reg.Physical, copy int) {
+	offset := l.GP64()
+	l.MOVQ(l.index, offset)
+	l.SHRQ(operand.U8(3), offset)
+	to := operand.Mem{Base: l.pointers["marks"], Index: offset, Scale: 1, Disp: (l.first + copy) * l.Lanes / 8}
+	if l.wide() {
+		l.KMOVB(mask, to)
 		return
 	}
-	l.KMOVB(in.args[0].register, bits.As32())
-	l.ANDL(operand.U8(15), bits.As32())
-	l.listFour(bits)
-	l.KMOVB(in.args[0].register, bits.As32())
-	l.SHRL(operand.U8(4), bits.As32())
-	l.listFour(bits)
-}
-
-func (l *loop) listFour(bits reg.Register) {
-	four := l.GP64()
-	l.MOVQ(operand.Mem{Base: l.list.lanes, Index: bits, Scale: 8}, four)
-	l.ADDQ(l.list.first, four)
-	l.MOVQ(four, operand.Mem{Base: l.pointers["slots"], Index: l.list.count, Scale: 2})
-	l.POPCNTQ(bits, bits)
-	l.ADDQ(bits, l.list.count)
-	l.ADDQ(l.data.find([]uint64{0x0004_0004_0004_0004}), l.list.first)
+	// Four bits are half a byte, so each byte is written twice, and is right the second time.
+	bits := l.GP32()
+	l.VMOVMSKPD(mask, bits)
+	l.SHLL(operand.U8(4), bits)
+	l.SHRL(operand.U8(4), l.lastMarks.As32())
+	l.ORL(bits, l.lastMarks.As32())
+	l.MOVB(l.lastMarks.As8(), to)
 }

@@ -29,10 +29,11 @@ type instruction struct {
 
 // A plan says how a loop spends its registers.
 type plan struct {
-	copies   int  // vectors in one turn of the loop
-	abreast  int  // of which so many are interleaved
-	resident int  // constants kept in registers
-	spill    bool // whether hoisted values go to the stack
+	copies        int  // vectors in one turn of the loop
+	abreast       int  // of which so many are interleaved
+	first, stride int  // which vector the first copy is, out of how many a turn moves on
+	resident      int  // constants kept in registers
+	spill         bool // whether hoisted values go to the stack
 }
 
 // A loop is the code of a kernel for one choice of which inputs are constant.
@@ -142,7 +143,7 @@ func (l *loop) lowerValue(v vector.Value, copy int, loaded map[*place]*place) {
 	dst := []*place{l.define(v, copy)}
 	switch {
 	case v.Op == vector.OpLookup:
-		dst = append(dst, &place{})
+		dst, args = append(dst, &place{}), args[:1]
 	case v.Op == vector.OpPoison && l.wide():
 		args = slices.Insert(args, 1, l.place(vector.Word(math.MaxUint64), copy))
 	case v.Op == vector.OpRotateBytes && !l.wide():
@@ -233,7 +234,7 @@ func (l *loop) build(varying int) {
 	eachWord := func(visit func(word, copy int, home operand.Mem)) {
 		for word := 0; k.State != nil && word < len(k.State.Old); word++ {
 			for copy := range copies {
-				visit(word, copy, operand.Mem{Base: l.pointers["state"], Disp: 8*word*k.State.Lanes + l.bytes()*copy})
+				visit(word, copy, operand.Mem{Base: l.pointers["state"], Disp: 8*word*vector.Group + l.bytes()*(l.first+copy)})
 			}
 		}
 	}
@@ -258,12 +259,12 @@ func (l *loop) build(varying int) {
 				l.store(l.place(out.Value, copy), l.element(out.Name, copy))
 			}
 			if k.Flag != nil {
-				l.add(nil, []*place{l.place(k.Flag, copy)}, l.listSlots)
+				l.add(nil, []*place{l.place(k.Flag, copy)}, func(in *instruction) { l.mark(in.args[0].register, copy) })
 			}
 		}
 	}
 	l.do(func() {
-		l.ADDQ(operand.U8(l.Lanes*l.copies), l.index)
+		l.ADDQ(operand.U8(l.Lanes*l.stride), l.index)
 		l.CMPQ(l.index, l.address("n"))
 		l.JLT(operand.LabelRef(top))
 	})
@@ -282,7 +283,7 @@ func (l *loop) loadInputs(fixed map[vector.Value]bool, copies []int) {
 			continue
 		}
 		for _, copy := range copies {
-			loaded := &place{}
+			loaded := &place{memory: l.places[in][copy].memory}
 			l.add([]*place{loaded}, []*place{l.places[in][copy]}, l.move)
 			l.places[in][copy] = loaded
 		}

@@ -54,8 +54,10 @@ func scale(x, shifted, extreme value) value {
 	n := shifted.Sub(shifter)
 	part := n.MulAdd(half, shifter)
 	rest := shifted.Sub(part).Add(shifter)
-	inTwoSteps := x.Mul(scaleNormal(one, part)).Mul(scaleNormal(one, rest))
-	return rarely(extreme, choose(n.Abs().Greater(num(1100)), keep(n.Greater(zero), infinity), inTwoSteps), usual)
+	// Multiplying 0 where the result is a limit avoids underflow, which is slow.
+	beyond := n.Abs().Greater(num(1080))
+	inTwoSteps := choose(beyond, zero, x).Mul(scaleNormal(one, part)).Mul(scaleNormal(one, rest))
+	return rarely(extreme, choose(beyond, keep(n.Greater(zero), infinity), inTwoSteps), usual)
 }
 
 func exp(x value) value {

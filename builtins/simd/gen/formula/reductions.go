@@ -9,7 +9,7 @@ import (
 // Reductions returns the loops behind the sums, each over sixteen running lanes.
 func Reductions() []*kernel {
 	carry := func(k *kernel, words int) []value {
-		return k.Carry(vector.State{Type: fmt.Sprintf("[%d]totals", words), Lanes: vector.Group}, words)
+		return k.Carry(vector.State{Type: fmt.Sprintf("[%d]totals", words)}, words)
 	}
 	centred := func(k *kernel, name string) value {
 		return k.Input(name).Sub(k.Number(name + "Shift")).Mul(k.Number(name + "Scale"))

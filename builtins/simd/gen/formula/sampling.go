@@ -5,7 +5,7 @@ import "montecalc/builtins/simd/gen/vector"
 // Sampling returns the kernels beneath package random.
 func Sampling() []*kernel {
 	return append([]*kernel{
-		unitUniforms(), uniforms(), alias(),
+		words(), unitUniforms(), uniforms(), alias(),
 		ziggurat("Ziggurat", false),
 		ziggurat("SymmetricZiggurat", true),
 		proposeGamma(), gammaFromParts(), betaFromParts(),
@@ -15,7 +15,7 @@ func Sampling() []*kernel {
 // randomWord steps the kernel's generator, Doty-Humphrey's SFC64. It takes fewer
 // vector operations than xoshiro256+, and its low bits are as good as its high.
 func randomWord(k *kernel) value {
-	s := k.Carry(vector.State{Type: "Generator", Words: true, Lanes: 8}, 4)
+	s := k.Carry(vector.State{Type: "Generator", Words: true}, 4)
 	a, b, c, counter := s[0], s[1], s[2], s[3]
 	out := a.AddWord(counter).AddWord(b)
 	k.State.New = []value{
@@ -33,6 +33,13 @@ func unit(bits value) value { return bits.ShiftRight(12).Or(one).Sub(num(1 - 0x1
 // signedUnit turns the top 51 bits into an odd multiple of 2^-51 in (-1, 1).
 func signedUnit(bits value) value { return bits.ShiftRight(12).Or(num(2 + 0x1p-51)).Sub(num(3)) }
 
+// Words are drawn in a pass of their own, since lookups that wait on the generator stall.
+func words() *kernel {
+	k := &kernel{Name: "Words", Doc: "fills dst with random bits."}
+	k.Output("dst", randomWord(k))
+	return k
+}
+
 func unitUniforms() *kernel {
 	k := &kernel{Name: "UnitUniforms", Doc: "fills dst with draws from (0, 1): odd multiples of 2^-53."}
 	k.Output("dst", unit(randomWord(k)))
@@ -47,14 +54,14 @@ func uniforms() *kernel {
 }
 
 func alias() *kernel {
-	k := &kernel{Name: "Alias", Doc: `draws from an alias table of the given size, which must be len(cells).
-A uniform t in (0, size) picks cell i = floor(t), and gives first+i if t is
-below the cell's first number, and otherwise its second.`}
-	size, first := k.Number("size"), k.Number("first")
-	t := unit(randomWord(k)).Mul(size)
-	own := t.Floor()
-	cut, other := k.Table("cells").Lookup(own.Add(shifter))
-	k.Output("dst", choose(t.Less(cut), own.Add(first), other))
+	k := &kernel{Name: "Alias", Doc: `turns random words into draws from an alias table, whose length is a
+power of two; the bits of mask must be twice its last index. A word picks cell
+i = (word&mask)/2, which gives first+i if the high bits, as a uniform, are below
+the cell's first number, and otherwise gives its second.`}
+	bits, mask, first := k.Input("words"), k.Number("mask"), k.Number("first")
+	share, other := k.Table("cells").LookupLowBits(bits, mask)
+	own := bits.And(mask).Or(num(0x1p51)).Sub(num(0x1p51)).Add(first)
+	k.Output("dst", choose(unit(bits).Less(share), own, other))
 	return k
 }
 
@@ -66,16 +73,15 @@ func ziggurat(name string, symmetric bool) *kernel {
 	if symmetric {
 		interval, position = "(-1, 1)", signedUnit
 	}
-	k := &kernel{Name: name, Doc: `draws a word for each slot, and leaves its bits in words. The low
-bits pick one of the Layers, a width and a core, and the high bits a uniform u in
+	k := &kernel{Name: name, Doc: `turns random words into points of a ziggurat. A word picks layer
+word/2 mod Layers, a width and a core, and its high bits give a uniform u in
 ` + interval + `. It sets dst to location + scale*(u*width), and flags the slots where
 |u| is not below the core, which the caller must finish.`}
 	location, scale := k.Number("location"), k.Number("scale")
-	bits := randomWord(k)
-	width, core := k.Table("layers").Lookup(bits.And(word(layers - 1)))
+	bits := k.Input("words")
+	width, core := k.Table("layers").LookupLowBits(bits, word(2*(layers-1)))
 	u := position(bits)
 	k.Output("dst", u.Mul(width).MulAdd(scale, location))
-	k.Output("words", bits)
 	if symmetric {
 		u = u.Abs()
 	}

@@ -139,5 +139,9 @@ func (b *body) branch(step vector.Step) {
 
 func (b *body) row(lookup vector.Value) string {
 	b.useTable(lookup.Table)
-	return fmt.Sprintf("%s[uint32(%s)]", lookup.Table.Name, b.read(lookup.Args[0], 'w'))
+	index := "uint32(" + b.read(lookup.Args[0], 'w') + ")"
+	if len(lookup.Args) == 2 {
+		index = "(" + b.read(lookup.Args[0], 'w') + " & " + b.read(lookup.Args[1], 'w') + ")/2"
+	}
+	return lookup.Table.Name + "[" + index + "]"
 }

@@ -103,7 +103,7 @@ func Kernels(kernels []*vector.Kernel) ([]byte, error) {
 		f.callAssembly(k)
 		f.loop(k)
 		if k.Flag != nil {
-			f.line("return flagged")
+			f.line("return marked.list(slots, n)")
 		}
 		f.line("}")
 	}
@@ -124,7 +124,7 @@ func signature(k *vector.Kernel) string {
 	add("[]float64", k.Slices()[:len(k.Outputs)]...)
 	if k.Flag != nil {
 		add("[]uint16", "slots")
-		result = " (flagged int)"
+		result = " int"
 	}
 	if k.State != nil {
 		add("*"+k.State.Type, "state")
@@ -143,7 +143,7 @@ func (f *file) checkLengths(k *vector.Kernel) {
 	f.line("i, n := 0, len(%s)", names[0])
 	if !k.Broadcast {
 		if k.Flag != nil {
-			names = append(names, "slots")
+			f.line("var marked marks\nmarked.checkRoom(n)")
 		}
 		for _, name := range names[1:] {
 			f.line("%s = %[1]s[:n]", name)
@@ -165,13 +165,9 @@ func (f *file) callAssembly(k *vector.Kernel) {
 	for _, p := range params {
 		args = append(args, p.Argument)
 	}
-	result := ""
-	if k.Flag != nil {
-		result = "flagged = "
-	}
 	f.line("if path != portable && n >= %d {\ni = n &^ %d\nswitch path {", vector.Group, vector.Group-1)
 	for _, isa := range vector.ISAs {
-		f.line("case %s:\n%s%s(%s)", strings.ToLower(isa.Name), result, k.Symbol(isa), strings.Join(args, ", "))
+		f.line("case %s:\n%s(%s)", strings.ToLower(isa.Name), k.Symbol(isa), strings.Join(args, ", "))
 	}
 	f.line("}\n}")
 }
@@ -205,7 +201,7 @@ func (f *file) loop(k *vector.Kernel) {
 	} else if state.Words {
 		kind = 'w'
 	}
-	word := func(i int) string { return fmt.Sprintf("state[%d][i&%d]", i, state.Lanes-1) }
+	word := func(i int) string { return fmt.Sprintf("state[%d][i&%d]", i, vector.Group-1) }
 	for i, old := range state.Old {
 		b.define(old, kind, word(i))
 	}
@@ -217,6 +213,6 @@ func (f *file) loop(k *vector.Kernel) {
 		f.line("%s[i] = %s", out.Name, b.read(out.Value, 'f'))
 	}
 	if k.Flag != nil {
-		f.line("slots[flagged] = uint16(i)\nflagged += int(lane.Select(%s, 1, 0))", b.read(k.Flag, 'm'))
+		f.line("marked[i>>6] |= lane.Select(%s, 1, 0) << (i & 63)", b.read(k.Flag, 'm'))
 	}
 }

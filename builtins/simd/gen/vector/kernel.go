@@ -44,12 +44,11 @@ type Output struct {
 	Value Value
 }
 
-// State is carried from element i to element i+Lanes, and from call to call, in
+// State is carried from element i to element i+Group, and from call to call, in
 // an array indexed by word and then by lane.
 type State struct {
 	Type  string // the array's Go type
 	Words bool   // whether it holds uint64, not float64
-	Lanes int
 	// New[i] replaces Old[i], which no later operation may read.
 	Old, New []Value
 }
@@ -193,9 +192,8 @@ func (k *Kernel) Routine() (params []Param, signature string) {
 	for _, name := range k.Slices() {
 		params = append(params, Param{name, "*float64", "&" + name + "[0]"})
 	}
-	result := ""
 	if k.Flag != nil {
-		params, result = append(params, Param{"slots", "*uint16", "&slots[0]"}), " int"
+		params = append(params, Param{"marks", "*uint64", "&marked[0]"})
 	}
 	if k.State != nil {
 		params = append(params, Param{"state", "unsafe.Pointer", "unsafe.Pointer(state)"})
@@ -214,5 +212,5 @@ func (k *Kernel) Routine() (params []Param, signature string) {
 	for _, p := range params {
 		list = append(list, p.Name+" "+p.Type)
 	}
-	return params, "(" + strings.Join(list, ", ") + ")" + result
+	return params, "(" + strings.Join(list, ", ") + ")"
 }

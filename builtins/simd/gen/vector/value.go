@@ -184,3 +184,12 @@ func (t *Table) Lookup(index Value) (first, second Value) {
 	first.Table = t
 	return first, node(OpSecond, first)
 }
+
+// LookupLowBits returns row (input&mask)/2, for an even mask that is a constant or
+// a number. Such a row is fetched without any vector work, and halving suits
+// addresses that scale by 8 at most.
+func (t *Table) LookupLowBits(input, mask Value) (first, second Value) {
+	first, second = t.Lookup(input)
+	first.Args = append(first.Args, mask)
+	return first, second
+}
