@@ -543,7 +543,7 @@ func And(dst, x, y []float64) {
 		v2 := y[i&yMask]
 		v3 := v1 != 0.0
 		v4 := v2 != 0.0
-		v5 := v3 && v4
+		v5 := lane.Both(v3, v4)
 		v6 := float64(v1 * v2)
 		v7 := lane.Select(v5, math.Float64bits(v6), 0)
 		dst[i] = math.Float64frombits(v7)
@@ -642,7 +642,7 @@ func Between(dst, lo, x, hi []float64) {
 		v3 := hi[i&hiMask]
 		v4 := !(v2 <= v1)
 		v5 := !(v3 <= v2)
-		v6 := v4 && v5
+		v6 := lane.Both(v4, v5)
 		v7 := lane.Unordered(v2, v2)
 		v8 := lane.Unordered(v1, v3)
 		v9 := lane.Select(v8, math.MaxUint64, 0x3ff0000000000000)

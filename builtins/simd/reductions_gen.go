@@ -22,15 +22,19 @@ func addMoments(state *[2]totals, x []float64, xShift, xScale float64) {
 		}
 	}
 	for ; i < n; i++ {
-		v1 := x[i]
-		v2 := state[0][i&15]
-		v3 := state[1][i&15]
-		v4 := v1 - xShift
-		v5 := float64(v4 * xScale)
-		v6 := v2 + v5
-		v7 := math.FMA(v5, v5, v3)
-		state[0][i&15] = v6
-		state[1][i&15] = v7
+		v1 := state[0][i&15]
+		v2 := state[1][i&15]
+		{
+			v3 := x[i]
+			v4 := v3 - xShift
+			v5 := float64(v4 * xScale)
+			v6 := v1 + v5
+			v7 := math.FMA(v5, v5, v2)
+			v1 = v6
+			v2 = v7
+		}
+		state[0][i&15] = v1
+		state[1][i&15] = v2
 	}
 }
 
@@ -48,15 +52,18 @@ func addProducts(state *[1]totals, x, y []float64, xShift, xScale, yShift, yScal
 		}
 	}
 	for ; i < n; i++ {
-		v1 := x[i]
-		v2 := y[i]
-		v3 := state[0][i&15]
-		v4 := v1 - xShift
-		v5 := float64(v4 * xScale)
-		v6 := v2 - yShift
-		v7 := float64(v6 * yScale)
-		v8 := math.FMA(v5, v7, v3)
-		state[0][i&15] = v8
+		v1 := state[0][i&15]
+		{
+			v2 := x[i]
+			v3 := y[i]
+			v4 := v2 - xShift
+			v5 := float64(v4 * xScale)
+			v6 := v3 - yShift
+			v7 := float64(v6 * yScale)
+			v8 := math.FMA(v5, v7, v1)
+			v1 = v8
+		}
+		state[0][i&15] = v1
 	}
 }
 
@@ -73,16 +80,20 @@ func raiseMaxima(state *[2]totals, x []float64, shift float64) {
 		}
 	}
 	for ; i < n; i++ {
-		v1 := x[i]
-		v2 := state[0][i&15]
-		v3 := state[1][i&15]
-		v4 := v1 - shift
-		v5 := math.Abs(v4)
-		v6 := lane.AtLeast(v5, v2)
-		v7 := lane.Unordered(v5, v5)
-		v8 := lane.Select(v7, math.MaxUint64, math.Float64bits(v3))
-		state[0][i&15] = v6
-		state[1][i&15] = math.Float64frombits(v8)
+		v1 := state[0][i&15]
+		v2 := state[1][i&15]
+		{
+			v3 := x[i]
+			v4 := v3 - shift
+			v5 := math.Abs(v4)
+			v6 := lane.AtLeast(v5, v1)
+			v7 := lane.Unordered(v5, v5)
+			v8 := lane.Select(v7, math.MaxUint64, math.Float64bits(v2))
+			v1 = v6
+			v2 = math.Float64frombits(v8)
+		}
+		state[0][i&15] = v1
+		state[1][i&15] = v2
 	}
 }
 
@@ -101,21 +112,27 @@ func countOutside(slots []uint16, state *[2]totals, x []float64, lo, hi float64)
 		}
 	}
 	for ; i < n; i++ {
-		v1 := x[i]
-		v2 := state[0][i&15]
-		v3 := state[1][i&15]
-		v4 := v1 < lo
-		v5 := lane.Select(v4, 0x3ff0000000000000, 0)
-		v6 := v2 + math.Float64frombits(v5)
-		v7 := hi < v1
-		v8 := lane.Select(v7, 0x3ff0000000000000, 0)
-		v9 := v3 + math.Float64frombits(v8)
-		v10 := lo <= v1
-		v11 := v1 <= hi
-		v12 := v10 && v11
-		state[0][i&15] = v6
-		state[1][i&15] = v9
-		marked[i>>6] |= lane.Select(v12, 1, 0) << (i & 63)
+		v1 := state[0][i&15]
+		v2 := state[1][i&15]
+		{
+			v3 := x[i]
+			v4 := v3 < lo
+			v5 := lane.Select(v4, 0x3ff0000000000000, 0)
+			v6 := v1 + math.Float64frombits(v5)
+			v7 := hi < v3
+			v8 := lane.Select(v7, 0x3ff0000000000000, 0)
+			v9 := v2 + math.Float64frombits(v8)
+			v10 := lo <= v3
+			v11 := v3 <= hi
+			v12 := lane.Both(v10, v11)
+			if v12 {
+				marked[i>>6] |= 1 << (i & 63)
+			}
+			v1 = v6
+			v2 = v9
+		}
+		state[0][i&15] = v1
+		state[1][i&15] = v2
 	}
 	return marked.list(slots, n)
 }

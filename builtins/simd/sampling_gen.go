@@ -22,25 +22,31 @@ func Words(dst []float64, state *Generator) {
 			wordsAVX2(&dst[0], unsafe.Pointer(state), i)
 		}
 	}
-	for ; i < n; i++ {
+	for end := min(i+16, n); i < end; i++ {
 		v1 := state[0][i&15]
 		v2 := state[1][i&15]
 		v3 := state[2][i&15]
 		v4 := state[3][i&15]
-		v5 := v1 + v4
-		v6 := v5 + v2
-		v7 := v2 >> 11
-		v8 := v2 ^ v7
-		v9 := v3 << 3
-		v10 := v3 + v9
-		v11 := bits.RotateLeft64(v3, 8*3)
-		v12 := v11 + v6
-		v13 := v4 + 0x1
-		state[0][i&15] = v8
-		state[1][i&15] = v10
-		state[2][i&15] = v12
-		state[3][i&15] = v13
-		dst[i] = math.Float64frombits(v6)
+		for i := i; i < n; i += 16 {
+			v5 := v1 + v4
+			v6 := v5 + v2
+			v7 := v2 >> 11
+			v8 := v2 ^ v7
+			v9 := v3 << 3
+			v10 := v3 + v9
+			v11 := bits.RotateLeft64(v3, 8*3)
+			v12 := v11 + v6
+			v13 := v4 + 0x1
+			dst[i] = math.Float64frombits(v6)
+			v1 = v8
+			v2 = v10
+			v3 = v12
+			v4 = v13
+		}
+		state[0][i&15] = v1
+		state[1][i&15] = v2
+		state[2][i&15] = v3
+		state[3][i&15] = v4
 	}
 }
 
@@ -56,28 +62,34 @@ func UnitUniforms(dst []float64, state *Generator) {
 			unitUniformsAVX2(&dst[0], unsafe.Pointer(state), i)
 		}
 	}
-	for ; i < n; i++ {
+	for end := min(i+16, n); i < end; i++ {
 		v1 := state[0][i&15]
 		v2 := state[1][i&15]
 		v3 := state[2][i&15]
 		v4 := state[3][i&15]
-		v5 := v1 + v4
-		v6 := v5 + v2
-		v7 := v2 >> 11
-		v8 := v2 ^ v7
-		v9 := v3 << 3
-		v10 := v3 + v9
-		v11 := bits.RotateLeft64(v3, 8*3)
-		v12 := v11 + v6
-		v13 := v4 + 0x1
-		v14 := v6 >> 12
-		v15 := v14 | 0x3ff0000000000000
-		v16 := math.Float64frombits(v15) - 0.9999999999999999
-		state[0][i&15] = v8
-		state[1][i&15] = v10
-		state[2][i&15] = v12
-		state[3][i&15] = v13
-		dst[i] = v16
+		for i := i; i < n; i += 16 {
+			v5 := v1 + v4
+			v6 := v5 + v2
+			v7 := v2 >> 11
+			v8 := v2 ^ v7
+			v9 := v3 << 3
+			v10 := v3 + v9
+			v11 := bits.RotateLeft64(v3, 8*3)
+			v12 := v11 + v6
+			v13 := v4 + 0x1
+			v14 := v6 >> 12
+			v15 := v14 | 0x3ff0000000000000
+			v16 := math.Float64frombits(v15) - 0.9999999999999999
+			dst[i] = v16
+			v1 = v8
+			v2 = v10
+			v3 = v12
+			v4 = v13
+		}
+		state[0][i&15] = v1
+		state[1][i&15] = v2
+		state[2][i&15] = v3
+		state[3][i&15] = v4
 	}
 }
 
@@ -93,29 +105,35 @@ func Uniforms(dst []float64, state *Generator, lo, width float64) {
 			uniformsAVX2(&dst[0], unsafe.Pointer(state), lo, width, i)
 		}
 	}
-	for ; i < n; i++ {
+	for end := min(i+16, n); i < end; i++ {
 		v1 := state[0][i&15]
 		v2 := state[1][i&15]
 		v3 := state[2][i&15]
 		v4 := state[3][i&15]
-		v5 := v1 + v4
-		v6 := v5 + v2
-		v7 := v2 >> 11
-		v8 := v2 ^ v7
-		v9 := v3 << 3
-		v10 := v3 + v9
-		v11 := bits.RotateLeft64(v3, 8*3)
-		v12 := v11 + v6
-		v13 := v4 + 0x1
-		v14 := v6 >> 12
-		v15 := v14 | 0x3ff0000000000000
-		v16 := math.Float64frombits(v15) - 0.9999999999999999
-		v17 := math.FMA(v16, width, lo)
-		state[0][i&15] = v8
-		state[1][i&15] = v10
-		state[2][i&15] = v12
-		state[3][i&15] = v13
-		dst[i] = v17
+		for i := i; i < n; i += 16 {
+			v5 := v1 + v4
+			v6 := v5 + v2
+			v7 := v2 >> 11
+			v8 := v2 ^ v7
+			v9 := v3 << 3
+			v10 := v3 + v9
+			v11 := bits.RotateLeft64(v3, 8*3)
+			v12 := v11 + v6
+			v13 := v4 + 0x1
+			v14 := v6 >> 12
+			v15 := v14 | 0x3ff0000000000000
+			v16 := math.Float64frombits(v15) - 0.9999999999999999
+			v17 := math.FMA(v16, width, lo)
+			dst[i] = v17
+			v1 = v8
+			v2 = v10
+			v3 = v12
+			v4 = v13
+		}
+		state[0][i&15] = v1
+		state[1][i&15] = v2
+		state[2][i&15] = v3
+		state[3][i&15] = v4
 	}
 }
 
@@ -181,7 +199,9 @@ func Ziggurat(dst []float64, slots []uint16, layers [][2]float64, words []float6
 		v8 := math.FMA(v7, scale, location)
 		v9 := v3 <= v6
 		dst[i] = v8
-		marked[i>>6] |= lane.Select(v9, 1, 0) << (i & 63)
+		if v9 {
+			marked[i>>6] |= 1 << (i & 63)
+		}
 	}
 	return marked.list(slots, n)
 }
@@ -216,7 +236,9 @@ func SymmetricZiggurat(dst []float64, slots []uint16, layers [][2]float64, words
 		v9 := math.Abs(v6)
 		v10 := v3 <= v9
 		dst[i] = v8
-		marked[i>>6] |= lane.Select(v10, 1, 0) << (i & 63)
+		if v10 {
+			marked[i>>6] |= 1 << (i & 63)
+		}
 	}
 	return marked.list(slots, n)
 }
@@ -282,7 +304,7 @@ func ProposeGamma(base, boost []float64, slots []uint16, shape, z, e []float64) 
 			v37 := lane.Select(v34, 0xfff0000000000000, v36)
 			v38 := 0.0 < v15
 			v39 := v15 < 1.0
-			v40 := v38 && v39
+			v40 := lane.Both(v38, v39)
 			v41 := lane.Select(v40, math.Float64bits(v33), v37)
 			v25 = math.Float64frombits(v30)
 			v26 = math.Float64frombits(v41)
@@ -317,7 +339,9 @@ func ProposeGamma(base, boost []float64, slots []uint16, shape, z, e []float64) 
 		v69 := v60 <= 0.0
 		base[i] = v64
 		boost[i] = math.Float64frombits(v68)
-		marked[i>>6] |= lane.Select(v69, 1, 0) << (i & 63)
+		if v69 {
+			marked[i>>6] |= 1 << (i & 63)
+		}
 	}
 	return marked.list(slots, n)
 }
@@ -532,11 +556,13 @@ func StartPoisson(count, term, slope []float64, slots []uint16, lambda []float64
 		}
 		v44 := lane.Select(v5, math.Float64bits(v27), 0)
 		v45 := 10.0 <= math.Float64frombits(v3)
-		v46 := v45 && v6
+		v46 := lane.Both(v45, v6)
 		count[i] = math.Float64frombits(v7)
 		term[i] = math.Float64frombits(v44)
 		slope[i] = math.Float64frombits(v3)
-		marked[i>>6] |= lane.Select(v46, 1, 0) << (i & 63)
+		if v46 {
+			marked[i>>6] |= 1 << (i & 63)
+		}
 	}
 	return marked.list(slots, n)
 }
@@ -594,7 +620,7 @@ func StartBinomial(count, term, slope, offset []float64, slots []uint16, size, p
 			v28 := lane.Select(v25, 0xfff0000000000000, v27)
 			v29 := 0.0 < v6
 			v30 := v6 < 1.0
-			v31 := v29 && v30
+			v31 := lane.Both(v29, v30)
 			v32 := lane.Select(v31, math.Float64bits(v24), v28)
 			v16 = math.Float64frombits(v21)
 			v17 = math.Float64frombits(v32)
@@ -679,12 +705,14 @@ func StartBinomial(count, term, slope, offset []float64, slots []uint16, size, p
 		}
 		v108 := lane.Select(v69, math.Float64bits(v91), 0)
 		v109 := 10.0 <= math.Float64frombits(v65)
-		v110 := v109 && v70
+		v110 := lane.Both(v109, v70)
 		count[i] = math.Float64frombits(v71)
 		term[i] = math.Float64frombits(v108)
 		slope[i] = v68
 		offset[i] = v67
-		marked[i>>6] |= lane.Select(v110, 1, 0) << (i & 63)
+		if v110 {
+			marked[i>>6] |= 1 << (i & 63)
+		}
 	}
 	return marked.list(slots, n)
 }
@@ -725,7 +753,7 @@ func SearchCounts(nextCount, nextRest, nextTerm []float64, slots []uint16, count
 		v10 := float64(v3 * v9)
 		v11 := 0.0 < v6
 		v12 := 5.421010862427522e-20 < v10
-		v13 := v11 && v12
+		v13 := lane.Both(v11, v12)
 		v14 := lane.Select(v13, 0x3ff0000000000000, 0)
 		v15 := v1 + math.Float64frombits(v14)
 		v16 := v6 - v10
@@ -735,7 +763,7 @@ func SearchCounts(nextCount, nextRest, nextTerm []float64, slots []uint16, count
 		v20 := float64(v10 * v19)
 		v21 := 0.0 < v16
 		v22 := 5.421010862427522e-20 < v20
-		v23 := v21 && v22
+		v23 := lane.Both(v21, v22)
 		v24 := lane.Select(v23, 0x3ff0000000000000, 0)
 		v25 := v15 + math.Float64frombits(v24)
 		v26 := v16 - v20
@@ -745,7 +773,7 @@ func SearchCounts(nextCount, nextRest, nextTerm []float64, slots []uint16, count
 		v30 := float64(v20 * v29)
 		v31 := 0.0 < v26
 		v32 := 5.421010862427522e-20 < v30
-		v33 := v31 && v32
+		v33 := lane.Both(v31, v32)
 		v34 := lane.Select(v33, 0x3ff0000000000000, 0)
 		v35 := v25 + math.Float64frombits(v34)
 		v36 := v26 - v30
@@ -755,13 +783,15 @@ func SearchCounts(nextCount, nextRest, nextTerm []float64, slots []uint16, count
 		v40 := float64(v30 * v39)
 		v41 := 0.0 < v36
 		v42 := 5.421010862427522e-20 < v40
-		v43 := v41 && v42
+		v43 := lane.Both(v41, v42)
 		v44 := lane.Select(v43, 0x3ff0000000000000, 0)
 		v45 := v35 + math.Float64frombits(v44)
 		nextCount[i] = v45
 		nextRest[i] = v36
 		nextTerm[i] = v40
-		marked[i>>6] |= lane.Select(v43, 1, 0) << (i & 63)
+		if v43 {
+			marked[i>>6] |= 1 << (i & 63)
+		}
 	}
 	return marked.list(slots, n)
 }
@@ -839,7 +869,7 @@ func ProposePoisson(count []float64, slots []uint16, lambda, u, v []float64) int
 			v51 := lane.Select(v48, 0xfff0000000000000, v50)
 			v52 := 0.0 < v29
 			v53 := v29 < 1.0
-			v54 := v52 && v53
+			v54 := lane.Both(v52, v53)
 			v55 := lane.Select(v54, math.Float64bits(v47), v51)
 			v39 = math.Float64frombits(v44)
 			v40 = math.Float64frombits(v55)
@@ -886,7 +916,7 @@ func ProposePoisson(count []float64, slots []uint16, lambda, u, v []float64) int
 			v94 := lane.Select(v91, 0xfff0000000000000, v93)
 			v95 := 0.0 < v72
 			v96 := v72 < 1.0
-			v97 := v95 && v96
+			v97 := lane.Both(v95, v96)
 			v98 := lane.Select(v97, math.Float64bits(v90), v94)
 			v82 = math.Float64frombits(v87)
 			v83 = math.Float64frombits(v98)
@@ -925,7 +955,9 @@ func ProposePoisson(count []float64, slots []uint16, lambda, u, v []float64) int
 		v130 := v18 < 0.0
 		v131 := v129 || v130
 		count[i] = v18
-		marked[i>>6] |= lane.Select(v131, 1, 0) << (i & 63)
+		if v131 {
+			marked[i>>6] |= 1 << (i & 63)
+		}
 	}
 	return marked.list(slots, n)
 }
@@ -1018,7 +1050,7 @@ func ProposeBinomial(count []float64, slots []uint16, size, p, u, v []float64) i
 			v65 := lane.Select(v62, 0xfff0000000000000, v64)
 			v66 := 0.0 < v43
 			v67 := v43 < 1.0
-			v68 := v66 && v67
+			v68 := lane.Both(v66, v67)
 			v69 := lane.Select(v68, math.Float64bits(v61), v65)
 			v53 = math.Float64frombits(v58)
 			v54 = math.Float64frombits(v69)
@@ -1067,7 +1099,7 @@ func ProposeBinomial(count []float64, slots []uint16, size, p, u, v []float64) i
 			v110 := lane.Select(v107, 0xfff0000000000000, v109)
 			v111 := 0.0 < v88
 			v112 := v88 < 1.0
-			v113 := v111 && v112
+			v113 := lane.Both(v111, v112)
 			v114 := lane.Select(v113, math.Float64bits(v106), v110)
 			v98 = math.Float64frombits(v103)
 			v99 = math.Float64frombits(v114)
@@ -1134,7 +1166,7 @@ func ProposeBinomial(count []float64, slots []uint16, size, p, u, v []float64) i
 			v173 := lane.Select(v170, 0xfff0000000000000, v172)
 			v174 := 0.0 < v151
 			v175 := v151 < 1.0
-			v176 := v174 && v175
+			v176 := lane.Both(v174, v175)
 			v177 := lane.Select(v176, math.Float64bits(v169), v173)
 			v161 = math.Float64frombits(v166)
 			v162 = math.Float64frombits(v177)
@@ -1202,7 +1234,7 @@ func ProposeBinomial(count []float64, slots []uint16, size, p, u, v []float64) i
 			v237 := lane.Select(v234, 0xfff0000000000000, v236)
 			v238 := 0.0 < v215
 			v239 := v215 < 1.0
-			v240 := v238 && v239
+			v240 := lane.Both(v238, v239)
 			v241 := lane.Select(v240, math.Float64bits(v233), v237)
 			v225 = math.Float64frombits(v230)
 			v226 = math.Float64frombits(v241)
@@ -1269,7 +1301,7 @@ func ProposeBinomial(count []float64, slots []uint16, size, p, u, v []float64) i
 			v300 := lane.Select(v297, 0xfff0000000000000, v299)
 			v301 := 0.0 < v278
 			v302 := v278 < 1.0
-			v303 := v301 && v302
+			v303 := lane.Both(v301, v302)
 			v304 := lane.Select(v303, math.Float64bits(v296), v300)
 			v288 = math.Float64frombits(v293)
 			v289 = math.Float64frombits(v304)
@@ -1311,7 +1343,9 @@ func ProposeBinomial(count []float64, slots []uint16, size, p, u, v []float64) i
 		v339 := v1 < v24
 		v340 := v338 || v339
 		count[i] = v24
-		marked[i>>6] |= lane.Select(v340, 1, 0) << (i & 63)
+		if v340 {
+			marked[i>>6] |= 1 << (i & 63)
+		}
 	}
 	return marked.list(slots, n)
 }

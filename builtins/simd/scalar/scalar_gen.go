@@ -334,7 +334,7 @@ func Log(x float64) float64 {
 		v22 := lane.Select(v19, 0xfff0000000000000, v21)
 		v23 := 0.0 < x
 		v24 := x < 1.0
-		v25 := v23 && v24
+		v25 := lane.Both(v23, v24)
 		v26 := lane.Select(v25, math.Float64bits(v18), v22)
 		v10 = math.Float64frombits(v15)
 		v11 = math.Float64frombits(v26)
@@ -383,7 +383,7 @@ func Log1p(x float64) float64 {
 		v23 := lane.Select(v20, 0xfff0000000000000, v22)
 		v24 := 0.0 < v1
 		v25 := v1 < 1.0
-		v26 := v24 && v25
+		v26 := lane.Both(v24, v25)
 		v27 := lane.Select(v26, math.Float64bits(v19), v23)
 		v11 = math.Float64frombits(v16)
 		v12 = math.Float64frombits(v27)
@@ -440,7 +440,7 @@ func Log2(x float64) float64 {
 		v22 := lane.Select(v19, 0xfff0000000000000, v21)
 		v23 := 0.0 < x
 		v24 := x < 1.0
-		v25 := v23 && v24
+		v25 := lane.Both(v23, v24)
 		v26 := lane.Select(v25, math.Float64bits(v18), v22)
 		v10 = math.Float64frombits(v15)
 		v11 = math.Float64frombits(v26)
@@ -488,7 +488,7 @@ func Log10(x float64) float64 {
 		v22 := lane.Select(v19, 0xfff0000000000000, v21)
 		v23 := 0.0 < x
 		v24 := x < 1.0
-		v25 := v23 && v24
+		v25 := lane.Both(v23, v24)
 		v26 := lane.Select(v25, math.Float64bits(v18), v22)
 		v10 = math.Float64frombits(v15)
 		v11 = math.Float64frombits(v26)
@@ -944,7 +944,7 @@ func Pow(x, y float64) float64 {
 		v23 := lane.Select(v20, 0xfff0000000000000, v22)
 		v24 := 0.0 < v1
 		v25 := v1 < 1.0
-		v26 := v24 && v25
+		v26 := lane.Both(v24, v25)
 		v27 := lane.Select(v26, math.Float64bits(v19), v23)
 		v11 = math.Float64frombits(v16)
 		v12 = math.Float64frombits(v27)
@@ -1029,7 +1029,7 @@ func Pow(x, y float64) float64 {
 		v101 := float64(y * 0.5)
 		v102 := math.RoundToEven(v101)
 		v103 := v102 != v101
-		v104 := v100 && v103
+		v104 := lane.Both(v100, v103)
 		v105 := math.Abs(x)
 		v106 := v105 == 1.0
 		v107 := lane.Select(v106, 0x3ff0000000000000, math.Float64bits(v78))
@@ -1039,9 +1039,9 @@ func Pow(x, y float64) float64 {
 		v111 := math.RoundToEven(y)
 		v112 := v111 != y
 		v113 := x < 0.0
-		v114 := v112 && v113
+		v114 := lane.Both(v112, v113)
 		v115 := math.Float64frombits(0xfff0000000000000) < x
-		v116 := v114 && v115
+		v116 := lane.Both(v114, v115)
 		v117 := lane.Select(v116, math.MaxUint64, v110)
 		v98 = math.Float64frombits(v117)
 	}
@@ -1058,7 +1058,7 @@ func Pow(x, y float64) float64 {
 	v125 := v124 == y
 	v126 := math.Abs(y)
 	v127 := v126 < 64.0
-	v128 := v125 && v127
+	v128 := lane.Both(v125, v127)
 	v129 := v119
 	if v128 {
 		v130 := math.Abs(y)
@@ -1165,7 +1165,7 @@ func Log1pMinus(x float64) float64 {
 		v23 := lane.Select(v20, 0xfff0000000000000, v22)
 		v24 := 0.0 < v1
 		v25 := v1 < 1.0
-		v26 := v24 && v25
+		v26 := lane.Both(v24, v25)
 		v27 := lane.Select(v26, math.Float64bits(v19), v23)
 		v11 = math.Float64frombits(v16)
 		v12 = math.Float64frombits(v27)

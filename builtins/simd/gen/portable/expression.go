@@ -52,7 +52,7 @@ var forms = map[vector.Op]form{
 	vector.OpNotEqual:     {"mff", "%s != %s"},
 	vector.OpUnordered:    {"mff", "lane.Unordered(%s, %s)"},
 	vector.OpTopBit:       {"mw", "int64(%s) < 0"},
-	vector.OpBoth:         {"mmm", "%s && %s"},
+	vector.OpBoth:         {"mmm", "lane.Both(%s, %s)"},
 	vector.OpEither:       {"mmm", "%s || %s"},
 }
 

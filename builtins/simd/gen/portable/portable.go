@@ -172,9 +172,41 @@ func (f *file) callAssembly(k *vector.Kernel) {
 	f.line("}\n}")
 }
 
+// loop does the elements from i on.
 func (f *file) loop(k *vector.Kernel) {
-	f.line("for ; i < n; i++ {")
-	defer f.line("}")
+	b := f.body()
+	if k.State == nil {
+		f.line("for ; i < n; i++ {")
+		b.element(k)
+		f.line("}")
+		return
+	}
+	// Sums go fastest with all lanes advancing together, and a generator a lane at a time, in registers.
+	kind, outer, inner := byte('f'), "for ; i < n; i++ {", "{"
+	if k.State.Words {
+		kind = 'w'
+		outer = fmt.Sprintf("for end := min(i+%d, n); i < end; i++ {", vector.Group)
+		inner = fmt.Sprintf("for i := i; i < n; i += %d {", vector.Group)
+	}
+	home := func(word int) string { return fmt.Sprintf("state[%d][i&%d]", word, vector.Group-1) }
+	f.line("%s", outer)
+	for word, old := range k.State.Old {
+		b.define(old, kind, home(word))
+	}
+	f.line("%s", inner)
+	b.element(k)
+	for word, old := range k.State.Old {
+		f.line("%s = %s", b.read(old, kind), b.read(k.State.New[word], kind))
+	}
+	f.line("}")
+	for word, old := range k.State.Old {
+		f.line("%s = %s", home(word), b.read(old, kind))
+	}
+	f.line("}")
+}
+
+// element does element i.
+func (b *body) element(k *vector.Kernel) {
 	var elements []string
 	for _, name := range vector.Names(k.Inputs) {
 		if k.Broadcast {
@@ -184,35 +216,20 @@ func (f *file) loop(k *vector.Kernel) {
 		}
 	}
 	if k.Scalar != "" {
-		f.line("%s[i] = scalar.%s(%s)", k.Outputs[0].Name, scalarName(k), strings.Join(elements, ", "))
+		b.line("%s[i] = scalar.%s(%s)", k.Outputs[0].Name, scalarName(k), strings.Join(elements, ", "))
 		return
 	}
-
-	b := f.body()
 	for i, in := range k.Inputs {
 		b.define(in, 'f', elements[i])
 	}
 	for _, number := range k.Numbers {
 		b.variables[number] = variable{number.Name, 'f'}
 	}
-	state, kind := k.State, byte('f')
-	if state == nil {
-		state = &vector.State{}
-	} else if state.Words {
-		kind = 'w'
-	}
-	word := func(i int) string { return fmt.Sprintf("state[%d][i&%d]", i, vector.Group-1) }
-	for i, old := range state.Old {
-		b.define(old, kind, word(i))
-	}
 	b.steps(vector.Schedule(k.Results(), nil))
-	for i, v := range state.New {
-		f.line("%s = %s", word(i), b.read(v, kind))
-	}
 	for _, out := range k.Outputs {
-		f.line("%s[i] = %s", out.Name, b.read(out.Value, 'f'))
+		b.line("%s[i] = %s", out.Name, b.read(out.Value, 'f'))
 	}
 	if k.Flag != nil {
-		f.line("marked[i>>6] |= lane.Select(%s, 1, 0) << (i & 63)", b.read(k.Flag, 'm'))
+		b.line("if %s {\nmarked[i>>6] |= 1 << (i & 63)\n}", b.read(k.Flag, 'm'))
 	}
 }

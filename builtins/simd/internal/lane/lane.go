@@ -23,3 +23,6 @@ func selectFloat(mask bool, x, y float64) float64 {
 
 // Unordered reports whether x or y is NaN.
 func Unordered(x, y float64) bool { return x != x || y != y }
+
+// Both is x && y, without a branch.
+func Both(x, y bool) bool { return Select(x, 1, 0)&Select(y, 1, 0) != 0 }
