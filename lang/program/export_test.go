@@ -1,0 +1,3 @@
+package program
+
+func (plan *Plan) Registers() int { return plan.registers }

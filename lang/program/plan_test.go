@@ -1,0 +1,66 @@
+package program_test
+
+import (
+	"slices"
+	"testing"
+
+	"montecalc/builtins/random"
+	"montecalc/lang/langtest"
+	"montecalc/lang/program"
+)
+
+func TestFusionSavesPasses(t *testing.T) {
+	for script, steps := range map[string]int{
+		"X, Y ~ Uniform(0, 1); P((X - 0.5)^2 + (Y - 0.5)^2 < 0.25)": 5,
+		"X ~ Gamma(2, 3); P(0.2 < X < 0.5)":                         2,
+		"Z[10] ~ Normal(0, 1); E[sum(Z^2)]":                         20,
+		"X ~ Normal(0, 1); E[3*X + 1]":                              2,
+	} {
+		if got := program.NewPlan(langtest.Integrand(t, script)).Steps; got != steps {
+			t.Errorf("%s takes %d steps, want %d", script, got, steps)
+		}
+	}
+}
+
+func TestFewRegistersAreAlive(t *testing.T) {
+	for script, most := range map[string]int{
+		"Z[1000] ~ Normal(0, 1); E[sum(Z^2)]":                          2,
+		"Z[1000] ~ Normal(0, 1); S = cumsum(Z); E[max(S) - min(S)]":    5,
+		"Z[1000] ~ Normal(0, 1); E[mean(exp(cumsum(0.01 + 0.1*Z)))]":   4,
+		"Z[200] ~ Normal(0, 1); S = sort(Z); E[dot(S, 1..200)]":        260,
+		"Z[300] ~ Normal(0, 1); W[300] ~ Normal(Z, 1); E[dot(Z, W)^2]": 4,
+	} {
+		if got := program.NewPlan(langtest.Integrand(t, script)).Registers(); got > most {
+			t.Errorf("%s uses %d registers, want at most %d", script, got, most)
+		}
+	}
+}
+
+func TestRecordedPointsReproduceTheOutputs(t *testing.T) {
+	p := langtest.Integrand(t, "L ~ Gamma(2, 1); K ~ Poisson(L); Z[3] ~ Uniform(0, 1); E[K*Z[3] - L/Z[1] + Z[2]]")
+	plan := program.NewPlan(p)
+	plain, recording := plan.NewMachine(), plan.NewMachine()
+	var s random.Stream
+	s.Seed(1, 0)
+	plain.Run(&s)
+	s.Seed(1, 0)
+	recording.Record(&s)
+	if !slices.Equal(plain.Outputs[0], recording.Outputs[0]) {
+		t.Fatal("recording changed the draws")
+	}
+	for slot, got := range recording.Outputs[0] {
+		if want := p.Values(recording.Point(nil, slot), nil)[p.Outputs[0]]; got != want {
+			t.Fatalf("slot %d holds %v, but its point gives %v", slot, got, want)
+		}
+	}
+}
+
+func TestRunDoesNotAllocate(t *testing.T) {
+	p := langtest.Integrand(t, "X ~ Beta(2.5, 6); K ~ Poisson(10*X); T ~ StudentT(3); E[lgamma(X)*K + sin(T)]")
+	m := program.NewPlan(p).NewMachine()
+	s := new(random.Stream)
+	s.Seed(1, 0)
+	if allocations := testing.AllocsPerRun(20, func() { m.Run(s) }); allocations > 0 {
+		t.Errorf("a run makes %v allocations", allocations)
+	}
+}
