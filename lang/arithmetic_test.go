@@ -130,11 +130,11 @@ func TestArithmetic(t *testing.T) {
 }
 
 func TestListing(t *testing.T) {
-	const want = `v2 = draw X()
-v3 = less(0, v2)
-v4 = log(v2)
+	const want = `v1 = draw X()
+v2 = less(0, v1)
+v4 = log(v1)
 v5 = mul(6, v4)
-v6 = select(v3, v5, 0)
+v6 = select(v2, v5, 0)
 v7 = add(v6, v4)
 return v7`
 	if got := langtest.Integrand(t, "X ~ Normal(0, 1); f(x) = log(x); E[(X > 0)*(2*3)*f(X) + log(X)]").String(); got != want {

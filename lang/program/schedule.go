@@ -9,15 +9,15 @@ import (
 // the registers in cache. reads[r] lists the distinct values that r needs.
 //
 // It goes depth first from the outputs, deepest operand first, so a sum draws
-// each term just before adding it. It also runs any instruction that is ready
-// and is the last to need some value, without which a sorting network would
-// keep every layer alive.
+// each term just before adding it. It also finishes with a value as soon as
+// its last few users are all ready, without which a sorting network would keep
+// every layer alive, and two reductions of a path every step.
 func schedule(code []Instr, reads [][]Ref, outputs []Ref) []Ref {
 	type node struct {
 		users   []Ref
 		waiting int // operands not yet computed
 		left    int // users not yet run
-		sum     Ref // of those users, by xor: the user itself when one is left
+		ready   int // of those, the ones that could run now
 		depth   int
 		done    bool
 	}
@@ -29,26 +29,30 @@ func schedule(code []Instr, reads [][]Ref, outputs []Ref) []Ref {
 			n.depth = max(n.depth, nodes[a].depth+1)
 			nodes[a].users = append(nodes[a].users, Ref(r))
 			nodes[a].left++
-			nodes[a].sum ^= Ref(r)
 		}
 	}
-	frees := func(r Ref) bool {
-		return slices.ContainsFunc(reads[r], func(a Ref) bool { return nodes[a].left == 1 })
-	}
 
-	var order, candidates []Ref
+	var order, eager []Ref
+	finishIfReady := func(r Ref) {
+		const few = 3
+		if n := &nodes[r]; n.left == n.ready && n.left > 0 && n.left <= few {
+			eager = append(eager, n.users...)
+		}
+	}
 	run := func(r Ref) {
 		nodes[r].done = true
 		order = append(order, r)
 		for _, a := range reads[r] {
-			nodes[a].sum ^= r
-			if nodes[a].left--; nodes[a].left == 1 {
-				candidates = append(candidates, nodes[a].sum)
-			}
+			nodes[a].left--
+			nodes[a].ready--
+			finishIfReady(a)
 		}
 		for _, u := range nodes[r].users {
 			if nodes[u].waiting--; nodes[u].waiting == 0 {
-				candidates = append(candidates, u)
+				for _, a := range reads[u] {
+					nodes[a].ready++
+					finishIfReady(a)
+				}
 			}
 		}
 	}
@@ -66,12 +70,10 @@ func schedule(code []Instr, reads [][]Ref, outputs []Ref) []Ref {
 				return cmp.Or(cmp.Compare(nodes[a].depth, nodes[b].depth), cmp.Compare(b, a))
 			})
 		default:
-			run(r)
-			for len(candidates) > 0 {
-				c := candidates[len(candidates)-1]
-				candidates = candidates[:len(candidates)-1]
-				if !nodes[c].done && nodes[c].waiting == 0 && frees(c) {
-					run(c)
+			for eager = append(eager, r); len(eager) > 0; {
+				r, eager = eager[len(eager)-1], eager[:len(eager)-1]
+				if !nodes[r].done {
+					run(r)
 				}
 			}
 		}
