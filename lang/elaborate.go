@@ -17,7 +17,7 @@ const (
 	maxQueries    = 200
 	maxIntegrals  = 50 // nested calls of integrate, each of which takes a trait
 	// maxSteps bounds the elaborator's own work, for definitions that double without making operations.
-	maxSteps = 8 * maxOperations
+	maxSteps = 4 * maxOperations
 	// maxDepth bounds its recursion, through all the definitions in use.
 	maxDepth = 50_000
 )

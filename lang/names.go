@@ -153,6 +153,7 @@ func (e *elaborator) storedValue(d *definition) value {
 
 // userFunction inlines a call of the user's function d.
 func (e *elaborator) userFunction(d *definition, n *syntax.Node, c context) value {
+	e.steps += 3 // a call costs about four times what a node does
 	locals := map[string]value{}
 	for i, arg := range e.arguments(n, d.params, len(d.params)) {
 		locals[d.params[i]] = e.expr(arg, c)

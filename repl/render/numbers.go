@@ -60,7 +60,7 @@ func toError(x, err float64) func(float64) string {
 	first := max(exponentOf(x, 17), last+1)
 	last = max(last, first-16)
 	shown := 0
-	if first < -4 || first > 8 || last > 3 {
+	if first < -4 || first > 8 && last > 0 || last > 3 {
 		shown = first
 	}
 	return func(v float64) string {
