@@ -11,6 +11,7 @@ import (
 	"montecalc/lang"
 	"montecalc/lang/program"
 	"montecalc/sampler/diagnose"
+	"montecalc/sampler/locate"
 )
 
 // A job is a round of a statement made ready to run, for any n and seed. Every
@@ -52,7 +53,7 @@ const pilotSeed = 0x70696c6f74
 // prepare builds the job for a plan. The diagnostics run only if examine is set.
 func prepare(ctx context.Context, plan *lang.Plan, examine bool) *job {
 	j := &job{Plan: plan}
-	model := plan.Model
+	model := locate.Resolve(ctx, plan.Model)
 	b := &columnBuilder{Builder: program.Extend(model), job: j, model: model}
 	for i := range plan.Statistics {
 		j.estimators = append(j.estimators, b.estimator(ctx, &plan.Statistics[i]))

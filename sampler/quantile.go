@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"montecalc/builtins/random"
-	"montecalc/builtins/simd"
 	"montecalc/lang"
 )
 
@@ -16,115 +15,25 @@ import (
 // and keeps a histogram within it; and so on up to n. If the last histogram
 // misses the ranks wanted, or is too coarse there, the same draws are replayed with a better window.
 
-const bins = 1024
-
-// A bin keeps its extremes, so that an atom comes out exactly.
-type bin struct {
-	count  int64
-	lo, hi float64
-}
-
-type histogram struct {
-	lo, hi       float64
-	below, above int64
-	bins         []bin
-	// byBits spaces the bins evenly over the floating-point numbers, which
-	// suits a window of any width and takes ten bits off it at each replay.
-	byBits bool
-}
-
-func (h *histogram) empty() *histogram {
-	return &histogram{lo: h.lo, hi: h.hi, byBits: h.byBits || isNotFinite(bins/(h.hi-h.lo)+h.hi-h.lo), bins: make([]bin, bins)}
-}
-
-// ordinal numbers the floating-point values in order.
-func ordinal(x float64) uint64 {
-	bits := math.Float64bits(x + 0) // -0 + 0 is 0
-	return bits ^ (uint64(int64(bits)>>63) | 1<<63)
-}
-
-// add counts a chunk, unless it holds a NaN.
-func (h *histogram) add(x, scratch []float64) (ok bool) {
-	below, above, kept := simd.Window(scratch[:len(x)], x, h.lo, h.hi)
-	if below+above+kept < len(x) {
-		return false
-	}
-	h.below += int64(below)
-	h.above += int64(above)
-	if h.byBits {
-		first := ordinal(h.lo)
-		width := (ordinal(h.hi)-first)/bins + 1
-		for _, v := range scratch[:kept] {
-			h.bins[(ordinal(v)-first)/width].merge(bin{1, v, v})
-		}
-		return true
-	}
-	perUnit := bins / (h.hi - h.lo)
-	for _, v := range scratch[:kept] {
-		h.bins[min(int((v-h.lo)*perUnit), bins-1)].merge(bin{1, v, v})
-	}
-	return true
-}
-
-func (b *bin) merge(other bin) {
-	if other.count == 0 {
-		return
-	}
-	if b.count == 0 || other.lo < b.lo {
-		b.lo = other.lo
-	}
-	if b.count == 0 || other.hi > b.hi {
-		b.hi = other.hi
-	}
-	b.count += other.count
-}
-
-func (h *histogram) merge(other *histogram) {
-	h.below += other.below
-	h.above += other.above
-	for i := range h.bins {
-		h.bins[i].merge(other.bins[i])
-	}
-}
-
-func (h *histogram) count() int64 {
-	count := h.below + h.above
-	for _, b := range h.bins {
-		count += b.count
-	}
-	return count
-}
-
-// find returns the bin that holds a rank, counted from 1, and the rank within
-// it. Outside the window that is a bin without an end, and past the sample an infinity.
-func (h *histogram) find(rank float64) (b bin, within int64) {
-	within, inf := int64(rank), math.Inf(1)
-	switch {
-	case within < 1:
-		return bin{1, -inf, -inf}, 1
-	case within <= h.below:
-		return bin{math.MaxInt64, -inf, h.lo}, 1
-	}
-	within -= h.below
-	for _, b := range h.bins {
-		if within <= b.count {
-			return b, within
-		}
-		within -= b.count
-	}
-	if within <= h.above {
-		return bin{math.MaxInt64, h.hi, inf}, 1
-	}
-	return bin{1, inf, inf}, 1
-}
-
 // An orderStatistic is a sample quantile.
 type orderStatistic struct {
 	value    float64
 	interval [2]float64
 	se       float64
 	count    float64
-	resolved bool // whether the histogram was fine enough
+}
+
+// Views are histograms of one sample, through different windows.
+type views []*histogram
+
+// find returns the narrowest bin that holds a rank.
+func (v views) find(rank float64) (best bin, within int64) {
+	for i, h := range v {
+		if b, w := h.find(rank); i == 0 || b.count < best.count {
+			best, within = b, w
+		}
+	}
+	return best, within
 }
 
 // ranks returns those that enclose the quantile at z standard errors.
@@ -133,25 +42,22 @@ func ranks(count, p, z float64) (lo, hi float64) {
 	return math.Round(count*p + 0.5 - reach), math.Round(count*p + 0.5 + reach)
 }
 
-func (h *histogram) quantile(p, z float64) orderStatistic {
-	q := orderStatistic{count: float64(h.count())}
-	var coarsest float64
+// quantile also returns a window to look through next, unless the views are fine enough.
+func (v views) quantile(p, z float64) (q orderStatistic, next *histogram) {
+	q.count = float64(v[0].count())
+	var coarsest bin
 	at := func(rank float64) float64 {
-		b, within := h.find(rank)
-		if b.lo == b.hi {
+		b, within := v.find(rank)
+		if b.count > 2 && b.hi > b.lo && !(b.hi-b.lo <= coarsest.hi-coarsest.lo) {
+			coarsest = b
+		}
+		switch share := float64(within-1) / float64(b.count-1); {
+		case within == 1 || b.lo == b.hi:
 			return b.lo
+		case within < b.count:
+			return b.lo*(1-share) + b.hi*share
 		}
-		if b.count > 2 {
-			coarsest = max(coarsest, b.hi-b.lo)
-		}
-		share := float64(within-1) / float64(b.count-1)
-		switch {
-		case share == 0:
-			return b.lo
-		case share == 1:
-			return b.hi
-		}
-		return b.lo*(1-share) + b.hi*share
+		return b.hi
 	}
 	q.value = at(math.Ceil(q.count * p * (1 - 1e-15)))
 	lo, hi := ranks(q.count, p, z)
@@ -159,22 +65,28 @@ func (h *histogram) quantile(p, z float64) orderStatistic {
 	const forSE = 1.96
 	lo, hi = ranks(q.count, p, forSE)
 	q.se = (at(hi) - at(lo)) / (2 * forSE)
-	q.resolved = coarsest == 0 || coarsest <= 0.25*q.se && !isNotFinite(q.se)
-	return q
+
+	switch {
+	case coarsest.count == 0 || coarsest.hi-coarsest.lo <= 0.25*q.se && !isNotFinite(q.se):
+	case len(v) <= 2:
+		next = v.window(p, max(z, forSE), 1, q.count)
+	default: // the ranks lie in clumps far apart, so take one at a time
+		next = &histogram{lo: coarsest.lo, hi: coarsest.hi, byBits: true}
+	}
+	return q, next
 }
 
-// window returns a histogram to fill, which spans z standard errors about this one's quantile.
-func (h *histogram) window(p, z float64) *histogram {
-	count := float64(h.count())
-	lo, hi := ranks(count, p, z)
-	first, _ := h.find(lo - 1)
-	last, _ := h.find(hi + 1)
+// window spans z standard errors about the quantile, but no rank outside least to most.
+func (v views) window(p, z, least, most float64) *histogram {
+	lo, hi := ranks(float64(v[0].count()), p, z)
+	first, _ := v.find(max(lo-1, least))
+	last, _ := v.find(min(hi+1, most))
 	return &histogram{lo: first.lo, hi: last.hi}
 }
 
 // quantiles returns the order statistic for each estimator that is a quantile, by its index, and the number of draws.
 func (p pass) quantiles(ctx context.Context, z float64) (found map[int]orderStatistic, n int64, faults []*fault) {
-	const growth, shortest, margin, replays = 64, 512, 4, 16
+	const growth, shortest, margin = 64, 512, 4
 	sizes := []int64{p.n}
 	for sizes[0] >= shortest*growth {
 		sizes = slices.Insert(sizes, 0, sizes[0]/growth)
@@ -189,37 +101,31 @@ func (p pass) quantiles(ctx context.Context, z float64) (found map[int]orderStat
 		}
 	}
 	for _, p.n = range sizes {
-		var filled map[int]*histogram
-		var next map[int]orderStatistic
-		for replay, resolved := 0, false; !resolved && replay < replays; replay++ {
-			var drawn int64
-			filled, drawn, faults = p.fill(ctx, windows)
-			next, resolved = map[int]orderStatistic{}, true
-			for i, h := range filled {
-				level := p.job.estimators[i].Level
-				next[i] = h.quantile(level, z)
-				resolved = resolved && next[i].resolved
-				if !next[i].resolved {
-					windows[i] = h.window(level, max(z, 2))
-					windows[i].byBits = replay >= 2
-				}
-			}
-			if resolved && drawn > n { // a pass that was interrupted may still be the best so far
-				found, n = next, drawn
-			}
-			if ctx.Err() != nil {
+		seen, latest := map[int]views{}, map[int]orderStatistic{}
+		for first := true; len(windows) > 0; first = false {
+			filled, drawn, faults := p.fill(ctx, windows)
+			if drawn < p.n && !first {
 				return found, n, nil
 			}
-			if slices.ContainsFunc(faults, func(f *fault) bool { return f != nil }) {
-				return next, drawn, faults
+			for i, h := range filled {
+				seen[i] = append(seen[i], h)
+				if latest[i], windows[i] = seen[i].quantile(p.job.estimators[i].Level, z); windows[i] == nil {
+					delete(windows, i)
+				}
+			}
+			spoiled := slices.ContainsFunc(faults, func(f *fault) bool { return f != nil })
+			if spoiled || len(windows) == 0 && drawn > n { // a pass that was interrupted may still be the best so far
+				found, n = latest, drawn
+			}
+			if spoiled || drawn < p.n {
+				return found, n, faults
 			}
 		}
-		found, n = next, p.n
-		for i, h := range filled {
-			windows[i] = h.window(p.job.estimators[i].Level, max(z, 2)/8+margin)
+		for i, v := range seen {
+			windows[i] = v.window(p.job.estimators[i].Level, margin+z/8, math.Inf(-1), math.Inf(1))
 		}
 	}
-	return found, n, faults
+	return found, n, nil
 }
 
 // fill makes one pass. Counts do not depend on the order, so each goroutine keeps histograms of its own.
