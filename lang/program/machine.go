@@ -12,12 +12,20 @@ type Machine struct {
 	// Outputs holds the last run's results, a chunk for each of the program's
 	// outputs. Equal outputs share a chunk, so treat them as read-only.
 	Outputs [][]float64
+	// Feed, if set, supplies the draws in place of their samplers.
+	Feed Feed
 
 	plan     *Plan
 	calls    []call
 	params   map[int][]float64
 	recorded [][]float64
 }
+
+// A Feed fills dst with a chunk of one input, numbered in the order of Draws.
+// It gets the input's parameters if they are random; a constant among them has
+// length 1. It returns false to leave the input to its own sampler. A run asks
+// for each input once, in an order of its own.
+type Feed func(draw int, dst []float64, params [][]float64) bool
 
 type call struct {
 	kernel kernel
@@ -77,7 +85,7 @@ func (plan *Plan) NewMachine() *Machine {
 // nil if the program does not use that parameter. Runs leave it as it is.
 func (m *Machine) Param(i int) []float64 { return m.params[i] }
 
-// Run computes one chunk. The stream may be nil if the program has no draws.
+// Run computes one chunk. The stream may be nil if no draw needs it.
 func (m *Machine) Run(s *random.Stream) { m.run(s, nil) }
 
 // Record is Run, with the same draws, but it keeps them for Point.
@@ -105,6 +113,7 @@ func (m *Machine) run(s *random.Stream, record [][]float64) {
 		case c.kernel != nil:
 			c.kernel(c.dst, c.args)
 			continue
+		case m.Feed != nil && m.Feed(c.draw, c.dst, c.args):
 		case c.sample != nil:
 			c.sample(s, c.dst)
 		default:
