@@ -62,7 +62,7 @@ func run(args []string) error {
 		return fmt.Errorf("%w (see montecalc --help; an expression goes after -e)", err)
 	}
 
-	config := session.Config{Threads: *threads}
+	config := session.Config{Threads: *threads, Files: true}
 	switch {
 	case *help:
 		_, err := fmt.Printf(usage, flags.FlagUsages())

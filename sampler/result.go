@@ -38,6 +38,15 @@ type Result struct {
 	// Remote says that the trouble is too improbable for this run to have met it.
 	Remote bool
 
+	// Reference is the value by quadrature, where that was cheap and can be trusted.
+	Reference *Reference
+	// DrawVariance is n times the square of the sample's standard error, whatever the verdict.
+	DrawVariance float64
+	// Replicates holds the raw result of each of several runs. The other fields are then those of all the runs together, with N that of one.
+	Replicates []float64
+	// Trace holds, for each run, the raw result at each of Options.Trace.
+	Trace [][]float64
+
 	// Evidence is there if it was asked for.
 	Evidence *Evidence
 
@@ -49,6 +58,13 @@ type Result struct {
 	exactInterval *[2]float64
 	lo, hi        float64 // of the values that the result can take
 	freedom       float64 // degrees of freedom of its standard error
+}
+
+// A Reference is a value found without sampling, and a bound on its error.
+type Reference struct {
+	Value, Error float64
+	// Improper marks the value of an integral that converges only conditionally.
+	Improper bool
 }
 
 var nan = math.NaN()

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"montecalc/lang"
+	"montecalc/lang/syntax"
 )
 
 // The defaults and limits of a run.
@@ -27,10 +28,28 @@ type Options struct {
 	Tol, RTol float64 // the interval's half-width, absolute and relative
 	Time      time.Duration
 
+	// Method is one of Methods; empty means auto.
+	Method string
+	// Reps, if above 1, is the number of independent runs.
+	Reps int
+	// Trace lists, in rising order, the numbers of draws after which to note the running estimate of a plain run.
+	Trace []int64
+	// NoReference saves the cost of a reference value.
+	NoReference bool
+	// Progress, if set, is called about ten times a second during a long run, from one goroutine at a time.
+	Progress func(Progress)
+
 	Level    float64
 	Seed     uint64
 	Threads  int
 	Evidence bool
+}
+
+// Progress is the state of a run that is under way.
+type Progress struct {
+	Done float64 // the share of the work, as far as that is known
+	// Estimate and SE are those of the first value so far, or NaN.
+	Estimate, SE float64
 }
 
 // A Request is one statement to be estimated.
@@ -42,6 +61,8 @@ type Request struct {
 	Stored map[string][]Result
 	// Key is equal for requests that compile to the same plan, so that repeats are not examined again.
 	Key string
+	// Span is where errors point that belong to no part of the statement.
+	Span syntax.Span
 	Options
 }
 

@@ -1,6 +1,9 @@
 package syntax
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // parseClauses reads the options and bindings after the keyword, with or set, that starts p.
 func (s *Statement) parseClauses(p phrase) error {
@@ -19,11 +22,12 @@ func (s *Statement) parseClauses(p phrase) error {
 		end += 1 + len(item)
 		clause := p[start:end]
 		switch {
-		case item[0].isWord("proposal") && item.at(1).kind == name:
-			return Errorf(item[0].span, "montecalc does not have the option proposal").
-				WithHint("sample from that law and weight by the ratio of the densities, as in E[g(Y)*dnorm(Y)/dexp(Y)]")
+		case item.find("~") >= 0 && clause[0].isWord("proposal") && clause[1].kind == name:
+			err = addBinding(&s.Proposals, clause[1:])
 		case item.find("~") >= 0 && !item.at(1).is("="):
-			err = s.addBinding(clause)
+			err = addBinding(&s.Bindings, clause)
+		case item[0].isWord("proposal") && item.at(1).is("="):
+			err = Errorf(item.span(), "a proposal names the variable that it draws").WithHint("write proposal X ~ Normal(3, 1)")
 		case item.find("=") >= 0 || end == len(p):
 			err = s.addOption(clause)
 		default:
@@ -34,7 +38,7 @@ func (s *Statement) parseClauses(p phrase) error {
 		}
 		start = end + 1
 	}
-	if err := refuseRepeatedTargets(s.Bindings); err != nil {
+	if err := cmp.Or(refuseRepeatedTargets(s.Bindings), refuseRepeatedTargets(s.Proposals)); err != nil {
 		return err
 	}
 	return refuseRepeats(s.Options, func(option Option) Word { return option.Name })
@@ -76,7 +80,7 @@ func parseDuration(p phrase) (*Node, error) {
 }
 
 // addBinding reads X, Z[10] | L ~ Law.
-func (s *Statement) addBinding(p phrase) error {
+func addBinding(to *[]Binding, p phrase) error {
 	tilde := p.find("~")
 	left, law := trimIID(p[:tilde]), trimIID(p[tilde+1:])
 	if len(law) == 0 {
@@ -99,7 +103,7 @@ func (s *Statement) addBinding(p phrase) error {
 		return err
 	}
 	node, err := parseExpression(withRoundBrackets(withSubscriptAsArgument(withChiSquared(law))))
-	s.Bindings = append(s.Bindings, Binding{targets, node})
+	*to = append(*to, Binding{targets, node})
 	return err
 }
 

@@ -1,5 +1,7 @@
 package syntax
 
+import "slices"
+
 // A command is a statement that starts with a keyword.
 type command struct {
 	// parse fills in the statement from its tokens, which start with the keyword
@@ -10,37 +12,49 @@ type command struct {
 	alone bool
 }
 
-var commands = map[string]command{
-	"set":      {parse: parseSet},
-	"diagnose": {parse: parseDiagnose},
-	"help":     {parse: parseHelp, alone: true},
-	"clear":    {parse: parseClear, alone: true},
-	"vars":     {parse: bareCommand("vars"), alone: true},
-	"quit":     {parse: bareCommand("quit"), alone: true},
-	"exit":     {parse: bareCommand("quit"), alone: true},
-
-	"for":     {parse: refuseCommand},
-	"check":   {parse: refuseCommand},
-	"compare": {parse: refuseCommand},
-	"plot":    {parse: refuseCommand},
-	"load":    {parse: refuseCommand},
-	"save":    {parse: refuseCommand},
+// commandNamed is a function, and not a map, because a loop's body is parsed through it.
+func commandNamed(keyword string) command {
+	switch keyword {
+	case "set":
+		return command{parse: parseSet}
+	case "diagnose":
+		return command{parse: queryCommand(Diagnose)}
+	case "compare":
+		return command{parse: queryCommand(CompareMethods)}
+	case "check":
+		return command{parse: parseCheck}
+	case "plot":
+		return command{parse: parsePlot}
+	case "for":
+		return command{parse: parseLoop}
+	case "load", "save":
+		return command{parse: parseFileCommand}
+	case "help":
+		return command{parse: parseHelp, alone: true}
+	case "clear":
+		return command{parse: parseClear, alone: true}
+	case "vars":
+		return command{parse: bareCommand("vars"), alone: true}
+	case "quit", "exit":
+		return command{parse: bareCommand("quit"), alone: true}
+	}
+	return command{}
 }
 
 // commandOf returns the parser of the command that p is, or nil. No keyword is
 // reserved: it is a variable unless what follows could only be its argument.
 func commandOf(p phrase) func(*Statement, phrase) error {
 	if p[0].isWord("q") && len(p) == 3 && isCall(p) {
-		return commands["quit"].parse
+		return bareCommand("quit")
 	}
-	c, ok := commands[p[0].text]
-	if !ok || p[0].kind != name {
+	c := commandNamed(p[0].text)
+	if c.parse == nil || p[0].kind != name {
 		return nil
 	}
 	next := p.at(1)
 	isPrefix := next.is("-", "|", "!", "[") && !p.at(2).spaced
 	hasArgument := next.spaced && !next.isWord("with") && (next.startsOperand() || isPrefix || next.is("not") || next.kind == quoted || next.kind == stray)
-	if hasArgument || c.alone && (len(p) == 1 || len(p) == 2 && next.spaced || isCall(p)) {
+	if hasArgument || isCall(p) && p[2].kind == quoted || c.alone && (len(p) == 1 || len(p) == 2 && next.spaced || isCall(p)) {
 		return c.parse
 	}
 	return nil
@@ -57,10 +71,6 @@ func arguments(p phrase) phrase {
 		return p[2 : len(p)-1]
 	}
 	return p[1:]
-}
-
-func refuseCommand(_ *Statement, p phrase) error {
-	return Errorf(p[0].span, "montecalc does not have the command %s", p[0].text).WithHint("type help to see what it has")
 }
 
 func bareCommand(standardName string) func(*Statement, phrase) error {
@@ -111,10 +121,88 @@ func parseSet(s *Statement, p phrase) error {
 	return s.parseClauses(p)
 }
 
-func parseDiagnose(s *Statement, p phrase) error {
-	s.Verb = Diagnose
+func queryCommand(verb Verb) func(*Statement, phrase) error {
+	return func(s *Statement, p phrase) error {
+		s.Verb = verb
+		if err := p.validate(); err != nil {
+			return err
+		}
+		return s.parseQuery(cutAtWith(p[1:]))
+	}
+}
+
+func parseCheck(s *Statement, p phrase) (err error) {
+	s.Verb = Check
 	if err := p.validate(); err != nil {
 		return err
 	}
-	return s.parseQuery(cutAtWith(p[1:]))
+	head, clauses := cutAtWith(p[1:])
+	sign := head.find("==")
+	if sign < 0 {
+		sign = head.find("=")
+	}
+	if sign <= 0 || sign == len(head)-1 || head[sign+1:].find("==") >= 0 {
+		return Errorf(head.span(), "check needs one query and the value claimed for it").WithHint("write, for example, check E[X^4] == 1.481481")
+	}
+	if err := s.parseQuery(head[:sign], clauses); err != nil {
+		return err
+	}
+	s.Claim, err = parseExpression(head[sign+1:])
+	return err
+}
+
+func parsePlot(s *Statement, p phrase) error {
+	s.Verb, s.Name = Plot, p[1].word()
+	for i := 2; i < len(p); i++ {
+		if p[i].isWord("to") && p.at(i+1).kind == quoted {
+			s.Words, p = []Word{p[i+1].path()}, slices.Concat(p[:i], p[i+2:])
+			break
+		}
+		if p[i].isWord("to") && p[i-1].endsOperand() && p.at(i+1).kind == name {
+			return unquotedPath(p[i+1:], "to")
+		}
+	}
+	if err := p.validate(); err != nil {
+		return err
+	}
+	head, clauses := cutAtWith(p[1:])
+	if p[1].kind != name || len(head) > 1 && !head[1].spaced {
+		return Errorf(head.span(), "plot needs the kind of plot first").WithHint("write, for example, plot hist X or plot trace E[X]; help plot lists them")
+	}
+	items, err := head[1:].items()
+	for _, item := range items {
+		arg, err := parseExpression(item)
+		if err != nil {
+			return err
+		}
+		s.Args = append(s.Args, arg)
+	}
+	if err != nil || len(clauses) == 0 {
+		return err
+	}
+	return s.parseClauses(clauses)
+}
+
+func parseFileCommand(s *Statement, p phrase) error {
+	s.Verb, s.Name = Command, p[0].word()
+	path := arguments(p)
+	if len(path) == 0 {
+		path = p
+	}
+	if len(path) > 1 || path[0].kind != quoted {
+		return unquotedPath(path, p[0].text)
+	}
+	s.Words = []Word{path[0].path()}
+	return nil
+}
+
+func unquotedPath(p phrase, keyword string) error {
+	example := map[bool]string{true: "figure.png", false: "model.mc"}[keyword == "to"]
+	return Errorf(p.span(), "%s needs a file name in quotes", keyword).WithHint(`write, for example, %s "%s"`, keyword, example)
+}
+
+// path returns a quoted token as it was typed, since folding would name another file.
+func (t *token) path() Word {
+	typed := []rune(t.span.Text())
+	return Word{string(typed[1 : len(typed)-1]), t.span}
 }

@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -61,6 +62,20 @@ func listStatement(s *Statement) string {
 		parts = []string{"set"}
 	case Diagnose:
 		parts = []string{"diagnose"}
+	case CompareMethods:
+		parts = []string{"compare"}
+	case Check:
+		parts = []string{"check", listNode(s.Claim)}
+	case Plot:
+		parts = append([]string{"plot", s.Name.Text}, listWords(s.Words)...)
+		for _, arg := range s.Args {
+			parts = append(parts, listNode(arg))
+		}
+	case Loop:
+		parts = []string{"for", s.Name.Text, "{" + listStatements(s.Body) + "}"}
+		if s.Step != nil {
+			parts = append(parts, "by", listNode(s.Step))
+		}
 	case Command:
 		parts = append([]string{"command", s.Name.Text}, listWords(s.Words)...)
 	}
@@ -73,7 +88,10 @@ func listStatement(s *Statement) string {
 	for _, option := range s.Options {
 		parts = append(parts, option.Name.Text+":"+listNode(option.Value))
 	}
-	for _, binding := range s.Bindings {
+	for i, binding := range slices.Concat(s.Bindings, s.Proposals) {
+		if i >= len(s.Bindings) {
+			parts = append(parts, "proposal")
+		}
 		for _, target := range binding.Targets {
 			parts = append(parts, target.Name.Text)
 			if target.Length != nil {

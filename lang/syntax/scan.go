@@ -35,7 +35,9 @@ type scanner struct {
 	folded
 	src          *Source
 	offset       int // in the folded text
-	depth        int // of open brackets
+	depth        int // of open brackets, since the innermost loop's brace
+	loops        uint8
+	start        int // of the present statement, in tokens
 	spaced       bool
 	raised       bool   // inside a superscript
 	continuation string // the prompt to drop inside brackets, if the statement began with one
@@ -94,7 +96,10 @@ func (s *scanner) skip(length int) {
 
 func (s *scanner) emit(kind tokenKind, text string, length int) *token {
 	span := Span{s.src, int(s.typed[s.offset].start), int(s.typed[s.offset+length-1].end)}
-	s.tokens = append(s.tokens, token{kind: kind, text: text, span: span, spaced: s.spaced})
+	s.tokens = append(s.tokens, token{kind: kind, text: text, span: span, spaced: s.spaced, loops: s.loops})
+	if kind == symbol && text == ";" {
+		s.start = len(s.tokens)
+	}
 	s.offset += length
 	s.spaced = false
 	return &s.tokens[len(s.tokens)-1]
@@ -102,7 +107,7 @@ func (s *scanner) emit(kind tokenKind, text string, length int) *token {
 
 func (s *scanner) skipPrompt() {
 	rest := s.text[s.offset:]
-	if s.depth > 0 {
+	if s.depth > 0 || s.loops > 0 {
 		if strings.HasPrefix(rest, s.continuation+" ") {
 			s.skip(len(s.continuation))
 		}
@@ -218,13 +223,25 @@ func (s *scanner) scanSymbol(rest string, characterSize int) {
 		}
 		if standard, ok := symbols[text]; ok {
 			s.raised = standard == raise || s.raised && standard != lower
-			if t := s.emit(symbol, standard, length); t.opens() {
-				s.depth++
-			} else if t.closes() {
-				s.depth = max(s.depth-1, 0)
-			}
+			s.nest(s.emit(symbol, standard, length))
 			return
 		}
 	}
 	s.emit(stray, rest[:characterSize], characterSize)
+}
+
+// nest keeps count of the brackets. Within a loop's braces a new line starts a new statement.
+func (s *scanner) nest(t *token) {
+	switch {
+	case t.is("{") && s.depth == 0 && s.loops <= maxLoops && s.tokens[s.start].isWord("for") && !s.tokens.at(len(s.tokens)-2).is("^"):
+		s.loops++
+		s.start = len(s.tokens)
+	case t.is("}") && s.depth == 0 && s.loops > 0:
+		s.loops--
+		t.loops = s.loops
+	case t.opens():
+		s.depth++
+	case t.closes():
+		s.depth = max(s.depth-1, 0)
+	}
 }

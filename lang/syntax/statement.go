@@ -8,9 +8,13 @@ func Parse(src *Source) ([]*Statement, error) {
 	if len(src.Text) > maxStatementBytes {
 		return nil, tooLong(src)
 	}
+	return parseStatements(scan(src))
+}
+
+func parseStatements(rest phrase) ([]*Statement, error) {
 	var statements []*Statement
-	for rest := scan(src); len(rest) > 0; {
-		end := slices.IndexFunc(rest, func(t token) bool { return t.is(";") })
+	for len(rest) > 0 {
+		end := slices.IndexFunc(rest, func(t token) bool { return t.is(";") && t.loops <= rest[0].loops })
 		if end < 0 {
 			end = len(rest)
 		}
@@ -88,7 +92,7 @@ func (s *Statement) parseQuery(head, clauses phrase) (err error) {
 
 func (s *Statement) parseDeclaration(head, clauses phrase) error {
 	s.Verb = Declare
-	if err := s.addBinding(head); err != nil {
+	if err := addBinding(&s.Bindings, head); err != nil {
 		return err
 	}
 	if err := refuseRepeatedTargets(s.Bindings); err != nil {

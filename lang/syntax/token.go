@@ -19,6 +19,7 @@ const (
 type token struct {
 	kind   tokenKind
 	spaced bool   // a space comes before it
+	loops  uint8  // how many loops' braces enclose it
 	reach  int32  // for an opening bracket, how many tokens later it closes
 	text   string // folded, in its standard spelling
 	value  float64

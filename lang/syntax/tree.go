@@ -65,8 +65,12 @@ const (
 	DefineFunction             // Name(Params...) = Expr
 	Declare                    // Bindings[0]
 	Set                        // set Options
-	Command                    // Name Words...: help, vars, clear, quit
+	Command                    // Name Words...: help, vars, clear, quit, or load or save with a path
 	Diagnose                   // diagnose Expr with Options, Bindings
+	CompareMethods             // compare Expr with Options, Bindings
+	Check                      // check Expr == Claim with Options, Bindings
+	Plot                       // plot Name Args... with Options, Bindings to Words[0]
+	Loop                       // for Name in Expr by Step { Body... }
 )
 
 // A Statement is one parsed statement.
@@ -78,7 +82,13 @@ type Statement struct {
 	Expr     *Node
 	Options  []Option
 	Bindings []Binding
-	Words    []Word
+	// Proposals are the clauses of the form proposal X ~ D.
+	Proposals []Binding
+	Words     []Word
+	Claim     *Node
+	Args      []*Node
+	Step      *Node // nil without by
+	Body      []*Statement
 	// Arrow says that a definition was typed as <- with no space after it, as
 	// in X<-1, which could also have been meant as a comparison.
 	Arrow bool

@@ -104,3 +104,15 @@ func unknownOption(name syntax.Word) error {
 	}
 	return err.WithHint("the options are %s; to give a name a value, define it first, as in %s = 1", strings.Join(names, ", "), name.Span.Brief())
 }
+
+func (s *Session) set(st *syntax.Statement) error {
+	changed, err := s.defaults.with(s.scope, st.Options)
+	if err != nil {
+		return err
+	}
+	if changed.seed != s.defaults.seed {
+		s.queries = 0
+	}
+	s.defaults = changed
+	return nil
+}

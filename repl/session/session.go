@@ -4,14 +4,12 @@ package session
 import (
 	"context"
 	"errors"
-	"fmt"
-	"math/rand/v2"
 	"runtime"
-	"strings"
 	"time"
 
 	"montecalc/lang"
 	"montecalc/lang/syntax"
+	"montecalc/repl/plot"
 	"montecalc/sampler"
 )
 
@@ -19,6 +17,7 @@ import (
 type Session struct {
 	scope    *lang.Scope
 	sampler  sampler.Sampler
+	config   Config
 	stored   map[string][]sampler.Result // behind the names that were assigned a query
 	defaults settings
 	queries  uint64 // run since the seed was set
@@ -30,11 +29,15 @@ type Config struct {
 	Seed *uint64
 	// Threads is the most goroutines that a query uses; 0 means one for each processor.
 	Threads int
+	// Files allows load, save and plots to files.
+	Files bool
+	// Progress, if set, is told how a long run is going.
+	Progress func(sampler.Progress)
 }
 
 // New returns a session with nothing defined.
 func New(c Config) *Session {
-	s := &Session{scope: lang.NewScope(), stored: map[string][]sampler.Result{}}
+	s := &Session{config: c, scope: lang.NewScope(), stored: map[string][]sampler.Result{}}
 	s.defaults.seed, s.defaults.Level, s.defaults.Threads = c.Seed, sampler.DefaultLevel, c.Threads
 	if c.Threads == 0 {
 		s.defaults.Threads = runtime.GOMAXPROCS(0)
@@ -52,6 +55,7 @@ type Outcome struct {
 	Elapsed time.Duration    // for Results
 	Text    string           // help
 	Listing []Defined        // vars
+	Picture *plot.Picture    // a plot for the terminal
 	Quit    bool
 }
 
@@ -66,6 +70,12 @@ func (s *Session) Execute(ctx context.Context, st *syntax.Statement) (out Outcom
 	switch st.Verb {
 	case syntax.Evaluate, syntax.Diagnose:
 		out, _, err = s.query(ctx, st)
+	case syntax.CompareMethods:
+		out, err = s.compare(ctx, st)
+	case syntax.Plot:
+		out, err = s.plot(ctx, st)
+	case syntax.Check, syntax.Loop:
+		err = syntax.Errorf(st.Span, "montecalc does not have this command")
 	case syntax.Set:
 		err = s.set(st)
 	case syntax.Command:
@@ -95,63 +105,4 @@ func (s *Session) define(ctx context.Context, st *syntax.Statement) (Outcome, er
 	s.stored[st.Name.Text] = out.Results
 	out.Echo = &lang.Echo{Name: st.Name.Text, Estimate: true, Followers: s.scope.Keep(st.Name.Text, kept)}
 	return out, nil
-}
-
-func (s *Session) query(ctx context.Context, st *syntax.Statement) (Outcome, lang.Shape, error) {
-	start := time.Now()
-	options, err := s.defaults.with(s.scope, st.Options)
-	if err != nil {
-		return Outcome{}, lang.Shape{}, err
-	}
-	compile := func(known lang.Known) (*lang.Plan, error) { return s.scope.Compile(st, known) }
-	plan, err := compile(lang.Known{})
-	if err != nil {
-		return Outcome{}, lang.Shape{}, err
-	}
-	if plan.Exact() {
-		if st.Verb != syntax.Evaluate {
-			return Outcome{}, lang.Shape{}, syntax.Errorf(st.Expr.Span, "there is nothing random here, so there is nothing to sample")
-		}
-		return Outcome{Value: &plan.Numbers}, plan.Shape, nil
-	}
-
-	options.Evidence = st.Verb == syntax.Diagnose
-	derived := options.seed != nil && options.seed == s.defaults.seed
-	switch {
-	case derived:
-		options.Seed = rand.New(rand.NewPCG(*options.seed, s.queries)).Uint64() % seedRange
-	case options.seed != nil:
-		options.Seed = *options.seed
-	default:
-		options.Seed = rand.Uint64N(seedRange)
-	}
-	results, err := s.sampler.Estimate(ctx, sampler.Request{Plan: plan, Compile: compile, Stored: s.stored, Key: s.key(st), Options: options.Options})
-	if err == nil && derived && len(plan.Statistics) > 0 {
-		s.queries++
-	}
-	return Outcome{Results: results, Elapsed: time.Since(start)}, plan.Shape, err
-}
-
-// Seeds that montecalc picks are short enough to retype.
-const seedRange = 1e9
-
-// key is the same for statements that differ only in their options, as long as no definition changes.
-func (s *Session) key(st *syntax.Statement) string {
-	parts := []string{fmt.Sprint(s.scope.Version()), st.Expr.Span.Text()}
-	for _, b := range st.Bindings {
-		parts = append(parts, b.Law.Span.Source.Text[b.Targets[0].Name.Span.Start:b.Law.Span.End])
-	}
-	return strings.Join(parts, "\x00")
-}
-
-func (s *Session) set(st *syntax.Statement) error {
-	changed, err := s.defaults.with(s.scope, st.Options)
-	if err != nil {
-		return err
-	}
-	if changed.seed != s.defaults.seed {
-		s.queries = 0
-	}
-	s.defaults = changed
-	return nil
 }

@@ -1,0 +1,83 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"time"
+
+	"montecalc/lang"
+	"montecalc/lang/syntax"
+	"montecalc/sampler"
+)
+
+// query carries out a query or plain arithmetic.
+func (s *Session) query(ctx context.Context, st *syntax.Statement) (Outcome, lang.Shape, error) {
+	start := time.Now()
+	r, err := s.request(st)
+	if err != nil {
+		return Outcome{}, lang.Shape{}, err
+	}
+	if r.Plan.Exact() && st.Verb == syntax.Evaluate {
+		return Outcome{Value: &r.Plan.Numbers}, r.Plan.Shape, nil
+	}
+	r.Evidence = st.Verb == syntax.Diagnose
+	results, err := s.estimate(ctx, r)
+	return Outcome{Results: results, Elapsed: time.Since(start)}, r.Plan.Shape, err
+}
+
+// A request is a query that is compiled, and whose options may still be changed.
+type request struct {
+	sampler.Request
+	// derived says that its seed comes from the session's.
+	derived bool
+}
+
+// request reads the options, bindings and expression of st. It changes nothing.
+func (s *Session) request(st *syntax.Statement) (request, error) {
+	options, err := s.defaults.with(s.scope, st.Options)
+	if err != nil {
+		return request{}, err
+	}
+	r := request{
+		Request: sampler.Request{Stored: s.stored, Key: s.key(st), Span: st.Expr.Span, Options: options.Options},
+		derived: options.seed != nil && options.seed == s.defaults.seed,
+	}
+	r.Progress = s.config.Progress
+	switch {
+	case r.derived:
+		r.Seed = rand.New(rand.NewPCG(*options.seed, s.queries)).Uint64() % seedRange
+	case options.seed != nil:
+		r.Seed = *options.seed
+	default:
+		r.Seed = rand.Uint64N(seedRange)
+	}
+	r.Compile = func(known lang.Known) (*lang.Plan, error) { return s.scope.Compile(st, known) }
+	r.Plan, err = r.Compile(lang.Known{})
+	return r, err
+}
+
+// estimate runs a request, and moves the session's stream on.
+func (s *Session) estimate(ctx context.Context, r request) ([]sampler.Result, error) {
+	if r.Plan.Exact() {
+		return nil, syntax.Errorf(r.Span, "there is nothing random here, so there is nothing to sample")
+	}
+	results, err := s.sampler.Estimate(ctx, r.Request)
+	if err == nil && r.derived && len(r.Plan.Statistics) > 0 {
+		s.queries++
+	}
+	return results, err
+}
+
+// Seeds that montecalc picks are short enough to retype.
+const seedRange = 1e9
+
+// key is the same for statements that differ only in their options, as long as no definition changes.
+func (s *Session) key(st *syntax.Statement) string {
+	parts := []string{fmt.Sprint(s.scope.Version()), st.Expr.Span.Text()}
+	for _, b := range st.Bindings {
+		parts = append(parts, b.Law.Span.Source.Text[b.Targets[0].Name.Span.Start:b.Law.Span.End])
+	}
+	return strings.Join(parts, "\x00")
+}
