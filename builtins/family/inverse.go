@@ -2,6 +2,7 @@ package family
 
 import (
 	"math"
+	"sync"
 
 	"montecalc/builtins/random"
 	"montecalc/builtins/simd"
@@ -196,4 +197,28 @@ func interpolate(v, x []float64, stride int, middle float64) (powers [cellDegree
 		powers[0] = divided[k] - node*powers[0]
 	}
 	return powers
+}
+
+// Inverse returns the law's quantile function on a chunk of u in (0, 1), where
+// dst may be u. Goroutines may share it.
+func Inverse(l Law) func(dst, u []float64) {
+	ours := own(l)
+	if n, ok := ours.core.(normal); ok {
+		return func(dst, u []float64) {
+			simd.NormalQuantile(dst, u)
+			simd.MulAdd(dst, dst, []float64{n.sd}, []float64{n.mean})
+		}
+	}
+	if ours.hasAtoms() {
+		return func(dst, u []float64) {
+			for i := range dst {
+				dst[i] = l.Quantile(u[i], Tail{})
+			}
+		}
+	}
+	table := sync.OnceValue(func() *inverseTable { return newInverseTable(ours) })
+	return func(dst, u []float64) {
+		copy(dst, u)
+		table().invert(dst)
+	}
 }

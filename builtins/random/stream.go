@@ -42,7 +42,6 @@ const (
 
 // Seed restarts the stream. Different (seed, block) pairs give independent streams.
 func (s *Stream) Seed(seed, block uint64) {
-	const golden = 0x9e3779b97f4a7c15
 	// Each word is its own hash of the pair, so streams do not funnel through 64 bits.
 	key := mix(seed)
 	next := func() uint64 {
@@ -54,6 +53,9 @@ func (s *Stream) Seed(seed, block uint64) {
 	}
 	s.spare.Seed(next(), next())
 }
+
+// golden is the step of SplitMix64.
+const golden = 0x9e3779b97f4a7c15
 
 // mix is the bijection that ends SplitMix64.
 func mix(z uint64) uint64 {

@@ -369,6 +369,30 @@ func Atan(dst, x []float64) {
 	}
 }
 
+// NormalQuantile sets dst to the point below which the standard normal law has probability x.
+func NormalQuantile(dst, x []float64) {
+	i, n := 0, len(dst)
+	xMask := indexMask(x, n)
+	varying := xMask & 1
+	if varying == 0 && n > 1 {
+		NormalQuantile(dst[:1], x)
+		repeatFirst(dst)
+		return
+	}
+	if path != portable && n >= 16 {
+		i = n &^ 15
+		switch path {
+		case avx512:
+			normalQuantileAVX512(&dst[0], &x[0], i)
+		case avx2:
+			normalQuantileAVX2(&dst[0], &x[0], i)
+		}
+	}
+	for ; i < n; i++ {
+		dst[i] = scalar.NormalQuantile(x[i&xMask])
+	}
+}
+
 // pow sets dst to x^y.
 func pow(dst, x, y []float64) {
 	i, n := 0, len(dst)

@@ -2771,6 +2771,416 @@ loop1:
 	VZEROUPPER
 	RET
 
+// func normalQuantileAVX512(dst *float64, x *float64, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·normalQuantileAVX512(SB), $0-24
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+
+	// 2 vectors at a time
+	XORL         DX, DX
+	VBROADCASTSD constants<>+1760(SB), Z0
+	VBROADCASTSD constants<>+832(SB), Z1
+	VBROADCASTSD constants<>+864(SB), Z2
+	VBROADCASTSD constants<>+896(SB), Z3
+	VBROADCASTSD constants<>+928(SB), Z4
+	VBROADCASTSD constants<>+960(SB), Z5
+	VBROADCASTSD constants<>+992(SB), Z6
+	VBROADCASTSD constants<>+640(SB), Z7
+	VBROADCASTSD constants<>+448(SB), Z8
+	VBROADCASTSD constants<>+800(SB), Z9
+	VBROADCASTSD constants<>+1152(SB), Z10
+	VBROADCASTSD constants<>+1184(SB), Z11
+	VBROADCASTSD constants<>+1216(SB), Z12
+	VBROADCASTSD constants<>+1248(SB), Z13
+	VBROADCASTSD constants<>+1280(SB), Z14
+	VBROADCASTSD constants<>+1312(SB), Z15
+	VBROADCASTSD constants<>+1344(SB), Z16
+	VBROADCASTSD constants<>+64(SB), Z17
+	VBROADCASTSD constants<>+704(SB), Z18
+	VBROADCASTSD constants<>+5120(SB), Z19
+	VBROADCASTSD constants<>+5152(SB), Z20
+	VBROADCASTSD constants<>+5184(SB), Z21
+
+loop1:
+	VMULPD       (CX)(DX*8), Z0, Z22
+	VMULPD       64(CX)(DX*8), Z0, Z23
+	VFNMADD132PD (CX)(DX*8), Z22, Z22
+	VFNMADD132PD 64(CX)(DX*8), Z23, Z23
+	VPADDQ       Z1, Z22, Z24
+	VPADDQ       Z1, Z23, Z25
+	VANDPD       Z2, Z24, Z26
+	VANDPD       Z2, Z25, Z27
+	VPADDQ       Z3, Z26, Z26
+	VPADDQ       Z3, Z27, Z27
+	VPSRLQ       $0x34, Z24, Z24
+	VPSRLQ       $0x34, Z25, Z25
+	VORPD        Z4, Z24, Z24
+	VORPD        Z4, Z25, Z25
+	VSUBPD       Z5, Z24, Z24
+	VSUBPD       Z5, Z25, Z25
+	VCMPPD       $0x11, Z6, Z22, K1
+	VCMPPD       $0x11, Z6, Z23, K2
+	VCMPPD       $0x15, Z7, Z22, K3
+	VCMPPD       $0x15, Z7, Z23, K4
+	KORB         K1, K3, K3
+	KORB         K2, K4, K4
+	KORTESTB     K3, K4
+	JEQ          skip2
+	VBROADCASTSD constants<>+1024(SB), Z28
+	VMULPD       Z28, Z22, Z28
+	VPADDQ       Z1, Z28, Z28
+	VANDPD       Z2, Z28, Z29
+	VPADDQ       Z3, Z29, Z29
+	VPSRLQ       $0x34, Z28, Z28
+	VORPD        Z4, Z28, Z28
+	VBROADCASTSD constants<>+1056(SB), Z30
+	VSUBPD       Z30, Z28, Z30
+	VBROADCASTSD constants<>+608(SB), Z28
+	VCMPPD       $0x00, Z28, Z22, K2
+	VBROADCASTSD constants<>+608(SB), Z28
+	VCMPPD       $0x11, Z28, Z22, K1
+	VBROADCASTSD constants<>+1088(SB), Z28
+	VBLENDMPD    Z28, Z22, K1, Z28
+	VBROADCASTSD constants<>+1120(SB), Z31
+	VBLENDMPD    Z31, Z28, K2, Z28
+	VBROADCASTSD constants<>+608(SB), Z31
+	VCMPPD       $0x11, Z22, Z31, K2
+	VCMPPD       $0x11, Z8, Z22, K1
+	KANDB        K2, K1, K1
+	VBLENDMPD    Z30, Z28, K1, Z28
+	VBLENDMPD    Z29, Z26, K3, Z26
+	VBLENDMPD    Z28, Z24, K3, Z24
+	VBROADCASTSD constants<>+1024(SB), Z28
+	VMULPD       Z28, Z23, Z28
+	VPADDQ       Z1, Z28, Z28
+	VANDPD       Z2, Z28, Z29
+	VPADDQ       Z3, Z29, Z29
+	VPSRLQ       $0x34, Z28, Z28
+	VORPD        Z4, Z28, Z28
+	VBROADCASTSD constants<>+1056(SB), Z30
+	VSUBPD       Z30, Z28, Z30
+	VBROADCASTSD constants<>+608(SB), Z28
+	VCMPPD       $0x00, Z28, Z23, K3
+	VBROADCASTSD constants<>+608(SB), Z28
+	VCMPPD       $0x11, Z28, Z23, K1
+	VBROADCASTSD constants<>+1088(SB), Z28
+	VBLENDMPD    Z28, Z23, K1, Z28
+	VBROADCASTSD constants<>+1120(SB), Z22
+	VBLENDMPD    Z22, Z28, K3, Z28
+	VBROADCASTSD constants<>+608(SB), Z22
+	VCMPPD       $0x11, Z23, Z22, K3
+	VCMPPD       $0x11, Z8, Z23, K1
+	KANDB        K3, K1, K1
+	VBLENDMPD    Z30, Z28, K1, Z28
+	VBLENDMPD    Z29, Z27, K4, Z27
+	VBLENDMPD    Z28, Z25, K4, Z25
+
+skip2:
+	VSUBPD       Z8, Z26, Z26
+	VSUBPD       Z8, Z27, Z27
+	VADDPD       Z9, Z26, Z28
+	VADDPD       Z9, Z27, Z29
+	VDIVPD       Z28, Z26, Z28
+	VDIVPD       Z29, Z27, Z29
+	VMULPD       Z28, Z28, Z30
+	VMULPD       Z29, Z29, Z23
+	VMOVUPD      Z11, Z22
+	VFMADD231PD  Z30, Z10, Z22
+	VMOVUPD      Z11, Z31
+	VFMADD231PD  Z23, Z10, Z31
+	VFMADD213PD  Z12, Z30, Z22
+	VFMADD213PD  Z12, Z23, Z31
+	VFMADD213PD  Z13, Z30, Z22
+	VFMADD213PD  Z13, Z23, Z31
+	VFMADD213PD  Z14, Z30, Z22
+	VFMADD213PD  Z14, Z23, Z31
+	VFMADD213PD  Z15, Z30, Z22
+	VFMADD213PD  Z15, Z23, Z31
+	VFMADD213PD  Z16, Z30, Z22
+	VFMADD213PD  Z16, Z23, Z31
+	VFNMADD213PD Z26, Z30, Z22
+	VFNMADD213PD Z27, Z23, Z31
+	VFNMADD213PD Z26, Z22, Z28
+	VFNMADD213PD Z27, Z31, Z29
+	VFMADD213PD  Z28, Z17, Z24
+	VFMADD213PD  Z29, Z17, Z25
+	VXORPD       Z18, Z24, Z24
+	VXORPD       Z18, Z25, Z25
+	VSUBPD       Z19, Z24, Z29
+	VSUBPD       Z19, Z25, Z28
+	VMOVUPD      Z21, Z27
+	VFMADD231PD  Z29, Z20, Z27
+	VMOVUPD      Z21, Z31
+	VFMADD231PD  Z28, Z20, Z31
+	VBROADCASTSD constants<>+5216(SB), Z26
+	VFMADD213PD  Z26, Z29, Z27
+	VFMADD213PD  Z26, Z28, Z31
+	VBROADCASTSD constants<>+5248(SB), Z26
+	VFMADD213PD  Z26, Z29, Z27
+	VFMADD213PD  Z26, Z28, Z31
+	VBROADCASTSD constants<>+5280(SB), Z26
+	VFMADD213PD  Z26, Z29, Z27
+	VFMADD213PD  Z26, Z28, Z31
+	VBROADCASTSD constants<>+5312(SB), Z26
+	VFMADD213PD  Z26, Z29, Z27
+	VFMADD213PD  Z26, Z28, Z31
+	VBROADCASTSD constants<>+5344(SB), Z26
+	VFMADD213PD  Z26, Z29, Z27
+	VFMADD213PD  Z26, Z28, Z31
+	VBROADCASTSD constants<>+5376(SB), Z26
+	VFMADD213PD  Z26, Z29, Z27
+	VFMADD213PD  Z26, Z28, Z31
+	VBROADCASTSD constants<>+5408(SB), Z26
+	VFMADD213PD  Z26, Z29, Z27
+	VFMADD213PD  Z26, Z28, Z31
+	VBROADCASTSD constants<>+5440(SB), Z26
+	VFMADD213PD  Z26, Z29, Z27
+	VFMADD213PD  Z26, Z28, Z31
+	VBROADCASTSD constants<>+5472(SB), Z26
+	VFMADD213PD  Z26, Z29, Z27
+	VFMADD213PD  Z26, Z28, Z31
+	VBROADCASTSD constants<>+5504(SB), Z26
+	VFMADD213PD  Z26, Z29, Z27
+	VFMADD213PD  Z26, Z28, Z31
+	VBROADCASTSD constants<>+5536(SB), Z26
+	VFMADD213PD  Z26, Z29, Z27
+	VFMADD213PD  Z26, Z28, Z31
+	VBROADCASTSD constants<>+5568(SB), Z26
+	VFMADD213PD  Z26, Z29, Z27
+	VFMADD213PD  Z26, Z28, Z31
+	VBROADCASTSD constants<>+5600(SB), Z26
+	VFMADD213PD  Z26, Z29, Z27
+	VFMADD213PD  Z26, Z28, Z31
+	VBROADCASTSD constants<>+5632(SB), Z26
+	VFMADD213PD  Z26, Z29, Z27
+	VFMADD213PD  Z26, Z28, Z31
+	VBROADCASTSD constants<>+5664(SB), Z26
+	VFMADD213PD  Z26, Z29, Z27
+	VFMADD213PD  Z26, Z28, Z31
+	VBROADCASTSD constants<>+5696(SB), Z26
+	VFMADD213PD  Z26, Z29, Z27
+	VFMADD213PD  Z26, Z28, Z31
+	VBROADCASTSD constants<>+5728(SB), Z26
+	VFMADD213PD  Z26, Z29, Z27
+	VFMADD213PD  Z26, Z28, Z31
+	VBROADCASTSD constants<>+5760(SB), Z26
+	VFMADD213PD  Z26, Z29, Z27
+	VFMADD213PD  Z26, Z28, Z31
+	VBROADCASTSD constants<>+5792(SB), Z26
+	VFMADD213PD  Z26, Z29, Z27
+	VFMADD213PD  Z26, Z28, Z31
+	VBROADCASTSD constants<>+5824(SB), Z26
+	VFMADD213PD  Z26, Z29, Z27
+	VFMADD213PD  Z26, Z28, Z31
+	VBROADCASTSD constants<>+5856(SB), Z26
+	VFMADD213PD  Z26, Z29, Z27
+	VFMADD213PD  Z26, Z28, Z31
+	VBROADCASTSD constants<>+5888(SB), Z26
+	VFMADD213PD  Z26, Z29, Z27
+	VFMADD213PD  Z26, Z28, Z31
+	VBROADCASTSD constants<>+5920(SB), Z26
+	VFMADD213PD  Z26, Z29, Z27
+	VFMADD213PD  Z26, Z28, Z31
+	VMOVUPD      Z8, Z26
+	VFMSUB231PD  (CX)(DX*8), Z9, Z26
+	VMOVUPD      Z8, Z28
+	VFMSUB231PD  64(CX)(DX*8), Z9, Z28
+	VMULPD       Z26, Z27, Z26
+	VMULPD       Z28, Z31, Z28
+	VBROADCASTSD constants<>+5952(SB), Z31
+	VCMPPD       $0x11, Z24, Z31, K4
+	VCMPPD       $0x11, Z25, Z31, K1
+	KORTESTB     K4, K1
+	JEQ          skip3
+	VSQRTPD      Z24, Z31
+	VSQRTPD      Z31, Z27
+	VDIVPD       Z27, Z8, Z27
+	VBROADCASTSD constants<>+5984(SB), Z29
+	VSUBPD       Z29, Z27, Z29
+	VBROADCASTSD constants<>+6016(SB), Z27
+	VBROADCASTSD constants<>+6048(SB), Z22
+	VFMADD213PD  Z22, Z29, Z27
+	VBROADCASTSD constants<>+6080(SB), Z22
+	VFMADD213PD  Z22, Z29, Z27
+	VBROADCASTSD constants<>+6112(SB), Z22
+	VFMADD213PD  Z22, Z29, Z27
+	VBROADCASTSD constants<>+6144(SB), Z22
+	VFMADD213PD  Z22, Z29, Z27
+	VBROADCASTSD constants<>+6176(SB), Z22
+	VFMADD213PD  Z22, Z29, Z27
+	VBROADCASTSD constants<>+6208(SB), Z22
+	VFMADD213PD  Z22, Z29, Z27
+	VBROADCASTSD constants<>+6240(SB), Z22
+	VFMADD213PD  Z22, Z29, Z27
+	VBROADCASTSD constants<>+6272(SB), Z22
+	VFMADD213PD  Z22, Z29, Z27
+	VBROADCASTSD constants<>+6304(SB), Z22
+	VFMADD213PD  Z22, Z29, Z27
+	VBROADCASTSD constants<>+6336(SB), Z22
+	VFMADD213PD  Z22, Z29, Z27
+	VBROADCASTSD constants<>+6368(SB), Z22
+	VFMADD213PD  Z22, Z29, Z27
+	VBROADCASTSD constants<>+6400(SB), Z22
+	VFMADD213PD  Z22, Z29, Z27
+	VBROADCASTSD constants<>+6432(SB), Z22
+	VFMADD213PD  Z22, Z29, Z27
+	VBROADCASTSD constants<>+6464(SB), Z22
+	VFMADD213PD  Z22, Z29, Z27
+	VBROADCASTSD constants<>+6496(SB), Z22
+	VFMADD213PD  Z22, Z29, Z27
+	VBROADCASTSD constants<>+6528(SB), Z22
+	VFMADD213PD  Z22, Z29, Z27
+	VBROADCASTSD constants<>+6560(SB), Z22
+	VFMADD213PD  Z22, Z29, Z27
+	VBROADCASTSD constants<>+6592(SB), Z22
+	VFMADD213PD  Z22, Z29, Z27
+	VBROADCASTSD constants<>+6624(SB), Z22
+	VFMADD213PD  Z22, Z29, Z27
+	VBROADCASTSD constants<>+6656(SB), Z22
+	VFMADD213PD  Z22, Z29, Z27
+	VBROADCASTSD constants<>+6688(SB), Z22
+	VFMADD213PD  Z22, Z29, Z27
+	VBROADCASTSD constants<>+6720(SB), Z22
+	VFMADD213PD  Z22, Z29, Z27
+	VBROADCASTSD constants<>+6752(SB), Z22
+	VFMADD213PD  Z22, Z29, Z27
+	VBROADCASTSD constants<>+6784(SB), Z22
+	VFMADD213PD  Z22, Z29, Z27
+	VBROADCASTSD constants<>+6816(SB), Z22
+	VFMADD213PD  Z22, Z29, Z27
+	VBROADCASTSD constants<>+6848(SB), Z22
+	VFMADD213PD  Z22, Z29, Z27
+	VBROADCASTSD constants<>+6880(SB), Z22
+	VFMADD213PD  Z22, Z29, Z27
+	VBROADCASTSD constants<>+6912(SB), Z22
+	VFMADD213PD  Z22, Z29, Z27
+	VBROADCASTSD constants<>+6944(SB), Z22
+	VFMADD213PD  Z22, Z29, Z27
+	VBROADCASTSD constants<>+6976(SB), Z22
+	VFMADD213PD  Z22, Z29, Z27
+	VBROADCASTSD constants<>+7008(SB), Z22
+	VFMADD213PD  Z22, Z29, Z27
+	VBROADCASTSD constants<>+7040(SB), Z22
+	VFMADD213PD  Z22, Z29, Z27
+	VBROADCASTSD constants<>+7072(SB), Z22
+	VFMADD213PD  Z22, Z29, Z27
+	VBROADCASTSD constants<>+7104(SB), Z22
+	VFMADD213PD  Z22, Z29, Z27
+	VBROADCASTSD constants<>+7136(SB), Z22
+	VFMADD213PD  Z22, Z29, Z27
+	VBROADCASTSD constants<>+7168(SB), Z22
+	VFMADD213PD  Z22, Z29, Z27
+	VBROADCASTSD constants<>+7200(SB), Z22
+	VFMADD213PD  Z22, Z29, Z27
+	VMULPD       Z31, Z27, Z31
+	VCMPPD       $0x00, Z7, Z24, K3
+	VBLENDMPD    Z24, Z31, K3, Z31
+	VBROADCASTSD constants<>+544(SB), Z24
+	VMOVUPD      (CX)(DX*8), Z27
+	VSUBPD       Z24, Z27, Z24
+	VANDPD       Z18, Z24, Z24
+	VORPD        Z24, Z31, Z24
+	VBLENDMPD    Z24, Z26, K4, Z26
+	VSQRTPD      Z25, Z24
+	VSQRTPD      Z24, Z31
+	VDIVPD       Z31, Z8, Z31
+	VBROADCASTSD constants<>+5984(SB), Z27
+	VSUBPD       Z27, Z31, Z27
+	VBROADCASTSD constants<>+6016(SB), Z31
+	VBROADCASTSD constants<>+6048(SB), Z22
+	VFMADD213PD  Z22, Z27, Z31
+	VBROADCASTSD constants<>+6080(SB), Z22
+	VFMADD213PD  Z22, Z27, Z31
+	VBROADCASTSD constants<>+6112(SB), Z22
+	VFMADD213PD  Z22, Z27, Z31
+	VBROADCASTSD constants<>+6144(SB), Z22
+	VFMADD213PD  Z22, Z27, Z31
+	VBROADCASTSD constants<>+6176(SB), Z22
+	VFMADD213PD  Z22, Z27, Z31
+	VBROADCASTSD constants<>+6208(SB), Z22
+	VFMADD213PD  Z22, Z27, Z31
+	VBROADCASTSD constants<>+6240(SB), Z22
+	VFMADD213PD  Z22, Z27, Z31
+	VBROADCASTSD constants<>+6272(SB), Z22
+	VFMADD213PD  Z22, Z27, Z31
+	VBROADCASTSD constants<>+6304(SB), Z22
+	VFMADD213PD  Z22, Z27, Z31
+	VBROADCASTSD constants<>+6336(SB), Z22
+	VFMADD213PD  Z22, Z27, Z31
+	VBROADCASTSD constants<>+6368(SB), Z22
+	VFMADD213PD  Z22, Z27, Z31
+	VBROADCASTSD constants<>+6400(SB), Z22
+	VFMADD213PD  Z22, Z27, Z31
+	VBROADCASTSD constants<>+6432(SB), Z22
+	VFMADD213PD  Z22, Z27, Z31
+	VBROADCASTSD constants<>+6464(SB), Z22
+	VFMADD213PD  Z22, Z27, Z31
+	VBROADCASTSD constants<>+6496(SB), Z22
+	VFMADD213PD  Z22, Z27, Z31
+	VBROADCASTSD constants<>+6528(SB), Z22
+	VFMADD213PD  Z22, Z27, Z31
+	VBROADCASTSD constants<>+6560(SB), Z22
+	VFMADD213PD  Z22, Z27, Z31
+	VBROADCASTSD constants<>+6592(SB), Z22
+	VFMADD213PD  Z22, Z27, Z31
+	VBROADCASTSD constants<>+6624(SB), Z22
+	VFMADD213PD  Z22, Z27, Z31
+	VBROADCASTSD constants<>+6656(SB), Z22
+	VFMADD213PD  Z22, Z27, Z31
+	VBROADCASTSD constants<>+6688(SB), Z22
+	VFMADD213PD  Z22, Z27, Z31
+	VBROADCASTSD constants<>+6720(SB), Z22
+	VFMADD213PD  Z22, Z27, Z31
+	VBROADCASTSD constants<>+6752(SB), Z22
+	VFMADD213PD  Z22, Z27, Z31
+	VBROADCASTSD constants<>+6784(SB), Z22
+	VFMADD213PD  Z22, Z27, Z31
+	VBROADCASTSD constants<>+6816(SB), Z22
+	VFMADD213PD  Z22, Z27, Z31
+	VBROADCASTSD constants<>+6848(SB), Z22
+	VFMADD213PD  Z22, Z27, Z31
+	VBROADCASTSD constants<>+6880(SB), Z22
+	VFMADD213PD  Z22, Z27, Z31
+	VBROADCASTSD constants<>+6912(SB), Z22
+	VFMADD213PD  Z22, Z27, Z31
+	VBROADCASTSD constants<>+6944(SB), Z22
+	VFMADD213PD  Z22, Z27, Z31
+	VBROADCASTSD constants<>+6976(SB), Z22
+	VFMADD213PD  Z22, Z27, Z31
+	VBROADCASTSD constants<>+7008(SB), Z22
+	VFMADD213PD  Z22, Z27, Z31
+	VBROADCASTSD constants<>+7040(SB), Z22
+	VFMADD213PD  Z22, Z27, Z31
+	VBROADCASTSD constants<>+7072(SB), Z22
+	VFMADD213PD  Z22, Z27, Z31
+	VBROADCASTSD constants<>+7104(SB), Z22
+	VFMADD213PD  Z22, Z27, Z31
+	VBROADCASTSD constants<>+7136(SB), Z22
+	VFMADD213PD  Z22, Z27, Z31
+	VBROADCASTSD constants<>+7168(SB), Z22
+	VFMADD213PD  Z22, Z27, Z31
+	VBROADCASTSD constants<>+7200(SB), Z22
+	VFMADD213PD  Z22, Z27, Z31
+	VMULPD       Z24, Z31, Z24
+	VCMPPD       $0x00, Z7, Z25, K4
+	VBLENDMPD    Z25, Z24, K4, Z24
+	VBROADCASTSD constants<>+544(SB), Z25
+	VMOVUPD      64(CX)(DX*8), Z31
+	VSUBPD       Z25, Z31, Z25
+	VANDPD       Z18, Z25, Z25
+	VORPD        Z25, Z24, Z25
+	VBLENDMPD    Z25, Z28, K1, Z28
+
+skip3:
+	VMOVUPD Z26, (AX)(DX*8)
+	VMOVUPD Z28, 64(AX)(DX*8)
+	ADDQ    $0x10, DX
+	CMPQ    DX, n+16(FP)
+	JLT     loop1
+	VZEROUPPER
+	RET
+
 // func powAVX512(dst *float64, x *float64, y *float64, n int, varying int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·powAVX512(SB), $2432-40
@@ -2794,16 +3204,16 @@ TEXT ·powAVX512(SB), $2432-40
 	VBROADCASTSD constants<>+640(SB), Z7
 	VBROADCASTSD constants<>+448(SB), Z8
 	VBROADCASTSD constants<>+800(SB), Z9
-	VBROADCASTSD constants<>+5120(SB), Z10
-	VBROADCASTSD constants<>+5152(SB), Z11
-	VBROADCASTSD constants<>+5184(SB), Z12
-	VBROADCASTSD constants<>+5216(SB), Z13
-	VBROADCASTSD constants<>+5248(SB), Z14
-	VBROADCASTSD constants<>+5280(SB), Z15
-	VBROADCASTSD constants<>+5312(SB), Z16
-	VBROADCASTSD constants<>+5344(SB), Z17
-	VBROADCASTSD constants<>+5376(SB), Z18
-	VBROADCASTSD constants<>+5408(SB), Z19
+	VBROADCASTSD constants<>+7232(SB), Z10
+	VBROADCASTSD constants<>+7264(SB), Z11
+	VBROADCASTSD constants<>+7296(SB), Z12
+	VBROADCASTSD constants<>+7328(SB), Z13
+	VBROADCASTSD constants<>+7360(SB), Z14
+	VBROADCASTSD constants<>+7392(SB), Z15
+	VBROADCASTSD constants<>+7424(SB), Z16
+	VBROADCASTSD constants<>+7456(SB), Z17
+	VBROADCASTSD constants<>+7488(SB), Z18
+	VBROADCASTSD constants<>+7520(SB), Z19
 	VBROADCASTSD constants<>+32(SB), Z20
 	VBROADCASTSD constants<>+64(SB), Z21
 
@@ -2991,7 +3401,7 @@ skip2:
 	VSUBPD       Z20, Z23, Z31
 	VANDPD       Z0, Z22, Z22
 	VANDPD       Z0, Z31, Z31
-	VBROADCASTSD constants<>+5440(SB), Z25
+	VBROADCASTSD constants<>+7552(SB), Z25
 	VCMPPD       $0x15, Z25, Z22, K4
 	VCMPPD       $0x15, Z25, Z31, K1
 	VPSLLQ       $0x34, Z30, Z25
@@ -3134,7 +3544,7 @@ skip5:
 	VCMPPD       $0x00, 64(DX)(BX*8), Z31, K2
 	VANDPD       (DX)(BX*8), Z0, Z31
 	VANDPD       64(DX)(BX*8), Z0, Z22
-	VBROADCASTSD constants<>+5472(SB), Z25
+	VBROADCASTSD constants<>+7584(SB), Z25
 	VCMPPD       $0x11, Z25, Z31, K3
 	VCMPPD       $0x11, Z25, Z22, K4
 	KANDB        K1, K3, K3
@@ -3373,30 +3783,30 @@ skip11:
 	VFNMADD213PD Z4, Z3, Z2
 	VMULPD       Z5, Z2, Z5
 	VMULPD       Z3, Z3, Z2
-	VBROADCASTSD constants<>+5120(SB), Z4
-	VBROADCASTSD constants<>+5152(SB), Z6
+	VBROADCASTSD constants<>+7232(SB), Z4
+	VBROADCASTSD constants<>+7264(SB), Z6
 	VFMADD213PD  Z6, Z2, Z4
-	VBROADCASTSD constants<>+5184(SB), Z6
+	VBROADCASTSD constants<>+7296(SB), Z6
 	VFMADD213PD  Z6, Z2, Z4
-	VBROADCASTSD constants<>+5216(SB), Z6
+	VBROADCASTSD constants<>+7328(SB), Z6
 	VFMADD213PD  Z6, Z2, Z4
-	VBROADCASTSD constants<>+5248(SB), Z6
+	VBROADCASTSD constants<>+7360(SB), Z6
 	VFMADD213PD  Z6, Z2, Z4
-	VBROADCASTSD constants<>+5280(SB), Z6
+	VBROADCASTSD constants<>+7392(SB), Z6
 	VFMADD213PD  Z6, Z2, Z4
-	VBROADCASTSD constants<>+5312(SB), Z6
+	VBROADCASTSD constants<>+7424(SB), Z6
 	VFMADD213PD  Z6, Z2, Z4
-	VBROADCASTSD constants<>+5344(SB), Z6
+	VBROADCASTSD constants<>+7456(SB), Z6
 	VFMADD213PD  Z6, Z2, Z4
 	VMULPD       Z3, Z2, Z2
 	VFMADD213PD  Z5, Z2, Z4
-	VBROADCASTSD constants<>+5376(SB), Z5
+	VBROADCASTSD constants<>+7488(SB), Z5
 	VMULPD       Z5, Z3, Z5
-	VBROADCASTSD constants<>+5376(SB), Z2
+	VBROADCASTSD constants<>+7488(SB), Z2
 	VFMSUB213PD  Z5, Z3, Z2
-	VBROADCASTSD constants<>+5408(SB), Z6
+	VBROADCASTSD constants<>+7520(SB), Z6
 	VFMADD213PD  Z2, Z6, Z3
-	VBROADCASTSD constants<>+5376(SB), Z2
+	VBROADCASTSD constants<>+7488(SB), Z2
 	VFMADD213PD  Z3, Z2, Z4
 	VADDPD       Z4, Z5, Z4
 	VADDPD       Z4, Z1, Z4
@@ -3464,30 +3874,30 @@ skip12:
 	VFNMADD213PD Z2, Z3, Z5
 	VMULPD       Z6, Z5, Z6
 	VMULPD       Z3, Z3, Z5
-	VBROADCASTSD constants<>+5120(SB), Z2
-	VBROADCASTSD constants<>+5152(SB), Z0
+	VBROADCASTSD constants<>+7232(SB), Z2
+	VBROADCASTSD constants<>+7264(SB), Z0
 	VFMADD213PD  Z0, Z5, Z2
-	VBROADCASTSD constants<>+5184(SB), Z0
+	VBROADCASTSD constants<>+7296(SB), Z0
 	VFMADD213PD  Z0, Z5, Z2
-	VBROADCASTSD constants<>+5216(SB), Z0
+	VBROADCASTSD constants<>+7328(SB), Z0
 	VFMADD213PD  Z0, Z5, Z2
-	VBROADCASTSD constants<>+5248(SB), Z0
+	VBROADCASTSD constants<>+7360(SB), Z0
 	VFMADD213PD  Z0, Z5, Z2
-	VBROADCASTSD constants<>+5280(SB), Z0
+	VBROADCASTSD constants<>+7392(SB), Z0
 	VFMADD213PD  Z0, Z5, Z2
-	VBROADCASTSD constants<>+5312(SB), Z0
+	VBROADCASTSD constants<>+7424(SB), Z0
 	VFMADD213PD  Z0, Z5, Z2
-	VBROADCASTSD constants<>+5344(SB), Z0
+	VBROADCASTSD constants<>+7456(SB), Z0
 	VFMADD213PD  Z0, Z5, Z2
 	VMULPD       Z3, Z5, Z5
 	VFMADD213PD  Z6, Z5, Z2
-	VBROADCASTSD constants<>+5376(SB), Z6
+	VBROADCASTSD constants<>+7488(SB), Z6
 	VMULPD       Z6, Z3, Z6
-	VBROADCASTSD constants<>+5376(SB), Z5
+	VBROADCASTSD constants<>+7488(SB), Z5
 	VFMSUB213PD  Z6, Z3, Z5
-	VBROADCASTSD constants<>+5408(SB), Z0
+	VBROADCASTSD constants<>+7520(SB), Z0
 	VFMADD213PD  Z5, Z0, Z3
-	VBROADCASTSD constants<>+5376(SB), Z5
+	VBROADCASTSD constants<>+7488(SB), Z5
 	VFMADD213PD  Z3, Z5, Z2
 	VSUBPD       64(SP), Z1, Z1
 	VADDPD       Z6, Z1, Z6
@@ -3568,9 +3978,9 @@ skip12:
 	VBROADCASTSD constants<>+416(SB), Z11
 	VBROADCASTSD constants<>+448(SB), Z12
 	VBROADCASTSD constants<>+480(SB), Z13
-	VBROADCASTSD constants<>+5440(SB), Z14
+	VBROADCASTSD constants<>+7552(SB), Z14
 	VBROADCASTSD constants<>+544(SB), Z15
-	VBROADCASTSD constants<>+5472(SB), Z16
+	VBROADCASTSD constants<>+7584(SB), Z16
 
 loop13:
 	VMOVUPD      64(SP), Z17
@@ -3909,7 +4319,7 @@ varying1:
 	VCMPPD       $0x00, 1280(SP), Z0, K2
 	VBROADCASTSD constants<>+480(SB), Z0
 	VANDPD       1280(SP), Z0, Z0
-	VBROADCASTSD constants<>+5472(SB), Z1
+	VBROADCASTSD constants<>+7584(SB), Z1
 	VCMPPD       $0x11, Z1, Z0, K1
 	KANDB        K2, K1, K1
 	KMOVB        K1, 1536(SP)
@@ -4010,16 +4420,16 @@ varying1:
 	VBROADCASTSD constants<>+640(SB), Z7
 	VBROADCASTSD constants<>+448(SB), Z8
 	VBROADCASTSD constants<>+800(SB), Z9
-	VBROADCASTSD constants<>+5120(SB), Z10
-	VBROADCASTSD constants<>+5152(SB), Z11
-	VBROADCASTSD constants<>+5184(SB), Z12
-	VBROADCASTSD constants<>+5216(SB), Z13
-	VBROADCASTSD constants<>+5248(SB), Z14
-	VBROADCASTSD constants<>+5280(SB), Z15
-	VBROADCASTSD constants<>+5312(SB), Z16
-	VBROADCASTSD constants<>+5344(SB), Z17
-	VBROADCASTSD constants<>+5376(SB), Z18
-	VBROADCASTSD constants<>+5408(SB), Z19
+	VBROADCASTSD constants<>+7232(SB), Z10
+	VBROADCASTSD constants<>+7264(SB), Z11
+	VBROADCASTSD constants<>+7296(SB), Z12
+	VBROADCASTSD constants<>+7328(SB), Z13
+	VBROADCASTSD constants<>+7360(SB), Z14
+	VBROADCASTSD constants<>+7392(SB), Z15
+	VBROADCASTSD constants<>+7424(SB), Z16
+	VBROADCASTSD constants<>+7456(SB), Z17
+	VBROADCASTSD constants<>+7488(SB), Z18
+	VBROADCASTSD constants<>+7520(SB), Z19
 	VBROADCASTSD constants<>+32(SB), Z20
 	VBROADCASTSD constants<>+64(SB), Z21
 
@@ -4207,7 +4617,7 @@ skip23:
 	VSUBPD       Z20, Z23, Z31
 	VANDPD       Z1, Z22, Z22
 	VANDPD       Z1, Z31, Z31
-	VBROADCASTSD constants<>+5440(SB), Z25
+	VBROADCASTSD constants<>+7552(SB), Z25
 	VCMPPD       $0x15, Z25, Z22, K4
 	VCMPPD       $0x15, Z25, Z31, K1
 	VPSLLQ       $0x34, Z30, Z25
@@ -5420,52 +5830,316 @@ DATA constants<>+5088(SB)/8, $0xbfd5555555555555
 DATA constants<>+5096(SB)/8, $0xbfd5555555555555
 DATA constants<>+5104(SB)/8, $0xbfd5555555555555
 DATA constants<>+5112(SB)/8, $0xbfd5555555555555
-DATA constants<>+5120(SB)/8, $0x3fb0c044cdc39398
-DATA constants<>+5128(SB)/8, $0x3fb0c044cdc39398
-DATA constants<>+5136(SB)/8, $0x3fb0c044cdc39398
-DATA constants<>+5144(SB)/8, $0x3fb0c044cdc39398
-DATA constants<>+5152(SB)/8, $0x3fb0fbe84f6ff5ba
-DATA constants<>+5160(SB)/8, $0x3fb0fbe84f6ff5ba
-DATA constants<>+5168(SB)/8, $0x3fb0fbe84f6ff5ba
-DATA constants<>+5176(SB)/8, $0x3fb0fbe84f6ff5ba
-DATA constants<>+5184(SB)/8, $0x3fb3b1c35fbbed39
-DATA constants<>+5192(SB)/8, $0x3fb3b1c35fbbed39
-DATA constants<>+5200(SB)/8, $0x3fb3b1c35fbbed39
-DATA constants<>+5208(SB)/8, $0x3fb3b1c35fbbed39
-DATA constants<>+5216(SB)/8, $0x3fb745cf901982f2
-DATA constants<>+5224(SB)/8, $0x3fb745cf901982f2
-DATA constants<>+5232(SB)/8, $0x3fb745cf901982f2
-DATA constants<>+5240(SB)/8, $0x3fb745cf901982f2
-DATA constants<>+5248(SB)/8, $0x3fbc71c7201602a7
-DATA constants<>+5256(SB)/8, $0x3fbc71c7201602a7
-DATA constants<>+5264(SB)/8, $0x3fbc71c7201602a7
-DATA constants<>+5272(SB)/8, $0x3fbc71c7201602a7
-DATA constants<>+5280(SB)/8, $0x3fc2492492476c8c
-DATA constants<>+5288(SB)/8, $0x3fc2492492476c8c
-DATA constants<>+5296(SB)/8, $0x3fc2492492476c8c
-DATA constants<>+5304(SB)/8, $0x3fc2492492476c8c
-DATA constants<>+5312(SB)/8, $0x3fc9999999999a38
-DATA constants<>+5320(SB)/8, $0x3fc9999999999a38
-DATA constants<>+5328(SB)/8, $0x3fc9999999999a38
-DATA constants<>+5336(SB)/8, $0x3fc9999999999a38
-DATA constants<>+5344(SB)/8, $0x3fd5555555555555
-DATA constants<>+5352(SB)/8, $0x3fd5555555555555
-DATA constants<>+5360(SB)/8, $0x3fd5555555555555
-DATA constants<>+5368(SB)/8, $0x3fd5555555555555
-DATA constants<>+5376(SB)/8, $0x40071547652b82fe
-DATA constants<>+5384(SB)/8, $0x40071547652b82fe
-DATA constants<>+5392(SB)/8, $0x40071547652b82fe
-DATA constants<>+5400(SB)/8, $0x40071547652b82fe
-DATA constants<>+5408(SB)/8, $0x3c8777d0ffda0d23
-DATA constants<>+5416(SB)/8, $0x3c8777d0ffda0d23
-DATA constants<>+5424(SB)/8, $0x3c8777d0ffda0d23
-DATA constants<>+5432(SB)/8, $0x3c8777d0ffda0d23
-DATA constants<>+5440(SB)/8, $0x408fe00000000000
-DATA constants<>+5448(SB)/8, $0x408fe00000000000
-DATA constants<>+5456(SB)/8, $0x408fe00000000000
-DATA constants<>+5464(SB)/8, $0x408fe00000000000
-DATA constants<>+5472(SB)/8, $0x4050000000000000
-DATA constants<>+5480(SB)/8, $0x4050000000000000
-DATA constants<>+5488(SB)/8, $0x4050000000000000
-DATA constants<>+5496(SB)/8, $0x4050000000000000
-GLOBL constants<>(SB), RODATA|NOPTR, $5504
+DATA constants<>+5120(SB)/8, $0x4009000000000000
+DATA constants<>+5128(SB)/8, $0x4009000000000000
+DATA constants<>+5136(SB)/8, $0x4009000000000000
+DATA constants<>+5144(SB)/8, $0x4009000000000000
+DATA constants<>+5152(SB)/8, $0xbb83329462179d8f
+DATA constants<>+5160(SB)/8, $0xbb83329462179d8f
+DATA constants<>+5168(SB)/8, $0xbb83329462179d8f
+DATA constants<>+5176(SB)/8, $0xbb83329462179d8f
+DATA constants<>+5184(SB)/8, $0x3bb554be02480f19
+DATA constants<>+5192(SB)/8, $0x3bb554be02480f19
+DATA constants<>+5200(SB)/8, $0x3bb554be02480f19
+DATA constants<>+5208(SB)/8, $0x3bb554be02480f19
+DATA constants<>+5216(SB)/8, $0x3be0b09de1644aa6
+DATA constants<>+5224(SB)/8, $0x3be0b09de1644aa6
+DATA constants<>+5232(SB)/8, $0x3be0b09de1644aa6
+DATA constants<>+5240(SB)/8, $0x3be0b09de1644aa6
+DATA constants<>+5248(SB)/8, $0xbc221f7b2760cc65
+DATA constants<>+5256(SB)/8, $0xbc221f7b2760cc65
+DATA constants<>+5264(SB)/8, $0xbc221f7b2760cc65
+DATA constants<>+5272(SB)/8, $0xbc221f7b2760cc65
+DATA constants<>+5280(SB)/8, $0x3c2fb25daf0b63f7
+DATA constants<>+5288(SB)/8, $0x3c2fb25daf0b63f7
+DATA constants<>+5296(SB)/8, $0x3c2fb25daf0b63f7
+DATA constants<>+5304(SB)/8, $0x3c2fb25daf0b63f7
+DATA constants<>+5312(SB)/8, $0x3c794a3c74f064dc
+DATA constants<>+5320(SB)/8, $0x3c794a3c74f064dc
+DATA constants<>+5328(SB)/8, $0x3c794a3c74f064dc
+DATA constants<>+5336(SB)/8, $0x3c794a3c74f064dc
+DATA constants<>+5344(SB)/8, $0xbca8e58ab68ecd90
+DATA constants<>+5352(SB)/8, $0xbca8e58ab68ecd90
+DATA constants<>+5360(SB)/8, $0xbca8e58ab68ecd90
+DATA constants<>+5368(SB)/8, $0xbca8e58ab68ecd90
+DATA constants<>+5376(SB)/8, $0xbc900f9b90931532
+DATA constants<>+5384(SB)/8, $0xbc900f9b90931532
+DATA constants<>+5392(SB)/8, $0xbc900f9b90931532
+DATA constants<>+5400(SB)/8, $0xbc900f9b90931532
+DATA constants<>+5408(SB)/8, $0x3d04c47161820b69
+DATA constants<>+5416(SB)/8, $0x3d04c47161820b69
+DATA constants<>+5424(SB)/8, $0x3d04c47161820b69
+DATA constants<>+5432(SB)/8, $0x3d04c47161820b69
+DATA constants<>+5440(SB)/8, $0xbd2fdc77fac1e36f
+DATA constants<>+5448(SB)/8, $0xbd2fdc77fac1e36f
+DATA constants<>+5456(SB)/8, $0xbd2fdc77fac1e36f
+DATA constants<>+5464(SB)/8, $0xbd2fdc77fac1e36f
+DATA constants<>+5472(SB)/8, $0xbd4010d75082af2e
+DATA constants<>+5480(SB)/8, $0xbd4010d75082af2e
+DATA constants<>+5488(SB)/8, $0xbd4010d75082af2e
+DATA constants<>+5496(SB)/8, $0xbd4010d75082af2e
+DATA constants<>+5504(SB)/8, $0x3d905c7d862c55f1
+DATA constants<>+5512(SB)/8, $0x3d905c7d862c55f1
+DATA constants<>+5520(SB)/8, $0x3d905c7d862c55f1
+DATA constants<>+5528(SB)/8, $0x3d905c7d862c55f1
+DATA constants<>+5536(SB)/8, $0xbdb42e6ae9abedfb
+DATA constants<>+5544(SB)/8, $0xbdb42e6ae9abedfb
+DATA constants<>+5552(SB)/8, $0xbdb42e6ae9abedfb
+DATA constants<>+5560(SB)/8, $0xbdb42e6ae9abedfb
+DATA constants<>+5568(SB)/8, $0xbdd50c1f186eccde
+DATA constants<>+5576(SB)/8, $0xbdd50c1f186eccde
+DATA constants<>+5584(SB)/8, $0xbdd50c1f186eccde
+DATA constants<>+5592(SB)/8, $0xbdd50c1f186eccde
+DATA constants<>+5600(SB)/8, $0x3e198a60007fd082
+DATA constants<>+5608(SB)/8, $0x3e198a60007fd082
+DATA constants<>+5616(SB)/8, $0x3e198a60007fd082
+DATA constants<>+5624(SB)/8, $0x3e198a60007fd082
+DATA constants<>+5632(SB)/8, $0xbe38faf52d5f9ed1
+DATA constants<>+5640(SB)/8, $0xbe38faf52d5f9ed1
+DATA constants<>+5648(SB)/8, $0xbe38faf52d5f9ed1
+DATA constants<>+5656(SB)/8, $0xbe38faf52d5f9ed1
+DATA constants<>+5664(SB)/8, $0xbe66125ad059a6f5
+DATA constants<>+5672(SB)/8, $0xbe66125ad059a6f5
+DATA constants<>+5680(SB)/8, $0xbe66125ad059a6f5
+DATA constants<>+5688(SB)/8, $0xbe66125ad059a6f5
+DATA constants<>+5696(SB)/8, $0x3ea4186be851f364
+DATA constants<>+5704(SB)/8, $0x3ea4186be851f364
+DATA constants<>+5712(SB)/8, $0x3ea4186be851f364
+DATA constants<>+5720(SB)/8, $0x3ea4186be851f364
+DATA constants<>+5728(SB)/8, $0xbec032ee39d34b4d
+DATA constants<>+5736(SB)/8, $0xbec032ee39d34b4d
+DATA constants<>+5744(SB)/8, $0xbec032ee39d34b4d
+DATA constants<>+5752(SB)/8, $0xbec032ee39d34b4d
+DATA constants<>+5760(SB)/8, $0xbef49627602929bf
+DATA constants<>+5768(SB)/8, $0xbef49627602929bf
+DATA constants<>+5776(SB)/8, $0xbef49627602929bf
+DATA constants<>+5784(SB)/8, $0xbef49627602929bf
+DATA constants<>+5792(SB)/8, $0x3f314e8fc42825bc
+DATA constants<>+5800(SB)/8, $0x3f314e8fc42825bc
+DATA constants<>+5808(SB)/8, $0x3f314e8fc42825bc
+DATA constants<>+5816(SB)/8, $0x3f314e8fc42825bc
+DATA constants<>+5824(SB)/8, $0xbf512994fbb846d5
+DATA constants<>+5832(SB)/8, $0xbf512994fbb846d5
+DATA constants<>+5840(SB)/8, $0xbf512994fbb846d5
+DATA constants<>+5848(SB)/8, $0xbf512994fbb846d5
+DATA constants<>+5856(SB)/8, $0xbf8179b257405d9c
+DATA constants<>+5864(SB)/8, $0xbf8179b257405d9c
+DATA constants<>+5872(SB)/8, $0xbf8179b257405d9c
+DATA constants<>+5880(SB)/8, $0xbf8179b257405d9c
+DATA constants<>+5888(SB)/8, $0x3fd5bc94440cc7ec
+DATA constants<>+5896(SB)/8, $0x3fd5bc94440cc7ec
+DATA constants<>+5904(SB)/8, $0x3fd5bc94440cc7ec
+DATA constants<>+5912(SB)/8, $0x3fd5bc94440cc7ec
+DATA constants<>+5920(SB)/8, $0x4002b57ec65a8009
+DATA constants<>+5928(SB)/8, $0x4002b57ec65a8009
+DATA constants<>+5936(SB)/8, $0x4002b57ec65a8009
+DATA constants<>+5944(SB)/8, $0x4002b57ec65a8009
+DATA constants<>+5952(SB)/8, $0x4019000000000000
+DATA constants<>+5960(SB)/8, $0x4019000000000000
+DATA constants<>+5968(SB)/8, $0x4019000000000000
+DATA constants<>+5976(SB)/8, $0x4019000000000000
+DATA constants<>+5984(SB)/8, $0x3fda600000000000
+DATA constants<>+5992(SB)/8, $0x3fda600000000000
+DATA constants<>+6000(SB)/8, $0x3fda600000000000
+DATA constants<>+6008(SB)/8, $0x3fda600000000000
+DATA constants<>+6016(SB)/8, $0xc3ff90cfc34fd665
+DATA constants<>+6024(SB)/8, $0xc3ff90cfc34fd665
+DATA constants<>+6032(SB)/8, $0xc3ff90cfc34fd665
+DATA constants<>+6040(SB)/8, $0xc3ff90cfc34fd665
+DATA constants<>+6048(SB)/8, $0xc3d1456f66d96184
+DATA constants<>+6056(SB)/8, $0xc3d1456f66d96184
+DATA constants<>+6064(SB)/8, $0xc3d1456f66d96184
+DATA constants<>+6072(SB)/8, $0xc3d1456f66d96184
+DATA constants<>+6080(SB)/8, $0x43edcc66c63a1251
+DATA constants<>+6088(SB)/8, $0x43edcc66c63a1251
+DATA constants<>+6096(SB)/8, $0x43edcc66c63a1251
+DATA constants<>+6104(SB)/8, $0x43edcc66c63a1251
+DATA constants<>+6112(SB)/8, $0x43c139502fda56e1
+DATA constants<>+6120(SB)/8, $0x43c139502fda56e1
+DATA constants<>+6128(SB)/8, $0x43c139502fda56e1
+DATA constants<>+6136(SB)/8, $0x43c139502fda56e1
+DATA constants<>+6144(SB)/8, $0xc3c9e0ac5035fd9f
+DATA constants<>+6152(SB)/8, $0xc3c9e0ac5035fd9f
+DATA constants<>+6160(SB)/8, $0xc3c9e0ac5035fd9f
+DATA constants<>+6168(SB)/8, $0xc3c9e0ac5035fd9f
+DATA constants<>+6176(SB)/8, $0xc3a00098520341d6
+DATA constants<>+6184(SB)/8, $0xc3a00098520341d6
+DATA constants<>+6192(SB)/8, $0xc3a00098520341d6
+DATA constants<>+6200(SB)/8, $0xc3a00098520341d6
+DATA constants<>+6208(SB)/8, $0x439b51c42f706f5d
+DATA constants<>+6216(SB)/8, $0x439b51c42f706f5d
+DATA constants<>+6224(SB)/8, $0x439b51c42f706f5d
+DATA constants<>+6232(SB)/8, $0x439b51c42f706f5d
+DATA constants<>+6240(SB)/8, $0x43726332cadc104c
+DATA constants<>+6248(SB)/8, $0x43726332cadc104c
+DATA constants<>+6256(SB)/8, $0x43726332cadc104c
+DATA constants<>+6264(SB)/8, $0x43726332cadc104c
+DATA constants<>+6272(SB)/8, $0xc36376215f4e2e47
+DATA constants<>+6280(SB)/8, $0xc36376215f4e2e47
+DATA constants<>+6288(SB)/8, $0xc36376215f4e2e47
+DATA constants<>+6296(SB)/8, $0xc36376215f4e2e47
+DATA constants<>+6304(SB)/8, $0xc33d3884b947fd71
+DATA constants<>+6312(SB)/8, $0xc33d3884b947fd71
+DATA constants<>+6320(SB)/8, $0xc33d3884b947fd71
+DATA constants<>+6328(SB)/8, $0xc33d3884b947fd71
+DATA constants<>+6336(SB)/8, $0x432383efdf462908
+DATA constants<>+6344(SB)/8, $0x432383efdf462908
+DATA constants<>+6352(SB)/8, $0x432383efdf462908
+DATA constants<>+6360(SB)/8, $0x432383efdf462908
+DATA constants<>+6368(SB)/8, $0x4300f7c88baec468
+DATA constants<>+6376(SB)/8, $0x4300f7c88baec468
+DATA constants<>+6384(SB)/8, $0x4300f7c88baec468
+DATA constants<>+6392(SB)/8, $0x4300f7c88baec468
+DATA constants<>+6400(SB)/8, $0xc2db748157ad9122
+DATA constants<>+6408(SB)/8, $0xc2db748157ad9122
+DATA constants<>+6416(SB)/8, $0xc2db748157ad9122
+DATA constants<>+6424(SB)/8, $0xc2db748157ad9122
+DATA constants<>+6432(SB)/8, $0xc2bd86443e73ac7b
+DATA constants<>+6440(SB)/8, $0xc2bd86443e73ac7b
+DATA constants<>+6448(SB)/8, $0xc2bd86443e73ac7b
+DATA constants<>+6456(SB)/8, $0xc2bd86443e73ac7b
+DATA constants<>+6464(SB)/8, $0x4288e549ae348131
+DATA constants<>+6472(SB)/8, $0x4288e549ae348131
+DATA constants<>+6480(SB)/8, $0x4288e549ae348131
+DATA constants<>+6488(SB)/8, $0x4288e549ae348131
+DATA constants<>+6496(SB)/8, $0x4273310a88aa250f
+DATA constants<>+6504(SB)/8, $0x4273310a88aa250f
+DATA constants<>+6512(SB)/8, $0x4273310a88aa250f
+DATA constants<>+6520(SB)/8, $0x4273310a88aa250f
+DATA constants<>+6528(SB)/8, $0xc22100611f8645a7
+DATA constants<>+6536(SB)/8, $0xc22100611f8645a7
+DATA constants<>+6544(SB)/8, $0xc22100611f8645a7
+DATA constants<>+6552(SB)/8, $0xc22100611f8645a7
+DATA constants<>+6560(SB)/8, $0xc221cba053e328fc
+DATA constants<>+6568(SB)/8, $0xc221cba053e328fc
+DATA constants<>+6576(SB)/8, $0xc221cba053e328fc
+DATA constants<>+6584(SB)/8, $0xc221cba053e328fc
+DATA constants<>+6592(SB)/8, $0xc1d8534129f6c918
+DATA constants<>+6600(SB)/8, $0xc1d8534129f6c918
+DATA constants<>+6608(SB)/8, $0xc1d8534129f6c918
+DATA constants<>+6616(SB)/8, $0xc1d8534129f6c918
+DATA constants<>+6624(SB)/8, $0x41c3e196462cd5b1
+DATA constants<>+6632(SB)/8, $0x41c3e196462cd5b1
+DATA constants<>+6640(SB)/8, $0x41c3e196462cd5b1
+DATA constants<>+6648(SB)/8, $0x41c3e196462cd5b1
+DATA constants<>+6656(SB)/8, $0x4194080b14a8b5e9
+DATA constants<>+6664(SB)/8, $0x4194080b14a8b5e9
+DATA constants<>+6672(SB)/8, $0x4194080b14a8b5e9
+DATA constants<>+6680(SB)/8, $0x4194080b14a8b5e9
+DATA constants<>+6688(SB)/8, $0xc13b76787e004d79
+DATA constants<>+6696(SB)/8, $0xc13b76787e004d79
+DATA constants<>+6704(SB)/8, $0xc13b76787e004d79
+DATA constants<>+6712(SB)/8, $0xc13b76787e004d79
+DATA constants<>+6720(SB)/8, $0xc1324fd34ee4ed5c
+DATA constants<>+6728(SB)/8, $0xc1324fd34ee4ed5c
+DATA constants<>+6736(SB)/8, $0xc1324fd34ee4ed5c
+DATA constants<>+6744(SB)/8, $0xc1324fd34ee4ed5c
+DATA constants<>+6752(SB)/8, $0xc1014fec2e09ab68
+DATA constants<>+6760(SB)/8, $0xc1014fec2e09ab68
+DATA constants<>+6768(SB)/8, $0xc1014fec2e09ab68
+DATA constants<>+6776(SB)/8, $0xc1014fec2e09ab68
+DATA constants<>+6784(SB)/8, $0xc0ca19cd1313bd01
+DATA constants<>+6792(SB)/8, $0xc0ca19cd1313bd01
+DATA constants<>+6800(SB)/8, $0xc0ca19cd1313bd01
+DATA constants<>+6808(SB)/8, $0xc0ca19cd1313bd01
+DATA constants<>+6816(SB)/8, $0xc093785a16de3be1
+DATA constants<>+6824(SB)/8, $0xc093785a16de3be1
+DATA constants<>+6832(SB)/8, $0xc093785a16de3be1
+DATA constants<>+6840(SB)/8, $0xc093785a16de3be1
+DATA constants<>+6848(SB)/8, $0xc057fd28cec749ea
+DATA constants<>+6856(SB)/8, $0xc057fd28cec749ea
+DATA constants<>+6864(SB)/8, $0xc057fd28cec749ea
+DATA constants<>+6872(SB)/8, $0xc057fd28cec749ea
+DATA constants<>+6880(SB)/8, $0xc01285d967631ce5
+DATA constants<>+6888(SB)/8, $0xc01285d967631ce5
+DATA constants<>+6896(SB)/8, $0xc01285d967631ce5
+DATA constants<>+6904(SB)/8, $0xc01285d967631ce5
+DATA constants<>+6912(SB)/8, $0x400c0c4e3031e2ec
+DATA constants<>+6920(SB)/8, $0x400c0c4e3031e2ec
+DATA constants<>+6928(SB)/8, $0x400c0c4e3031e2ec
+DATA constants<>+6936(SB)/8, $0x400c0c4e3031e2ec
+DATA constants<>+6944(SB)/8, $0x3ff31629ab1746f9
+DATA constants<>+6952(SB)/8, $0x3ff31629ab1746f9
+DATA constants<>+6960(SB)/8, $0x3ff31629ab1746f9
+DATA constants<>+6968(SB)/8, $0x3ff31629ab1746f9
+DATA constants<>+6976(SB)/8, $0xbff03d68de342bcb
+DATA constants<>+6984(SB)/8, $0xbff03d68de342bcb
+DATA constants<>+6992(SB)/8, $0xbff03d68de342bcb
+DATA constants<>+7000(SB)/8, $0xbff03d68de342bcb
+DATA constants<>+7008(SB)/8, $0xbffc6e8b6136801e
+DATA constants<>+7016(SB)/8, $0xbffc6e8b6136801e
+DATA constants<>+7024(SB)/8, $0xbffc6e8b6136801e
+DATA constants<>+7032(SB)/8, $0xbffc6e8b6136801e
+DATA constants<>+7040(SB)/8, $0xbfb7d1d0cd0011f6
+DATA constants<>+7048(SB)/8, $0xbfb7d1d0cd0011f6
+DATA constants<>+7056(SB)/8, $0xbfb7d1d0cd0011f6
+DATA constants<>+7064(SB)/8, $0xbfb7d1d0cd0011f6
+DATA constants<>+7072(SB)/8, $0x3ff7fec043347fa2
+DATA constants<>+7080(SB)/8, $0x3ff7fec043347fa2
+DATA constants<>+7088(SB)/8, $0x3ff7fec043347fa2
+DATA constants<>+7096(SB)/8, $0x3ff7fec043347fa2
+DATA constants<>+7104(SB)/8, $0x3fe082f9b552d351
+DATA constants<>+7112(SB)/8, $0x3fe082f9b552d351
+DATA constants<>+7120(SB)/8, $0x3fe082f9b552d351
+DATA constants<>+7128(SB)/8, $0x3fe082f9b552d351
+DATA constants<>+7136(SB)/8, $0xbfd7af2361028caf
+DATA constants<>+7144(SB)/8, $0xbfd7af2361028caf
+DATA constants<>+7152(SB)/8, $0xbfd7af2361028caf
+DATA constants<>+7160(SB)/8, $0xbfd7af2361028caf
+DATA constants<>+7168(SB)/8, $0xbfcd9778aae9a5a9
+DATA constants<>+7176(SB)/8, $0xbfcd9778aae9a5a9
+DATA constants<>+7184(SB)/8, $0xbfcd9778aae9a5a9
+DATA constants<>+7192(SB)/8, $0xbfcd9778aae9a5a9
+DATA constants<>+7200(SB)/8, $0x3ff615bd858a9497
+DATA constants<>+7208(SB)/8, $0x3ff615bd858a9497
+DATA constants<>+7216(SB)/8, $0x3ff615bd858a9497
+DATA constants<>+7224(SB)/8, $0x3ff615bd858a9497
+DATA constants<>+7232(SB)/8, $0x3fb0c044cdc39398
+DATA constants<>+7240(SB)/8, $0x3fb0c044cdc39398
+DATA constants<>+7248(SB)/8, $0x3fb0c044cdc39398
+DATA constants<>+7256(SB)/8, $0x3fb0c044cdc39398
+DATA constants<>+7264(SB)/8, $0x3fb0fbe84f6ff5ba
+DATA constants<>+7272(SB)/8, $0x3fb0fbe84f6ff5ba
+DATA constants<>+7280(SB)/8, $0x3fb0fbe84f6ff5ba
+DATA constants<>+7288(SB)/8, $0x3fb0fbe84f6ff5ba
+DATA constants<>+7296(SB)/8, $0x3fb3b1c35fbbed39
+DATA constants<>+7304(SB)/8, $0x3fb3b1c35fbbed39
+DATA constants<>+7312(SB)/8, $0x3fb3b1c35fbbed39
+DATA constants<>+7320(SB)/8, $0x3fb3b1c35fbbed39
+DATA constants<>+7328(SB)/8, $0x3fb745cf901982f2
+DATA constants<>+7336(SB)/8, $0x3fb745cf901982f2
+DATA constants<>+7344(SB)/8, $0x3fb745cf901982f2
+DATA constants<>+7352(SB)/8, $0x3fb745cf901982f2
+DATA constants<>+7360(SB)/8, $0x3fbc71c7201602a7
+DATA constants<>+7368(SB)/8, $0x3fbc71c7201602a7
+DATA constants<>+7376(SB)/8, $0x3fbc71c7201602a7
+DATA constants<>+7384(SB)/8, $0x3fbc71c7201602a7
+DATA constants<>+7392(SB)/8, $0x3fc2492492476c8c
+DATA constants<>+7400(SB)/8, $0x3fc2492492476c8c
+DATA constants<>+7408(SB)/8, $0x3fc2492492476c8c
+DATA constants<>+7416(SB)/8, $0x3fc2492492476c8c
+DATA constants<>+7424(SB)/8, $0x3fc9999999999a38
+DATA constants<>+7432(SB)/8, $0x3fc9999999999a38
+DATA constants<>+7440(SB)/8, $0x3fc9999999999a38
+DATA constants<>+7448(SB)/8, $0x3fc9999999999a38
+DATA constants<>+7456(SB)/8, $0x3fd5555555555555
+DATA constants<>+7464(SB)/8, $0x3fd5555555555555
+DATA constants<>+7472(SB)/8, $0x3fd5555555555555
+DATA constants<>+7480(SB)/8, $0x3fd5555555555555
+DATA constants<>+7488(SB)/8, $0x40071547652b82fe
+DATA constants<>+7496(SB)/8, $0x40071547652b82fe
+DATA constants<>+7504(SB)/8, $0x40071547652b82fe
+DATA constants<>+7512(SB)/8, $0x40071547652b82fe
+DATA constants<>+7520(SB)/8, $0x3c8777d0ffda0d23
+DATA constants<>+7528(SB)/8, $0x3c8777d0ffda0d23
+DATA constants<>+7536(SB)/8, $0x3c8777d0ffda0d23
+DATA constants<>+7544(SB)/8, $0x3c8777d0ffda0d23
+DATA constants<>+7552(SB)/8, $0x408fe00000000000
+DATA constants<>+7560(SB)/8, $0x408fe00000000000
+DATA constants<>+7568(SB)/8, $0x408fe00000000000
+DATA constants<>+7576(SB)/8, $0x408fe00000000000
+DATA constants<>+7584(SB)/8, $0x4050000000000000
+DATA constants<>+7592(SB)/8, $0x4050000000000000
+DATA constants<>+7600(SB)/8, $0x4050000000000000
+DATA constants<>+7608(SB)/8, $0x4050000000000000
+GLOBL constants<>(SB), RODATA|NOPTR, $7616

@@ -86,6 +86,7 @@ var kernels = []elementwise{
 	of1("Log2", Log2, scalar.Log2), of1("Log10", Log10, scalar.Log10),
 	of1("Sin", Sin, scalar.Sin), of1("Cos", Cos, scalar.Cos), of1("Tan", Tan, scalar.Tan),
 	of1("Asin", Asin, scalar.Asin), of1("Acos", Acos, scalar.Acos), of1("Atan", Atan, scalar.Atan),
+	of1("NormalQuantile", NormalQuantile, scalar.NormalQuantile),
 	of2("Pow", Pow, scalar.Pow),
 }
 

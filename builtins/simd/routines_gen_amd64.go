@@ -279,6 +279,12 @@ func atanAVX512(dst *float64, x *float64, n int)
 func atanAVX2(dst *float64, x *float64, n int)
 
 //go:noescape
+func normalQuantileAVX512(dst *float64, x *float64, n int)
+
+//go:noescape
+func normalQuantileAVX2(dst *float64, x *float64, n int)
+
+//go:noescape
 func powAVX512(dst *float64, x *float64, y *float64, n int, varying int)
 
 //go:noescape
@@ -349,6 +355,12 @@ func uniformsAVX512(dst *float64, state unsafe.Pointer, lo float64, width float6
 
 //go:noescape
 func uniformsAVX2(dst *float64, state unsafe.Pointer, lo float64, width float64, n int)
+
+//go:noescape
+func flipBitsAVX512(dst *float64, x *float64, mask float64, n int)
+
+//go:noescape
+func flipBitsAVX2(dst *float64, x *float64, mask float64, n int)
 
 //go:noescape
 func aliasAVX512(dst *float64, words *float64, cells *[2]float64, mask float64, first float64, n int)

@@ -220,6 +220,10 @@ func atanAVX512(dst *float64, x *float64, n int) { panic(noAssembly) }
 
 func atanAVX2(dst *float64, x *float64, n int) { panic(noAssembly) }
 
+func normalQuantileAVX512(dst *float64, x *float64, n int) { panic(noAssembly) }
+
+func normalQuantileAVX2(dst *float64, x *float64, n int) { panic(noAssembly) }
+
 func powAVX512(dst *float64, x *float64, y *float64, n int, varying int) { panic(noAssembly) }
 
 func powAVX2(dst *float64, x *float64, y *float64, n int, varying int) { panic(noAssembly) }
@@ -283,6 +287,10 @@ func uniformsAVX512(dst *float64, state unsafe.Pointer, lo float64, width float6
 func uniformsAVX2(dst *float64, state unsafe.Pointer, lo float64, width float64, n int) {
 	panic(noAssembly)
 }
+
+func flipBitsAVX512(dst *float64, x *float64, mask float64, n int) { panic(noAssembly) }
+
+func flipBitsAVX2(dst *float64, x *float64, mask float64, n int) { panic(noAssembly) }
 
 func aliasAVX512(dst *float64, words *float64, cells *[2]float64, mask float64, first float64, n int) {
 	panic(noAssembly)

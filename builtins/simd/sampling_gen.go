@@ -137,6 +137,26 @@ func Uniforms(dst []float64, state *Generator, lo, width float64) {
 	}
 }
 
+// FlipBits sets dst to the exclusive or of the bits of x and those of mask.
+func FlipBits(dst, x []float64, mask float64) {
+	i, n := 0, len(dst)
+	x = x[:n]
+	if path != portable && n >= 16 {
+		i = n &^ 15
+		switch path {
+		case avx512:
+			flipBitsAVX512(&dst[0], &x[0], mask, i)
+		case avx2:
+			flipBitsAVX2(&dst[0], &x[0], mask, i)
+		}
+	}
+	for ; i < n; i++ {
+		v1 := x[i]
+		v2 := math.Float64bits(v1) ^ math.Float64bits(mask)
+		dst[i] = math.Float64frombits(v2)
+	}
+}
+
 // Alias turns random words into draws from an alias table, whose length is a
 // power of two; the bits of mask must be twice its last index. A word picks cell
 // i = (word&mask)/2, which gives first+i if the high bits, as a uniform, are below

@@ -344,6 +344,31 @@ loop2:
 	VZEROUPPER
 	RET
 
+// func flipBitsAVX2(dst *float64, x *float64, mask float64, n int)
+// Requires: AVX
+TEXT ·flipBitsAVX2(SB), $0-32
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+
+	// 4 vectors at a time
+	XORL         DX, DX
+	VBROADCASTSD mask+16(FP), Y0
+
+loop1:
+	VXORPD  (CX)(DX*8), Y0, Y1
+	VXORPD  32(CX)(DX*8), Y0, Y2
+	VXORPD  64(CX)(DX*8), Y0, Y3
+	VXORPD  96(CX)(DX*8), Y0, Y4
+	VMOVUPD Y1, (AX)(DX*8)
+	VMOVUPD Y2, 32(AX)(DX*8)
+	VMOVUPD Y3, 64(AX)(DX*8)
+	VMOVUPD Y4, 96(AX)(DX*8)
+	ADDQ    $0x10, DX
+	CMPQ    DX, n+24(FP)
+	JLT     loop1
+	VZEROUPPER
+	RET
+
 // func aliasAVX2(dst *float64, words *float64, cells *[2]float64, mask float64, first float64, n int)
 // Requires: AVX, AVX2
 TEXT ·aliasAVX2(SB), $0-48

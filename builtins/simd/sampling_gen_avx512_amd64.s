@@ -183,6 +183,27 @@ loop1:
 	VZEROUPPER
 	RET
 
+// func flipBitsAVX512(dst *float64, x *float64, mask float64, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·flipBitsAVX512(SB), $0-32
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+
+	// 2 vectors at a time
+	XORL         DX, DX
+	VBROADCASTSD mask+16(FP), Z0
+
+loop1:
+	VXORPD  (CX)(DX*8), Z0, Z1
+	VXORPD  64(CX)(DX*8), Z0, Z2
+	VMOVUPD Z1, (AX)(DX*8)
+	VMOVUPD Z2, 64(AX)(DX*8)
+	ADDQ    $0x10, DX
+	CMPQ    DX, n+24(FP)
+	JLT     loop1
+	VZEROUPPER
+	RET
+
 // func aliasAVX512(dst *float64, words *float64, cells *[2]float64, mask float64, first float64, n int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·aliasAVX512(SB), $0-48

@@ -915,6 +915,136 @@ func Atan(x float64) float64 {
 	return math.Float64frombits(v28)
 }
 
+// NormalQuantile returns the point below which the standard normal law has probability x.
+func NormalQuantile(x float64) float64 {
+	v1 := float64(x * 4.0)
+	v2 := math.FMA(-(v1), x, v1)
+	v3 := math.Float64bits(v2) + 0x95f619980c433
+	v4 := v3 & 0xfffffffffffff
+	v5 := v4 + 0x3fe6a09e667f3bcd
+	v6 := v3 >> 52
+	v7 := v6 | 0x4330000000000000
+	v8 := math.Float64frombits(v7) - 4.503599627371519e+15
+	v9 := v2 < 2.2250738585072014e-308
+	v10 := !(v2 < math.Float64frombits(0x7ff0000000000000))
+	v11 := v9 || v10
+	v12 := math.Float64frombits(v5)
+	v13 := v8
+	if v11 {
+		v14 := float64(v2 * 1.8014398509481984e+16)
+		v15 := math.Float64bits(v14) + 0x95f619980c433
+		v16 := v15 & 0xfffffffffffff
+		v17 := v16 + 0x3fe6a09e667f3bcd
+		v18 := v15 >> 52
+		v19 := v18 | 0x4330000000000000
+		v20 := math.Float64frombits(v19) - 4.503599627371573e+15
+		v21 := v2 == 0.0
+		v22 := v2 < 0.0
+		v23 := lane.Select(v22, math.MaxUint64, math.Float64bits(v2))
+		v24 := lane.Select(v21, 0xfff0000000000000, v23)
+		v25 := 0.0 < v2
+		v26 := v2 < 1.0
+		v27 := lane.Both(v25, v26)
+		v28 := lane.Select(v27, math.Float64bits(v20), v24)
+		v12 = math.Float64frombits(v17)
+		v13 = math.Float64frombits(v28)
+	}
+	v29 := v12 - 1.0
+	v30 := v29 + 2.0
+	v31 := float64(v29 / v30)
+	v32 := float64(v31 * v31)
+	v33 := math.FMA(0.1461657615420294, v32, 0.15331711364937362)
+	v34 := math.FMA(v33, v32, 0.18182889433311855)
+	v35 := math.FMA(v34, v32, 0.22222211130565)
+	v36 := math.FMA(v35, v32, 0.28571428626001427)
+	v37 := math.FMA(v36, v32, 0.3999999999989945)
+	v38 := math.FMA(v37, v32, 0.666666666666667)
+	v39 := math.FMA(-(v38), v32, v29)
+	v40 := math.FMA(-(v31), v39, v29)
+	v41 := math.FMA(v13, 0.6931471805599453, v40)
+	v42 := -v41
+	v43 := v42 - 3.125
+	v44 := math.FMA(-5.081556227469302e-22, v43, 4.517020096446741e-21)
+	v45 := math.FMA(v44, v43, 2.827380572824474e-20)
+	v46 := math.FMA(v45, v43, -4.912241655155415e-19)
+	v47 := math.FMA(v46, v43, 8.5914191345079035e-19)
+	v48 := math.FMA(v47, v43, 2.193556534109203e-17)
+	v49 := math.FMA(v48, v43, -1.7275519795373953e-16)
+	v50 := math.FMA(v49, v43, -5.572267466758997e-17)
+	v51 := math.FMA(v50, v43, 9.22255829709194e-15)
+	v52 := math.FMA(v51, v43, -5.659687073170047e-14)
+	v53 := math.FMA(v52, v43, -1.1415427137569145e-13)
+	v54 := math.FMA(v53, v43, 3.7201267209588705e-12)
+	v55 := math.FMA(v54, v43, -1.8354802577553837e-11)
+	v56 := math.FMA(v55, v43, -7.656981134921847e-11)
+	v57 := math.FMA(v56, v43, 1.4866543569083517e-09)
+	v58 := math.FMA(v57, v43, -5.816180167671452e-09)
+	v59 := math.FMA(v58, v43, -4.111174160550444e-08)
+	v60 := math.FMA(v59, v43, 5.988894861277318e-07)
+	v61 := math.FMA(v60, v43, -1.931065027529881e-06)
+	v62 := math.FMA(v61, v43, -1.9632852863696442e-05)
+	v63 := math.FMA(v62, v43, 0.00026408204954061674)
+	v64 := math.FMA(v63, v43, -0.001047511569485617)
+	v65 := math.FMA(v64, v43, -0.008532899177267343)
+	v66 := math.FMA(v65, v43, 0.3396349587011389)
+	v67 := math.FMA(v66, v43, 2.338620710026593)
+	v68 := math.FMA(x, 2.0, -(1.0))
+	v69 := float64(v67 * v68)
+	v70 := 6.25 < v42
+	v71 := v69
+	if v70 {
+		v72 := math.Sqrt(v42)
+		v73 := math.Sqrt(v72)
+		v74 := float64(1.0 / v73)
+		v75 := v74 - 0.412109375
+		v76 := math.FMA(-3.6392739993393975e+19, v75, -4.978093438248817e+18)
+		v77 := math.FMA(v76, v75, 1.7177632991301765e+19)
+		v78 := math.FMA(v77, v75, 2.482222677548188e+18)
+		v79 := math.FMA(v78, v75, -3.7293594124691205e+18)
+		v80 := math.FMA(v79, v75, -5.765444913081167e+17)
+		v81 := math.FMA(v80, v75, 4.921425550416177e+17)
+		v82 := math.FMA(v81, v75, 8.28099101396185e+16)
+		v83 := math.FMA(v82, v75, -4.38232820996798e+16)
+		v84 := math.FMA(v83, v75, -8.224917019950449e+15)
+		v85 := math.FMA(v84, v75, 2.746545411921028e+15)
+		v86 := math.FMA(v85, v75, 5.97005042047117e+14)
+		v87 := math.FMA(v86, v75, -1.2074880065286853e+14)
+		v88 := math.FMA(v87, v75, -3.246250776670048e+13)
+		v89 := math.FMA(v88, v75, 3.421632841360149e+12)
+		v90 := math.FMA(v89, v75, 1.3188344408663162e+12)
+		v91 := math.FMA(v90, v75, -3.651040454713604e+10)
+		v92 := math.FMA(v91, v75, -3.821536305758005e+10)
+		v93 := math.FMA(v92, v75, -1.6324374158560238e+09)
+		v94 := math.FMA(v93, v75, 6.671023483502713e+08)
+		v95 := math.FMA(v94, v75, 8.401786116475643e+07)
+		v96 := math.FMA(v95, v75, -1.7998004921921177e+06)
+		v97 := math.FMA(v96, v75, -1.2000833081806516e+06)
+		v98 := math.FMA(v97, v75, -141821.5224793807)
+		v99 := math.FMA(v98, v75, -13363.602144686973)
+		v100 := math.FMA(v99, v75, -1246.087977859883)
+		v101 := math.FMA(v100, v75, -95.95561570607939)
+		v102 := math.FMA(v101, v75, -4.630712142395372)
+		v103 := math.FMA(v102, v75, 3.5060085072731138)
+		v104 := math.FMA(v103, v75, 1.192910831760342)
+		v105 := math.FMA(v104, v75, -1.0149925880275414)
+		v106 := math.FMA(v105, v75, -1.7769883916262255)
+		v107 := math.FMA(v106, v75, -0.09304528241052154)
+		v108 := math.FMA(v107, v75, 1.4996950745771547)
+		v109 := math.FMA(v108, v75, 0.5159882108187991)
+		v110 := math.FMA(v109, v75, -0.3700645873415835)
+		v111 := math.FMA(v110, v75, -0.23118503899904155)
+		v112 := math.FMA(v111, v75, 1.3803076950510211)
+		v113 := float64(v112 * v72)
+		v114 := v42 == math.Float64frombits(0x7ff0000000000000)
+		v115 := lane.Select(v114, math.Float64bits(v42), math.Float64bits(v113))
+		v116 := x - 0.5
+		v117 := math.Float64bits(v116) & 0x8000000000000000
+		v118 := v115 | v117
+		v71 = math.Float64frombits(v118)
+	}
+	return v71
+}
+
 // Pow returns x^y, with the special cases of C99. It is exact whenever
 // x and y are whole and the power is representable.
 func Pow(x, y float64) float64 {

@@ -50,6 +50,12 @@ def pow_cases():
     return cases + [(1.0001, 1e4), (1e155, -2), (1e-155, 2), (-1e103, -3), (10, 308), (10, -323), (-1 - 2**-52, 2**53 - 1)]
 
 
+def normal_quantile(p):
+    if p > 1e-9:
+        return mp.sqrt(2) * mp.erfinv(2 * p - 1)
+    return mp.findroot(lambda z: mp.log(mp.ncdf(z) / p), -mp.sqrt(-2 * mp.log(p)))
+
+
 tiny = signed(powers(-1074, -20)) + signed(powers(-20, 0))
 growing = tiny + between(-3, 3) + between(-45, 45) + between(-709, 709) + signed(between(700, 711))
 positive = powers(-1074, 1023) + powers(-1074, -1020) + beside(1) + between(0.3, 3) + [5e-324, sys.float_info.max]
@@ -75,6 +81,7 @@ FUNCTIONS = {
     "Acos": (mp.acos, sines),
     "Atan": (mp.atan, tiny + between(-3, 3) + signed(powers(0, 60)) + signed(powers(60, 1023))),
     "Pow": (mp.power, pow_cases()),
+    "NormalQuantile": (normal_quantile, between(0, 1) + powers(-1074, -1) + powers(-20, -1) + beside(0.5) + [1 - x for x in powers(-53, -1)]),
 }
 
 with open(Path(__file__).with_name("reference.txt"), "w") as out:

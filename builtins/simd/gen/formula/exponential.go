@@ -25,6 +25,7 @@ func Elementary() []*kernel {
 		function("Asin", "the arcsine of x", asin),
 		function("Acos", "the arccosine of x", acos),
 		function("Atan", "the arctangent of x", atan),
+		function("NormalQuantile", "the point below which the standard normal law has probability x", normalQuantile),
 	}, powers()...)
 }
 

@@ -68,14 +68,16 @@ func pieces(x *big.Float, n int) []value {
 // A polynomial lists its coefficients from the constant up.
 type polynomial []float64
 
-// fit interpolates the series at Chebyshev points of [lo, hi], which is nearly minimax.
-func (s series) fit(lo, hi float64, terms int) polynomial {
+func (s series) fit(lo, hi float64, terms int) polynomial { return fit(s.at, lo, hi, terms) }
+
+// fit interpolates f at Chebyshev points of [lo, hi], which is nearly minimax.
+func fit(f func(x *big.Float) *big.Float, lo, hi float64, terms int) polynomial {
 	points, differences := make([]*big.Float, terms), make([]*big.Float, terms)
 	for i := range points {
 		// Rounding coarsely makes the points the same on every processor.
 		cosine := math.Cos(math.Pi * (float64(i) + 0.5) / float64(terms))
 		points[i] = precise(math.Round(((lo+hi)/2+(hi-lo)/2*cosine)*0x1p24) * 0x1p-24)
-		differences[i] = s.at(points[i])
+		differences[i] = f(points[i])
 	}
 	for order := 1; order < terms; order++ {
 		for i := terms - 1; i >= order; i-- {
@@ -102,4 +104,28 @@ func (p polynomial) at(x value) value {
 		sum = sum.MulAdd(x, num(p[i]))
 	}
 	return sum
+}
+
+// fitAbout returns a formula for f on [lo, hi], in powers of the distance from
+// the middle, where a long polynomial does not cancel.
+func fitAbout(f func(x *big.Float) *big.Float, lo, hi float64, terms int) func(x value) value {
+	middle := (lo + hi) / 2
+	p := fit(func(d *big.Float) *big.Float { return f(plus(d, precise(middle))) }, lo-middle, hi-middle, terms)
+	return func(x value) value { return p.at(x.Sub(num(middle))) }
+}
+
+func plus(x, y *big.Float) *big.Float  { return precise(0).Add(x, y) }
+func minus(x, y *big.Float) *big.Float { return precise(0).Sub(x, y) }
+func times(x, y *big.Float) *big.Float { return precise(0).Mul(x, y) }
+func over(x, y *big.Float) *big.Float  { return precise(0).Quo(x, y) }
+func negated(x *big.Float) *big.Float  { return precise(0).Neg(x) }
+func root(x *big.Float) *big.Float     { return precise(0).Sqrt(x) }
+
+func preciseExp(x *big.Float) *big.Float {
+	const halvings = 32
+	power := series{precise(1), func(k float64) (float64, float64) { return 1, k }}.at(precise(0).SetMantExp(x, -halvings))
+	for range halvings {
+		power.Mul(power, power)
+	}
+	return power
 }

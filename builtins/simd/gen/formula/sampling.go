@@ -5,7 +5,7 @@ import "montecalc/builtins/simd/gen/vector"
 // Sampling returns the kernels beneath package random.
 func Sampling() []*kernel {
 	return append([]*kernel{
-		words(), unitUniforms(), uniforms(), alias(),
+		words(), unitUniforms(), uniforms(), flipBits(), alias(),
 		ziggurat("Ziggurat", false),
 		ziggurat("SymmetricZiggurat", true),
 		proposeGamma(), gammaFromParts(), betaFromParts(),
@@ -50,6 +50,12 @@ func uniforms() *kernel {
 	k := &kernel{Name: "Uniforms", Doc: "fills dst with lo + width*u, for u as from UnitUniforms."}
 	lo, width := k.Number("lo"), k.Number("width")
 	k.Output("dst", unit(randomWord(k)).MulAdd(width, lo))
+	return k
+}
+
+func flipBits() *kernel {
+	k := &kernel{Name: "FlipBits", Doc: "sets dst to the exclusive or of the bits of x and those of mask."}
+	k.Output("dst", k.Input("x").Xor(k.Number("mask")))
 	return k
 }
 
