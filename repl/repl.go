@@ -26,6 +26,8 @@ type Runner struct {
 	Session        *session.Session
 	Stdout, Stderr io.Writer
 	JSON           bool
+	// Colour allows colour codes in text output.
+	Colour bool
 
 	text render.Text
 }
@@ -35,7 +37,7 @@ const defaultWidth = 100
 // Script runs statements until the end of r, or the first error. The file name
 // is for messages, and may be empty. If ctx ends, the error is ctx's.
 func (r *Runner) Script(ctx context.Context, script io.Reader, file string) error {
-	r.text = render.Text{Width: defaultWidth}
+	r.text = render.Text{Width: defaultWidth, Colour: r.Colour}
 	lines := syntax.NewReader(script, file)
 	for {
 		src, err := lines.Next()

@@ -17,6 +17,8 @@ type Text struct {
 	Prompt bool
 	// Width is the column at which sentences wrap.
 	Width int
+	// Colour allows the terminal's colour codes.
+	Colour bool
 }
 
 const indent = "  "
@@ -34,7 +36,7 @@ func (t Text) Outcome(out session.Outcome) string {
 	case out.Listing != nil:
 		lines = strings.Split(listing(out.Listing), "\n")
 	case out.Picture != nil:
-		lines = strings.Split(out.Picture.Text(t.Width-len(indent), false), "\n")
+		lines = strings.Split(out.Picture.Text(t.Width-len(indent), t.Colour), "\n")
 	case out.Text != "":
 		lines = strings.Split(out.Text, "\n")
 	}
@@ -67,13 +69,20 @@ func (t Text) Error(e *syntax.Error) string {
 	}
 	var lines []string
 	if typed, underline := e.Excerpt(); typed != "" {
-		lines = append(lines, typed, underline)
+		lines = append(lines, typed, t.paint(bad, underline))
 	}
-	lines = append(lines, t.wrap("error: "+e.Message)...)
+	lines = append(lines, t.labelled(bad, "error:", e.Message)...)
 	if e.Hint != "" {
-		lines = append(lines, t.wrap("hint: "+e.Hint)...)
+		lines = append(lines, t.labelled(strong, "hint:", e.Hint)...)
 	}
 	return text.String() + indent + strings.Join(lines, "\n"+indent) + "\n"
+}
+
+// labelled wraps a sentence that follows a coloured word.
+func (t Text) labelled(r role, word, sentence string) []string {
+	lines := t.wrap(word + " " + sentence)
+	lines[0] = t.paint(r, word) + strings.TrimPrefix(lines[0], word)
+	return lines
 }
 
 func (t Text) wrap(sentence string) []string {

@@ -21,6 +21,8 @@ type Session struct {
 	stored   map[string][]sampler.Result // behind the names that were assigned a query
 	defaults settings
 	queries  uint64 // run since the seed was set
+
+	lastTable *Table // for plot table; nil before the first loop
 }
 
 // Config is what can be chosen for a new session.
