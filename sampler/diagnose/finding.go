@@ -33,6 +33,10 @@ type Finding struct {
 	Lo, Hi float64
 	// NeededN is the n that would cure Unreliable, or 0 if none is known.
 	NeededN float64
+	// Missed says that Unreliable is for mass that the run would miss, and not for rounding, so that other points could cure it.
+	Missed bool
+	// Hidden is how far the values too rare for this run to meet move the mean, if that is known.
+	Hidden float64
 	// Remote marks a cause too improbable for a run of this size to meet. Reason says how improbable.
 	Remote bool
 	// NoInterval marks an InfiniteVariance that is unreliable as well: the run would miss

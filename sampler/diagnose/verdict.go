@@ -19,6 +19,7 @@ func (r *Report) At(n float64) Finding {
 	}
 	logN := math.Log(n)
 	o := r.outlook(logN)
+	f.Hidden = math.Exp(o.hidden)
 	if v, w := r.worstWitness(); v != OK {
 		r.condemn(&f, v, w, n)
 		// A power tail hides about 1/(index - 1) standard errors, which its interval allows for.
@@ -36,6 +37,7 @@ func (r *Report) At(n float64) Finding {
 	case r.misses(o):
 		f.Verdict, f.NeededN = Unreliable, r.neededN(n)
 		unsure := r.open != "" && !exceeds(r.fact.Index(), 2)
+		f.Missed = !unsure
 		if unsure {
 			f.NeededN, f.TailIndex = 0, math.NaN()
 		}
