@@ -218,6 +218,7 @@ func (c *climb) record() {
 	}
 	slices.Sort(logs)
 	c.levels = append(c.levels, level{c.logP, logs[len(logs)/2]})
+	c.leaveClue()
 }
 
 // fading reports whether the levels add ever less to the variance, and by now too little to matter.

@@ -27,6 +27,7 @@ package diagnose
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"montecalc/builtins/bounds"
@@ -74,6 +75,7 @@ type Report struct {
 	searchedTo, maxReach float64
 
 	rounding
+	trail
 	repairers sync.Pool
 	evidence  []string
 }
@@ -123,6 +125,7 @@ func (pr *probe) examine() {
 		pr.watched = pr.watches()
 		pr.place(pr.pilot[0].z)
 		if mesh := pr.scan(pr.inputs[0], 0, true); mesh != nil {
+			pr.stations = slices.Clone(mesh)
 			pr.profiles, pr.meshed = []profile{pr.meshProfile(pr.inputs[0], mesh)}, true
 		}
 	case tame:
