@@ -43,6 +43,9 @@ type Report struct {
 	// refs are the instructions that the output needs.
 	refs []program.Ref
 
+	// weighted is set if the output is an integrand times a Weight.
+	weighted bool
+
 	// fact is what is proved about the output.
 	fact bounds.Fact
 	// usedParts is set if that rests on ladders along parts of the integrand.
@@ -94,14 +97,18 @@ type witness struct {
 // Examine probes E[output]. What it learns depends on neither n nor the user's
 // seed. Messages call the integrand by name. If ctx ends first, the report is Inconclusive.
 func Examine(ctx context.Context, p *program.Program, output program.Ref, name string) *Report {
-	r := &Report{
+	r := newReport(p, output, name)
+	newProbe(ctx, r).examine()
+	r.interrupted = ctx.Err() != nil
+	return r
+}
+
+func newReport(p *program.Program, output program.Ref, name string) *Report {
+	return &Report{
 		program: p, output: output, name: name, refs: needed(p, output),
 		ladderIndex: inf, climbIndex: inf, logSpread: inf, searchedTo: -inf, maxReach: inf,
 		rounding: rounding{edgeBias: -inf, cancelling: map[program.Ref]float64{}},
 	}
-	newProbe(ctx, r).examine()
-	r.interrupted = ctx.Err() != nil
-	return r
 }
 
 func (pr *probe) examine() {

@@ -110,7 +110,7 @@ func (pr *probe) goals() []*goal {
 		groups[k] = append(groups[k], &goal{ref: r, aim: a, guard: guards[r], largest: -inf})
 	}
 	for _, r := range slices.Backward(pr.refs) {
-		op, f := pr.code[r].Op, &pr.facts[r]
+		op, f := pr.usersOp(r), &pr.facts[r]
 		if op == nil || f.Constant() {
 			continue
 		}

@@ -26,6 +26,8 @@ type axis struct {
 // A gauge is a quantity whose zeros and dips are landmarks.
 type gauge struct {
 	read func() wide.Number
+	// ref is the last instruction that it reads.
+	ref program.Ref
 	// sharp gauges feed an operation that has a pole.
 	sharp bool
 	// inner gauges are sums inside a margin. They place its zeros more exactly, and show those that it hides.
@@ -154,6 +156,7 @@ func (pr *probe) watches() []watch {
 // hazard says how an instruction itself can make trouble.
 func (pr *probe) hazard(r program.Ref) watch {
 	switch op := pr.code[r].Op; {
+	case !pr.users[r]:
 	case op == nil:
 		return underFeature * watch(min(len(pr.code[r].Args), 1))
 	case op.Feature == builtins.Pole && pr.facts[r].Size() == inf && pr.marginMayVanish(r) || op.Domain != nil && pr.mayFail(r):
@@ -188,20 +191,24 @@ func (pr *probe) gauges(a axis) (gauges []gauge, complete bool) {
 	if a.fine {
 		most = 192
 	}
+	divisors := map[program.Ref]bool{}
 	for _, s := range a.steps {
-		r, op := s.ref, pr.code[s.ref].Op
-		if op == nil || pr.facts[r].Constant() {
+		r, op := s.ref, pr.usersOp(s.ref)
+		if op == nil || pr.facts[r].Constant() || op == builtins.Div && divisors[s.args[1]] {
 			continue
+		}
+		if op == builtins.Div {
+			divisors[s.args[1]] = true
 		}
 		sharp := pr.hazard(r) == underPole
 		if op.Margin != nil && op.Feature != builtins.Logic {
-			gauges = append(gauges, gauge{func() wide.Number { return pr.apply(op.Margin, r) }, sharp, false})
+			gauges = append(gauges, gauge{func() wide.Number { return pr.apply(op.Margin, r) }, r, sharp, false})
 		}
 		if op.Domain != nil && pr.mayFail(r) {
-			gauges = append(gauges, gauge{func() wide.Number { return pr.apply(op.Domain, r) }, true, false})
+			gauges = append(gauges, gauge{func() wide.Number { return pr.apply(op.Domain, r) }, r, true, false})
 		}
 		if w := pr.watched[r]; op.Cancels && w != unwatched && pr.facts[r].Least() == 0 {
-			gauges = append(gauges, gauge{func() wide.Number { return pr.values[r] }, w == underPole, true})
+			gauges = append(gauges, gauge{func() wide.Number { return pr.values[r] }, r, w == underPole, true})
 		}
 	}
 	if complete = true; !a.fine {
@@ -215,13 +222,13 @@ func (pr *probe) gauges(a axis) (gauges []gauge, complete bool) {
 		gauges = append(spreadOut(rest, most/3), spreadOut(vital, most)...)
 	}
 	if a.fine {
-		gauges = append(gauges, gauge{read: func() wide.Number { return wide.Div(wide.One, pr.values[pr.output]) }})
+		gauges = append(gauges, gauge{read: func() wide.Number { return wide.Div(wide.One, pr.values[pr.output]) }, ref: pr.output})
 	}
 	if a.law.support.Kind == family.Irregular {
 		gauges = append(gauges, gauge{func() wide.Number {
 			log, _ := pr.logDensity(a.in)
 			return wide.FromLog(1, -log, 0)
-		}, true, false})
+		}, a.in.ref, true, false})
 	}
 	return gauges, complete
 }
@@ -380,13 +387,19 @@ func (pr *probe) landmarks(a axis, xs []float64, gauges []gauge, readings [][]re
 			if len(found) > each {
 				found = append(found[:each], spreadOut(slices.Clone(found[each:]), each)...)
 			}
+			a := a
+			if len(found) > 0 {
+				a.steps = pr.leadingTo(g.ref, a.steps)
+			}
 			for _, b := range found {
 				known := func(m landmark) bool {
 					if m.x < b.lo || m.x > b.hi {
 						return false
 					}
-					pr.moveTo(a, m.x)
-					return m.x == 0 || g.reading().log < b.rim-12
+					at := func(x float64) float64 { pr.moveTo(a, x); return g.reading().log }
+					// A deep reading is not enough: the gauge's own zero may lie close by.
+					here := at(m.x)
+					return m.x == 0 || here < b.rim-12 && here <= min(at(m.x*(1-1e-12)), at(m.x*(1+1e-12)))+1e-9
 				}
 				switch {
 				case slices.ContainsFunc(marks, known):

@@ -119,6 +119,23 @@ func (m *machine) downstream(refs ...program.Ref) []*step {
 	return steps
 }
 
+// leadingTo returns those of the steps that an instruction depends on, its own included.
+func (m *machine) leadingTo(r program.Ref, steps []*step) (kept []*step) {
+	used := make([]bool, r+1)
+	used[r] = true
+	for _, s := range slices.Backward(steps) {
+		if s.ref <= r && used[s.ref] {
+			kept = append(kept, s)
+			for _, a := range s.args {
+				used[a] = true
+			}
+		}
+	}
+	m.work += len(steps) / 8
+	slices.Reverse(kept)
+	return kept
+}
+
 // overrides are rules that stand in for steps' own for a while.
 type overrides map[*step]rule
 

@@ -148,6 +148,8 @@ type input struct {
 	// score places a draw with random parameters, unless it is pinned to a value.
 	score  float64
 	pinned bool
+	// weighted marks a variable of integration whose law the user did not choose.
+	weighted bool
 }
 
 // drawCost is the cost of a step that inverts a distribution function.

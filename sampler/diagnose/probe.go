@@ -35,6 +35,8 @@ type probe struct {
 	// learned are facts that the ladders found, which the proof takes as given.
 	learned map[program.Ref]bounds.Fact
 	watched []watch
+	// users marks the instructions that serve more than a Weight.
+	users []bool
 	// pointCost is the work of one evaluation.
 	pointCost int
 
@@ -85,6 +87,7 @@ func newProbe(ctx context.Context, r *Report) *probe {
 		}
 		pr.inputs = append(pr.inputs, in)
 	}
+	pr.markWeights()
 	r.fact = pr.prove(pr.facts, inf)
 	pr.fitSteps()
 	return pr
@@ -148,6 +151,11 @@ func (pr *probe) note(format string, args ...any) {
 
 // place evaluates the program at the point with these normal scores.
 func (pr *probe) place(z []float64) {
+	pr.setScores(z)
+	pr.run(pr.steps)
+}
+
+func (pr *probe) setScores(z []float64) {
 	for i, in := range pr.inputs {
 		if in.score, in.pinned = z[i], false; len(in.params) == 0 {
 			pr.values[in.ref] = in.at(z[i])
@@ -155,7 +163,6 @@ func (pr *probe) place(z []float64) {
 	}
 	pr.work += 2 * len(z)
 	pr.stretched, pr.strayed = false, false
-	pr.run(pr.steps)
 }
 
 // pin sets an input to a value. The caller runs the steps downstream of it.

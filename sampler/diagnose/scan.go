@@ -39,17 +39,10 @@ func (pr *probe) scan(in *input, logP float64, fine bool) []station {
 
 	xs := a.grid()
 	gauges, allGauges := pr.gauges(a)
-	readings := make([][]reading, len(gauges))
-	for _, x := range xs {
-		if pr.exhausted() {
-			pr.leaveOpen("there is too much arithmetic to examine it along " + in.name)
-			return nil
-		}
-		visit(x)
-		for i, g := range gauges {
-			readings[i] = append(readings[i], g.reading())
-		}
-		pr.work += 2 * len(gauges)
+	readings := pr.read(xs, gauges, visit)
+	if readings == nil {
+		pr.leaveOpen("there is too much arithmetic to examine it along " + in.name)
+		return nil
 	}
 	if a.law.atomic && a.law.support.Kind == family.Irregular {
 		if a.law.support.Hi.At-a.law.support.Lo.At == inf {
@@ -95,6 +88,25 @@ func (pr *probe) scan(in *input, logP float64, fine bool) []station {
 		}
 	}
 	return mesh
+}
+
+// read visits each point and returns each gauge's readings there, or nil if the work runs out.
+func (pr *probe) read(xs []float64, gauges []gauge, visit func(x float64)) [][]reading {
+	readings := make([][]reading, len(gauges))
+	for i := range readings {
+		readings[i] = make([]reading, len(xs))
+	}
+	for k, x := range xs {
+		if pr.exhausted() {
+			return nil
+		}
+		visit(x)
+		for i, g := range gauges {
+			readings[i][k] = g.reading()
+		}
+		pr.work += 2 * len(gauges)
+	}
+	return readings
 }
 
 // ends returns the paths to the ends of the support.

@@ -121,6 +121,8 @@ func (r *Report) condemn(f *Finding, v Verdict, w witness, n float64) {
 		f.Reason, f.TailIndex = w.cause+".", math.NaN()
 	case w.atPoint:
 		f.Reason, f.TailIndex = w.cause+", so it has no mean.", 0
+	case v == NotIntegrable && r.weighted:
+		f.Reason, f.TailIndex = fmt.Sprintf("%s, so the integral of %s is infinite and no n will settle the average.", w.cause, r.magnitude()), min(f.TailIndex, 1)
 	case v == NotIntegrable:
 		f.Reason, f.TailIndex = fmt.Sprintf("%s, so E%s is infinite and no n will settle the average.", w.cause, r.magnitude()), min(f.TailIndex, 1)
 	case r.borderline:
@@ -142,7 +144,7 @@ func (r *Report) condemn(f *Finding, v Verdict, w witness, n float64) {
 	switch {
 	case f.Remote:
 		f.Reason += fmt.Sprintf(" The chance of a draw there is %s, so this run is unlikely to show it.", odds)
-	case w.measured:
+	case w.measured && !r.weighted:
 		f.Reason += fmt.Sprintf(" This happens with probability %s.", chance(w.logP))
 	}
 }

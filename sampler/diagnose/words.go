@@ -209,6 +209,17 @@ func power(base, logBase string, k, logPower float64) string {
 	return text
 }
 
+// base writes the distance that a ladder's first variable has from its limit, or from 0 if that is infinite.
+func (c course) base(l ladder) string {
+	switch {
+	case !c.outward && c.limit != "0":
+		return strings.Replace("|"+c.name+" - "+c.limit+"|", "- -", "+ ", 1)
+	case c.limit == "∞" || c.limit == "0" && !l.mirrored && l.legs[0].offset > 0:
+		return c.name
+	}
+	return "|" + c.name + "|"
+}
+
 // describeGrowth says how the integrand grows along a ladder on which a moment diverges.
 func (pr *probe) describeGrowth(l ladder, g growth, index float64) string {
 	c, heading := pr.courses(l)[0], pr.heading(l)
@@ -225,18 +236,16 @@ func (pr *probe) describeGrowth(l ladder, g growth, index float64) string {
 	if g.size.misfit > 2e-5 {
 		g.size.logSlope = 0 // it is not simply a power of the log
 	}
+	if l.legs[0].in.weighted {
+		return pr.describeIntegrand(l, g, c, heading)
+	}
 	if len(l.legs) > 1 || !c.direct || !g.size.sloped(g.depth) || g.weight.slope == 0 && !c.outward {
 		if index < 0.01 {
 			return fmt.Sprintf("%s %s, far faster than the probability of getting there shrinks", subject, heading)
 		}
 		return fmt.Sprintf("%s %s, and the chance that it exceeds t falls only like %s", subject, heading, power("t", "", -index, 0))
 	}
-	base := "|" + c.name + "|"
-	if !c.outward && c.limit != "0" {
-		base = strings.Replace("|"+c.name+" - "+c.limit+"|", "- -", "+ ", 1)
-	} else if !l.mirrored && l.legs[0].offset > 0 {
-		base = c.name
-	}
+	base := c.base(l)
 	if c.outward {
 		text := fmt.Sprintf("%s like %s %s", subject, power(base, c.name, g.size.slope, g.size.logSlope), heading)
 		if g.weight.slope == 0 {

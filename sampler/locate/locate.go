@@ -1,4 +1,14 @@
 // Package locate chooses the law of each variable of integration that has an infinite limit.
+//
+// Along one variable the integrand is evaluated at every scale and at the
+// landmarks that the diagnostics find, and the mesh is refined where the mass
+// is (line.go). A mixture is then fitted to keep the variance small (fit.go,
+// mixture.go). It always has a power tail at least as heavy as the integrand's.
+// With more inputs, the lines go through the modes (search.go), correlation is
+// sheared away (newton.go), and importance sampling corrects the fit (adapt.go).
+//
+// Any proposal gives the right mean, so nothing here has to be right for the
+// answer to be: the diagnostics judge the rewritten program like any other.
 package locate
 
 import (
@@ -8,6 +18,7 @@ import (
 
 	"montecalc/builtins"
 	"montecalc/lang/program"
+	"montecalc/sampler/diagnose"
 )
 
 var inf = math.Inf(1)
@@ -15,38 +26,87 @@ var inf = math.Inf(1)
 // The search stays between these magnitudes.
 const smallest, largest = 1e-300, 1e300
 
+// A variable is a draw over an open Range, and what has been chosen for it.
+type variable struct {
+	input *program.Input
+	// half is set if the range is (0, inf).
+	half     bool
+	proposal mixture
+	// shear is added to the draw, so that the variable follows earlier ones.
+	shear []slope
+}
+
+// A slope is the term rate*(z - centre), where z is the draw for another variable.
+type slope struct {
+	on           *variable
+	rate, centre float64
+}
+
 // Resolve returns p with every draw over an open Range, and its Weight,
 // rewritten in terms of ordinary inputs and arithmetic. The outputs keep their
 // order and their means. It returns p itself if there is no such draw.
 func Resolve(ctx context.Context, p *program.Program) *program.Program {
-	if !slices.ContainsFunc(p.Code, isOpen) {
+	var variables []*variable
+	for _, in := range p.Code {
+		if isOpen(in) {
+			half := in.Input.Source.Range.Lo == 0
+			variables = append(variables, &variable{input: in.Input, half: half, proposal: fallback(half)})
+		}
+	}
+	if len(variables) == 0 {
 		return p
 	}
-	return rewrite(p, nil)
+	newSearch(ctx, p, variables).run()
+	b, moved, _ := rewrite(p, variables, true)
+	return b.Finish(program.Translate(p.Outputs, moved)...)
 }
 
 func isOpen(in program.Instr) bool { return in.Kind == program.Draw && in.Input.Source.Range != nil }
 
-func isHalf(in program.Instr) bool { return in.Input.Source.Range.Lo == 0 }
-
-// rewrite draws each open variable from its proposal, or from the fallback if it has none.
-func rewrite(p *program.Program, proposals map[*program.Input]mixture) *program.Program {
-	proposal := func(draw program.Instr) mixture {
-		if m := proposals[draw.Input]; m != nil {
-			return m
-		}
-		return fallback(isHalf(draw))
+// rewrite copies p with each variable drawn from its proposal, and returns the new inputs in the
+// variables' order. Unless weighted, the weights are 1, which leaves the integrands themselves.
+func rewrite(p *program.Program, variables []*variable, weighted bool) (b *program.Builder, moved []program.Ref, inputs []*program.Input) {
+	b = new(program.Builder)
+	of := map[*program.Input]*variable{}
+	for _, v := range variables {
+		of[v.input] = v
 	}
-	var b program.Builder
-	moved := b.Copy(p, func(old program.Ref, in program.Instr) (program.Ref, bool) {
+	draws, sources := map[*variable]program.Ref{}, map[*part]*program.Source{}
+	moved = b.Copy(p, func(old program.Ref, in program.Instr) (program.Ref, bool) {
 		switch {
 		case isOpen(in):
-			return b.Draw(&program.Input{Name: in.Input.Name, Source: proposal(in).source(isHalf(in))}), true
+			v := of[in.Input]
+			shared := &v.proposal[0]
+			if sources[shared] == nil {
+				sources[shared] = v.proposal.source(v.half)
+			}
+			inputs = append(inputs, &program.Input{Name: in.Input.Name, Source: sources[shared]})
+			x := b.Draw(inputs[len(inputs)-1])
+			draws[v] = x
+			for _, s := range v.shear {
+				offset := b.Apply(builtins.Sub, draws[s.on], b.Const(s.centre))
+				x = b.Apply(builtins.Add, x, b.Apply(builtins.Mul, offset, b.Const(s.rate)))
+			}
+			return x, true
+		case in.Kind == program.Weight && weighted:
+			v := of[p.Code[p.Code[old].Args[0]].Input]
+			return b.Apply(diagnose.Weight, b.Const(1), v.proposal.density(b, draws[v], v.half)), true
 		case in.Kind == program.Weight:
-			draw := p.Code[p.Code[old].Args[0]]
-			return b.Apply(builtins.Div, b.Const(1), proposal(draw).density(&b, in.Args[0], isHalf(draw))), true
+			return b.Const(1), true
 		}
 		return 0, false
 	})
-	return b.Finish(program.Translate(p.Outputs, moved)...)
+	return b, moved, inputs
+}
+
+// uses returns which instructions an output depends on.
+func uses(p *program.Program, output program.Ref) []bool {
+	used := make([]bool, len(p.Code))
+	used[output] = true
+	for r, in := range slices.Backward(p.Code[:output+1]) {
+		for _, a := range in.Args {
+			used[a] = used[a] || used[r]
+		}
+	}
+	return used
 }

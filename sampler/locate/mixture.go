@@ -21,48 +21,70 @@ func newShape(f *family.Family) *shape {
 }
 
 var (
-	normal    = newShape(family.Normal)
-	laplace   = newShape(family.Laplace)
-	cauchy    = newShape(family.Cauchy)
-	logNormal = newShape(family.LogNormal)
-	weibull   = newShape(family.Weibull)
-	pareto    = newShape(family.Pareto)
+	normal      = newShape(family.Normal)
+	laplace     = newShape(family.Laplace)
+	cauchy      = newShape(family.Cauchy)
+	student     = newShape(family.StudentT)
+	exponential = newShape(family.Exponential)
+	logNormal   = newShape(family.LogNormal)
+	weibull     = newShape(family.Weibull)
+	pareto      = newShape(family.Pareto)
 )
 
 // A part is one component of a mixture: the law of shift + stretch*X, for X in a family.
+// Its law is nil if the numbers do not make a continuous one.
 type part struct {
 	shape          *shape
-	params         [2]float64
+	params         []float64
 	shift, stretch float64
-	share          float64
-	law            family.Law
+	// kept is the probability left after cutting the law off at 0.
+	kept  float64
+	law   family.Law
+	share float64
 }
 
-// newPart reports false if the numbers do not make a continuous law.
-func newPart(s *shape, params [2]float64, shift, stretch float64) (part, bool) {
-	law, err := s.New(params[:])
-	if size := math.Abs(stretch); err != nil || params[1] == 0 || !(size > smallest && size < largest && math.Abs(shift) < largest) {
-		return part{}, false
+func (s *shape) at(shift, stretch float64, params ...float64) part {
+	// A part must span many float64 values, or its draws would not follow its density.
+	const finest = 1e-13
+	law, err := s.New(params)
+	size := math.Abs(stretch)
+	if err != nil || params[len(params)-1] < 1e-3 || !(size > max(smallest, finest*math.Abs(shift)) && size < largest) {
+		return part{}
 	}
-	return part{s, params, shift, stretch, 1, family.Affine(law, shift, stretch)}, true
+	return part{s, params, shift, stretch, 1, family.Affine(law, shift, stretch), 1}
 }
 
-// A mixture is the proposal for one variable. Its shares sum to 1.
+// positive returns the part cut off at 0, unless that leaves too little to draw by rejection.
+func (p part) positive() part {
+	if p.law == nil {
+		return p
+	}
+	if p.kept = p.law.CDF(0, family.Tail{Upper: true}); p.kept < 0.61 {
+		return part{}
+	}
+	p.law, _ = family.Truncate(p.law, 0, inf)
+	return p
+}
+
+// heavy returns a part that covers the whole range, and has a mass like t^-power beyond t.
+func heavy(half bool, centre, scale, power float64) part {
+	switch {
+	case half:
+		scale = max(scale, centre)
+		return pareto.at(-scale, scale, 1, power)
+	case power == 1:
+		return cauchy.at(centre, scale, 0, 1)
+	}
+	return student.at(centre, scale, power)
+}
+
+// A mixture is the proposal for one variable. Its shares sum to 1, and its first part is heavy.
 type mixture []part
 
-// fallback is the proposal for a variable about which nothing was learned.
-func fallback(half bool) mixture {
-	p, _ := newPart(cauchy, [2]float64{0, 1}, 0, 1)
-	if half {
-		p, _ = powerTail(0, 1, 1)
-	}
-	return mixture{p}
-}
+var fallbacks = map[bool]mixture{false: {heavy(false, 0, 1, 1)}, true: {heavy(true, 0, 1, 1)}}
 
-// powerTail starts at from, runs the way of scale's sign, and has a mass like t^-power beyond t.
-func powerTail(from, scale, power float64) (part, bool) {
-	return newPart(pareto, [2]float64{1, power}, from-scale, scale)
-}
+// fallback is the proposal for a variable about which nothing was learned.
+func fallback(half bool) mixture { return fallbacks[half] }
 
 func (m mixture) law() family.Law {
 	shares, laws := make([]float64, len(m)), make([]family.Law, len(m))
@@ -98,6 +120,27 @@ func (p part) density(b *program.Builder, x program.Ref, half bool) program.Ref 
 	if p.stretch != 1 {
 		z = b.Apply(builtins.Mul, z, b.Const(1/p.stretch))
 	}
+	term := b.Apply(builtins.Mul, p.standardDensity(b, z), b.Const(p.share/p.kept/math.Abs(p.stretch)))
+	if !half && p.shape == weibull {
+		return b.Apply(builtins.Select, b.Apply(builtins.Less, b.Const(0), z), term, b.Const(0))
+	}
+	return term
+}
+
+// standardDensity writes out the density of the part's X.
+func (p part) standardDensity(b *program.Builder, z program.Ref) program.Ref {
+	// The usual heavy parts need no exp or log.
+	switch one := b.Const(1); {
+	case p.shape == cauchy:
+		return b.Apply(builtins.Div, b.Const(1/math.Pi), b.Apply(builtins.Add, b.Apply(builtins.Mul, z, z), one))
+	case p.shape == pareto && p.params[1] == 1:
+		return b.Apply(builtins.Div, one, b.Apply(builtins.Mul, z, z))
+	case p.shape == pareto && p.params[1] == 2:
+		return b.Apply(builtins.Div, b.Const(2), b.Apply(builtins.Mul, z, b.Apply(builtins.Mul, z, z)))
+	case p.shape == student && p.params[0] == 2:
+		base := b.Apply(builtins.Add, b.Apply(builtins.Mul, z, z), b.Const(2))
+		return b.Apply(builtins.Div, one, b.Apply(builtins.Mul, base, b.Apply(builtins.Sqrt, base)))
+	}
 	formula := p.shape.formula()
 	moved := b.Copy(formula, func(_ program.Ref, in program.Instr) (program.Ref, bool) {
 		switch {
@@ -108,13 +151,5 @@ func (p part) density(b *program.Builder, x program.Ref, half bool) program.Ref 
 		}
 		return b.Const(p.params[in.Index-1]), true
 	})
-	term := b.Apply(builtins.Mul, b.Apply(builtins.Exp, moved[formula.Outputs[0]]), b.Const(p.share/math.Abs(p.stretch)))
-	switch s := p.law.Support(); {
-	case half:
-	case s.Lo.At > -inf:
-		return b.Apply(builtins.Select, b.Apply(builtins.LessEqual, b.Const(s.Lo.At), x), term, b.Const(0))
-	case s.Hi.At < inf:
-		return b.Apply(builtins.Select, b.Apply(builtins.LessEqual, x, b.Const(s.Hi.At)), term, b.Const(0))
-	}
-	return term
+	return b.Apply(builtins.Exp, moved[formula.Outputs[0]])
 }

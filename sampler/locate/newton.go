@@ -1,0 +1,242 @@
+package locate
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"montecalc/builtins/simd/scalar"
+)
+
+// mostNewton is the most variables for which a matrix of second differences is worth its cost.
+const mostNewton = 16
+
+// A bell is the normal approximation to an integrand at a mode. Its coordinates
+// are offsets from the mode in units of the scales, and in logs on a half line.
+type bell struct {
+	mode
+	*search
+	// free lists the variables that have coordinates.
+	free       []int
+	gradient   *mat.VecDense
+	curvature  *mat.SymDense
+	covariance mat.SymDense
+	// concave is set if the integrand curves down in every direction, as a bell must.
+	concave bool
+}
+
+// shifted returns the point at these coordinates, and the log of the volume there.
+func (b *bell) shifted(t []float64) (p point, logVolume float64) {
+	p = b.point
+	p.x = slices.Clone(b.x)
+	for i, j := range b.free {
+		if step := t[i] * b.scale[j]; b.variables[j].half {
+			p.x[j] *= scalar.Exp(step / b.x[j])
+			logVolume += step / b.x[j]
+		} else {
+			p.x[j] += step
+		}
+	}
+	return p, logVolume
+}
+
+func (b *bell) logAt(t []float64) float64 {
+	p, logVolume := b.shifted(t)
+	return b.height(p, b.output) + logVolume
+}
+
+// bellAt measures the integrand around a mode. It returns nil if it cannot.
+func (s *search) bellAt(m mode) *bell {
+	b := &bell{mode: m, search: s}
+	for j, scale := range m.scale {
+		if scale > 0 && m.has[j] {
+			b.free = append(b.free, j)
+		}
+	}
+	d := len(b.free)
+	if d < 2 || d > mostNewton || s.over() {
+		return nil
+	}
+	const h = 0.02
+	at := func(i, j int, step float64) float64 {
+		t := make([]float64, d)
+		t[i], t[j] = step, step
+		return b.logAt(t)
+	}
+	centre, curvature := at(0, 0, 0), mat.NewSymDense(d, nil)
+	b.gradient = mat.NewVecDense(d, nil)
+	for i := range d {
+		up, down := at(i, i, h), at(i, i, -h)
+		b.gradient.SetVec(i, (up-down)/(2*h))
+		curvature.SetSym(i, i, (2*centre-up-down)/(h*h))
+		for j := range i {
+			diagonal := (2*centre - at(i, j, h) - at(i, j, -h)) / (h * h)
+			curvature.SetSym(i, j, (diagonal-curvature.At(i, i)-curvature.At(j, j))/2)
+		}
+	}
+	var eigen mat.EigenSym
+	if sum := mat.Sum(curvature); sum-sum != 0 || !eigen.Factorize(curvature, true) {
+		return nil
+	}
+	var vectors mat.Dense
+	eigen.VectorsTo(&vectors)
+	b.covariance.ReuseAsSym(d)
+	b.curvature, b.concave = curvature, true
+	for i, value := range eigen.Values(nil) {
+		// Taking the size of an upward curvature makes Newton's step climb away from a saddle.
+		const flat = 1e-11
+		b.concave = b.concave && value > flat
+		b.covariance.SymRankOne(&b.covariance, 1/max(math.Abs(value), flat), vectors.ColView(i))
+	}
+	return b
+}
+
+// polish takes Newton steps, which follow a ridge that moves along the axes would only crawl up.
+func (s *search) polish(m mode) {
+	for range 30 {
+		b := s.bellAt(m)
+		if b == nil {
+			return
+		}
+		var step mat.VecDense
+		step.MulVec(&b.covariance, b.gradient)
+		if mat.Dot(&step, b.gradient) < 0.1 && b.concave {
+			return
+		}
+		here, t := b.logAt(make([]float64, len(b.free))), step.RawVector().Data
+		for halvings := 0; !(b.logAt(t) > here); halvings++ {
+			if step.ScaleVec(0.5, &step); halvings == 40 {
+				return
+			}
+		}
+		p, _ := b.shifted(t)
+		for i, j := range b.free {
+			if c := b.curvature.At(i, i); c > 0.01 {
+				m.scale[j] /= math.Sqrt(c)
+			}
+			if s.variables[j].half {
+				m.scale[j] *= p.x[j] / m.x[j]
+			}
+		}
+		copy(m.x, p.x)
+	}
+}
+
+// holds reports whether the bell still describes the integrand one sd away, which it does not on a ring or a plateau.
+func (b *bell) holds() bool {
+	d := len(b.free)
+	centre := b.logAt(make([]float64, d))
+	for i := range d {
+		up, down := make([]float64, d), make([]float64, d)
+		for j := range d {
+			up[j] = b.covariance.At(i, j) / math.Sqrt(b.covariance.At(i, i))
+			down[j] = -up[j]
+		}
+		if drop := 2*centre - b.logAt(up) - b.logAt(down); !(drop > 0.25 && drop < 4) {
+			return false
+		}
+	}
+	return true
+}
+
+// straighten shears the variables on the whole line so that their draws are
+// uncorrelated, if the modes form one bell. It returns that bell, or nil.
+func (s *search) straighten(modes []mode) *bell {
+	if len(modes) == 0 {
+		return nil
+	}
+	b := s.bellAt(modes[0])
+	if b == nil || !b.concave || !b.holds() {
+		return nil
+	}
+	var whole []int
+	for i, j := range b.free {
+		for _, m := range modes {
+			if !m.has[j] || math.Abs(m.x[j]-b.x[j]) > 4*b.sd(i) {
+				return nil
+			}
+		}
+		if !s.variables[j].half {
+			whole = append(whole, i)
+		}
+	}
+	var block mat.SymDense
+	var factor mat.Cholesky
+	if len(whole) < 2 {
+		return b
+	}
+	if block.SubsetSym(&b.covariance, whole); !factor.Factorize(&block) {
+		return b
+	}
+	var root mat.TriDense
+	factor.LTo(&root)
+	// Each variable costs about the ratio of its marginal sd to its conditional one.
+	gain := 1.0
+	for i := range whole {
+		gain *= math.Sqrt(block.At(i, i)) / root.At(i, i)
+	}
+	if gain < 1.3 {
+		return b
+	}
+	for i := range whole {
+		j := b.free[whole[i]]
+		for k := range i {
+			on := b.free[whole[k]]
+			if math.Abs(root.At(i, k)) > 0.02*root.At(i, i) {
+				rate := root.At(i, k) / root.At(k, k) * b.scale[j] / b.scale[on]
+				s.variables[j].shear = append(s.variables[j].shear, slope{s.variables[on], rate, b.x[on]})
+			}
+		}
+		b.covariance.SetSym(whole[i], whole[i], root.At(i, i)*root.At(i, i))
+	}
+	s.separate()
+	for _, m := range modes[1:] {
+		s.unshear(m.x)
+	}
+	s.resurvey()
+	return b
+}
+
+// separate gives each variable a proposal of its own.
+func (s *search) separate() {
+	members := slices.Concat(s.classes...)
+	s.classes = nil
+	for _, j := range members {
+		s.classes = append(s.classes, []int{j})
+	}
+}
+
+// unshear turns the variables' values into the draws that give them.
+func (s *search) unshear(x []float64) {
+	for j, v := range s.variables {
+		for _, t := range v.shear {
+			x[j] -= t.rate * (x[slices.Index(s.variables, t.on)] - t.centre)
+		}
+	}
+}
+
+func (b *bell) sd(i int) float64 { return math.Sqrt(b.covariance.At(i, i)) * b.scale[b.free[i]] }
+
+// view returns the bell's marginal for a variable, if that is much wider than a line through the mode would show.
+func (b *bell) view(j int) [][]spot {
+	if b == nil {
+		return nil
+	}
+	i := slices.Index(b.free, j)
+	if i < 0 || b.covariance.At(i, i) < 4 || b.variables[j].shear != nil {
+		return nil
+	}
+	const step = 0.25
+	var spots []spot
+	var logs []float64
+	for z := -4.0; z <= 4; z += step {
+		s := spot{x: b.x[j] + z*b.sd(i), width: step * b.sd(i)}
+		if b.variables[j].half {
+			s.x = b.x[j] * scalar.Exp(z*min(b.sd(i)/b.x[j], 3))
+			s.width = s.x * step * min(b.sd(i)/b.x[j], 3)
+		}
+		spots, logs = append(spots, s), append(logs, -z*z/2)
+	}
+	return [][]spot{weighed(spots, logs)}
+}
