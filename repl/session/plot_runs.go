@@ -1,0 +1,169 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"montecalc/lang/syntax"
+	"montecalc/repl/plot"
+	"montecalc/sampler"
+	"montecalc/sampler/diagnose"
+)
+
+// sizes returns up to that many whole numbers from lo to hi.
+func sizes(lo, hi float64, points int, log bool) (ns []int64) {
+	for _, n := range spread(lo, hi, points, log) {
+		ns = append(ns, int64(math.Round(n)))
+	}
+	return slices.Compact(ns)
+}
+
+// hasRootNLaw reports whether the error of a run is about normal, with a variance that the run knows.
+func hasRootNLaw(r sampler.Result) bool {
+	return r.Verdict <= diagnose.Inconclusive && r.DrawVariance > 0 && finite(r.DrawVariance)
+}
+
+func (s *Session) plotTrace(ctx context.Context, f *figure) (*plot.Picture, error) {
+	const checkpoints, mostLines = 1000, 200
+	r, err := s.plotQuery(f)
+	switch {
+	case err != nil:
+		return nil, err
+	case r.Reps > mostLines:
+		return nil, syntax.Errorf(f.Span, "plot trace draws at most %d runs", mostLines).WithHint("plot clt shows where many runs end")
+	case !listed("auto plain", cmp.Or(r.Method, "auto")):
+		return nil, syntax.Errorf(f.Span, "only plain sampling has a running estimate").WithHint("plot error shows how %s improves with n", r.Method)
+	}
+	r.N = cmp.Or(r.N, sampler.DefaultN)
+	first, last := 1.0, float64(r.N)
+	if window := f.x.Range; window.Hi > first && window.Lo < last {
+		first, last = max(first, window.Lo), min(last, window.Hi)
+	}
+	if !f.x.Log && first == 1 {
+		first = max(last/checkpoints, 1)
+	}
+	r.Trace = sizes(first, last, checkpoints, f.x.Log)
+	results, err := s.estimate(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	result := results[0]
+	if len(result.Trace) == 0 {
+		return nil, cmp.Or(ctx.Err(), error(syntax.Errorf(r.Span, "this query has no running estimate to draw").WithHint("plot error shows how it improves with n")))
+	}
+	return f.trace(result, r.Trace), nil
+}
+
+func (f *figure) trace(r sampler.Result, ns []int64) *plot.Picture {
+	p := &plot.Picture{
+		Title: f.subject(typed(f.Args[0].Span)), X: plot.Axis{Label: "n", Whole: true}, Y: plot.Axis{Label: "estimate"},
+		Caption: []string{verdictCaption(r), runCaption(r.Method, r.N, len(r.Trace), r.Seed)},
+	}
+	centre, name := f.truth(r)
+	known := finite(centre)
+	if !known {
+		centre, name = r.Raw, "final estimate "+rounded(r.Raw, 4)
+	}
+	shown := func(n, estimate float64) float64 { return estimate }
+	if f.scaled {
+		p.Y.Label = "√n × (estimate - reference)"
+		if !known {
+			p.Y.Label = "√n × (estimate - final estimate)"
+		}
+		shown = func(n, estimate float64) float64 { return math.Sqrt(n) * (estimate - centre) }
+	}
+
+	// The first draws swing widely, and would leave no room for the rest.
+	settled := len(ns) / 40
+	if f.x.Log {
+		settled = len(ns) / 10
+	}
+	var late, ends []float64
+	for i, run := range r.Trace {
+		line := plot.Series{Name: fmt.Sprint("run ", i+1), Unlisted: true}
+		line.Colour, _ = plot.Nth(i)
+		for j, estimate := range run {
+			line.Add(float64(ns[j]), shown(float64(ns[j]), estimate))
+		}
+		p.Series, late = append(p.Series, line), append(late, line.Y[min(settled, len(run)):]...)
+		if len(run) > 0 {
+			ends = append(ends, line.Y[len(run)-1])
+		}
+	}
+	if known && hasRootNLaw(r) {
+		reach := distuv.UnitNormal.Quantile((1+r.Level)/2) * math.Sqrt(r.DrawVariance)
+		for _, side := range []float64{1, -1} {
+			band := plot.Series{Kind: plot.Guide, Name: rounded(100*r.Level, 10) + "% of runs", Colour: plot.Grey, Unlisted: side < 0}
+			for _, n := range ns {
+				band.Add(float64(n), shown(float64(n), centre+side*reach/math.Sqrt(float64(n))))
+			}
+			p.Series, ends = append(p.Series, band), append(ends, band.Y[len(ns)-1], band.Y[len(ns)/4])
+		}
+	}
+	if level := shown(1, centre); known || f.scaled && finite(centre) {
+		p.Series = append(p.Series, plot.Series{Kind: plot.Level, Name: name, Y: []float64{level}, Colour: plot.Red})
+		ends = append(ends, level)
+	}
+	if r.Verdict >= diagnose.NotIntegrable { // where such a run ends is no more typical than the rest of it
+		ends = []float64{shown(1, centre)}
+	}
+	if bulk := plot.Bulk(late); !bulk.Empty() && !f.y.Log {
+		p.Y.Range = including(bulk, ends...).Padded()
+	}
+	if !f.x.Log {
+		p.X.Range.Hi = float64(ns[len(ns)-1])
+	}
+	return p
+}
+
+func (s *Session) plotCLT(ctx context.Context, f *figure) (*plot.Picture, error) {
+	r, err := s.plotQuery(f)
+	if err != nil {
+		return nil, err
+	}
+	r.N, r.Reps = cmp.Or(r.N, 10_000), cmp.Or(r.Reps, 1000)
+	results, err := s.estimate(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	result := results[0]
+	runs := result.Replicates
+	if len(runs) < 2 {
+		return nil, cmp.Or(ctx.Err(), error(syntax.Errorf(f.Span, "plot clt needs several random runs to compare").WithHint("write with reps=1000, and a method that samples")))
+	}
+	bars := newTally(f)
+	bars.continuous = true
+	bars.add(runs)
+	p := bars.picture("estimate")
+	p.Title, p.Series[0].Name = f.subject(typed(f.Args[0].Span)), "runs"
+
+	centre, name := f.truth(result)
+	if !finite(centre) {
+		centre, name = result.Raw, "the mean of the runs, "+rounded(result.Raw, 4)
+	}
+	sorted := slices.Sorted(slices.Values(slices.DeleteFunc(slices.Clone(runs), func(v float64) bool { return !finite(v) })))
+	variances := "The variance of the runs is " + rounded(stat.Variance(runs, nil), 4)
+	normal, curve := distuv.Normal{Mu: centre}, "normal curve"
+	if hasRootNLaw(result) {
+		normal.Sigma = math.Sqrt(result.DrawVariance / float64(result.N))
+		variances += fmt.Sprintf(", and %s was predicted. The curve is centred on %s", rounded(normal.Variance(), 4), map[bool]string{true: name, false: rounded(centre, 7)}[centre == result.Raw])
+	} else if len(sorted) > 0 {
+		quantile := func(p float64) float64 { return stat.Quantile(p, stat.Empirical, sorted, nil) }
+		normal = distuv.Normal{Mu: quantile(0.5), Sigma: (quantile(0.75) - quantile(0.25)) / (2 * distuv.UnitNormal.Quantile(0.75))}
+		curve += " with the same quartiles"
+	}
+	if normal.Sigma > 0 && finite(normal.Sigma+normal.Mu) {
+		p.Series = append(p.Series, curveOf(plot.Series{Name: curve, Colour: plot.Red}, bars.across(), normal.Prob))
+	}
+	if len(sorted) == len(runs) {
+		p.Caption = append(p.Caption, variances+".")
+	}
+	p.Caption = append(p.Caption, verdictCaption(result), runCaption(result.Method, result.N, len(runs), result.Seed))
+	return p, nil
+}
