@@ -17,6 +17,7 @@ type Scope struct {
 	definitions map[symbol]*definition
 	users       map[symbol]map[symbol]bool // who mentions each symbol
 	version     int
+	before      map[symbol]*definition // what the changes since Begin replaced
 
 	// checked keeps what checking earlier definitions worked out, so that a
 	// chain of them costs no more than its length. Its size is in operations.
@@ -107,6 +108,17 @@ func (s *Scope) Define(st *syntax.Statement) (echo Echo, err error) {
 // Keep defines name as the result of a query, and returns the formulas that follow it.
 func (s *Scope) Keep(name string, result Numbers) (followers []string) {
 	return s.store(&definition{symbol: symbol{name: name}, kind: estimateKind, numbers: result})
+}
+
+// Assign defines name as a number.
+func (s *Scope) Assign(name syntax.Word, value float64) error {
+	return attempt(func() {
+		d := newDefinition(name, false, nil)
+		d.numbers.Values = []float64{value}
+		s.remove(d.symbol)
+		d.order = s.version
+		s.insert(d)
+	})
 }
 
 func (e *elaborator) assign(st *syntax.Statement) *definition {
@@ -261,13 +273,7 @@ func (s *Scope) store(made ...*definition) (followers []string) {
 	for _, d := range made {
 		s.remove(d.symbol)
 		d.order = s.version
-		s.definitions[d.symbol] = d
-		for _, m := range d.mentions {
-			if s.users[m] == nil {
-				s.users[m] = map[symbol]bool{}
-			}
-			s.users[m][d.symbol] = true
-		}
+		s.insert(d)
 		symbols = append(symbols, d.symbol)
 	}
 	for _, d := range s.inOrder(slices.Collect(maps.Keys(s.followers(symbols...)))) {
@@ -276,7 +282,18 @@ func (s *Scope) store(made ...*definition) (followers []string) {
 	return followers
 }
 
+func (s *Scope) insert(d *definition) {
+	s.definitions[d.symbol] = d
+	for _, m := range d.mentions {
+		if s.users[m] == nil {
+			s.users[m] = map[symbol]bool{}
+		}
+		s.users[m][d.symbol] = true
+	}
+}
+
 func (s *Scope) remove(name symbol) {
+	s.remember(name, s.definitions[name])
 	s.version++
 	if !name.function {
 		delete(s.checked.values, name.name)

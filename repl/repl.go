@@ -18,7 +18,7 @@ var (
 	// ErrInput says that the input had a fault, which has been printed.
 	ErrInput = errors.New("fault in the input")
 	// ErrQuit says that the user asked to leave.
-	ErrQuit = errors.New("quit")
+	ErrQuit = session.ErrQuit
 )
 
 // A Runner feeds statements to a session.
@@ -38,41 +38,19 @@ const defaultWidth = 100
 // is for messages, and may be empty. If ctx ends, the error is ctx's.
 func (r *Runner) Script(ctx context.Context, script io.Reader, file string) error {
 	r.text = render.Text{Width: defaultWidth, Colour: r.Colour}
-	lines := syntax.NewReader(script, file)
-	for {
-		src, err := lines.Next()
-		if err == io.EOF {
-			return nil
-		}
-		if err != nil {
-			return r.report(err)
-		}
-		if err := r.run(ctx, src); err != nil {
-			return err
-		}
-	}
+	return r.report(r.Session.Script(ctx, script, file, r.print))
 }
 
 // run carries out the statements of one line.
 func (r *Runner) run(ctx context.Context, src *syntax.Source) error {
-	statements, fault := syntax.Parse(src)
-	for _, st := range statements {
-		out, err := r.Session.Execute(ctx, st)
-		if err != nil {
-			return r.report(err)
-		}
-		if out.Quit {
-			return ErrQuit
-		}
-		format := r.text.Outcome
-		if r.JSON {
-			format = render.JSON{}.Outcome
-		}
-		if err := cmp.Or(write(r.Stdout, format(out)), ctx.Err()); err != nil {
-			return err
-		}
+	return r.report(r.Session.Run(ctx, src, r.print))
+}
+
+func (r *Runner) print(out session.Outcome) error {
+	if r.JSON {
+		return write(r.Stdout, render.JSON{}.Outcome(out))
 	}
-	return r.report(fault)
+	return write(r.Stdout, r.text.Outcome(out))
 }
 
 // report prints a fault in the input, and passes any other error on.

@@ -15,14 +15,19 @@ import (
 type JSON struct{}
 
 type header struct {
-	Kind  string `json:"kind"`
-	File  string `json:"file,omitempty"`
-	Line  int    `json:"line"`
-	Input string `json:"input"`
+	Kind  string           `json:"kind"`
+	File  string           `json:"file,omitempty"`
+	Line  int              `json:"line"`
+	Input string           `json:"input"`
+	Loop  map[string]value `json:"loop,omitempty"`
 }
 
-func newHeader(kind string, span syntax.Span) header {
-	h := header{Kind: kind}
+func (h header) of(kind string) header {
+	h.Kind = kind
+	return h
+}
+
+func newHeader(span syntax.Span) (h header) {
 	if span.Source != nil {
 		h.File, h.Input = span.Source.File, input(span)
 		h.Line, _ = span.Position()
@@ -73,7 +78,30 @@ func (v values) MarshalJSON() ([]byte, error) {
 
 // Outcome returns the objects for a statement. Definitions have none.
 func (JSON) Outcome(out session.Outcome) string {
-	span := out.Statement.Span
+	if out.Table == nil {
+		return objects(newHeader(out.Statement.Span), out)
+	}
+	var text strings.Builder
+	headers := map[int]header{} // finding a line's number takes a scan
+	for _, row := range out.Table.Rows {
+		loop := map[string]value{}
+		for name, v := range out.Table.Step(row) {
+			loop[name] = value(v)
+		}
+		for _, cell := range row.Cells {
+			h, ok := headers[cell.Column]
+			if !ok {
+				h = newHeader(cell.Statement.Span)
+				headers[cell.Column] = h
+			}
+			h.Loop = loop
+			text.WriteString(objects(h, cell.Outcome))
+		}
+	}
+	return text.String()
+}
+
+func objects(h header, out session.Outcome) string {
 	if out.Listing != nil {
 		out.Text = listing(out.Listing)
 	}
@@ -87,16 +115,16 @@ func (JSON) Outcome(out session.Outcome) string {
 		return line(struct {
 			header
 			Value values `json:"value"`
-		}{newHeader("value", span), values(*out.Value)})
+		}{h.of("value"), values(*out.Value)})
 	case out.Text != "":
 		return line(struct {
 			header
 			Text string `json:"text"`
-		}{newHeader("text", span), out.Text})
+		}{h.of("text"), out.Text})
 	}
 	var text strings.Builder
 	for _, r := range out.Results {
-		text.WriteString(line(newEstimate(newHeader("estimate", span), r, out.Elapsed.Seconds())))
+		text.WriteString(line(newEstimate(h.of("estimate"), r, out.Elapsed.Seconds())))
 	}
 	return text.String()
 }
@@ -115,7 +143,7 @@ func (JSON) Error(e *syntax.Error) string {
 		Column  int    `json:"column"`
 		Message string `json:"message"`
 		Hint    string `json:"hint,omitempty"`
-	}{newHeader("error", whole), column, e.Message, e.Hint})
+	}{newHeader(whole).of("error"), column, e.Message, e.Hint})
 }
 
 func line(object any) string {

@@ -23,10 +23,11 @@ type Text struct {
 
 const indent = "  "
 
-// Outcome returns the lines to print for a statement, if any.
-func (t Text) Outcome(out session.Outcome) string {
-	var lines []string
+// lines returns what there is to say of a statement.
+func (t Text) lines(out session.Outcome) (lines []string) {
 	switch {
+	case out.Table != nil:
+		lines = t.table(out)
 	case out.Results != nil:
 		lines = t.results(out)
 	case out.Echo != nil:
@@ -43,25 +44,38 @@ func (t Text) Outcome(out session.Outcome) string {
 	if out.Echo != nil && len(out.Echo.Followers) > 0 {
 		lines = append(lines, followers(out.Echo.Followers))
 	}
+	return lines
+}
 
+// Outcome returns the lines to print for a statement, if any.
+func (t Text) Outcome(out session.Outcome) string {
 	var text strings.Builder
 	margin := ""
 	if t.Prompt || out.Results != nil {
 		margin = indent
 	}
-	if out.Results != nil && !t.Prompt {
+	if out.Results != nil && !t.onScreen(out.Statement.Span) {
+		if t.Prompt {
+			text.WriteString(indent)
+			margin += indent
+		}
 		text.WriteString(syntax.Printable(input(out.Statement.Span)) + "\n")
 	}
-	for _, line := range lines {
+	for _, line := range t.lines(out) {
 		text.WriteString(strings.TrimRight(margin+line, " ") + "\n")
 	}
 	return text.String()
 }
 
+// onScreen reports whether the user typed this at the prompt, rather than loaded it.
+func (t Text) onScreen(span syntax.Span) bool {
+	return t.Prompt && (span.Source == nil || span.Source.File == "")
+}
+
 // Error shows the line as typed, with the cause underlined.
 func (t Text) Error(e *syntax.Error) string {
 	var text strings.Builder
-	if line, _ := e.Position(); !t.Prompt && line > 0 {
+	if line, _ := e.Position(); !t.onScreen(e.Span) && line > 0 {
 		if file := e.Span.Source.File; file != "" {
 			text.WriteString(syntax.Printable(file) + ", ")
 		}

@@ -1,12 +1,15 @@
 package session
 
 import (
+	"context"
+	"slices"
+
 	"montecalc/lang"
 	"montecalc/lang/syntax"
 	"montecalc/sampler"
 )
 
-func (s *Session) command(st *syntax.Statement) (Outcome, error) {
+func (s *Session) command(ctx context.Context, st *syntax.Statement, listen Listener) (Outcome, error) {
 	switch st.Name.Text {
 	case "help":
 		text, err := help(st.Words)
@@ -27,10 +30,16 @@ func (s *Session) command(st *syntax.Statement) (Outcome, error) {
 			clear(s.stored)
 		}
 		return Outcome{}, s.scope.Clear(st.Words)
-	case "load", "save":
+	case "load":
+		return Outcome{}, s.load(ctx, st, listen)
+	case "save":
 		return Outcome{}, syntax.Errorf(st.Span, "montecalc does not have this command")
 	}
 	return Outcome{Quit: true}, nil
+}
+
+func isCommand(st *syntax.Statement, names ...string) bool {
+	return st.Verb == syntax.Command && slices.Contains(names, st.Name.Text)
 }
 
 // Defined is one line of vars.

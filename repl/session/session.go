@@ -23,6 +23,7 @@ type Session struct {
 	queries  uint64 // run since the seed was set
 
 	lastTable *Table // for plot table; nil before the first loop
+	loading   loading
 }
 
 // Config is what can be chosen for a new session.
@@ -58,12 +59,22 @@ type Outcome struct {
 	Text    string           // help
 	Listing []Defined        // vars
 	Picture *plot.Picture    // a plot for the terminal
+	Table   *Table           // a loop
 	Quit    bool
+}
+
+func (o *Outcome) empty() bool {
+	return o.Value == nil && o.Results == nil && o.Text == "" && o.Listing == nil && o.Picture == nil
 }
 
 // Execute carries out a statement. After an error the session is as it was.
 // The error is a *syntax.Error, or ctx's if that ended before there was a result.
-func (s *Session) Execute(ctx context.Context, st *syntax.Statement) (out Outcome, err error) {
+// The outcomes of a file that it loads are dropped; Run passes them on.
+func (s *Session) Execute(ctx context.Context, st *syntax.Statement) (Outcome, error) {
+	return s.execute(ctx, st, func(Outcome) error { return nil })
+}
+
+func (s *Session) execute(ctx context.Context, st *syntax.Statement, listen Listener) (out Outcome, err error) {
 	defer func() {
 		if r := recover(); r != nil { // a fault of ours must not cost the user their session
 			err = syntax.Errorf(st.Span, "%s: %v", internalError, r).WithHint("this is a fault in montecalc; please report the statement")
@@ -76,12 +87,14 @@ func (s *Session) Execute(ctx context.Context, st *syntax.Statement) (out Outcom
 		out, err = s.compare(ctx, st)
 	case syntax.Plot:
 		out, err = s.plot(ctx, st)
-	case syntax.Check, syntax.Loop:
+	case syntax.Loop:
+		out, err = s.loop(ctx, st)
+	case syntax.Check:
 		err = syntax.Errorf(st.Span, "montecalc does not have this command")
 	case syntax.Set:
 		err = s.set(st)
 	case syntax.Command:
-		out, err = s.command(st)
+		out, err = s.command(ctx, st, listen)
 	default:
 		out, err = s.define(ctx, st)
 	}

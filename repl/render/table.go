@@ -1,0 +1,205 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"montecalc/lang"
+	"montecalc/lang/syntax"
+	"montecalc/repl/session"
+	"montecalc/sampler"
+	"montecalc/sampler/diagnose"
+)
+
+// A grid is a loop's table as text, with what goes beneath it.
+type grid struct {
+	*session.Table
+	columns []*column
+	index   map[[2]int]*column // by statement and position in its results
+	given   []string
+	notes   []string
+	rowsOf  map[string][]session.Row // for each note
+
+	methods    []string
+	fewest     int64 // draws
+	most       int64
+	allTrusted bool
+}
+
+type column struct {
+	statement int
+	heading   string
+	cells     map[int]string // by row
+}
+
+// table writes a row for each step and a column for each result. What does not fit in a cell, such as a plot, follows.
+func (t Text) table(out session.Outcome) []string {
+	g := grid{Table: out.Table, index: map[[2]int]*column{}, rowsOf: map[string][]session.Row{}, fewest: math.MaxInt64, allTrusted: true}
+	var rows []session.Row
+	var after []string
+	for _, row := range out.Table.Rows {
+		shown := false
+		for _, cell := range row.Cells {
+			if g.add(len(rows), row, cell) {
+				shown = true
+			} else {
+				after = append(append(after, t.paint(strong, g.step(row))), t.lines(cell.Outcome)...)
+			}
+		}
+		if shown {
+			rows = append(rows, row)
+		}
+	}
+
+	var lines []string
+	if len(rows) > 0 {
+		lines = g.layOut(rows)
+		lines[0] = t.paint(strong, strings.TrimRight(lines[0], " "))
+	}
+	for _, condition := range g.given {
+		lines = append(lines, t.wrap("given "+condition)...)
+	}
+	for _, note := range g.notes {
+		lines = append(lines, t.wrap(g.steps(g.rowsOf[note])+": "+note)...)
+	}
+	if len(g.methods) > 0 {
+		lines = append(lines, t.paint(faint, g.footer()+", "+duration(out.Elapsed)))
+	}
+	if lines = append(lines, after...); out.Table.Interrupted {
+		lines = append(lines, "The loop was interrupted.")
+	}
+	return lines
+}
+
+// add reports whether the cell is of a kind that goes in the table.
+func (g *grid) add(index int, row session.Row, cell session.Cell) bool {
+	put := func(position int, label, text string) {
+		key := [2]int{cell.Column, position}
+		if g.index[key] == nil {
+			g.index[key] = &column{cell.Column, heading(cell, label), map[int]string{}}
+			g.columns = append(g.columns, g.index[key])
+		}
+		g.index[key].cells[index] = text
+	}
+	switch {
+	case cell.Value != nil:
+		put(0, "", numbers(*cell.Value, lang.MaxLength))
+	case cell.Results != nil && cell.Statement.Verb == syntax.Evaluate:
+		for i, r := range cell.Results {
+			put(i, r.Label, inCell(r))
+			g.count(row, r)
+		}
+	default:
+		return false
+	}
+	return true
+}
+
+// heading is the query, made short. A label such as [2] picks a part of it, and any other replaces it.
+func heading(cell session.Cell, label string) string {
+	if label != "" && label[0] != '[' {
+		return syntax.Printable(label)
+	}
+	return syntax.Span{Source: &syntax.Source{Text: cell.Heading}, End: len(cell.Heading)}.Brief() + label
+}
+
+func inCell(r sampler.Result) string {
+	text := estimate(r)
+	if r.Verdict == diagnose.InfiniteVariance && r.HasEstimate() {
+		text = precision(r)(r.Estimate) + " (" + verdictTitles[r.Verdict] + ")"
+	}
+	if r.Stopped == "interrupted" {
+		text += " (interrupted)"
+	}
+	return text
+}
+
+// count takes a result into the notes and the footer.
+func (g *grid) count(row session.Row, r sampler.Result) {
+	if r.Verdict != diagnose.OK {
+		g.allTrusted = false
+		g.note(row, r.Reason+" "+r.Remedy)
+	}
+	if len(r.Given) > 0 && !slices.Contains(g.given, strings.Join(r.Given, "; given ")) {
+		g.given = append(g.given, strings.Join(r.Given, "; given "))
+	}
+	if r.Stopped != "" && r.Stopped != "interrupted" {
+		g.note(row, "The run was "+r.Stopped+".")
+	}
+	if !slices.Contains(g.methods, r.Method) {
+		g.methods = append(g.methods, r.Method)
+	}
+	g.fewest, g.most = min(g.fewest, r.N), max(g.most, r.N)
+}
+
+func (g *grid) note(row session.Row, text string) {
+	rows := g.rowsOf[text]
+	if rows == nil {
+		g.notes = append(g.notes, text)
+	}
+	if rows == nil || &rows[len(rows)-1].Values[0] != &row.Values[0] {
+		g.rowsOf[text] = append(rows, row)
+	}
+}
+
+func (g *grid) layOut(rows []session.Row) []string {
+	slices.SortStableFunc(g.columns, func(a, b *column) int { return cmp.Compare(a.statement, b.statement) })
+	fields := slices.Clone(g.Names)
+	for _, c := range g.columns {
+		fields = append(fields, c.heading)
+	}
+	lines := []string{strings.Join(fields, "\t")}
+	for i, row := range rows {
+		fields = fields[:0]
+		for _, v := range row.Values {
+			if fields = append(fields, ""); !math.IsNaN(v) {
+				fields[len(fields)-1] = exact(v)
+			}
+		}
+		for _, c := range g.columns {
+			fields = append(fields, c.cells[i])
+		}
+		lines = append(lines, strings.Join(fields, "\t"))
+	}
+	return aligned(lines)
+}
+
+func (g *grid) footer() string {
+	text := strings.Join(g.methods, " and ") + ", n = " + sampler.Count(float64(g.fewest))
+	if g.most > g.fewest {
+		text += " to " + sampler.Count(float64(g.most))
+	}
+	if g.allTrusted {
+		return "ok · " + text
+	}
+	return text
+}
+
+// step names a row, as in "a = 1, b = 2".
+func (g *grid) step(row session.Row) string {
+	var parts []string
+	for name, v := range g.Step(row) {
+		parts = append(parts, name+" = "+exact(v))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// steps names the first few of some rows.
+func (g *grid) steps(rows []session.Row) string {
+	const most = 6
+	text := g.step(rows[0])
+	for _, row := range rows[1:min(len(rows), most)] {
+		if len(g.Names) == 1 {
+			text += ", " + exact(row.Values[0])
+		} else {
+			text += "; " + g.step(row)
+		}
+	}
+	if len(rows) > most {
+		text += fmt.Sprintf(" and %d more", len(rows)-most)
+	}
+	return text
+}
