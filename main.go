@@ -31,14 +31,19 @@ Type help at the prompt, or run montecalc -e help, for the language.
 `
 
 const (
+	statusCheckFailed = 1
 	statusError       = 2
 	statusInterrupted = 130
 	maxThreads        = 1024
 )
 
+var errCheckFailed = errors.New("a check did not pass")
+
 func main() {
 	switch err := run(os.Args[1:]); {
 	case err == nil, errors.Is(err, repl.ErrQuit):
+	case errors.Is(err, errCheckFailed):
+		os.Exit(statusCheckFailed)
 	case errors.Is(err, context.Canceled):
 		os.Exit(statusInterrupted)
 	case errors.Is(err, repl.ErrInput):
@@ -88,7 +93,7 @@ func run(args []string) error {
 		}
 		files = []string{"-"}
 	}
-	return interruptible(func(ctx context.Context) error {
+	err := interruptible(func(ctx context.Context) error {
 		for _, name := range files {
 			if err := runFile(ctx, runner, name); err != nil {
 				return err
@@ -96,6 +101,10 @@ func run(args []string) error {
 		}
 		return runner.Script(ctx, strings.NewReader(strings.Join(*scripts, "\n")), "")
 	})
+	if (err == nil || errors.Is(err, repl.ErrQuit)) && runner.CheckFailed {
+		return errCheckFailed
+	}
+	return err
 }
 
 func runFile(ctx context.Context, runner *repl.Runner, name string) error {

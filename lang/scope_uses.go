@@ -50,3 +50,14 @@ func (s *Scope) Rewritten(rewrite func(*syntax.Node) *syntax.Node, roots ...*syn
 	}
 	return other
 }
+
+// Lengths returns, for the law of each vector variable that these expressions use, the length that it was declared with.
+func (s *Scope) Lengths(roots ...*syntax.Node) map[*syntax.Node]*syntax.Node {
+	lengths := map[*syntax.Node]*syntax.Node{}
+	for _, d := range s.walk(func(*syntax.Node) {}, roots) {
+		if d.length != nil {
+			lengths[d.body] = d.length
+		}
+	}
+	return lengths
+}

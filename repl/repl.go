@@ -28,6 +28,8 @@ type Runner struct {
 	JSON           bool
 	// Colour allows colour codes in text output.
 	Colour bool
+	// CheckFailed is set once a check has not passed.
+	CheckFailed bool
 
 	text render.Text
 }
@@ -47,6 +49,7 @@ func (r *Runner) run(ctx context.Context, src *syntax.Source) error {
 }
 
 func (r *Runner) print(out session.Outcome) error {
+	r.CheckFailed = r.CheckFailed || !out.Passed()
 	if r.JSON {
 		return write(r.Stdout, render.JSON{}.Outcome(out))
 	}

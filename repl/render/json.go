@@ -123,6 +123,9 @@ func objects(h header, out session.Outcome) string {
 		}{h.of("text"), out.Text})
 	}
 	var text strings.Builder
+	for _, c := range out.Checks {
+		text.WriteString(checkObject(h.of("check"), c, out.Elapsed.Seconds()))
+	}
 	for _, r := range out.Results {
 		text.WriteString(line(newEstimate(h.of("estimate"), r, out.Elapsed.Seconds())))
 	}

@@ -87,6 +87,12 @@ func (g *grid) add(index int, row session.Row, cell session.Cell) bool {
 	switch {
 	case cell.Value != nil:
 		put(0, "", numbers(*cell.Value, lang.MaxLength))
+	case cell.Checks != nil:
+		for i, c := range cell.Checks {
+			if put(i, c.Label, checkInCell(c)); c.Ruling != session.Pass {
+				g.note(row, strings.Join(append([]string{ruling(c) + "."}, advice(c)...), " "))
+			}
+		}
 	case cell.Results != nil && cell.Statement.Verb == syntax.Evaluate:
 		for i, r := range cell.Results {
 			put(i, r.Label, inCell(r))

@@ -28,6 +28,8 @@ func (t Text) lines(out session.Outcome) (lines []string) {
 	switch {
 	case out.Table != nil:
 		lines = t.table(out)
+	case out.Checks != nil:
+		lines = t.checks(out)
 	case out.Results != nil:
 		lines = t.results(out)
 	case out.Echo != nil:
@@ -51,10 +53,11 @@ func (t Text) lines(out session.Outcome) (lines []string) {
 func (t Text) Outcome(out session.Outcome) string {
 	var text strings.Builder
 	margin := ""
-	if t.Prompt || out.Results != nil {
+	headed := out.Results != nil || out.Checks != nil
+	if t.Prompt || headed {
 		margin = indent
 	}
-	if out.Results != nil && !t.onScreen(out.Statement.Span) {
+	if headed && !t.onScreen(out.Statement.Span) {
 		if t.Prompt {
 			text.WriteString(indent)
 			margin += indent

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"runtime"
+	"slices"
 	"time"
 
 	"montecalc/lang"
@@ -55,16 +56,29 @@ type Outcome struct {
 	Echo    *lang.Echo       // a definition
 	Value   *lang.Numbers    // plain arithmetic
 	Results []sampler.Result // a query, which a definition may be too
-	Elapsed time.Duration    // for Results
+	Elapsed time.Duration    // for Results, Table and Checks
 	Text    string           // help
 	Listing []Defined        // vars
 	Picture *plot.Picture    // a plot for the terminal
 	Table   *Table           // a loop
+	Checks  []Check          // a check, one for each value
 	Quit    bool
 }
 
 func (o *Outcome) empty() bool {
-	return o.Value == nil && o.Results == nil && o.Text == "" && o.Listing == nil && o.Picture == nil
+	return o.Value == nil && o.Results == nil && o.Text == "" && o.Listing == nil && o.Picture == nil && o.Checks == nil
+}
+
+// Passed reports whether every check in the outcome passed.
+func (o *Outcome) Passed() bool {
+	if o.Table != nil {
+		for _, row := range o.Table.Rows {
+			if slices.ContainsFunc(row.Cells, func(c Cell) bool { return !c.Passed() }) {
+				return false
+			}
+		}
+	}
+	return !slices.ContainsFunc(o.Checks, func(c Check) bool { return c.Ruling != Pass })
 }
 
 // Execute carries out a statement. After an error the session is as it was.
@@ -90,7 +104,7 @@ func (s *Session) execute(ctx context.Context, st *syntax.Statement, listen List
 	case syntax.Loop:
 		out, err = s.loop(ctx, st)
 	case syntax.Check:
-		err = syntax.Errorf(st.Span, "montecalc does not have this command")
+		out, err = s.check(ctx, st)
 	case syntax.Set:
 		err = s.set(st)
 	case syntax.Command:

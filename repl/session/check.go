@@ -1,0 +1,274 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+	"time"
+
+	"montecalc/lang/syntax"
+	"montecalc/sampler/diagnose"
+)
+
+// A Ruling is the answer to a check.
+type Ruling int
+
+// The rulings, from the best.
+const (
+	Pass Ruling = iota
+	Undecided
+	Fail
+)
+
+func (r Ruling) String() string { return [...]string{"pass", "undecided", "fail"}[r] }
+
+// A Check is the outcome of checking one value.
+type Check struct {
+	// Label tells apart the values of a vector.
+	Label  string
+	Ruling Ruling
+	// Digits counts the claim's digits that were confirmed.
+	Digits       int
+	Truth, Claim Known
+	// Typed is the claim as it was typed, if it is a decimal, and TypedDigits counts its digits.
+	Typed       string
+	TypedDigits int
+	// RunSize is the n of a check that asks what a run could have given, and RunError the standard error of such a run.
+	RunSize  int64
+	RunError float64
+	// Why explains a ruling that did not come from comparing two numbers.
+	Why string
+	// Slips are the likely mistakes that lead to the claim.
+	Slips []string
+}
+
+const (
+	checkTime = 2 * time.Second
+	// checkLevel is that of each look's interval. A check takes at most four looks
+	// at each side, so sampling fails a right claim less than once in ten thousand times.
+	checkLevel = 0.99999
+)
+
+// A checker carries out one check.
+type checker struct {
+	truth, claim *side
+	typed        []*syntax.Node // the claim's elements
+	deadline     time.Time
+
+	runSize    int64
+	simulated  bool // whether runs of that size have been tried
+	replicates [][]float64
+}
+
+func (s *Session) check(ctx context.Context, st *syntax.Statement) (Outcome, error) {
+	start := time.Now()
+	c, err := s.checker(st)
+	if err != nil {
+		return Outcome{}, err
+	}
+	checks, err := c.decide(ctx)
+	if err != nil {
+		return Outcome{}, err
+	}
+	if only := &checks[0]; len(checks) == 1 && only.Ruling == Fail && only.Why == "" {
+		only.Slips = c.slips(ctx)
+	}
+	if c.truth.request.derived && c.truth.looks > 0 {
+		s.queries++
+	}
+	return Outcome{Checks: checks, Elapsed: time.Since(start)}, nil
+}
+
+// checker compiles both sides, in a session of their own: settings such as n or
+// rng=R say how to make an estimate, and have no bearing on what is true.
+func (s *Session) checker(st *syntax.Statement) (*checker, error) {
+	given, err := settings{}.with(s.scope, st.Options)
+	if err != nil {
+		return nil, err
+	}
+	c := &checker{runSize: given.N, deadline: time.Now().Add(cmp.Or(given.Time, checkTime))}
+	for _, o := range st.Options {
+		switch name := o.Name.Text; {
+		case name == "tol" || name == "rtol" || name == "reps":
+			return nil, syntax.Errorf(o.Name.Span, "check does not take %s", name).
+				WithHint("the digits that you type set its tolerance; n= asks whether a run of that size could have given them")
+		case name == "method" && c.runSize > 0 && o.Value.Name != "plain" && o.Value.Name != "auto":
+			return nil, syntax.Errorf(o.Value.Span, "with n=, check asks about a plain run").WithHint("leave out n or the method")
+		}
+	}
+
+	trial := New(s.config)
+	trial.scope, trial.stored, trial.queries = s.scope, s.stored, s.queries
+	trial.defaults.seed, trial.defaults.Level, trial.config.Progress = s.defaults.seed, checkLevel, nil
+	left, right := trial.halves(st)
+	if c.truth, err = trial.side(left); err != nil {
+		return nil, err
+	}
+	if c.claim, err = trial.side(right); err != nil {
+		return nil, err
+	}
+	if c.claimIsOnTheLeft() {
+		c.truth, c.claim = c.claim, c.truth
+	}
+	c.claim.request.Seed += 1 << 32 // draws of its own
+
+	truth, claim := c.truth.request.Plan, c.claim.request.Plan
+	switch {
+	case claim.Count != 1 && (claim.Count != truth.Count || claim.Columns != truth.Columns):
+		return nil, syntax.Errorf(c.claim.st.Expr.Span, "the two sides do not have the same shape").WithHint("claim a value for each element, or one for them all")
+	case c.runSize > 0 && (len(truth.Statistics) == 0 || !claim.Exact()):
+		return nil, syntax.Errorf(st.Span, "with n=, check needs a query on one side and a number on the other")
+	}
+	c.typed = elements(c.claim.st.Expr, claim.Count)
+	if given.Level == 0 {
+		c.truth.request.Level = 1 - (1-checkLevel)/float64(truth.Count)
+	}
+	return c, nil
+}
+
+// halves splits a check into two queries. Each takes the clauses that apply to it.
+func (s *Session) halves(st *syntax.Statement) (left, right *syntax.Statement) {
+	half := func(n *syntax.Node) *syntax.Statement {
+		roots, used := []*syntax.Node{n}, map[string]bool{}
+		for known := -1; known < len(used); { // the law of one variable may use another
+			known = len(used)
+			s.scope.Walk(func(n *syntax.Node) { used[n.Name] = true }, roots...)
+			for _, b := range onlyFor(st.Bindings, used) {
+				roots = append(roots, b.Law)
+			}
+		}
+		h := &syntax.Statement{Span: st.Span, Expr: n, Bindings: onlyFor(st.Bindings, used), Proposals: onlyFor(st.Proposals, used)}
+		if _, err := s.fixed(n, ""); err != nil || len(h.Bindings) > 0 {
+			h.Options = slices.DeleteFunc(slices.Clone(st.Options), func(o syntax.Option) bool {
+				return slices.Contains([]string{"n", "time", "rng"}, o.Name.Text)
+			})
+		}
+		return h
+	}
+	left, right = half(st.Expr), half(st.Claim)
+	// A law that neither side uses is left for the compiler to refuse.
+	if len(left.Bindings)+len(right.Bindings) < len(st.Bindings) {
+		left.Bindings = st.Bindings
+	}
+	if len(left.Proposals)+len(right.Proposals) < len(st.Proposals) {
+		left.Proposals = st.Proposals
+	}
+	return left, right
+}
+
+// onlyFor returns the laws of the variables that are used.
+func onlyFor(bindings []syntax.Binding, used map[string]bool) (kept []syntax.Binding) {
+	for _, b := range bindings {
+		b.Targets = slices.DeleteFunc(slices.Clone(b.Targets), func(t syntax.Target) bool { return !used[t.Name.Text] })
+		if len(b.Targets) > 0 {
+			kept = append(kept, b)
+		}
+	}
+	return kept
+}
+
+// claimIsOnTheLeft ranks a typed number above a formula, and that above a query.
+func (c *checker) claimIsOnTheLeft() bool {
+	rank := func(d *side) int {
+		if !d.request.Plan.Exact() {
+			return 0
+		}
+		if slices.ContainsFunc(elements(d.st.Expr, d.request.Plan.Count), func(n *syntax.Node) bool {
+			bare, _ := unsigned(n)
+			return bare.Kind == syntax.Number || asTyped(n).unit > 0
+		}) {
+			return 2
+		}
+		return 1
+	}
+	return rank(c.truth) > rank(c.claim)
+}
+
+// decide takes longer and longer looks, until every ruling is final or the time is up.
+func (c *checker) decide(ctx context.Context) ([]Check, error) {
+	checks := make([]Check, c.truth.request.Plan.Count)
+	for _, share := range []float64{1, 0.02, 0.15, 0.95} { // of the time that is left
+		duration := time.Duration(share * float64(time.Until(c.deadline)))
+		if c.truth.improvable() && c.claim.improvable() {
+			duration /= 2
+		}
+		for _, d := range []*side{c.truth, c.claim} {
+			if err := d.look(ctx, max(duration, time.Millisecond)); err != nil {
+				return nil, err
+			}
+		}
+		decided := true
+		for i := range checks {
+			var final bool
+			checks[i], final = c.rule(ctx, i)
+			decided = decided && final
+		}
+		if decided || !c.truth.improvable() && !c.claim.improvable() || time.Now().After(c.deadline) {
+			break
+		}
+	}
+	return checks, ctx.Err()
+}
+
+func (c *checker) claimed(i int) claim {
+	i = min(i, len(c.typed)-1)
+	made := claim{finding: c.claim.findings[i]}
+	if made.Basis == Arithmetic {
+		made.decimal = asTyped(c.typed[i])
+	}
+	return made
+}
+
+// rule judges value i by what is known so far.
+func (c *checker) rule(ctx context.Context, i int) (check Check, final bool) {
+	truth, claim := c.truth.findings[i], c.claimed(i)
+	check = Check{Truth: truth.Known, Claim: claim.Known, TypedDigits: claim.digits}
+	if claim.unit > 0 {
+		check.Typed = c.typed[min(i, len(c.typed)-1)].Span.Brief()
+	}
+	if len(c.truth.findings) > 1 {
+		check.Label = "[" + literal(float64(i+1)) + "]"
+		if truth.Estimate != nil {
+			check.Label = cmp.Or(truth.Estimate.Label, check.Label)
+		}
+	}
+	switch {
+	case truth.missing():
+		check.Ruling, check.Why = c.truth.whyMissing(truth, claim.Value)
+		return check, true
+	case claim.missing():
+		check.Ruling, check.Why = c.claim.whyMissing(claim.finding, truth.Value)
+		check.Truth, check.Claim = check.Claim, check.Truth // so that the verdict is shown
+		return check, true
+	case c.runSize > 0 && truth.Estimate.Verdict < diagnose.NotIntegrable:
+		check.RunSize, check.RunError = c.runSize, c.runError(truth)
+		check.Ruling, final = c.couldGive(ctx, i, claim, truth)
+		if truth.bounded() {
+			check.Digits = claim.sharedDigits(truth)
+		}
+		if claim.unit > 0 {
+			check.Digits = min(check.Digits, claim.digits)
+		}
+		return check, final
+	}
+	check.Ruling, check.Digits, final = claim.judge(truth)
+	return check, final
+}
+
+// whyMissing rules on a value that does not exist, but is said to equal another.
+func (d *side) whyMissing(f finding, other float64) (Ruling, string) {
+	switch {
+	case f.Estimate == nil:
+		return Fail, d.st.Expr.Span.Brief() + " is not a number"
+	case f.Estimate.Verdict == diagnose.Undefined:
+		return Fail, "the value is undefined"
+	case math.IsInf(other, 0):
+		return Undecided, "there is no finite value, but check cannot tell an infinite one from none at all"
+	case !d.isIntegral():
+		return Fail, "the value does not exist"
+	case d.calls("sin", "cos"):
+		return Undecided, "the integral does not converge absolutely, and no improper value was found"
+	}
+	return Fail, "the integral does not converge"
+}

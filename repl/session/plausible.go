@@ -1,0 +1,87 @@
+package session
+
+import (
+	"context"
+	"math"
+	"slices"
+	"time"
+
+	"montecalc/sampler/diagnose"
+)
+
+// plausibleErrors is how many standard errors from the truth a run may land. One in 16,000 lands further.
+const plausibleErrors = 4
+
+// runError is the standard error of a plain run of the size in question, or NaN.
+func (c *checker) runError(truth finding) float64 {
+	if r := truth.Estimate; r.Verdict > diagnose.Inconclusive || r.Method != "plain" {
+		return math.NaN()
+	}
+	return truth.spread() / math.Sqrt(float64(c.runSize))
+}
+
+// reach is how far from the truth such a run may land, or NaN.
+func (c *checker) reach(truth finding) float64 {
+	if r := truth.Estimate; r.Verdict == diagnose.InfiniteVariance {
+		shrinking := math.Pow(float64(r.N)/float64(c.runSize), 1-1/min(r.TailIndex, 2))
+		return shrinking * max(r.Interval[1]-r.Estimate, r.Estimate-r.Interval[0])
+	}
+	return plausibleErrors * c.runError(truth)
+}
+
+// couldGive rules on whether a plain run could have given the claim for value i.
+func (c *checker) couldGive(ctx context.Context, i int, claim claim, truth finding) (ruling Ruling, final bool) {
+	lo, hi := claim.lo, claim.hi
+	if claim.unit > 0 {
+		lo, hi, _, _ = claim.allows(claim.Value)
+	}
+	reach := c.reach(truth)
+	switch {
+	case lo-reach <= truth.lo && truth.hi <= hi+reach:
+		return Pass, true
+	case lo-reach <= truth.hi && truth.lo <= hi+reach && truth.width() <= reach/2:
+		return Pass, true
+	case lo-reach <= truth.hi && truth.lo <= hi+reach:
+		return Undecided, false
+	}
+
+	// A short run, or one that seldom meets what matters, is far from normal, so see what such runs give.
+	if runs := c.runs(ctx); runs != nil {
+		least, most := slices.Min(runs[i]), slices.Max(runs[i])
+		middle := truth.Value
+		if !(least <= middle && middle <= most) {
+			middle = (least + most) / 2
+		}
+		if lo <= most+(most-middle)/4 && hi >= least-(middle-least)/4 {
+			return Pass, true
+		}
+		return Fail, true
+	}
+	if math.IsNaN(reach) || !truth.bounded() {
+		return Undecided, false
+	}
+	return Fail, true
+}
+
+// runs returns, for each value, the results of many runs of the size in question, or nil if too few can be afforded.
+func (c *checker) runs(ctx context.Context) [][]float64 {
+	const fewest, most, draws = 500, 20_000, 50_000_000
+	r := c.truth.request
+	r.N, r.Reps, r.NoReference = c.runSize, int(min(most, draws/c.runSize)), true
+	if c.simulated || r.Reps < fewest {
+		return c.replicates
+	}
+	c.simulated = true
+	limited, stop := context.WithTimeout(ctx, time.Until(c.deadline)/2)
+	defer stop()
+	results, _ := c.truth.session.estimate(limited, r) // without them the normal law has to do
+	for _, result := range results {
+		runs := slices.DeleteFunc(result.Replicates, math.IsNaN)
+		if len(runs) < fewest {
+			c.replicates = nil
+			break
+		}
+		c.replicates = append(c.replicates, runs)
+	}
+	return c.replicates
+}

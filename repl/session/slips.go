@@ -1,0 +1,141 @@
+package session
+
+import (
+	"context"
+	"math"
+	"slices"
+	"time"
+
+	"montecalc/lang/syntax"
+)
+
+// A variant is the query as someone who made a slip would have worked it out.
+type variant struct {
+	slip    string
+	changes map[*syntax.Node]*syntax.Node
+}
+
+const (
+	slipTime     = time.Second
+	mostVariants = 40
+	// coincidence bounds the chance that the kth variant to be tried fits by luck, times k.
+	coincidence = 0.045
+)
+
+// slips names the mistakes that lead to a wrong claim, by running the query again with each one made.
+func (c *checker) slips(ctx context.Context) (names []string) {
+	ctx, stop := context.WithTimeout(ctx, slipTime)
+	defer stop()
+	truth, claim := c.truth.findings[0], c.claimed(0)
+	if claim.Basis != Arithmetic || !truth.bounded() {
+		return nil
+	}
+	rivals := 0
+	for _, v := range c.variants() {
+		d := c.try(v)
+		if d == nil || d.look(ctx, slipTime) != nil {
+			continue
+		}
+		if f := d.findings[0]; !f.bounded() || f.lo <= truth.hi && truth.lo <= f.hi { // it changes nothing
+			continue
+		}
+		fits, blur := c.fits(claim, d.findings[0])
+		// Wrong answers crowd near the truth and near 0, so a fit must be tight beside the way to both.
+		room := coincidence * min(math.Abs(claim.Value), math.Abs(claim.Value-truth.Value)) / float64(rivals+1)
+		if fits && d.improvable() && d.look(ctx, slipTime/5) == nil {
+			fits, blur = c.fits(claim, d.findings[0])
+		}
+		if !fits {
+			rivals++
+		} else if blur <= room && !slices.Contains(names, v.slip) {
+			if names = append(names, v.slip); len(names) == 2 {
+				break
+			}
+		}
+	}
+	return names
+}
+
+// fits reports whether f would explain the claim, and the width of the range of claims that it would explain as well.
+func (c *checker) fits(claim claim, f finding) (fits bool, blur float64) {
+	if c.runSize > 0 && f.Estimate != nil {
+		blur = 2*c.reach(f) + f.width() + 2*claim.unit
+		return math.Abs(claim.Value-f.Value) <= blur/2, blur / 4 // most runs land in a quarter of that
+	}
+	if ruling, _, _ := claim.judge(f); ruling == Fail || !f.bounded() {
+		return false, 0
+	}
+	blur = f.width()
+	if claim.unit > 0 && !f.holds(claim.Value) {
+		blur += 1.5 * claim.unit
+	} else if claim.digits == 1 || claim.whole() && math.Abs(claim.Value) < 10 {
+		blur += math.Abs(claim.Value) / 200 // small round numbers are the answer to many questions
+	}
+	return true, blur
+}
+
+// try compiles a variant, or returns nil if it makes no sense.
+func (c *checker) try(v variant) *side {
+	copies := map[*syntax.Node]*syntax.Node{}
+	var rewrite func(n *syntax.Node) *syntax.Node
+	rewrite = func(n *syntax.Node) *syntax.Node {
+		if copies[n] != nil {
+			return copies[n]
+		}
+		changed := *n
+		if other := v.changes[n]; other != nil {
+			changed = *other
+		}
+		changed.Args = slices.Clone(changed.Args)
+		for i, arg := range changed.Args {
+			changed.Args[i] = rewrite(arg)
+		}
+		copies[n] = &changed
+		return &changed
+	}
+
+	original := c.truth.session
+	trial := New(original.config)
+	trial.scope, trial.stored, trial.defaults = original.scope.Rewritten(rewrite, c.truth.roots()...), original.stored, original.defaults
+	st := syntax.Statement{Span: c.truth.st.Span, Expr: rewrite(c.truth.st.Expr)}
+	for _, b := range c.truth.st.Bindings {
+		st.Bindings = append(st.Bindings, syntax.Binding{Targets: b.Targets, Law: rewrite(b.Law)})
+	}
+	d, err := trial.side(&st)
+	if err != nil || d.request.Plan.Count != 1 {
+		return nil
+	}
+	d.request.Seed, d.request.Key = c.truth.request.Seed, ""
+	return d
+}
+
+// variants lists what to try, the likeliest first. A slip that could be made in several places is tried in all at once, then in each.
+func (c *checker) variants() (list []variant) {
+	m := model{root: c.truth.st.Expr, lengths: c.truth.session.scope.Lengths(c.truth.roots()...)}
+	c.truth.session.scope.Walk(func(n *syntax.Node) { m.nodes = append(m.nodes, n) }, c.truth.roots()...)
+	for _, b := range c.truth.st.Bindings {
+		for _, t := range b.Targets {
+			m.lengths[b.Law] = t.Length
+		}
+	}
+	for _, kind := range slipKinds {
+		var singles []variant
+		all := variant{changes: map[*syntax.Node]*syntax.Node{}}
+		alike := true
+		for _, n := range m.nodes {
+			if len(singles) == mostVariants {
+				break
+			}
+			if s := kind(&m, n); s.instead != nil {
+				singles = append(singles, variant{s.name, map[*syntax.Node]*syntax.Node{s.at: s.instead}})
+				alike = alike && all.changes[s.at] == nil
+				all.slip, all.changes[s.at] = s.inGeneral, s.instead
+			}
+		}
+		if len(singles) > 1 && alike && all.slip != "" {
+			list = append(list, all)
+		}
+		list = append(list, singles...)
+	}
+	return list[:min(len(list), mostVariants)]
+}

@@ -1,0 +1,206 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+	"time"
+
+	"montecalc/lang"
+	"montecalc/lang/syntax"
+	"montecalc/sampler"
+	"montecalc/sampler/diagnose"
+)
+
+// A Basis is how a value came to be known.
+type Basis int
+
+// The bases, from the best.
+const (
+	Arithmetic Basis = iota
+	Quadrature
+	Sampling
+)
+
+// Known is what a check found out about one of its sides.
+type Known struct {
+	Value float64 // NaN if there is none
+	Basis Basis
+	// Estimate is the run behind it, unless it is plain arithmetic.
+	Estimate *sampler.Result
+}
+
+// A finding is a value with bounds that hold all but surely. They are NaN if none can be trusted.
+type finding struct {
+	Known
+	lo, hi float64
+	// boundOnly says that the bounds hold, though the run was too short for an estimate.
+	boundOnly bool
+}
+
+const (
+	// Arithmetic and special functions are taken to be good to this many digits.
+	arithmeticDigits = 13
+	rounding         = 1e-13
+	firstDraws       = 100_000
+)
+
+func (f finding) bounded() bool        { return f.lo <= f.hi }
+func (f finding) width() float64       { return f.hi - f.lo }
+func (f finding) holds(x float64) bool { return f.lo <= x && x <= f.hi }
+
+// whole reports whether it is a count small enough for rounding not to have changed it.
+func (f finding) whole() bool {
+	return f.Basis == Arithmetic && f.Value == math.Floor(f.Value) && f.Value != 0 && math.Abs(f.Value) <= 1<<53
+}
+
+// spread is the standard deviation of one draw.
+func (f finding) spread() float64 {
+	if f.Estimate == nil {
+		return math.NaN()
+	}
+	return math.Sqrt(f.Estimate.DrawVariance)
+}
+
+// missing reports whether the value was found not to exist.
+func (f finding) missing() bool {
+	return math.IsNaN(f.Value) && (f.Estimate == nil || f.Estimate.Verdict >= diagnose.NotIntegrable)
+}
+
+func around(k Known, reach float64) finding {
+	if math.IsInf(k.Value, 0) {
+		return finding{Known: k, lo: k.Value, hi: k.Value}
+	}
+	reach += rounding * math.Abs(k.Value)
+	return finding{Known: k, lo: k.Value - reach, hi: k.Value + reach}
+}
+
+// A side is an expression of a check, and the best that is known of its values.
+type side struct {
+	session  *Session
+	st       *syntax.Statement
+	request  request
+	findings []finding
+	looks    uint64
+}
+
+// side compiles st, which is one side of a check. Only plain arithmetic has findings yet.
+func (s *Session) side(st *syntax.Statement) (*side, error) {
+	r, err := s.request(st)
+	if err != nil {
+		return nil, err
+	}
+	d := &side{session: s, st: st, request: r}
+	if r.Plan.Exact() {
+		for _, v := range r.Plan.Values {
+			d.findings = append(d.findings, around(Known{Value: v}, 0))
+		}
+		if len(d.findings) == 1 {
+			d.findings[0] = around(d.findings[0].Known, s.cancelled(st.Expr))
+		}
+	}
+	return d, nil
+}
+
+// cancelled bounds the rounding that is left when large terms cancel, as in sin(pi) or 0.1 + 0.2 - 0.3.
+func (s *Session) cancelled(n *syntax.Node) (left float64) {
+	const mostTerms = 100
+	for queue, terms := []*syntax.Node{n}, 0; len(queue) > 0 && terms < mostTerms; queue, terms = queue[1:], terms+1 {
+		switch part := queue[0]; {
+		case slices.Contains([]string{"+", "-", "abs", "sin", "cos", "tan"}, part.Name) && part.Args != nil:
+			queue = append(queue, part.Args...)
+		case part != n:
+			if v, err := s.scope.Number(part, "a term"); err == nil && v != math.Floor(v) && !math.IsNaN(v) {
+				left += 0x1p-50 * math.Abs(v)
+			}
+		}
+	}
+	return left
+}
+
+// improvable reports whether more sampling would tell more.
+func (d *side) improvable() bool {
+	return len(d.request.Plan.Statistics) > 0 && slices.ContainsFunc(d.findings, func(f finding) bool { return f.Basis == Sampling && !f.missing() })
+}
+
+// look samples afresh and keeps whatever is known better. The first look is
+// short and plain, and asks for a reference. A later one may use any method for the time given.
+func (d *side) look(ctx context.Context, duration time.Duration) error {
+	first := d.findings == nil
+	if !first && !d.improvable() {
+		return nil
+	}
+	r := d.request
+	r.Seed, d.looks = r.Seed+d.looks, d.looks+1
+	if r.NoReference = !first; first {
+		r.N = firstDraws
+	} else {
+		r.Time = duration
+	}
+	limited, stop := context.WithTimeout(ctx, duration+duration/4)
+	defer stop()
+	results, err := d.session.estimate(limited, r)
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case errors.Is(err, context.DeadlineExceeded) && !first:
+		return nil
+	case errors.Is(err, context.DeadlineExceeded):
+		return syntax.Errorf(d.st.Expr.Span, "this query is too slow to check in the time allowed").WithHint("allow more, as in with time=30s")
+	case err != nil:
+		return err
+	}
+	for i := range results {
+		results[i].Stopped = ""
+		f := d.read(&results[i])
+		if first {
+			d.findings = append(d.findings, f)
+		} else if old := d.findings[i]; old.Basis == Sampling && (!old.bounded() || f.width() <= old.width() || f.missing()) {
+			d.findings[i] = f
+		}
+	}
+	return nil
+}
+
+func (d *side) read(r *sampler.Result) finding {
+	if ref := r.Reference; ref != nil && (r.Verdict < diagnose.NotIntegrable || ref.Improper && d.isIntegral()) {
+		return around(Known{ref.Value, Quadrature, r}, 2*ref.Error)
+	}
+	f := finding{Known{r.Estimate, Sampling, r}, r.Interval[0], r.Interval[1], r.Verdict == diagnose.Unreliable}
+	if r.Verdict == diagnose.Inconclusive {
+		f.lo, f.hi = math.NaN(), math.NaN()
+	}
+	margin := rounding * max(math.Abs(f.lo), math.Abs(f.hi))
+	if r.Method != "plain" || r.Verdict == diagnose.InfiniteVariance { // their intervals are less exact so far out
+		margin += f.width() / 4
+	}
+	f.lo, f.hi = f.lo-margin, f.hi+margin
+	return f
+}
+
+// roots returns the expressions that the side is made of.
+func (d *side) roots() []*syntax.Node {
+	roots := []*syntax.Node{d.st.Expr}
+	for _, b := range d.st.Bindings {
+		roots = append(roots, b.Law)
+	}
+	return roots
+}
+
+// calls reports whether the side uses any of these functions.
+func (d *side) calls(names ...string) (found bool) {
+	d.session.scope.Walk(func(n *syntax.Node) { found = found || n.Kind == syntax.Call && slices.Contains(names, n.Name) }, d.st.Expr)
+	return found
+}
+
+// isIntegral reports whether its queries are all integrals, which may be improper. An expectation may not.
+func (d *side) isIntegral() bool {
+	integrals := map[syntax.Span]bool{}
+	d.session.scope.Walk(func(n *syntax.Node) {
+		if n.Kind == syntax.Call && n.Name == "integrate" {
+			integrals[n.Span] = true
+		}
+	}, d.st.Expr)
+	return len(integrals) > 0 && !slices.ContainsFunc(d.request.Plan.Statistics, func(s lang.Statistic) bool { return !integrals[s.Span] })
+}
