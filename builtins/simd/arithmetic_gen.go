@@ -332,6 +332,46 @@ func Div(dst, x, y []float64) {
 	}
 }
 
+// SmallMod sets dst to the remainder of x/y with the sign of y, or NaN if the quotient is huge or y is not finite.
+func SmallMod(dst, x, y []float64) {
+	i, n := 0, len(dst)
+	xMask := indexMask(x, n)
+	yMask := indexMask(y, n)
+	varying := xMask&1 | yMask&2
+	if varying == 0 && n > 1 {
+		SmallMod(dst[:1], x, y)
+		repeatFirst(dst)
+		return
+	}
+	if path != portable && n >= 16 {
+		i = n &^ 15
+		switch path {
+		case avx512:
+			smallModAVX512(&dst[0], &x[0], &y[0], i, varying)
+		case avx2:
+			smallModAVX2(&dst[0], &x[0], &y[0], i, varying)
+		}
+	}
+	for ; i < n; i++ {
+		v1 := x[i&xMask]
+		v2 := y[i&yMask]
+		v3 := float64(v1 / v2)
+		v4 := math.Floor(v3)
+		v5 := math.FMA(-(v4), v2, v1)
+		v6 := math.Float64bits(v2) & 0x8000000000000000
+		v7 := math.Float64bits(v5) ^ v6
+		v8 := math.Float64frombits(v7) < 0.0
+		v9 := lane.Select(v8, 0x3ff0000000000000, 0)
+		v10 := v4 - math.Float64frombits(v9)
+		v11 := math.FMA(-(v10), v2, v1)
+		v12 := v11 + 0.0
+		v13 := math.Abs(v4)
+		v14 := !(v13 < 4.503599627370496e+15)
+		v15 := lane.Select(v14, math.MaxUint64, math.Float64bits(v12))
+		dst[i] = math.Float64frombits(v15)
+	}
+}
+
 // Min sets dst to min(x, y), which is NaN if either is.
 func Min(dst, x, y []float64) {
 	i, n := 0, len(dst)

@@ -523,6 +523,230 @@ loop3:
 	VZEROUPPER
 	RET
 
+// func smallModAVX2(dst *float64, x *float64, y *float64, n int, varying int)
+// Requires: AVX, FMA3
+TEXT ·smallModAVX2(SB), $32-40
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	CMPQ varying+32(FP), $0x02
+	JEQ  varying2
+	CMPQ varying+32(FP), $0x01
+	JEQ  varying1
+
+	// 2 vectors at a time
+	XORL    BX, BX
+	VMOVUPD constants<>+0(SB), Y0
+	VMOVUPD constants<>+64(SB), Y1
+	VMOVUPD constants<>+96(SB), Y2
+	VMOVUPD constants<>+32(SB), Y3
+	VMOVUPD constants<>+128(SB), Y4
+
+loop1:
+	VMOVUPD      (CX)(BX*8), Y5
+	VMOVUPD      32(CX)(BX*8), Y6
+	VMOVUPD      (DX)(BX*8), Y7
+	VMOVUPD      32(DX)(BX*8), Y8
+	VDIVPD       Y7, Y5, Y9
+	VDIVPD       Y8, Y6, Y10
+	VROUNDPD     $0x09, Y9, Y9
+	VROUNDPD     $0x09, Y10, Y10
+	VMOVUPD      Y5, Y11
+	VFNMADD231PD Y7, Y9, Y11
+	VMOVUPD      Y6, Y12
+	VFNMADD231PD Y8, Y10, Y12
+	VANDPD       Y0, Y7, Y13
+	VANDPD       Y0, Y8, Y14
+	VXORPD       Y13, Y11, Y13
+	VXORPD       Y14, Y12, Y14
+	VCMPPD       $0x11, Y1, Y13, Y13
+	VCMPPD       $0x11, Y1, Y14, Y14
+	VANDPD       Y2, Y13, Y13
+	VANDPD       Y2, Y14, Y14
+	VSUBPD       Y13, Y9, Y13
+	VSUBPD       Y14, Y10, Y14
+	VFNMADD213PD Y5, Y7, Y13
+	VFNMADD213PD Y6, Y8, Y14
+	VADDPD       Y1, Y13, Y13
+	VADDPD       Y1, Y14, Y14
+	VANDPD       Y3, Y9, Y9
+	VANDPD       Y3, Y10, Y10
+	VCMPPD       $0x15, Y4, Y9, Y9
+	VCMPPD       $0x15, Y4, Y10, Y10
+	VORPD        Y13, Y9, Y13
+	VORPD        Y14, Y10, Y14
+	VMOVUPD      Y13, (AX)(BX*8)
+	VMOVUPD      Y14, 32(AX)(BX*8)
+	ADDQ         $0x08, BX
+	CMPQ         BX, n+24(FP)
+	JLT          loop1
+	VZEROUPPER
+	RET
+
+varying2:
+	// 4 vectors at a time
+	XORL         BX, BX
+	VBROADCASTSD (CX), Y0
+	VMOVUPD      Y0, (SP)
+
+loop2:
+	VMOVUPD      (DX)(BX*8), Y0
+	VMOVUPD      32(DX)(BX*8), Y1
+	VMOVUPD      64(DX)(BX*8), Y2
+	VMOVUPD      96(DX)(BX*8), Y3
+	VMOVUPD      (SP), Y4
+	VDIVPD       Y0, Y4, Y4
+	VMOVUPD      (SP), Y5
+	VDIVPD       Y1, Y5, Y5
+	VMOVUPD      (SP), Y6
+	VDIVPD       Y2, Y6, Y6
+	VMOVUPD      (SP), Y7
+	VDIVPD       Y3, Y7, Y7
+	VROUNDPD     $0x09, Y4, Y4
+	VROUNDPD     $0x09, Y5, Y5
+	VROUNDPD     $0x09, Y6, Y6
+	VROUNDPD     $0x09, Y7, Y7
+	VMOVUPD      (SP), Y8
+	VFNMADD231PD Y0, Y4, Y8
+	VMOVUPD      (SP), Y9
+	VFNMADD231PD Y1, Y5, Y9
+	VMOVUPD      (SP), Y10
+	VFNMADD231PD Y2, Y6, Y10
+	VMOVUPD      (SP), Y11
+	VFNMADD231PD Y3, Y7, Y11
+	VMOVUPD      constants<>+0(SB), Y12
+	VANDPD       Y12, Y0, Y13
+	VANDPD       Y12, Y1, Y14
+	VANDPD       Y12, Y2, Y15
+	VANDPD       Y12, Y3, Y12
+	VXORPD       Y13, Y8, Y13
+	VXORPD       Y14, Y9, Y14
+	VXORPD       Y15, Y10, Y15
+	VXORPD       Y12, Y11, Y12
+	VMOVUPD      constants<>+64(SB), Y11
+	VCMPPD       $0x11, Y11, Y13, Y13
+	VCMPPD       $0x11, Y11, Y14, Y14
+	VCMPPD       $0x11, Y11, Y15, Y15
+	VCMPPD       $0x11, Y11, Y12, Y11
+	VMOVUPD      constants<>+96(SB), Y12
+	VANDPD       Y12, Y13, Y13
+	VANDPD       Y12, Y14, Y14
+	VANDPD       Y12, Y15, Y15
+	VANDPD       Y12, Y11, Y12
+	VSUBPD       Y13, Y4, Y13
+	VSUBPD       Y14, Y5, Y14
+	VSUBPD       Y15, Y6, Y15
+	VSUBPD       Y12, Y7, Y12
+	VFNMADD213PD (SP), Y0, Y13
+	VFNMADD213PD (SP), Y1, Y14
+	VFNMADD213PD (SP), Y2, Y15
+	VFNMADD213PD (SP), Y3, Y12
+	VMOVUPD      constants<>+64(SB), Y3
+	VADDPD       Y3, Y13, Y13
+	VADDPD       Y3, Y14, Y14
+	VADDPD       Y3, Y15, Y15
+	VADDPD       Y3, Y12, Y3
+	VMOVUPD      constants<>+32(SB), Y12
+	VANDPD       Y12, Y4, Y4
+	VANDPD       Y12, Y5, Y5
+	VANDPD       Y12, Y6, Y6
+	VANDPD       Y12, Y7, Y12
+	VMOVUPD      constants<>+128(SB), Y7
+	VCMPPD       $0x15, Y7, Y4, Y4
+	VCMPPD       $0x15, Y7, Y5, Y5
+	VCMPPD       $0x15, Y7, Y6, Y6
+	VCMPPD       $0x15, Y7, Y12, Y7
+	VORPD        Y13, Y4, Y13
+	VORPD        Y14, Y5, Y14
+	VORPD        Y15, Y6, Y15
+	VORPD        Y3, Y7, Y3
+	VMOVUPD      Y13, (AX)(BX*8)
+	VMOVUPD      Y14, 32(AX)(BX*8)
+	VMOVUPD      Y15, 64(AX)(BX*8)
+	VMOVUPD      Y3, 96(AX)(BX*8)
+	ADDQ         $0x10, BX
+	CMPQ         BX, n+24(FP)
+	JLT          loop2
+	VZEROUPPER
+	RET
+
+varying1:
+	// 4 vectors at a time
+	XORL         BX, BX
+	VBROADCASTSD (DX), Y0
+	VANDPD       constants<>+0(SB), Y0, Y1
+	VMOVUPD      constants<>+64(SB), Y2
+	VMOVUPD      constants<>+96(SB), Y3
+
+loop3:
+	VMOVUPD      (CX)(BX*8), Y4
+	VMOVUPD      32(CX)(BX*8), Y5
+	VMOVUPD      64(CX)(BX*8), Y6
+	VMOVUPD      96(CX)(BX*8), Y7
+	VDIVPD       Y0, Y4, Y8
+	VDIVPD       Y0, Y5, Y9
+	VDIVPD       Y0, Y6, Y10
+	VDIVPD       Y0, Y7, Y11
+	VROUNDPD     $0x09, Y8, Y8
+	VROUNDPD     $0x09, Y9, Y9
+	VROUNDPD     $0x09, Y10, Y10
+	VROUNDPD     $0x09, Y11, Y11
+	VMOVUPD      Y4, Y12
+	VFNMADD231PD Y0, Y8, Y12
+	VMOVUPD      Y5, Y13
+	VFNMADD231PD Y0, Y9, Y13
+	VMOVUPD      Y6, Y14
+	VFNMADD231PD Y0, Y10, Y14
+	VMOVUPD      Y7, Y15
+	VFNMADD231PD Y0, Y11, Y15
+	VXORPD       Y1, Y12, Y12
+	VXORPD       Y1, Y13, Y13
+	VXORPD       Y1, Y14, Y14
+	VXORPD       Y1, Y15, Y15
+	VCMPPD       $0x11, Y2, Y12, Y12
+	VCMPPD       $0x11, Y2, Y13, Y13
+	VCMPPD       $0x11, Y2, Y14, Y14
+	VCMPPD       $0x11, Y2, Y15, Y15
+	VANDPD       Y3, Y12, Y12
+	VANDPD       Y3, Y13, Y13
+	VANDPD       Y3, Y14, Y14
+	VANDPD       Y3, Y15, Y15
+	VSUBPD       Y12, Y8, Y12
+	VSUBPD       Y13, Y9, Y13
+	VSUBPD       Y14, Y10, Y14
+	VSUBPD       Y15, Y11, Y15
+	VFNMADD213PD Y4, Y0, Y12
+	VFNMADD213PD Y5, Y0, Y13
+	VFNMADD213PD Y6, Y0, Y14
+	VFNMADD213PD Y7, Y0, Y15
+	VADDPD       Y2, Y12, Y12
+	VADDPD       Y2, Y13, Y13
+	VADDPD       Y2, Y14, Y14
+	VADDPD       Y2, Y15, Y15
+	VMOVUPD      constants<>+32(SB), Y7
+	VANDPD       Y7, Y8, Y8
+	VANDPD       Y7, Y9, Y9
+	VANDPD       Y7, Y10, Y10
+	VANDPD       Y7, Y11, Y7
+	VMOVUPD      constants<>+128(SB), Y11
+	VCMPPD       $0x15, Y11, Y8, Y8
+	VCMPPD       $0x15, Y11, Y9, Y9
+	VCMPPD       $0x15, Y11, Y10, Y10
+	VCMPPD       $0x15, Y11, Y7, Y11
+	VORPD        Y12, Y8, Y12
+	VORPD        Y13, Y9, Y13
+	VORPD        Y14, Y10, Y14
+	VORPD        Y15, Y11, Y15
+	VMOVUPD      Y12, (AX)(BX*8)
+	VMOVUPD      Y13, 32(AX)(BX*8)
+	VMOVUPD      Y14, 64(AX)(BX*8)
+	VMOVUPD      Y15, 96(AX)(BX*8)
+	ADDQ         $0x10, BX
+	CMPQ         BX, n+24(FP)
+	JLT          loop3
+	VZEROUPPER
+	RET
+
 // func minAVX2(dst *float64, x *float64, y *float64, n int, varying int)
 // Requires: AVX
 TEXT ·minAVX2(SB), $0-40
@@ -3570,4 +3794,8 @@ DATA constants<>+96(SB)/8, $0x3ff0000000000000
 DATA constants<>+104(SB)/8, $0x3ff0000000000000
 DATA constants<>+112(SB)/8, $0x3ff0000000000000
 DATA constants<>+120(SB)/8, $0x3ff0000000000000
-GLOBL constants<>(SB), RODATA|NOPTR, $128
+DATA constants<>+128(SB)/8, $0x4330000000000000
+DATA constants<>+136(SB)/8, $0x4330000000000000
+DATA constants<>+144(SB)/8, $0x4330000000000000
+DATA constants<>+152(SB)/8, $0x4330000000000000
+GLOBL constants<>(SB), RODATA|NOPTR, $160

@@ -421,6 +421,166 @@ loop3:
 	VZEROUPPER
 	RET
 
+// func smallModAVX512(dst *float64, x *float64, y *float64, n int, varying int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·smallModAVX512(SB), $0-40
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	CMPQ varying+32(FP), $0x02
+	JEQ  varying2
+	CMPQ varying+32(FP), $0x01
+	JEQ  varying1
+
+	// 2 vectors at a time
+	XORL         BX, BX
+	VBROADCASTSD constants<>+0(SB), Z0
+	VBROADCASTSD constants<>+64(SB), Z1
+	VBROADCASTSD constants<>+96(SB), Z2
+	VBROADCASTSD constants<>+32(SB), Z3
+	VBROADCASTSD constants<>+128(SB), Z4
+	VBROADCASTSD constants<>+160(SB), Z5
+
+loop1:
+	VMOVUPD      (CX)(BX*8), Z6
+	VMOVUPD      64(CX)(BX*8), Z7
+	VMOVUPD      (DX)(BX*8), Z8
+	VMOVUPD      64(DX)(BX*8), Z9
+	VDIVPD       Z8, Z6, Z10
+	VDIVPD       Z9, Z7, Z11
+	VRNDSCALEPD  $0x09, Z10, Z10
+	VRNDSCALEPD  $0x09, Z11, Z11
+	VMOVUPD      Z6, Z12
+	VFNMADD231PD Z8, Z10, Z12
+	VMOVUPD      Z7, Z13
+	VFNMADD231PD Z9, Z11, Z13
+	VANDPD       Z0, Z8, Z14
+	VANDPD       Z0, Z9, Z15
+	VXORPD       Z14, Z12, Z14
+	VXORPD       Z15, Z13, Z15
+	VCMPPD       $0x11, Z1, Z14, K1
+	VCMPPD       $0x11, Z1, Z15, K2
+	VMOVUPD.Z    Z2, K1, Z15
+	VMOVUPD.Z    Z2, K2, Z14
+	VSUBPD       Z15, Z10, Z15
+	VSUBPD       Z14, Z11, Z14
+	VFNMADD213PD Z6, Z8, Z15
+	VFNMADD213PD Z7, Z9, Z14
+	VADDPD       Z1, Z15, Z15
+	VADDPD       Z1, Z14, Z14
+	VANDPD       Z3, Z10, Z10
+	VANDPD       Z3, Z11, Z11
+	VCMPPD       $0x15, Z4, Z10, K2
+	VCMPPD       $0x15, Z4, Z11, K1
+	VBLENDMPD    Z5, Z15, K2, Z15
+	VBLENDMPD    Z5, Z14, K1, Z14
+	VMOVUPD      Z15, (AX)(BX*8)
+	VMOVUPD      Z14, 64(AX)(BX*8)
+	ADDQ         $0x10, BX
+	CMPQ         BX, n+24(FP)
+	JLT          loop1
+	VZEROUPPER
+	RET
+
+varying2:
+	// 2 vectors at a time
+	XORL         BX, BX
+	VBROADCASTSD (CX), Z0
+	VBROADCASTSD constants<>+0(SB), Z1
+	VBROADCASTSD constants<>+64(SB), Z2
+	VBROADCASTSD constants<>+96(SB), Z3
+	VBROADCASTSD constants<>+32(SB), Z4
+	VBROADCASTSD constants<>+128(SB), Z5
+	VBROADCASTSD constants<>+160(SB), Z6
+
+loop2:
+	VMOVUPD      (DX)(BX*8), Z7
+	VMOVUPD      64(DX)(BX*8), Z8
+	VDIVPD       Z7, Z0, Z9
+	VDIVPD       Z8, Z0, Z10
+	VRNDSCALEPD  $0x09, Z9, Z9
+	VRNDSCALEPD  $0x09, Z10, Z10
+	VMOVUPD      Z0, Z11
+	VFNMADD231PD Z7, Z9, Z11
+	VMOVUPD      Z0, Z12
+	VFNMADD231PD Z8, Z10, Z12
+	VANDPD       Z1, Z7, Z13
+	VANDPD       Z1, Z8, Z14
+	VXORPD       Z13, Z11, Z13
+	VXORPD       Z14, Z12, Z14
+	VCMPPD       $0x11, Z2, Z13, K1
+	VCMPPD       $0x11, Z2, Z14, K2
+	VMOVUPD.Z    Z3, K1, Z14
+	VMOVUPD.Z    Z3, K2, Z13
+	VSUBPD       Z14, Z9, Z14
+	VSUBPD       Z13, Z10, Z13
+	VFNMADD213PD Z0, Z7, Z14
+	VFNMADD213PD Z0, Z8, Z13
+	VADDPD       Z2, Z14, Z14
+	VADDPD       Z2, Z13, Z13
+	VANDPD       Z4, Z9, Z9
+	VANDPD       Z4, Z10, Z10
+	VCMPPD       $0x15, Z5, Z9, K2
+	VCMPPD       $0x15, Z5, Z10, K1
+	VBLENDMPD    Z6, Z14, K2, Z14
+	VBLENDMPD    Z6, Z13, K1, Z13
+	VMOVUPD      Z14, (AX)(BX*8)
+	VMOVUPD      Z13, 64(AX)(BX*8)
+	ADDQ         $0x10, BX
+	CMPQ         BX, n+24(FP)
+	JLT          loop2
+	VZEROUPPER
+	RET
+
+varying1:
+	// 2 vectors at a time
+	XORL         BX, BX
+	VBROADCASTSD (DX), Z0
+	VBROADCASTSD constants<>+0(SB), Z1
+	VANDPD       Z1, Z0, Z1
+	VBROADCASTSD constants<>+64(SB), Z2
+	VBROADCASTSD constants<>+96(SB), Z3
+	VBROADCASTSD constants<>+32(SB), Z4
+	VBROADCASTSD constants<>+128(SB), Z5
+	VBROADCASTSD constants<>+160(SB), Z6
+
+loop3:
+	VMOVUPD      (CX)(BX*8), Z7
+	VMOVUPD      64(CX)(BX*8), Z8
+	VDIVPD       Z0, Z7, Z9
+	VDIVPD       Z0, Z8, Z10
+	VRNDSCALEPD  $0x09, Z9, Z9
+	VRNDSCALEPD  $0x09, Z10, Z10
+	VMOVUPD      Z7, Z11
+	VFNMADD231PD Z0, Z9, Z11
+	VMOVUPD      Z8, Z12
+	VFNMADD231PD Z0, Z10, Z12
+	VXORPD       Z1, Z11, Z11
+	VXORPD       Z1, Z12, Z12
+	VCMPPD       $0x11, Z2, Z11, K1
+	VCMPPD       $0x11, Z2, Z12, K2
+	VMOVUPD.Z    Z3, K1, Z12
+	VMOVUPD.Z    Z3, K2, Z11
+	VSUBPD       Z12, Z9, Z12
+	VSUBPD       Z11, Z10, Z11
+	VFNMADD213PD Z7, Z0, Z12
+	VFNMADD213PD Z8, Z0, Z11
+	VADDPD       Z2, Z12, Z12
+	VADDPD       Z2, Z11, Z11
+	VANDPD       Z4, Z9, Z9
+	VANDPD       Z4, Z10, Z10
+	VCMPPD       $0x15, Z5, Z9, K2
+	VCMPPD       $0x15, Z5, Z10, K1
+	VBLENDMPD    Z6, Z12, K2, Z12
+	VBLENDMPD    Z6, Z11, K1, Z11
+	VMOVUPD      Z12, (AX)(BX*8)
+	VMOVUPD      Z11, 64(AX)(BX*8)
+	ADDQ         $0x10, BX
+	CMPQ         BX, n+24(FP)
+	JLT          loop3
+	VZEROUPPER
+	RET
+
 // func minAVX512(dst *float64, x *float64, y *float64, n int, varying int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·minAVX512(SB), $0-40
@@ -511,7 +671,7 @@ TEXT ·maxAVX512(SB), $0-40
 
 	// 2 vectors at a time
 	XORL         BX, BX
-	VBROADCASTSD constants<>+128(SB), Z0
+	VBROADCASTSD constants<>+160(SB), Z0
 
 loop1:
 	VMOVUPD   (CX)(BX*8), Z1
@@ -540,7 +700,7 @@ varying2:
 	// 2 vectors at a time
 	XORL         BX, BX
 	VBROADCASTSD (CX), Z0
-	VBROADCASTSD constants<>+128(SB), Z1
+	VBROADCASTSD constants<>+160(SB), Z1
 
 loop2:
 	VMOVUPD   (DX)(BX*8), Z2
@@ -567,7 +727,7 @@ varying1:
 	// 2 vectors at a time
 	XORL         BX, BX
 	VBROADCASTSD (DX), Z0
-	VBROADCASTSD constants<>+128(SB), Z1
+	VBROADCASTSD constants<>+160(SB), Z1
 
 loop3:
 	VMOVUPD   (CX)(BX*8), Z2
@@ -604,7 +764,7 @@ TEXT ·lessAVX512(SB), $0-40
 	// 2 vectors at a time
 	XORL         BX, BX
 	VBROADCASTSD constants<>+96(SB), Z0
-	VBROADCASTSD constants<>+128(SB), Z1
+	VBROADCASTSD constants<>+160(SB), Z1
 
 loop1:
 	VMOVUPD   (CX)(BX*8), Z2
@@ -632,7 +792,7 @@ varying2:
 	XORL         BX, BX
 	VBROADCASTSD (CX), Z0
 	VBROADCASTSD constants<>+96(SB), Z1
-	VBROADCASTSD constants<>+128(SB), Z2
+	VBROADCASTSD constants<>+160(SB), Z2
 
 loop2:
 	VMOVUPD   (DX)(BX*8), Z3
@@ -658,7 +818,7 @@ varying1:
 	XORL         BX, BX
 	VBROADCASTSD (DX), Z0
 	VBROADCASTSD constants<>+96(SB), Z1
-	VBROADCASTSD constants<>+128(SB), Z2
+	VBROADCASTSD constants<>+160(SB), Z2
 
 loop3:
 	VMOVUPD   (CX)(BX*8), Z3
@@ -693,7 +853,7 @@ TEXT ·lessEqualAVX512(SB), $0-40
 	// 2 vectors at a time
 	XORL         BX, BX
 	VBROADCASTSD constants<>+96(SB), Z0
-	VBROADCASTSD constants<>+128(SB), Z1
+	VBROADCASTSD constants<>+160(SB), Z1
 
 loop1:
 	VMOVUPD   (CX)(BX*8), Z2
@@ -721,7 +881,7 @@ varying2:
 	XORL         BX, BX
 	VBROADCASTSD (CX), Z0
 	VBROADCASTSD constants<>+96(SB), Z1
-	VBROADCASTSD constants<>+128(SB), Z2
+	VBROADCASTSD constants<>+160(SB), Z2
 
 loop2:
 	VMOVUPD   (DX)(BX*8), Z3
@@ -747,7 +907,7 @@ varying1:
 	XORL         BX, BX
 	VBROADCASTSD (DX), Z0
 	VBROADCASTSD constants<>+96(SB), Z1
-	VBROADCASTSD constants<>+128(SB), Z2
+	VBROADCASTSD constants<>+160(SB), Z2
 
 loop3:
 	VMOVUPD   (CX)(BX*8), Z3
@@ -782,7 +942,7 @@ TEXT ·equalAVX512(SB), $0-40
 	// 2 vectors at a time
 	XORL         BX, BX
 	VBROADCASTSD constants<>+96(SB), Z0
-	VBROADCASTSD constants<>+128(SB), Z1
+	VBROADCASTSD constants<>+160(SB), Z1
 
 loop1:
 	VMOVUPD   (CX)(BX*8), Z2
@@ -810,7 +970,7 @@ varying2:
 	XORL         BX, BX
 	VBROADCASTSD (CX), Z0
 	VBROADCASTSD constants<>+96(SB), Z1
-	VBROADCASTSD constants<>+128(SB), Z2
+	VBROADCASTSD constants<>+160(SB), Z2
 
 loop2:
 	VMOVUPD   (DX)(BX*8), Z3
@@ -836,7 +996,7 @@ varying1:
 	XORL         BX, BX
 	VBROADCASTSD (DX), Z0
 	VBROADCASTSD constants<>+96(SB), Z1
-	VBROADCASTSD constants<>+128(SB), Z2
+	VBROADCASTSD constants<>+160(SB), Z2
 
 loop3:
 	VMOVUPD   (CX)(BX*8), Z3
@@ -871,7 +1031,7 @@ TEXT ·notEqualAVX512(SB), $0-40
 	// 2 vectors at a time
 	XORL         BX, BX
 	VBROADCASTSD constants<>+96(SB), Z0
-	VBROADCASTSD constants<>+128(SB), Z1
+	VBROADCASTSD constants<>+160(SB), Z1
 
 loop1:
 	VMOVUPD   (CX)(BX*8), Z2
@@ -899,7 +1059,7 @@ varying2:
 	XORL         BX, BX
 	VBROADCASTSD (CX), Z0
 	VBROADCASTSD constants<>+96(SB), Z1
-	VBROADCASTSD constants<>+128(SB), Z2
+	VBROADCASTSD constants<>+160(SB), Z2
 
 loop2:
 	VMOVUPD   (DX)(BX*8), Z3
@@ -925,7 +1085,7 @@ varying1:
 	XORL         BX, BX
 	VBROADCASTSD (DX), Z0
 	VBROADCASTSD constants<>+96(SB), Z1
-	VBROADCASTSD constants<>+128(SB), Z2
+	VBROADCASTSD constants<>+160(SB), Z2
 
 loop3:
 	VMOVUPD   (CX)(BX*8), Z3
@@ -1153,7 +1313,7 @@ TEXT ·selectAVX512(SB), $0-48
 	// 2 vectors at a time
 	XORL         SI, SI
 	VBROADCASTSD constants<>+96(SB), Z0
-	VBROADCASTSD constants<>+128(SB), Z1
+	VBROADCASTSD constants<>+160(SB), Z1
 
 loop1:
 	VMOVUPD   (CX)(SI*8), Z2
@@ -1183,7 +1343,7 @@ varying6:
 	VCMPPD       $0x03, Z0, Z0, K1
 	VBROADCASTSD constants<>+96(SB), Z1
 	VCMPPD       $0x00, Z1, Z0, K2
-	VBROADCASTSD constants<>+128(SB), Z1
+	VBROADCASTSD constants<>+160(SB), Z1
 
 loop2:
 	VMOVUPD   (BX)(SI*8), Z0
@@ -1205,7 +1365,7 @@ varying5:
 	XORL         SI, SI
 	VBROADCASTSD (DX), Z0
 	VBROADCASTSD constants<>+96(SB), Z1
-	VBROADCASTSD constants<>+128(SB), Z2
+	VBROADCASTSD constants<>+160(SB), Z2
 
 loop3:
 	VMOVUPD   (CX)(SI*8), Z3
@@ -1236,7 +1396,7 @@ varying4:
 	VCMPPD       $0x03, Z0, Z0, K1
 	VBROADCASTSD constants<>+96(SB), Z2
 	VCMPPD       $0x00, Z2, Z0, K2
-	VBROADCASTSD constants<>+128(SB), Z2
+	VBROADCASTSD constants<>+160(SB), Z2
 
 loop4:
 	VMOVUPD   (BX)(SI*8), Z0
@@ -1258,7 +1418,7 @@ varying3:
 	XORL         SI, SI
 	VBROADCASTSD (BX), Z0
 	VBROADCASTSD constants<>+96(SB), Z1
-	VBROADCASTSD constants<>+128(SB), Z2
+	VBROADCASTSD constants<>+160(SB), Z2
 
 loop5:
 	VMOVUPD   (CX)(SI*8), Z3
@@ -1287,7 +1447,7 @@ varying2:
 	VCMPPD       $0x03, Z0, Z0, K1
 	VBROADCASTSD constants<>+96(SB), Z2
 	VCMPPD       $0x00, Z2, Z0, K2
-	VBROADCASTSD constants<>+128(SB), Z2
+	VBROADCASTSD constants<>+160(SB), Z2
 
 loop6:
 	VBLENDMPD (DX)(SI*8), Z1, K2, Z0
@@ -1308,7 +1468,7 @@ varying1:
 	VBROADCASTSD (DX), Z0
 	VBROADCASTSD (BX), Z1
 	VBROADCASTSD constants<>+96(SB), Z2
-	VBROADCASTSD constants<>+128(SB), Z3
+	VBROADCASTSD constants<>+160(SB), Z3
 
 loop7:
 	VMOVUPD   (CX)(SI*8), Z4
@@ -1352,7 +1512,7 @@ TEXT ·betweenAVX512(SB), $0-48
 	// 2 vectors at a time
 	XORL         SI, SI
 	VBROADCASTSD constants<>+96(SB), Z0
-	VBROADCASTSD constants<>+128(SB), Z1
+	VBROADCASTSD constants<>+160(SB), Z1
 
 loop1:
 	VMOVUPD   (CX)(SI*8), Z2
@@ -1390,7 +1550,7 @@ varying6:
 	XORL         SI, SI
 	VBROADCASTSD (CX), Z0
 	VBROADCASTSD constants<>+96(SB), Z1
-	VBROADCASTSD constants<>+128(SB), Z2
+	VBROADCASTSD constants<>+160(SB), Z2
 
 loop2:
 	VMOVUPD   (DX)(SI*8), Z3
@@ -1427,7 +1587,7 @@ varying5:
 	VBROADCASTSD (DX), Z0
 	VCMPPD       $0x03, Z0, Z0, K1
 	VBROADCASTSD constants<>+96(SB), Z1
-	VBROADCASTSD constants<>+128(SB), Z2
+	VBROADCASTSD constants<>+160(SB), Z2
 
 loop3:
 	VMOVUPD   (CX)(SI*8), Z3
@@ -1464,7 +1624,7 @@ varying4:
 	VCMPPD       $0x16, Z0, Z1, K1
 	VCMPPD       $0x03, Z1, Z1, K2
 	VBROADCASTSD constants<>+96(SB), Z2
-	VBROADCASTSD constants<>+128(SB), Z3
+	VBROADCASTSD constants<>+160(SB), Z3
 
 loop4:
 	VMOVUPD   (BX)(SI*8), Z4
@@ -1494,7 +1654,7 @@ varying3:
 	XORL         SI, SI
 	VBROADCASTSD (BX), Z0
 	VBROADCASTSD constants<>+96(SB), Z1
-	VBROADCASTSD constants<>+128(SB), Z2
+	VBROADCASTSD constants<>+160(SB), Z2
 
 loop5:
 	VMOVUPD   (CX)(SI*8), Z3
@@ -1531,10 +1691,10 @@ varying2:
 	VBROADCASTSD (CX), Z0
 	VBROADCASTSD (BX), Z1
 	VCMPPD       $0x03, Z1, Z0, K1
-	VBROADCASTSD constants<>+128(SB), Z2
+	VBROADCASTSD constants<>+160(SB), Z2
 	VBROADCASTSD constants<>+96(SB), Z3
 	VBLENDMPD    Z2, Z3, K1, Z3
-	VBROADCASTSD constants<>+128(SB), Z2
+	VBROADCASTSD constants<>+160(SB), Z2
 
 loop6:
 	VMOVUPD   (DX)(SI*8), Z4
@@ -1567,7 +1727,7 @@ varying1:
 	VCMPPD       $0x16, Z0, Z1, K1
 	VCMPPD       $0x03, Z0, Z0, K2
 	VBROADCASTSD constants<>+96(SB), Z2
-	VBROADCASTSD constants<>+128(SB), Z3
+	VBROADCASTSD constants<>+160(SB), Z3
 
 loop7:
 	VMOVUPD   (CX)(SI*8), Z4
@@ -2670,8 +2830,12 @@ DATA constants<>+96(SB)/8, $0x3ff0000000000000
 DATA constants<>+104(SB)/8, $0x3ff0000000000000
 DATA constants<>+112(SB)/8, $0x3ff0000000000000
 DATA constants<>+120(SB)/8, $0x3ff0000000000000
-DATA constants<>+128(SB)/8, $0xffffffffffffffff
-DATA constants<>+136(SB)/8, $0xffffffffffffffff
-DATA constants<>+144(SB)/8, $0xffffffffffffffff
-DATA constants<>+152(SB)/8, $0xffffffffffffffff
-GLOBL constants<>(SB), RODATA|NOPTR, $160
+DATA constants<>+128(SB)/8, $0x4330000000000000
+DATA constants<>+136(SB)/8, $0x4330000000000000
+DATA constants<>+144(SB)/8, $0x4330000000000000
+DATA constants<>+152(SB)/8, $0x4330000000000000
+DATA constants<>+160(SB)/8, $0xffffffffffffffff
+DATA constants<>+168(SB)/8, $0xffffffffffffffff
+DATA constants<>+176(SB)/8, $0xffffffffffffffff
+DATA constants<>+184(SB)/8, $0xffffffffffffffff
+GLOBL constants<>(SB), RODATA|NOPTR, $192

@@ -369,13 +369,14 @@ func Atan(dst, x []float64) {
 	}
 }
 
-// NormalQuantile sets dst to the point below which the standard normal law has probability x.
-func NormalQuantile(dst, x []float64) {
+// Atan2 sets dst to the angle of the point (x, y).
+func Atan2(dst, y, x []float64) {
 	i, n := 0, len(dst)
+	yMask := indexMask(y, n)
 	xMask := indexMask(x, n)
-	varying := xMask & 1
+	varying := yMask&1 | xMask&2
 	if varying == 0 && n > 1 {
-		NormalQuantile(dst[:1], x)
+		Atan2(dst[:1], y, x)
 		repeatFirst(dst)
 		return
 	}
@@ -383,13 +384,85 @@ func NormalQuantile(dst, x []float64) {
 		i = n &^ 15
 		switch path {
 		case avx512:
-			normalQuantileAVX512(&dst[0], &x[0], i)
+			atan2AVX512(&dst[0], &y[0], &x[0], i, varying)
 		case avx2:
-			normalQuantileAVX2(&dst[0], &x[0], i)
+			atan2AVX2(&dst[0], &y[0], &x[0], i, varying)
 		}
 	}
 	for ; i < n; i++ {
-		dst[i] = scalar.NormalQuantile(x[i&xMask])
+		dst[i] = scalar.Atan2(y[i&yMask], x[i&xMask])
+	}
+}
+
+// Asinh sets dst to the inverse hyperbolic sine of x.
+func Asinh(dst, x []float64) {
+	i, n := 0, len(dst)
+	xMask := indexMask(x, n)
+	varying := xMask & 1
+	if varying == 0 && n > 1 {
+		Asinh(dst[:1], x)
+		repeatFirst(dst)
+		return
+	}
+	if path != portable && n >= 16 {
+		i = n &^ 15
+		switch path {
+		case avx512:
+			asinhAVX512(&dst[0], &x[0], i)
+		case avx2:
+			asinhAVX2(&dst[0], &x[0], i)
+		}
+	}
+	for ; i < n; i++ {
+		dst[i] = scalar.Asinh(x[i&xMask])
+	}
+}
+
+// Acosh sets dst to the inverse hyperbolic cosine of x.
+func Acosh(dst, x []float64) {
+	i, n := 0, len(dst)
+	xMask := indexMask(x, n)
+	varying := xMask & 1
+	if varying == 0 && n > 1 {
+		Acosh(dst[:1], x)
+		repeatFirst(dst)
+		return
+	}
+	if path != portable && n >= 16 {
+		i = n &^ 15
+		switch path {
+		case avx512:
+			acoshAVX512(&dst[0], &x[0], i)
+		case avx2:
+			acoshAVX2(&dst[0], &x[0], i)
+		}
+	}
+	for ; i < n; i++ {
+		dst[i] = scalar.Acosh(x[i&xMask])
+	}
+}
+
+// Atanh sets dst to the inverse hyperbolic tangent of x.
+func Atanh(dst, x []float64) {
+	i, n := 0, len(dst)
+	xMask := indexMask(x, n)
+	varying := xMask & 1
+	if varying == 0 && n > 1 {
+		Atanh(dst[:1], x)
+		repeatFirst(dst)
+		return
+	}
+	if path != portable && n >= 16 {
+		i = n &^ 15
+		switch path {
+		case avx512:
+			atanhAVX512(&dst[0], &x[0], i)
+		case avx2:
+			atanhAVX2(&dst[0], &x[0], i)
+		}
+	}
+	for ; i < n; i++ {
+		dst[i] = scalar.Atanh(x[i&xMask])
 	}
 }
 

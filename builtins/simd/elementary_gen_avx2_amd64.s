@@ -2730,326 +2730,880 @@ loop1:
 	VZEROUPPER
 	RET
 
-// func normalQuantileAVX2(dst *float64, x *float64, n int)
+// func atan2AVX2(dst *float64, y *float64, x *float64, n int, varying int)
+// Requires: AVX, FMA3
+TEXT ·atan2AVX2(SB), $128-40
+	MOVQ dst+0(FP), AX
+	MOVQ y+8(FP), CX
+	MOVQ x+16(FP), DX
+	CMPQ varying+32(FP), $0x02
+	JEQ  varying2
+	CMPQ varying+32(FP), $0x01
+	JEQ  varying1
+
+	// 2 vectors at a time
+	XORL    BX, BX
+	VMOVUPD constants<>+480(SB), Y0
+	VMOVUPD constants<>+608(SB), Y1
+	VMOVUPD constants<>+448(SB), Y2
+	VMOVUPD constants<>+4608(SB), Y3
+
+loop1:
+	VANDPD      (CX)(BX*8), Y0, Y4
+	VANDPD      32(CX)(BX*8), Y0, Y5
+	VANDPD      (DX)(BX*8), Y0, Y6
+	VANDPD      32(DX)(BX*8), Y0, Y7
+	VCMPPD      $0x00, Y6, Y4, Y6
+	VCMPPD      $0x00, Y7, Y5, Y7
+	VCMPPD      $0x04, (CX)(BX*8), Y1, Y5
+	VCMPPD      $0x04, 32(CX)(BX*8), Y1, Y4
+	VANDPD      Y2, Y5, Y5
+	VANDPD      Y2, Y4, Y4
+	VMOVUPD     (CX)(BX*8), Y8
+	VDIVPD      (DX)(BX*8), Y8, Y8
+	VMOVUPD     32(CX)(BX*8), Y9
+	VDIVPD      32(DX)(BX*8), Y9, Y9
+	VANDPD      Y0, Y8, Y8
+	VANDPD      Y0, Y9, Y9
+	VBLENDVPD   Y6, Y5, Y8, Y8
+	VBLENDVPD   Y7, Y4, Y9, Y9
+	VANDPD      Y0, Y8, Y4
+	VANDPD      Y0, Y9, Y7
+	VCMPPD      $0x11, Y4, Y3, Y5
+	VCMPPD      $0x11, Y7, Y3, Y6
+	VMOVUPD     constants<>+4640(SB), Y10
+	VCMPPD      $0x11, Y4, Y10, Y11
+	VCMPPD      $0x11, Y7, Y10, Y10
+	VANDPD      Y2, Y5, Y12
+	VANDPD      Y2, Y6, Y13
+	VSUBPD      Y12, Y4, Y12
+	VSUBPD      Y13, Y7, Y13
+	VMOVUPD     constants<>+4672(SB), Y14
+	VBLENDVPD   Y11, Y14, Y12, Y12
+	VBLENDVPD   Y10, Y14, Y13, Y13
+	VANDPD      Y4, Y5, Y14
+	VANDPD      Y7, Y6, Y15
+	VADDPD      Y2, Y14, Y14
+	VADDPD      Y2, Y15, Y15
+	VBLENDVPD   Y11, Y4, Y14, Y14
+	VBLENDVPD   Y10, Y7, Y15, Y15
+	VDIVPD      Y14, Y12, Y14
+	VDIVPD      Y15, Y13, Y15
+	VMOVUPD     constants<>+4704(SB), Y13
+	VANDPD      Y13, Y5, Y5
+	VANDPD      Y13, Y6, Y13
+	VMOVUPD     constants<>+1472(SB), Y6
+	VBLENDVPD   Y11, Y6, Y5, Y5
+	VBLENDVPD   Y10, Y6, Y13, Y13
+	VMULPD      Y14, Y14, Y6
+	VMULPD      Y15, Y15, Y10
+	VMOVUPD     constants<>+4736(SB), Y11
+	VMOVUPD     constants<>+4768(SB), Y12
+	VMOVUPD     Y12, Y7
+	VFMADD231PD Y6, Y11, Y7
+	VFMADD213PD Y12, Y10, Y11
+	VMOVUPD     constants<>+4800(SB), Y12
+	VFMADD213PD Y12, Y6, Y7
+	VFMADD213PD Y12, Y10, Y11
+	VMOVUPD     constants<>+4832(SB), Y12
+	VFMADD213PD Y12, Y6, Y7
+	VFMADD213PD Y12, Y10, Y11
+	VMOVUPD     constants<>+4864(SB), Y12
+	VFMADD213PD Y12, Y6, Y7
+	VFMADD213PD Y12, Y10, Y11
+	VMOVUPD     constants<>+4896(SB), Y12
+	VFMADD213PD Y12, Y6, Y7
+	VFMADD213PD Y12, Y10, Y11
+	VMOVUPD     constants<>+4928(SB), Y12
+	VFMADD213PD Y12, Y6, Y7
+	VFMADD213PD Y12, Y10, Y11
+	VMOVUPD     constants<>+4960(SB), Y12
+	VFMADD213PD Y12, Y6, Y7
+	VFMADD213PD Y12, Y10, Y11
+	VMOVUPD     constants<>+4992(SB), Y12
+	VFMADD213PD Y12, Y6, Y7
+	VFMADD213PD Y12, Y10, Y11
+	VMOVUPD     constants<>+5024(SB), Y12
+	VFMADD213PD Y12, Y6, Y7
+	VFMADD213PD Y12, Y10, Y11
+	VMOVUPD     constants<>+5056(SB), Y12
+	VFMADD213PD Y12, Y6, Y7
+	VFMADD213PD Y12, Y10, Y11
+	VMULPD      Y14, Y6, Y6
+	VMULPD      Y15, Y10, Y10
+	VFMADD213PD Y14, Y6, Y7
+	VFMADD213PD Y15, Y10, Y11
+	VADDPD      Y5, Y7, Y5
+	VADDPD      Y13, Y11, Y13
+	VMOVUPD     constants<>+704(SB), Y11
+	VANDPD      Y11, Y8, Y8
+	VANDPD      Y11, Y9, Y11
+	VORPD       Y8, Y5, Y8
+	VORPD       Y11, Y13, Y11
+	VMOVUPD     constants<>+4576(SB), Y13
+	VSUBPD      Y8, Y13, Y5
+	VSUBPD      Y11, Y13, Y13
+	VMOVUPD     (DX)(BX*8), Y9
+	VBLENDVPD   Y9, Y5, Y8, Y8
+	VMOVUPD     32(DX)(BX*8), Y5
+	VBLENDVPD   Y5, Y13, Y11, Y11
+	VMOVUPD     constants<>+704(SB), Y13
+	VANDPD      (CX)(BX*8), Y13, Y5
+	VANDPD      32(CX)(BX*8), Y13, Y13
+	VORPD       Y5, Y8, Y5
+	VORPD       Y13, Y11, Y13
+	VMOVUPD     Y5, (AX)(BX*8)
+	VMOVUPD     Y13, 32(AX)(BX*8)
+	ADDQ        $0x08, BX
+	CMPQ        BX, n+24(FP)
+	JLT         loop1
+	VZEROUPPER
+	RET
+
+varying2:
+	// 2 vectors at a time
+	XORL         BX, BX
+	VBROADCASTSD (CX), Y0
+	VMOVUPD      Y0, (SP)
+	VMOVUPD      constants<>+480(SB), Y0
+	VANDPD       (SP), Y0, Y0
+	VMOVUPD      Y0, 32(SP)
+	VMOVUPD      constants<>+608(SB), Y0
+	VCMPPD       $0x04, (SP), Y0, Y0
+	VANDPD       constants<>+448(SB), Y0, Y0
+	VMOVUPD      Y0, 64(SP)
+	VMOVUPD      constants<>+704(SB), Y0
+	VANDPD       (SP), Y0, Y0
+	VMOVUPD      Y0, 96(SP)
+	VMOVUPD      constants<>+480(SB), Y0
+	VMOVUPD      constants<>+4608(SB), Y1
+	VMOVUPD      constants<>+4640(SB), Y2
+	VMOVUPD      constants<>+448(SB), Y3
+
+loop2:
+	VANDPD      (DX)(BX*8), Y0, Y4
+	VANDPD      32(DX)(BX*8), Y0, Y5
+	VCMPPD      $0x00, 32(SP), Y4, Y4
+	VCMPPD      $0x00, 32(SP), Y5, Y5
+	VMOVUPD     (SP), Y6
+	VDIVPD      (DX)(BX*8), Y6, Y6
+	VMOVUPD     (SP), Y7
+	VDIVPD      32(DX)(BX*8), Y7, Y7
+	VANDPD      Y0, Y6, Y6
+	VANDPD      Y0, Y7, Y7
+	VBLENDVPD   Y4, 64(SP), Y6, Y6
+	VBLENDVPD   Y5, 64(SP), Y7, Y7
+	VANDPD      Y0, Y6, Y5
+	VANDPD      Y0, Y7, Y4
+	VCMPPD      $0x11, Y5, Y1, Y8
+	VCMPPD      $0x11, Y4, Y1, Y9
+	VCMPPD      $0x11, Y5, Y2, Y10
+	VCMPPD      $0x11, Y4, Y2, Y11
+	VANDPD      Y3, Y8, Y12
+	VANDPD      Y3, Y9, Y13
+	VSUBPD      Y12, Y5, Y12
+	VSUBPD      Y13, Y4, Y13
+	VMOVUPD     constants<>+4672(SB), Y14
+	VBLENDVPD   Y10, Y14, Y12, Y12
+	VBLENDVPD   Y11, Y14, Y13, Y13
+	VANDPD      Y5, Y8, Y14
+	VANDPD      Y4, Y9, Y15
+	VADDPD      Y3, Y14, Y14
+	VADDPD      Y3, Y15, Y15
+	VBLENDVPD   Y10, Y5, Y14, Y14
+	VBLENDVPD   Y11, Y4, Y15, Y15
+	VDIVPD      Y14, Y12, Y14
+	VDIVPD      Y15, Y13, Y15
+	VMOVUPD     constants<>+4704(SB), Y13
+	VANDPD      Y13, Y8, Y8
+	VANDPD      Y13, Y9, Y13
+	VMOVUPD     constants<>+1472(SB), Y9
+	VBLENDVPD   Y10, Y9, Y8, Y8
+	VBLENDVPD   Y11, Y9, Y13, Y13
+	VMULPD      Y14, Y14, Y9
+	VMULPD      Y15, Y15, Y11
+	VMOVUPD     constants<>+4736(SB), Y10
+	VMOVUPD     constants<>+4768(SB), Y12
+	VMOVUPD     Y12, Y4
+	VFMADD231PD Y9, Y10, Y4
+	VFMADD213PD Y12, Y11, Y10
+	VMOVUPD     constants<>+4800(SB), Y12
+	VFMADD213PD Y12, Y9, Y4
+	VFMADD213PD Y12, Y11, Y10
+	VMOVUPD     constants<>+4832(SB), Y12
+	VFMADD213PD Y12, Y9, Y4
+	VFMADD213PD Y12, Y11, Y10
+	VMOVUPD     constants<>+4864(SB), Y12
+	VFMADD213PD Y12, Y9, Y4
+	VFMADD213PD Y12, Y11, Y10
+	VMOVUPD     constants<>+4896(SB), Y12
+	VFMADD213PD Y12, Y9, Y4
+	VFMADD213PD Y12, Y11, Y10
+	VMOVUPD     constants<>+4928(SB), Y12
+	VFMADD213PD Y12, Y9, Y4
+	VFMADD213PD Y12, Y11, Y10
+	VMOVUPD     constants<>+4960(SB), Y12
+	VFMADD213PD Y12, Y9, Y4
+	VFMADD213PD Y12, Y11, Y10
+	VMOVUPD     constants<>+4992(SB), Y12
+	VFMADD213PD Y12, Y9, Y4
+	VFMADD213PD Y12, Y11, Y10
+	VMOVUPD     constants<>+5024(SB), Y12
+	VFMADD213PD Y12, Y9, Y4
+	VFMADD213PD Y12, Y11, Y10
+	VMOVUPD     constants<>+5056(SB), Y12
+	VFMADD213PD Y12, Y9, Y4
+	VFMADD213PD Y12, Y11, Y10
+	VMULPD      Y14, Y9, Y9
+	VMULPD      Y15, Y11, Y11
+	VFMADD213PD Y14, Y9, Y4
+	VFMADD213PD Y15, Y11, Y10
+	VADDPD      Y8, Y4, Y8
+	VADDPD      Y13, Y10, Y13
+	VMOVUPD     constants<>+704(SB), Y10
+	VANDPD      Y10, Y6, Y6
+	VANDPD      Y10, Y7, Y10
+	VORPD       Y6, Y8, Y6
+	VORPD       Y10, Y13, Y10
+	VMOVUPD     constants<>+4576(SB), Y13
+	VSUBPD      Y6, Y13, Y8
+	VSUBPD      Y10, Y13, Y13
+	VMOVUPD     (DX)(BX*8), Y7
+	VBLENDVPD   Y7, Y8, Y6, Y6
+	VMOVUPD     32(DX)(BX*8), Y8
+	VBLENDVPD   Y8, Y13, Y10, Y10
+	VORPD       96(SP), Y6, Y6
+	VORPD       96(SP), Y10, Y10
+	VMOVUPD     Y6, (AX)(BX*8)
+	VMOVUPD     Y10, 32(AX)(BX*8)
+	ADDQ        $0x08, BX
+	CMPQ        BX, n+24(FP)
+	JLT         loop2
+	VZEROUPPER
+	RET
+
+varying1:
+	// 2 vectors at a time
+	XORL         BX, BX
+	VBROADCASTSD (DX), Y0
+	VANDPD       constants<>+480(SB), Y0, Y1
+	VMOVUPD      constants<>+480(SB), Y2
+
+loop3:
+	VANDPD      (CX)(BX*8), Y2, Y3
+	VANDPD      32(CX)(BX*8), Y2, Y4
+	VCMPPD      $0x00, Y1, Y3, Y3
+	VCMPPD      $0x00, Y1, Y4, Y4
+	VMOVUPD     constants<>+608(SB), Y5
+	VCMPPD      $0x04, (CX)(BX*8), Y5, Y6
+	VCMPPD      $0x04, 32(CX)(BX*8), Y5, Y5
+	VMOVUPD     constants<>+448(SB), Y7
+	VANDPD      Y7, Y6, Y6
+	VANDPD      Y7, Y5, Y7
+	VMOVUPD     (CX)(BX*8), Y5
+	VDIVPD      Y0, Y5, Y5
+	VMOVUPD     32(CX)(BX*8), Y8
+	VDIVPD      Y0, Y8, Y8
+	VANDPD      Y2, Y5, Y5
+	VANDPD      Y2, Y8, Y8
+	VBLENDVPD   Y3, Y6, Y5, Y5
+	VBLENDVPD   Y4, Y7, Y8, Y8
+	VANDPD      Y2, Y5, Y7
+	VANDPD      Y2, Y8, Y4
+	VMOVUPD     constants<>+4608(SB), Y6
+	VCMPPD      $0x11, Y7, Y6, Y3
+	VCMPPD      $0x11, Y4, Y6, Y6
+	VMOVUPD     constants<>+4640(SB), Y9
+	VCMPPD      $0x11, Y7, Y9, Y10
+	VCMPPD      $0x11, Y4, Y9, Y9
+	VMOVUPD     constants<>+448(SB), Y11
+	VANDPD      Y11, Y3, Y12
+	VANDPD      Y11, Y6, Y11
+	VSUBPD      Y12, Y7, Y12
+	VSUBPD      Y11, Y4, Y11
+	VMOVUPD     constants<>+4672(SB), Y13
+	VBLENDVPD   Y10, Y13, Y12, Y12
+	VBLENDVPD   Y9, Y13, Y11, Y11
+	VANDPD      Y7, Y3, Y13
+	VANDPD      Y4, Y6, Y14
+	VMOVUPD     constants<>+448(SB), Y15
+	VADDPD      Y15, Y13, Y13
+	VADDPD      Y15, Y14, Y15
+	VBLENDVPD   Y10, Y7, Y13, Y13
+	VBLENDVPD   Y9, Y4, Y15, Y15
+	VDIVPD      Y13, Y12, Y13
+	VDIVPD      Y15, Y11, Y15
+	VMOVUPD     constants<>+4704(SB), Y11
+	VANDPD      Y11, Y3, Y3
+	VANDPD      Y11, Y6, Y11
+	VMOVUPD     constants<>+1472(SB), Y6
+	VBLENDVPD   Y10, Y6, Y3, Y3
+	VBLENDVPD   Y9, Y6, Y11, Y11
+	VMULPD      Y13, Y13, Y6
+	VMULPD      Y15, Y15, Y9
+	VMOVUPD     constants<>+4736(SB), Y10
+	VMOVUPD     constants<>+4768(SB), Y12
+	VMOVUPD     Y12, Y4
+	VFMADD231PD Y6, Y10, Y4
+	VFMADD213PD Y12, Y9, Y10
+	VMOVUPD     constants<>+4800(SB), Y12
+	VFMADD213PD Y12, Y6, Y4
+	VFMADD213PD Y12, Y9, Y10
+	VMOVUPD     constants<>+4832(SB), Y12
+	VFMADD213PD Y12, Y6, Y4
+	VFMADD213PD Y12, Y9, Y10
+	VMOVUPD     constants<>+4864(SB), Y12
+	VFMADD213PD Y12, Y6, Y4
+	VFMADD213PD Y12, Y9, Y10
+	VMOVUPD     constants<>+4896(SB), Y12
+	VFMADD213PD Y12, Y6, Y4
+	VFMADD213PD Y12, Y9, Y10
+	VMOVUPD     constants<>+4928(SB), Y12
+	VFMADD213PD Y12, Y6, Y4
+	VFMADD213PD Y12, Y9, Y10
+	VMOVUPD     constants<>+4960(SB), Y12
+	VFMADD213PD Y12, Y6, Y4
+	VFMADD213PD Y12, Y9, Y10
+	VMOVUPD     constants<>+4992(SB), Y12
+	VFMADD213PD Y12, Y6, Y4
+	VFMADD213PD Y12, Y9, Y10
+	VMOVUPD     constants<>+5024(SB), Y12
+	VFMADD213PD Y12, Y6, Y4
+	VFMADD213PD Y12, Y9, Y10
+	VMOVUPD     constants<>+5056(SB), Y12
+	VFMADD213PD Y12, Y6, Y4
+	VFMADD213PD Y12, Y9, Y10
+	VMULPD      Y13, Y6, Y6
+	VMULPD      Y15, Y9, Y9
+	VFMADD213PD Y13, Y6, Y4
+	VFMADD213PD Y15, Y9, Y10
+	VADDPD      Y3, Y4, Y3
+	VADDPD      Y11, Y10, Y11
+	VMOVUPD     constants<>+704(SB), Y10
+	VANDPD      Y10, Y5, Y5
+	VANDPD      Y10, Y8, Y10
+	VORPD       Y5, Y3, Y5
+	VORPD       Y10, Y11, Y10
+	VMOVUPD     constants<>+4576(SB), Y11
+	VSUBPD      Y5, Y11, Y3
+	VSUBPD      Y10, Y11, Y11
+	VBLENDVPD   Y0, Y3, Y5, Y5
+	VBLENDVPD   Y0, Y11, Y10, Y10
+	VMOVUPD     constants<>+704(SB), Y11
+	VANDPD      (CX)(BX*8), Y11, Y3
+	VANDPD      32(CX)(BX*8), Y11, Y11
+	VORPD       Y3, Y5, Y3
+	VORPD       Y11, Y10, Y11
+	VMOVUPD     Y3, (AX)(BX*8)
+	VMOVUPD     Y11, 32(AX)(BX*8)
+	ADDQ        $0x08, BX
+	CMPQ        BX, n+24(FP)
+	JLT         loop3
+	VZEROUPPER
+	RET
+
+// func asinhAVX2(dst *float64, x *float64, n int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·normalQuantileAVX2(SB), $0-24
+TEXT ·asinhAVX2(SB), $0-24
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+
+	// 2 vectors at a time
+	XORL DX, DX
+
+loop1:
+	VMOVUPD     constants<>+480(SB), Y0
+	VANDPD      (CX)(DX*8), Y0, Y1
+	VANDPD      32(CX)(DX*8), Y0, Y0
+	VMOVUPD     constants<>+448(SB), Y2
+	VMOVUPD     Y2, Y3
+	VFMADD231PD Y1, Y1, Y3
+	VFMADD231PD Y0, Y0, Y2
+	VSQRTPD     Y3, Y3
+	VSQRTPD     Y2, Y2
+	VMOVUPD     constants<>+448(SB), Y4
+	VADDPD      Y4, Y3, Y3
+	VADDPD      Y4, Y2, Y4
+	VDIVPD      Y3, Y1, Y3
+	VDIVPD      Y4, Y0, Y4
+	VFMADD213PD Y1, Y1, Y3
+	VFMADD213PD Y0, Y0, Y4
+	VMOVUPD     constants<>+5088(SB), Y2
+	VCMPPD      $0x11, Y1, Y2, Y5
+	VCMPPD      $0x11, Y0, Y2, Y2
+	VBLENDVPD   Y5, Y1, Y3, Y3
+	VBLENDVPD   Y2, Y0, Y4, Y4
+	VMOVUPD     constants<>+448(SB), Y0
+	VADDPD      Y0, Y3, Y1
+	VADDPD      Y0, Y4, Y0
+	VMOVUPD     constants<>+832(SB), Y6
+	VPADDQ      Y6, Y1, Y7
+	VPADDQ      Y6, Y0, Y6
+	VMOVUPD     constants<>+864(SB), Y8
+	VANDPD      Y8, Y7, Y9
+	VANDPD      Y8, Y6, Y8
+	VMOVUPD     constants<>+896(SB), Y10
+	VPADDQ      Y10, Y9, Y9
+	VPADDQ      Y10, Y8, Y10
+	VPSRLQ      $0x34, Y7, Y7
+	VPSRLQ      $0x34, Y6, Y6
+	VMOVUPD     constants<>+928(SB), Y8
+	VORPD       Y8, Y7, Y7
+	VORPD       Y8, Y6, Y8
+	VMOVUPD     constants<>+960(SB), Y6
+	VSUBPD      Y6, Y7, Y7
+	VSUBPD      Y6, Y8, Y6
+	VMOVUPD     constants<>+992(SB), Y8
+	VCMPPD      $0x11, Y8, Y1, Y11
+	VCMPPD      $0x11, Y8, Y0, Y8
+	VMOVUPD     constants<>+640(SB), Y12
+	VCMPPD      $0x15, Y12, Y1, Y13
+	VCMPPD      $0x15, Y12, Y0, Y12
+	VORPD       Y13, Y11, Y13
+	VORPD       Y12, Y8, Y12
+	VORPD       Y12, Y13, Y8
+	VMOVMSKPD   Y8, BX
+	TESTL       BX, BX
+	JEQ         skip2
+	VMULPD      constants<>+1024(SB), Y1, Y8
+	VPADDQ      constants<>+832(SB), Y8, Y8
+	VANDPD      constants<>+864(SB), Y8, Y11
+	VPADDQ      constants<>+896(SB), Y11, Y11
+	VPSRLQ      $0x34, Y8, Y8
+	VORPD       constants<>+928(SB), Y8, Y8
+	VSUBPD      constants<>+1056(SB), Y8, Y8
+	VCMPPD      $0x00, constants<>+608(SB), Y1, Y14
+	VCMPPD      $0x11, constants<>+608(SB), Y1, Y15
+	VORPD       Y1, Y15, Y15
+	VBLENDVPD   Y14, constants<>+1088(SB), Y15, Y15
+	VCMPPD      $0x1e, constants<>+608(SB), Y1, Y14
+	VCMPPD      $0x11, constants<>+448(SB), Y1, Y1
+	VANDPD      Y1, Y14, Y1
+	VBLENDVPD   Y1, Y8, Y15, Y15
+	VBLENDVPD   Y13, Y11, Y9, Y9
+	VBLENDVPD   Y13, Y15, Y7, Y7
+	VMULPD      constants<>+1024(SB), Y0, Y15
+	VPADDQ      constants<>+832(SB), Y15, Y15
+	VANDPD      constants<>+864(SB), Y15, Y13
+	VPADDQ      constants<>+896(SB), Y13, Y13
+	VPSRLQ      $0x34, Y15, Y15
+	VORPD       constants<>+928(SB), Y15, Y15
+	VSUBPD      constants<>+1056(SB), Y15, Y15
+	VCMPPD      $0x00, constants<>+608(SB), Y0, Y11
+	VCMPPD      $0x11, constants<>+608(SB), Y0, Y8
+	VORPD       Y0, Y8, Y8
+	VBLENDVPD   Y11, constants<>+1088(SB), Y8, Y8
+	VCMPPD      $0x1e, constants<>+608(SB), Y0, Y11
+	VCMPPD      $0x11, constants<>+448(SB), Y0, Y0
+	VANDPD      Y0, Y11, Y0
+	VBLENDVPD   Y0, Y15, Y8, Y8
+	VBLENDVPD   Y12, Y13, Y10, Y10
+	VBLENDVPD   Y12, Y8, Y6, Y6
+
+skip2:
+	VMOVUPD      constants<>+448(SB), Y8
+	VSUBPD       Y8, Y9, Y9
+	VSUBPD       Y8, Y10, Y8
+	VMOVUPD      constants<>+800(SB), Y10
+	VADDPD       Y10, Y9, Y12
+	VADDPD       Y10, Y8, Y10
+	VDIVPD       Y12, Y9, Y12
+	VDIVPD       Y10, Y8, Y10
+	VMULPD       Y12, Y12, Y13
+	VMULPD       Y10, Y10, Y15
+	VMOVUPD      constants<>+1120(SB), Y0
+	VMOVUPD      constants<>+1152(SB), Y11
+	VMOVUPD      Y11, Y1
+	VFMADD231PD  Y13, Y0, Y1
+	VFMADD213PD  Y11, Y15, Y0
+	VMOVUPD      constants<>+1184(SB), Y11
+	VFMADD213PD  Y11, Y13, Y1
+	VFMADD213PD  Y11, Y15, Y0
+	VMOVUPD      constants<>+1216(SB), Y11
+	VFMADD213PD  Y11, Y13, Y1
+	VFMADD213PD  Y11, Y15, Y0
+	VMOVUPD      constants<>+1248(SB), Y11
+	VFMADD213PD  Y11, Y13, Y1
+	VFMADD213PD  Y11, Y15, Y0
+	VMOVUPD      constants<>+1280(SB), Y11
+	VFMADD213PD  Y11, Y13, Y1
+	VFMADD213PD  Y11, Y15, Y0
+	VMOVUPD      constants<>+1312(SB), Y11
+	VFMADD213PD  Y11, Y13, Y1
+	VFMADD213PD  Y11, Y15, Y0
+	VFNMADD213PD Y9, Y13, Y1
+	VFNMADD213PD Y8, Y15, Y0
+	VFNMADD213PD Y9, Y1, Y12
+	VFNMADD213PD Y8, Y0, Y10
+	VMOVUPD      constants<>+64(SB), Y8
+	VFMADD213PD  Y12, Y8, Y7
+	VFMADD213PD  Y10, Y8, Y6
+	VMOVUPD      constants<>+448(SB), Y10
+	VADDPD       Y10, Y3, Y8
+	VADDPD       Y10, Y4, Y10
+	VMOVUPD      constants<>+448(SB), Y12
+	VSUBPD       Y12, Y8, Y0
+	VSUBPD       Y12, Y10, Y12
+	VSUBPD       Y0, Y3, Y0
+	VSUBPD       Y12, Y4, Y12
+	VDIVPD       Y8, Y0, Y8
+	VDIVPD       Y10, Y12, Y10
+	VCMPPD       $0x00, Y8, Y8, Y12
+	VCMPPD       $0x00, Y10, Y10, Y0
+	VANDPD       Y8, Y12, Y8
+	VANDPD       Y10, Y0, Y10
+	VADDPD       Y8, Y7, Y8
+	VADDPD       Y10, Y6, Y10
+	VMOVUPD      constants<>+704(SB), Y6
+	VANDPD       Y6, Y3, Y3
+	VANDPD       Y6, Y4, Y6
+	VORPD        Y3, Y8, Y3
+	VORPD        Y6, Y10, Y6
+	VMOVUPD      constants<>+64(SB), Y10
+	VANDPD       Y10, Y5, Y5
+	VANDPD       Y10, Y2, Y10
+	VADDPD       Y5, Y3, Y5
+	VADDPD       Y10, Y6, Y10
+	VMOVUPD      constants<>+704(SB), Y6
+	VANDPD       (CX)(DX*8), Y6, Y3
+	VANDPD       32(CX)(DX*8), Y6, Y6
+	VORPD        Y3, Y5, Y3
+	VORPD        Y6, Y10, Y6
+	VMOVUPD      Y3, (AX)(DX*8)
+	VMOVUPD      Y6, 32(AX)(DX*8)
+	ADDQ         $0x08, DX
+	CMPQ         DX, n+16(FP)
+	JLT          loop1
+	VZEROUPPER
+	RET
+
+// func acoshAVX2(dst *float64, x *float64, n int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·acoshAVX2(SB), $0-24
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+
+	// 2 vectors at a time
+	XORL DX, DX
+
+loop1:
+	VMOVUPD     constants<>+448(SB), Y0
+	VCMPPD      $0x1e, (CX)(DX*8), Y0, Y1
+	VCMPPD      $0x1e, 32(CX)(DX*8), Y0, Y0
+	VMOVUPD     constants<>+448(SB), Y2
+	VMOVUPD     (CX)(DX*8), Y3
+	VSUBPD      Y2, Y3, Y3
+	VMOVUPD     32(CX)(DX*8), Y4
+	VSUBPD      Y2, Y4, Y2
+	VORPD       Y3, Y1, Y3
+	VORPD       Y2, Y0, Y2
+	VADDPD      Y3, Y3, Y0
+	VADDPD      Y2, Y2, Y1
+	VFMADD231PD Y3, Y3, Y0
+	VFMADD231PD Y2, Y2, Y1
+	VSQRTPD     Y0, Y0
+	VSQRTPD     Y1, Y1
+	VADDPD      Y3, Y0, Y3
+	VADDPD      Y2, Y1, Y2
+	VMOVUPD     constants<>+5088(SB), Y1
+	VCMPPD      $0x11, (CX)(DX*8), Y1, Y0
+	VCMPPD      $0x11, 32(CX)(DX*8), Y1, Y1
+	VBLENDVPD   Y0, (CX)(DX*8), Y3, Y3
+	VBLENDVPD   Y1, 32(CX)(DX*8), Y2, Y2
+	VMOVUPD     constants<>+448(SB), Y4
+	VADDPD      Y4, Y3, Y5
+	VADDPD      Y4, Y2, Y4
+	VMOVUPD     constants<>+832(SB), Y6
+	VPADDQ      Y6, Y5, Y7
+	VPADDQ      Y6, Y4, Y6
+	VMOVUPD     constants<>+864(SB), Y8
+	VANDPD      Y8, Y7, Y9
+	VANDPD      Y8, Y6, Y8
+	VMOVUPD     constants<>+896(SB), Y10
+	VPADDQ      Y10, Y9, Y9
+	VPADDQ      Y10, Y8, Y10
+	VPSRLQ      $0x34, Y7, Y7
+	VPSRLQ      $0x34, Y6, Y6
+	VMOVUPD     constants<>+928(SB), Y8
+	VORPD       Y8, Y7, Y7
+	VORPD       Y8, Y6, Y8
+	VMOVUPD     constants<>+960(SB), Y6
+	VSUBPD      Y6, Y7, Y7
+	VSUBPD      Y6, Y8, Y6
+	VMOVUPD     constants<>+992(SB), Y8
+	VCMPPD      $0x11, Y8, Y5, Y11
+	VCMPPD      $0x11, Y8, Y4, Y8
+	VMOVUPD     constants<>+640(SB), Y12
+	VCMPPD      $0x15, Y12, Y5, Y13
+	VCMPPD      $0x15, Y12, Y4, Y12
+	VORPD       Y13, Y11, Y13
+	VORPD       Y12, Y8, Y12
+	VORPD       Y12, Y13, Y8
+	VMOVMSKPD   Y8, BX
+	TESTL       BX, BX
+	JEQ         skip2
+	VMULPD      constants<>+1024(SB), Y5, Y8
+	VPADDQ      constants<>+832(SB), Y8, Y8
+	VANDPD      constants<>+864(SB), Y8, Y11
+	VPADDQ      constants<>+896(SB), Y11, Y11
+	VPSRLQ      $0x34, Y8, Y8
+	VORPD       constants<>+928(SB), Y8, Y8
+	VSUBPD      constants<>+1056(SB), Y8, Y8
+	VCMPPD      $0x00, constants<>+608(SB), Y5, Y14
+	VCMPPD      $0x11, constants<>+608(SB), Y5, Y15
+	VORPD       Y5, Y15, Y15
+	VBLENDVPD   Y14, constants<>+1088(SB), Y15, Y15
+	VCMPPD      $0x1e, constants<>+608(SB), Y5, Y14
+	VCMPPD      $0x11, constants<>+448(SB), Y5, Y5
+	VANDPD      Y5, Y14, Y5
+	VBLENDVPD   Y5, Y8, Y15, Y15
+	VBLENDVPD   Y13, Y11, Y9, Y9
+	VBLENDVPD   Y13, Y15, Y7, Y7
+	VMULPD      constants<>+1024(SB), Y4, Y15
+	VPADDQ      constants<>+832(SB), Y15, Y15
+	VANDPD      constants<>+864(SB), Y15, Y13
+	VPADDQ      constants<>+896(SB), Y13, Y13
+	VPSRLQ      $0x34, Y15, Y15
+	VORPD       constants<>+928(SB), Y15, Y15
+	VSUBPD      constants<>+1056(SB), Y15, Y15
+	VCMPPD      $0x00, constants<>+608(SB), Y4, Y11
+	VCMPPD      $0x11, constants<>+608(SB), Y4, Y8
+	VORPD       Y4, Y8, Y8
+	VBLENDVPD   Y11, constants<>+1088(SB), Y8, Y8
+	VCMPPD      $0x1e, constants<>+608(SB), Y4, Y11
+	VCMPPD      $0x11, constants<>+448(SB), Y4, Y4
+	VANDPD      Y4, Y11, Y4
+	VBLENDVPD   Y4, Y15, Y8, Y8
+	VBLENDVPD   Y12, Y13, Y10, Y10
+	VBLENDVPD   Y12, Y8, Y6, Y6
+
+skip2:
+	VMOVUPD      constants<>+448(SB), Y8
+	VSUBPD       Y8, Y9, Y9
+	VSUBPD       Y8, Y10, Y8
+	VMOVUPD      constants<>+800(SB), Y10
+	VADDPD       Y10, Y9, Y12
+	VADDPD       Y10, Y8, Y10
+	VDIVPD       Y12, Y9, Y12
+	VDIVPD       Y10, Y8, Y10
+	VMULPD       Y12, Y12, Y13
+	VMULPD       Y10, Y10, Y15
+	VMOVUPD      constants<>+1120(SB), Y4
+	VMOVUPD      constants<>+1152(SB), Y11
+	VMOVUPD      Y11, Y5
+	VFMADD231PD  Y13, Y4, Y5
+	VFMADD213PD  Y11, Y15, Y4
+	VMOVUPD      constants<>+1184(SB), Y11
+	VFMADD213PD  Y11, Y13, Y5
+	VFMADD213PD  Y11, Y15, Y4
+	VMOVUPD      constants<>+1216(SB), Y11
+	VFMADD213PD  Y11, Y13, Y5
+	VFMADD213PD  Y11, Y15, Y4
+	VMOVUPD      constants<>+1248(SB), Y11
+	VFMADD213PD  Y11, Y13, Y5
+	VFMADD213PD  Y11, Y15, Y4
+	VMOVUPD      constants<>+1280(SB), Y11
+	VFMADD213PD  Y11, Y13, Y5
+	VFMADD213PD  Y11, Y15, Y4
+	VMOVUPD      constants<>+1312(SB), Y11
+	VFMADD213PD  Y11, Y13, Y5
+	VFMADD213PD  Y11, Y15, Y4
+	VFNMADD213PD Y9, Y13, Y5
+	VFNMADD213PD Y8, Y15, Y4
+	VFNMADD213PD Y9, Y5, Y12
+	VFNMADD213PD Y8, Y4, Y10
+	VMOVUPD      constants<>+64(SB), Y8
+	VFMADD213PD  Y12, Y8, Y7
+	VFMADD213PD  Y10, Y8, Y6
+	VMOVUPD      constants<>+448(SB), Y10
+	VADDPD       Y10, Y3, Y8
+	VADDPD       Y10, Y2, Y10
+	VMOVUPD      constants<>+448(SB), Y12
+	VSUBPD       Y12, Y8, Y4
+	VSUBPD       Y12, Y10, Y12
+	VSUBPD       Y4, Y3, Y4
+	VSUBPD       Y12, Y2, Y12
+	VDIVPD       Y8, Y4, Y8
+	VDIVPD       Y10, Y12, Y10
+	VCMPPD       $0x00, Y8, Y8, Y12
+	VCMPPD       $0x00, Y10, Y10, Y4
+	VANDPD       Y8, Y12, Y8
+	VANDPD       Y10, Y4, Y10
+	VADDPD       Y8, Y7, Y8
+	VADDPD       Y10, Y6, Y10
+	VMOVUPD      constants<>+704(SB), Y6
+	VANDPD       Y6, Y3, Y3
+	VANDPD       Y6, Y2, Y6
+	VORPD        Y3, Y8, Y3
+	VORPD        Y6, Y10, Y6
+	VMOVUPD      constants<>+64(SB), Y10
+	VANDPD       Y10, Y0, Y0
+	VANDPD       Y10, Y1, Y10
+	VADDPD       Y0, Y3, Y0
+	VADDPD       Y10, Y6, Y10
+	VMOVUPD      Y0, (AX)(DX*8)
+	VMOVUPD      Y10, 32(AX)(DX*8)
+	ADDQ         $0x08, DX
+	CMPQ         DX, n+16(FP)
+	JLT          loop1
+	VZEROUPPER
+	RET
+
+// func atanhAVX2(dst *float64, x *float64, n int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·atanhAVX2(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 
 	// 2 vectors at a time
 	XORL    DX, DX
-	VMOVUPD constants<>+1728(SB), Y0
-	VMOVUPD constants<>+832(SB), Y1
-	VMOVUPD constants<>+864(SB), Y2
-	VMOVUPD constants<>+896(SB), Y3
+	VMOVUPD constants<>+480(SB), Y0
+	VMOVUPD constants<>+448(SB), Y1
 
 loop1:
-	VMULPD       (CX)(DX*8), Y0, Y4
-	VMULPD       32(CX)(DX*8), Y0, Y5
-	VFNMADD132PD (CX)(DX*8), Y4, Y4
-	VFNMADD132PD 32(CX)(DX*8), Y5, Y5
-	VPADDQ       Y1, Y4, Y6
-	VPADDQ       Y1, Y5, Y7
-	VANDPD       Y2, Y6, Y8
-	VANDPD       Y2, Y7, Y9
-	VPADDQ       Y3, Y8, Y8
-	VPADDQ       Y3, Y9, Y9
-	VPSRLQ       $0x34, Y6, Y6
-	VPSRLQ       $0x34, Y7, Y7
-	VMOVUPD      constants<>+928(SB), Y10
-	VORPD        Y10, Y6, Y6
-	VORPD        Y10, Y7, Y10
-	VMOVUPD      constants<>+960(SB), Y7
-	VSUBPD       Y7, Y6, Y6
-	VSUBPD       Y7, Y10, Y7
-	VMOVUPD      constants<>+992(SB), Y10
-	VCMPPD       $0x11, Y10, Y4, Y11
-	VCMPPD       $0x11, Y10, Y5, Y10
-	VMOVUPD      constants<>+640(SB), Y12
-	VCMPPD       $0x15, Y12, Y4, Y13
-	VCMPPD       $0x15, Y12, Y5, Y12
-	VORPD        Y13, Y11, Y13
-	VORPD        Y12, Y10, Y12
-	VORPD        Y12, Y13, Y10
-	VMOVMSKPD    Y10, BX
-	TESTL        BX, BX
-	JEQ          skip2
-	VMULPD       constants<>+1024(SB), Y4, Y10
-	VPADDQ       Y1, Y10, Y10
-	VANDPD       Y2, Y10, Y11
-	VPADDQ       Y3, Y11, Y11
-	VPSRLQ       $0x34, Y10, Y10
-	VORPD        constants<>+928(SB), Y10, Y10
-	VSUBPD       constants<>+1056(SB), Y10, Y10
-	VCMPPD       $0x00, constants<>+608(SB), Y4, Y14
-	VCMPPD       $0x11, constants<>+608(SB), Y4, Y15
-	VORPD        Y4, Y15, Y15
-	VBLENDVPD    Y14, constants<>+1088(SB), Y15, Y15
-	VCMPPD       $0x1e, constants<>+608(SB), Y4, Y14
-	VCMPPD       $0x11, constants<>+448(SB), Y4, Y4
-	VANDPD       Y4, Y14, Y4
-	VBLENDVPD    Y4, Y10, Y15, Y15
-	VBLENDVPD    Y13, Y11, Y8, Y8
-	VBLENDVPD    Y13, Y15, Y6, Y6
-	VMULPD       constants<>+1024(SB), Y5, Y15
-	VPADDQ       Y1, Y15, Y15
-	VANDPD       Y2, Y15, Y13
-	VPADDQ       Y3, Y13, Y13
-	VPSRLQ       $0x34, Y15, Y15
-	VORPD        constants<>+928(SB), Y15, Y15
-	VSUBPD       constants<>+1056(SB), Y15, Y15
-	VCMPPD       $0x00, constants<>+608(SB), Y5, Y11
-	VCMPPD       $0x11, constants<>+608(SB), Y5, Y10
-	VORPD        Y5, Y10, Y10
-	VBLENDVPD    Y11, constants<>+1088(SB), Y10, Y10
-	VCMPPD       $0x1e, constants<>+608(SB), Y5, Y11
-	VCMPPD       $0x11, constants<>+448(SB), Y5, Y5
-	VANDPD       Y5, Y11, Y5
-	VBLENDVPD    Y5, Y15, Y10, Y10
-	VBLENDVPD    Y12, Y13, Y9, Y9
-	VBLENDVPD    Y12, Y10, Y7, Y7
+	VANDPD    (CX)(DX*8), Y0, Y2
+	VANDPD    32(CX)(DX*8), Y0, Y3
+	VADDPD    Y2, Y2, Y4
+	VADDPD    Y3, Y3, Y5
+	VSUBPD    Y2, Y1, Y2
+	VSUBPD    Y3, Y1, Y3
+	VDIVPD    Y2, Y4, Y2
+	VDIVPD    Y3, Y5, Y3
+	VADDPD    Y1, Y2, Y5
+	VADDPD    Y1, Y3, Y4
+	VMOVUPD   constants<>+832(SB), Y6
+	VPADDQ    Y6, Y5, Y7
+	VPADDQ    Y6, Y4, Y6
+	VMOVUPD   constants<>+864(SB), Y8
+	VANDPD    Y8, Y7, Y9
+	VANDPD    Y8, Y6, Y8
+	VMOVUPD   constants<>+896(SB), Y10
+	VPADDQ    Y10, Y9, Y9
+	VPADDQ    Y10, Y8, Y10
+	VPSRLQ    $0x34, Y7, Y7
+	VPSRLQ    $0x34, Y6, Y6
+	VMOVUPD   constants<>+928(SB), Y8
+	VORPD     Y8, Y7, Y7
+	VORPD     Y8, Y6, Y8
+	VMOVUPD   constants<>+960(SB), Y6
+	VSUBPD    Y6, Y7, Y7
+	VSUBPD    Y6, Y8, Y6
+	VMOVUPD   constants<>+992(SB), Y8
+	VCMPPD    $0x11, Y8, Y5, Y11
+	VCMPPD    $0x11, Y8, Y4, Y8
+	VMOVUPD   constants<>+640(SB), Y12
+	VCMPPD    $0x15, Y12, Y5, Y13
+	VCMPPD    $0x15, Y12, Y4, Y12
+	VORPD     Y13, Y11, Y13
+	VORPD     Y12, Y8, Y12
+	VORPD     Y12, Y13, Y8
+	VMOVMSKPD Y8, BX
+	TESTL     BX, BX
+	JEQ       skip2
+	VMULPD    constants<>+1024(SB), Y5, Y8
+	VPADDQ    constants<>+832(SB), Y8, Y8
+	VANDPD    constants<>+864(SB), Y8, Y11
+	VPADDQ    constants<>+896(SB), Y11, Y11
+	VPSRLQ    $0x34, Y8, Y8
+	VORPD     constants<>+928(SB), Y8, Y8
+	VSUBPD    constants<>+1056(SB), Y8, Y8
+	VCMPPD    $0x00, constants<>+608(SB), Y5, Y14
+	VCMPPD    $0x11, constants<>+608(SB), Y5, Y15
+	VORPD     Y5, Y15, Y15
+	VBLENDVPD Y14, constants<>+1088(SB), Y15, Y15
+	VCMPPD    $0x1e, constants<>+608(SB), Y5, Y14
+	VCMPPD    $0x11, Y1, Y5, Y5
+	VANDPD    Y5, Y14, Y5
+	VBLENDVPD Y5, Y8, Y15, Y15
+	VBLENDVPD Y13, Y11, Y9, Y9
+	VBLENDVPD Y13, Y15, Y7, Y7
+	VMULPD    constants<>+1024(SB), Y4, Y15
+	VPADDQ    constants<>+832(SB), Y15, Y15
+	VANDPD    constants<>+864(SB), Y15, Y13
+	VPADDQ    constants<>+896(SB), Y13, Y13
+	VPSRLQ    $0x34, Y15, Y15
+	VORPD     constants<>+928(SB), Y15, Y15
+	VSUBPD    constants<>+1056(SB), Y15, Y15
+	VCMPPD    $0x00, constants<>+608(SB), Y4, Y11
+	VCMPPD    $0x11, constants<>+608(SB), Y4, Y8
+	VORPD     Y4, Y8, Y8
+	VBLENDVPD Y11, constants<>+1088(SB), Y8, Y8
+	VCMPPD    $0x1e, constants<>+608(SB), Y4, Y11
+	VCMPPD    $0x11, Y1, Y4, Y4
+	VANDPD    Y4, Y11, Y4
+	VBLENDVPD Y4, Y15, Y8, Y8
+	VBLENDVPD Y12, Y13, Y10, Y10
+	VBLENDVPD Y12, Y8, Y6, Y6
 
 skip2:
-	VMOVUPD      constants<>+448(SB), Y10
-	VSUBPD       Y10, Y8, Y8
-	VSUBPD       Y10, Y9, Y10
-	VMOVUPD      constants<>+800(SB), Y9
-	VADDPD       Y9, Y8, Y12
-	VADDPD       Y9, Y10, Y9
-	VDIVPD       Y12, Y8, Y12
-	VDIVPD       Y9, Y10, Y9
+	VSUBPD       Y1, Y9, Y9
+	VSUBPD       Y1, Y10, Y10
+	VMOVUPD      constants<>+800(SB), Y8
+	VADDPD       Y8, Y9, Y12
+	VADDPD       Y8, Y10, Y8
+	VDIVPD       Y12, Y9, Y12
+	VDIVPD       Y8, Y10, Y8
 	VMULPD       Y12, Y12, Y13
-	VMULPD       Y9, Y9, Y15
-	VMOVUPD      constants<>+1120(SB), Y5
+	VMULPD       Y8, Y8, Y15
+	VMOVUPD      constants<>+1120(SB), Y4
 	VMOVUPD      constants<>+1152(SB), Y11
-	VMOVUPD      Y11, Y4
-	VFMADD231PD  Y13, Y5, Y4
-	VFMADD213PD  Y11, Y15, Y5
+	VMOVUPD      Y11, Y5
+	VFMADD231PD  Y13, Y4, Y5
+	VFMADD213PD  Y11, Y15, Y4
 	VMOVUPD      constants<>+1184(SB), Y11
-	VFMADD213PD  Y11, Y13, Y4
-	VFMADD213PD  Y11, Y15, Y5
+	VFMADD213PD  Y11, Y13, Y5
+	VFMADD213PD  Y11, Y15, Y4
 	VMOVUPD      constants<>+1216(SB), Y11
-	VFMADD213PD  Y11, Y13, Y4
-	VFMADD213PD  Y11, Y15, Y5
+	VFMADD213PD  Y11, Y13, Y5
+	VFMADD213PD  Y11, Y15, Y4
 	VMOVUPD      constants<>+1248(SB), Y11
-	VFMADD213PD  Y11, Y13, Y4
-	VFMADD213PD  Y11, Y15, Y5
+	VFMADD213PD  Y11, Y13, Y5
+	VFMADD213PD  Y11, Y15, Y4
 	VMOVUPD      constants<>+1280(SB), Y11
-	VFMADD213PD  Y11, Y13, Y4
-	VFMADD213PD  Y11, Y15, Y5
+	VFMADD213PD  Y11, Y13, Y5
+	VFMADD213PD  Y11, Y15, Y4
 	VMOVUPD      constants<>+1312(SB), Y11
-	VFMADD213PD  Y11, Y13, Y4
-	VFMADD213PD  Y11, Y15, Y5
-	VFNMADD213PD Y8, Y13, Y4
-	VFNMADD213PD Y10, Y15, Y5
-	VFNMADD213PD Y8, Y4, Y12
-	VFNMADD213PD Y10, Y5, Y9
+	VFMADD213PD  Y11, Y13, Y5
+	VFMADD213PD  Y11, Y15, Y4
+	VFNMADD213PD Y9, Y13, Y5
+	VFNMADD213PD Y10, Y15, Y4
+	VFNMADD213PD Y9, Y5, Y12
+	VFNMADD213PD Y10, Y4, Y8
 	VMOVUPD      constants<>+64(SB), Y10
-	VFMADD213PD  Y12, Y10, Y6
-	VFMADD213PD  Y9, Y10, Y7
-	VMOVUPD      constants<>+704(SB), Y9
-	VXORPD       Y9, Y6, Y6
-	VXORPD       Y9, Y7, Y9
-	VMOVUPD      constants<>+5088(SB), Y7
-	VSUBPD       Y7, Y6, Y10
-	VSUBPD       Y7, Y9, Y7
-	VMOVUPD      constants<>+5120(SB), Y12
-	VMOVUPD      constants<>+5152(SB), Y5
-	VMOVUPD      Y5, Y8
-	VFMADD231PD  Y10, Y12, Y8
-	VFMADD213PD  Y5, Y7, Y12
-	VMOVUPD      constants<>+5184(SB), Y5
-	VFMADD213PD  Y5, Y10, Y8
-	VFMADD213PD  Y5, Y7, Y12
-	VMOVUPD      constants<>+5216(SB), Y5
-	VFMADD213PD  Y5, Y10, Y8
-	VFMADD213PD  Y5, Y7, Y12
-	VMOVUPD      constants<>+5248(SB), Y5
-	VFMADD213PD  Y5, Y10, Y8
-	VFMADD213PD  Y5, Y7, Y12
-	VMOVUPD      constants<>+5280(SB), Y5
-	VFMADD213PD  Y5, Y10, Y8
-	VFMADD213PD  Y5, Y7, Y12
-	VMOVUPD      constants<>+5312(SB), Y5
-	VFMADD213PD  Y5, Y10, Y8
-	VFMADD213PD  Y5, Y7, Y12
-	VMOVUPD      constants<>+5344(SB), Y5
-	VFMADD213PD  Y5, Y10, Y8
-	VFMADD213PD  Y5, Y7, Y12
-	VMOVUPD      constants<>+5376(SB), Y5
-	VFMADD213PD  Y5, Y10, Y8
-	VFMADD213PD  Y5, Y7, Y12
-	VMOVUPD      constants<>+5408(SB), Y5
-	VFMADD213PD  Y5, Y10, Y8
-	VFMADD213PD  Y5, Y7, Y12
-	VMOVUPD      constants<>+5440(SB), Y5
-	VFMADD213PD  Y5, Y10, Y8
-	VFMADD213PD  Y5, Y7, Y12
-	VMOVUPD      constants<>+5472(SB), Y5
-	VFMADD213PD  Y5, Y10, Y8
-	VFMADD213PD  Y5, Y7, Y12
-	VMOVUPD      constants<>+5504(SB), Y5
-	VFMADD213PD  Y5, Y10, Y8
-	VFMADD213PD  Y5, Y7, Y12
-	VMOVUPD      constants<>+5536(SB), Y5
-	VFMADD213PD  Y5, Y10, Y8
-	VFMADD213PD  Y5, Y7, Y12
-	VMOVUPD      constants<>+5568(SB), Y5
-	VFMADD213PD  Y5, Y10, Y8
-	VFMADD213PD  Y5, Y7, Y12
-	VMOVUPD      constants<>+5600(SB), Y5
-	VFMADD213PD  Y5, Y10, Y8
-	VFMADD213PD  Y5, Y7, Y12
-	VMOVUPD      constants<>+5632(SB), Y5
-	VFMADD213PD  Y5, Y10, Y8
-	VFMADD213PD  Y5, Y7, Y12
-	VMOVUPD      constants<>+5664(SB), Y5
-	VFMADD213PD  Y5, Y10, Y8
-	VFMADD213PD  Y5, Y7, Y12
-	VMOVUPD      constants<>+5696(SB), Y5
-	VFMADD213PD  Y5, Y10, Y8
-	VFMADD213PD  Y5, Y7, Y12
-	VMOVUPD      constants<>+5728(SB), Y5
-	VFMADD213PD  Y5, Y10, Y8
-	VFMADD213PD  Y5, Y7, Y12
-	VMOVUPD      constants<>+5760(SB), Y5
-	VFMADD213PD  Y5, Y10, Y8
-	VFMADD213PD  Y5, Y7, Y12
-	VMOVUPD      constants<>+5792(SB), Y5
-	VFMADD213PD  Y5, Y10, Y8
-	VFMADD213PD  Y5, Y7, Y12
-	VMOVUPD      constants<>+5824(SB), Y5
-	VFMADD213PD  Y5, Y10, Y8
-	VFMADD213PD  Y5, Y7, Y12
-	VMOVUPD      constants<>+5856(SB), Y5
-	VFMADD213PD  Y5, Y10, Y8
-	VFMADD213PD  Y5, Y7, Y12
-	VMOVUPD      constants<>+5888(SB), Y5
-	VFMADD213PD  Y5, Y10, Y8
-	VFMADD213PD  Y5, Y7, Y12
-	VMOVUPD      constants<>+800(SB), Y5
-	VMOVUPD      constants<>+448(SB), Y7
-	VMOVUPD      Y7, Y10
-	VFMSUB231PD  (CX)(DX*8), Y5, Y10
-	VFMSUB132PD  32(CX)(DX*8), Y7, Y5
-	VMULPD       Y10, Y8, Y10
-	VMULPD       Y5, Y12, Y5
-	VMOVUPD      constants<>+5920(SB), Y12
-	VCMPPD       $0x11, Y6, Y12, Y8
-	VCMPPD       $0x11, Y9, Y12, Y12
-	VORPD        Y12, Y8, Y7
-	VMOVMSKPD    Y7, BX
-	TESTL        BX, BX
-	JEQ          skip3
-	VSQRTPD      Y6, Y7
-	VSQRTPD      Y7, Y4
-	VMOVUPD      constants<>+448(SB), Y15
-	VDIVPD       Y4, Y15, Y4
-	VSUBPD       constants<>+5952(SB), Y4, Y4
-	VMOVUPD      constants<>+6016(SB), Y15
-	VFMADD231PD  constants<>+5984(SB), Y4, Y15
-	VFMADD213PD  constants<>+6048(SB), Y4, Y15
-	VFMADD213PD  constants<>+6080(SB), Y4, Y15
-	VFMADD213PD  constants<>+6112(SB), Y4, Y15
-	VFMADD213PD  constants<>+6144(SB), Y4, Y15
-	VFMADD213PD  constants<>+6176(SB), Y4, Y15
-	VFMADD213PD  constants<>+6208(SB), Y4, Y15
-	VFMADD213PD  constants<>+6240(SB), Y4, Y15
-	VFMADD213PD  constants<>+6272(SB), Y4, Y15
-	VFMADD213PD  constants<>+6304(SB), Y4, Y15
-	VFMADD213PD  constants<>+6336(SB), Y4, Y15
-	VFMADD213PD  constants<>+6368(SB), Y4, Y15
-	VFMADD213PD  constants<>+6400(SB), Y4, Y15
-	VFMADD213PD  constants<>+6432(SB), Y4, Y15
-	VFMADD213PD  constants<>+6464(SB), Y4, Y15
-	VFMADD213PD  constants<>+6496(SB), Y4, Y15
-	VFMADD213PD  constants<>+6528(SB), Y4, Y15
-	VFMADD213PD  constants<>+6560(SB), Y4, Y15
-	VFMADD213PD  constants<>+6592(SB), Y4, Y15
-	VFMADD213PD  constants<>+6624(SB), Y4, Y15
-	VFMADD213PD  constants<>+6656(SB), Y4, Y15
-	VFMADD213PD  constants<>+6688(SB), Y4, Y15
-	VFMADD213PD  constants<>+6720(SB), Y4, Y15
-	VFMADD213PD  constants<>+6752(SB), Y4, Y15
-	VFMADD213PD  constants<>+6784(SB), Y4, Y15
-	VFMADD213PD  constants<>+6816(SB), Y4, Y15
-	VFMADD213PD  constants<>+6848(SB), Y4, Y15
-	VFMADD213PD  constants<>+6880(SB), Y4, Y15
-	VFMADD213PD  constants<>+6912(SB), Y4, Y15
-	VFMADD213PD  constants<>+6944(SB), Y4, Y15
-	VFMADD213PD  constants<>+6976(SB), Y4, Y15
-	VFMADD213PD  constants<>+7008(SB), Y4, Y15
-	VFMADD213PD  constants<>+7040(SB), Y4, Y15
-	VFMADD213PD  constants<>+7072(SB), Y4, Y15
-	VFMADD213PD  constants<>+7104(SB), Y4, Y15
-	VFMADD213PD  constants<>+7136(SB), Y4, Y15
-	VFMADD213PD  constants<>+7168(SB), Y4, Y15
-	VMULPD       Y7, Y15, Y7
-	VCMPPD       $0x00, constants<>+640(SB), Y6, Y15
-	VBLENDVPD    Y15, Y6, Y7, Y7
-	VMOVUPD      (CX)(DX*8), Y6
-	VSUBPD       constants<>+544(SB), Y6, Y6
-	VANDPD       constants<>+704(SB), Y6, Y6
-	VORPD        Y6, Y7, Y6
-	VBLENDVPD    Y8, Y6, Y10, Y10
-	VSQRTPD      Y9, Y6
-	VSQRTPD      Y6, Y8
-	VMOVUPD      constants<>+448(SB), Y7
-	VDIVPD       Y8, Y7, Y8
-	VSUBPD       constants<>+5952(SB), Y8, Y8
-	VMOVUPD      constants<>+6016(SB), Y7
-	VFMADD231PD  constants<>+5984(SB), Y8, Y7
-	VFMADD213PD  constants<>+6048(SB), Y8, Y7
-	VFMADD213PD  constants<>+6080(SB), Y8, Y7
-	VFMADD213PD  constants<>+6112(SB), Y8, Y7
-	VFMADD213PD  constants<>+6144(SB), Y8, Y7
-	VFMADD213PD  constants<>+6176(SB), Y8, Y7
-	VFMADD213PD  constants<>+6208(SB), Y8, Y7
-	VFMADD213PD  constants<>+6240(SB), Y8, Y7
-	VFMADD213PD  constants<>+6272(SB), Y8, Y7
-	VFMADD213PD  constants<>+6304(SB), Y8, Y7
-	VFMADD213PD  constants<>+6336(SB), Y8, Y7
-	VFMADD213PD  constants<>+6368(SB), Y8, Y7
-	VFMADD213PD  constants<>+6400(SB), Y8, Y7
-	VFMADD213PD  constants<>+6432(SB), Y8, Y7
-	VFMADD213PD  constants<>+6464(SB), Y8, Y7
-	VFMADD213PD  constants<>+6496(SB), Y8, Y7
-	VFMADD213PD  constants<>+6528(SB), Y8, Y7
-	VFMADD213PD  constants<>+6560(SB), Y8, Y7
-	VFMADD213PD  constants<>+6592(SB), Y8, Y7
-	VFMADD213PD  constants<>+6624(SB), Y8, Y7
-	VFMADD213PD  constants<>+6656(SB), Y8, Y7
-	VFMADD213PD  constants<>+6688(SB), Y8, Y7
-	VFMADD213PD  constants<>+6720(SB), Y8, Y7
-	VFMADD213PD  constants<>+6752(SB), Y8, Y7
-	VFMADD213PD  constants<>+6784(SB), Y8, Y7
-	VFMADD213PD  constants<>+6816(SB), Y8, Y7
-	VFMADD213PD  constants<>+6848(SB), Y8, Y7
-	VFMADD213PD  constants<>+6880(SB), Y8, Y7
-	VFMADD213PD  constants<>+6912(SB), Y8, Y7
-	VFMADD213PD  constants<>+6944(SB), Y8, Y7
-	VFMADD213PD  constants<>+6976(SB), Y8, Y7
-	VFMADD213PD  constants<>+7008(SB), Y8, Y7
-	VFMADD213PD  constants<>+7040(SB), Y8, Y7
-	VFMADD213PD  constants<>+7072(SB), Y8, Y7
-	VFMADD213PD  constants<>+7104(SB), Y8, Y7
-	VFMADD213PD  constants<>+7136(SB), Y8, Y7
-	VFMADD213PD  constants<>+7168(SB), Y8, Y7
-	VMULPD       Y6, Y7, Y6
-	VCMPPD       $0x00, constants<>+640(SB), Y9, Y7
-	VBLENDVPD    Y7, Y9, Y6, Y6
-	VMOVUPD      32(CX)(DX*8), Y9
-	VSUBPD       constants<>+544(SB), Y9, Y9
-	VANDPD       constants<>+704(SB), Y9, Y9
-	VORPD        Y9, Y6, Y9
-	VBLENDVPD    Y12, Y9, Y5, Y5
-
-skip3:
-	VMOVUPD Y10, (AX)(DX*8)
-	VMOVUPD Y5, 32(AX)(DX*8)
-	ADDQ    $0x08, DX
-	CMPQ    DX, n+16(FP)
-	JLT     loop1
+	VFMADD213PD  Y12, Y10, Y7
+	VFMADD213PD  Y8, Y10, Y6
+	VADDPD       Y1, Y2, Y8
+	VADDPD       Y1, Y3, Y10
+	VSUBPD       Y1, Y8, Y12
+	VSUBPD       Y1, Y10, Y4
+	VSUBPD       Y12, Y2, Y12
+	VSUBPD       Y4, Y3, Y4
+	VDIVPD       Y8, Y12, Y8
+	VDIVPD       Y10, Y4, Y10
+	VCMPPD       $0x00, Y8, Y8, Y4
+	VCMPPD       $0x00, Y10, Y10, Y12
+	VANDPD       Y8, Y4, Y8
+	VANDPD       Y10, Y12, Y10
+	VADDPD       Y8, Y7, Y8
+	VADDPD       Y10, Y6, Y10
+	VMOVUPD      constants<>+704(SB), Y6
+	VANDPD       Y6, Y2, Y2
+	VANDPD       Y6, Y3, Y6
+	VORPD        Y2, Y8, Y2
+	VORPD        Y6, Y10, Y6
+	VMOVUPD      constants<>+544(SB), Y10
+	VMULPD       Y10, Y2, Y2
+	VMULPD       Y10, Y6, Y10
+	VMOVUPD      constants<>+704(SB), Y6
+	VANDPD       (CX)(DX*8), Y6, Y8
+	VANDPD       32(CX)(DX*8), Y6, Y6
+	VORPD        Y8, Y2, Y8
+	VORPD        Y6, Y10, Y6
+	VMOVUPD      Y8, (AX)(DX*8)
+	VMOVUPD      Y6, 32(AX)(DX*8)
+	ADDQ         $0x08, DX
+	CMPQ         DX, n+16(FP)
+	JLT          loop1
 	VZEROUPPER
 	RET
 
@@ -3157,44 +3711,44 @@ skip2:
 	VMULPD       Y12, Y8, Y12
 	VMULPD       Y9, Y9, Y8
 	VMULPD       Y14, Y14, Y11
-	VMOVUPD      constants<>+7200(SB), Y4
-	VMOVUPD      constants<>+7232(SB), Y10
+	VMOVUPD      constants<>+5120(SB), Y4
+	VMOVUPD      constants<>+5152(SB), Y10
 	VMOVUPD      Y10, Y3
 	VFMADD231PD  Y8, Y4, Y3
 	VFMADD213PD  Y10, Y11, Y4
-	VMOVUPD      constants<>+7264(SB), Y10
+	VMOVUPD      constants<>+5184(SB), Y10
 	VFMADD213PD  Y10, Y8, Y3
 	VFMADD213PD  Y10, Y11, Y4
-	VMOVUPD      constants<>+7296(SB), Y10
+	VMOVUPD      constants<>+5216(SB), Y10
 	VFMADD213PD  Y10, Y8, Y3
 	VFMADD213PD  Y10, Y11, Y4
-	VMOVUPD      constants<>+7328(SB), Y10
+	VMOVUPD      constants<>+5248(SB), Y10
 	VFMADD213PD  Y10, Y8, Y3
 	VFMADD213PD  Y10, Y11, Y4
-	VMOVUPD      constants<>+7360(SB), Y10
+	VMOVUPD      constants<>+5280(SB), Y10
 	VFMADD213PD  Y10, Y8, Y3
 	VFMADD213PD  Y10, Y11, Y4
-	VMOVUPD      constants<>+7392(SB), Y10
+	VMOVUPD      constants<>+5312(SB), Y10
 	VFMADD213PD  Y10, Y8, Y3
 	VFMADD213PD  Y10, Y11, Y4
-	VMOVUPD      constants<>+7424(SB), Y10
+	VMOVUPD      constants<>+5344(SB), Y10
 	VFMADD213PD  Y10, Y8, Y3
 	VFMADD213PD  Y10, Y11, Y4
 	VMULPD       Y9, Y8, Y8
 	VMULPD       Y14, Y11, Y11
 	VFMADD213PD  Y7, Y8, Y3
 	VFMADD213PD  Y12, Y11, Y4
-	VMOVUPD      constants<>+7456(SB), Y12
+	VMOVUPD      constants<>+5376(SB), Y12
 	VMULPD       Y12, Y9, Y11
 	VMULPD       Y12, Y14, Y12
-	VMOVUPD      constants<>+7456(SB), Y7
+	VMOVUPD      constants<>+5376(SB), Y7
 	VMOVUPD      Y11, Y8
 	VFMSUB231PD  Y7, Y9, Y8
 	VFMSUB213PD  Y12, Y14, Y7
-	VMOVUPD      constants<>+7488(SB), Y10
+	VMOVUPD      constants<>+5408(SB), Y10
 	VFMADD213PD  Y8, Y10, Y9
 	VFMADD213PD  Y7, Y10, Y14
-	VMOVUPD      constants<>+7456(SB), Y7
+	VMOVUPD      constants<>+5376(SB), Y7
 	VFMADD213PD  Y9, Y7, Y3
 	VFMADD213PD  Y14, Y7, Y4
 	VADDPD       Y3, Y11, Y14
@@ -3266,7 +3820,7 @@ skip2:
 	VSUBPD       Y5, Y7, Y5
 	VANDPD       Y0, Y6, Y6
 	VANDPD       Y0, Y5, Y5
-	VMOVUPD      constants<>+7520(SB), Y3
+	VMOVUPD      constants<>+5440(SB), Y3
 	VCMPPD       $0x15, Y3, Y6, Y6
 	VCMPPD       $0x15, Y3, Y5, Y3
 	VPSLLQ       $0x34, Y14, Y5
@@ -3406,7 +3960,7 @@ skip5:
 	VCMPPD    $0x00, 32(DX)(BX*8), Y6, Y6
 	VANDPD    (DX)(BX*8), Y0, Y9
 	VANDPD    32(DX)(BX*8), Y0, Y12
-	VMOVUPD   constants<>+7552(SB), Y5
+	VMOVUPD   constants<>+5472(SB), Y5
 	VCMPPD    $0x11, Y5, Y9, Y9
 	VCMPPD    $0x11, Y5, Y12, Y5
 	VANDPD    Y9, Y14, Y9
@@ -3621,30 +4175,30 @@ skip11:
 	VFNMADD213PD Y5, Y2, Y7
 	VMULPD       Y4, Y7, Y4
 	VMULPD       Y2, Y2, Y7
-	VMOVUPD      constants<>+7200(SB), Y5
-	VMOVUPD      constants<>+7232(SB), Y3
+	VMOVUPD      constants<>+5120(SB), Y5
+	VMOVUPD      constants<>+5152(SB), Y3
 	VFMADD213PD  Y3, Y7, Y5
-	VMOVUPD      constants<>+7264(SB), Y3
+	VMOVUPD      constants<>+5184(SB), Y3
 	VFMADD213PD  Y3, Y7, Y5
-	VMOVUPD      constants<>+7296(SB), Y3
+	VMOVUPD      constants<>+5216(SB), Y3
 	VFMADD213PD  Y3, Y7, Y5
-	VMOVUPD      constants<>+7328(SB), Y3
+	VMOVUPD      constants<>+5248(SB), Y3
 	VFMADD213PD  Y3, Y7, Y5
-	VMOVUPD      constants<>+7360(SB), Y3
+	VMOVUPD      constants<>+5280(SB), Y3
 	VFMADD213PD  Y3, Y7, Y5
-	VMOVUPD      constants<>+7392(SB), Y3
+	VMOVUPD      constants<>+5312(SB), Y3
 	VFMADD213PD  Y3, Y7, Y5
-	VMOVUPD      constants<>+7424(SB), Y3
+	VMOVUPD      constants<>+5344(SB), Y3
 	VFMADD213PD  Y3, Y7, Y5
 	VMULPD       Y2, Y7, Y7
 	VFMADD213PD  Y4, Y7, Y5
-	VMOVUPD      constants<>+7456(SB), Y4
+	VMOVUPD      constants<>+5376(SB), Y4
 	VMULPD       Y4, Y2, Y4
-	VMOVUPD      constants<>+7456(SB), Y7
+	VMOVUPD      constants<>+5376(SB), Y7
 	VFMSUB213PD  Y4, Y2, Y7
-	VMOVUPD      constants<>+7488(SB), Y3
+	VMOVUPD      constants<>+5408(SB), Y3
 	VFMADD213PD  Y7, Y3, Y2
-	VMOVUPD      constants<>+7456(SB), Y7
+	VMOVUPD      constants<>+5376(SB), Y7
 	VFMADD213PD  Y2, Y7, Y5
 	VADDPD       Y5, Y4, Y5
 	VADDPD       Y5, Y1, Y5
@@ -3698,30 +4252,30 @@ skip12:
 	VFNMADD213PD Y3, Y4, Y6
 	VMULPD       Y7, Y6, Y7
 	VMULPD       Y4, Y4, Y6
-	VMOVUPD      constants<>+7200(SB), Y3
-	VMOVUPD      constants<>+7232(SB), Y2
+	VMOVUPD      constants<>+5120(SB), Y3
+	VMOVUPD      constants<>+5152(SB), Y2
 	VFMADD213PD  Y2, Y6, Y3
-	VMOVUPD      constants<>+7264(SB), Y2
+	VMOVUPD      constants<>+5184(SB), Y2
 	VFMADD213PD  Y2, Y6, Y3
-	VMOVUPD      constants<>+7296(SB), Y2
+	VMOVUPD      constants<>+5216(SB), Y2
 	VFMADD213PD  Y2, Y6, Y3
-	VMOVUPD      constants<>+7328(SB), Y2
+	VMOVUPD      constants<>+5248(SB), Y2
 	VFMADD213PD  Y2, Y6, Y3
-	VMOVUPD      constants<>+7360(SB), Y2
+	VMOVUPD      constants<>+5280(SB), Y2
 	VFMADD213PD  Y2, Y6, Y3
-	VMOVUPD      constants<>+7392(SB), Y2
+	VMOVUPD      constants<>+5312(SB), Y2
 	VFMADD213PD  Y2, Y6, Y3
-	VMOVUPD      constants<>+7424(SB), Y2
+	VMOVUPD      constants<>+5344(SB), Y2
 	VFMADD213PD  Y2, Y6, Y3
 	VMULPD       Y4, Y6, Y6
 	VFMADD213PD  Y7, Y6, Y3
-	VMOVUPD      constants<>+7456(SB), Y7
+	VMOVUPD      constants<>+5376(SB), Y7
 	VMULPD       Y7, Y4, Y7
-	VMOVUPD      constants<>+7456(SB), Y6
+	VMOVUPD      constants<>+5376(SB), Y6
 	VFMSUB213PD  Y7, Y4, Y6
-	VMOVUPD      constants<>+7488(SB), Y2
+	VMOVUPD      constants<>+5408(SB), Y2
 	VFMADD213PD  Y6, Y2, Y4
-	VMOVUPD      constants<>+7456(SB), Y6
+	VMOVUPD      constants<>+5376(SB), Y6
 	VFMADD213PD  Y4, Y6, Y3
 	VSUBPD       32(SP), Y1, Y1
 	VADDPD       Y7, Y1, Y7
@@ -3855,7 +4409,7 @@ loop13:
 	VMOVUPD     constants<>+480(SB), Y8
 	VANDPD      Y8, Y2, Y2
 	VANDPD      Y8, Y5, Y8
-	VMOVUPD     constants<>+7520(SB), Y5
+	VMOVUPD     constants<>+5440(SB), Y5
 	VCMPPD      $0x15, Y5, Y2, Y2
 	VCMPPD      $0x15, Y5, Y8, Y5
 	VPSLLQ      $0x34, Y0, Y8
@@ -3966,7 +4520,7 @@ skip16:
 	VMOVUPD   constants<>+480(SB), Y12
 	VANDPD    (DX)(BX*8), Y12, Y0
 	VANDPD    32(DX)(BX*8), Y12, Y12
-	VMOVUPD   constants<>+7552(SB), Y2
+	VMOVUPD   constants<>+5472(SB), Y2
 	VCMPPD    $0x11, Y2, Y0, Y0
 	VCMPPD    $0x11, Y2, Y12, Y2
 	VANDPD    Y0, Y8, Y0
@@ -4126,7 +4680,7 @@ varying1:
 	VCMPPD       $0x00, 640(SP), Y1, Y1
 	VMOVUPD      constants<>+480(SB), Y0
 	VANDPD       640(SP), Y0, Y0
-	VCMPPD       $0x11, constants<>+7552(SB), Y0, Y0
+	VCMPPD       $0x11, constants<>+5472(SB), Y0, Y0
 	VANDPD       Y0, Y1, Y0
 	VMOVUPD      Y0, 768(SP)
 	VMOVUPD      constants<>+480(SB), Y0
@@ -4283,44 +4837,44 @@ skip23:
 	VMULPD       Y13, Y10, Y13
 	VMULPD       Y9, Y9, Y10
 	VMULPD       Y15, Y15, Y12
-	VMOVUPD      constants<>+7200(SB), Y5
-	VMOVUPD      constants<>+7232(SB), Y11
+	VMOVUPD      constants<>+5120(SB), Y5
+	VMOVUPD      constants<>+5152(SB), Y11
 	VMOVUPD      Y11, Y4
 	VFMADD231PD  Y10, Y5, Y4
 	VFMADD213PD  Y11, Y12, Y5
-	VMOVUPD      constants<>+7264(SB), Y11
+	VMOVUPD      constants<>+5184(SB), Y11
 	VFMADD213PD  Y11, Y10, Y4
 	VFMADD213PD  Y11, Y12, Y5
-	VMOVUPD      constants<>+7296(SB), Y11
+	VMOVUPD      constants<>+5216(SB), Y11
 	VFMADD213PD  Y11, Y10, Y4
 	VFMADD213PD  Y11, Y12, Y5
-	VMOVUPD      constants<>+7328(SB), Y11
+	VMOVUPD      constants<>+5248(SB), Y11
 	VFMADD213PD  Y11, Y10, Y4
 	VFMADD213PD  Y11, Y12, Y5
-	VMOVUPD      constants<>+7360(SB), Y11
+	VMOVUPD      constants<>+5280(SB), Y11
 	VFMADD213PD  Y11, Y10, Y4
 	VFMADD213PD  Y11, Y12, Y5
-	VMOVUPD      constants<>+7392(SB), Y11
+	VMOVUPD      constants<>+5312(SB), Y11
 	VFMADD213PD  Y11, Y10, Y4
 	VFMADD213PD  Y11, Y12, Y5
-	VMOVUPD      constants<>+7424(SB), Y11
+	VMOVUPD      constants<>+5344(SB), Y11
 	VFMADD213PD  Y11, Y10, Y4
 	VFMADD213PD  Y11, Y12, Y5
 	VMULPD       Y9, Y10, Y10
 	VMULPD       Y15, Y12, Y12
 	VFMADD213PD  Y8, Y10, Y4
 	VFMADD213PD  Y13, Y12, Y5
-	VMOVUPD      constants<>+7456(SB), Y13
+	VMOVUPD      constants<>+5376(SB), Y13
 	VMULPD       Y13, Y9, Y12
 	VMULPD       Y13, Y15, Y13
-	VMOVUPD      constants<>+7456(SB), Y8
+	VMOVUPD      constants<>+5376(SB), Y8
 	VMOVUPD      Y12, Y10
 	VFMSUB231PD  Y8, Y9, Y10
 	VFMSUB213PD  Y13, Y15, Y8
-	VMOVUPD      constants<>+7488(SB), Y11
+	VMOVUPD      constants<>+5408(SB), Y11
 	VFMADD213PD  Y10, Y11, Y9
 	VFMADD213PD  Y8, Y11, Y15
-	VMOVUPD      constants<>+7456(SB), Y8
+	VMOVUPD      constants<>+5376(SB), Y8
 	VFMADD213PD  Y9, Y8, Y4
 	VFMADD213PD  Y15, Y8, Y5
 	VADDPD       Y4, Y12, Y15
@@ -4392,7 +4946,7 @@ skip23:
 	VSUBPD       Y6, Y8, Y6
 	VANDPD       Y0, Y7, Y7
 	VANDPD       Y0, Y6, Y6
-	VMOVUPD      constants<>+7520(SB), Y4
+	VMOVUPD      constants<>+5440(SB), Y4
 	VCMPPD       $0x15, Y4, Y7, Y7
 	VCMPPD       $0x15, Y4, Y6, Y4
 	VPSLLQ       $0x34, Y15, Y6
@@ -5714,316 +6268,56 @@ DATA constants<>+5056(SB)/8, $0xbfd5555555555555
 DATA constants<>+5064(SB)/8, $0xbfd5555555555555
 DATA constants<>+5072(SB)/8, $0xbfd5555555555555
 DATA constants<>+5080(SB)/8, $0xbfd5555555555555
-DATA constants<>+5088(SB)/8, $0x4009000000000000
-DATA constants<>+5096(SB)/8, $0x4009000000000000
-DATA constants<>+5104(SB)/8, $0x4009000000000000
-DATA constants<>+5112(SB)/8, $0x4009000000000000
-DATA constants<>+5120(SB)/8, $0xbb83329462179d8f
-DATA constants<>+5128(SB)/8, $0xbb83329462179d8f
-DATA constants<>+5136(SB)/8, $0xbb83329462179d8f
-DATA constants<>+5144(SB)/8, $0xbb83329462179d8f
-DATA constants<>+5152(SB)/8, $0x3bb554be02480f19
-DATA constants<>+5160(SB)/8, $0x3bb554be02480f19
-DATA constants<>+5168(SB)/8, $0x3bb554be02480f19
-DATA constants<>+5176(SB)/8, $0x3bb554be02480f19
-DATA constants<>+5184(SB)/8, $0x3be0b09de1644aa6
-DATA constants<>+5192(SB)/8, $0x3be0b09de1644aa6
-DATA constants<>+5200(SB)/8, $0x3be0b09de1644aa6
-DATA constants<>+5208(SB)/8, $0x3be0b09de1644aa6
-DATA constants<>+5216(SB)/8, $0xbc221f7b2760cc65
-DATA constants<>+5224(SB)/8, $0xbc221f7b2760cc65
-DATA constants<>+5232(SB)/8, $0xbc221f7b2760cc65
-DATA constants<>+5240(SB)/8, $0xbc221f7b2760cc65
-DATA constants<>+5248(SB)/8, $0x3c2fb25daf0b63f7
-DATA constants<>+5256(SB)/8, $0x3c2fb25daf0b63f7
-DATA constants<>+5264(SB)/8, $0x3c2fb25daf0b63f7
-DATA constants<>+5272(SB)/8, $0x3c2fb25daf0b63f7
-DATA constants<>+5280(SB)/8, $0x3c794a3c74f064dc
-DATA constants<>+5288(SB)/8, $0x3c794a3c74f064dc
-DATA constants<>+5296(SB)/8, $0x3c794a3c74f064dc
-DATA constants<>+5304(SB)/8, $0x3c794a3c74f064dc
-DATA constants<>+5312(SB)/8, $0xbca8e58ab68ecd90
-DATA constants<>+5320(SB)/8, $0xbca8e58ab68ecd90
-DATA constants<>+5328(SB)/8, $0xbca8e58ab68ecd90
-DATA constants<>+5336(SB)/8, $0xbca8e58ab68ecd90
-DATA constants<>+5344(SB)/8, $0xbc900f9b90931532
-DATA constants<>+5352(SB)/8, $0xbc900f9b90931532
-DATA constants<>+5360(SB)/8, $0xbc900f9b90931532
-DATA constants<>+5368(SB)/8, $0xbc900f9b90931532
-DATA constants<>+5376(SB)/8, $0x3d04c47161820b69
-DATA constants<>+5384(SB)/8, $0x3d04c47161820b69
-DATA constants<>+5392(SB)/8, $0x3d04c47161820b69
-DATA constants<>+5400(SB)/8, $0x3d04c47161820b69
-DATA constants<>+5408(SB)/8, $0xbd2fdc77fac1e36f
-DATA constants<>+5416(SB)/8, $0xbd2fdc77fac1e36f
-DATA constants<>+5424(SB)/8, $0xbd2fdc77fac1e36f
-DATA constants<>+5432(SB)/8, $0xbd2fdc77fac1e36f
-DATA constants<>+5440(SB)/8, $0xbd4010d75082af2e
-DATA constants<>+5448(SB)/8, $0xbd4010d75082af2e
-DATA constants<>+5456(SB)/8, $0xbd4010d75082af2e
-DATA constants<>+5464(SB)/8, $0xbd4010d75082af2e
-DATA constants<>+5472(SB)/8, $0x3d905c7d862c55f1
-DATA constants<>+5480(SB)/8, $0x3d905c7d862c55f1
-DATA constants<>+5488(SB)/8, $0x3d905c7d862c55f1
-DATA constants<>+5496(SB)/8, $0x3d905c7d862c55f1
-DATA constants<>+5504(SB)/8, $0xbdb42e6ae9abedfb
-DATA constants<>+5512(SB)/8, $0xbdb42e6ae9abedfb
-DATA constants<>+5520(SB)/8, $0xbdb42e6ae9abedfb
-DATA constants<>+5528(SB)/8, $0xbdb42e6ae9abedfb
-DATA constants<>+5536(SB)/8, $0xbdd50c1f186eccde
-DATA constants<>+5544(SB)/8, $0xbdd50c1f186eccde
-DATA constants<>+5552(SB)/8, $0xbdd50c1f186eccde
-DATA constants<>+5560(SB)/8, $0xbdd50c1f186eccde
-DATA constants<>+5568(SB)/8, $0x3e198a60007fd082
-DATA constants<>+5576(SB)/8, $0x3e198a60007fd082
-DATA constants<>+5584(SB)/8, $0x3e198a60007fd082
-DATA constants<>+5592(SB)/8, $0x3e198a60007fd082
-DATA constants<>+5600(SB)/8, $0xbe38faf52d5f9ed1
-DATA constants<>+5608(SB)/8, $0xbe38faf52d5f9ed1
-DATA constants<>+5616(SB)/8, $0xbe38faf52d5f9ed1
-DATA constants<>+5624(SB)/8, $0xbe38faf52d5f9ed1
-DATA constants<>+5632(SB)/8, $0xbe66125ad059a6f5
-DATA constants<>+5640(SB)/8, $0xbe66125ad059a6f5
-DATA constants<>+5648(SB)/8, $0xbe66125ad059a6f5
-DATA constants<>+5656(SB)/8, $0xbe66125ad059a6f5
-DATA constants<>+5664(SB)/8, $0x3ea4186be851f364
-DATA constants<>+5672(SB)/8, $0x3ea4186be851f364
-DATA constants<>+5680(SB)/8, $0x3ea4186be851f364
-DATA constants<>+5688(SB)/8, $0x3ea4186be851f364
-DATA constants<>+5696(SB)/8, $0xbec032ee39d34b4d
-DATA constants<>+5704(SB)/8, $0xbec032ee39d34b4d
-DATA constants<>+5712(SB)/8, $0xbec032ee39d34b4d
-DATA constants<>+5720(SB)/8, $0xbec032ee39d34b4d
-DATA constants<>+5728(SB)/8, $0xbef49627602929bf
-DATA constants<>+5736(SB)/8, $0xbef49627602929bf
-DATA constants<>+5744(SB)/8, $0xbef49627602929bf
-DATA constants<>+5752(SB)/8, $0xbef49627602929bf
-DATA constants<>+5760(SB)/8, $0x3f314e8fc42825bc
-DATA constants<>+5768(SB)/8, $0x3f314e8fc42825bc
-DATA constants<>+5776(SB)/8, $0x3f314e8fc42825bc
-DATA constants<>+5784(SB)/8, $0x3f314e8fc42825bc
-DATA constants<>+5792(SB)/8, $0xbf512994fbb846d5
-DATA constants<>+5800(SB)/8, $0xbf512994fbb846d5
-DATA constants<>+5808(SB)/8, $0xbf512994fbb846d5
-DATA constants<>+5816(SB)/8, $0xbf512994fbb846d5
-DATA constants<>+5824(SB)/8, $0xbf8179b257405d9c
-DATA constants<>+5832(SB)/8, $0xbf8179b257405d9c
-DATA constants<>+5840(SB)/8, $0xbf8179b257405d9c
-DATA constants<>+5848(SB)/8, $0xbf8179b257405d9c
-DATA constants<>+5856(SB)/8, $0x3fd5bc94440cc7ec
-DATA constants<>+5864(SB)/8, $0x3fd5bc94440cc7ec
-DATA constants<>+5872(SB)/8, $0x3fd5bc94440cc7ec
-DATA constants<>+5880(SB)/8, $0x3fd5bc94440cc7ec
-DATA constants<>+5888(SB)/8, $0x4002b57ec65a8009
-DATA constants<>+5896(SB)/8, $0x4002b57ec65a8009
-DATA constants<>+5904(SB)/8, $0x4002b57ec65a8009
-DATA constants<>+5912(SB)/8, $0x4002b57ec65a8009
-DATA constants<>+5920(SB)/8, $0x4019000000000000
-DATA constants<>+5928(SB)/8, $0x4019000000000000
-DATA constants<>+5936(SB)/8, $0x4019000000000000
-DATA constants<>+5944(SB)/8, $0x4019000000000000
-DATA constants<>+5952(SB)/8, $0x3fda600000000000
-DATA constants<>+5960(SB)/8, $0x3fda600000000000
-DATA constants<>+5968(SB)/8, $0x3fda600000000000
-DATA constants<>+5976(SB)/8, $0x3fda600000000000
-DATA constants<>+5984(SB)/8, $0xc3ff90cfc34fd665
-DATA constants<>+5992(SB)/8, $0xc3ff90cfc34fd665
-DATA constants<>+6000(SB)/8, $0xc3ff90cfc34fd665
-DATA constants<>+6008(SB)/8, $0xc3ff90cfc34fd665
-DATA constants<>+6016(SB)/8, $0xc3d1456f66d96184
-DATA constants<>+6024(SB)/8, $0xc3d1456f66d96184
-DATA constants<>+6032(SB)/8, $0xc3d1456f66d96184
-DATA constants<>+6040(SB)/8, $0xc3d1456f66d96184
-DATA constants<>+6048(SB)/8, $0x43edcc66c63a1251
-DATA constants<>+6056(SB)/8, $0x43edcc66c63a1251
-DATA constants<>+6064(SB)/8, $0x43edcc66c63a1251
-DATA constants<>+6072(SB)/8, $0x43edcc66c63a1251
-DATA constants<>+6080(SB)/8, $0x43c139502fda56e1
-DATA constants<>+6088(SB)/8, $0x43c139502fda56e1
-DATA constants<>+6096(SB)/8, $0x43c139502fda56e1
-DATA constants<>+6104(SB)/8, $0x43c139502fda56e1
-DATA constants<>+6112(SB)/8, $0xc3c9e0ac5035fd9f
-DATA constants<>+6120(SB)/8, $0xc3c9e0ac5035fd9f
-DATA constants<>+6128(SB)/8, $0xc3c9e0ac5035fd9f
-DATA constants<>+6136(SB)/8, $0xc3c9e0ac5035fd9f
-DATA constants<>+6144(SB)/8, $0xc3a00098520341d6
-DATA constants<>+6152(SB)/8, $0xc3a00098520341d6
-DATA constants<>+6160(SB)/8, $0xc3a00098520341d6
-DATA constants<>+6168(SB)/8, $0xc3a00098520341d6
-DATA constants<>+6176(SB)/8, $0x439b51c42f706f5d
-DATA constants<>+6184(SB)/8, $0x439b51c42f706f5d
-DATA constants<>+6192(SB)/8, $0x439b51c42f706f5d
-DATA constants<>+6200(SB)/8, $0x439b51c42f706f5d
-DATA constants<>+6208(SB)/8, $0x43726332cadc104c
-DATA constants<>+6216(SB)/8, $0x43726332cadc104c
-DATA constants<>+6224(SB)/8, $0x43726332cadc104c
-DATA constants<>+6232(SB)/8, $0x43726332cadc104c
-DATA constants<>+6240(SB)/8, $0xc36376215f4e2e47
-DATA constants<>+6248(SB)/8, $0xc36376215f4e2e47
-DATA constants<>+6256(SB)/8, $0xc36376215f4e2e47
-DATA constants<>+6264(SB)/8, $0xc36376215f4e2e47
-DATA constants<>+6272(SB)/8, $0xc33d3884b947fd71
-DATA constants<>+6280(SB)/8, $0xc33d3884b947fd71
-DATA constants<>+6288(SB)/8, $0xc33d3884b947fd71
-DATA constants<>+6296(SB)/8, $0xc33d3884b947fd71
-DATA constants<>+6304(SB)/8, $0x432383efdf462908
-DATA constants<>+6312(SB)/8, $0x432383efdf462908
-DATA constants<>+6320(SB)/8, $0x432383efdf462908
-DATA constants<>+6328(SB)/8, $0x432383efdf462908
-DATA constants<>+6336(SB)/8, $0x4300f7c88baec468
-DATA constants<>+6344(SB)/8, $0x4300f7c88baec468
-DATA constants<>+6352(SB)/8, $0x4300f7c88baec468
-DATA constants<>+6360(SB)/8, $0x4300f7c88baec468
-DATA constants<>+6368(SB)/8, $0xc2db748157ad9122
-DATA constants<>+6376(SB)/8, $0xc2db748157ad9122
-DATA constants<>+6384(SB)/8, $0xc2db748157ad9122
-DATA constants<>+6392(SB)/8, $0xc2db748157ad9122
-DATA constants<>+6400(SB)/8, $0xc2bd86443e73ac7b
-DATA constants<>+6408(SB)/8, $0xc2bd86443e73ac7b
-DATA constants<>+6416(SB)/8, $0xc2bd86443e73ac7b
-DATA constants<>+6424(SB)/8, $0xc2bd86443e73ac7b
-DATA constants<>+6432(SB)/8, $0x4288e549ae348131
-DATA constants<>+6440(SB)/8, $0x4288e549ae348131
-DATA constants<>+6448(SB)/8, $0x4288e549ae348131
-DATA constants<>+6456(SB)/8, $0x4288e549ae348131
-DATA constants<>+6464(SB)/8, $0x4273310a88aa250f
-DATA constants<>+6472(SB)/8, $0x4273310a88aa250f
-DATA constants<>+6480(SB)/8, $0x4273310a88aa250f
-DATA constants<>+6488(SB)/8, $0x4273310a88aa250f
-DATA constants<>+6496(SB)/8, $0xc22100611f8645a7
-DATA constants<>+6504(SB)/8, $0xc22100611f8645a7
-DATA constants<>+6512(SB)/8, $0xc22100611f8645a7
-DATA constants<>+6520(SB)/8, $0xc22100611f8645a7
-DATA constants<>+6528(SB)/8, $0xc221cba053e328fc
-DATA constants<>+6536(SB)/8, $0xc221cba053e328fc
-DATA constants<>+6544(SB)/8, $0xc221cba053e328fc
-DATA constants<>+6552(SB)/8, $0xc221cba053e328fc
-DATA constants<>+6560(SB)/8, $0xc1d8534129f6c918
-DATA constants<>+6568(SB)/8, $0xc1d8534129f6c918
-DATA constants<>+6576(SB)/8, $0xc1d8534129f6c918
-DATA constants<>+6584(SB)/8, $0xc1d8534129f6c918
-DATA constants<>+6592(SB)/8, $0x41c3e196462cd5b1
-DATA constants<>+6600(SB)/8, $0x41c3e196462cd5b1
-DATA constants<>+6608(SB)/8, $0x41c3e196462cd5b1
-DATA constants<>+6616(SB)/8, $0x41c3e196462cd5b1
-DATA constants<>+6624(SB)/8, $0x4194080b14a8b5e9
-DATA constants<>+6632(SB)/8, $0x4194080b14a8b5e9
-DATA constants<>+6640(SB)/8, $0x4194080b14a8b5e9
-DATA constants<>+6648(SB)/8, $0x4194080b14a8b5e9
-DATA constants<>+6656(SB)/8, $0xc13b76787e004d79
-DATA constants<>+6664(SB)/8, $0xc13b76787e004d79
-DATA constants<>+6672(SB)/8, $0xc13b76787e004d79
-DATA constants<>+6680(SB)/8, $0xc13b76787e004d79
-DATA constants<>+6688(SB)/8, $0xc1324fd34ee4ed5c
-DATA constants<>+6696(SB)/8, $0xc1324fd34ee4ed5c
-DATA constants<>+6704(SB)/8, $0xc1324fd34ee4ed5c
-DATA constants<>+6712(SB)/8, $0xc1324fd34ee4ed5c
-DATA constants<>+6720(SB)/8, $0xc1014fec2e09ab68
-DATA constants<>+6728(SB)/8, $0xc1014fec2e09ab68
-DATA constants<>+6736(SB)/8, $0xc1014fec2e09ab68
-DATA constants<>+6744(SB)/8, $0xc1014fec2e09ab68
-DATA constants<>+6752(SB)/8, $0xc0ca19cd1313bd01
-DATA constants<>+6760(SB)/8, $0xc0ca19cd1313bd01
-DATA constants<>+6768(SB)/8, $0xc0ca19cd1313bd01
-DATA constants<>+6776(SB)/8, $0xc0ca19cd1313bd01
-DATA constants<>+6784(SB)/8, $0xc093785a16de3be1
-DATA constants<>+6792(SB)/8, $0xc093785a16de3be1
-DATA constants<>+6800(SB)/8, $0xc093785a16de3be1
-DATA constants<>+6808(SB)/8, $0xc093785a16de3be1
-DATA constants<>+6816(SB)/8, $0xc057fd28cec749ea
-DATA constants<>+6824(SB)/8, $0xc057fd28cec749ea
-DATA constants<>+6832(SB)/8, $0xc057fd28cec749ea
-DATA constants<>+6840(SB)/8, $0xc057fd28cec749ea
-DATA constants<>+6848(SB)/8, $0xc01285d967631ce5
-DATA constants<>+6856(SB)/8, $0xc01285d967631ce5
-DATA constants<>+6864(SB)/8, $0xc01285d967631ce5
-DATA constants<>+6872(SB)/8, $0xc01285d967631ce5
-DATA constants<>+6880(SB)/8, $0x400c0c4e3031e2ec
-DATA constants<>+6888(SB)/8, $0x400c0c4e3031e2ec
-DATA constants<>+6896(SB)/8, $0x400c0c4e3031e2ec
-DATA constants<>+6904(SB)/8, $0x400c0c4e3031e2ec
-DATA constants<>+6912(SB)/8, $0x3ff31629ab1746f9
-DATA constants<>+6920(SB)/8, $0x3ff31629ab1746f9
-DATA constants<>+6928(SB)/8, $0x3ff31629ab1746f9
-DATA constants<>+6936(SB)/8, $0x3ff31629ab1746f9
-DATA constants<>+6944(SB)/8, $0xbff03d68de342bcb
-DATA constants<>+6952(SB)/8, $0xbff03d68de342bcb
-DATA constants<>+6960(SB)/8, $0xbff03d68de342bcb
-DATA constants<>+6968(SB)/8, $0xbff03d68de342bcb
-DATA constants<>+6976(SB)/8, $0xbffc6e8b6136801e
-DATA constants<>+6984(SB)/8, $0xbffc6e8b6136801e
-DATA constants<>+6992(SB)/8, $0xbffc6e8b6136801e
-DATA constants<>+7000(SB)/8, $0xbffc6e8b6136801e
-DATA constants<>+7008(SB)/8, $0xbfb7d1d0cd0011f6
-DATA constants<>+7016(SB)/8, $0xbfb7d1d0cd0011f6
-DATA constants<>+7024(SB)/8, $0xbfb7d1d0cd0011f6
-DATA constants<>+7032(SB)/8, $0xbfb7d1d0cd0011f6
-DATA constants<>+7040(SB)/8, $0x3ff7fec043347fa2
-DATA constants<>+7048(SB)/8, $0x3ff7fec043347fa2
-DATA constants<>+7056(SB)/8, $0x3ff7fec043347fa2
-DATA constants<>+7064(SB)/8, $0x3ff7fec043347fa2
-DATA constants<>+7072(SB)/8, $0x3fe082f9b552d351
-DATA constants<>+7080(SB)/8, $0x3fe082f9b552d351
-DATA constants<>+7088(SB)/8, $0x3fe082f9b552d351
-DATA constants<>+7096(SB)/8, $0x3fe082f9b552d351
-DATA constants<>+7104(SB)/8, $0xbfd7af2361028caf
-DATA constants<>+7112(SB)/8, $0xbfd7af2361028caf
-DATA constants<>+7120(SB)/8, $0xbfd7af2361028caf
-DATA constants<>+7128(SB)/8, $0xbfd7af2361028caf
-DATA constants<>+7136(SB)/8, $0xbfcd9778aae9a5a9
-DATA constants<>+7144(SB)/8, $0xbfcd9778aae9a5a9
-DATA constants<>+7152(SB)/8, $0xbfcd9778aae9a5a9
-DATA constants<>+7160(SB)/8, $0xbfcd9778aae9a5a9
-DATA constants<>+7168(SB)/8, $0x3ff615bd858a9497
-DATA constants<>+7176(SB)/8, $0x3ff615bd858a9497
-DATA constants<>+7184(SB)/8, $0x3ff615bd858a9497
-DATA constants<>+7192(SB)/8, $0x3ff615bd858a9497
-DATA constants<>+7200(SB)/8, $0x3fb0c044cdc39398
-DATA constants<>+7208(SB)/8, $0x3fb0c044cdc39398
-DATA constants<>+7216(SB)/8, $0x3fb0c044cdc39398
-DATA constants<>+7224(SB)/8, $0x3fb0c044cdc39398
-DATA constants<>+7232(SB)/8, $0x3fb0fbe84f6ff5ba
-DATA constants<>+7240(SB)/8, $0x3fb0fbe84f6ff5ba
-DATA constants<>+7248(SB)/8, $0x3fb0fbe84f6ff5ba
-DATA constants<>+7256(SB)/8, $0x3fb0fbe84f6ff5ba
-DATA constants<>+7264(SB)/8, $0x3fb3b1c35fbbed39
-DATA constants<>+7272(SB)/8, $0x3fb3b1c35fbbed39
-DATA constants<>+7280(SB)/8, $0x3fb3b1c35fbbed39
-DATA constants<>+7288(SB)/8, $0x3fb3b1c35fbbed39
-DATA constants<>+7296(SB)/8, $0x3fb745cf901982f2
-DATA constants<>+7304(SB)/8, $0x3fb745cf901982f2
-DATA constants<>+7312(SB)/8, $0x3fb745cf901982f2
-DATA constants<>+7320(SB)/8, $0x3fb745cf901982f2
-DATA constants<>+7328(SB)/8, $0x3fbc71c7201602a7
-DATA constants<>+7336(SB)/8, $0x3fbc71c7201602a7
-DATA constants<>+7344(SB)/8, $0x3fbc71c7201602a7
-DATA constants<>+7352(SB)/8, $0x3fbc71c7201602a7
-DATA constants<>+7360(SB)/8, $0x3fc2492492476c8c
-DATA constants<>+7368(SB)/8, $0x3fc2492492476c8c
-DATA constants<>+7376(SB)/8, $0x3fc2492492476c8c
-DATA constants<>+7384(SB)/8, $0x3fc2492492476c8c
-DATA constants<>+7392(SB)/8, $0x3fc9999999999a38
-DATA constants<>+7400(SB)/8, $0x3fc9999999999a38
-DATA constants<>+7408(SB)/8, $0x3fc9999999999a38
-DATA constants<>+7416(SB)/8, $0x3fc9999999999a38
-DATA constants<>+7424(SB)/8, $0x3fd5555555555555
-DATA constants<>+7432(SB)/8, $0x3fd5555555555555
-DATA constants<>+7440(SB)/8, $0x3fd5555555555555
-DATA constants<>+7448(SB)/8, $0x3fd5555555555555
-DATA constants<>+7456(SB)/8, $0x40071547652b82fe
-DATA constants<>+7464(SB)/8, $0x40071547652b82fe
-DATA constants<>+7472(SB)/8, $0x40071547652b82fe
-DATA constants<>+7480(SB)/8, $0x40071547652b82fe
-DATA constants<>+7488(SB)/8, $0x3c8777d0ffda0d23
-DATA constants<>+7496(SB)/8, $0x3c8777d0ffda0d23
-DATA constants<>+7504(SB)/8, $0x3c8777d0ffda0d23
-DATA constants<>+7512(SB)/8, $0x3c8777d0ffda0d23
-DATA constants<>+7520(SB)/8, $0x408fe00000000000
-DATA constants<>+7528(SB)/8, $0x408fe00000000000
-DATA constants<>+7536(SB)/8, $0x408fe00000000000
-DATA constants<>+7544(SB)/8, $0x408fe00000000000
-DATA constants<>+7552(SB)/8, $0x4050000000000000
-DATA constants<>+7560(SB)/8, $0x4050000000000000
-DATA constants<>+7568(SB)/8, $0x4050000000000000
-DATA constants<>+7576(SB)/8, $0x4050000000000000
-GLOBL constants<>(SB), RODATA|NOPTR, $7584
+DATA constants<>+5088(SB)/8, $0x43b0000000000000
+DATA constants<>+5096(SB)/8, $0x43b0000000000000
+DATA constants<>+5104(SB)/8, $0x43b0000000000000
+DATA constants<>+5112(SB)/8, $0x43b0000000000000
+DATA constants<>+5120(SB)/8, $0x3fb0c044cdc39398
+DATA constants<>+5128(SB)/8, $0x3fb0c044cdc39398
+DATA constants<>+5136(SB)/8, $0x3fb0c044cdc39398
+DATA constants<>+5144(SB)/8, $0x3fb0c044cdc39398
+DATA constants<>+5152(SB)/8, $0x3fb0fbe84f6ff5ba
+DATA constants<>+5160(SB)/8, $0x3fb0fbe84f6ff5ba
+DATA constants<>+5168(SB)/8, $0x3fb0fbe84f6ff5ba
+DATA constants<>+5176(SB)/8, $0x3fb0fbe84f6ff5ba
+DATA constants<>+5184(SB)/8, $0x3fb3b1c35fbbed39
+DATA constants<>+5192(SB)/8, $0x3fb3b1c35fbbed39
+DATA constants<>+5200(SB)/8, $0x3fb3b1c35fbbed39
+DATA constants<>+5208(SB)/8, $0x3fb3b1c35fbbed39
+DATA constants<>+5216(SB)/8, $0x3fb745cf901982f2
+DATA constants<>+5224(SB)/8, $0x3fb745cf901982f2
+DATA constants<>+5232(SB)/8, $0x3fb745cf901982f2
+DATA constants<>+5240(SB)/8, $0x3fb745cf901982f2
+DATA constants<>+5248(SB)/8, $0x3fbc71c7201602a7
+DATA constants<>+5256(SB)/8, $0x3fbc71c7201602a7
+DATA constants<>+5264(SB)/8, $0x3fbc71c7201602a7
+DATA constants<>+5272(SB)/8, $0x3fbc71c7201602a7
+DATA constants<>+5280(SB)/8, $0x3fc2492492476c8c
+DATA constants<>+5288(SB)/8, $0x3fc2492492476c8c
+DATA constants<>+5296(SB)/8, $0x3fc2492492476c8c
+DATA constants<>+5304(SB)/8, $0x3fc2492492476c8c
+DATA constants<>+5312(SB)/8, $0x3fc9999999999a38
+DATA constants<>+5320(SB)/8, $0x3fc9999999999a38
+DATA constants<>+5328(SB)/8, $0x3fc9999999999a38
+DATA constants<>+5336(SB)/8, $0x3fc9999999999a38
+DATA constants<>+5344(SB)/8, $0x3fd5555555555555
+DATA constants<>+5352(SB)/8, $0x3fd5555555555555
+DATA constants<>+5360(SB)/8, $0x3fd5555555555555
+DATA constants<>+5368(SB)/8, $0x3fd5555555555555
+DATA constants<>+5376(SB)/8, $0x40071547652b82fe
+DATA constants<>+5384(SB)/8, $0x40071547652b82fe
+DATA constants<>+5392(SB)/8, $0x40071547652b82fe
+DATA constants<>+5400(SB)/8, $0x40071547652b82fe
+DATA constants<>+5408(SB)/8, $0x3c8777d0ffda0d23
+DATA constants<>+5416(SB)/8, $0x3c8777d0ffda0d23
+DATA constants<>+5424(SB)/8, $0x3c8777d0ffda0d23
+DATA constants<>+5432(SB)/8, $0x3c8777d0ffda0d23
+DATA constants<>+5440(SB)/8, $0x408fe00000000000
+DATA constants<>+5448(SB)/8, $0x408fe00000000000
+DATA constants<>+5456(SB)/8, $0x408fe00000000000
+DATA constants<>+5464(SB)/8, $0x408fe00000000000
+DATA constants<>+5472(SB)/8, $0x4050000000000000
+DATA constants<>+5480(SB)/8, $0x4050000000000000
+DATA constants<>+5488(SB)/8, $0x4050000000000000
+DATA constants<>+5496(SB)/8, $0x4050000000000000
+GLOBL constants<>(SB), RODATA|NOPTR, $5504

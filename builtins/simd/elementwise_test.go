@@ -86,7 +86,11 @@ var kernels = []elementwise{
 	of1("Log2", Log2, scalar.Log2), of1("Log10", Log10, scalar.Log10),
 	of1("Sin", Sin, scalar.Sin), of1("Cos", Cos, scalar.Cos), of1("Tan", Tan, scalar.Tan),
 	of1("Asin", Asin, scalar.Asin), of1("Acos", Acos, scalar.Acos), of1("Atan", Atan, scalar.Atan),
-	of1("NormalQuantile", NormalQuantile, scalar.NormalQuantile),
+	of1("Asinh", Asinh, scalar.Asinh), of1("Acosh", Acosh, scalar.Acosh), of1("Atanh", Atanh, scalar.Atanh), of2("Atan2", Atan2, scalar.Atan2),
+	of1("Erf", Erf, scalar.Erf), of1("Erfc", Erfc, scalar.Erfc),
+	of1("NormalCDF", NormalCDF, scalar.NormalCDF), of1("NormalQuantile", NormalQuantile, scalar.NormalQuantile),
+	of1("Gamma", Gamma, scalar.Gamma), of1("Lgamma", Lgamma, scalar.Lgamma), of1("Digamma", Digamma, scalar.Digamma), of2("Lbeta", Lbeta, scalar.Lbeta),
+	of1("Si", Si, scalar.Si), of1("Ci", Ci, scalar.Ci),
 	of2("Pow", Pow, scalar.Pow),
 }
 

@@ -81,6 +81,12 @@ func divAVX512(dst *float64, x *float64, y *float64, n int, varying int)
 func divAVX2(dst *float64, x *float64, y *float64, n int, varying int)
 
 //go:noescape
+func smallModAVX512(dst *float64, x *float64, y *float64, n int, varying int)
+
+//go:noescape
+func smallModAVX2(dst *float64, x *float64, y *float64, n int, varying int)
+
+//go:noescape
 func minAVX512(dst *float64, x *float64, y *float64, n int, varying int)
 
 //go:noescape
@@ -279,10 +285,28 @@ func atanAVX512(dst *float64, x *float64, n int)
 func atanAVX2(dst *float64, x *float64, n int)
 
 //go:noescape
-func normalQuantileAVX512(dst *float64, x *float64, n int)
+func atan2AVX512(dst *float64, y *float64, x *float64, n int, varying int)
 
 //go:noescape
-func normalQuantileAVX2(dst *float64, x *float64, n int)
+func atan2AVX2(dst *float64, y *float64, x *float64, n int, varying int)
+
+//go:noescape
+func asinhAVX512(dst *float64, x *float64, n int)
+
+//go:noescape
+func asinhAVX2(dst *float64, x *float64, n int)
+
+//go:noescape
+func acoshAVX512(dst *float64, x *float64, n int)
+
+//go:noescape
+func acoshAVX2(dst *float64, x *float64, n int)
+
+//go:noescape
+func atanhAVX512(dst *float64, x *float64, n int)
+
+//go:noescape
+func atanhAVX2(dst *float64, x *float64, n int)
 
 //go:noescape
 func powAVX512(dst *float64, x *float64, y *float64, n int, varying int)
@@ -433,3 +457,123 @@ func finishBinomialAVX512(dst *float64, count *float64, size *float64, p *float6
 
 //go:noescape
 func finishBinomialAVX2(dst *float64, count *float64, size *float64, p *float64, n int)
+
+//go:noescape
+func erfAVX512(dst *float64, x *float64, n int)
+
+//go:noescape
+func erfAVX2(dst *float64, x *float64, n int)
+
+//go:noescape
+func erfcAVX512(dst *float64, x *float64, n int)
+
+//go:noescape
+func erfcAVX2(dst *float64, x *float64, n int)
+
+//go:noescape
+func normalCDFAVX512(dst *float64, x *float64, n int)
+
+//go:noescape
+func normalCDFAVX2(dst *float64, x *float64, n int)
+
+//go:noescape
+func normalQuantileAVX512(dst *float64, x *float64, n int)
+
+//go:noescape
+func normalQuantileAVX2(dst *float64, x *float64, n int)
+
+//go:noescape
+func gammaAVX512(dst *float64, x *float64, n int)
+
+//go:noescape
+func gammaAVX2(dst *float64, x *float64, n int)
+
+//go:noescape
+func lgammaAVX512(dst *float64, x *float64, n int)
+
+//go:noescape
+func lgammaAVX2(dst *float64, x *float64, n int)
+
+//go:noescape
+func digammaAVX512(dst *float64, x *float64, n int)
+
+//go:noescape
+func digammaAVX2(dst *float64, x *float64, n int)
+
+//go:noescape
+func lbetaAVX512(dst *float64, x *float64, y *float64, n int, varying int)
+
+//go:noescape
+func lbetaAVX2(dst *float64, x *float64, y *float64, n int, varying int)
+
+//go:noescape
+func chooseListedAVX512(dst *float64, size *float64, k *float64, factorials *[2]float64, last float64, n int, varying int)
+
+//go:noescape
+func chooseListedAVX2(dst *float64, size *float64, k *float64, factorials *[2]float64, last float64, n int, varying int)
+
+//go:noescape
+func siAVX512(dst *float64, x *float64, n int)
+
+//go:noescape
+func siAVX2(dst *float64, x *float64, n int)
+
+//go:noescape
+func ciAVX512(dst *float64, x *float64, n int)
+
+//go:noescape
+func ciAVX2(dst *float64, x *float64, n int)
+
+//go:noescape
+func listedAVX512(dst *float64, x *float64, rows *[2]float64, first float64, last float64, n int)
+
+//go:noescape
+func listedAVX2(dst *float64, x *float64, rows *[2]float64, first float64, last float64, n int)
+
+//go:noescape
+func stepsAVX512(dst *float64, u *float64, table *[2]float64, bins float64, margin float64, n int)
+
+//go:noescape
+func stepsAVX2(dst *float64, u *float64, table *[2]float64, bins float64, margin float64, n int)
+
+//go:noescape
+func piecewiseAVX512(dst *float64, v *float64, guide *[2]float64, powers *[2]float64, least float64, n int)
+
+//go:noescape
+func piecewiseAVX2(dst *float64, v *float64, guide *[2]float64, powers *[2]float64, least float64, n int)
+
+//go:noescape
+func smallerTailsAVX512(dst *float64, p *float64, sign float64, n int)
+
+//go:noescape
+func smallerTailsAVX2(dst *float64, p *float64, sign float64, n int)
+
+//go:noescape
+func nearnessAVX512(dst *float64, x *float64, centre float64, lo float64, hi float64, loSpread float64, hiSpread float64, n int)
+
+//go:noescape
+func nearnessAVX2(dst *float64, x *float64, centre float64, lo float64, hi float64, loSpread float64, hiSpread float64, n int)
+
+//go:noescape
+func tailsFromLogsAVX512(dst *float64, logTail *float64, side *float64, sign float64, n int)
+
+//go:noescape
+func tailsFromLogsAVX2(dst *float64, logTail *float64, side *float64, sign float64, n int)
+
+//go:noescape
+func logTailsFromLogsAVX512(dst *float64, logTail *float64, side *float64, sign float64, n int)
+
+//go:noescape
+func logTailsFromLogsAVX2(dst *float64, logTail *float64, side *float64, sign float64, n int)
+
+//go:noescape
+func undefinedAVX512(x *float64, marks *uint64, n int)
+
+//go:noescape
+func undefinedAVX2(x *float64, marks *uint64, n int)
+
+//go:noescape
+func probabilitiesAVX512(dst *float64, x *float64, n int)
+
+//go:noescape
+func probabilitiesAVX2(dst *float64, x *float64, n int)

@@ -56,6 +56,10 @@ func divAVX512(dst *float64, x *float64, y *float64, n int, varying int) { panic
 
 func divAVX2(dst *float64, x *float64, y *float64, n int, varying int) { panic(noAssembly) }
 
+func smallModAVX512(dst *float64, x *float64, y *float64, n int, varying int) { panic(noAssembly) }
+
+func smallModAVX2(dst *float64, x *float64, y *float64, n int, varying int) { panic(noAssembly) }
+
 func minAVX512(dst *float64, x *float64, y *float64, n int, varying int) { panic(noAssembly) }
 
 func minAVX2(dst *float64, x *float64, y *float64, n int, varying int) { panic(noAssembly) }
@@ -220,9 +224,21 @@ func atanAVX512(dst *float64, x *float64, n int) { panic(noAssembly) }
 
 func atanAVX2(dst *float64, x *float64, n int) { panic(noAssembly) }
 
-func normalQuantileAVX512(dst *float64, x *float64, n int) { panic(noAssembly) }
+func atan2AVX512(dst *float64, y *float64, x *float64, n int, varying int) { panic(noAssembly) }
 
-func normalQuantileAVX2(dst *float64, x *float64, n int) { panic(noAssembly) }
+func atan2AVX2(dst *float64, y *float64, x *float64, n int, varying int) { panic(noAssembly) }
+
+func asinhAVX512(dst *float64, x *float64, n int) { panic(noAssembly) }
+
+func asinhAVX2(dst *float64, x *float64, n int) { panic(noAssembly) }
+
+func acoshAVX512(dst *float64, x *float64, n int) { panic(noAssembly) }
+
+func acoshAVX2(dst *float64, x *float64, n int) { panic(noAssembly) }
+
+func atanhAVX512(dst *float64, x *float64, n int) { panic(noAssembly) }
+
+func atanhAVX2(dst *float64, x *float64, n int) { panic(noAssembly) }
 
 func powAVX512(dst *float64, x *float64, y *float64, n int, varying int) { panic(noAssembly) }
 
@@ -383,3 +399,111 @@ func finishBinomialAVX512(dst *float64, count *float64, size *float64, p *float6
 func finishBinomialAVX2(dst *float64, count *float64, size *float64, p *float64, n int) {
 	panic(noAssembly)
 }
+
+func erfAVX512(dst *float64, x *float64, n int) { panic(noAssembly) }
+
+func erfAVX2(dst *float64, x *float64, n int) { panic(noAssembly) }
+
+func erfcAVX512(dst *float64, x *float64, n int) { panic(noAssembly) }
+
+func erfcAVX2(dst *float64, x *float64, n int) { panic(noAssembly) }
+
+func normalCDFAVX512(dst *float64, x *float64, n int) { panic(noAssembly) }
+
+func normalCDFAVX2(dst *float64, x *float64, n int) { panic(noAssembly) }
+
+func normalQuantileAVX512(dst *float64, x *float64, n int) { panic(noAssembly) }
+
+func normalQuantileAVX2(dst *float64, x *float64, n int) { panic(noAssembly) }
+
+func gammaAVX512(dst *float64, x *float64, n int) { panic(noAssembly) }
+
+func gammaAVX2(dst *float64, x *float64, n int) { panic(noAssembly) }
+
+func lgammaAVX512(dst *float64, x *float64, n int) { panic(noAssembly) }
+
+func lgammaAVX2(dst *float64, x *float64, n int) { panic(noAssembly) }
+
+func digammaAVX512(dst *float64, x *float64, n int) { panic(noAssembly) }
+
+func digammaAVX2(dst *float64, x *float64, n int) { panic(noAssembly) }
+
+func lbetaAVX512(dst *float64, x *float64, y *float64, n int, varying int) { panic(noAssembly) }
+
+func lbetaAVX2(dst *float64, x *float64, y *float64, n int, varying int) { panic(noAssembly) }
+
+func chooseListedAVX512(dst *float64, size *float64, k *float64, factorials *[2]float64, last float64, n int, varying int) {
+	panic(noAssembly)
+}
+
+func chooseListedAVX2(dst *float64, size *float64, k *float64, factorials *[2]float64, last float64, n int, varying int) {
+	panic(noAssembly)
+}
+
+func siAVX512(dst *float64, x *float64, n int) { panic(noAssembly) }
+
+func siAVX2(dst *float64, x *float64, n int) { panic(noAssembly) }
+
+func ciAVX512(dst *float64, x *float64, n int) { panic(noAssembly) }
+
+func ciAVX2(dst *float64, x *float64, n int) { panic(noAssembly) }
+
+func listedAVX512(dst *float64, x *float64, rows *[2]float64, first float64, last float64, n int) {
+	panic(noAssembly)
+}
+
+func listedAVX2(dst *float64, x *float64, rows *[2]float64, first float64, last float64, n int) {
+	panic(noAssembly)
+}
+
+func stepsAVX512(dst *float64, u *float64, table *[2]float64, bins float64, margin float64, n int) {
+	panic(noAssembly)
+}
+
+func stepsAVX2(dst *float64, u *float64, table *[2]float64, bins float64, margin float64, n int) {
+	panic(noAssembly)
+}
+
+func piecewiseAVX512(dst *float64, v *float64, guide *[2]float64, powers *[2]float64, least float64, n int) {
+	panic(noAssembly)
+}
+
+func piecewiseAVX2(dst *float64, v *float64, guide *[2]float64, powers *[2]float64, least float64, n int) {
+	panic(noAssembly)
+}
+
+func smallerTailsAVX512(dst *float64, p *float64, sign float64, n int) { panic(noAssembly) }
+
+func smallerTailsAVX2(dst *float64, p *float64, sign float64, n int) { panic(noAssembly) }
+
+func nearnessAVX512(dst *float64, x *float64, centre float64, lo float64, hi float64, loSpread float64, hiSpread float64, n int) {
+	panic(noAssembly)
+}
+
+func nearnessAVX2(dst *float64, x *float64, centre float64, lo float64, hi float64, loSpread float64, hiSpread float64, n int) {
+	panic(noAssembly)
+}
+
+func tailsFromLogsAVX512(dst *float64, logTail *float64, side *float64, sign float64, n int) {
+	panic(noAssembly)
+}
+
+func tailsFromLogsAVX2(dst *float64, logTail *float64, side *float64, sign float64, n int) {
+	panic(noAssembly)
+}
+
+func logTailsFromLogsAVX512(dst *float64, logTail *float64, side *float64, sign float64, n int) {
+	panic(noAssembly)
+}
+
+func logTailsFromLogsAVX2(dst *float64, logTail *float64, side *float64, sign float64, n int) {
+	panic(noAssembly)
+}
+
+func undefinedAVX512(x *float64, marks *uint64, n int) { panic(noAssembly) }
+
+func undefinedAVX2(x *float64, marks *uint64, n int) { panic(noAssembly) }
+
+func probabilitiesAVX512(dst *float64, x *float64, n int) { panic(noAssembly) }
+
+func probabilitiesAVX2(dst *float64, x *float64, n int) { panic(noAssembly) }

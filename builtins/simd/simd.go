@@ -40,6 +40,8 @@ const (
 	Layers = 1024
 	// SearchSteps is how far one call of SearchCounts goes.
 	SearchSteps = 4
+	// GuideBits and PieceRows give the shape of the tables of Piecewise.
+	GuideBits, PieceRows = 5, 5
 )
 
 // Pow sets dst to x^y, as scalar.Pow defines it.

@@ -23,6 +23,8 @@ func main() {
 		"elementary": formula.Elementary(),
 		"reductions": formula.Reductions(),
 		"sampling":   formula.Sampling(),
+		"special":    formula.Special(),
+		"tables":     formula.Tables(),
 	}
 	var all []*vector.Kernel
 	for _, name := range slices.Sorted(maps.Keys(groups)) {

@@ -915,134 +915,254 @@ func Atan(x float64) float64 {
 	return math.Float64frombits(v28)
 }
 
-// NormalQuantile returns the point below which the standard normal law has probability x.
-func NormalQuantile(x float64) float64 {
-	v1 := float64(x * 4.0)
-	v2 := math.FMA(-(v1), x, v1)
-	v3 := math.Float64bits(v2) + 0x95f619980c433
-	v4 := v3 & 0xfffffffffffff
-	v5 := v4 + 0x3fe6a09e667f3bcd
-	v6 := v3 >> 52
-	v7 := v6 | 0x4330000000000000
-	v8 := math.Float64frombits(v7) - 4.503599627371519e+15
-	v9 := v2 < 2.2250738585072014e-308
-	v10 := !(v2 < math.Float64frombits(0x7ff0000000000000))
-	v11 := v9 || v10
-	v12 := math.Float64frombits(v5)
-	v13 := v8
-	if v11 {
-		v14 := float64(v2 * 1.8014398509481984e+16)
-		v15 := math.Float64bits(v14) + 0x95f619980c433
-		v16 := v15 & 0xfffffffffffff
-		v17 := v16 + 0x3fe6a09e667f3bcd
-		v18 := v15 >> 52
-		v19 := v18 | 0x4330000000000000
-		v20 := math.Float64frombits(v19) - 4.503599627371573e+15
-		v21 := v2 == 0.0
-		v22 := v2 < 0.0
-		v23 := lane.Select(v22, math.MaxUint64, math.Float64bits(v2))
-		v24 := lane.Select(v21, 0xfff0000000000000, v23)
-		v25 := 0.0 < v2
-		v26 := v2 < 1.0
-		v27 := lane.Both(v25, v26)
-		v28 := lane.Select(v27, math.Float64bits(v20), v24)
-		v12 = math.Float64frombits(v17)
-		v13 = math.Float64frombits(v28)
+// Atan2 returns the angle of the point (x, y).
+func Atan2(y, x float64) float64 {
+	v1 := math.Abs(y)
+	v2 := math.Abs(x)
+	v3 := v1 == v2
+	v4 := y != 0.0
+	v5 := lane.Select(v4, 0x3ff0000000000000, 0)
+	v6 := float64(y / x)
+	v7 := math.Abs(v6)
+	v8 := lane.Select(v3, v5, math.Float64bits(v7))
+	v9 := math.Abs(math.Float64frombits(v8))
+	v10 := 0.41421356237309503 < v9
+	v11 := 2.414213562373095 < v9
+	v12 := lane.Select(v10, 0x3ff0000000000000, 0)
+	v13 := v9 - math.Float64frombits(v12)
+	v14 := lane.Select(v11, 0xbff0000000000000, math.Float64bits(v13))
+	v15 := lane.Select(v10, math.Float64bits(v9), 0)
+	v16 := math.Float64frombits(v15) + 1.0
+	v17 := lane.Select(v11, math.Float64bits(v9), math.Float64bits(v16))
+	v18 := float64(math.Float64frombits(v14) / math.Float64frombits(v17))
+	v19 := lane.Select(v10, 0x3fe921fb54442d18, 0)
+	v20 := lane.Select(v11, 0x3ff921fb54442d18, v19)
+	v21 := float64(v18 * v18)
+	v22 := math.FMA(-0.01917454400364737, v21, 0.03922974488934397)
+	v23 := math.FMA(v22, v21, -0.050853835012075674)
+	v24 := math.FMA(v23, v21, 0.05858136254336728)
+	v25 := math.FMA(v24, v21, -0.06664509990112133)
+	v26 := math.FMA(v25, v21, 0.07692183087364686)
+	v27 := math.FMA(v26, v21, -0.09090904573670175)
+	v28 := math.FMA(v27, v21, 0.11111111015146749)
+	v29 := math.FMA(v28, v21, -0.1428571428466518)
+	v30 := math.FMA(v29, v21, 0.19999999999995513)
+	v31 := math.FMA(v30, v21, -0.3333333333333333)
+	v32 := float64(v21 * v18)
+	v33 := math.FMA(v31, v32, v18)
+	v34 := v33 + math.Float64frombits(v20)
+	v35 := v8 & 0x8000000000000000
+	v36 := math.Float64bits(v34) | v35
+	v37 := int64(math.Float64bits(x)) < 0
+	v38 := 3.141592653589793 - math.Float64frombits(v36)
+	v39 := lane.Select(v37, math.Float64bits(v38), v36)
+	v40 := math.Float64bits(y) & 0x8000000000000000
+	v41 := v39 | v40
+	return math.Float64frombits(v41)
+}
+
+// Asinh returns the inverse hyperbolic sine of x.
+func Asinh(x float64) float64 {
+	v1 := math.Abs(x)
+	v2 := math.FMA(v1, v1, 1.0)
+	v3 := math.Sqrt(v2)
+	v4 := v3 + 1.0
+	v5 := float64(v1 / v4)
+	v6 := math.FMA(v5, v1, v1)
+	v7 := 1.152921504606847e+18 < v1
+	v8 := lane.Select(v7, math.Float64bits(v1), math.Float64bits(v6))
+	v9 := math.Float64frombits(v8) + 1.0
+	v10 := math.Float64bits(v9) + 0x95f619980c433
+	v11 := v10 & 0xfffffffffffff
+	v12 := v11 + 0x3fe6a09e667f3bcd
+	v13 := v10 >> 52
+	v14 := v13 | 0x4330000000000000
+	v15 := math.Float64frombits(v14) - 4.503599627371519e+15
+	v16 := v9 < 2.2250738585072014e-308
+	v17 := !(v9 < math.Float64frombits(0x7ff0000000000000))
+	v18 := v16 || v17
+	v19 := math.Float64frombits(v12)
+	v20 := v15
+	if v18 {
+		v21 := float64(v9 * 1.8014398509481984e+16)
+		v22 := math.Float64bits(v21) + 0x95f619980c433
+		v23 := v22 & 0xfffffffffffff
+		v24 := v23 + 0x3fe6a09e667f3bcd
+		v25 := v22 >> 52
+		v26 := v25 | 0x4330000000000000
+		v27 := math.Float64frombits(v26) - 4.503599627371573e+15
+		v28 := v9 == 0.0
+		v29 := v9 < 0.0
+		v30 := lane.Select(v29, math.MaxUint64, math.Float64bits(v9))
+		v31 := lane.Select(v28, 0xfff0000000000000, v30)
+		v32 := 0.0 < v9
+		v33 := v9 < 1.0
+		v34 := lane.Both(v32, v33)
+		v35 := lane.Select(v34, math.Float64bits(v27), v31)
+		v19 = math.Float64frombits(v24)
+		v20 = math.Float64frombits(v35)
 	}
-	v29 := v12 - 1.0
-	v30 := v29 + 2.0
-	v31 := float64(v29 / v30)
-	v32 := float64(v31 * v31)
-	v33 := math.FMA(0.1461657615420294, v32, 0.15331711364937362)
-	v34 := math.FMA(v33, v32, 0.18182889433311855)
-	v35 := math.FMA(v34, v32, 0.22222211130565)
-	v36 := math.FMA(v35, v32, 0.28571428626001427)
-	v37 := math.FMA(v36, v32, 0.3999999999989945)
-	v38 := math.FMA(v37, v32, 0.666666666666667)
-	v39 := math.FMA(-(v38), v32, v29)
-	v40 := math.FMA(-(v31), v39, v29)
-	v41 := math.FMA(v13, 0.6931471805599453, v40)
-	v42 := -v41
-	v43 := v42 - 3.125
-	v44 := math.FMA(-5.081556227469302e-22, v43, 4.517020096446741e-21)
-	v45 := math.FMA(v44, v43, 2.827380572824474e-20)
-	v46 := math.FMA(v45, v43, -4.912241655155415e-19)
-	v47 := math.FMA(v46, v43, 8.5914191345079035e-19)
-	v48 := math.FMA(v47, v43, 2.193556534109203e-17)
-	v49 := math.FMA(v48, v43, -1.7275519795373953e-16)
-	v50 := math.FMA(v49, v43, -5.572267466758997e-17)
-	v51 := math.FMA(v50, v43, 9.22255829709194e-15)
-	v52 := math.FMA(v51, v43, -5.659687073170047e-14)
-	v53 := math.FMA(v52, v43, -1.1415427137569145e-13)
-	v54 := math.FMA(v53, v43, 3.7201267209588705e-12)
-	v55 := math.FMA(v54, v43, -1.8354802577553837e-11)
-	v56 := math.FMA(v55, v43, -7.656981134921847e-11)
-	v57 := math.FMA(v56, v43, 1.4866543569083517e-09)
-	v58 := math.FMA(v57, v43, -5.816180167671452e-09)
-	v59 := math.FMA(v58, v43, -4.111174160550444e-08)
-	v60 := math.FMA(v59, v43, 5.988894861277318e-07)
-	v61 := math.FMA(v60, v43, -1.931065027529881e-06)
-	v62 := math.FMA(v61, v43, -1.9632852863696442e-05)
-	v63 := math.FMA(v62, v43, 0.00026408204954061674)
-	v64 := math.FMA(v63, v43, -0.001047511569485617)
-	v65 := math.FMA(v64, v43, -0.008532899177267343)
-	v66 := math.FMA(v65, v43, 0.3396349587011389)
-	v67 := math.FMA(v66, v43, 2.338620710026593)
-	v68 := math.FMA(x, 2.0, -(1.0))
-	v69 := float64(v67 * v68)
-	v70 := 6.25 < v42
-	v71 := v69
-	if v70 {
-		v72 := math.Sqrt(v42)
-		v73 := math.Sqrt(v72)
-		v74 := float64(1.0 / v73)
-		v75 := v74 - 0.412109375
-		v76 := math.FMA(-3.6392739993393975e+19, v75, -4.978093438248817e+18)
-		v77 := math.FMA(v76, v75, 1.7177632991301765e+19)
-		v78 := math.FMA(v77, v75, 2.482222677548188e+18)
-		v79 := math.FMA(v78, v75, -3.7293594124691205e+18)
-		v80 := math.FMA(v79, v75, -5.765444913081167e+17)
-		v81 := math.FMA(v80, v75, 4.921425550416177e+17)
-		v82 := math.FMA(v81, v75, 8.28099101396185e+16)
-		v83 := math.FMA(v82, v75, -4.38232820996798e+16)
-		v84 := math.FMA(v83, v75, -8.224917019950449e+15)
-		v85 := math.FMA(v84, v75, 2.746545411921028e+15)
-		v86 := math.FMA(v85, v75, 5.97005042047117e+14)
-		v87 := math.FMA(v86, v75, -1.2074880065286853e+14)
-		v88 := math.FMA(v87, v75, -3.246250776670048e+13)
-		v89 := math.FMA(v88, v75, 3.421632841360149e+12)
-		v90 := math.FMA(v89, v75, 1.3188344408663162e+12)
-		v91 := math.FMA(v90, v75, -3.651040454713604e+10)
-		v92 := math.FMA(v91, v75, -3.821536305758005e+10)
-		v93 := math.FMA(v92, v75, -1.6324374158560238e+09)
-		v94 := math.FMA(v93, v75, 6.671023483502713e+08)
-		v95 := math.FMA(v94, v75, 8.401786116475643e+07)
-		v96 := math.FMA(v95, v75, -1.7998004921921177e+06)
-		v97 := math.FMA(v96, v75, -1.2000833081806516e+06)
-		v98 := math.FMA(v97, v75, -141821.5224793807)
-		v99 := math.FMA(v98, v75, -13363.602144686973)
-		v100 := math.FMA(v99, v75, -1246.087977859883)
-		v101 := math.FMA(v100, v75, -95.95561570607939)
-		v102 := math.FMA(v101, v75, -4.630712142395372)
-		v103 := math.FMA(v102, v75, 3.5060085072731138)
-		v104 := math.FMA(v103, v75, 1.192910831760342)
-		v105 := math.FMA(v104, v75, -1.0149925880275414)
-		v106 := math.FMA(v105, v75, -1.7769883916262255)
-		v107 := math.FMA(v106, v75, -0.09304528241052154)
-		v108 := math.FMA(v107, v75, 1.4996950745771547)
-		v109 := math.FMA(v108, v75, 0.5159882108187991)
-		v110 := math.FMA(v109, v75, -0.3700645873415835)
-		v111 := math.FMA(v110, v75, -0.23118503899904155)
-		v112 := math.FMA(v111, v75, 1.3803076950510211)
-		v113 := float64(v112 * v72)
-		v114 := v42 == math.Float64frombits(0x7ff0000000000000)
-		v115 := lane.Select(v114, math.Float64bits(v42), math.Float64bits(v113))
-		v116 := x - 0.5
-		v117 := math.Float64bits(v116) & 0x8000000000000000
-		v118 := v115 | v117
-		v71 = math.Float64frombits(v118)
+	v36 := v19 - 1.0
+	v37 := v36 + 2.0
+	v38 := float64(v36 / v37)
+	v39 := float64(v38 * v38)
+	v40 := math.FMA(0.1461657615420294, v39, 0.15331711364937362)
+	v41 := math.FMA(v40, v39, 0.18182889433311855)
+	v42 := math.FMA(v41, v39, 0.22222211130565)
+	v43 := math.FMA(v42, v39, 0.28571428626001427)
+	v44 := math.FMA(v43, v39, 0.3999999999989945)
+	v45 := math.FMA(v44, v39, 0.666666666666667)
+	v46 := math.FMA(-(v45), v39, v36)
+	v47 := math.FMA(-(v38), v46, v36)
+	v48 := math.FMA(v20, 0.6931471805599453, v47)
+	v49 := math.Float64frombits(v8) + 1.0
+	v50 := v49 - 1.0
+	v51 := math.Float64frombits(v8) - v50
+	v52 := float64(v51 / v49)
+	v53 := v52 == v52
+	v54 := lane.Select(v53, math.Float64bits(v52), 0)
+	v55 := v48 + math.Float64frombits(v54)
+	v56 := v8 & 0x8000000000000000
+	v57 := math.Float64bits(v55) | v56
+	v58 := lane.Select(v7, 0x3fe62e42fefa39ef, 0)
+	v59 := math.Float64frombits(v57) + math.Float64frombits(v58)
+	v60 := math.Float64bits(x) & 0x8000000000000000
+	v61 := math.Float64bits(v59) | v60
+	return math.Float64frombits(v61)
+}
+
+// Acosh returns the inverse hyperbolic cosine of x.
+func Acosh(x float64) float64 {
+	v1 := x < 1.0
+	v2 := x - 1.0
+	v3 := lane.Select(v1, math.MaxUint64, math.Float64bits(v2))
+	v4 := math.Float64frombits(v3) + math.Float64frombits(v3)
+	v5 := math.FMA(math.Float64frombits(v3), math.Float64frombits(v3), v4)
+	v6 := math.Sqrt(v5)
+	v7 := v6 + math.Float64frombits(v3)
+	v8 := 1.152921504606847e+18 < x
+	v9 := lane.Select(v8, math.Float64bits(x), math.Float64bits(v7))
+	v10 := math.Float64frombits(v9) + 1.0
+	v11 := math.Float64bits(v10) + 0x95f619980c433
+	v12 := v11 & 0xfffffffffffff
+	v13 := v12 + 0x3fe6a09e667f3bcd
+	v14 := v11 >> 52
+	v15 := v14 | 0x4330000000000000
+	v16 := math.Float64frombits(v15) - 4.503599627371519e+15
+	v17 := v10 < 2.2250738585072014e-308
+	v18 := !(v10 < math.Float64frombits(0x7ff0000000000000))
+	v19 := v17 || v18
+	v20 := math.Float64frombits(v13)
+	v21 := v16
+	if v19 {
+		v22 := float64(v10 * 1.8014398509481984e+16)
+		v23 := math.Float64bits(v22) + 0x95f619980c433
+		v24 := v23 & 0xfffffffffffff
+		v25 := v24 + 0x3fe6a09e667f3bcd
+		v26 := v23 >> 52
+		v27 := v26 | 0x4330000000000000
+		v28 := math.Float64frombits(v27) - 4.503599627371573e+15
+		v29 := v10 == 0.0
+		v30 := v10 < 0.0
+		v31 := lane.Select(v30, math.MaxUint64, math.Float64bits(v10))
+		v32 := lane.Select(v29, 0xfff0000000000000, v31)
+		v33 := 0.0 < v10
+		v34 := v10 < 1.0
+		v35 := lane.Both(v33, v34)
+		v36 := lane.Select(v35, math.Float64bits(v28), v32)
+		v20 = math.Float64frombits(v25)
+		v21 = math.Float64frombits(v36)
 	}
-	return v71
+	v37 := v20 - 1.0
+	v38 := v37 + 2.0
+	v39 := float64(v37 / v38)
+	v40 := float64(v39 * v39)
+	v41 := math.FMA(0.1461657615420294, v40, 0.15331711364937362)
+	v42 := math.FMA(v41, v40, 0.18182889433311855)
+	v43 := math.FMA(v42, v40, 0.22222211130565)
+	v44 := math.FMA(v43, v40, 0.28571428626001427)
+	v45 := math.FMA(v44, v40, 0.3999999999989945)
+	v46 := math.FMA(v45, v40, 0.666666666666667)
+	v47 := math.FMA(-(v46), v40, v37)
+	v48 := math.FMA(-(v39), v47, v37)
+	v49 := math.FMA(v21, 0.6931471805599453, v48)
+	v50 := math.Float64frombits(v9) + 1.0
+	v51 := v50 - 1.0
+	v52 := math.Float64frombits(v9) - v51
+	v53 := float64(v52 / v50)
+	v54 := v53 == v53
+	v55 := lane.Select(v54, math.Float64bits(v53), 0)
+	v56 := v49 + math.Float64frombits(v55)
+	v57 := v9 & 0x8000000000000000
+	v58 := math.Float64bits(v56) | v57
+	v59 := lane.Select(v8, 0x3fe62e42fefa39ef, 0)
+	v60 := math.Float64frombits(v58) + math.Float64frombits(v59)
+	return v60
+}
+
+// Atanh returns the inverse hyperbolic tangent of x.
+func Atanh(x float64) float64 {
+	v1 := math.Abs(x)
+	v2 := v1 + v1
+	v3 := 1.0 - v1
+	v4 := float64(v2 / v3)
+	v5 := v4 + 1.0
+	v6 := math.Float64bits(v5) + 0x95f619980c433
+	v7 := v6 & 0xfffffffffffff
+	v8 := v7 + 0x3fe6a09e667f3bcd
+	v9 := v6 >> 52
+	v10 := v9 | 0x4330000000000000
+	v11 := math.Float64frombits(v10) - 4.503599627371519e+15
+	v12 := v5 < 2.2250738585072014e-308
+	v13 := !(v5 < math.Float64frombits(0x7ff0000000000000))
+	v14 := v12 || v13
+	v15 := math.Float64frombits(v8)
+	v16 := v11
+	if v14 {
+		v17 := float64(v5 * 1.8014398509481984e+16)
+		v18 := math.Float64bits(v17) + 0x95f619980c433
+		v19 := v18 & 0xfffffffffffff
+		v20 := v19 + 0x3fe6a09e667f3bcd
+		v21 := v18 >> 52
+		v22 := v21 | 0x4330000000000000
+		v23 := math.Float64frombits(v22) - 4.503599627371573e+15
+		v24 := v5 == 0.0
+		v25 := v5 < 0.0
+		v26 := lane.Select(v25, math.MaxUint64, math.Float64bits(v5))
+		v27 := lane.Select(v24, 0xfff0000000000000, v26)
+		v28 := 0.0 < v5
+		v29 := v5 < 1.0
+		v30 := lane.Both(v28, v29)
+		v31 := lane.Select(v30, math.Float64bits(v23), v27)
+		v15 = math.Float64frombits(v20)
+		v16 = math.Float64frombits(v31)
+	}
+	v32 := v15 - 1.0
+	v33 := v32 + 2.0
+	v34 := float64(v32 / v33)
+	v35 := float64(v34 * v34)
+	v36 := math.FMA(0.1461657615420294, v35, 0.15331711364937362)
+	v37 := math.FMA(v36, v35, 0.18182889433311855)
+	v38 := math.FMA(v37, v35, 0.22222211130565)
+	v39 := math.FMA(v38, v35, 0.28571428626001427)
+	v40 := math.FMA(v39, v35, 0.3999999999989945)
+	v41 := math.FMA(v40, v35, 0.666666666666667)
+	v42 := math.FMA(-(v41), v35, v32)
+	v43 := math.FMA(-(v34), v42, v32)
+	v44 := math.FMA(v16, 0.6931471805599453, v43)
+	v45 := v4 + 1.0
+	v46 := v45 - 1.0
+	v47 := v4 - v46
+	v48 := float64(v47 / v45)
+	v49 := v48 == v48
+	v50 := lane.Select(v49, math.Float64bits(v48), 0)
+	v51 := v44 + math.Float64frombits(v50)
+	v52 := math.Float64bits(v4) & 0x8000000000000000
+	v53 := math.Float64bits(v51) | v52
+	v54 := float64(math.Float64frombits(v53) * 0.5)
+	v55 := math.Float64bits(x) & 0x8000000000000000
+	v56 := math.Float64bits(v54) | v55
+	return math.Float64frombits(v56)
 }
 
 // Pow returns x^y, with the special cases of C99. It is exact whenever
@@ -1267,6 +1387,2116 @@ func Pow(x, y float64) float64 {
 	return v129
 }
 
+// Erf returns the error function of x.
+func Erf(x float64) float64 {
+	v1 := float64(x * x)
+	v2 := math.FMA(5.957176148984474e-11, v1, -1.1372848859396101e-09)
+	v3 := math.FMA(v2, v1, 1.4659775275268545e-08)
+	v4 := math.FMA(v3, v1, -1.6350312701329875e-07)
+	v5 := math.FMA(v4, v1, 1.6461000484157735e-06)
+	v6 := math.FMA(v5, v1, -1.4925595266834238e-05)
+	v7 := math.FMA(v6, v1, 0.0001205533111164288)
+	v8 := math.FMA(v7, v1, -0.0008548326980833797)
+	v9 := math.FMA(v8, v1, 0.0052239776248180145)
+	v10 := math.FMA(v9, v1, -0.026866170645076792)
+	v11 := math.FMA(v10, v1, 0.11283791670954879)
+	v12 := math.FMA(v11, v1, -0.3761263890318375)
+	v13 := math.FMA(v12, v1, 1.1283791670955126)
+	v14 := float64(v13 * x)
+	v15 := math.Abs(x)
+	v16 := 1.0 < v15
+	v17 := v14
+	if v16 {
+		v18 := math.Abs(x)
+		v19 := lane.AtMost(27.5, v18)
+		v20 := float64(v19 * 1.0)
+		v21 := v20 - 4.0
+		v22 := v20 + 4.0
+		v23 := float64(v21 / v22)
+		v24 := float64(v23 * v23)
+		v25 := math.FMA(1.2637828573365906e-09, v24, -1.4091982821791912e-08)
+		v26 := math.FMA(1.8684873844061078e-09, v24, -1.7999475456457314e-08)
+		v27 := math.FMA(v25, v24, 1.100599619904357e-07)
+		v28 := math.FMA(v26, v24, 7.471952780628115e-08)
+		v29 := math.FMA(v27, v24, -8.254699744961919e-07)
+		v30 := math.FMA(v28, v24, 2.937785494265708e-07)
+		v31 := math.FMA(v29, v24, 5.709784760974714e-06)
+		v32 := math.FMA(v30, v24, -1.1222046316659985e-05)
+		v33 := math.FMA(v31, v24, -2.439924428313412e-05)
+		v34 := math.FMA(v32, v24, 0.00015062169704677824)
+		v35 := math.FMA(v33, v24, -0.00019925668432389007)
+		v36 := math.FMA(v34, v24, -0.0007577732973669128)
+		v37 := math.FMA(v35, v24, 0.005031969975753176)
+		v38 := math.FMA(v36, v24, -0.01619773405599449)
+		v39 := math.FMA(v37, v24, 0.03716751553777026)
+		v40 := math.FMA(v38, v24, -0.0663303658124095)
+		v41 := math.FMA(v39, v24, 0.09373283499833023)
+		v42 := math.FMA(v40, v24, -0.10103906603629459)
+		v43 := math.FMA(v41, v24, 0.06809705425469323)
+		v44 := math.FMA(v42, v23, v43)
+		v45 := math.FMA(v44, v23, 0.015379652102619558)
+		v46 := math.FMA(v45, v23, -0.13962111684056253)
+		v47 := math.FMA(v46, v23, 1.2329951186255526)
+		v48 := math.FMA(v20, 2.0, 1.0)
+		v49 := float64(v47 / v48)
+		v50 := float64(v19 * -1.0)
+		v51 := float64(v50 * v19)
+		v52 := math.FMA(v50, v19, -(v51))
+		v53 := math.FMA(v52, v49, v49)
+		v54 := math.FMA(v51, 1.4426950408889634, 6.755399441055744e+15)
+		v55 := v54 - 6.755399441055744e+15
+		v56 := math.FMA(-(v55), 0.6931471805599453, v51)
+		v57 := math.FMA(-(v55), 2.3190468138462996e-17, v56)
+		v58 := math.FMA(2.5100383197160795e-08, v57, 2.7620085456700796e-07)
+		v59 := math.FMA(v58, v57, 2.755726846482886e-06)
+		v60 := math.FMA(v59, v57, 2.4801521302237487e-05)
+		v61 := math.FMA(v60, v57, 0.00019841269863050506)
+		v62 := math.FMA(v61, v57, 0.0013888888917209673)
+		v63 := math.FMA(v62, v57, 0.008333333333330063)
+		v64 := math.FMA(v63, v57, 0.041666666666624136)
+		v65 := math.FMA(v64, v57, 0.16666666666666669)
+		v66 := math.FMA(v65, v57, 0.5000000000000001)
+		v67 := math.FMA(v66, v57, 1.0)
+		v68 := math.FMA(v67, v57, 1.0)
+		v69 := math.Abs(v51)
+		v70 := !(v69 < 707.0)
+		v71 := math.Float64bits(v54) << 52
+		v72 := math.Float64bits(v68) + v71
+		v73 := math.Float64frombits(v72)
+		if v70 {
+			v74 := v54 - 6.755399441055744e+15
+			v75 := math.FMA(v74, 0.5, 6.755399441055744e+15)
+			v76 := v54 - v75
+			v77 := v76 + 6.755399441055744e+15
+			v78 := math.Abs(v74)
+			v79 := 1080.0 < v78
+			v80 := lane.Select(v79, 0x0, math.Float64bits(v68))
+			v81 := math.Float64bits(v75) << 52
+			v82 := 0x3ff0000000000000 + v81
+			v83 := float64(math.Float64frombits(v80) * math.Float64frombits(v82))
+			v84 := math.Float64bits(v77) << 52
+			v85 := 0x3ff0000000000000 + v84
+			v86 := float64(v83 * math.Float64frombits(v85))
+			v87 := 0.0 < v74
+			v88 := lane.Select(v87, 0x7ff0000000000000, 0)
+			v89 := lane.Select(v79, v88, math.Float64bits(v86))
+			v73 = math.Float64frombits(v89)
+		}
+		v90 := float64(v53 * v73)
+		v91 := 1.0 - v90
+		v92 := math.Float64bits(x) & 0x8000000000000000
+		v93 := math.Float64bits(v91) | v92
+		v17 = math.Float64frombits(v93)
+	}
+	return v17
+}
+
+// Erfc returns 1 - Erf(x).
+func Erfc(x float64) float64 {
+	v1 := math.Abs(x)
+	v2 := lane.AtMost(27.5, v1)
+	v3 := float64(v2 * 1.0)
+	v4 := v3 - 4.0
+	v5 := v3 + 4.0
+	v6 := float64(v4 / v5)
+	v7 := float64(v6 * v6)
+	v8 := math.FMA(1.2637828573365906e-09, v7, -1.4091982821791912e-08)
+	v9 := math.FMA(1.8684873844061078e-09, v7, -1.7999475456457314e-08)
+	v10 := math.FMA(v8, v7, 1.100599619904357e-07)
+	v11 := math.FMA(v9, v7, 7.471952780628115e-08)
+	v12 := math.FMA(v10, v7, -8.254699744961919e-07)
+	v13 := math.FMA(v11, v7, 2.937785494265708e-07)
+	v14 := math.FMA(v12, v7, 5.709784760974714e-06)
+	v15 := math.FMA(v13, v7, -1.1222046316659985e-05)
+	v16 := math.FMA(v14, v7, -2.439924428313412e-05)
+	v17 := math.FMA(v15, v7, 0.00015062169704677824)
+	v18 := math.FMA(v16, v7, -0.00019925668432389007)
+	v19 := math.FMA(v17, v7, -0.0007577732973669128)
+	v20 := math.FMA(v18, v7, 0.005031969975753176)
+	v21 := math.FMA(v19, v7, -0.01619773405599449)
+	v22 := math.FMA(v20, v7, 0.03716751553777026)
+	v23 := math.FMA(v21, v7, -0.0663303658124095)
+	v24 := math.FMA(v22, v7, 0.09373283499833023)
+	v25 := math.FMA(v23, v7, -0.10103906603629459)
+	v26 := math.FMA(v24, v7, 0.06809705425469323)
+	v27 := math.FMA(v25, v6, v26)
+	v28 := math.FMA(v27, v6, 0.015379652102619558)
+	v29 := math.FMA(v28, v6, -0.13962111684056253)
+	v30 := math.FMA(v29, v6, 1.2329951186255526)
+	v31 := math.FMA(v3, 2.0, 1.0)
+	v32 := float64(v30 / v31)
+	v33 := float64(v2 * -1.0)
+	v34 := float64(v33 * v2)
+	v35 := math.FMA(v33, v2, -(v34))
+	v36 := math.FMA(v35, v32, v32)
+	v37 := math.FMA(v34, 1.4426950408889634, 6.755399441055744e+15)
+	v38 := v37 - 6.755399441055744e+15
+	v39 := math.FMA(-(v38), 0.6931471805599453, v34)
+	v40 := math.FMA(-(v38), 2.3190468138462996e-17, v39)
+	v41 := math.FMA(2.5100383197160795e-08, v40, 2.7620085456700796e-07)
+	v42 := math.FMA(v41, v40, 2.755726846482886e-06)
+	v43 := math.FMA(v42, v40, 2.4801521302237487e-05)
+	v44 := math.FMA(v43, v40, 0.00019841269863050506)
+	v45 := math.FMA(v44, v40, 0.0013888888917209673)
+	v46 := math.FMA(v45, v40, 0.008333333333330063)
+	v47 := math.FMA(v46, v40, 0.041666666666624136)
+	v48 := math.FMA(v47, v40, 0.16666666666666669)
+	v49 := math.FMA(v48, v40, 0.5000000000000001)
+	v50 := math.FMA(v49, v40, 1.0)
+	v51 := math.FMA(v50, v40, 1.0)
+	v52 := math.Abs(v34)
+	v53 := !(v52 < 707.0)
+	v54 := math.Float64bits(v37) << 52
+	v55 := math.Float64bits(v51) + v54
+	v56 := math.Float64frombits(v55)
+	if v53 {
+		v57 := v37 - 6.755399441055744e+15
+		v58 := math.FMA(v57, 0.5, 6.755399441055744e+15)
+		v59 := v37 - v58
+		v60 := v59 + 6.755399441055744e+15
+		v61 := math.Abs(v57)
+		v62 := 1080.0 < v61
+		v63 := lane.Select(v62, 0x0, math.Float64bits(v51))
+		v64 := math.Float64bits(v58) << 52
+		v65 := 0x3ff0000000000000 + v64
+		v66 := float64(math.Float64frombits(v63) * math.Float64frombits(v65))
+		v67 := math.Float64bits(v60) << 52
+		v68 := 0x3ff0000000000000 + v67
+		v69 := float64(v66 * math.Float64frombits(v68))
+		v70 := 0.0 < v57
+		v71 := lane.Select(v70, 0x7ff0000000000000, 0)
+		v72 := lane.Select(v62, v71, math.Float64bits(v69))
+		v56 = math.Float64frombits(v72)
+	}
+	v73 := float64(v36 * v56)
+	v74 := x < 0.0
+	v75 := 2.0 - v73
+	v76 := lane.Select(v74, math.Float64bits(v75), math.Float64bits(v73))
+	v77 := math.Abs(x)
+	v78 := v77 < 0.0009765625
+	v79 := math.Float64frombits(v76)
+	if v78 {
+		v80 := float64(x * 1.0)
+		v81 := float64(v80 * v80)
+		v82 := math.FMA(5.957176148984474e-11, v81, -1.1372848859396101e-09)
+		v83 := math.FMA(v82, v81, 1.4659775275268545e-08)
+		v84 := math.FMA(v83, v81, -1.6350312701329875e-07)
+		v85 := math.FMA(v84, v81, 1.6461000484157735e-06)
+		v86 := math.FMA(v85, v81, -1.4925595266834238e-05)
+		v87 := math.FMA(v86, v81, 0.0001205533111164288)
+		v88 := math.FMA(v87, v81, -0.0008548326980833797)
+		v89 := math.FMA(v88, v81, 0.0052239776248180145)
+		v90 := math.FMA(v89, v81, -0.026866170645076792)
+		v91 := math.FMA(v90, v81, 0.11283791670954879)
+		v92 := math.FMA(v91, v81, -0.3761263890318375)
+		v93 := math.FMA(v92, v81, 1.1283791670955126)
+		v94 := float64(v93 * v80)
+		v95 := 1.0 - v94
+		v79 = v95
+	}
+	return v79
+}
+
+// NormalCDF returns the probability that the standard normal law has below x.
+func NormalCDF(x float64) float64 {
+	v1 := -x
+	v2 := math.Abs(v1)
+	v3 := lane.AtMost(38.89087296526011, v2)
+	v4 := float64(v3 * 0.7071067811865476)
+	v5 := v4 - 4.0
+	v6 := v4 + 4.0
+	v7 := float64(v5 / v6)
+	v8 := float64(v7 * v7)
+	v9 := math.FMA(1.2637828573365906e-09, v8, -1.4091982821791912e-08)
+	v10 := math.FMA(1.8684873844061078e-09, v8, -1.7999475456457314e-08)
+	v11 := math.FMA(v9, v8, 1.100599619904357e-07)
+	v12 := math.FMA(v10, v8, 7.471952780628115e-08)
+	v13 := math.FMA(v11, v8, -8.254699744961919e-07)
+	v14 := math.FMA(v12, v8, 2.937785494265708e-07)
+	v15 := math.FMA(v13, v8, 5.709784760974714e-06)
+	v16 := math.FMA(v14, v8, -1.1222046316659985e-05)
+	v17 := math.FMA(v15, v8, -2.439924428313412e-05)
+	v18 := math.FMA(v16, v8, 0.00015062169704677824)
+	v19 := math.FMA(v17, v8, -0.00019925668432389007)
+	v20 := math.FMA(v18, v8, -0.0007577732973669128)
+	v21 := math.FMA(v19, v8, 0.005031969975753176)
+	v22 := math.FMA(v20, v8, -0.01619773405599449)
+	v23 := math.FMA(v21, v8, 0.03716751553777026)
+	v24 := math.FMA(v22, v8, -0.0663303658124095)
+	v25 := math.FMA(v23, v8, 0.09373283499833023)
+	v26 := math.FMA(v24, v8, -0.10103906603629459)
+	v27 := math.FMA(v25, v8, 0.06809705425469323)
+	v28 := math.FMA(v26, v7, v27)
+	v29 := math.FMA(v28, v7, 0.015379652102619558)
+	v30 := math.FMA(v29, v7, -0.13962111684056253)
+	v31 := math.FMA(v30, v7, 1.2329951186255526)
+	v32 := math.FMA(v4, 2.0, 1.0)
+	v33 := float64(v31 / v32)
+	v34 := float64(v3 * -0.5)
+	v35 := float64(v34 * v3)
+	v36 := math.FMA(v34, v3, -(v35))
+	v37 := math.FMA(v36, v33, v33)
+	v38 := math.FMA(v35, 1.4426950408889634, 6.755399441055744e+15)
+	v39 := v38 - 6.755399441055744e+15
+	v40 := math.FMA(-(v39), 0.6931471805599453, v35)
+	v41 := math.FMA(-(v39), 2.3190468138462996e-17, v40)
+	v42 := math.FMA(2.5100383197160795e-08, v41, 2.7620085456700796e-07)
+	v43 := math.FMA(v42, v41, 2.755726846482886e-06)
+	v44 := math.FMA(v43, v41, 2.4801521302237487e-05)
+	v45 := math.FMA(v44, v41, 0.00019841269863050506)
+	v46 := math.FMA(v45, v41, 0.0013888888917209673)
+	v47 := math.FMA(v46, v41, 0.008333333333330063)
+	v48 := math.FMA(v47, v41, 0.041666666666624136)
+	v49 := math.FMA(v48, v41, 0.16666666666666669)
+	v50 := math.FMA(v49, v41, 0.5000000000000001)
+	v51 := math.FMA(v50, v41, 1.0)
+	v52 := math.FMA(v51, v41, 1.0)
+	v53 := math.Abs(v35)
+	v54 := !(v53 < 707.0)
+	v55 := math.Float64bits(v38) << 52
+	v56 := math.Float64bits(v52) + v55
+	v57 := math.Float64frombits(v56)
+	if v54 {
+		v58 := v38 - 6.755399441055744e+15
+		v59 := math.FMA(v58, 0.5, 6.755399441055744e+15)
+		v60 := v38 - v59
+		v61 := v60 + 6.755399441055744e+15
+		v62 := math.Abs(v58)
+		v63 := 1080.0 < v62
+		v64 := lane.Select(v63, 0x0, math.Float64bits(v52))
+		v65 := math.Float64bits(v59) << 52
+		v66 := 0x3ff0000000000000 + v65
+		v67 := float64(math.Float64frombits(v64) * math.Float64frombits(v66))
+		v68 := math.Float64bits(v61) << 52
+		v69 := 0x3ff0000000000000 + v68
+		v70 := float64(v67 * math.Float64frombits(v69))
+		v71 := 0.0 < v58
+		v72 := lane.Select(v71, 0x7ff0000000000000, 0)
+		v73 := lane.Select(v63, v72, math.Float64bits(v70))
+		v57 = math.Float64frombits(v73)
+	}
+	v74 := float64(v37 * v57)
+	v75 := v1 < 0.0
+	v76 := 2.0 - v74
+	v77 := lane.Select(v75, math.Float64bits(v76), math.Float64bits(v74))
+	v78 := math.Abs(v1)
+	v79 := v78 < 0.0009765625
+	v80 := math.Float64frombits(v77)
+	if v79 {
+		v81 := float64(v1 * 0.7071067811865476)
+		v82 := float64(v81 * v81)
+		v83 := math.FMA(5.957176148984474e-11, v82, -1.1372848859396101e-09)
+		v84 := math.FMA(v83, v82, 1.4659775275268545e-08)
+		v85 := math.FMA(v84, v82, -1.6350312701329875e-07)
+		v86 := math.FMA(v85, v82, 1.6461000484157735e-06)
+		v87 := math.FMA(v86, v82, -1.4925595266834238e-05)
+		v88 := math.FMA(v87, v82, 0.0001205533111164288)
+		v89 := math.FMA(v88, v82, -0.0008548326980833797)
+		v90 := math.FMA(v89, v82, 0.0052239776248180145)
+		v91 := math.FMA(v90, v82, -0.026866170645076792)
+		v92 := math.FMA(v91, v82, 0.11283791670954879)
+		v93 := math.FMA(v92, v82, -0.3761263890318375)
+		v94 := math.FMA(v93, v82, 1.1283791670955126)
+		v95 := float64(v94 * v81)
+		v96 := 1.0 - v95
+		v80 = v96
+	}
+	v97 := float64(v80 * 0.5)
+	return v97
+}
+
+// NormalQuantile returns the point below which the standard normal law has probability x.
+func NormalQuantile(x float64) float64 {
+	v1 := float64(x * 4.0)
+	v2 := math.FMA(-(v1), x, v1)
+	v3 := math.Float64bits(v2) + 0x95f619980c433
+	v4 := v3 & 0xfffffffffffff
+	v5 := v4 + 0x3fe6a09e667f3bcd
+	v6 := v3 >> 52
+	v7 := v6 | 0x4330000000000000
+	v8 := math.Float64frombits(v7) - 4.503599627371519e+15
+	v9 := v2 < 2.2250738585072014e-308
+	v10 := !(v2 < math.Float64frombits(0x7ff0000000000000))
+	v11 := v9 || v10
+	v12 := math.Float64frombits(v5)
+	v13 := v8
+	if v11 {
+		v14 := float64(v2 * 1.8014398509481984e+16)
+		v15 := math.Float64bits(v14) + 0x95f619980c433
+		v16 := v15 & 0xfffffffffffff
+		v17 := v16 + 0x3fe6a09e667f3bcd
+		v18 := v15 >> 52
+		v19 := v18 | 0x4330000000000000
+		v20 := math.Float64frombits(v19) - 4.503599627371573e+15
+		v21 := v2 == 0.0
+		v22 := v2 < 0.0
+		v23 := lane.Select(v22, math.MaxUint64, math.Float64bits(v2))
+		v24 := lane.Select(v21, 0xfff0000000000000, v23)
+		v25 := 0.0 < v2
+		v26 := v2 < 1.0
+		v27 := lane.Both(v25, v26)
+		v28 := lane.Select(v27, math.Float64bits(v20), v24)
+		v12 = math.Float64frombits(v17)
+		v13 = math.Float64frombits(v28)
+	}
+	v29 := v12 - 1.0
+	v30 := v29 + 2.0
+	v31 := float64(v29 / v30)
+	v32 := float64(v31 * v31)
+	v33 := math.FMA(0.1461657615420294, v32, 0.15331711364937362)
+	v34 := math.FMA(v33, v32, 0.18182889433311855)
+	v35 := math.FMA(v34, v32, 0.22222211130565)
+	v36 := math.FMA(v35, v32, 0.28571428626001427)
+	v37 := math.FMA(v36, v32, 0.3999999999989945)
+	v38 := math.FMA(v37, v32, 0.666666666666667)
+	v39 := math.FMA(-(v38), v32, v29)
+	v40 := math.FMA(-(v31), v39, v29)
+	v41 := math.FMA(v13, 0.6931471805599453, v40)
+	v42 := -v41
+	v43 := v42 - 3.125
+	v44 := float64(v43 * v43)
+	v45 := math.FMA(-5.081556227469302e-22, v44, 2.827380572824474e-20)
+	v46 := math.FMA(4.517020096446741e-21, v44, -4.912241655155415e-19)
+	v47 := math.FMA(v45, v44, 8.5914191345079035e-19)
+	v48 := math.FMA(v46, v44, 2.193556534109203e-17)
+	v49 := math.FMA(v47, v44, -1.7275519795373953e-16)
+	v50 := math.FMA(v48, v44, -5.572267466758997e-17)
+	v51 := math.FMA(v49, v44, 9.22255829709194e-15)
+	v52 := math.FMA(v50, v44, -5.659687073170047e-14)
+	v53 := math.FMA(v51, v44, -1.1415427137569145e-13)
+	v54 := math.FMA(v52, v44, 3.7201267209588705e-12)
+	v55 := math.FMA(v53, v44, -1.8354802577553837e-11)
+	v56 := math.FMA(v54, v44, -7.656981134921847e-11)
+	v57 := math.FMA(v55, v44, 1.4866543569083517e-09)
+	v58 := math.FMA(v56, v44, -5.816180167671452e-09)
+	v59 := math.FMA(v57, v44, -4.111174160550444e-08)
+	v60 := math.FMA(v58, v44, 5.988894861277318e-07)
+	v61 := math.FMA(v59, v44, -1.931065027529881e-06)
+	v62 := math.FMA(v60, v44, -1.9632852863696442e-05)
+	v63 := math.FMA(v61, v44, 0.00026408204954061674)
+	v64 := math.FMA(v62, v44, -0.001047511569485617)
+	v65 := math.FMA(v63, v43, v64)
+	v66 := math.FMA(v65, v43, -0.008532899177267343)
+	v67 := math.FMA(v66, v43, 0.3396349587011389)
+	v68 := math.FMA(v67, v43, 2.338620710026593)
+	v69 := math.FMA(x, 2.0, -(1.0))
+	v70 := float64(v68 * v69)
+	v71 := 6.25 < v42
+	v72 := v70
+	if v71 {
+		v73 := math.Sqrt(v42)
+		v74 := math.Sqrt(v73)
+		v75 := float64(1.0 / v74)
+		v76 := v75 - 0.412109375
+		v77 := float64(v76 * v76)
+		v78 := math.FMA(-3.6392739993393975e+19, v77, 1.7177632991301765e+19)
+		v79 := math.FMA(-4.978093438248817e+18, v77, 2.482222677548188e+18)
+		v80 := math.FMA(v78, v77, -3.7293594124691205e+18)
+		v81 := math.FMA(v79, v77, -5.765444913081167e+17)
+		v82 := math.FMA(v80, v77, 4.921425550416177e+17)
+		v83 := math.FMA(v81, v77, 8.28099101396185e+16)
+		v84 := math.FMA(v82, v77, -4.38232820996798e+16)
+		v85 := math.FMA(v83, v77, -8.224917019950449e+15)
+		v86 := math.FMA(v84, v77, 2.746545411921028e+15)
+		v87 := math.FMA(v85, v77, 5.97005042047117e+14)
+		v88 := math.FMA(v86, v77, -1.2074880065286853e+14)
+		v89 := math.FMA(v87, v77, -3.246250776670048e+13)
+		v90 := math.FMA(v88, v77, 3.421632841360149e+12)
+		v91 := math.FMA(v89, v77, 1.3188344408663162e+12)
+		v92 := math.FMA(v90, v77, -3.651040454713604e+10)
+		v93 := math.FMA(v91, v77, -3.821536305758005e+10)
+		v94 := math.FMA(v92, v77, -1.6324374158560238e+09)
+		v95 := math.FMA(v93, v77, 6.671023483502713e+08)
+		v96 := math.FMA(v94, v77, 8.401786116475643e+07)
+		v97 := math.FMA(v95, v77, -1.7998004921921177e+06)
+		v98 := math.FMA(v96, v77, -1.2000833081806516e+06)
+		v99 := math.FMA(v97, v77, -141821.5224793807)
+		v100 := math.FMA(v98, v77, -13363.602144686973)
+		v101 := math.FMA(v99, v77, -1246.087977859883)
+		v102 := math.FMA(v100, v77, -95.95561570607939)
+		v103 := math.FMA(v101, v77, -4.630712142395372)
+		v104 := math.FMA(v102, v77, 3.5060085072731138)
+		v105 := math.FMA(v103, v77, 1.192910831760342)
+		v106 := math.FMA(v104, v77, -1.0149925880275414)
+		v107 := math.FMA(v105, v77, -1.7769883916262255)
+		v108 := math.FMA(v106, v77, -0.09304528241052154)
+		v109 := math.FMA(v107, v77, 1.4996950745771547)
+		v110 := math.FMA(v108, v77, 0.5159882108187991)
+		v111 := math.FMA(v109, v76, v110)
+		v112 := math.FMA(v111, v76, -0.3700645873415835)
+		v113 := math.FMA(v112, v76, -0.23118503899904155)
+		v114 := math.FMA(v113, v76, 1.3803076950510211)
+		v115 := float64(v114 * v73)
+		v116 := v42 == math.Float64frombits(0x7ff0000000000000)
+		v117 := lane.Select(v116, math.Float64bits(v42), math.Float64bits(v115))
+		v118 := x - 0.5
+		v119 := math.Float64bits(v118) & 0x8000000000000000
+		v120 := v117 | v119
+		v72 = math.Float64frombits(v120)
+	}
+	return v72
+}
+
+// Gamma returns the gamma function of x, which is NaN at its poles.
+func Gamma(x float64) float64 {
+	v1 := x < -0.5
+	v2 := -x
+	v3 := lane.Select(v1, math.Float64bits(v2), math.Float64bits(x))
+	v4 := math.Float64frombits(v3) - 0.25
+	v5 := math.Ceil(v4)
+	v6 := math.Float64frombits(v3) - v5
+	v7 := math.Float64frombits(v3) <= 1.25
+	v8 := math.Float64frombits(v3) <= 0.25
+	v9 := math.FMA(math.Float64frombits(v3), math.Float64frombits(v3), math.Float64frombits(v3))
+	v10 := lane.Select(v7, v3, 0x3ff0000000000000)
+	v11 := lane.Select(v8, math.Float64bits(v9), v10)
+	v12 := 2.25 < math.Float64frombits(v3)
+	v13 := math.Float64frombits(v3) - 1.0
+	v14 := lane.Select(v12, math.Float64bits(v13), 0x3ff0000000000000)
+	v15 := float64(math.Float64frombits(v11) * math.Float64frombits(v14))
+	v16 := 3.25 < math.Float64frombits(v3)
+	v17 := math.Float64frombits(v3) - 2.0
+	v18 := lane.Select(v16, math.Float64bits(v17), 0x3ff0000000000000)
+	v19 := float64(v15 * math.Float64frombits(v18))
+	v20 := 4.25 < math.Float64frombits(v3)
+	v21 := math.Float64frombits(v3) - 3.0
+	v22 := lane.Select(v20, math.Float64bits(v21), 0x3ff0000000000000)
+	v23 := float64(v19 * math.Float64frombits(v22))
+	v24 := 5.25 < math.Float64frombits(v3)
+	v25 := math.Float64frombits(v3) - 4.0
+	v26 := lane.Select(v24, math.Float64bits(v25), 0x3ff0000000000000)
+	v27 := float64(v23 * math.Float64frombits(v26))
+	v28 := 6.25 < math.Float64frombits(v3)
+	v29 := v6 - -0.25
+	v30 := float64(v29 * v29)
+	v31 := math.FMA(-4.938973925077644e-07, v30, -1.0185340615501567e-06)
+	v32 := math.FMA(9.062302749357482e-07, v30, 1.8843012242879121e-06)
+	v33 := math.FMA(v31, v30, -3.862118076717457e-06)
+	v34 := math.FMA(v32, v30, 7.185042559258737e-06)
+	v35 := math.FMA(v33, v30, -1.3307259425370486e-05)
+	v36 := math.FMA(v34, v30, 2.498197050988377e-05)
+	v37 := math.FMA(v35, v30, -4.718442699946051e-05)
+	v38 := math.FMA(v36, v30, 8.967198096135252e-05)
+	v39 := math.FMA(v37, v30, -0.00017180287916911374)
+	v40 := math.FMA(v38, v30, 0.0003325039063218941)
+	v41 := math.FMA(v39, v30, -0.0006518933428817127)
+	v42 := math.FMA(v40, v30, 0.0013001093288004526)
+	v43 := math.FMA(v41, v30, -0.00265454371559924)
+	v44 := math.FMA(v42, v30, 0.005606724830685176)
+	v45 := math.FMA(v43, v30, -0.012471680011310918)
+	v46 := math.FMA(v44, v30, 0.03022997882582552)
+	v47 := math.FMA(v45, v29, v46)
+	v48 := math.FMA(v47, v29, -0.08609125122636048)
+	v49 := math.FMA(v48, v29, 0.36052812214032426)
+	v50 := math.FMA(v49, v29, 0.3376044840819422)
+	v51 := float64(v50 * v6)
+	v52 := v51
+	v53 := v27
+	if v28 {
+		v54 := lane.AtMost(172.0, math.Float64frombits(v3))
+		v55 := math.RoundToEven(v54)
+		v56 := lane.AtLeast(v55, 7.0)
+		v57 := lane.AtMost(171.0, v56)
+		v58 := v54 - v57
+		v59 := float64(v58 / v57)
+		v60 := v59 + 2.0
+		v61 := float64(v59 / v60)
+		v62 := float64(v61 * v61)
+		v63 := math.FMA(0.1461657615420294, v62, 0.15331711364937362)
+		v64 := math.FMA(v63, v62, 0.18182889433311855)
+		v65 := math.FMA(v64, v62, 0.22222211130565)
+		v66 := math.FMA(v65, v62, 0.28571428626001427)
+		v67 := math.FMA(v66, v62, 0.3999999999989945)
+		v68 := math.FMA(v67, v62, 0.666666666666667)
+		v69 := math.FMA(-(v68), v62, v59)
+		v70 := v58 - 0.5
+		v71 := float64(v70 * v59)
+		v72 := float64(v61 * v69)
+		v73 := v54 - 0.5
+		v74 := math.FMA(-(v72), v73, v71)
+		v75 := float64(1.0 / v54)
+		v76 := float64(v75 * v75)
+		v77 := math.FMA(0.004422370228397129, v76, -0.0018541226712691442)
+		v78 := math.FMA(v77, v76, 0.0008406947533644172)
+		v79 := math.FMA(v78, v76, -0.0005952288712354375)
+		v80 := math.FMA(v79, v76, 0.0007936507548569172)
+		v81 := math.FMA(v80, v76, -0.0027777777777161527)
+		v82 := math.FMA(v81, v76, 0.08333333333333331)
+		v83 := float64(v82 * v75)
+		v84 := float64(1.0 / v57)
+		v85 := float64(v84 * v84)
+		v86 := math.FMA(0.004422370228397129, v85, -0.0018541226712691442)
+		v87 := math.FMA(v86, v85, 0.0008406947533644172)
+		v88 := math.FMA(v87, v85, -0.0005952288712354375)
+		v89 := math.FMA(v88, v85, 0.0007936507548569172)
+		v90 := math.FMA(v89, v85, -0.0027777777777161527)
+		v91 := math.FMA(v90, v85, 0.08333333333333331)
+		v92 := float64(v91 * v84)
+		v93 := v83 - v92
+		v94 := v74 + v93
+		v95 := v57 + 6.755399441055744e+15
+		v96 := wholeGammas[uint32(math.Float64bits(v95))][0]
+		v97 := wholeGammas[uint32(math.Float64bits(v95))][1]
+		v98 := math.FMA(v58, v97, v94)
+		v52 = v98
+		v53 = v96
+	}
+	v99 := math.FMA(v52, 1.4426950408889634, 6.755399441055744e+15)
+	v100 := v99 - 6.755399441055744e+15
+	v101 := math.FMA(-(v100), 0.6931471805599453, v52)
+	v102 := math.FMA(-(v100), 2.3190468138462996e-17, v101)
+	v103 := math.FMA(2.5100383197160795e-08, v102, 2.7620085456700796e-07)
+	v104 := math.FMA(v103, v102, 2.755726846482886e-06)
+	v105 := math.FMA(v104, v102, 2.4801521302237487e-05)
+	v106 := math.FMA(v105, v102, 0.00019841269863050506)
+	v107 := math.FMA(v106, v102, 0.0013888888917209673)
+	v108 := math.FMA(v107, v102, 0.008333333333330063)
+	v109 := math.FMA(v108, v102, 0.041666666666624136)
+	v110 := math.FMA(v109, v102, 0.16666666666666669)
+	v111 := math.FMA(v110, v102, 0.5000000000000001)
+	v112 := math.FMA(v111, v102, 1.0)
+	v113 := math.FMA(v112, v102, 1.0)
+	v114 := math.Abs(v52)
+	v115 := !(v114 < 707.0)
+	v116 := math.Float64bits(v99) << 52
+	v117 := math.Float64bits(v113) + v116
+	v118 := math.Float64frombits(v117)
+	if v115 {
+		v119 := v99 - 6.755399441055744e+15
+		v120 := math.FMA(v119, 0.5, 6.755399441055744e+15)
+		v121 := v99 - v120
+		v122 := v121 + 6.755399441055744e+15
+		v123 := math.Abs(v119)
+		v124 := 1080.0 < v123
+		v125 := lane.Select(v124, 0x0, math.Float64bits(v113))
+		v126 := math.Float64bits(v120) << 52
+		v127 := 0x3ff0000000000000 + v126
+		v128 := float64(math.Float64frombits(v125) * math.Float64frombits(v127))
+		v129 := math.Float64bits(v122) << 52
+		v130 := 0x3ff0000000000000 + v129
+		v131 := float64(v128 * math.Float64frombits(v130))
+		v132 := 0.0 < v119
+		v133 := lane.Select(v132, 0x7ff0000000000000, 0)
+		v134 := lane.Select(v124, v133, math.Float64bits(v131))
+		v118 = math.Float64frombits(v134)
+	}
+	v135 := float64(v118 / v53)
+	v136 := float64(v118 * v53)
+	v137 := lane.Select(v7, math.Float64bits(v135), math.Float64bits(v136))
+	v138 := math.Float64frombits(v137)
+	if v1 {
+		v139 := math.RoundToEven(x)
+		v140 := v139 + 6.755399441055744e+15
+		v141 := math.Float64bits(v140) << 63
+		v142 := x - v139
+		v143 := float64(v142 * v142)
+		v144 := math.FMA(2.4502943624619556e-07, v143, -6.972099660877163e-06)
+		v145 := math.FMA(v144, v143, 0.00014842784141893273)
+		v146 := math.FMA(v145, v143, -0.002346080895463969)
+		v147 := math.FMA(v146, v143, 0.02614784780555096)
+		v148 := math.FMA(v147, v143, -0.19075182412149616)
+		v149 := math.FMA(v148, v143, 0.8117424252833393)
+		v150 := math.FMA(v149, v143, -1.6449340668482264)
+		v151 := math.FMA(v150, v143, 1.0)
+		v152 := float64(v151 * v142)
+		v153 := math.Float64bits(v152) ^ v141
+		v154 := float64(math.Float64frombits(v153) * math.Float64frombits(v3))
+		v155 := float64(1.0 / v154)
+		v156 := float64(v155 / math.Float64frombits(v137))
+		v138 = v156
+	}
+	v157 := x <= 0.0
+	v158 := math.Floor(x)
+	v159 := v158 == x
+	v160 := lane.Both(v157, v159)
+	v161 := lane.Select(v160, math.MaxUint64, math.Float64bits(v138))
+	return math.Float64frombits(v161)
+}
+
+// Lgamma returns log|Gamma(x)|, which is +Inf at the poles.
+func Lgamma(x float64) float64 {
+	v1 := x < -0.5
+	v2 := -x
+	v3 := lane.Select(v1, math.Float64bits(v2), math.Float64bits(x))
+	v4 := math.Float64frombits(v3) - 0.25
+	v5 := math.Ceil(v4)
+	v6 := math.Float64frombits(v3) - v5
+	v7 := math.Float64frombits(v3) <= 1.25
+	v8 := math.Float64frombits(v3) <= 0.25
+	v9 := math.FMA(math.Float64frombits(v3), math.Float64frombits(v3), math.Float64frombits(v3))
+	v10 := lane.Select(v7, v3, 0x3ff0000000000000)
+	v11 := lane.Select(v8, math.Float64bits(v9), v10)
+	v12 := 2.25 < math.Float64frombits(v3)
+	v13 := math.Float64frombits(v3) - 1.0
+	v14 := lane.Select(v12, math.Float64bits(v13), 0x3ff0000000000000)
+	v15 := float64(math.Float64frombits(v11) * math.Float64frombits(v14))
+	v16 := 3.25 < math.Float64frombits(v3)
+	v17 := math.Float64frombits(v3) - 2.0
+	v18 := lane.Select(v16, math.Float64bits(v17), 0x3ff0000000000000)
+	v19 := float64(v15 * math.Float64frombits(v18))
+	v20 := 4.25 < math.Float64frombits(v3)
+	v21 := math.Float64frombits(v3) - 3.0
+	v22 := lane.Select(v20, math.Float64bits(v21), 0x3ff0000000000000)
+	v23 := float64(v19 * math.Float64frombits(v22))
+	v24 := 5.25 < math.Float64frombits(v3)
+	v25 := math.Float64frombits(v3) - 4.0
+	v26 := lane.Select(v24, math.Float64bits(v25), 0x3ff0000000000000)
+	v27 := float64(v23 * math.Float64frombits(v26))
+	v28 := 6.25 < math.Float64frombits(v3)
+	v29 := math.Abs(v27)
+	v30 := lane.Select(v28, v3, math.Float64bits(v29))
+	v31 := v30 + 0x95f619980c433
+	v32 := v31 & 0xfffffffffffff
+	v33 := v32 + 0x3fe6a09e667f3bcd
+	v34 := v31 >> 52
+	v35 := v34 | 0x4330000000000000
+	v36 := math.Float64frombits(v35) - 4.503599627371519e+15
+	v37 := math.Float64frombits(v30) < 2.2250738585072014e-308
+	v38 := !(math.Float64frombits(v30) < math.Float64frombits(0x7ff0000000000000))
+	v39 := v37 || v38
+	v40 := math.Float64frombits(v33)
+	v41 := v36
+	if v39 {
+		v42 := float64(math.Float64frombits(v30) * 1.8014398509481984e+16)
+		v43 := math.Float64bits(v42) + 0x95f619980c433
+		v44 := v43 & 0xfffffffffffff
+		v45 := v44 + 0x3fe6a09e667f3bcd
+		v46 := v43 >> 52
+		v47 := v46 | 0x4330000000000000
+		v48 := math.Float64frombits(v47) - 4.503599627371573e+15
+		v49 := math.Float64frombits(v30) == 0.0
+		v50 := math.Float64frombits(v30) < 0.0
+		v51 := lane.Select(v50, math.MaxUint64, v30)
+		v52 := lane.Select(v49, 0xfff0000000000000, v51)
+		v53 := 0.0 < math.Float64frombits(v30)
+		v54 := math.Float64frombits(v30) < 1.0
+		v55 := lane.Both(v53, v54)
+		v56 := lane.Select(v55, math.Float64bits(v48), v52)
+		v40 = math.Float64frombits(v45)
+		v41 = math.Float64frombits(v56)
+	}
+	v57 := v40 - 1.0
+	v58 := v57 + 2.0
+	v59 := float64(v57 / v58)
+	v60 := float64(v59 * v59)
+	v61 := math.FMA(0.1461657615420294, v60, 0.15331711364937362)
+	v62 := math.FMA(v61, v60, 0.18182889433311855)
+	v63 := math.FMA(v62, v60, 0.22222211130565)
+	v64 := math.FMA(v63, v60, 0.28571428626001427)
+	v65 := math.FMA(v64, v60, 0.3999999999989945)
+	v66 := math.FMA(v65, v60, 0.666666666666667)
+	v67 := math.FMA(-(v66), v60, v57)
+	v68 := math.FMA(-(v59), v67, v57)
+	v69 := math.FMA(v41, 0.6931471805599453, v68)
+	v70 := v6 - -0.25
+	v71 := float64(v70 * v70)
+	v72 := math.FMA(-4.938973925077644e-07, v71, -1.0185340615501567e-06)
+	v73 := math.FMA(9.062302749357482e-07, v71, 1.8843012242879121e-06)
+	v74 := math.FMA(v72, v71, -3.862118076717457e-06)
+	v75 := math.FMA(v73, v71, 7.185042559258737e-06)
+	v76 := math.FMA(v74, v71, -1.3307259425370486e-05)
+	v77 := math.FMA(v75, v71, 2.498197050988377e-05)
+	v78 := math.FMA(v76, v71, -4.718442699946051e-05)
+	v79 := math.FMA(v77, v71, 8.967198096135252e-05)
+	v80 := math.FMA(v78, v71, -0.00017180287916911374)
+	v81 := math.FMA(v79, v71, 0.0003325039063218941)
+	v82 := math.FMA(v80, v71, -0.0006518933428817127)
+	v83 := math.FMA(v81, v71, 0.0013001093288004526)
+	v84 := math.FMA(v82, v71, -0.00265454371559924)
+	v85 := math.FMA(v83, v71, 0.005606724830685176)
+	v86 := math.FMA(v84, v71, -0.012471680011310918)
+	v87 := math.FMA(v85, v71, 0.03022997882582552)
+	v88 := math.FMA(v86, v70, v87)
+	v89 := math.FMA(v88, v70, -0.08609125122636048)
+	v90 := math.FMA(v89, v70, 0.36052812214032426)
+	v91 := math.FMA(v90, v70, 0.3376044840819422)
+	v92 := -v69
+	v93 := lane.Select(v7, math.Float64bits(v92), math.Float64bits(v69))
+	v94 := math.FMA(v91, v6, math.Float64frombits(v93))
+	v95 := v94
+	if v28 {
+		v96 := math.Float64frombits(v3) - 0.5
+		v97 := v69 - 1.0
+		v98 := float64(1.0 / math.Float64frombits(v3))
+		v99 := float64(v98 * v98)
+		v100 := math.FMA(0.004422370228397129, v99, -0.0018541226712691442)
+		v101 := math.FMA(v100, v99, 0.0008406947533644172)
+		v102 := math.FMA(v101, v99, -0.0005952288712354375)
+		v103 := math.FMA(v102, v99, 0.0007936507548569172)
+		v104 := math.FMA(v103, v99, -0.0027777777777161527)
+		v105 := math.FMA(v104, v99, 0.08333333333333331)
+		v106 := float64(v105 * v98)
+		v107 := v106 + 0.4189385332046727
+		v108 := math.FMA(v96, v97, v107)
+		v95 = v108
+	}
+	v109 := v95
+	if v1 {
+		v110 := math.RoundToEven(x)
+		v111 := x - v110
+		v112 := float64(v111 * v111)
+		v113 := math.FMA(2.4502943624619556e-07, v112, -6.972099660877163e-06)
+		v114 := math.FMA(v113, v112, 0.00014842784141893273)
+		v115 := math.FMA(v114, v112, -0.002346080895463969)
+		v116 := math.FMA(v115, v112, 0.02614784780555096)
+		v117 := math.FMA(v116, v112, -0.19075182412149616)
+		v118 := math.FMA(v117, v112, 0.8117424252833393)
+		v119 := math.FMA(v118, v112, -1.6449340668482264)
+		v120 := math.FMA(v119, v112, 1.0)
+		v121 := float64(v120 * v111)
+		v122 := float64(v121 * x)
+		v123 := math.Abs(v122)
+		v124 := math.Float64bits(v123) + 0x95f619980c433
+		v125 := v124 & 0xfffffffffffff
+		v126 := v125 + 0x3fe6a09e667f3bcd
+		v127 := v124 >> 52
+		v128 := v127 | 0x4330000000000000
+		v129 := math.Float64frombits(v128) - 4.503599627371519e+15
+		v130 := v123 < 2.2250738585072014e-308
+		v131 := !(v123 < math.Float64frombits(0x7ff0000000000000))
+		v132 := v130 || v131
+		v133 := math.Float64frombits(v126)
+		v134 := v129
+		if v132 {
+			v135 := float64(v123 * 1.8014398509481984e+16)
+			v136 := math.Float64bits(v135) + 0x95f619980c433
+			v137 := v136 & 0xfffffffffffff
+			v138 := v137 + 0x3fe6a09e667f3bcd
+			v139 := v136 >> 52
+			v140 := v139 | 0x4330000000000000
+			v141 := math.Float64frombits(v140) - 4.503599627371573e+15
+			v142 := v123 == 0.0
+			v143 := v123 < 0.0
+			v144 := lane.Select(v143, math.MaxUint64, math.Float64bits(v123))
+			v145 := lane.Select(v142, 0xfff0000000000000, v144)
+			v146 := 0.0 < v123
+			v147 := v123 < 1.0
+			v148 := lane.Both(v146, v147)
+			v149 := lane.Select(v148, math.Float64bits(v141), v145)
+			v133 = math.Float64frombits(v138)
+			v134 = math.Float64frombits(v149)
+		}
+		v150 := v133 - 1.0
+		v151 := v150 + 2.0
+		v152 := float64(v150 / v151)
+		v153 := float64(v152 * v152)
+		v154 := math.FMA(0.1461657615420294, v153, 0.15331711364937362)
+		v155 := math.FMA(v154, v153, 0.18182889433311855)
+		v156 := math.FMA(v155, v153, 0.22222211130565)
+		v157 := math.FMA(v156, v153, 0.28571428626001427)
+		v158 := math.FMA(v157, v153, 0.3999999999989945)
+		v159 := math.FMA(v158, v153, 0.666666666666667)
+		v160 := math.FMA(-(v159), v153, v150)
+		v161 := math.FMA(-(v152), v160, v150)
+		v162 := math.FMA(v134, 0.6931471805599453, v161)
+		v163 := v162 + v95
+		v164 := -v163
+		v165 := math.Floor(x)
+		v166 := v165 == x
+		v167 := lane.Select(v166, 0x7ff0000000000000, math.Float64bits(v164))
+		v109 = math.Float64frombits(v167)
+	}
+	return v109
+}
+
+// Digamma returns the derivative of Lgamma at x, which is NaN at the poles.
+func Digamma(x float64) float64 {
+	v1 := x < -0.5
+	v2 := -x
+	v3 := lane.Select(v1, math.Float64bits(v2), math.Float64bits(x))
+	v4 := math.Float64frombits(v3) - 0.25
+	v5 := math.Ceil(v4)
+	v6 := math.Float64frombits(v3) - v5
+	v7 := math.Float64frombits(v3) <= 1.25
+	v8 := math.Float64frombits(v3) <= 0.25
+	v9 := math.FMA(math.Float64frombits(v3), math.Float64frombits(v3), math.Float64frombits(v3))
+	v10 := lane.Select(v7, v3, 0x3ff0000000000000)
+	v11 := lane.Select(v8, math.Float64bits(v9), v10)
+	v12 := math.FMA(math.Float64frombits(v3), 2.0, 1.0)
+	v13 := lane.Select(v7, 0x3ff0000000000000, 0)
+	v14 := lane.Select(v8, math.Float64bits(v12), v13)
+	v15 := 2.25 < math.Float64frombits(v3)
+	v16 := math.Float64frombits(v3) - 1.0
+	v17 := lane.Select(v15, math.Float64bits(v16), 0x3ff0000000000000)
+	v18 := lane.Select(v15, v11, 0)
+	v19 := math.FMA(math.Float64frombits(v14), math.Float64frombits(v17), math.Float64frombits(v18))
+	v20 := float64(math.Float64frombits(v11) * math.Float64frombits(v17))
+	v21 := 3.25 < math.Float64frombits(v3)
+	v22 := math.Float64frombits(v3) - 2.0
+	v23 := lane.Select(v21, math.Float64bits(v22), 0x3ff0000000000000)
+	v24 := lane.Select(v21, math.Float64bits(v20), 0)
+	v25 := math.FMA(v19, math.Float64frombits(v23), math.Float64frombits(v24))
+	v26 := float64(v20 * math.Float64frombits(v23))
+	v27 := 4.25 < math.Float64frombits(v3)
+	v28 := math.Float64frombits(v3) - 3.0
+	v29 := lane.Select(v27, math.Float64bits(v28), 0x3ff0000000000000)
+	v30 := lane.Select(v27, math.Float64bits(v26), 0)
+	v31 := math.FMA(v25, math.Float64frombits(v29), math.Float64frombits(v30))
+	v32 := float64(v26 * math.Float64frombits(v29))
+	v33 := 5.25 < math.Float64frombits(v3)
+	v34 := math.Float64frombits(v3) - 4.0
+	v35 := lane.Select(v33, math.Float64bits(v34), 0x3ff0000000000000)
+	v36 := lane.Select(v33, math.Float64bits(v32), 0)
+	v37 := math.FMA(v31, math.Float64frombits(v35), math.Float64frombits(v36))
+	v38 := float64(v32 * math.Float64frombits(v35))
+	v39 := float64(v37 / v38)
+	v40 := v6 - -0.25
+	v41 := float64(v40 * v40)
+	v42 := math.FMA(-4.893039943579329e-06, v41, -8.257480496144899e-06)
+	v43 := math.FMA(8.562925592201361e-06, v41, 1.4451245819594534e-05)
+	v44 := math.FMA(v42, v41, -2.9286191833588623e-05)
+	v45 := math.FMA(v43, v41, 5.125588773470615e-05)
+	v46 := math.FMA(v44, v41, -8.837139452552909e-05)
+	v47 := math.FMA(v45, v41, 0.00015468829914699943)
+	v48 := math.FMA(v46, v41, -0.0002710896449536233)
+	v49 := math.FMA(v47, v41, 0.0004746995933562282)
+	v50 := math.FMA(v48, v41, -0.000831497710287836)
+	v51 := math.FMA(v49, v41, 0.0014573730926042356)
+	v52 := math.FMA(v50, v41, -0.0025566864514862966)
+	v53 := math.FMA(v51, v41, 0.004491813793684719)
+	v54 := math.FMA(v52, v41, -0.00791046877898072)
+	v55 := math.FMA(v53, v41, 0.013985786181009983)
+	v56 := math.FMA(v54, v41, -0.024890048488967184)
+	v57 := math.FMA(v55, v41, 0.04479965445283543)
+	v58 := math.FMA(v56, v41, -0.08228558635577796)
+	v59 := math.FMA(v57, v40, v58)
+	v60 := math.FMA(v59, v40, 0.15712011335204215)
+	v61 := math.FMA(v60, v40, -0.3262546278681057)
+	v62 := math.FMA(v61, v40, 0.8581832171262995)
+	v63 := v6 + 0.5383678550316376
+	v64 := v63 + 1.5522348162858677e-17
+	v65 := -v39
+	v66 := lane.Select(v7, math.Float64bits(v65), math.Float64bits(v39))
+	v67 := math.FMA(v62, v64, math.Float64frombits(v66))
+	v68 := 6.25 < math.Float64frombits(v3)
+	v69 := v67
+	if v68 {
+		v70 := float64(1.0 / math.Float64frombits(v3))
+		v71 := float64(v70 * v70)
+		v72 := math.FMA(-0.05451303492083383, v71, 0.020185120030644845)
+		v73 := math.FMA(v72, v71, -0.007560729794199343)
+		v74 := math.FMA(v73, v71, 0.004166535840213058)
+		v75 := math.FMA(v74, v71, -0.003968253419035367)
+		v76 := math.FMA(v75, v71, 0.008333333332461685)
+		v77 := math.FMA(v76, v71, -0.0833333333333331)
+		v78 := math.FMA(v77, v70, -(0.5))
+		v79 := v3 + 0x95f619980c433
+		v80 := v79 & 0xfffffffffffff
+		v81 := v80 + 0x3fe6a09e667f3bcd
+		v82 := v79 >> 52
+		v83 := v82 | 0x4330000000000000
+		v84 := math.Float64frombits(v83) - 4.503599627371519e+15
+		v85 := math.Float64frombits(v3) < 2.2250738585072014e-308
+		v86 := !(math.Float64frombits(v3) < math.Float64frombits(0x7ff0000000000000))
+		v87 := v85 || v86
+		v88 := math.Float64frombits(v81)
+		v89 := v84
+		if v87 {
+			v90 := float64(math.Float64frombits(v3) * 1.8014398509481984e+16)
+			v91 := math.Float64bits(v90) + 0x95f619980c433
+			v92 := v91 & 0xfffffffffffff
+			v93 := v92 + 0x3fe6a09e667f3bcd
+			v94 := v91 >> 52
+			v95 := v94 | 0x4330000000000000
+			v96 := math.Float64frombits(v95) - 4.503599627371573e+15
+			v97 := math.Float64frombits(v3) == 0.0
+			v98 := math.Float64frombits(v3) < 0.0
+			v99 := lane.Select(v98, math.MaxUint64, v3)
+			v100 := lane.Select(v97, 0xfff0000000000000, v99)
+			v101 := 0.0 < math.Float64frombits(v3)
+			v102 := math.Float64frombits(v3) < 1.0
+			v103 := lane.Both(v101, v102)
+			v104 := lane.Select(v103, math.Float64bits(v96), v100)
+			v88 = math.Float64frombits(v93)
+			v89 = math.Float64frombits(v104)
+		}
+		v105 := v88 - 1.0
+		v106 := v105 + 2.0
+		v107 := float64(v105 / v106)
+		v108 := float64(v107 * v107)
+		v109 := math.FMA(0.1461657615420294, v108, 0.15331711364937362)
+		v110 := math.FMA(v109, v108, 0.18182889433311855)
+		v111 := math.FMA(v110, v108, 0.22222211130565)
+		v112 := math.FMA(v111, v108, 0.28571428626001427)
+		v113 := math.FMA(v112, v108, 0.3999999999989945)
+		v114 := math.FMA(v113, v108, 0.666666666666667)
+		v115 := math.FMA(-(v114), v108, v105)
+		v116 := math.FMA(-(v107), v115, v105)
+		v117 := math.FMA(v89, 0.6931471805599453, v116)
+		v118 := math.FMA(v78, v70, v117)
+		v69 = v118
+	}
+	v119 := v69
+	if v1 {
+		v120 := math.RoundToEven(x)
+		v121 := x - v120
+		v122 := math.Abs(v121)
+		v123 := 0.5 - v122
+		v124 := float64(v123 * v123)
+		v125 := math.FMA(2.4502943624619556e-07, v124, -6.972099660877163e-06)
+		v126 := math.FMA(v125, v124, 0.00014842784141893273)
+		v127 := math.FMA(v126, v124, -0.002346080895463969)
+		v128 := math.FMA(v127, v124, 0.02614784780555096)
+		v129 := math.FMA(v128, v124, -0.19075182412149616)
+		v130 := math.FMA(v129, v124, 0.8117424252833393)
+		v131 := math.FMA(v130, v124, -1.6449340668482264)
+		v132 := math.FMA(v131, v124, 1.0)
+		v133 := float64(v132 * v123)
+		v134 := float64(v121 * v121)
+		v135 := math.FMA(2.4502943624619556e-07, v134, -6.972099660877163e-06)
+		v136 := math.FMA(v135, v134, 0.00014842784141893273)
+		v137 := math.FMA(v136, v134, -0.002346080895463969)
+		v138 := math.FMA(v137, v134, 0.02614784780555096)
+		v139 := math.FMA(v138, v134, -0.19075182412149616)
+		v140 := math.FMA(v139, v134, 0.8117424252833393)
+		v141 := math.FMA(v140, v134, -1.6449340668482264)
+		v142 := math.FMA(v141, v134, 1.0)
+		v143 := float64(v142 * v121)
+		v144 := float64(v133 / v143)
+		v145 := float64(1.0 / math.Float64frombits(v3))
+		v146 := v69 + v145
+		v147 := math.FMA(-(v144), 3.141592653589793, v146)
+		v119 = v147
+	}
+	v148 := x <= 0.0
+	v149 := math.Floor(x)
+	v150 := v149 == x
+	v151 := lane.Both(v148, v150)
+	v152 := lane.Select(v151, math.MaxUint64, math.Float64bits(v119))
+	return math.Float64frombits(v152)
+}
+
+// Lbeta returns the logarithm of the beta function, for x and y that are not negative.
+func Lbeta(x, y float64) float64 {
+	v1 := lane.AtMost(y, x)
+	v2 := lane.AtLeast(y, x)
+	v3 := float64(v1 / v2)
+	v4 := v3 + 1.0
+	v5 := math.Float64bits(v4) + 0x95f619980c433
+	v6 := v5 & 0xfffffffffffff
+	v7 := v6 + 0x3fe6a09e667f3bcd
+	v8 := v5 >> 52
+	v9 := v8 | 0x4330000000000000
+	v10 := math.Float64frombits(v9) - 4.503599627371519e+15
+	v11 := v4 < 2.2250738585072014e-308
+	v12 := !(v4 < math.Float64frombits(0x7ff0000000000000))
+	v13 := v11 || v12
+	v14 := math.Float64frombits(v7)
+	v15 := v10
+	if v13 {
+		v16 := float64(v4 * 1.8014398509481984e+16)
+		v17 := math.Float64bits(v16) + 0x95f619980c433
+		v18 := v17 & 0xfffffffffffff
+		v19 := v18 + 0x3fe6a09e667f3bcd
+		v20 := v17 >> 52
+		v21 := v20 | 0x4330000000000000
+		v22 := math.Float64frombits(v21) - 4.503599627371573e+15
+		v23 := v4 == 0.0
+		v24 := v4 < 0.0
+		v25 := lane.Select(v24, math.MaxUint64, math.Float64bits(v4))
+		v26 := lane.Select(v23, 0xfff0000000000000, v25)
+		v27 := 0.0 < v4
+		v28 := v4 < 1.0
+		v29 := lane.Both(v27, v28)
+		v30 := lane.Select(v29, math.Float64bits(v22), v26)
+		v14 = math.Float64frombits(v19)
+		v15 = math.Float64frombits(v30)
+	}
+	v31 := v14 - 1.0
+	v32 := v31 + 2.0
+	v33 := float64(v31 / v32)
+	v34 := float64(v33 * v33)
+	v35 := math.FMA(0.1461657615420294, v34, 0.15331711364937362)
+	v36 := math.FMA(v35, v34, 0.18182889433311855)
+	v37 := math.FMA(v36, v34, 0.22222211130565)
+	v38 := math.FMA(v37, v34, 0.28571428626001427)
+	v39 := math.FMA(v38, v34, 0.3999999999989945)
+	v40 := math.FMA(v39, v34, 0.666666666666667)
+	v41 := math.FMA(-(v40), v34, v31)
+	v42 := math.FMA(-(v33), v41, v31)
+	v43 := math.FMA(v15, 0.6931471805599453, v42)
+	v44 := v3 + 1.0
+	v45 := v44 - 1.0
+	v46 := v3 - v45
+	v47 := float64(v46 / v44)
+	v48 := v47 == v47
+	v49 := lane.Select(v48, math.Float64bits(v47), 0)
+	v50 := v43 + math.Float64frombits(v49)
+	v51 := math.Float64bits(v3) & 0x8000000000000000
+	v52 := math.Float64bits(v50) | v51
+	v53 := lane.AtLeast(y, x)
+	v54 := float64(1.0 / v53)
+	v55 := float64(v54 * v54)
+	v56 := math.FMA(0.004422370228397129, v55, -0.0018541226712691442)
+	v57 := math.FMA(v56, v55, 0.0008406947533644172)
+	v58 := math.FMA(v57, v55, -0.0005952288712354375)
+	v59 := math.FMA(v58, v55, 0.0007936507548569172)
+	v60 := math.FMA(v59, v55, -0.0027777777777161527)
+	v61 := math.FMA(v60, v55, 0.08333333333333331)
+	v62 := float64(v61 * v54)
+	v63 := x + y
+	v64 := float64(1.0 / v63)
+	v65 := float64(v64 * v64)
+	v66 := math.FMA(0.004422370228397129, v65, -0.0018541226712691442)
+	v67 := math.FMA(v66, v65, 0.0008406947533644172)
+	v68 := math.FMA(v67, v65, -0.0005952288712354375)
+	v69 := math.FMA(v68, v65, 0.0007936507548569172)
+	v70 := math.FMA(v69, v65, -0.0027777777777161527)
+	v71 := math.FMA(v70, v65, 0.08333333333333331)
+	v72 := float64(v71 * v64)
+	v73 := v62 - v72
+	v74 := lane.AtLeast(y, x)
+	v75 := v74 - 0.5
+	v76 := math.FMA(-(v75), math.Float64frombits(v52), v73)
+	v77 := lane.AtMost(y, x)
+	v78 := math.FMA(-(v77), math.Float64frombits(v52), v76)
+	v79 := lane.AtMost(y, x)
+	v80 := v78 + v79
+	v81 := lane.AtLeast(y, x)
+	v82 := math.Float64bits(v81) + 0x95f619980c433
+	v83 := v82 & 0xfffffffffffff
+	v84 := v83 + 0x3fe6a09e667f3bcd
+	v85 := v82 >> 52
+	v86 := v85 | 0x4330000000000000
+	v87 := math.Float64frombits(v86) - 4.503599627371519e+15
+	v88 := v81 < 2.2250738585072014e-308
+	v89 := !(v81 < math.Float64frombits(0x7ff0000000000000))
+	v90 := v88 || v89
+	v91 := math.Float64frombits(v84)
+	v92 := v87
+	if v90 {
+		v93 := float64(v81 * 1.8014398509481984e+16)
+		v94 := math.Float64bits(v93) + 0x95f619980c433
+		v95 := v94 & 0xfffffffffffff
+		v96 := v95 + 0x3fe6a09e667f3bcd
+		v97 := v94 >> 52
+		v98 := v97 | 0x4330000000000000
+		v99 := math.Float64frombits(v98) - 4.503599627371573e+15
+		v100 := v81 == 0.0
+		v101 := v81 < 0.0
+		v102 := lane.Select(v101, math.MaxUint64, math.Float64bits(v81))
+		v103 := lane.Select(v100, 0xfff0000000000000, v102)
+		v104 := 0.0 < v81
+		v105 := v81 < 1.0
+		v106 := lane.Both(v104, v105)
+		v107 := lane.Select(v106, math.Float64bits(v99), v103)
+		v91 = math.Float64frombits(v96)
+		v92 = math.Float64frombits(v107)
+	}
+	v108 := v91 - 1.0
+	v109 := v108 + 2.0
+	v110 := float64(v108 / v109)
+	v111 := float64(v110 * v110)
+	v112 := math.FMA(0.1461657615420294, v111, 0.15331711364937362)
+	v113 := math.FMA(v112, v111, 0.18182889433311855)
+	v114 := math.FMA(v113, v111, 0.22222211130565)
+	v115 := math.FMA(v114, v111, 0.28571428626001427)
+	v116 := math.FMA(v115, v111, 0.3999999999989945)
+	v117 := math.FMA(v116, v111, 0.666666666666667)
+	v118 := math.FMA(-(v117), v111, v108)
+	v119 := math.FMA(-(v110), v118, v108)
+	v120 := math.FMA(v92, 0.6931471805599453, v119)
+	v121 := lane.AtMost(y, x)
+	v122 := math.FMA(-(v120), v121, v80)
+	v123 := lane.AtLeast(y, x)
+	v124 := v123 < 6.25
+	v125 := v122
+	if v124 {
+		v126 := lane.AtLeast(y, x)
+		v127 := v126 - 0.25
+		v128 := math.Ceil(v127)
+		v129 := v126 - v128
+		v130 := v126 <= 1.25
+		v131 := v126 <= 0.25
+		v132 := math.FMA(v126, v126, v126)
+		v133 := lane.Select(v130, math.Float64bits(v126), 0x3ff0000000000000)
+		v134 := lane.Select(v131, math.Float64bits(v132), v133)
+		v135 := 2.25 < v126
+		v136 := v126 - 1.0
+		v137 := lane.Select(v135, math.Float64bits(v136), 0x3ff0000000000000)
+		v138 := float64(math.Float64frombits(v134) * math.Float64frombits(v137))
+		v139 := 3.25 < v126
+		v140 := v126 - 2.0
+		v141 := lane.Select(v139, math.Float64bits(v140), 0x3ff0000000000000)
+		v142 := float64(v138 * math.Float64frombits(v141))
+		v143 := 4.25 < v126
+		v144 := v126 - 3.0
+		v145 := lane.Select(v143, math.Float64bits(v144), 0x3ff0000000000000)
+		v146 := float64(v142 * math.Float64frombits(v145))
+		v147 := 5.25 < v126
+		v148 := v126 - 4.0
+		v149 := lane.Select(v147, math.Float64bits(v148), 0x3ff0000000000000)
+		v150 := float64(v146 * math.Float64frombits(v149))
+		v151 := 6.25 < v126
+		v152 := math.Abs(v150)
+		v153 := lane.Select(v151, math.Float64bits(v126), math.Float64bits(v152))
+		v154 := v153 + 0x95f619980c433
+		v155 := v154 & 0xfffffffffffff
+		v156 := v155 + 0x3fe6a09e667f3bcd
+		v157 := v154 >> 52
+		v158 := v157 | 0x4330000000000000
+		v159 := math.Float64frombits(v158) - 4.503599627371519e+15
+		v160 := math.Float64frombits(v153) < 2.2250738585072014e-308
+		v161 := !(math.Float64frombits(v153) < math.Float64frombits(0x7ff0000000000000))
+		v162 := v160 || v161
+		v163 := math.Float64frombits(v156)
+		v164 := v159
+		if v162 {
+			v165 := float64(math.Float64frombits(v153) * 1.8014398509481984e+16)
+			v166 := math.Float64bits(v165) + 0x95f619980c433
+			v167 := v166 & 0xfffffffffffff
+			v168 := v167 + 0x3fe6a09e667f3bcd
+			v169 := v166 >> 52
+			v170 := v169 | 0x4330000000000000
+			v171 := math.Float64frombits(v170) - 4.503599627371573e+15
+			v172 := math.Float64frombits(v153) == 0.0
+			v173 := math.Float64frombits(v153) < 0.0
+			v174 := lane.Select(v173, math.MaxUint64, v153)
+			v175 := lane.Select(v172, 0xfff0000000000000, v174)
+			v176 := 0.0 < math.Float64frombits(v153)
+			v177 := math.Float64frombits(v153) < 1.0
+			v178 := lane.Both(v176, v177)
+			v179 := lane.Select(v178, math.Float64bits(v171), v175)
+			v163 = math.Float64frombits(v168)
+			v164 = math.Float64frombits(v179)
+		}
+		v180 := v163 - 1.0
+		v181 := v180 + 2.0
+		v182 := float64(v180 / v181)
+		v183 := float64(v182 * v182)
+		v184 := math.FMA(0.1461657615420294, v183, 0.15331711364937362)
+		v185 := math.FMA(v184, v183, 0.18182889433311855)
+		v186 := math.FMA(v185, v183, 0.22222211130565)
+		v187 := math.FMA(v186, v183, 0.28571428626001427)
+		v188 := math.FMA(v187, v183, 0.3999999999989945)
+		v189 := math.FMA(v188, v183, 0.666666666666667)
+		v190 := math.FMA(-(v189), v183, v180)
+		v191 := math.FMA(-(v182), v190, v180)
+		v192 := math.FMA(v164, 0.6931471805599453, v191)
+		v193 := v129 - -0.25
+		v194 := float64(v193 * v193)
+		v195 := math.FMA(-4.938973925077644e-07, v194, -1.0185340615501567e-06)
+		v196 := math.FMA(9.062302749357482e-07, v194, 1.8843012242879121e-06)
+		v197 := math.FMA(v195, v194, -3.862118076717457e-06)
+		v198 := math.FMA(v196, v194, 7.185042559258737e-06)
+		v199 := math.FMA(v197, v194, -1.3307259425370486e-05)
+		v200 := math.FMA(v198, v194, 2.498197050988377e-05)
+		v201 := math.FMA(v199, v194, -4.718442699946051e-05)
+		v202 := math.FMA(v200, v194, 8.967198096135252e-05)
+		v203 := math.FMA(v201, v194, -0.00017180287916911374)
+		v204 := math.FMA(v202, v194, 0.0003325039063218941)
+		v205 := math.FMA(v203, v194, -0.0006518933428817127)
+		v206 := math.FMA(v204, v194, 0.0013001093288004526)
+		v207 := math.FMA(v205, v194, -0.00265454371559924)
+		v208 := math.FMA(v206, v194, 0.005606724830685176)
+		v209 := math.FMA(v207, v194, -0.012471680011310918)
+		v210 := math.FMA(v208, v194, 0.03022997882582552)
+		v211 := math.FMA(v209, v193, v210)
+		v212 := math.FMA(v211, v193, -0.08609125122636048)
+		v213 := math.FMA(v212, v193, 0.36052812214032426)
+		v214 := math.FMA(v213, v193, 0.3376044840819422)
+		v215 := -v192
+		v216 := lane.Select(v130, math.Float64bits(v215), math.Float64bits(v192))
+		v217 := math.FMA(v214, v129, math.Float64frombits(v216))
+		v218 := v217
+		if v151 {
+			v219 := v126 - 0.5
+			v220 := v192 - 1.0
+			v221 := float64(1.0 / v126)
+			v222 := float64(v221 * v221)
+			v223 := math.FMA(0.004422370228397129, v222, -0.0018541226712691442)
+			v224 := math.FMA(v223, v222, 0.0008406947533644172)
+			v225 := math.FMA(v224, v222, -0.0005952288712354375)
+			v226 := math.FMA(v225, v222, 0.0007936507548569172)
+			v227 := math.FMA(v226, v222, -0.0027777777777161527)
+			v228 := math.FMA(v227, v222, 0.08333333333333331)
+			v229 := float64(v228 * v221)
+			v230 := v229 + 0.4189385332046727
+			v231 := math.FMA(v219, v220, v230)
+			v218 = v231
+		}
+		v232 := x + y
+		v233 := v232 - 0.25
+		v234 := math.Ceil(v233)
+		v235 := v232 - v234
+		v236 := v232 <= 1.25
+		v237 := v232 <= 0.25
+		v238 := math.FMA(v232, v232, v232)
+		v239 := lane.Select(v236, math.Float64bits(v232), 0x3ff0000000000000)
+		v240 := lane.Select(v237, math.Float64bits(v238), v239)
+		v241 := 2.25 < v232
+		v242 := v232 - 1.0
+		v243 := lane.Select(v241, math.Float64bits(v242), 0x3ff0000000000000)
+		v244 := float64(math.Float64frombits(v240) * math.Float64frombits(v243))
+		v245 := 3.25 < v232
+		v246 := v232 - 2.0
+		v247 := lane.Select(v245, math.Float64bits(v246), 0x3ff0000000000000)
+		v248 := float64(v244 * math.Float64frombits(v247))
+		v249 := 4.25 < v232
+		v250 := v232 - 3.0
+		v251 := lane.Select(v249, math.Float64bits(v250), 0x3ff0000000000000)
+		v252 := float64(v248 * math.Float64frombits(v251))
+		v253 := 5.25 < v232
+		v254 := v232 - 4.0
+		v255 := lane.Select(v253, math.Float64bits(v254), 0x3ff0000000000000)
+		v256 := float64(v252 * math.Float64frombits(v255))
+		v257 := 6.25 < v232
+		v258 := math.Abs(v256)
+		v259 := lane.Select(v257, math.Float64bits(v232), math.Float64bits(v258))
+		v260 := v259 + 0x95f619980c433
+		v261 := v260 & 0xfffffffffffff
+		v262 := v261 + 0x3fe6a09e667f3bcd
+		v263 := v260 >> 52
+		v264 := v263 | 0x4330000000000000
+		v265 := math.Float64frombits(v264) - 4.503599627371519e+15
+		v266 := math.Float64frombits(v259) < 2.2250738585072014e-308
+		v267 := !(math.Float64frombits(v259) < math.Float64frombits(0x7ff0000000000000))
+		v268 := v266 || v267
+		v269 := math.Float64frombits(v262)
+		v270 := v265
+		if v268 {
+			v271 := float64(math.Float64frombits(v259) * 1.8014398509481984e+16)
+			v272 := math.Float64bits(v271) + 0x95f619980c433
+			v273 := v272 & 0xfffffffffffff
+			v274 := v273 + 0x3fe6a09e667f3bcd
+			v275 := v272 >> 52
+			v276 := v275 | 0x4330000000000000
+			v277 := math.Float64frombits(v276) - 4.503599627371573e+15
+			v278 := math.Float64frombits(v259) == 0.0
+			v279 := math.Float64frombits(v259) < 0.0
+			v280 := lane.Select(v279, math.MaxUint64, v259)
+			v281 := lane.Select(v278, 0xfff0000000000000, v280)
+			v282 := 0.0 < math.Float64frombits(v259)
+			v283 := math.Float64frombits(v259) < 1.0
+			v284 := lane.Both(v282, v283)
+			v285 := lane.Select(v284, math.Float64bits(v277), v281)
+			v269 = math.Float64frombits(v274)
+			v270 = math.Float64frombits(v285)
+		}
+		v286 := v269 - 1.0
+		v287 := v286 + 2.0
+		v288 := float64(v286 / v287)
+		v289 := float64(v288 * v288)
+		v290 := math.FMA(0.1461657615420294, v289, 0.15331711364937362)
+		v291 := math.FMA(v290, v289, 0.18182889433311855)
+		v292 := math.FMA(v291, v289, 0.22222211130565)
+		v293 := math.FMA(v292, v289, 0.28571428626001427)
+		v294 := math.FMA(v293, v289, 0.3999999999989945)
+		v295 := math.FMA(v294, v289, 0.666666666666667)
+		v296 := math.FMA(-(v295), v289, v286)
+		v297 := math.FMA(-(v288), v296, v286)
+		v298 := math.FMA(v270, 0.6931471805599453, v297)
+		v299 := v235 - -0.25
+		v300 := float64(v299 * v299)
+		v301 := math.FMA(-4.938973925077644e-07, v300, -1.0185340615501567e-06)
+		v302 := math.FMA(9.062302749357482e-07, v300, 1.8843012242879121e-06)
+		v303 := math.FMA(v301, v300, -3.862118076717457e-06)
+		v304 := math.FMA(v302, v300, 7.185042559258737e-06)
+		v305 := math.FMA(v303, v300, -1.3307259425370486e-05)
+		v306 := math.FMA(v304, v300, 2.498197050988377e-05)
+		v307 := math.FMA(v305, v300, -4.718442699946051e-05)
+		v308 := math.FMA(v306, v300, 8.967198096135252e-05)
+		v309 := math.FMA(v307, v300, -0.00017180287916911374)
+		v310 := math.FMA(v308, v300, 0.0003325039063218941)
+		v311 := math.FMA(v309, v300, -0.0006518933428817127)
+		v312 := math.FMA(v310, v300, 0.0013001093288004526)
+		v313 := math.FMA(v311, v300, -0.00265454371559924)
+		v314 := math.FMA(v312, v300, 0.005606724830685176)
+		v315 := math.FMA(v313, v300, -0.012471680011310918)
+		v316 := math.FMA(v314, v300, 0.03022997882582552)
+		v317 := math.FMA(v315, v299, v316)
+		v318 := math.FMA(v317, v299, -0.08609125122636048)
+		v319 := math.FMA(v318, v299, 0.36052812214032426)
+		v320 := math.FMA(v319, v299, 0.3376044840819422)
+		v321 := -v298
+		v322 := lane.Select(v236, math.Float64bits(v321), math.Float64bits(v298))
+		v323 := math.FMA(v320, v235, math.Float64frombits(v322))
+		v324 := v323
+		if v257 {
+			v325 := v232 - 0.5
+			v326 := v298 - 1.0
+			v327 := float64(1.0 / v232)
+			v328 := float64(v327 * v327)
+			v329 := math.FMA(0.004422370228397129, v328, -0.0018541226712691442)
+			v330 := math.FMA(v329, v328, 0.0008406947533644172)
+			v331 := math.FMA(v330, v328, -0.0005952288712354375)
+			v332 := math.FMA(v331, v328, 0.0007936507548569172)
+			v333 := math.FMA(v332, v328, -0.0027777777777161527)
+			v334 := math.FMA(v333, v328, 0.08333333333333331)
+			v335 := float64(v334 * v327)
+			v336 := v335 + 0.4189385332046727
+			v337 := math.FMA(v325, v326, v336)
+			v324 = v337
+		}
+		v338 := v218 - v324
+		v125 = v338
+	}
+	v339 := lane.AtMost(y, x)
+	v340 := v339 - 0.25
+	v341 := math.Ceil(v340)
+	v342 := v339 - v341
+	v343 := v339 <= 1.25
+	v344 := v339 <= 0.25
+	v345 := math.FMA(v339, v339, v339)
+	v346 := lane.Select(v343, math.Float64bits(v339), 0x3ff0000000000000)
+	v347 := lane.Select(v344, math.Float64bits(v345), v346)
+	v348 := 2.25 < v339
+	v349 := v339 - 1.0
+	v350 := lane.Select(v348, math.Float64bits(v349), 0x3ff0000000000000)
+	v351 := float64(math.Float64frombits(v347) * math.Float64frombits(v350))
+	v352 := 3.25 < v339
+	v353 := v339 - 2.0
+	v354 := lane.Select(v352, math.Float64bits(v353), 0x3ff0000000000000)
+	v355 := float64(v351 * math.Float64frombits(v354))
+	v356 := 4.25 < v339
+	v357 := v339 - 3.0
+	v358 := lane.Select(v356, math.Float64bits(v357), 0x3ff0000000000000)
+	v359 := float64(v355 * math.Float64frombits(v358))
+	v360 := 5.25 < v339
+	v361 := v339 - 4.0
+	v362 := lane.Select(v360, math.Float64bits(v361), 0x3ff0000000000000)
+	v363 := float64(v359 * math.Float64frombits(v362))
+	v364 := 6.25 < v339
+	v365 := math.Abs(v363)
+	v366 := lane.Select(v364, math.Float64bits(v339), math.Float64bits(v365))
+	v367 := v366 + 0x95f619980c433
+	v368 := v367 & 0xfffffffffffff
+	v369 := v368 + 0x3fe6a09e667f3bcd
+	v370 := v367 >> 52
+	v371 := v370 | 0x4330000000000000
+	v372 := math.Float64frombits(v371) - 4.503599627371519e+15
+	v373 := math.Float64frombits(v366) < 2.2250738585072014e-308
+	v374 := !(math.Float64frombits(v366) < math.Float64frombits(0x7ff0000000000000))
+	v375 := v373 || v374
+	v376 := math.Float64frombits(v369)
+	v377 := v372
+	if v375 {
+		v378 := float64(math.Float64frombits(v366) * 1.8014398509481984e+16)
+		v379 := math.Float64bits(v378) + 0x95f619980c433
+		v380 := v379 & 0xfffffffffffff
+		v381 := v380 + 0x3fe6a09e667f3bcd
+		v382 := v379 >> 52
+		v383 := v382 | 0x4330000000000000
+		v384 := math.Float64frombits(v383) - 4.503599627371573e+15
+		v385 := math.Float64frombits(v366) == 0.0
+		v386 := math.Float64frombits(v366) < 0.0
+		v387 := lane.Select(v386, math.MaxUint64, v366)
+		v388 := lane.Select(v385, 0xfff0000000000000, v387)
+		v389 := 0.0 < math.Float64frombits(v366)
+		v390 := math.Float64frombits(v366) < 1.0
+		v391 := lane.Both(v389, v390)
+		v392 := lane.Select(v391, math.Float64bits(v384), v388)
+		v376 = math.Float64frombits(v381)
+		v377 = math.Float64frombits(v392)
+	}
+	v393 := v376 - 1.0
+	v394 := v393 + 2.0
+	v395 := float64(v393 / v394)
+	v396 := float64(v395 * v395)
+	v397 := math.FMA(0.1461657615420294, v396, 0.15331711364937362)
+	v398 := math.FMA(v397, v396, 0.18182889433311855)
+	v399 := math.FMA(v398, v396, 0.22222211130565)
+	v400 := math.FMA(v399, v396, 0.28571428626001427)
+	v401 := math.FMA(v400, v396, 0.3999999999989945)
+	v402 := math.FMA(v401, v396, 0.666666666666667)
+	v403 := math.FMA(-(v402), v396, v393)
+	v404 := math.FMA(-(v395), v403, v393)
+	v405 := math.FMA(v377, 0.6931471805599453, v404)
+	v406 := v342 - -0.25
+	v407 := float64(v406 * v406)
+	v408 := math.FMA(-4.938973925077644e-07, v407, -1.0185340615501567e-06)
+	v409 := math.FMA(9.062302749357482e-07, v407, 1.8843012242879121e-06)
+	v410 := math.FMA(v408, v407, -3.862118076717457e-06)
+	v411 := math.FMA(v409, v407, 7.185042559258737e-06)
+	v412 := math.FMA(v410, v407, -1.3307259425370486e-05)
+	v413 := math.FMA(v411, v407, 2.498197050988377e-05)
+	v414 := math.FMA(v412, v407, -4.718442699946051e-05)
+	v415 := math.FMA(v413, v407, 8.967198096135252e-05)
+	v416 := math.FMA(v414, v407, -0.00017180287916911374)
+	v417 := math.FMA(v415, v407, 0.0003325039063218941)
+	v418 := math.FMA(v416, v407, -0.0006518933428817127)
+	v419 := math.FMA(v417, v407, 0.0013001093288004526)
+	v420 := math.FMA(v418, v407, -0.00265454371559924)
+	v421 := math.FMA(v419, v407, 0.005606724830685176)
+	v422 := math.FMA(v420, v407, -0.012471680011310918)
+	v423 := math.FMA(v421, v407, 0.03022997882582552)
+	v424 := math.FMA(v422, v406, v423)
+	v425 := math.FMA(v424, v406, -0.08609125122636048)
+	v426 := math.FMA(v425, v406, 0.36052812214032426)
+	v427 := math.FMA(v426, v406, 0.3376044840819422)
+	v428 := -v405
+	v429 := lane.Select(v343, math.Float64bits(v428), math.Float64bits(v405))
+	v430 := math.FMA(v427, v342, math.Float64frombits(v429))
+	v431 := v430
+	if v364 {
+		v432 := v339 - 0.5
+		v433 := v405 - 1.0
+		v434 := float64(1.0 / v339)
+		v435 := float64(v434 * v434)
+		v436 := math.FMA(0.004422370228397129, v435, -0.0018541226712691442)
+		v437 := math.FMA(v436, v435, 0.0008406947533644172)
+		v438 := math.FMA(v437, v435, -0.0005952288712354375)
+		v439 := math.FMA(v438, v435, 0.0007936507548569172)
+		v440 := math.FMA(v439, v435, -0.0027777777777161527)
+		v441 := math.FMA(v440, v435, 0.08333333333333331)
+		v442 := float64(v441 * v434)
+		v443 := v442 + 0.4189385332046727
+		v444 := math.FMA(v432, v433, v443)
+		v431 = v444
+	}
+	v445 := v125 + v431
+	v446 := lane.AtMost(y, x)
+	v447 := 30.0 < v446
+	v448 := v445
+	if v447 {
+		v449 := lane.AtMost(y, x)
+		v450 := lane.AtLeast(y, x)
+		v451 := float64(v449 / v450)
+		v452 := math.Float64bits(v451) + 0x95f619980c433
+		v453 := v452 & 0xfffffffffffff
+		v454 := v453 + 0x3fe6a09e667f3bcd
+		v455 := v452 >> 52
+		v456 := v455 | 0x4330000000000000
+		v457 := math.Float64frombits(v456) - 4.503599627371519e+15
+		v458 := v451 < 2.2250738585072014e-308
+		v459 := !(v451 < math.Float64frombits(0x7ff0000000000000))
+		v460 := v458 || v459
+		v461 := math.Float64frombits(v454)
+		v462 := v457
+		if v460 {
+			v463 := float64(v451 * 1.8014398509481984e+16)
+			v464 := math.Float64bits(v463) + 0x95f619980c433
+			v465 := v464 & 0xfffffffffffff
+			v466 := v465 + 0x3fe6a09e667f3bcd
+			v467 := v464 >> 52
+			v468 := v467 | 0x4330000000000000
+			v469 := math.Float64frombits(v468) - 4.503599627371573e+15
+			v470 := v451 == 0.0
+			v471 := v451 < 0.0
+			v472 := lane.Select(v471, math.MaxUint64, math.Float64bits(v451))
+			v473 := lane.Select(v470, 0xfff0000000000000, v472)
+			v474 := 0.0 < v451
+			v475 := v451 < 1.0
+			v476 := lane.Both(v474, v475)
+			v477 := lane.Select(v476, math.Float64bits(v469), v473)
+			v461 = math.Float64frombits(v466)
+			v462 = math.Float64frombits(v477)
+		}
+		v478 := v461 - 1.0
+		v479 := v478 + 2.0
+		v480 := float64(v478 / v479)
+		v481 := float64(v480 * v480)
+		v482 := math.FMA(0.1461657615420294, v481, 0.15331711364937362)
+		v483 := math.FMA(v482, v481, 0.18182889433311855)
+		v484 := math.FMA(v483, v481, 0.22222211130565)
+		v485 := math.FMA(v484, v481, 0.28571428626001427)
+		v486 := math.FMA(v485, v481, 0.3999999999989945)
+		v487 := math.FMA(v486, v481, 0.666666666666667)
+		v488 := math.FMA(-(v487), v481, v478)
+		v489 := math.FMA(-(v480), v488, v478)
+		v490 := math.FMA(v462, 0.6931471805599453, v489)
+		v491 := lane.AtMost(y, x)
+		v492 := v491 - 0.5
+		v493 := lane.AtMost(y, x)
+		v494 := float64(1.0 / v493)
+		v495 := float64(v494 * v494)
+		v496 := math.FMA(0.004422370228397129, v495, -0.0018541226712691442)
+		v497 := math.FMA(v496, v495, 0.0008406947533644172)
+		v498 := math.FMA(v497, v495, -0.0005952288712354375)
+		v499 := math.FMA(v498, v495, 0.0007936507548569172)
+		v500 := math.FMA(v499, v495, -0.0027777777777161527)
+		v501 := math.FMA(v500, v495, 0.08333333333333331)
+		v502 := float64(v501 * v494)
+		v503 := math.FMA(v490, v492, v502)
+		v504 := lane.AtLeast(y, x)
+		v505 := math.Float64bits(v504) + 0x95f619980c433
+		v506 := v505 & 0xfffffffffffff
+		v507 := v506 + 0x3fe6a09e667f3bcd
+		v508 := v505 >> 52
+		v509 := v508 | 0x4330000000000000
+		v510 := math.Float64frombits(v509) - 4.503599627371519e+15
+		v511 := v504 < 2.2250738585072014e-308
+		v512 := !(v504 < math.Float64frombits(0x7ff0000000000000))
+		v513 := v511 || v512
+		v514 := math.Float64frombits(v507)
+		v515 := v510
+		if v513 {
+			v516 := float64(v504 * 1.8014398509481984e+16)
+			v517 := math.Float64bits(v516) + 0x95f619980c433
+			v518 := v517 & 0xfffffffffffff
+			v519 := v518 + 0x3fe6a09e667f3bcd
+			v520 := v517 >> 52
+			v521 := v520 | 0x4330000000000000
+			v522 := math.Float64frombits(v521) - 4.503599627371573e+15
+			v523 := v504 == 0.0
+			v524 := v504 < 0.0
+			v525 := lane.Select(v524, math.MaxUint64, math.Float64bits(v504))
+			v526 := lane.Select(v523, 0xfff0000000000000, v525)
+			v527 := 0.0 < v504
+			v528 := v504 < 1.0
+			v529 := lane.Both(v527, v528)
+			v530 := lane.Select(v529, math.Float64bits(v522), v526)
+			v514 = math.Float64frombits(v519)
+			v515 = math.Float64frombits(v530)
+		}
+		v531 := v514 - 1.0
+		v532 := v531 + 2.0
+		v533 := float64(v531 / v532)
+		v534 := float64(v533 * v533)
+		v535 := math.FMA(0.1461657615420294, v534, 0.15331711364937362)
+		v536 := math.FMA(v535, v534, 0.18182889433311855)
+		v537 := math.FMA(v536, v534, 0.22222211130565)
+		v538 := math.FMA(v537, v534, 0.28571428626001427)
+		v539 := math.FMA(v538, v534, 0.3999999999989945)
+		v540 := math.FMA(v539, v534, 0.666666666666667)
+		v541 := math.FMA(-(v540), v534, v531)
+		v542 := math.FMA(-(v533), v541, v531)
+		v543 := math.FMA(v515, 0.6931471805599453, v542)
+		v544 := math.FMA(-(v543), 0.5, 0.9189385332046728)
+		v545 := v503 + v544
+		v546 := lane.AtMost(y, x)
+		v547 := lane.AtLeast(y, x)
+		v548 := float64(v546 / v547)
+		v549 := v548 + 1.0
+		v550 := math.Float64bits(v549) + 0x95f619980c433
+		v551 := v550 & 0xfffffffffffff
+		v552 := v551 + 0x3fe6a09e667f3bcd
+		v553 := v550 >> 52
+		v554 := v553 | 0x4330000000000000
+		v555 := math.Float64frombits(v554) - 4.503599627371519e+15
+		v556 := v549 < 2.2250738585072014e-308
+		v557 := !(v549 < math.Float64frombits(0x7ff0000000000000))
+		v558 := v556 || v557
+		v559 := math.Float64frombits(v552)
+		v560 := v555
+		if v558 {
+			v561 := float64(v549 * 1.8014398509481984e+16)
+			v562 := math.Float64bits(v561) + 0x95f619980c433
+			v563 := v562 & 0xfffffffffffff
+			v564 := v563 + 0x3fe6a09e667f3bcd
+			v565 := v562 >> 52
+			v566 := v565 | 0x4330000000000000
+			v567 := math.Float64frombits(v566) - 4.503599627371573e+15
+			v568 := v549 == 0.0
+			v569 := v549 < 0.0
+			v570 := lane.Select(v569, math.MaxUint64, math.Float64bits(v549))
+			v571 := lane.Select(v568, 0xfff0000000000000, v570)
+			v572 := 0.0 < v549
+			v573 := v549 < 1.0
+			v574 := lane.Both(v572, v573)
+			v575 := lane.Select(v574, math.Float64bits(v567), v571)
+			v559 = math.Float64frombits(v564)
+			v560 = math.Float64frombits(v575)
+		}
+		v576 := v559 - 1.0
+		v577 := v576 + 2.0
+		v578 := float64(v576 / v577)
+		v579 := float64(v578 * v578)
+		v580 := math.FMA(0.1461657615420294, v579, 0.15331711364937362)
+		v581 := math.FMA(v580, v579, 0.18182889433311855)
+		v582 := math.FMA(v581, v579, 0.22222211130565)
+		v583 := math.FMA(v582, v579, 0.28571428626001427)
+		v584 := math.FMA(v583, v579, 0.3999999999989945)
+		v585 := math.FMA(v584, v579, 0.666666666666667)
+		v586 := math.FMA(-(v585), v579, v576)
+		v587 := math.FMA(-(v578), v586, v576)
+		v588 := math.FMA(v560, 0.6931471805599453, v587)
+		v589 := v548 + 1.0
+		v590 := v589 - 1.0
+		v591 := v548 - v590
+		v592 := float64(v591 / v589)
+		v593 := v592 == v592
+		v594 := lane.Select(v593, math.Float64bits(v592), 0)
+		v595 := v588 + math.Float64frombits(v594)
+		v596 := math.Float64bits(v548) & 0x8000000000000000
+		v597 := math.Float64bits(v595) | v596
+		v598 := lane.AtLeast(y, x)
+		v599 := float64(1.0 / v598)
+		v600 := float64(v599 * v599)
+		v601 := math.FMA(0.004422370228397129, v600, -0.0018541226712691442)
+		v602 := math.FMA(v601, v600, 0.0008406947533644172)
+		v603 := math.FMA(v602, v600, -0.0005952288712354375)
+		v604 := math.FMA(v603, v600, 0.0007936507548569172)
+		v605 := math.FMA(v604, v600, -0.0027777777777161527)
+		v606 := math.FMA(v605, v600, 0.08333333333333331)
+		v607 := float64(v606 * v599)
+		v608 := x + y
+		v609 := float64(1.0 / v608)
+		v610 := float64(v609 * v609)
+		v611 := math.FMA(0.004422370228397129, v610, -0.0018541226712691442)
+		v612 := math.FMA(v611, v610, 0.0008406947533644172)
+		v613 := math.FMA(v612, v610, -0.0005952288712354375)
+		v614 := math.FMA(v613, v610, 0.0007936507548569172)
+		v615 := math.FMA(v614, v610, -0.0027777777777161527)
+		v616 := math.FMA(v615, v610, 0.08333333333333331)
+		v617 := float64(v616 * v609)
+		v618 := v607 - v617
+		v619 := lane.AtLeast(y, x)
+		v620 := v619 - 0.5
+		v621 := math.FMA(-(v620), math.Float64frombits(v597), v618)
+		v622 := lane.AtMost(y, x)
+		v623 := math.FMA(-(v622), math.Float64frombits(v597), v621)
+		v624 := v545 + v623
+		v448 = v624
+	}
+	v625 := lane.AtMost(y, x)
+	v626 := v625 == 0.0
+	v627 := lane.AtLeast(y, x)
+	v628 := v627 == math.Float64frombits(0x7ff0000000000000)
+	v629 := lane.Select(v628, 0xfff0000000000000, math.Float64bits(v448))
+	v630 := lane.Select(v626, 0x7ff0000000000000, v629)
+	v631 := lane.Unordered(x, y)
+	v632 := lane.AtMost(y, x)
+	v633 := v632 < 0.0
+	v634 := v631 || v633
+	v635 := lane.Select(v634, math.MaxUint64, v630)
+	return math.Float64frombits(v635)
+}
+
+// Si returns the integral of sin(t)/t from 0 to x.
+func Si(x float64) float64 {
+	v1 := math.Abs(x)
+	v2 := float64(v1 * v1)
+	v3 := math.FMA(8.522874602099052e-22, v2, -4.309845360008671e-19)
+	v4 := math.FMA(v3, v2, 1.653596837191477e-16)
+	v5 := math.FMA(v4, v2, -5.0980941012351853e-14)
+	v6 := math.FMA(v5, v2, 1.2353109920429899e-11)
+	v7 := math.FMA(v6, v2, -2.277464396442914e-09)
+	v8 := math.FMA(v7, v2, 3.0619243581776315e-07)
+	v9 := math.FMA(v8, v2, -2.8344671201809222e-05)
+	v10 := math.FMA(v9, v2, 0.001666666666666664)
+	v11 := math.FMA(v10, v2, -0.05555555555555555)
+	v12 := math.FMA(v11, v2, 1.0)
+	v13 := float64(v12 * v1)
+	v14 := 3.0 < v1
+	v15 := v13
+	if v14 {
+		v16 := lane.AtMost(1.7976931348623157e+308, v1)
+		v17 := math.FMA(v16, 0.6366197723675814, 6.755399441055744e+15)
+		v18 := v17 - 6.755399441055744e+15
+		v19 := math.FMA(-(v18), 1.5707963267948966, v16)
+		v20 := math.FMA(-(v18), 6.123233995736765e-17, v19)
+		v21 := math.FMA(-(v18), 1.0828566739219139e-32, v20)
+		v22 := math.Abs(v16)
+		v23 := 6.8719476736e+10 < v22
+		v24 := v17
+		v25 := v21
+		if v23 {
+			v26 := math.Abs(v16)
+			v27 := lane.AtLeast(v26, 8.589934592e+09)
+			v28 := math.Float64bits(v27) >> 56
+			v29 := v28 << 56
+			v30 := 0x8320000000000000 - v29
+			v31 := float64(v16 * math.Float64frombits(v30))
+			v32 := v28 - 0x42
+			v33 := v32 << 1
+			v34 := quarterTurns[uint32(v33)][0]
+			v35 := quarterTurns[uint32(v33)][1]
+			v36 := float64(v31 * v34)
+			v37 := float64(v36 * 0.25)
+			v38 := math.RoundToEven(v37)
+			v39 := math.FMA(-(v38), 4.0, v36)
+			v40 := math.FMA(v31, v34, -(v36))
+			v41 := float64(v40 * 0.25)
+			v42 := math.RoundToEven(v41)
+			v43 := math.FMA(-(v42), 4.0, v40)
+			v44 := v39 + v43
+			v45 := float64(v31 * v35)
+			v46 := math.FMA(v31, v35, -(v45))
+			v47 := float64(v45 * 0.25)
+			v48 := math.RoundToEven(v47)
+			v49 := math.FMA(-(v48), 4.0, v45)
+			v50 := v44 + v49
+			v51 := v50 - v44
+			v52 := v50 - v51
+			v53 := v44 - v52
+			v54 := v49 - v51
+			v55 := v53 + v54
+			v56 := v50 + 6.755399441055744e+15
+			v57 := v56 - 6.755399441055744e+15
+			v58 := v50 - v57
+			v59 := v58 + v55
+			v60 := v59 - v58
+			v61 := v59 - v60
+			v62 := v58 - v61
+			v63 := v55 - v60
+			v64 := v62 + v63
+			v65 := v59 + v46
+			v66 := v65 - v59
+			v67 := v65 - v66
+			v68 := v59 - v67
+			v69 := v46 - v66
+			v70 := v68 + v69
+			v71 := v64 + v70
+			v72 := v33 + 0x1
+			v73 := quarterTurns[uint32(v72)][0]
+			v74 := quarterTurns[uint32(v72)][1]
+			v75 := float64(v31 * v73)
+			v76 := math.FMA(v31, v73, -(v75))
+			v77 := math.FMA(v31, v74, v76)
+			v78 := v71 + v77
+			v79 := v65 + v75
+			v80 := v79 - v65
+			v81 := v79 - v80
+			v82 := v65 - v81
+			v83 := v75 - v80
+			v84 := v82 + v83
+			v85 := v78 + v84
+			v86 := float64(v85 * 1.5707963267948966)
+			v87 := math.FMA(v79, 6.123233995736765e-17, v86)
+			v88 := math.FMA(v79, 1.5707963267948966, v87)
+			v24 = v56
+			v25 = v88
+		}
+		v89 := float64(v25 * v25)
+		v90 := math.FMA(1.5918095240386702e-10, v89, -2.505113137227683e-08)
+		v91 := math.FMA(v90, v89, 2.7557316100284025e-06)
+		v92 := math.FMA(v91, v89, -0.00019841269836754202)
+		v93 := math.FMA(v92, v89, 0.008333333333330946)
+		v94 := math.FMA(v93, v89, -0.16666666666666666)
+		v95 := math.FMA(v94, v89, 1.0)
+		v96 := float64(v95 * v25)
+		v97 := math.FMA(-1.1382611121334153e-11, v89, 2.0876145972671485e-09)
+		v98 := math.FMA(v97, v89, -2.7557317270310716e-07)
+		v99 := math.FMA(v98, v89, 2.480158729876295e-05)
+		v100 := math.FMA(v99, v89, -0.0013888888888887395)
+		v101 := math.FMA(v100, v89, 0.041666666666666664)
+		v102 := math.FMA(v101, v89, -0.5)
+		v103 := math.FMA(v102, v89, 1.0)
+		v104 := math.Float64bits(v24) + 0x1
+		v105 := v104 << 63
+		v106 := int64(v105) < 0
+		v107 := lane.Select(v106, math.Float64bits(v103), math.Float64bits(v96))
+		v108 := v104 << 62
+		v109 := v108 & 0x8000000000000000
+		v110 := v107 ^ v109
+		v111 := math.Float64bits(v24) << 63
+		v112 := int64(v111) < 0
+		v113 := lane.Select(v112, math.Float64bits(v103), math.Float64bits(v96))
+		v114 := math.Float64bits(v24) << 62
+		v115 := v114 & 0x8000000000000000
+		v116 := v113 ^ v115
+		v117 := v16 + 9.0
+		v118 := float64(9.0 / v117)
+		v119 := v118 - 0.375
+		v120 := float64(v119 * v119)
+		v121 := math.FMA(37747.92697783307, v120, -23955.76780038843)
+		v122 := math.FMA(25446.68161378377, v120, -16108.508014742923)
+		v123 := math.FMA(v121, v120, 9398.70143335668)
+		v124 := math.FMA(v122, v120, 6329.831889438969)
+		v125 := math.FMA(v123, v120, -1678.7327096984693)
+		v126 := math.FMA(v124, v120, -1124.5250457547913)
+		v127 := math.FMA(v125, v120, 407.46374017288184)
+		v128 := math.FMA(v126, v120, 276.2873316356926)
+		v129 := math.FMA(v127, v120, 28.6061829850324)
+		v130 := math.FMA(v128, v120, 20.382539602621254)
+		v131 := math.FMA(v129, v120, 30.096646241998663)
+		v132 := math.FMA(v130, v120, 20.6978135695159)
+		v133 := math.FMA(v131, v120, 13.05805092204116)
+		v134 := math.FMA(v132, v120, 8.864994242332102)
+		v135 := math.FMA(v133, v120, 5.977323526636394)
+		v136 := math.FMA(v134, v120, 3.8863632629231257)
+		v137 := math.FMA(v135, v120, 2.385487575276492)
+		v138 := math.FMA(v136, v120, 1.3143943970357974)
+		v139 := math.FMA(v137, v120, 0.5375940095690177)
+		v140 := math.FMA(v138, v120, -0.0600634426532842)
+		v141 := math.FMA(v139, v120, -0.5141867760379445)
+		v142 := math.FMA(v140, v120, -0.869315844676448)
+		v143 := math.FMA(v141, v120, -1.1999329563870764)
+		v144 := math.FMA(v142, v120, -1.4513559746989213)
+		v145 := math.FMA(v143, v120, -1.4438844316109303)
+		v146 := math.FMA(v144, v120, -1.111841113269089)
+		v147 := math.FMA(v145, v119, v146)
+		v148 := math.FMA(v147, v119, -0.6174512196100775)
+		v149 := math.FMA(v148, v119, -0.19529652342567053)
+		v150 := math.FMA(v149, v119, 0.975359919853061)
+		v151 := float64(v150 / v16)
+		v152 := v118 - 0.375
+		v153 := float64(v152 * v152)
+		v154 := math.FMA(-41586.66649110164, v153, 26154.27552550887)
+		v155 := math.FMA(-28201.58616985171, v153, 17674.54582386802)
+		v156 := math.FMA(v154, v153, -10338.598904436558)
+		v157 := math.FMA(v155, v153, -7004.89229620855)
+		v158 := math.FMA(v156, v153, 1796.9159227658427)
+		v159 := math.FMA(v157, v153, 1205.9822705385577)
+		v160 := math.FMA(v158, v153, -469.6371270888261)
+		v161 := math.FMA(v159, v153, -322.7258304155132)
+		v162 := math.FMA(v160, v153, -47.435917665586246)
+		v163 := math.FMA(v161, v153, -35.37825075711495)
+		v164 := math.FMA(v162, v153, -43.74758426587827)
+		v165 := math.FMA(v163, v153, -31.64797223760193)
+		v166 := math.FMA(v164, v153, -21.818431854793857)
+		v167 := math.FMA(v165, v153, -16.08004274584495)
+		v168 := math.FMA(v166, v153, -12.008149786882738)
+		v169 := math.FMA(v167, v153, -8.989957653594526)
+		v170 := math.FMA(v168, v153, -6.78836583636211)
+		v171 := math.FMA(v169, v153, -5.174520415828841)
+		v172 := math.FMA(v170, v153, -3.9811932266022634)
+		v173 := math.FMA(v171, v153, -3.090284846894916)
+		v174 := math.FMA(v172, v153, -2.414283954837465)
+		v175 := math.FMA(v173, v153, -1.8924616180350085)
+		v176 := math.FMA(v174, v153, -1.4769560226036353)
+		v177 := math.FMA(v175, v153, -1.1194553942693588)
+		v178 := math.FMA(v176, v153, -0.7860970171498147)
+		v179 := math.FMA(v177, v153, -0.4800571309054071)
+		v180 := math.FMA(v178, v152, v179)
+		v181 := math.FMA(v180, v152, -0.23261240969734157)
+		v182 := math.FMA(v181, v152, -0.069007565104034)
+		v183 := math.FMA(v182, v152, 0.991533567924319)
+		v184 := float64(v183 * math.Float64frombits(v110))
+		v185 := math.FMA(v151, math.Float64frombits(v116), v184)
+		v186 := float64(v185 / v16)
+		v187 := 1.5707963267948966 - v186
+		v15 = v187
+	}
+	v188 := math.Float64bits(x) & 0x8000000000000000
+	v189 := math.Float64bits(v15) | v188
+	return math.Float64frombits(v189)
+}
+
+// Ci returns minus the integral of cos(t)/t from x to infinity.
+func Ci(x float64) float64 {
+	v1 := float64(x * x)
+	v2 := math.FMA(-3.7245153124092607e-23, v1, 2.048420167681492e-20)
+	v3 := math.FMA(v2, v1, -8.676528577060433e-18)
+	v4 := math.FMA(v3, v1, 2.9871672913348225e-15)
+	v5 := math.FMA(v4, v1, -8.193389422329411e-13)
+	v6 := math.FMA(v5, v1, 1.739729748092285e-10)
+	v7 := math.FMA(v6, v1, -2.755731922381315e-08)
+	v8 := math.FMA(v7, v1, 3.1001984126982187e-06)
+	v9 := math.FMA(v8, v1, -0.00023148148148148138)
+	v10 := math.FMA(v9, v1, 0.010416666666666666)
+	v11 := math.FMA(v10, v1, -0.25)
+	v12 := math.Float64bits(x) + 0x95f619980c433
+	v13 := v12 & 0xfffffffffffff
+	v14 := v13 + 0x3fe6a09e667f3bcd
+	v15 := v12 >> 52
+	v16 := v15 | 0x4330000000000000
+	v17 := math.Float64frombits(v16) - 4.503599627371519e+15
+	v18 := x < 2.2250738585072014e-308
+	v19 := !(x < math.Float64frombits(0x7ff0000000000000))
+	v20 := v18 || v19
+	v21 := math.Float64frombits(v14)
+	v22 := v17
+	if v20 {
+		v23 := float64(x * 1.8014398509481984e+16)
+		v24 := math.Float64bits(v23) + 0x95f619980c433
+		v25 := v24 & 0xfffffffffffff
+		v26 := v25 + 0x3fe6a09e667f3bcd
+		v27 := v24 >> 52
+		v28 := v27 | 0x4330000000000000
+		v29 := math.Float64frombits(v28) - 4.503599627371573e+15
+		v30 := x == 0.0
+		v31 := x < 0.0
+		v32 := lane.Select(v31, math.MaxUint64, math.Float64bits(x))
+		v33 := lane.Select(v30, 0xfff0000000000000, v32)
+		v34 := 0.0 < x
+		v35 := x < 1.0
+		v36 := lane.Both(v34, v35)
+		v37 := lane.Select(v36, math.Float64bits(v29), v33)
+		v21 = math.Float64frombits(v26)
+		v22 = math.Float64frombits(v37)
+	}
+	v38 := v21 - 1.0
+	v39 := v38 + 2.0
+	v40 := float64(v38 / v39)
+	v41 := float64(v40 * v40)
+	v42 := math.FMA(0.1461657615420294, v41, 0.15331711364937362)
+	v43 := math.FMA(v42, v41, 0.18182889433311855)
+	v44 := math.FMA(v43, v41, 0.22222211130565)
+	v45 := math.FMA(v44, v41, 0.28571428626001427)
+	v46 := math.FMA(v45, v41, 0.3999999999989945)
+	v47 := math.FMA(v46, v41, 0.666666666666667)
+	v48 := math.FMA(-(v47), v41, v38)
+	v49 := math.FMA(-(v40), v48, v38)
+	v50 := math.FMA(v22, 0.6931471805599453, v49)
+	v51 := v50 + 0.5772156649015329
+	v52 := math.FMA(v11, v1, v51)
+	v53 := 3.0 < x
+	v54 := v52
+	if v53 {
+		v55 := x < math.Float64frombits(0x7ff0000000000000)
+		v56 := lane.AtMost(1.7976931348623157e+308, x)
+		v57 := math.FMA(v56, 0.6366197723675814, 6.755399441055744e+15)
+		v58 := v57 - 6.755399441055744e+15
+		v59 := math.FMA(-(v58), 1.5707963267948966, v56)
+		v60 := math.FMA(-(v58), 6.123233995736765e-17, v59)
+		v61 := math.FMA(-(v58), 1.0828566739219139e-32, v60)
+		v62 := math.Abs(v56)
+		v63 := 6.8719476736e+10 < v62
+		v64 := v57
+		v65 := v61
+		if v63 {
+			v66 := math.Abs(v56)
+			v67 := lane.AtLeast(v66, 8.589934592e+09)
+			v68 := math.Float64bits(v67) >> 56
+			v69 := v68 << 56
+			v70 := 0x8320000000000000 - v69
+			v71 := float64(v56 * math.Float64frombits(v70))
+			v72 := v68 - 0x42
+			v73 := v72 << 1
+			v74 := quarterTurns[uint32(v73)][0]
+			v75 := quarterTurns[uint32(v73)][1]
+			v76 := float64(v71 * v74)
+			v77 := float64(v76 * 0.25)
+			v78 := math.RoundToEven(v77)
+			v79 := math.FMA(-(v78), 4.0, v76)
+			v80 := math.FMA(v71, v74, -(v76))
+			v81 := float64(v80 * 0.25)
+			v82 := math.RoundToEven(v81)
+			v83 := math.FMA(-(v82), 4.0, v80)
+			v84 := v79 + v83
+			v85 := float64(v71 * v75)
+			v86 := math.FMA(v71, v75, -(v85))
+			v87 := float64(v85 * 0.25)
+			v88 := math.RoundToEven(v87)
+			v89 := math.FMA(-(v88), 4.0, v85)
+			v90 := v84 + v89
+			v91 := v90 - v84
+			v92 := v90 - v91
+			v93 := v84 - v92
+			v94 := v89 - v91
+			v95 := v93 + v94
+			v96 := v90 + 6.755399441055744e+15
+			v97 := v96 - 6.755399441055744e+15
+			v98 := v90 - v97
+			v99 := v98 + v95
+			v100 := v99 - v98
+			v101 := v99 - v100
+			v102 := v98 - v101
+			v103 := v95 - v100
+			v104 := v102 + v103
+			v105 := v99 + v86
+			v106 := v105 - v99
+			v107 := v105 - v106
+			v108 := v99 - v107
+			v109 := v86 - v106
+			v110 := v108 + v109
+			v111 := v104 + v110
+			v112 := v73 + 0x1
+			v113 := quarterTurns[uint32(v112)][0]
+			v114 := quarterTurns[uint32(v112)][1]
+			v115 := float64(v71 * v113)
+			v116 := math.FMA(v71, v113, -(v115))
+			v117 := math.FMA(v71, v114, v116)
+			v118 := v111 + v117
+			v119 := v105 + v115
+			v120 := v119 - v105
+			v121 := v119 - v120
+			v122 := v105 - v121
+			v123 := v115 - v120
+			v124 := v122 + v123
+			v125 := v118 + v124
+			v126 := float64(v125 * 1.5707963267948966)
+			v127 := math.FMA(v119, 6.123233995736765e-17, v126)
+			v128 := math.FMA(v119, 1.5707963267948966, v127)
+			v64 = v96
+			v65 = v128
+		}
+		v129 := float64(v65 * v65)
+		v130 := math.FMA(1.5918095240386702e-10, v129, -2.505113137227683e-08)
+		v131 := math.FMA(v130, v129, 2.7557316100284025e-06)
+		v132 := math.FMA(v131, v129, -0.00019841269836754202)
+		v133 := math.FMA(v132, v129, 0.008333333333330946)
+		v134 := math.FMA(v133, v129, -0.16666666666666666)
+		v135 := math.FMA(v134, v129, 1.0)
+		v136 := float64(v135 * v65)
+		v137 := math.FMA(-1.1382611121334153e-11, v129, 2.0876145972671485e-09)
+		v138 := math.FMA(v137, v129, -2.7557317270310716e-07)
+		v139 := math.FMA(v138, v129, 2.480158729876295e-05)
+		v140 := math.FMA(v139, v129, -0.0013888888888887395)
+		v141 := math.FMA(v140, v129, 0.041666666666666664)
+		v142 := math.FMA(v141, v129, -0.5)
+		v143 := math.FMA(v142, v129, 1.0)
+		v144 := math.Float64bits(v64) << 63
+		v145 := int64(v144) < 0
+		v146 := lane.Select(v145, math.Float64bits(v143), math.Float64bits(v136))
+		v147 := math.Float64bits(v64) << 62
+		v148 := v147 & 0x8000000000000000
+		v149 := v146 ^ v148
+		v150 := math.Float64bits(v64) + 0x3
+		v151 := v150 << 63
+		v152 := int64(v151) < 0
+		v153 := lane.Select(v152, math.Float64bits(v143), math.Float64bits(v136))
+		v154 := v150 << 62
+		v155 := v154 & 0x8000000000000000
+		v156 := v153 ^ v155
+		v157 := v56 + 9.0
+		v158 := float64(9.0 / v157)
+		v159 := v158 - 0.375
+		v160 := float64(v159 * v159)
+		v161 := math.FMA(37747.92697783307, v160, -23955.76780038843)
+		v162 := math.FMA(25446.68161378377, v160, -16108.508014742923)
+		v163 := math.FMA(v161, v160, 9398.70143335668)
+		v164 := math.FMA(v162, v160, 6329.831889438969)
+		v165 := math.FMA(v163, v160, -1678.7327096984693)
+		v166 := math.FMA(v164, v160, -1124.5250457547913)
+		v167 := math.FMA(v165, v160, 407.46374017288184)
+		v168 := math.FMA(v166, v160, 276.2873316356926)
+		v169 := math.FMA(v167, v160, 28.6061829850324)
+		v170 := math.FMA(v168, v160, 20.382539602621254)
+		v171 := math.FMA(v169, v160, 30.096646241998663)
+		v172 := math.FMA(v170, v160, 20.6978135695159)
+		v173 := math.FMA(v171, v160, 13.05805092204116)
+		v174 := math.FMA(v172, v160, 8.864994242332102)
+		v175 := math.FMA(v173, v160, 5.977323526636394)
+		v176 := math.FMA(v174, v160, 3.8863632629231257)
+		v177 := math.FMA(v175, v160, 2.385487575276492)
+		v178 := math.FMA(v176, v160, 1.3143943970357974)
+		v179 := math.FMA(v177, v160, 0.5375940095690177)
+		v180 := math.FMA(v178, v160, -0.0600634426532842)
+		v181 := math.FMA(v179, v160, -0.5141867760379445)
+		v182 := math.FMA(v180, v160, -0.869315844676448)
+		v183 := math.FMA(v181, v160, -1.1999329563870764)
+		v184 := math.FMA(v182, v160, -1.4513559746989213)
+		v185 := math.FMA(v183, v160, -1.4438844316109303)
+		v186 := math.FMA(v184, v160, -1.111841113269089)
+		v187 := math.FMA(v185, v159, v186)
+		v188 := math.FMA(v187, v159, -0.6174512196100775)
+		v189 := math.FMA(v188, v159, -0.19529652342567053)
+		v190 := math.FMA(v189, v159, 0.975359919853061)
+		v191 := float64(v190 / v56)
+		v192 := v158 - 0.375
+		v193 := float64(v192 * v192)
+		v194 := math.FMA(-41586.66649110164, v193, 26154.27552550887)
+		v195 := math.FMA(-28201.58616985171, v193, 17674.54582386802)
+		v196 := math.FMA(v194, v193, -10338.598904436558)
+		v197 := math.FMA(v195, v193, -7004.89229620855)
+		v198 := math.FMA(v196, v193, 1796.9159227658427)
+		v199 := math.FMA(v197, v193, 1205.9822705385577)
+		v200 := math.FMA(v198, v193, -469.6371270888261)
+		v201 := math.FMA(v199, v193, -322.7258304155132)
+		v202 := math.FMA(v200, v193, -47.435917665586246)
+		v203 := math.FMA(v201, v193, -35.37825075711495)
+		v204 := math.FMA(v202, v193, -43.74758426587827)
+		v205 := math.FMA(v203, v193, -31.64797223760193)
+		v206 := math.FMA(v204, v193, -21.818431854793857)
+		v207 := math.FMA(v205, v193, -16.08004274584495)
+		v208 := math.FMA(v206, v193, -12.008149786882738)
+		v209 := math.FMA(v207, v193, -8.989957653594526)
+		v210 := math.FMA(v208, v193, -6.78836583636211)
+		v211 := math.FMA(v209, v193, -5.174520415828841)
+		v212 := math.FMA(v210, v193, -3.9811932266022634)
+		v213 := math.FMA(v211, v193, -3.090284846894916)
+		v214 := math.FMA(v212, v193, -2.414283954837465)
+		v215 := math.FMA(v213, v193, -1.8924616180350085)
+		v216 := math.FMA(v214, v193, -1.4769560226036353)
+		v217 := math.FMA(v215, v193, -1.1194553942693588)
+		v218 := math.FMA(v216, v193, -0.7860970171498147)
+		v219 := math.FMA(v217, v193, -0.4800571309054071)
+		v220 := math.FMA(v218, v192, v219)
+		v221 := math.FMA(v220, v192, -0.23261240969734157)
+		v222 := math.FMA(v221, v192, -0.069007565104034)
+		v223 := math.FMA(v222, v192, 0.991533567924319)
+		v224 := float64(v223 * math.Float64frombits(v149))
+		v225 := math.FMA(v191, math.Float64frombits(v156), v224)
+		v226 := float64(v225 / v56)
+		v227 := lane.Select(v55, math.Float64bits(v226), 0)
+		v54 = math.Float64frombits(v227)
+	}
+	return v54
+}
+
 // Log1pMinus returns log(1+x) - x for a finite x, without cancellation near 0.
 func Log1pMinus(x float64) float64 {
 	v1 := x + 1.0
@@ -1444,4 +3674,179 @@ var quarterTurns = [...][2]float64{
 	{1.9349707487920382e-30, 2.364295486432072e-45},
 	{1.6822046844731489, 2.6393495027845708e-15},
 	{2.4302003679634103e-30, 2.0952014887512186e-45},
+}
+
+var wholeGammas = [...][2]float64{
+	{0, 0},
+	{1, 0},
+	{1, 0.6931471805599453},
+	{2, 1.0986122886681098},
+	{6, 1.3862943611198906},
+	{24, 1.6094379124341003},
+	{120, 1.791759469228055},
+	{720, 1.9459101490553132},
+	{5040, 2.0794415416798357},
+	{40320, 2.1972245773362196},
+	{362880, 2.302585092994046},
+	{3.6288e+06, 2.3978952727983707},
+	{3.99168e+07, 2.4849066497880004},
+	{4.790016e+08, 2.5649493574615367},
+	{6.2270208e+09, 2.6390573296152584},
+	{8.71782912e+10, 2.70805020110221},
+	{1.307674368e+12, 2.772588722239781},
+	{2.0922789888e+13, 2.833213344056216},
+	{3.55687428096e+14, 2.8903717578961645},
+	{6.402373705728e+15, 2.9444389791664403},
+	{1.21645100408832e+17, 2.995732273553991},
+	{2.43290200817664e+18, 3.044522437723423},
+	{5.109094217170944e+19, 3.091042453358316},
+	{1.1240007277776077e+21, 3.1354942159291497},
+	{2.585201673888498e+22, 3.1780538303479458},
+	{6.204484017332394e+23, 3.2188758248682006},
+	{1.5511210043330986e+25, 3.258096538021482},
+	{4.0329146112660565e+26, 3.295836866004329},
+	{1.0888869450418352e+28, 3.332204510175204},
+	{3.0488834461171387e+29, 3.367295829986474},
+	{8.841761993739702e+30, 3.4011973816621555},
+	{2.6525285981219107e+32, 3.4339872044851463},
+	{8.222838654177922e+33, 3.4657359027997265},
+	{2.631308369336935e+35, 3.4965075614664802},
+	{8.683317618811886e+36, 3.5263605246161616},
+	{2.9523279903960416e+38, 3.5553480614894135},
+	{1.0333147966386145e+40, 3.58351893845611},
+	{3.7199332678990125e+41, 3.6109179126442243},
+	{1.3763753091226346e+43, 3.6375861597263857},
+	{5.230226174666011e+44, 3.6635616461296463},
+	{2.0397882081197444e+46, 3.6888794541139363},
+	{8.159152832478977e+47, 3.713572066704308},
+	{3.345252661316381e+49, 3.7376696182833684},
+	{1.40500611775288e+51, 3.7612001156935624},
+	{6.041526306337383e+52, 3.784189633918261},
+	{2.658271574788449e+54, 3.8066624897703196},
+	{1.1962222086548019e+56, 3.828641396489095},
+	{5.502622159812089e+57, 3.8501476017100584},
+	{2.5862324151116818e+59, 3.871201010907891},
+	{1.2413915592536073e+61, 3.8918202981106265},
+	{6.082818640342675e+62, 3.912023005428146},
+	{3.0414093201713376e+64, 3.9318256327243257},
+	{1.5511187532873822e+66, 3.9512437185814275},
+	{8.065817517094388e+67, 3.970291913552122},
+	{4.2748832840600255e+69, 3.9889840465642745},
+	{2.308436973392414e+71, 4.007333185232471},
+	{1.2696403353658276e+73, 4.02535169073515},
+	{7.109985878048635e+74, 4.04305126783455},
+	{4.0526919504877214e+76, 4.060443010546419},
+	{2.3505613312828785e+78, 4.07753744390572},
+	{1.3868311854568984e+80, 4.0943445622221},
+	{8.32098711274139e+81, 4.110873864173311},
+	{5.075802138772248e+83, 4.127134385045092},
+	{3.146997326038794e+85, 4.143134726391533},
+	{1.98260831540444e+87, 4.1588830833596715},
+	{1.2688693218588417e+89, 4.174387269895637},
+	{8.247650592082472e+90, 4.189654742026425},
+	{5.443449390774431e+92, 4.204692619390966},
+	{3.647111091818868e+94, 4.219507705176107},
+	{2.4800355424368305e+96, 4.23410650459726},
+	{1.711224524281413e+98, 4.248495242049359},
+	{1.1978571669969892e+100, 4.2626798770413155},
+	{8.504785885678623e+101, 4.276666119016055},
+	{6.1234458376886085e+103, 4.290459441148391},
+	{4.4701154615126844e+105, 4.30406509320417},
+	{3.307885441519386e+107, 4.31748811353631},
+	{2.48091408113954e+109, 4.330733340286331},
+	{1.8854947016660504e+111, 4.343805421853684},
+	{1.4518309202828587e+113, 4.356708826689592},
+	{1.1324281178206297e+115, 4.3694478524670215},
+	{8.946182130782976e+116, 4.382026634673881},
+	{7.156945704626381e+118, 4.394449154672439},
+	{5.797126020747368e+120, 4.406719247264253},
+	{4.753643337012842e+122, 4.418840607796598},
+	{3.945523969720659e+124, 4.430816798843313},
+	{3.314240134565353e+126, 4.442651256490317},
+	{2.81710411438055e+128, 4.454347296253507},
+	{2.4227095383672734e+130, 4.465908118654584},
+	{2.107757298379528e+132, 4.477336814478207},
+	{1.8548264225739844e+134, 4.48863636973214},
+	{1.650795516090846e+136, 4.499809670330265},
+	{1.4857159644817615e+138, 4.51085950651685},
+	{1.352001527678403e+140, 4.5217885770490405},
+	{1.2438414054641308e+142, 4.532599493153256},
+	{1.1567725070816416e+144, 4.543294782270004},
+	{1.087366156656743e+146, 4.553876891600541},
+	{1.032997848823906e+148, 4.564348191467836},
+	{9.916779348709496e+149, 4.574710978503383},
+	{9.619275968248212e+151, 4.584967478670572},
+	{9.426890448883248e+153, 4.59511985013459},
+	{9.332621544394415e+155, 4.605170185988092},
+	{9.332621544394415e+157, 4.61512051684126},
+	{9.42594775983836e+159, 4.624972813284271},
+	{9.614466715035127e+161, 4.634728988229636},
+	{9.90290071648618e+163, 4.6443908991413725},
+	{1.0299016745145628e+166, 4.653960350157523},
+	{1.081396758240291e+168, 4.663439094112067},
+	{1.1462805637347084e+170, 4.672828834461906},
+	{1.226520203196138e+172, 4.68213122712422},
+	{1.324641819451829e+174, 4.6913478822291435},
+	{1.4438595832024937e+176, 4.700480365792417},
+	{1.588245541522743e+178, 4.709530201312334},
+	{1.7629525510902446e+180, 4.718498871295094},
+	{1.974506857221074e+182, 4.727387818712341},
+	{2.2311927486598138e+184, 4.736198448394496},
+	{2.5435597334721877e+186, 4.74493212836325},
+	{2.925093693493016e+188, 4.7535901911063645},
+	{3.393108684451898e+190, 4.762173934797756},
+	{3.969937160808721e+192, 4.770684624465665},
+	{4.684525849754291e+194, 4.77912349311153},
+	{5.574585761207606e+196, 4.787491742782046},
+	{6.689502913449127e+198, 4.795790545596741},
+	{8.094298525273444e+200, 4.804021044733257},
+	{9.875044200833601e+202, 4.812184355372417},
+	{1.214630436702533e+205, 4.820281565605037},
+	{1.506141741511141e+207, 4.8283137373023015},
+	{1.882677176888926e+209, 4.836281906951478},
+	{2.372173242880047e+211, 4.844187086458591},
+	{3.0126600184576594e+213, 4.852030263919617},
+	{3.856204823625804e+215, 4.859812404361672},
+	{4.974504222477287e+217, 4.867534450455582},
+	{6.466855489220474e+219, 4.875197323201151},
+	{8.47158069087882e+221, 4.882801922586371},
+	{1.1182486511960043e+224, 4.890349128221754},
+	{1.4872707060906857e+226, 4.897839799950911},
+	{1.9929427461615188e+228, 4.90527477843843},
+	{2.6904727073180504e+230, 4.912654885736052},
+	{3.659042881952549e+232, 4.919980925828125},
+	{5.012888748274992e+234, 4.927253685157205},
+	{6.917786472619489e+236, 4.9344739331306915},
+	{9.615723196941089e+238, 4.941642422609304},
+	{1.3462012475717526e+241, 4.948759890378168},
+	{1.898143759076171e+243, 4.955827057601261},
+	{2.695364137888163e+245, 4.962844630259907},
+	{3.854370717180073e+247, 4.969813299576001},
+	{5.5502938327393044e+249, 4.976733742420574},
+	{8.047926057471992e+251, 4.983606621708336},
+	{1.1749972043909107e+254, 4.990432586778736},
+	{1.727245890454639e+256, 4.997212273764115},
+	{2.5563239178728654e+258, 5.003946305945459},
+	{3.80892263763057e+260, 5.0106352940962555},
+	{5.713383956445855e+262, 5.017279836814924},
+	{8.62720977423324e+264, 5.0238805208462765},
+	{1.3113358856834524e+267, 5.030437921392435},
+	{2.0063439050956823e+269, 5.0369526024136295},
+	{3.0897696138473508e+271, 5.043425116919247},
+	{4.789142901463394e+273, 5.049856007249537},
+	{7.471062926282894e+275, 5.056245805348308},
+	{1.1729568794264145e+278, 5.062595033026967},
+	{1.853271869493735e+280, 5.0689042022202315},
+	{2.9467022724950384e+282, 5.075173815233827},
+	{4.7147236359920616e+284, 5.081404364984463},
+	{7.590705053947219e+286, 5.087596335232384},
+	{1.2296942187394494e+289, 5.093750200806762},
+	{2.0044015765453026e+291, 5.099866427824199},
+	{3.287218585534296e+293, 5.10594547390058},
+	{5.423910666131589e+295, 5.111987788356544},
+	{9.003691705778438e+297, 5.117993812416755},
+	{1.503616514864999e+300, 5.123963979403259},
+	{2.5260757449731984e+302, 5.1298987149230735},
+	{4.269068009004705e+304, 5.135798437050262},
+	{7.257415615307999e+306, 5.14166355650266},
 }

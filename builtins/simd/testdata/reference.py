@@ -56,6 +56,11 @@ def normal_quantile(p):
     return mp.findroot(lambda z: mp.log(mp.ncdf(z) / p), -mp.sqrt(-2 * mp.log(p)))
 
 
+def lbeta(a, b):
+    with mp.workprec(2200):
+        return mp.loggamma(a) + mp.loggamma(b) - mp.loggamma(a + b)
+
+
 tiny = signed(powers(-1074, -20)) + signed(powers(-20, 0))
 growing = tiny + between(-3, 3) + between(-45, 45) + between(-709, 709) + signed(between(700, 711))
 positive = powers(-1074, 1023) + powers(-1074, -1020) + beside(1) + between(0.3, 3) + [5e-324, sys.float_info.max]
@@ -82,6 +87,19 @@ FUNCTIONS = {
     "Atan": (mp.atan, tiny + between(-3, 3) + signed(powers(0, 60)) + signed(powers(60, 1023))),
     "Pow": (mp.power, pow_cases()),
     "NormalQuantile": (normal_quantile, between(0, 1) + powers(-1074, -1) + powers(-20, -1) + beside(0.5) + [1 - x for x in powers(-53, -1)]),
+    "Asinh": (mp.asinh, tiny + between(-3, 3) + signed(powers(0, 70)) + signed(powers(70, 1023))),
+    "Acosh": (mp.acosh, [1 + x for x in powers(-52, 2)] + between(1, 4) + powers(0, 70) + powers(70, 1023)),
+    "Atanh": (mp.atanh, sines),
+    "Atan2": (mp.atan2, [*zip(between(-2, 2), between(-2, 2)), *zip(signed(powers(-500, 500)), signed(powers(-500, 500)))]),
+    "Erf": (mp.erf, tiny + between(-1.5, 1.5) + between(-6, 6)),
+    "Erfc": (mp.erfc, tiny + between(-3, 3) + between(0, 1) + between(0, 28)),
+    "NormalCDF": (mp.ncdf, tiny + between(-4, 4) + between(-1, 0) + between(-39, 9)),
+    "Gamma": (mp.gamma, tiny + between(0, 8) + between(5, 171.6) + between(-8, 0) + between(-170, 0) + [171.62, *range(1, 30)]),
+    "Lgamma": (lambda x: mp.loggamma(x).real, tiny[:COUNT] + between(0, 3) + between(0, 12) + beside(1) + beside(2) + powers(0, 1000) + between(-300, -12)),
+    "Digamma": (mp.digamma, powers(-1000, 0) + between(0, 3) + between(0, 12) + beside(1.4616321449683623) + powers(0, 1000)),
+    "Lbeta": (lbeta, [*zip(between(2, 12), between(2, 12)), *zip(powers(1, 60), powers(1, 60)), *zip(powers(-900, -9), powers(-900, 900)), *zip(powers(1, 900), between(1, 9))]),
+    "Si": (mp.si, tiny + between(-4, 4) + between(0, 30) + powers(0, 70)),
+    "Ci": (mp.ci, powers(-1000, -2) + between(1, 2.5) + [(round(n) + 0.5) * math.pi + d for n, d in zip(powers(0, 30), between(-1, 1))]),
 }
 
 with open(Path(__file__).with_name("reference.txt"), "w") as out:

@@ -159,7 +159,7 @@ func (r *routine) firstToFit(varying int, plans []plan) bool {
 
 // loop emits a loop, and reports whether the registers sufficed.
 func (r *routine) loop(varying int, p plan) bool {
-	l := &loop{routine: r, plan: p, places: map[vector.Value][]*place{}, literals: map[[4]uint64]*place{}}
+	l := &loop{routine: r, plan: p, places: map[vector.Value][]*place{}, literals: map[[4]uint64]*place{}, lookups: map[rowRead]*instruction{}}
 	r.Commentf("%d vectors at a time", p.copies)
 	r.index = r.zero()
 	l.build(varying)

@@ -43,11 +43,18 @@ type loop struct {
 	code     []*instruction
 	places   map[vector.Value][]*place // one for each copy, or one for all
 	literals map[[4]uint64]*place
+	lookups  map[rowRead]*instruction
 	hot      []*place // the constants outside branches, first used first
 	depth    int      // of branches
 	free     map[reg.Kind][]reg.Physical
 	now      int
 	failed   bool // the registers ran out
+}
+
+// A rowRead is one copy of a lookup.
+type rowRead struct {
+	lookup vector.Value
+	copy   int
 }
 
 func (l *loop) add(dst, args []*place, encode func(in *instruction)) {
@@ -130,10 +137,7 @@ func (l *loop) lowerValue(v vector.Value, copy int, loaded map[*place]*place) {
 	}
 	if v.Op == vector.OpSecond {
 		// The lookup was given a second result in waiting.
-		lookup := l.code[slices.IndexFunc(l.code, func(in *instruction) bool {
-			return len(in.dst) == 2 && in.dst[0] == l.place(v.Args[0], copy)
-		})]
-		lookup.dst[1] = l.define(v, copy)
+		l.lookups[rowRead{v.Args[0], copy}].dst[1] = l.define(v, copy)
 		return
 	}
 	var args []*place
@@ -150,6 +154,9 @@ func (l *loop) lowerValue(v vector.Value, copy int, loaded map[*place]*place) {
 		args = append(args, l.literal(byteRotation(v.Bits)))
 	}
 	l.add(dst, args, func(in *instruction) { l.encode(v, in) })
+	if v.Op == vector.OpLookup {
+		l.lookups[rowRead{v, copy}] = l.code[len(l.code)-1]
+	}
 }
 
 // lowerBranch gives each result its usual value, and then, unless no lane wants

@@ -74,6 +74,7 @@ func Arithmetic() []*kernel {
 		binary("Sub", "x-y", value.Sub),
 		binary("Mul", "x*y", value.Mul),
 		binary("Div", "x/y", value.Div),
+		binary("SmallMod", "the remainder of x/y with the sign of y, or NaN if the quotient is huge or y is not finite", smallMod),
 		// The two orders differ only for NaNs and for zeros of opposite signs.
 		binary("Min", "min(x, y), which is NaN if either is", func(x, y value) value {
 			return x.AtMost(y).Or(y.AtMost(x))
@@ -111,4 +112,12 @@ func Arithmetic() []*kernel {
 			return a.Sub(b).Square().Add(c)
 		}),
 	}
+}
+
+func smallMod(x, y value) value {
+	quotient := x.Div(y).Floor()
+	// The division may have rounded up to a whole number.
+	over := x.SubMul(quotient, y).Xor(y.SignBit()).Less(zero)
+	remainder := x.SubMul(quotient.Sub(keep(over, one)), y).Add(zero)
+	return poison(quotient.Abs().NotLess(num(0x1p52)), remainder)
 }

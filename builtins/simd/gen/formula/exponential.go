@@ -2,13 +2,18 @@ package formula
 
 import "math"
 
+// function makes a kernel that package scalar has too.
+func function(name, result string, f func(x value) value) *kernel {
+	return alsoScalar(unary(name, result, f), result)
+}
+
+func alsoScalar(k *kernel, result string) *kernel {
+	k.Scalar = "returns " + result + "."
+	return k
+}
+
 // Elementary returns the kernels of the transcendental functions.
 func Elementary() []*kernel {
-	function := func(name, result string, f func(x value) value) *kernel {
-		k := unary(name, result, f)
-		k.Scalar = "returns " + result + "."
-		return k
-	}
 	return append([]*kernel{
 		function("Exp", "e^x", exp),
 		function("Expm1", "e^x-1", expm1),
@@ -25,8 +30,29 @@ func Elementary() []*kernel {
 		function("Asin", "the arcsine of x", asin),
 		function("Acos", "the arccosine of x", acos),
 		function("Atan", "the arctangent of x", atan),
-		function("NormalQuantile", "the point below which the standard normal law has probability x", normalQuantile),
+		alsoScalar(elementwise("Atan2", "y x", "the angle of the point (x, y)", atan2), "the angle of the point (x, y)"),
+		function("Asinh", "the inverse hyperbolic sine of x", asinh),
+		function("Acosh", "the inverse hyperbolic cosine of x", acosh),
+		function("Atanh", "the inverse hyperbolic tangent of x", atanh),
 	}, powers()...)
+}
+
+// Special returns the kernels of the special functions.
+func Special() []*kernel {
+	const logBeta = "the logarithm of the beta function, for x and y that are not negative"
+	return []*kernel{
+		function("Erf", "the error function of x", erf),
+		function("Erfc", "1 - Erf(x)", erfc),
+		function("NormalCDF", "the probability that the standard normal law has below x", normalCDF),
+		function("NormalQuantile", "the point below which the standard normal law has probability x", normalQuantile),
+		function("Gamma", "the gamma function of x, which is NaN at its poles", gamma),
+		function("Lgamma", "log|Gamma(x)|, which is +Inf at the poles", lgamma),
+		function("Digamma", "the derivative of Lgamma at x, which is NaN at the poles", digamma),
+		alsoScalar(binary("Lbeta", logBeta, lbeta), logBeta),
+		chooseListed(),
+		function("Si", "the integral of sin(t)/t from 0 to x", si),
+		function("Ci", "minus the integral of cos(t)/t from x to infinity", ci),
+	}
 }
 
 // Adding shifter to a number below 2^51 rounds it to a whole one, and leaves

@@ -74,3 +74,24 @@ func Log1pMinus() *kernel {
 	k.Scalar = "returns log(1+x) - x for a finite x, without cancellation near 0."
 	return k
 }
+
+// orLogTwice returns log1p(excess), or log(2a) where a is so large that its square may overflow.
+func orLogTwice(a, excess value) value {
+	huge := a.Greater(num(0x1p60))
+	return log1p(choose(huge, a, excess)).Add(keep(huge, num(math.Ln2)))
+}
+
+func asinh(x value) value {
+	a := x.Abs()
+	return orLogTwice(a, a.Div(a.MulAdd(a, one).Sqrt().Add(one)).MulAdd(a, a)).Or(x.SignBit())
+}
+
+func acosh(x value) value {
+	t := poison(x.Less(one), x.Sub(one))
+	return orLogTwice(x, t.MulAdd(t, t.Add(t)).Sqrt().Add(t))
+}
+
+func atanh(x value) value {
+	a := x.Abs()
+	return log1p(a.Add(a).Div(one.Sub(a))).Mul(half).Or(x.SignBit())
+}

@@ -15,6 +15,45 @@ func normalDensity(z *big.Float) *big.Float {
 	return over(preciseExp(times(z, times(z, precise(-0.5)))), root(plus(pi, pi)))
 }
 
+// scaledErfc is erfc(a) * exp(a^2) * (1+2a), which stays near 1, as a function of
+// t = (a-4)/(a+4) (Shepherd and Laframboise, Math. Comp. 36, 1981).
+var scaledErfc = fit(func(t *big.Float) *big.Float {
+	a := over(times(precise(4), plus(precise(1), t)), minus(precise(1), t))
+	return times(times(millsRatio(times(a, root(precise(2)))), root(over(precise(2), pi))), plus(precise(1), plus(a, a)))
+}, -1, 0.75, 24)
+
+// erfOverX is erf(x)/x as a function of x^2, up to 1.
+var erfOverX = series{over(precise(2), root(pi)), func(k float64) (float64, float64) { return 1 - 2*k, k * (2*k + 1) }}.fit(0, 1, 13)
+
+// gaussianTail returns erfc(x*sqrt(share)) for x >= 0. The exponent is not rounded.
+func gaussianTail(x value, share float64) value {
+	x = x.AtMost(num(27.5 / math.Sqrt(share)))
+	a := x.Mul(num(math.Sqrt(share)))
+	scaled := scaledErfc.at(a.Sub(num(4)).Div(a.Add(num(4)))).Div(a.MulAdd(two, one))
+	factor := x.Mul(num(-share))
+	exponent := factor.Mul(x)
+	return factor.MulSub(x, exponent).MulAdd(scaled, scaled).Mul(exp(exponent))
+}
+
+func smallErf(x value) value { return erfOverX.at(x.Square()).Mul(x) }
+
+func erf(x value) value {
+	near := smallErf(x)
+	far := one.Sub(gaussianTail(x.Abs(), 1)).Or(x.SignBit())
+	return rarely(x.Abs().Greater(one), far, near)
+}
+
+// scaledComplement returns erfc(x*sqrt(share)), which is exactly 1 at 0.
+func scaledComplement(x value, share float64) value {
+	tail := gaussianTail(x.Abs(), share)
+	tail = choose(x.Less(zero), two.Sub(tail), tail)
+	central := one.Sub(smallErf(x.Mul(num(math.Sqrt(share)))))
+	return rarely(x.Abs().Less(num(0x1p-10)), central, tail)
+}
+
+func erfc(x value) value      { return scaledComplement(x, 1) }
+func normalCDF(x value) value { return scaledComplement(x.Neg(), 0.5).Mul(half) }
+
 // centralMass returns |2p - 1| for a p such that w = -log(4p(1-p)).
 func centralMass(w *big.Float) *big.Float { return root(minus(precise(1), preciseExp(negated(w)))) }
 

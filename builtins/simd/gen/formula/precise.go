@@ -3,6 +3,7 @@ package formula
 import (
 	"math"
 	"math/big"
+	"slices"
 )
 
 // Coefficients and tables are derived here from power series, in enough
@@ -98,10 +99,27 @@ func fit(f func(x *big.Float) *big.Float, lo, hi float64, terms int) polynomial 
 	return p
 }
 
+// at uses Horner's rule. The high terms of a long polynomial are taken in two
+// interleaved chains, which halves the wait and adds no error that shows.
 func (p polynomial) at(x value) value {
-	sum := num(p[len(p)-1])
-	for i := len(p) - 2; i >= 0; i-- {
-		sum = sum.MulAdd(x, num(p[i]))
+	const long, low = 14, 3
+	var sum value
+	if len(p) < long {
+		sum, p = num(p[len(p)-1]), p[:len(p)-1]
+	} else {
+		square := x.Square()
+		var chains [2]value
+		for i := len(p) - 1; i >= low; i-- {
+			if chain := &chains[(i-low)%2]; *chain == nil {
+				*chain = num(p[i])
+			} else {
+				*chain = (*chain).MulAdd(square, num(p[i]))
+			}
+		}
+		sum, p = chains[1].MulAdd(x, chains[0]), p[:low]
+	}
+	for _, coefficient := range slices.Backward(p) {
+		sum = sum.MulAdd(x, num(coefficient))
 	}
 	return sum
 }
@@ -128,4 +146,11 @@ func preciseExp(x *big.Float) *big.Float {
 		power.Mul(power, power)
 	}
 	return power
+}
+
+func preciseLog(x *big.Float) *big.Float {
+	m := precise(0)
+	exponent := x.MantExp(m)
+	s := over(minus(m, precise(1)), plus(m, precise(1)))
+	return plus(times(s, oddReciprocals(2, 1, 1).at(times(s, s))), times(ln2, precise(float64(exponent))))
 }

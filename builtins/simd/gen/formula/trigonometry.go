@@ -106,6 +106,11 @@ func sinCos(r value) (sin, cos value) {
 func sine(x value, quarters uint64) value {
 	quadrant, r := reduceByHalfPi(x)
 	sin, cos := sinCos(r)
+	return turned(quadrant, quarters, sin, cos)
+}
+
+// turned returns the sine of an angle that is quadrant+quarters right angles past one with this sine and cosine.
+func turned(quadrant value, quarters uint64, sin, cos value) value {
 	if quarters != 0 {
 		quadrant = quadrant.AddWord(word(quarters))
 	}
@@ -135,6 +140,14 @@ func atan(x value) value {
 	base := choose(steep, num(math.Pi/2), keep(middle, num(math.Pi/4)))
 	z := t.Square()
 	return atanTail.at(z).MulAdd(z.Mul(t), t).Add(base).Or(x.SignBit())
+}
+
+func atan2(point []value) value {
+	y, x := point[0], point[1]
+	// Two infinities make a diagonal, and two zeros lie along the axis.
+	ratio := choose(y.Abs().Equal(x.Abs()), keep(y.NotEqual(zero), one), y.Div(x).Abs())
+	angle := atan(ratio)
+	return choose(x.TopBit(), num(math.Pi).Sub(angle), angle).Or(y.SignBit())
 }
 
 // smallArcsine returns asin|x|, or where |x| > 1/2, which is outer, acos|x|/2.

@@ -156,7 +156,12 @@ func (f *file) checkLengths(k *vector.Kernel) {
 		bits = append(bits, fmt.Sprintf("%sMask&%d", name, 1<<i))
 	}
 	f.line("varying := %s", strings.Join(bits, " | "))
-	f.line("if varying == 0 && n > 1 {\n%s(%s[:1], %s)\nrepeatFirst(%[2]s)\nreturn\n}", k.Name, names[0], strings.Join(names[1:], ", "))
+	var args []string
+	for _, t := range k.Tables {
+		args = append(args, t.Name)
+	}
+	args = slices.Concat(args, names[1:], vector.Names(k.Numbers))
+	f.line("if varying == 0 && n > 1 {\n%s(%s[:1], %s)\nrepeatFirst(%[2]s)\nreturn\n}", k.Name, names[0], strings.Join(args, ", "))
 }
 
 func (f *file) callAssembly(k *vector.Kernel) {
