@@ -3,6 +3,7 @@ package builtins
 import (
 	"math"
 	"slices"
+	"sync"
 
 	"montecalc/builtins/bounds"
 	"montecalc/builtins/family"
@@ -21,8 +22,16 @@ func Table(values []float64, complaint string) *Op {
 		}
 		return math.NaN()
 	}
+	rows := sync.OnceValue(func() [][2]float64 {
+		rows := make([][2]float64, len(values))
+		for i, v := range values {
+			rows[i][0] = v
+		}
+		return rows
+	})
 	return &Op{
-		Name: "table", Params: one, Complaint: complaint, Scalar: unary(at), Kernel: looped(at), Cancels: true,
+		Name: "table", Params: one, Complaint: complaint, Scalar: unary(at), Cancels: true,
+		Kernel: func(dst []float64, k [][]float64) { simd.Listed(dst, rows(), k[0], 1, size) },
 		Bounds: rule1(func(k fact) fact {
 			from, to := math.Ceil(max(k.Lo, 1)), min(k.Hi, size)
 			if from > to {
@@ -41,15 +50,6 @@ func Table(values []float64, complaint string) *Op {
 			return wide.Exact(at(k.Float()))
 		}),
 		Domain: rule1(func(k number) number { return wide.Min(wide.Sub(k, wide.One), wide.Sub(wide.Exact(size), k)) }),
-	}
-}
-
-// looped returns the kernel that calls f on each number.
-func looped(f func(float64) float64) func([]float64, [][]float64) {
-	return func(dst []float64, x [][]float64) {
-		for i := range dst {
-			dst[i] = f(x[0][min(i, len(x[0])-1)])
-		}
 	}
 }
 
@@ -77,6 +77,7 @@ type LawAt func(params []float64) family.Law
 // CDF returns the operation (x, params...) that gives a tail probability.
 func CDF(law LawAt, tail family.Tail) *Op {
 	op := law.op("cdf", func(l family.Law, x float64) float64 { return l.CDF(x, tail) })
+	law.speedUp(op, func(l family.Law) family.ChunkFunc { return family.CDFs(l, tail) })
 	logTail := law.scalar(func(l family.Law, x float64) float64 { return l.CDF(x, family.Tail{Upper: tail.Upper, Log: true}) })
 	op.Wide = func(x []number) number {
 		log := wide.ThroughAll(logTail, x)
@@ -129,6 +130,7 @@ func logOrNot[T any](tail family.Tail, log, plain T) T {
 // Quantile returns the operation (p, params...) that inverts CDF.
 func Quantile(law LawAt, tail family.Tail) *Op {
 	op := law.op("quantile", func(l family.Law, p float64) float64 { return l.Quantile(p, tail) })
+	law.speedUp(op, func(l family.Law) family.ChunkFunc { return family.Quantiles(l, tail) })
 	op.Complaint = "a quantile of a probability outside 0 to 1, or with invalid parameters"
 	ofLog := law.scalar(func(l family.Law, p float64) float64 { return l.Quantile(p, family.Tail{Upper: tail.Upper, Log: true}) })
 	op.Wide = func(x []number) number {
@@ -204,6 +206,18 @@ func (law LawAt) op(name string, f func(family.Law, float64) float64) *Op {
 		}
 	}
 	return op
+}
+
+// speedUp gives op a faster kernel for when the law is fixed.
+func (law LawAt) speedUp(op *Op, chunked func(family.Law) family.ChunkFunc) {
+	general, fixed := op.Kernel, sync.OnceValue(func() family.ChunkFunc { return chunked(law(nil)) })
+	op.Kernel = func(dst []float64, x [][]float64) {
+		if len(x) == 1 && len(x[0]) >= len(dst) {
+			fixed()(dst, x[0][:len(dst)])
+		} else {
+			general(dst, x)
+		}
+	}
 }
 
 // Corners returns the laws at the corners of a box of parameters, or nil if one

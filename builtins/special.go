@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"montecalc/builtins/bounds"
+	"montecalc/builtins/simd"
+	"montecalc/builtins/simd/scalar"
 	"montecalc/builtins/special"
 	"montecalc/builtins/wide"
 )
@@ -14,17 +16,17 @@ const lgammaFloor, lgammaTurn = -0.12148629053585, 1.4616321449683623
 var specialFunctions = []*Op{
 	{
 		Name: "gamma", Params: one, Help: "the gamma function; gamma(n) is (n - 1)!", Complaint: "gamma of zero or a negative whole number",
-		Scalar: unary(special.Gamma), Bounds: rule1(gammaBounds), Wide: rule1(gammaWide),
+		Scalar: unary(scalar.Gamma), Kernel: kernel1(simd.Gamma), Bounds: rule1(gammaBounds), Wide: rule1(gammaWide),
 		Margin: rule1(gammaMargin), Feature: Pole, Cost: 10,
 	},
 	{
 		Name: "lgamma", Params: one, Help: "log(abs(gamma(x)))",
-		Scalar: unary(special.Lgamma), Bounds: rule1(lgammaBounds), Wide: rule1(lgammaWide),
+		Scalar: unary(scalar.Lgamma), Kernel: kernel1(simd.Lgamma), Bounds: rule1(lgammaBounds), Wide: rule1(lgammaWide),
 		Margin: rule1(gammaMargin), Feature: Pole, Cancels: true, Cost: 10,
 	},
 	{
 		Name: "digamma", Params: one, Help: "the derivative of lgamma", Complaint: "digamma of zero or a negative whole number",
-		Scalar: unary(special.Digamma),
+		Scalar: unary(scalar.Digamma), Kernel: kernel1(simd.Digamma),
 		Bounds: rule1(func(x fact) fact {
 			if x.Lo < 0 || x.MayBeZero() {
 				return bounds.Anything()
@@ -34,7 +36,7 @@ var specialFunctions = []*Op{
 				if x == 0 {
 					return -inf
 				}
-				return special.Digamma(x)
+				return scalar.Digamma(x)
 			}, 0, inf, x).Below(model)
 		}),
 		Wide: rule1(func(x number) number {
@@ -44,7 +46,7 @@ var specialFunctions = []*Op{
 			case minute(x):
 				return wide.Div(wide.Exact(-1), x)
 			}
-			return betweenPoles(special.Digamma, x)
+			return betweenPoles(scalar.Digamma, x)
 		}),
 		Margin: rule1(gammaMargin), Feature: Pole, Cancels: true, Cost: 10,
 	},
@@ -54,7 +56,7 @@ var specialFunctions = []*Op{
 	},
 	{
 		Name: "lbeta", Params: []string{"a", "b"}, Help: "log(beta(a, b))", Complaint: "the beta function of a negative number",
-		Scalar: binary(special.Lbeta),
+		Scalar: binary(scalar.Lbeta), Kernel: kernel2(simd.Lbeta),
 		Bounds: rule2(func(a, b fact) fact {
 			if a.Lo < 0 || b.Lo < 0 {
 				return bounds.Anything()
@@ -67,7 +69,7 @@ var specialFunctions = []*Op{
 	},
 	{
 		Name: "choose", Params: []string{"n", "k"}, Help: "the number of ways to choose k things from n",
-		Scalar: binary(special.Choose),
+		Scalar: binary(special.Choose), Kernel: patched(special.ChooseListed, special.Choose),
 		Bounds: rule2(func(n, k fact) fact {
 			if n.Lo < 0 || !n.Whole || !k.Whole {
 				return bounds.Anything()
@@ -84,23 +86,23 @@ var specialFunctions = []*Op{
 	},
 	{
 		Name: "erf", Params: one, Help: "the error function",
-		Scalar: unary(special.Erf), Bounds: monotone(special.Erf, -1, 1), Wide: throughOrigin(special.Erf, 2/math.SqrtPi),
+		Scalar: unary(scalar.Erf), Kernel: kernel1(simd.Erf), Bounds: monotone(scalar.Erf, -1, 1), Wide: throughOrigin(scalar.Erf, 2/math.SqrtPi),
 		Margin: first, Feature: Step,
 	},
 	{
 		Name: "erfc", Params: one, Help: "1 - erf(x), accurate for large x",
-		Scalar: unary(special.Erfc),
+		Scalar: unary(scalar.Erfc), Kernel: kernel1(simd.Erfc),
 		Bounds: rule1(func(x fact) fact {
 			positive := bounds.Max(x, bounds.Const(0))
 			model := bounds.Exp(bounds.Neg(bounds.Pow(positive, bounds.Const(2))))
-			return bounds.Monotone(special.Erfc, -inf, inf, x).Within(0, 2).Above(model)
+			return bounds.Monotone(scalar.Erfc, -inf, inf, x).Within(0, 2).Above(model)
 		}),
 		Wide:   rule1(erfcWide),
 		Margin: rule1(func(x number) number { return wide.Div(wide.One, erfcWide(x)) }), Feature: Peak,
 	},
 	{
 		Name: "Si", Params: one, Help: "the integral of sin(t)/t from 0 to x",
-		Scalar: unary(special.Si),
+		Scalar: unary(scalar.Si), Kernel: kernel1(simd.Si),
 		Bounds: rule1(func(x fact) fact {
 			const top = 1.852
 			return bounds.Range(top*sign(min(x.Lo, 0)), top*sign(max(x.Hi, 0))).Above(x).Doubted(x.Wild)
@@ -109,13 +111,13 @@ var specialFunctions = []*Op{
 			if x.Sign() != 0 && x.Finite() && !wide.Resolved(x) {
 				return wide.Add(wide.Near(x.Sign()*math.Pi/2, wide.Epsilon), ripple(x))
 			}
-			return wide.ThroughOrigin(special.Si, 1, x)
+			return wide.ThroughOrigin(scalar.Si, 1, x)
 		}),
 		Cost: 20,
 	},
 	{
 		Name: "Ci", Params: one, Help: "minus the integral of cos(t)/t from x to infinity", Complaint: "Ci of a negative number",
-		Scalar: unary(special.Ci),
+		Scalar: unary(scalar.Ci), Kernel: kernel1(simd.Ci),
 		Bounds: rule1(func(x fact) fact {
 			log := bounds.Log(bounds.Min(x, bounds.Const(1)))
 			return bounds.Range(min(log.Lo, -0.2), 0.4721).Below(log).Doubted(log.Wild)
@@ -128,7 +130,7 @@ var specialFunctions = []*Op{
 			case x.Sign() > 0 && !x.IsInf() && !wide.Resolved(x):
 				return ripple(x)
 			}
-			return wide.Through(special.Ci, x)
+			return wide.Through(scalar.Ci, x)
 		}),
 		Margin: first, Feature: Pole, Domain: first, Cancels: true, Cost: 20,
 	},
@@ -167,7 +169,7 @@ func lgammaBounds(x fact) fact {
 	if x.Lo < 0 {
 		return bounds.Anything()
 	}
-	ends := [2]float64{special.Lgamma(x.Lo), special.Lgamma(x.Hi)}
+	ends := [2]float64{scalar.Lgamma(x.Lo), scalar.Lgamma(x.Hi)}
 	lo := min(ends[0], ends[1])
 	if x.Lo < lgammaTurn && x.Hi > lgammaTurn {
 		lo = lgammaFloor
@@ -194,7 +196,7 @@ func lgammaWide(x number) number {
 	case minute(x):
 		return wide.Neg(wide.Log(wide.Abs(x)))
 	}
-	return betweenPoles(special.Lgamma, x)
+	return betweenPoles(scalar.Lgamma, x)
 }
 
 func gammaWide(x number) number {
@@ -202,7 +204,7 @@ func gammaWide(x number) number {
 	case minute(x):
 		return wide.Div(wide.One, x)
 	case x.Lost() || x.Log() < 5:
-		return betweenPoles(special.Gamma, x)
+		return betweenPoles(scalar.Gamma, x)
 	case x.Sign() < 0:
 		// By reflection.
 		return wide.Div(wide.Near(math.Pi, wide.Epsilon), wide.Mul(sinPi(x), gammaWide(wide.Sub(wide.One, x))))
@@ -218,7 +220,7 @@ func lbetaWide(x []number) number {
 	case a.IsZero() && !b.Lost():
 		return wide.Exact(inf)
 	case a.Ordinary() && b.Ordinary():
-		return wide.ThroughAll(binary(special.Lbeta), x)
+		return wide.ThroughAll(binary(scalar.Lbeta), x)
 	case vast(b) && vast(wide.Div(b, wide.Mul(a, a))):
 		return wide.Sub(lgammaWide(a), wide.Mul(a, wide.Log(b)))
 	}
@@ -245,5 +247,5 @@ func erfcWide(x number) number {
 	case x.Sign() > 0 && x.Log() > 3:
 		return wide.Exp(wide.Through(special.LogErfc, x))
 	}
-	return wide.Through(special.Erfc, x)
+	return wide.Through(scalar.Erfc, x)
 }

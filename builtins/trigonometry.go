@@ -53,7 +53,7 @@ var circular = []*Op{
 	},
 	{
 		Name: "atan2", Params: []string{"y", "x"}, Help: "the angle of the point (x, y), from -pi to pi",
-		Scalar: binary(math.Atan2),
+		Scalar: binary(scalar.Atan2), Kernel: kernel2(simd.Atan2),
 		Bounds: rule2(func(y, x fact) fact { return bounds.Range(-math.Pi, math.Pi).Doubted(x.Wild || y.Wild) }),
 		Wide:   rule2(atan2Wide), Margin: first, Feature: Step,
 	},
@@ -86,34 +86,35 @@ var hyperbolic = []*Op{
 	},
 	{
 		Name: "asinh", Params: one, Help: "inverse hyperbolic sine",
-		Scalar: unary(math.Asinh), Precise: rule1(precise.Asinh),
+		Scalar: unary(scalar.Asinh), Kernel: kernel1(simd.Asinh), Precise: rule1(precise.Asinh),
 		Bounds: rule1(func(x fact) fact {
-			return bounds.Monotone(math.Asinh, -inf, inf, x).Below(log1pBounds(bounds.Abs(x))).Above(x)
+			return bounds.Monotone(scalar.Asinh, -inf, inf, x).Below(log1pBounds(bounds.Abs(x))).Above(x)
 		}),
 		Wide: rule1(func(x number) number {
 			if vast(wide.Abs(x)) {
 				return wide.Mul(wide.Exact(x.Sign()), logTwice(wide.Abs(x)))
 			}
-			return wide.ThroughOrigin(math.Asinh, 1, x)
+			return wide.ThroughOrigin(scalar.Asinh, 1, x)
 		}),
 	},
 	{
-		Name: "acosh", Params: one, Help: "inverse hyperbolic cosine", Complaint: "acosh of a number below 1", Scalar: unary(math.Acosh),
-		Bounds: rule1(func(x fact) fact { return bounds.Monotone(math.Acosh, 1, inf, x).Below(log1pBounds(bounds.Abs(x))) }),
+		Name: "acosh", Params: one, Help: "inverse hyperbolic cosine", Complaint: "acosh of a number below 1",
+		Scalar: unary(scalar.Acosh), Kernel: kernel1(simd.Acosh),
+		Bounds: rule1(func(x fact) fact { return bounds.Monotone(scalar.Acosh, 1, inf, x).Below(log1pBounds(bounds.Abs(x))) }),
 		Wide: rule1(func(x number) number {
 			if vast(x) {
 				return logTwice(x)
 			}
-			return wide.Through(math.Acosh, x)
+			return wide.Through(scalar.Acosh, x)
 		}),
 		Domain: rule1(func(x number) number { return wide.Sub(x, wide.One) }), Cancels: true,
 	},
 	{
 		Name: "atanh", Params: one, Help: "inverse hyperbolic tangent", Complaint: "atanh of a number outside -1 to 1",
-		Scalar: unary(math.Atanh), Precise: rule1(precise.Atanh),
+		Scalar: unary(scalar.Atanh), Kernel: kernel1(simd.Atanh), Precise: rule1(precise.Atanh),
 		Bounds: rule1(func(x fact) fact {
 			model := log1pBounds(bounds.Neg(bounds.Abs(x)))
-			return bounds.Monotone(math.Atanh, -1, 1, x).Below(model).Above(x).Doubted(model.Wild)
+			return bounds.Monotone(scalar.Atanh, -1, 1, x).Below(model).Above(x).Doubted(model.Wild)
 		}),
 		Wide:   rule1(func(x number) number { return half(wide.Sub(log1pWide(x), log1pWide(wide.Neg(x)))) }),
 		Margin: withinOne, Feature: Pole, Domain: withinOne,
@@ -195,7 +196,7 @@ func atan2Wide(y, x number) number {
 	case x.Lost() || y.Lost() && x.Sign() <= 0:
 		return wide.Noise(math.Log(math.Pi))
 	case x.IsZero() || y.IsZero() || x.IsInf() || y.IsInf():
-		return wide.Near(math.Atan2(y.Float(), x.Float()), wide.Epsilon)
+		return wide.Near(scalar.Atan2(y.Float(), x.Float()), wide.Epsilon)
 	}
 	angle := wide.ThroughOrigin(scalar.Atan, 1, wide.Div(y, x))
 	if x.Sign() < 0 {

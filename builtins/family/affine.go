@@ -120,6 +120,10 @@ func (a affine) Moments() (mean, sd float64) {
 
 func (a affine) Sampler() random.Sampler { return moved(a.inner.Sampler(), a.shift, a.scale) }
 
+func (a affine) quantiles(upper bool) ChunkFunc {
+	return then(a.inner.quantiles(upper != (a.scale < 0)), a.shift, a.scale)
+}
+
 // restrict truncates the inner law, to the sources of the atoms between lo and hi.
 func (a affine) restrict(lo, hi float64) (*law, float64) {
 	from, to := a.back(lo), a.back(hi)

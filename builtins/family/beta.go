@@ -27,7 +27,7 @@ type beta struct{ a, b float64 }
 
 func (d beta) logDensity(x float64) float64 {
 	if min(d.a, d.b) <= 1 || x == 0 || x == 1 {
-		return special.Xlogy(d.a-1, x) + special.Xlog1py(d.b-1, -x) - special.Lbeta(d.a, d.b)
+		return special.Xlogy(d.a-1, x) + special.Xlog1py(d.b-1, -x) - scalar.Lbeta(d.a, d.b)
 	}
 	f := special.FractionOf(x)
 	return special.LogBetaKernel(d.a, d.b, f) - f.LogX - f.LogY
@@ -57,11 +57,11 @@ func (d beta) Sampler() random.Sampler { return random.Beta(d.a, d.b) }
 // logOddsGuess approximates log(x/(1-x)) at a quantile x of Beta(a, b).
 func logOddsGuess(a, b float64, t special.Tails) float64 {
 	// Near an end the tail is a power of the distance to it.
-	logBeta := special.Lbeta(a, b)
+	logBeta := scalar.Lbeta(a, b)
 	fromEnd := func(a, b, logTail float64) (logOdds float64, near bool) {
 		logX := (logTail + scalar.Log(a) + logBeta) / a
 		x := scalar.Exp(logX)
-		return logX - math.Log1p(-x), x < 0.5 && x*math.Abs(b-1) < 0.5
+		return logX - scalar.Log1p(-x), x < 0.5 && x*math.Abs(b-1) < 0.5
 	}
 	if logOdds, near := fromEnd(a, b, t.LogSide(false)); near {
 		return logOdds

@@ -23,13 +23,13 @@ type cauchy struct{}
 
 func (cauchy) logDensity(z float64) float64 {
 	if z = math.Abs(z); z > 1e100 {
-		return -2*scalar.Log(z) - math.Log(math.Pi)
+		return -2*scalar.Log(z) - scalar.Log(math.Pi)
 	}
-	return -math.Log1p(z*z) - math.Log(math.Pi)
+	return -scalar.Log1p(z*z) - scalar.Log(math.Pi)
 }
 
 func (cauchy) tails(z float64) special.Tails {
-	return special.Tail(math.Atan2(1, math.Abs(z))/math.Pi, z > 0)
+	return special.Tail(scalar.Atan2(1, math.Abs(z))/math.Pi, z > 0)
 }
 
 func (cauchy) quantile(t special.Tails) float64 {

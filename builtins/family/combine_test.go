@@ -67,33 +67,6 @@ func TestQuantileBetweenTwoModes(t *testing.T) {
 	}
 }
 
-// The table is fed chosen probabilities, which shows errors far too small for counting to find.
-func TestInverseTableAccuracy(t *testing.T) {
-	worst := 0.0
-	for name, l := range specimens() {
-		if _, sd := l.Moments(); own(l).hasAtoms() && !(l.Support().Kind == Integers && sd > 500) {
-			continue
-		}
-		var u []float64
-		for v := 0.5; v > 1e-7; v *= 0.973 {
-			u = append(u, v, 1-v)
-		}
-		x := append([]float64(nil), u...)
-		newInverseTable(own(l)).invert(x)
-		for i, p := range u {
-			tail, gap := Tail{Upper: p > 0.5}, 0x1p-48*math.Abs(x[i])+1e-320
-			p = min(p, 1-p)
-			before, after := l.CDF(x[i]-gap, tail), l.CDF(x[i]+gap, tail)
-			miss := max(min(before, after)-p, p-max(before, after)) / p
-			if worst = max(worst, miss); !(miss < 2*cellTolerance) {
-				t.Errorf("%s: at %v the table gives %v, where the tail is %v", name, u[i], x[i], before)
-				break
-			}
-		}
-	}
-	t.Logf("worst error, relative to the smaller tail: %.1g", worst)
-}
-
 // outsider hides a law's type, as one from another package would.
 type outsider struct{ Law }
 

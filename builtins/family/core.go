@@ -24,8 +24,8 @@ type core interface {
 	Sampler() random.Sampler
 }
 
-// An atomic core may have atoms elsewhere than at every whole number of its support.
-type atomic interface {
+// A core withAtoms may have atoms elsewhere than at every whole number of its support.
+type withAtoms interface {
 	// nearestAtom returns NaN if there are none.
 	nearestAtom(x float64) float64
 }
@@ -99,7 +99,7 @@ func (l *law) quantile(t special.Tails) float64 {
 }
 
 func (l *law) nearestAtom(x float64) float64 {
-	if a, ok := l.core.(atomic); ok {
+	if a, ok := l.core.(withAtoms); ok {
 		return a.nearestAtom(x)
 	}
 	if l.whole {
@@ -179,6 +179,8 @@ func logDensityAtEnd(power, logFactor float64) float64 {
 // scratch lends a second chunk to the samplers that need one.
 var scratch = sync.Pool{New: func() any { return new([random.MaxChunk]float64) }}
 
+func borrowChunk() *[random.MaxChunk]float64 { return scratch.Get().(*[random.MaxChunk]float64) }
+
 // transformed returns a sampler that passes each chunk of draws through change.
 func transformed(draw random.Sampler, change func(x []float64)) random.Sampler {
 	return func(s *random.Stream, dst []float64) {
@@ -190,7 +192,7 @@ func transformed(draw random.Sampler, change func(x []float64)) random.Sampler {
 // withScratch returns a sampler that lends draw a spare chunk as long as dst.
 func withScratch(draw func(s *random.Stream, dst, spare []float64)) random.Sampler {
 	return func(s *random.Stream, dst []float64) {
-		spare := scratch.Get().(*[random.MaxChunk]float64)
+		spare := borrowChunk()
 		draw(s, dst, spare[:len(dst)])
 		scratch.Put(spare)
 	}

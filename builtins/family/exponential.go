@@ -43,6 +43,16 @@ func (e exponential) Support() Support {
 func (e exponential) Moments() (mean, sd float64) { return 1 / e.rate, 1 / e.rate }
 func (e exponential) Sampler() random.Sampler     { return random.Exponential(1 / e.rate) }
 
+func (e exponential) quantiles(upper bool) ChunkFunc { return then(logSurvival(upper), 0, -1/e.rate) }
+
+// logSurvival turns a tail into the log of the upper one.
+func logSurvival(upper bool) ChunkFunc {
+	if upper {
+		return simd.Log
+	}
+	return chain(simd.Neg, simd.Log1p)
+}
+
 // tiny is the size below which a number is handled by its logarithm, lest it underflow.
 const tiny = 1e-300
 

@@ -58,7 +58,7 @@ type gammaPoint struct{ shape, z, logZ float64 }
 
 func (p gammaPoint) logKernel() float64 {
 	if p.z < tiny {
-		return p.shape*p.logZ - special.Lgamma(p.shape)
+		return p.shape*p.logZ - scalar.Lgamma(p.shape)
 	}
 	return special.LogGammaKernel(p.shape, p.z)
 }
@@ -73,13 +73,13 @@ func (p gammaPoint) tails() special.Tails {
 // logGammaGuess approximates the log of a quantile of Gamma(a, 1).
 func logGammaGuess(a float64, t special.Tails) float64 {
 	// Near zero the lower tail is x^a/Gamma(a+1).
-	logX := (t.LogSide(false) + special.Lgamma(a+1)) / a
+	logX := (t.LogSide(false) + scalar.Lgamma(a+1)) / a
 	if x := scalar.Exp(logX); x < 0.25*(a+1) {
 		return logX + x/(a+1)
 	}
 	// Far out the upper tail is x^(a-1) * e^-x / Gamma(a).
 	if depth := -t.LogSide(true); a < 1 || depth > 3*a {
-		x, offset := a+depth, depth-special.Lgamma(a)
+		x, offset := a+depth, depth-scalar.Lgamma(a)
 		for range 3 {
 			x = max(offset+(a-1)*scalar.Log(x+max(0, 1-a)), 0.25)
 		}
@@ -87,5 +87,5 @@ func logGammaGuess(a float64, t special.Tails) float64 {
 	}
 	// Between them the cube root is close to normal (Wilson and Hilferty, 1931).
 	spread := 1 / (3 * math.Sqrt(a))
-	return scalar.Log(a) + 3*math.Log1p(max(spread*(special.NormalQuantile(t)-spread), -0.9))
+	return scalar.Log(a) + 3*scalar.Log1p(max(spread*(special.NormalQuantile(t)-spread), -0.9))
 }

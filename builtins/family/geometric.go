@@ -22,7 +22,7 @@ var Geometric = &Family{
 		if p[0] == 1 {
 			return newLaw(point(0))
 		}
-		return newLaw(geometric{p[0], -math.Log1p(-p[0])})
+		return newLaw(geometric{p[0], -scalar.Log1p(-p[0])})
 	},
 }
 

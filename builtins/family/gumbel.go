@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"montecalc/builtins/random"
+	"montecalc/builtins/simd"
 	"montecalc/builtins/simd/scalar"
 	"montecalc/builtins/special"
 )
@@ -29,4 +30,8 @@ func (gumbel) Sampler() random.Sampler          { return moved(logOfExponential(
 func (gumbel) Support() Support {
 	// The lower tail beats every order, so any will do that is above the normal's.
 	return Support{Lo: exponentialEnd(-inf, 1, 4), Hi: exponentialEnd(inf, 1, 1)}
+}
+
+func (gumbel) quantiles(upper bool) ChunkFunc {
+	return chain(logSurvival(!upper), simd.Neg, simd.Log, simd.Neg)
 }

@@ -49,7 +49,7 @@ func newtonStep(x, miss, logRun, lo, hi float64) float64 {
 	if move < -0.5 {
 		return end + d*scalar.Exp(move)
 	}
-	return x + d*math.Expm1(move)
+	return x + d*scalar.Expm1(move)
 }
 
 // firstReaching is Quantile for a law with atoms. It compares probabilities

@@ -22,19 +22,19 @@ var Logistic = &Family{
 type logistic struct{}
 
 func (logistic) logDensity(z float64) float64 {
-	return -math.Abs(z) - 2*math.Log1p(scalar.Exp(-math.Abs(z)))
+	return -math.Abs(z) - 2*scalar.Log1p(scalar.Exp(-math.Abs(z)))
 }
 
 func (logistic) tails(z float64) special.Tails {
 	odds := scalar.Exp(-math.Abs(z))
-	return special.Tails{P: odds / (1 + odds), Log: -math.Abs(z) - math.Log1p(odds), Upper: z > 0}
+	return special.Tails{P: odds / (1 + odds), Log: -math.Abs(z) - scalar.Log1p(odds), Upper: z > 0}
 }
 
 func (logistic) quantile(t special.Tails) float64 {
 	if t.P > 0.25 {
-		return 0 + t.Sign()*math.Log1p((1-2*t.P)/t.P)
+		return 0 + t.Sign()*scalar.Log1p((1-2*t.P)/t.P)
 	}
-	return t.Sign() * (math.Log1p(-t.P) - t.Log)
+	return t.Sign() * (scalar.Log1p(-t.P) - t.Log)
 }
 
 func (logistic) Support() Support            { return wholeLine(exponentialEnd(inf, 1, 1)) }

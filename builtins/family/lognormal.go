@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"montecalc/builtins/random"
+	"montecalc/builtins/simd"
 	"montecalc/builtins/simd/scalar"
 	"montecalc/builtins/special"
 )
@@ -43,5 +44,7 @@ func (l logNormal) Support() Support {
 
 func (l logNormal) Moments() (mean, sd float64) {
 	v := l.log.sd * l.log.sd
-	return scalar.Exp(l.log.mean + v/2), scalar.Exp(l.log.mean+v) * math.Sqrt(-math.Expm1(-v))
+	return scalar.Exp(l.log.mean + v/2), scalar.Exp(l.log.mean+v) * math.Sqrt(-scalar.Expm1(-v))
 }
+
+func (l logNormal) quantiles(upper bool) ChunkFunc { return chain(l.log.quantiles(upper), simd.Exp) }

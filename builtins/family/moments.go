@@ -81,7 +81,7 @@ func (l *law) halfMoments(median, unit float64, upper bool) [2]float64 {
 	if far := median + sign*min(1e150*unit, 1e300); math.IsInf(end.At, 0) {
 		last = min(last, -l.tails(far).LogSide(upper))
 	} else {
-		last = min(last, 40+2*math.Log1p(math.Abs(end.At-median)/unit))
+		last = min(last, 40+2*scalar.Log1p(math.Abs(end.At-median)/unit))
 	}
 	edges := []float64{math.Ln2}
 	for s := 2.0; s < last; s *= 3 {

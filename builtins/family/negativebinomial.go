@@ -48,7 +48,7 @@ func (n negativeBinomial) quantile(t special.Tails) float64 {
 }
 
 func (n negativeBinomial) Support() Support {
-	return Support{Kind: Integers, Hi: exponentialEnd(inf, -math.Log1p(-n.p), 1)}
+	return Support{Kind: Integers, Hi: exponentialEnd(inf, -scalar.Log1p(-n.p), 1)}
 }
 
 func (n negativeBinomial) Moments() (mean, sd float64) {

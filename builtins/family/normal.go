@@ -2,6 +2,7 @@ package family
 
 import (
 	"montecalc/builtins/random"
+	"montecalc/builtins/simd"
 	"montecalc/builtins/simd/scalar"
 	"montecalc/builtins/special"
 )
@@ -36,3 +37,20 @@ func (n normal) quantile(t special.Tails) float64 { return n.mean + n.sd*special
 func (n normal) Support() Support                 { return wholeLine(exponentialEnd(inf, 0.5/n.sd/n.sd, 2)) }
 func (n normal) Moments() (mean, sd float64)      { return n.mean, n.sd }
 func (n normal) Sampler() random.Sampler          { return random.Normal(n.mean, n.sd) }
+
+func (n normal) quantiles(upper bool) ChunkFunc {
+	return then(simd.NormalQuantile, n.mean, sideSign(upper)*n.sd)
+}
+
+// probabilities rounds as tails does.
+func (n normal) probabilities(upper bool) ChunkFunc {
+	mean, sd := []float64{n.mean}, []float64{sideSign(upper) * n.sd}
+	if n.mean == 0 && sd[0] == 1 {
+		return simd.NormalCDF
+	}
+	return func(dst, x []float64) {
+		simd.Sub(dst, x, mean)
+		simd.Div(dst, dst, sd)
+		simd.NormalCDF(dst, dst)
+	}
+}

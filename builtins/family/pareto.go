@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"montecalc/builtins/random"
+	"montecalc/builtins/simd"
 	"montecalc/builtins/special"
 )
 
@@ -40,3 +41,7 @@ func (p pareto) Moments() (mean, sd float64) {
 }
 
 func (p pareto) Sampler() random.Sampler { return exponentiated(random.Exponential(1/p.alpha), p.xm) }
+
+func (p pareto) quantiles(upper bool) ChunkFunc {
+	return then(chain(exponential{p.alpha}.quantiles(upper), simd.Exp), 0, p.xm)
+}

@@ -3,6 +3,8 @@ package family
 import (
 	"math"
 	"sync"
+
+	"montecalc/builtins/simd/scalar"
 )
 
 // ruleOrder is the degree of the Clenshaw-Curtis rule used here. Its nodes
@@ -23,9 +25,9 @@ var rule = sync.OnceValue(func() *chebyshevRule {
 	var r chebyshevRule
 	for j := range r.weights {
 		angle := math.Pi * float64(j) / ruleOrder
-		r.fromEnd[j] = math.Sin(angle/2) * math.Sin(angle/2)
+		r.fromEnd[j] = scalar.Sin(angle/2) * scalar.Sin(angle/2)
 		coefficient := func(k int) float64 {
-			c := 2 * math.Cos(float64(k)*angle) / ruleOrder
+			c := 2 * scalar.Cos(float64(k)*angle) / ruleOrder
 			if j%ruleOrder == 0 {
 				c /= 2
 			}

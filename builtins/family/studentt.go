@@ -64,7 +64,7 @@ func (s foldedT) at(x float64) special.Fraction {
 }
 
 func (s foldedT) logDensity(x float64) float64 {
-	return (s.df+1)/2*s.at(x).LogY - (0.5*scalar.Log(s.df) + special.Lbeta(0.5, s.df/2)) + math.Ln2
+	return (s.df+1)/2*s.at(x).LogY - (0.5*scalar.Log(s.df) + scalar.Lbeta(0.5, s.df/2)) + math.Ln2
 }
 
 func (s foldedT) tails(x float64) special.Tails { return special.IncompleteBeta(0.5, s.df/2, s.at(x)) }

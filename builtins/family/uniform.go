@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"montecalc/builtins/random"
+	"montecalc/builtins/simd"
 	"montecalc/builtins/simd/scalar"
 	"montecalc/builtins/special"
 )
@@ -56,3 +57,15 @@ func (u uniform) Support() Support {
 
 func (u uniform) Moments() (mean, sd float64) { return u.lo/2 + u.hi/2, (u.hi - u.lo) / math.Sqrt(12) }
 func (u uniform) Sampler() random.Sampler     { return random.Uniform(u.lo, u.hi) }
+
+func (u uniform) quantiles(upper bool) ChunkFunc {
+	from, to, stop := []float64{u.lo}, []float64{u.hi}, simd.Min
+	if upper {
+		from, to, stop = to, from, simd.Max
+	}
+	width := []float64{to[0] - from[0]}
+	return func(dst, p []float64) {
+		simd.MulAdd(dst, p, width, from)
+		stop(dst, dst, to)
+	}
+}

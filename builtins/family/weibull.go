@@ -53,12 +53,17 @@ func (w weibull) Moments() (mean, sd float64) {
 		const zeta2, zeta3 = math.Pi * math.Pi / 6, 1.2020569031595942
 		return mean, mean * h * math.Sqrt(zeta2-2*zeta3*h)
 	}
-	return mean, mean * math.Sqrt(math.Expm1(special.LogRising(1+h, h)-logMean))
+	return mean, mean * math.Sqrt(scalar.Expm1(special.LogRising(1+h, h)-logMean))
 }
 
 func (w weibull) Sampler() random.Sampler {
 	power := []float64{1 / w.shape}
 	return moved(transformed(random.Exponential(1), func(x []float64) { simd.Pow(x, x, power) }), 0, w.scale)
+}
+
+func (w weibull) quantiles(upper bool) ChunkFunc {
+	power := []float64{1 / w.shape}
+	return then(chain(logSurvival(upper), simd.Abs, func(dst, x []float64) { simd.Pow(dst, x, power) }), 0, w.scale)
 }
 
 // timesExp returns factor*exp(x), even if exp(x) alone is out of range.

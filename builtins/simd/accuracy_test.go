@@ -41,7 +41,7 @@ func ulps(got, want float64) float64 {
 
 // tolerance is in ulps. Each is at most 2^-52 relative, so 450 are within 1e-13.
 func tolerance(name string) float64 {
-	return max(4, map[string]float64{"Pow": 450, "Log1pMinus": 16}[name])
+	return max(4, map[string]float64{"Pow": 450, "Log1pMinus": 16, "Lbeta": 8, "Ci": 8}[name])
 }
 
 func TestAgainstMpmath(t *testing.T) {

@@ -573,6 +573,12 @@ func undefinedAVX512(x *float64, marks *uint64, n int)
 func undefinedAVX2(x *float64, marks *uint64, n int)
 
 //go:noescape
+func undefinedAtWholeAVX512(dst *float64, x *float64, y *float64, n int, varying int)
+
+//go:noescape
+func undefinedAtWholeAVX2(dst *float64, x *float64, y *float64, n int, varying int)
+
+//go:noescape
 func probabilitiesAVX512(dst *float64, x *float64, n int)
 
 //go:noescape

@@ -504,6 +504,14 @@ func undefinedAVX512(x *float64, marks *uint64, n int) { panic(noAssembly) }
 
 func undefinedAVX2(x *float64, marks *uint64, n int) { panic(noAssembly) }
 
+func undefinedAtWholeAVX512(dst *float64, x *float64, y *float64, n int, varying int) {
+	panic(noAssembly)
+}
+
+func undefinedAtWholeAVX2(dst *float64, x *float64, y *float64, n int, varying int) {
+	panic(noAssembly)
+}
+
 func probabilitiesAVX512(dst *float64, x *float64, n int) { panic(noAssembly) }
 
 func probabilitiesAVX2(dst *float64, x *float64, n int) { panic(noAssembly) }

@@ -11,7 +11,13 @@ import (
 // Listed sets dst to the first number in row x-first, or to NaN if there is no such row up to last.
 func Listed(dst []float64, rows [][2]float64, x []float64, first, last float64) {
 	i, n := 0, len(dst)
-	x = x[:n]
+	xMask := indexMask(x, n)
+	varying := xMask & 1
+	if varying == 0 && n > 1 {
+		Listed(dst[:1], rows, x, first, last)
+		repeatFirst(dst)
+		return
+	}
 	if path != portable && n >= 16 {
 		i = n &^ 15
 		switch path {
@@ -22,7 +28,7 @@ func Listed(dst []float64, rows [][2]float64, x []float64, first, last float64) 
 		}
 	}
 	for ; i < n; i++ {
-		v1 := x[i]
+		v1 := x[i&xMask]
 		v2 := math.Floor(v1)
 		v3 := lane.AtLeast(v2, first)
 		v4 := lane.AtMost(last, v3)
@@ -160,7 +166,7 @@ func SmallerTails(dst, p []float64, sign float64) {
 
 // Nearness sets dst to a number that falls from 1/2 at the centre to 0 at lo, and
 // rises from -1/2 just past the centre to 0 at hi. Near the centre it halves over
-// a distance of about the spread on that side. It is NaN where x is whole.
+// a distance of about the spread on that side.
 func Nearness(dst, x []float64, centre, lo, hi, loSpread, hiSpread float64) {
 	i, n := 0, len(dst)
 	x = x[:n]
@@ -189,10 +195,7 @@ func Nearness(dst, x []float64, centre, lo, hi, loSpread, hiSpread float64) {
 		v13 := float64(v9 / v12)
 		v14 := lane.Select(v2, 0xbfe0000000000000, 0x3fe0000000000000)
 		v15 := float64(v13 * math.Float64frombits(v14))
-		v16 := math.Floor(v1)
-		v17 := v16 == v1
-		v18 := lane.Select(v17, math.MaxUint64, math.Float64bits(v15))
-		dst[i] = math.Float64frombits(v18)
+		dst[i] = v15
 	}
 }
 
@@ -399,6 +402,36 @@ func Undefined(slots []uint16, x []float64) int {
 		}
 	}
 	return marked.list(slots, n)
+}
+
+// UndefinedAtWhole sets dst to x, or NaN where y is whole.
+func UndefinedAtWhole(dst, x, y []float64) {
+	i, n := 0, len(dst)
+	xMask := indexMask(x, n)
+	yMask := indexMask(y, n)
+	varying := xMask&1 | yMask&2
+	if varying == 0 && n > 1 {
+		UndefinedAtWhole(dst[:1], x, y)
+		repeatFirst(dst)
+		return
+	}
+	if path != portable && n >= 16 {
+		i = n &^ 15
+		switch path {
+		case avx512:
+			undefinedAtWholeAVX512(&dst[0], &x[0], &y[0], i, varying)
+		case avx2:
+			undefinedAtWholeAVX2(&dst[0], &x[0], &y[0], i, varying)
+		}
+	}
+	for ; i < n; i++ {
+		v1 := x[i&xMask]
+		v2 := y[i&yMask]
+		v3 := math.Floor(v2)
+		v4 := v3 == v2
+		v5 := lane.Select(v4, math.MaxUint64, math.Float64bits(v1))
+		dst[i] = math.Float64frombits(v5)
+	}
 }
 
 // Probabilities sets dst to x where it is from 0 to 1, and NaN elsewhere.

@@ -660,18 +660,6 @@ loop1:
 	VMULPD    Y0, Y9, Y0
 	VMULPD    Y5, Y8, Y5
 	VMULPD    Y11, Y7, Y11
-	VROUNDPD  $0x09, (CX)(DX*8), Y7
-	VROUNDPD  $0x09, 32(CX)(DX*8), Y8
-	VROUNDPD  $0x09, 64(CX)(DX*8), Y9
-	VROUNDPD  $0x09, 96(CX)(DX*8), Y10
-	VCMPPD    $0x00, (CX)(DX*8), Y7, Y7
-	VCMPPD    $0x00, 32(CX)(DX*8), Y8, Y8
-	VCMPPD    $0x00, 64(CX)(DX*8), Y9, Y9
-	VCMPPD    $0x00, 96(CX)(DX*8), Y10, Y10
-	VORPD     Y1, Y7, Y1
-	VORPD     Y0, Y8, Y0
-	VORPD     Y5, Y9, Y5
-	VORPD     Y11, Y10, Y11
 	VMOVUPD   Y1, (AX)(DX*8)
 	VMOVUPD   Y0, 32(AX)(DX*8)
 	VMOVUPD   Y5, 64(AX)(DX*8)
@@ -1127,6 +1115,101 @@ loop1:
 	ADDQ      $0x10, BX
 	CMPQ      BX, n+16(FP)
 	JLT       loop1
+	VZEROUPPER
+	RET
+
+// func undefinedAtWholeAVX2(dst *float64, x *float64, y *float64, n int, varying int)
+// Requires: AVX
+TEXT ·undefinedAtWholeAVX2(SB), $0-40
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	CMPQ varying+32(FP), $0x02
+	JEQ  varying2
+	CMPQ varying+32(FP), $0x01
+	JEQ  varying1
+
+	// 4 vectors at a time
+	XORL BX, BX
+
+loop1:
+	VMOVUPD  (DX)(BX*8), Y0
+	VMOVUPD  32(DX)(BX*8), Y1
+	VMOVUPD  64(DX)(BX*8), Y2
+	VMOVUPD  96(DX)(BX*8), Y3
+	VROUNDPD $0x09, Y0, Y4
+	VROUNDPD $0x09, Y1, Y5
+	VROUNDPD $0x09, Y2, Y6
+	VROUNDPD $0x09, Y3, Y7
+	VCMPPD   $0x00, Y0, Y4, Y0
+	VCMPPD   $0x00, Y1, Y5, Y1
+	VCMPPD   $0x00, Y2, Y6, Y2
+	VCMPPD   $0x00, Y3, Y7, Y3
+	VORPD    (CX)(BX*8), Y0, Y0
+	VORPD    32(CX)(BX*8), Y1, Y1
+	VORPD    64(CX)(BX*8), Y2, Y2
+	VORPD    96(CX)(BX*8), Y3, Y3
+	VMOVUPD  Y0, (AX)(BX*8)
+	VMOVUPD  Y1, 32(AX)(BX*8)
+	VMOVUPD  Y2, 64(AX)(BX*8)
+	VMOVUPD  Y3, 96(AX)(BX*8)
+	ADDQ     $0x10, BX
+	CMPQ     BX, n+24(FP)
+	JLT      loop1
+	VZEROUPPER
+	RET
+
+varying2:
+	// 4 vectors at a time
+	XORL         BX, BX
+	VBROADCASTSD (CX), Y0
+
+loop2:
+	VMOVUPD  (DX)(BX*8), Y1
+	VMOVUPD  32(DX)(BX*8), Y2
+	VMOVUPD  64(DX)(BX*8), Y3
+	VMOVUPD  96(DX)(BX*8), Y4
+	VROUNDPD $0x09, Y1, Y5
+	VROUNDPD $0x09, Y2, Y6
+	VROUNDPD $0x09, Y3, Y7
+	VROUNDPD $0x09, Y4, Y8
+	VCMPPD   $0x00, Y1, Y5, Y1
+	VCMPPD   $0x00, Y2, Y6, Y2
+	VCMPPD   $0x00, Y3, Y7, Y3
+	VCMPPD   $0x00, Y4, Y8, Y4
+	VORPD    Y0, Y1, Y1
+	VORPD    Y0, Y2, Y2
+	VORPD    Y0, Y3, Y3
+	VORPD    Y0, Y4, Y4
+	VMOVUPD  Y1, (AX)(BX*8)
+	VMOVUPD  Y2, 32(AX)(BX*8)
+	VMOVUPD  Y3, 64(AX)(BX*8)
+	VMOVUPD  Y4, 96(AX)(BX*8)
+	ADDQ     $0x10, BX
+	CMPQ     BX, n+24(FP)
+	JLT      loop2
+	VZEROUPPER
+	RET
+
+varying1:
+	// 4 vectors at a time
+	XORL         BX, BX
+	VBROADCASTSD (DX), Y0
+	VROUNDPD     $0x09, Y0, Y1
+	VCMPPD       $0x00, Y0, Y1, Y0
+
+loop3:
+	VORPD   (CX)(BX*8), Y0, Y1
+	VORPD   32(CX)(BX*8), Y0, Y2
+	VORPD   64(CX)(BX*8), Y0, Y3
+	VORPD   96(CX)(BX*8), Y0, Y4
+	VMOVUPD Y1, (AX)(BX*8)
+	VMOVUPD Y2, 32(AX)(BX*8)
+	VMOVUPD Y3, 64(AX)(BX*8)
+	VMOVUPD Y4, 96(AX)(BX*8)
+	ADDQ    $0x10, BX
+	CMPQ    BX, n+24(FP)
+	JLT     loop3
 	VZEROUPPER
 	RET
 

@@ -727,52 +727,45 @@ TEXT ·nearnessAVX512(SB), $0-64
 	VBROADCASTSD constants<>+128(SB), Z6
 	VBROADCASTSD constants<>+384(SB), Z7
 	VBROADCASTSD constants<>+160(SB), Z8
-	VBROADCASTSD constants<>+32(SB), Z9
 
 loop1:
-	VCMPPD      $0x11, (CX)(DX*8), Z0, K1
-	VCMPPD      $0x11, 64(CX)(DX*8), Z0, K2
-	VBLENDMPD   Z2, Z1, K1, Z10
-	VBLENDMPD   Z2, Z1, K2, Z11
-	VMOVUPD     (CX)(DX*8), Z12
-	VSUBPD      Z10, Z12, Z12
-	VMOVUPD     64(CX)(DX*8), Z13
-	VSUBPD      Z11, Z13, Z13
-	VSUBPD      Z10, Z0, Z10
-	VSUBPD      Z11, Z0, Z11
-	VDIVPD      Z10, Z12, Z10
-	VDIVPD      Z11, Z13, Z11
-	VMAXPD      Z10, Z5, Z10
-	VMAXPD      Z11, Z5, Z11
-	VBLENDMPD   Z4, Z3, K1, Z13
-	VBLENDMPD   Z4, Z3, K2, Z12
-	VMULPD      Z13, Z10, Z13
-	VMULPD      Z12, Z11, Z12
-	VMOVUPD     (CX)(DX*8), Z11
-	VSUBPD      Z0, Z11, Z11
-	VMOVUPD     64(CX)(DX*8), Z10
-	VSUBPD      Z0, Z10, Z10
-	VANDPD      Z6, Z11, Z11
-	VANDPD      Z6, Z10, Z10
-	VADDPD      Z11, Z13, Z11
-	VADDPD      Z10, Z12, Z10
-	VDIVPD      Z11, Z13, Z11
-	VDIVPD      Z10, Z12, Z10
-	VBLENDMPD   Z7, Z8, K1, Z12
-	VBLENDMPD   Z7, Z8, K2, Z13
-	VMULPD      Z12, Z11, Z12
-	VMULPD      Z13, Z10, Z13
-	VRNDSCALEPD $0x09, (CX)(DX*8), Z10
-	VRNDSCALEPD $0x09, 64(CX)(DX*8), Z11
-	VCMPPD      $0x00, (CX)(DX*8), Z10, K2
-	VCMPPD      $0x00, 64(CX)(DX*8), Z11, K1
-	VBLENDMPD   Z9, Z12, K2, Z12
-	VBLENDMPD   Z9, Z13, K1, Z13
-	VMOVUPD     Z12, (AX)(DX*8)
-	VMOVUPD     Z13, 64(AX)(DX*8)
-	ADDQ        $0x10, DX
-	CMPQ        DX, n+56(FP)
-	JLT         loop1
+	VCMPPD    $0x11, (CX)(DX*8), Z0, K1
+	VCMPPD    $0x11, 64(CX)(DX*8), Z0, K2
+	VBLENDMPD Z2, Z1, K1, Z9
+	VBLENDMPD Z2, Z1, K2, Z10
+	VMOVUPD   (CX)(DX*8), Z11
+	VSUBPD    Z9, Z11, Z11
+	VMOVUPD   64(CX)(DX*8), Z12
+	VSUBPD    Z10, Z12, Z12
+	VSUBPD    Z9, Z0, Z9
+	VSUBPD    Z10, Z0, Z10
+	VDIVPD    Z9, Z11, Z9
+	VDIVPD    Z10, Z12, Z10
+	VMAXPD    Z9, Z5, Z9
+	VMAXPD    Z10, Z5, Z10
+	VBLENDMPD Z4, Z3, K1, Z12
+	VBLENDMPD Z4, Z3, K2, Z11
+	VMULPD    Z12, Z9, Z12
+	VMULPD    Z11, Z10, Z11
+	VMOVUPD   (CX)(DX*8), Z10
+	VSUBPD    Z0, Z10, Z10
+	VMOVUPD   64(CX)(DX*8), Z9
+	VSUBPD    Z0, Z9, Z9
+	VANDPD    Z6, Z10, Z10
+	VANDPD    Z6, Z9, Z9
+	VADDPD    Z10, Z12, Z10
+	VADDPD    Z9, Z11, Z9
+	VDIVPD    Z10, Z12, Z10
+	VDIVPD    Z9, Z11, Z9
+	VBLENDMPD Z7, Z8, K1, Z11
+	VBLENDMPD Z7, Z8, K2, Z12
+	VMULPD    Z11, Z10, Z11
+	VMULPD    Z12, Z9, Z12
+	VMOVUPD   Z11, (AX)(DX*8)
+	VMOVUPD   Z12, 64(AX)(DX*8)
+	ADDQ      $0x10, DX
+	CMPQ      DX, n+56(FP)
+	JLT       loop1
 	VZEROUPPER
 	RET
 
@@ -1204,6 +1197,84 @@ loop1:
 	ADDQ    $0x10, DX
 	CMPQ    DX, n+16(FP)
 	JLT     loop1
+	VZEROUPPER
+	RET
+
+// func undefinedAtWholeAVX512(dst *float64, x *float64, y *float64, n int, varying int)
+// Requires: AVX, AVX512F
+TEXT ·undefinedAtWholeAVX512(SB), $0-40
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	CMPQ varying+32(FP), $0x02
+	JEQ  varying2
+	CMPQ varying+32(FP), $0x01
+	JEQ  varying1
+
+	// 2 vectors at a time
+	XORL         BX, BX
+	VBROADCASTSD constants<>+32(SB), Z0
+
+loop1:
+	VMOVUPD     (DX)(BX*8), Z1
+	VMOVUPD     64(DX)(BX*8), Z2
+	VRNDSCALEPD $0x09, Z1, Z3
+	VRNDSCALEPD $0x09, Z2, Z4
+	VCMPPD      $0x00, Z1, Z3, K1
+	VCMPPD      $0x00, Z2, Z4, K2
+	VMOVUPD     (CX)(BX*8), Z2
+	VBLENDMPD   Z0, Z2, K1, Z2
+	VMOVUPD     64(CX)(BX*8), Z4
+	VBLENDMPD   Z0, Z4, K2, Z4
+	VMOVUPD     Z2, (AX)(BX*8)
+	VMOVUPD     Z4, 64(AX)(BX*8)
+	ADDQ        $0x10, BX
+	CMPQ        BX, n+24(FP)
+	JLT         loop1
+	VZEROUPPER
+	RET
+
+varying2:
+	// 2 vectors at a time
+	XORL         BX, BX
+	VBROADCASTSD (CX), Z0
+	VBROADCASTSD constants<>+32(SB), Z1
+
+loop2:
+	VMOVUPD     (DX)(BX*8), Z2
+	VMOVUPD     64(DX)(BX*8), Z3
+	VRNDSCALEPD $0x09, Z2, Z4
+	VRNDSCALEPD $0x09, Z3, Z5
+	VCMPPD      $0x00, Z2, Z4, K1
+	VCMPPD      $0x00, Z3, Z5, K2
+	VBLENDMPD   Z1, Z0, K1, Z3
+	VBLENDMPD   Z1, Z0, K2, Z5
+	VMOVUPD     Z3, (AX)(BX*8)
+	VMOVUPD     Z5, 64(AX)(BX*8)
+	ADDQ        $0x10, BX
+	CMPQ        BX, n+24(FP)
+	JLT         loop2
+	VZEROUPPER
+	RET
+
+varying1:
+	// 2 vectors at a time
+	XORL         BX, BX
+	VBROADCASTSD (DX), Z0
+	VRNDSCALEPD  $0x09, Z0, Z1
+	VCMPPD       $0x00, Z0, Z1, K1
+	VBROADCASTSD constants<>+32(SB), Z0
+
+loop3:
+	VMOVUPD   (CX)(BX*8), Z1
+	VBLENDMPD Z0, Z1, K1, Z1
+	VMOVUPD   64(CX)(BX*8), Z2
+	VBLENDMPD Z0, Z2, K1, Z2
+	VMOVUPD   Z1, (AX)(BX*8)
+	VMOVUPD   Z2, 64(AX)(BX*8)
+	ADDQ      $0x10, BX
+	CMPQ      BX, n+24(FP)
+	JLT       loop3
 	VZEROUPPER
 	RET
 

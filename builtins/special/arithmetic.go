@@ -33,22 +33,18 @@ func (d double) over(x float64) double {
 
 // Log1pmx returns log(1+x) - x.
 func Log1pmx(x float64) float64 {
-	if !(math.Abs(x) < 0.25) {
-		return math.Log1p(x) - x
+	if math.IsInf(x, 1) {
+		return -x
 	}
-	// log(1+x) is 2*atanh(r), whose first term cancels in closed form.
-	r := x / (2 + x)
-	v := r * r
-	series := 1./3 + v*(1./5+v*(1./7+v*(1./9+v*(1./11+v*(1./13+v*(1./15+v*(1./17+v*(1./19))))))))
-	return r * (2*v*series - x)
+	return scalar.Log1pMinus(x)
 }
 
 // Log1mExp returns log(1 - e^x) for x <= 0.
 func Log1mExp(x float64) float64 {
 	if x > -math.Ln2 {
-		return scalar.Log(-math.Expm1(x))
+		return scalar.Log(-scalar.Expm1(x))
 	}
-	return math.Log1p(-scalar.Exp(x))
+	return scalar.Log1p(-scalar.Exp(x))
 }
 
 // LogAdd returns log(e^a + e^b).
@@ -57,7 +53,7 @@ func LogAdd(a, b float64) float64 {
 	if math.IsInf(large, 0) {
 		return large
 	}
-	return large + math.Log1p(scalar.Exp(min(a, b)-large))
+	return large + scalar.Log1p(scalar.Exp(min(a, b)-large))
 }
 
 // LogSub returns log(e^a - e^b), and -Inf unless a exceeds b.
@@ -72,7 +68,7 @@ func LogSub(a, b float64) float64 {
 func LogRatio(a, b float64) float64 {
 	switch r := a / b; {
 	case r > 0.5 && r < 2:
-		return math.Log1p((a - b) / b)
+		return scalar.Log1p((a - b) / b)
 	case r >= smallestNormal && r <= math.MaxFloat64:
 		return scalar.Log(r)
 	}
@@ -92,5 +88,5 @@ func Xlog1py(a, b float64) float64 {
 	if a == 0 && !math.IsNaN(b) {
 		return 0
 	}
-	return a * math.Log1p(b)
+	return a * scalar.Log1p(b)
 }

@@ -89,7 +89,7 @@ func smallShapeTails(a, lead, base, step float64) Tails {
 		term *= (base + j*step) / j
 		sum += term / (a + j)
 	}
-	return LogTail(lead+math.Log1p(a*sum), false)
+	return LogTail(lead+scalar.Log1p(a*sum), false)
 }
 
 // continuedFraction returns first + n1/(d1 + n2/(d2 + ...)) by Lentz's method.

@@ -3,16 +3,8 @@ package special
 import (
 	"math"
 
-	"gonum.org/v1/gonum/mathext"
-
 	"montecalc/builtins/simd/scalar"
 )
-
-// Erf returns the error function.
-func Erf(x float64) float64 { return math.Erf(x) }
-
-// Erfc returns 1 - Erf(x).
-func Erfc(x float64) float64 { return math.Erfc(x) }
 
 // erfcUnderflows is a little short of where Erfc starts to lose digits.
 const erfcUnderflows = 26
@@ -21,23 +13,23 @@ const erfcUnderflows = 26
 func LogErfc(x float64) float64 {
 	switch {
 	case x < 0.5:
-		return math.Log1p(0 - math.Erf(x))
+		return scalar.Log1p(0 - scalar.Erf(x))
 	case x < erfcUnderflows:
-		return scalar.Log(math.Erfc(x))
+		return scalar.Log(scalar.Erfc(x))
 	}
 	v, term, series := 0.5/(x*x), 1.0, 0.0
 	for k := 1.0; k < 14; k += 2 {
 		term *= -k * v
 		series += term
 	}
-	return -x*x - scalar.Log(x) - math.Log(math.SqrtPi) + math.Log1p(series)
+	return -x*x - scalar.Log(x) - scalar.Log(math.SqrtPi) + scalar.Log1p(series)
 }
 
 // NormalTails returns the tails of the standard normal law at z.
 func NormalTails(z float64) Tails {
 	x := math.Abs(z) / math.Sqrt2
 	if x < erfcUnderflows {
-		return Tail(0.5*math.Erfc(x), z > 0)
+		return Tail(scalar.NormalCDF(-math.Abs(z)), z > 0)
 	}
 	return LogTail(LogErfc(x)-math.Ln2, z > 0)
 }
@@ -50,7 +42,7 @@ func NormalQuantile(t Tails) float64 {
 	case t.P == 0.5:
 		return 0
 	case t.P > 1e-300:
-		return -t.Sign() * mathext.NormalQuantile(t.P)
+		return -t.Sign() * scalar.NormalQuantile(t.P)
 	}
 	z := math.Sqrt2 * math.Sqrt(-t.Log)
 	if z < 1e10 { // beyond this, the leading term has every digit

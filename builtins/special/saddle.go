@@ -19,7 +19,7 @@ func LogGammaKernel(a, x float64) float64 {
 		return math.Inf(-1)
 	}
 	if a < stirlingFrom {
-		return a*scalar.Log(x) - x - Lgamma(a)
+		return a*scalar.Log(x) - x - scalar.Lgamma(a)
 	}
 	deviance := a*LogRatio(a, x) - (a - x)
 	if math.Abs(a-x) < a/2 {
@@ -33,7 +33,7 @@ func LogGammaKernel(a, x float64) float64 {
 type Fraction struct{ X, Y, LogX, LogY float64 }
 
 // FractionOf returns the fraction x.
-func FractionOf(x float64) Fraction { return Fraction{x, 1 - x, scalar.Log(x), math.Log1p(-x)} }
+func FractionOf(x float64) Fraction { return Fraction{x, 1 - x, scalar.Log(x), scalar.Log1p(-x)} }
 
 // FractionOfOdds returns the fraction with X/Y = odds. It turns to logOdds
 // if odds is near the limits of float64, or has passed them.
@@ -46,7 +46,7 @@ func FractionOfOdds(odds, logOdds float64) Fraction {
 	case !(odds > 1e-300 && odds < 1e300):
 		odds = scalar.Exp(logOdds)
 	}
-	return Fraction{odds / (1 + odds), 1 / (1 + odds), -math.Log1p(1 / odds), -math.Log1p(odds)}
+	return Fraction{odds / (1 + odds), 1 / (1 + odds), -scalar.Log1p(1 / odds), -scalar.Log1p(odds)}
 }
 
 func (f Fraction) flip() Fraction { return Fraction{f.Y, f.X, f.LogY, f.LogX} }
@@ -63,7 +63,7 @@ func shortfall(a, b float64, f Fraction) float64 {
 // LogBetaKernel returns log(X^a * Y^b / Beta(a, b)) for positive a and b.
 func LogBetaKernel(a, b float64, f Fraction) float64 {
 	if min(a, b) < stirlingFrom {
-		return a*f.LogX + b*f.LogY - Lbeta(a, b)
+		return a*f.LogX + b*f.LogY - scalar.Lbeta(a, b)
 	}
 	n, d := a+b, shortfall(a, b, f)
 	deviance := func(count, d, logShare float64) float64 {
@@ -99,7 +99,7 @@ func saddleIntegral(slope, count, share, sign float64) float64 {
 	rule, sum := legendre(), 0.0
 	for i, node := range rule.nodes {
 		s := node * length
-		u := math.Expm1(sign * s)
+		u := scalar.Expm1(sign * s)
 		bend := -Log1pmx(u)
 		if share > 0 {
 			bend += Log1pmx(share*u) / share

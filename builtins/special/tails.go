@@ -26,7 +26,7 @@ func Tail(p float64, upper bool) Tails {
 // have left logP just above zero.
 func LogTail(logP float64, upper bool) Tails {
 	if logP > -math.Ln2 {
-		return Tail(max(0, -math.Expm1(logP)), !upper)
+		return Tail(max(0, -scalar.Expm1(logP)), !upper)
 	}
 	return Tails{scalar.Exp(logP), logP, upper}
 }
@@ -44,7 +44,7 @@ func (t Tails) LogSide(upper bool) float64 {
 	if upper == t.Upper {
 		return t.Log
 	}
-	return math.Log1p(0 - t.P) // 0-P, unlike -P, is never a negative zero
+	return scalar.Log1p(0 - t.P) // 0-P, unlike -P, is never a negative zero
 }
 
 // Flip exchanges the two tails.

@@ -190,7 +190,7 @@ func lbeta(a, b value) value {
 
 // chooseListed divides factorials in twice the precision.
 func chooseListed() *kernel {
-	k := &kernel{Name: "ChooseListed", Broadcast: true, Doc: `sets dst to the binomial coefficient, correctly rounded, for a whole k and a
+	k := &kernel{Name: "ChooseListed", Broadcast: true, Doc: `sets dst to the binomial coefficient, to the nearest float64, for a whole k and a
 whole size from 0 to last, and otherwise to NaN. Rows 2n and 2n+1 of factorials
 give n! as (a+b) * 2^c, with a from 1 to 2.`}
 	n, chosen, last := k.Input("size"), k.Input("k"), k.Number("last")

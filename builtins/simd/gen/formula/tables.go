@@ -10,6 +10,7 @@ func Tables() []*kernel {
 		}),
 		tailsFromLogs("LogTailsFromLogs", "the log of ", func(l, other value) value { return choose(other, log1p(zero.Sub(exp(l))), l) }),
 		undefined(),
+		binary("UndefinedAtWhole", "x, or NaN where y is whole", func(x, y value) value { return poison(y.Floor().Equal(y), x) }),
 		unary("Probabilities", "x where it is from 0 to 1, and NaN elsewhere", func(x value) value {
 			return poison(x.Less(zero).Either(x.Greater(one)), x)
 		}),
@@ -17,7 +18,7 @@ func Tables() []*kernel {
 }
 
 func listed() *kernel {
-	k := &kernel{Name: "Listed", Doc: "sets dst to the first number in row x-first, or to NaN if there is no such row up to last."}
+	k := &kernel{Name: "Listed", Broadcast: true, Doc: "sets dst to the first number in row x-first, or to NaN if there is no such row up to last."}
 	x, first, last := k.Input("x"), k.Number("first"), k.Number("last")
 	held := first.AtLeast(x.Floor()).AtMost(last)
 	y, _ := k.Table("rows").Lookup(held.Sub(first).Add(shifter))
@@ -79,14 +80,13 @@ func smallerTails() *kernel {
 func nearness() *kernel {
 	k := &kernel{Name: "Nearness", Doc: `sets dst to a number that falls from 1/2 at the centre to 0 at lo, and
 rises from -1/2 just past the centre to 0 at hi. Near the centre it halves over
-a distance of about the spread on that side. It is NaN where x is whole.`}
+a distance of about the spread on that side.`}
 	x, centre := k.Input("x"), k.Number("centre")
 	lo, hi, loSpread, hiSpread := k.Number("lo"), k.Number("hi"), k.Number("loSpread"), k.Number("hiSpread")
 	upper := x.Greater(centre)
 	end := choose(upper, hi, lo)
 	reach := x.Sub(end).Div(centre.Sub(end)).AtLeast(zero).Mul(choose(upper, hiSpread, loSpread))
-	v := reach.Div(reach.Add(x.Sub(centre).Abs())).Mul(choose(upper, num(-0.5), half))
-	k.Output("dst", poison(x.Floor().Equal(x), v))
+	k.Output("dst", reach.Div(reach.Add(x.Sub(centre).Abs())).Mul(choose(upper, num(-0.5), half)))
 	return k
 }
 
