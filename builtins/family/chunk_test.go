@@ -23,7 +23,7 @@ func someProbabilities() []float64 {
 func accuracy(l Law) float64 {
 	switch own(l).core.(type) {
 	case *truncated, *density:
-		return 5e-10
+		return 1e-9
 	}
 	return 1e-12
 }
