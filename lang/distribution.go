@@ -174,7 +174,7 @@ func (e *elaborator) shifted(base *law, shift, scale *term) *law {
 		}
 		return family.Affine(parts[0], own[0], own[1]), nil
 	})
-	shift, scale = l.params[0], l.params[1]
+	shift, scale, l.r = l.params[0], l.params[1], base.r
 	l.draw = func(e *elaborator) *term {
 		t := base.draw(e)
 		if !isLiteral(scale, 1) {

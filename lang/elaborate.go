@@ -38,6 +38,7 @@ type elaborator struct {
 
 	queries      []*query
 	stored       []string
+	rInputs      []rInput // in the order made, for Known.RStream
 	used         map[*definition]bool
 	callees      map[string]expander
 	laws         map[string]*law

@@ -9,6 +9,7 @@ import (
 
 	"montecalc/builtins"
 	"montecalc/builtins/family"
+	"montecalc/builtins/rstream"
 	"montecalc/lang/program"
 	"montecalc/lang/syntax"
 )
@@ -132,7 +133,7 @@ func (e *elaborator) checked(owner, name string, domain family.Domain, n *syntax
 
 // member returns the law in f that has the settled parameters p. Errors point to nodes, if given.
 func (e *elaborator) member(f *family.Family, p []*term, nodes []*syntax.Node) *law {
-	l := &law{params: p, at: f.New}
+	l := &law{params: p, at: f.New, r: rstream.For(f)}
 	if f.Discrete {
 		l.kind = family.Integers
 	}
@@ -172,13 +173,13 @@ func (e *elaborator) member(f *family.Family, p []*term, nodes []*syntax.Node) *
 		p[hi] = e.require(e.apply(builtins.LessEqual, p[lo], p[hi]), p[hi], complaint)
 	}
 	l.draw = func(e *elaborator) *term {
-		if f.Draw != "" && e.reducing != f {
+		if formula := e.drawFormula(f, p); formula != "" && e.reducing != f {
 			defer func(outer *family.Family) { e.reducing = outer }(e.reducing)
 			e.reducing = f
-			return e.formula(f.Draw, names[:len(p)], p)
+			return e.formula(formula, names[:len(p)], p)
 		}
 		if e.sources[f] == nil {
-			e.sources[f] = &program.Source{Family: f, LogDensity: densityProgram(len(p), func(e *elaborator, x []*term) *term {
+			e.sources[f] = &program.Source{Family: withVary(f), R: l.r, LogDensity: densityProgram(len(p), func(e *elaborator, x []*term) *term {
 				return density(e, x[1:], x[0])
 			})}
 		}

@@ -7,6 +7,7 @@ import (
 
 	"montecalc/builtins"
 	"montecalc/builtins/family"
+	"montecalc/builtins/rstream"
 	"montecalc/lang/program"
 	"montecalc/lang/syntax"
 )
@@ -17,6 +18,7 @@ type law struct {
 	at     func(params []float64) (family.Law, error)
 	fixed  family.Law // at(params), if they are constant
 	kind   family.Kind
+	r      *rstream.Sampler // R's sampler for its family, shifts and scales aside; nil if there is none
 
 	draw func(e *elaborator) *term
 	// formula gives the log density in elementary operations, taking a discrete
@@ -70,6 +72,11 @@ func direct(l *law) *law {
 	source := &program.Source{Law: l.fixed, LogDensity: densityProgram(0, func(e *elaborator, x []*term) *term {
 		return e.smoothLogDensity(l, x[0])
 	})}
+	if source.R = l.r; l.r != nil {
+		for _, p := range l.params {
+			source.Params = append(source.Params, []float64{p.Value})
+		}
+	}
 	support := l.fixed.Support()
 	l.draw = func(e *elaborator) *term {
 		t := e.input(source)
@@ -96,15 +103,22 @@ func densityProgram(params int, logDensity func(e *elaborator, x []*term) *term)
 }
 
 func (e *elaborator) input(source *program.Source, params ...*term) *term {
-	return e.count(&term{
+	t := e.count(&term{
 		Kind:   program.Draw,
 		Input:  &program.Input{Name: e.drawing.name, Source: source},
 		Args:   params,
 		Traits: e.drawing.trait | traitsOf(params...),
 	})
+	if e.known.RStream {
+		e.rInputs = append(e.rInputs, rInput{rVariable{variableName(e.drawing.name), e.drawing.trait != random}, t})
+	}
+	return t
 }
 
 func (e *elaborator) drawAs(d drawing, l *law) *term {
+	if e.known.RStream && l.r == nil {
+		e.refuseForR(d, l.fixed == nil && l.at == nil)
+	}
 	defer func(outer drawing) { e.drawing = outer }(e.drawing)
 	e.drawing = d
 	return l.draw(e)
@@ -125,7 +139,9 @@ func (e *elaborator) sample(d *definition, from distribution, c context) value {
 	}
 	if from.joint != nil {
 		defer func(outer drawing) { e.drawing = outer }(e.drawing)
-		e.drawing = drawing{d.name, random}
+		if e.drawing = (drawing{d.name, random}); e.known.RStream {
+			e.refuseForR(e.drawing, false)
+		}
 		return vector(from.joint.draw(e)).named(d.name)
 	}
 	v := value{make([]*term, length), Shape{Vector: isVector}}

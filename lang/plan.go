@@ -63,6 +63,8 @@ type Known struct {
 	Inner map[int]float64
 	// Stored replaces the values of kept estimates, to find how much they matter.
 	Stored map[string][]float64
+	// RStream asks for a model whose inputs can be drawn as R draws them.
+	RStream bool
 }
 
 // A Plan is the next round of sampling that a statement needs.
@@ -148,6 +150,7 @@ func (e *elaborator) plan(n *syntax.Node) *Plan {
 		}
 		p.Statistics = append(p.Statistics, q.Statistic)
 	}
+	e.orderForR(outputs)
 	p.Model = e.lift(outputs...)
 	for _, q := range round {
 		e.refuseExclusive(q, p.Model)

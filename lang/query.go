@@ -132,7 +132,7 @@ func hasContinuousEquality(c *term) bool {
 		case t.Op == builtins.And:
 			demands[t] = demands[t.Args[0]] || demands[t.Args[1]]
 		case t.Op != nil && !t.Op.Condition:
-			smooth[t] = someSmooth && !slices.Contains([]string{"floor", "ceil", "round", "sign", "min", "max", "select"}, t.Op.Name)
+			smooth[t] = someSmooth && !makesAtoms(t.Op)
 		}
 	}
 	return demands[c]

@@ -13,6 +13,7 @@ import (
 	"montecalc/builtins"
 	"montecalc/builtins/family"
 	"montecalc/builtins/random"
+	"montecalc/builtins/rstream"
 )
 
 // A Ref is the position of an instruction, and stands for its value.
@@ -43,6 +44,16 @@ type Instr struct {
 type Input struct {
 	Name   string // the user's variable that it feeds, such as X or Z[3]
 	Source *Source
+	// In a model for R's stream, Calls is all that R would draw, in order, and Calls[Turn] is this input.
+	Calls []Call
+	Turn  int
+}
+
+// A Call is a call of one of R's random functions, which draws an input whole.
+type Call struct {
+	Source *Source
+	// Params compiles the parameters on first use, from the inputs of earlier calls. It is nil if they are fixed.
+	Params func() (*Program, *Plan)
 }
 
 // A Source is what inputs are drawn from; identically distributed ones share it.
@@ -56,6 +67,9 @@ type Source struct {
 	// LogDensity compiles the log density on first use. Its Param 0 is the
 	// point, and for a Family the parameters follow.
 	LogDensity func() *Program
+	// R draws as R does, if it can. A fixed Law has its Params, each of length 1.
+	R      *rstream.Sampler
+	Params [][]float64
 
 	once    sync.Once
 	sampler random.Sampler
