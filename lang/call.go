@@ -31,6 +31,22 @@ func choiceForms() []form {
 	}
 }
 
+// derivedForms are the functions that are only a short formula.
+func derivedForms() []form {
+	derived := func(name, help, formula string) form {
+		return form{name, name + "(x)", help, func(e *elaborator, n *syntax.Node, c context) value {
+			params := []string{"x"}
+			return e.each(func(x ...*term) *term { return e.formula(formula, params, x) }, e.values(e.arguments(n, params, 1), c)...)
+		}}
+	}
+	return []form{
+		derived("sec", "1/cos(x)", "1/cos(x)"),
+		derived("csc", "1/sin(x)", "1/sin(x)"),
+		derived("cot", "1/tan(x)", "cos(x)/sin(x)"),
+		derived("trunc", "rounds towards 0", "x < 0 ? ceil(x) : floor(x)"),
+	}
+}
+
 // synonyms are other languages' names for our functions.
 var synonyms = map[string]string{
 	"ln": "log", "arcsin": "asin", "arccos": "acos", "arctan": "atan", "arctan2": "atan2",
@@ -57,7 +73,7 @@ func builtinCallee(name string) expander {
 	if usual, ok := synonyms[name]; ok {
 		name = usual
 	}
-	for _, f := range slices.Concat(queryForms(), vectorForms(), lawForms(), choiceForms()) {
+	for _, f := range slices.Concat(queryForms(), vectorForms(), lawForms(), choiceForms(), derivedForms()) {
 		if f.name == name {
 			return f.expand
 		}
@@ -139,7 +155,7 @@ func (e *elaborator) match(n *syntax.Node, params []string, required, positional
 		if positional < len(params) {
 			text += ", and by name " + strings.Join(params[positional:], ", ")
 		}
-		e.fail(err.WithHint("the parameters are %s", text))
+		e.fail(err.WithHint("the parameters are %s", text+moreArguments[n.Name]))
 	}
 	matched := make([]*syntax.Node, len(params))
 	for _, arg := range n.Args {

@@ -62,6 +62,9 @@ func (e *elaborator) unknownValue(name string, defined []string) *syntax.Error {
 	defined = slices.AppendSeq(defined, maps.Keys(constants))
 	slices.Sort(defined)
 	isDefined := func(name string) bool { _, ok := slices.BinarySearch(defined, name); return ok }
+	if hint := e.misreadName(name, isDefined); hint != "" {
+		return err.WithHint("%s", hint)
+	}
 	if base := strings.TrimRight(name, "0123456789"); isDefined(base) {
 		return err.WithHint("did you mean %s^%s, or %[1]s[%[2]s]?", base, name[len(base):])
 	}
@@ -87,7 +90,7 @@ func (e *elaborator) unknownFunction(n *syntax.Node, isValue bool) *syntax.Error
 		return e.errorf("%s is a value, not a function", name).
 			WithHint("write %s*(%s) for a product, or %[1]s[%[2]s] for an element", name, quoteInside(n.Args[0]))
 	case isLawName(name) && builtins.Lookup(lower) != nil:
-		return e.errorf("%s is the distribution %s, not a function", name, lawName(name)).
+		return e.errorf("%s is the %s distribution, not a function", name, lawName(name)).
 			WithHint("the function is %s(...); a random variable is declared as X ~ %s(...)", lower, lawName(name))
 	case isLawName(name):
 		return e.errorf("%s is a distribution, not a number", name).WithHint("declare a variable first, X ~ %s, and use X here", quote(n))
@@ -95,7 +98,12 @@ func (e *elaborator) unknownFunction(n *syntax.Node, isValue bool) *syntax.Error
 		return e.errorf("%s is R's way to draw a sample; here a variable is declared and a query draws it", name).
 			WithHint("write X ~ %s(...), then E[X] or P(X > 1)", rFamily(stem).Name)
 	}
-	return withNearest(e.errorf("there is no function called %s", name), name, append(e.scope.names(true), functionNames()...))
+	err := e.errorf("there is no function called %s", name)
+	if hint := foreignFunction(name); hint != "" {
+		return err.WithHint("%s", hint)
+	}
+	known := slices.Concat(e.scope.names(true), FunctionNames(), slices.Collect(maps.Keys(synonyms)))
+	return withNearest(err.WithHint("help functions lists them; define your own as in %s(x) = x^2", name), name, known)
 }
 
 func lawName(name string) string {
@@ -117,6 +125,9 @@ func (e *elaborator) notALaw(n *syntax.Node, c context) *syntax.Error {
 			if f := rFamily(stem); f != nil {
 				return err.WithHint("write %s", Describe(f.Name).Usage)
 			}
+		}
+		if usual, ok := otherLawNames[name]; ok {
+			return err.WithHint("did you mean %s?", usual)
 		}
 		var names []string
 		for _, entry := range Laws() {

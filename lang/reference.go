@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -29,7 +30,7 @@ func Functions() []Entry {
 			list = append(list, entry(op.Name, usage(op.Name, op.Params), op.Help))
 		}
 	}
-	return slices.Concat(list, entries(choiceForms()), entries(lawForms()))
+	return slices.Concat(list, entries(derivedForms()), entries(choiceForms()), entries(lawForms()))
 }
 
 // Laws lists the families and the other ways to make a law.
@@ -67,7 +68,14 @@ func Describe(name string) Entry {
 	return Entry{}
 }
 
-func functionNames() []string {
+// Constants lists the names that have a value from the start.
+func Constants() []string { return slices.Sorted(maps.Keys(constants)) }
+
+// Names lists what is defined, in the order of the alphabet.
+func (s *Scope) Names() (values, functions []string) { return s.names(false), s.names(true) }
+
+// FunctionNames lists the usual names of the queries and functions.
+func FunctionNames() []string {
 	var names []string
 	for _, e := range slices.Concat(Queries(), VectorFunctions(), Functions()) {
 		names = append(names, e.Name)

@@ -121,6 +121,9 @@ func (e *elaborator) exactNumber(n *syntax.Node, c context, role string) float64
 
 // length reads the length of a vector that is being declared.
 func (e *elaborator) length(n *syntax.Node, c context) int {
+	if n.Kind == syntax.Operator && n.Name == ".." {
+		e.fail(e.errorAt(n, "a length is one number, not a range").WithHint("write %s alone", quote(n.Args[1])))
+	}
 	length := e.exactNumber(n, c, "a length")
 	if length < 1 || length != math.Floor(length) {
 		e.fail(e.errorAt(n, "a length must be a whole number, 1 or more, not %s", formatNumber(length)))

@@ -44,6 +44,11 @@ func vectorForms() []form {
 		logical("all", "whether all of the conditions hold", builtins.And),
 		{"dot", "dot(v, w)", "the sum of the products of the elements", (*elaborator).dot},
 		transform("sort", "the elements in rising order", 1, (*elaborator).sort),
+		transform("rev", "the elements in reverse order", 1, func(_ *elaborator, x []*term) []*term {
+			x = slices.Clone(x)
+			slices.Reverse(x)
+			return x
+		}),
 		transform("cumsum", "the running sums", 1, func(e *elaborator, x []*term) []*term { return scan(x, e.add) }),
 		transform("cumprod", "the running products", 1, func(e *elaborator, x []*term) []*term { return scan(x, e.mul) }),
 		transform("cummin", "the running minima", 1, func(e *elaborator, x []*term) []*term { return scan(x, e.binary(builtins.Min)) }),
@@ -61,7 +66,8 @@ func vectorForms() []form {
 // elements returns the elements of a call's one argument.
 func (e *elaborator) elements(n *syntax.Node, c context, least int) []*term {
 	if len(n.Args) > 1 && n.Args[1].Label == "" {
-		e.fail(e.errorAt(n.Args[1], "%s takes one vector", n.Name).WithHint("put the numbers in square brackets: %s([a, b])", n.Name))
+		e.fail(e.errorAt(n.Args[1], "%s takes one vector", n.Name).
+			WithHint("put the numbers in square brackets: %s([a, b])%s", n.Name, moreArguments[n.Name]))
 	}
 	arg := e.arguments(n, []string{"x"}, 1)[0]
 	v := e.expr(arg, c)

@@ -22,6 +22,7 @@ var (
 	summation   = advice{"there is no sign for a sum or a product", "write sum(Z) or prod(Z) for a vector Z"}
 	dots        = advice{"three dots are not a range", "write 1..10, or declare a vector, as in X[10] ~ Normal(0, 1)"}
 	imports     = advice{"there is nothing to import: every function and distribution is built in", "remove this line"}
+	integral    = advice{"an integral is written as a call", "write integrate(x^2, x, 0, 1)"}
 	pyFunction  = advice{"Python's lambda and def are not how a function is defined here", "write f(x) = x^2"}
 )
 
@@ -43,6 +44,12 @@ var foreignSymbols = map[string]advice{
 	"=>":     {"there is no operator =>", "write >="},
 	"===":    {"there is no operator ===", "write =="},
 	"∫":      {"there is no integral sign", "write integrate(x^2, x, 0, 1)"},
+	"⌊":      {"there is no sign for rounding", "write floor(x)"},
+	"⌈":      {"there is no sign for rounding", "write ceil(x)"},
+	"∛":      {"there is no sign for a cube root", "write x^(1/3)"},
+	"°":      {"angles are in radians", "write 30*pi/180"},
+	"≈":      {"there is no operator ≈", "write check E[X] == 1.48, which allows for the digits that are not typed"},
+	"'":      {"there is no ' for a derivative or a transpose, or inside a number", "write the derivative out, dot(Z, Z), or 1000"},
 	"±":      {"± stands for two values", "write one expression with + and another with -"},
 	"—":      {"a long dash is not a minus sign", "write -"},
 	"\ufffd": {"this is not valid text", "save the file as UTF-8"},
@@ -59,13 +66,15 @@ var foreignCalls = map[string]advice{
 // Anywhere else they are ordinary names.
 var foreignWords = map[string]advice{
 	"if": conditional, "else": conditional, "in": membership,
-	"mod":   {"there is no operator mod", "write a % b"},
-	"given": {"\"given\" is written as a bar", "write E[X | X > 1]"},
-	"where": {"there is no keyword where", "write with, as in x^2 with x ~ Uniform(0, 1)"},
-	"for":   {"there are no comprehensions", "vectors work element by element, as in sum((1..10)^2)"},
-	"with":  {"with cannot be used here", "it comes once, after the whole query: E[X] with n=1e6, seed=1"},
-	"AND":   {"there is no operator AND", "write and"},
-	"OR":    {"there is no operator OR", "write or"},
+	"between": {"there is no keyword between", "write a < X < b"},
+	"is":      {"there is no keyword is", "write X ~ Normal(0, 1) to declare, = to define, or == to compare"},
+	"mod":     {"there is no operator mod", "write a % b"},
+	"given":   {"\"given\" is written as a bar", "write E[X | X > 1]"},
+	"where":   {"there is no keyword where", "write with, as in x^2 with x ~ Uniform(0, 1)"},
+	"for":     {"there are no comprehensions", "vectors work element by element, as in sum((1..10)^2)"},
+	"with":    {"with cannot be used here", "it comes once, after the whole query: E[X] with n=1e6, seed=1"},
+	"AND":     {"there is no operator AND", "write and"},
+	"OR":      {"there is no operator OR", "write or"},
 }
 
 // powerFunctions are those whose powers are written before the bracket, as in sin^2(x).
@@ -74,7 +83,7 @@ var powerFunctions = strings.Fields("sin cos tan sec csc cot sinh cosh tanh log 
 // elementwise are functions that mean the same here as in NumPy and Python's math.
 var elementwise = slices.Concat(powerFunctions, strings.Fields(`
 	asin acos atan atan2 asinh acosh atanh arcsin arccos arctan arctan2 arcsinh arccosh arctanh
-	exp expm1 log1p log2 log10 sqrt pow abs sign floor ceil round gamma lgamma factorial erf erfc`))
+	exp expm1 log1p log2 log10 sqrt pow abs sign floor ceil round trunc gamma lgamma factorial erf erfc`))
 
 // pythonRenames are the constants, and the functions that go by another name here.
 var pythonRenames = map[string]string{
@@ -84,12 +93,14 @@ var pythonRenames = map[string]string{
 
 // pythonTraps are NumPy's functions whose namesakes here do something else.
 var pythonTraps = map[string]advice{
-	"var":   {"np.var divides by the length, and var by length - 1", "write var(x), or mean((x - mean(x))^2) for NumPy's value"},
-	"std":   {"np.std divides by the length, and sd by length - 1", "write sd(x), or sqrt(mean((x - mean(x))^2)) for NumPy's value"},
-	"max":   {"np.max takes an axis as its second argument, and max a value", "write max(x) for the largest element, or max(x, y) for the larger of two"},
-	"min":   {"np.min takes an axis as its second argument, and min a value", "write min(x) for the smallest element, or min(x, y) for the smaller of two"},
-	"array": {"a vector needs no np.array", "write [1, 2, 4]"},
-	"where": {"there is no np.where", "write ifelse(condition, a, b)"},
+	"var":      {"np.var divides by the length, and var by length - 1", "write var(x), or mean((x - mean(x))^2) for NumPy's value"},
+	"std":      {"np.std divides by the length, and sd by length - 1", "write sd(x), or sqrt(mean((x - mean(x))^2)) for NumPy's value"},
+	"max":      {"np.max takes an axis as its second argument, and max a value", "write max(x) for the largest element, or max(x, y) for the larger of two"},
+	"min":      {"np.min takes an axis as its second argument, and min a value", "write min(x) for the smallest element, or min(x, y) for the smaller of two"},
+	"array":    {"a vector needs no np.array", "write [1, 2, 4]"},
+	"arange":   {"np.arange leaves out its end, and a range includes it", "write 0..9 for np.arange(10)"},
+	"linspace": {"there is no np.linspace", "write (0..10)/10 for eleven points from 0 to 1"},
+	"where":    {"there is no np.where", "write ifelse(condition, a, b)"},
 }
 
 // pythonMember returns what follows np. or math. in a name.
@@ -113,6 +124,12 @@ func foreignToken(p phrase, i int) error {
 	case quoted:
 		return Errorf(t.span, "text in quotes has no meaning here").WithHint("write names and numbers without quotes")
 	case stray:
+		if t.text == `\` && i == len(p)-1 {
+			return Errorf(t.span, "a backslash does not join lines").WithHint("%s", goesOn)
+		}
+		if t.span.Text() == "\x00" {
+			return foreignSymbols["\ufffd"].at(t.span)
+		}
 		if known, ok := foreignSymbols[t.text]; ok {
 			return known.at(t.span)
 		}
@@ -140,6 +157,9 @@ func foreignToken(p phrase, i int) error {
 func pythonCall(span Span, member string) *Error {
 	if trap, ok := pythonTraps[member]; ok {
 		return trap.at(span)
+	}
+	if member == "random.seed" || member == "random.default_rng" {
+		return foreignCalls["set.seed"].at(span)
 	}
 	if strings.HasPrefix(member, "random.") {
 		return Errorf(span, "a random variable is declared, not drawn with %s", span.Brief()).WithHint("write X ~ Normal(0, 1)")

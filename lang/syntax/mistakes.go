@@ -45,6 +45,12 @@ func missingOperand(p phrase, i int) *Error {
 		return percentage(p[i-2 : i])
 	case before.is("not") && t.is("="):
 		return Errorf(before.span, "not is an operator, and cannot be a name").WithHint("choose another name, or write != for \"not equal\"")
+	case before.is("+") && (p.at(i-2).is("^", raise) || p.at(i-2).is(")") && !before.spaced && t.closes()):
+		return Errorf(before.span, "a value is missing after %s", before.span.Brief()).WithHint("for the positive part, write max(x, 0)")
+	case t.compares() && before.is("and", "or"):
+		return Errorf(t.span, "a value is missing before %s", t.span.Brief()).WithHint("each comparison needs both its sides: X > 1 and X < 2, or 1 < X < 2")
+	case t.kind == absent && before.is("+", "-", "*", "/", "and", "or") && strings.TrimSpace(firstLine(before.span.Source.Text[before.span.End:])) == "":
+		return Errorf(before.span, "a value is missing after %s", before.span.Brief()).WithHint("%s", goesOn)
 	case before.kind == absent || before.opens():
 		return Errorf(t.span, "a value is missing before %s", t.span.Brief())
 	}
@@ -70,11 +76,19 @@ func misplaced(p phrase, i int) *Error {
 		return Errorf(t.span, "~ cannot be used inside an expression").
 			WithHint("declare the variable in a statement of its own, or after with: x^2 with x ~ Uniform(0, 1)")
 	case "{":
-		if strings.HasSuffix(before.text, "_") {
+		switch {
+		case before.text == "1" || before.text == "I" || before.text == "I_" || before.text == "_" && p.at(i-2).text == "1":
+			return Errorf(t.span, "an indicator is not written with curly brackets").WithHint("write I(X > 1)")
+		case isQuery(before.text) || needsBrackets(before):
+			return Errorf(t.span, "%s takes round brackets, not curly ones", before.text).WithHint("write %s(...)", before.text)
+		case strings.HasSuffix(before.text, "_"):
 			return Errorf(before.span.through(t.span), "%s", latex.message).WithHint("write X_1 for a name, or X[1] for an element")
 		}
 		return braces.at(t.span)
 	case "[":
+		if before.text == "1" {
+			return Errorf(t.span, "a number has no elements to choose from").WithHint("for an indicator, write I(X > 1)")
+		}
 		return Errorf(t.span, "a number has no elements to choose from").WithHint("write %s*(...) to multiply", before.span.Brief())
 	case "!":
 		return Errorf(t.span, "! after a space is not a factorial").WithHint("write 5! for a factorial, != for \"not equal\", or and not")
@@ -89,7 +103,7 @@ func misplacedComma(inner *bracket, comma *token) *Error {
 	case absolute:
 		return neverClosed(inner.open)
 	case element:
-		return Errorf(comma.span, "an element is chosen by one index").WithHint("write Z[2..4] for several elements; a function takes round brackets")
+		return Errorf(comma.span, "an element is chosen by one index").WithHint("write Z[2..4] for several elements, and M[1][2] in a matrix; a function takes round brackets")
 	case whole:
 		return Errorf(comma.span, "a comma cannot be used here").
 			WithHint("split statements with ;, write a vector as [1, 2], and put options after with")
@@ -143,13 +157,24 @@ func notAProduct(p phrase, i int) error {
 	if function := bareFunction(p, i); function >= 0 {
 		return missingBrackets(p, function, i)
 	}
+	if i == 1 && before.kind == name && t.spaced {
+		if err := misspeltCommand(p); err != nil {
+			return err
+		}
+	}
 	both := before.span.through(t.span)
 	switch {
+	case t.isWord("dx") && t.spaced && (before.kind != number || p.at(i-2).is("^")):
+		return Errorf(t.span, "an operator is missing before %s", t.text).WithHint("an integral needs no %s, as in integrate(x^2, x, 0, 1); for a product, write *", t.text)
+	case before.is("!") && p.at(i+1).is("!"): // 2!3!
 	case before.kind == number && t.kind == number:
 		return Errorf(both, "an operator is missing between two numbers").
 			WithHint("write a number with no spaces and one point at most, and put an operator or a comma between two")
 	case t.kind == number:
 		return Errorf(t.span, "an operator is missing before %s", t.span.Brief()).WithHint("write * to multiply, or ^ for a power")
+	case t.kind == name && t.spaced && p.at(i+1).is("=") && before.closes() && isQuery(p[0].text) && p.after(1) == i:
+		return Errorf(t.span.through(p[i+1].span), "options follow the word with").WithHint("write E[X] with n=1e6, or split two statements with ;")
+	case before.kind == name && isQuery(t.text) && p.at(i+1).is("(", "["): // a E[X]
 	case before.kind == name && t.kind == name && before.text != "pi" && t.text != "pi" && !needsBrackets(t):
 		return Errorf(both, "an operator is missing between %s and %s", before.span.Brief(), t.span.Brief()).
 			WithHint("write %s*%s for a product, or %[1]s(%[2]s) for a function", before.span.Brief(), t.span.Brief())

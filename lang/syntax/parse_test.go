@@ -18,6 +18,9 @@ var accepted = []struct{ typed, listing string }{
 	{"sum(Z, 2) + len(y) + f() + []", "(+ (+ (+ sum{Z 2} len{y}) f{}) [])"},
 	{"np.exp(x)*math.pow(2, 3)*np.maximum(a, np.e)", "(* (* exp{x} pow{2 3}) pmax{a 2.718281828459045})"},
 
+	{"[e − x, e-x, 10−3, √x + 1, 2!3!]", "[(- e x) (- e x) (- 10 3) (+ sqrt{x} 1) (* factorial{2} factorial{3})]"},
+	{"a E[X]", "(* a E{X})"},
+
 	// Precedence.
 	{"a + b*c - d", "(- (+ a (* b c)) d)"},
 	{"-x^2", "(- (^ x 2))"},

@@ -34,7 +34,7 @@ func (r *respeller) comma() error {
 	inner := r.inner()
 	takesSeveral := inner.role == call || inner.role == list
 	// Gamma(2,3) has two arguments, but E[0,5*X] and max(1,000) do not.
-	if !takesSeveral || inner.commaJoins(true) || hasLeadingZero(r.peek(1)) {
+	if !takesSeveral && inner.role != element || inner.commaJoins(true) || hasLeadingZero(r.peek(1)) {
 		if err := commaInNumber(r.tokens, r.next); err != nil {
 			return err
 		}

@@ -3,6 +3,8 @@ package syntax
 import (
 	"bufio"
 	"io"
+	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -20,8 +22,26 @@ type Reader struct {
 // NewReader reads a script in UTF-8, or in UTF-16 with a byte-order mark.
 // The name of the file, which may be empty, is for error messages.
 func NewReader(r io.Reader, file string) *Reader {
-	decoded := transform.NewReader(r, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
+	decoded := transform.NewReader(r, &decoder{})
 	return &Reader{input: bufio.NewReader(decoded), file: file}
+}
+
+// A decoder looks for a byte-order mark only if the first byte could start one.
+// Looking takes three bytes, which a live pipe may never send.
+type decoder struct{ transform.Transformer }
+
+func (d *decoder) Reset() { d.Transformer = nil }
+
+func (d *decoder) Transform(dst, src []byte, atEOF bool) (written, read int, err error) {
+	if len(src) == 0 && d.Transformer == nil {
+		return 0, 0, nil
+	}
+	if d.Transformer == nil {
+		if d.Transformer = unicode.UTF8.NewDecoder(); src[0] >= utf8.RuneSelf {
+			d.Transformer = unicode.BOMOverride(d.Transformer)
+		}
+	}
+	return d.Transformer.Transform(dst, src, atEOF)
 }
 
 // Next returns the next line, joined by "\n" to those after it while a bracket
@@ -76,11 +96,44 @@ func (r *Reader) appendLine(text []byte) ([]byte, error) {
 	return text, nil
 }
 
-// Unfinished reports whether text leaves a bracket open, so that a prompt
-// should ask for another line.
-func Unfinished(text string) bool {
-	var open openBrackets
-	return len(text) <= maxStatementBytes && open.remainAfter(text)
+// Lines gathers a statement that is typed a line at a time. The zero value is empty.
+type Lines struct {
+	text strings.Builder
+	open openBrackets
+}
+
+// Add appends a line, and reports whether it is the last: no bracket is open, or the statement is over the size limit.
+func (l *Lines) Add(line string) (last bool) {
+	if l.text.Len() > 0 {
+		l.text.WriteByte('\n')
+	}
+	l.text.WriteString(line)
+	return l.text.Len() > maxStatementBytes || !l.open.remainAfter(line)
+}
+
+func (l *Lines) String() string { return l.text.String() }
+
+// Unfinished reports whether text leaves a bracket open.
+func Unfinished(text string) bool { return !new(Lines).Add(text) }
+
+// OneLine rewrites statements of several lines as one line with the same meaning, and no comments.
+func OneLine(text string) string {
+	var line strings.Builder
+	tokens := scan(&Source{Text: text})
+	for i, t := range tokens {
+		before := tokens.at(i - 1)
+		switch {
+		case t.is(";") && (before.is(";", "{") || tokens.at(i+1).is("}")):
+			continue
+		case t.is(";"):
+			line.WriteString(";")
+			continue
+		case i > 0 && (t.spaced || before.is(";")):
+			line.WriteString(" ")
+		}
+		line.WriteString(text[max(t.span.Start, before.span.End):t.span.End])
+	}
+	return line.String()
 }
 
 // openBrackets holds the closing brackets that are awaited, innermost last.

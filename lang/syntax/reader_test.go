@@ -53,8 +53,8 @@ func TestReaderIgnoresHowAScriptWasSaved(t *testing.T) {
 func TestReaderReturnsALineBeforeReadingOn(t *testing.T) {
 	broken := errors.New("read too far")
 	for _, ending := range []string{"\n", "\r\n", "\r"} {
-		got, err := readAll(io.MultiReader(strings.NewReader("a = 1"+ending), iotest.ErrReader(broken)))
-		if err != broken || !slices.Equal(got, []string{"1:a = 1"}) {
+		got, err := readAll(io.MultiReader(strings.NewReader("1"+ending), iotest.ErrReader(broken)))
+		if err != broken || !slices.Equal(got, []string{"1:1"}) {
 			t.Errorf("%q: got %q, %v", ending, got, err)
 		}
 	}
@@ -88,6 +88,19 @@ func TestUnfinished(t *testing.T) {
 	} {
 		if got := Unfinished(text); got != want {
 			t.Errorf("Unfinished(%q) = %v", text, got)
+		}
+	}
+}
+
+func TestOneLine(t *testing.T) {
+	for text, want := range map[string]string{
+		"y = [1, # first\n\t2]":                           "y = [1, 2]",
+		"for d in 1..2 {\n\n  a = d²\n  f(a,\n 1)\n}":     "for d in 1..2 { a = d²; f(a, 1) }",
+		"> max(1,\n+ 2)":                                  "max(1, 2)",
+		"for d in [1] {\nplot hist X to \"a # b.png\"\n}": "for d in [1] { plot hist X to \"a # b.png\" }",
+	} {
+		if got := OneLine(text); got != want {
+			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }

@@ -1,6 +1,9 @@
 package syntax
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // Parse returns the statements of src. If one is faulty, it returns those
 // before it together with an *Error.
@@ -18,6 +21,10 @@ func parseStatements(rest phrase) ([]*Statement, error) {
 		if end < 0 {
 			end = len(rest)
 		}
+		if end < len(rest) && rest[end].span.Text() == ";" && closesLater(rest[:end], rest[end:]) {
+			return statements, Errorf(rest[end].span, "; cannot be used inside brackets").
+				WithHint("split values with commas; for the mean over an event, write E[X*(X > 1)]")
+		}
 		if end > 0 {
 			statement, err := parseStatement(rest[:end])
 			if err != nil {
@@ -28,6 +35,21 @@ func parseStatements(rest phrase) ([]*Statement, error) {
 		rest = rest[min(end+1, len(rest)):]
 	}
 	return statements, nil
+}
+
+// closesLater reports whether a statement leaves a bracket open that the next one closes.
+func closesLater(statement, rest phrase) bool {
+	depth := func(p phrase) (open int) {
+		for _, t := range p {
+			if t.opens() {
+				open++
+			} else if t.closes() {
+				open--
+			}
+		}
+		return open
+	}
+	return depth(statement) > 0 && depth(statement)+depth(rest) == 0
 }
 
 // ParseExpr parses text that is one expression. A fault is an *Error.
@@ -51,7 +73,7 @@ func parseStatement(p phrase) (*Statement, error) {
 	if parseCommand := commandOf(p); parseCommand != nil {
 		return s, parseCommand(s, p)
 	}
-	if err := p.validate(); err != nil {
+	if err := cmp.Or(strayEnd(p), p.validate(), strayStart(p)); err != nil {
 		return nil, err
 	}
 	head, clauses := cutAtWith(p)
@@ -133,6 +155,9 @@ func (s *Statement) parseDefinition(head, clauses phrase) (err error) {
 	}
 	s.Verb, s.Name = Assign, head[0].word()
 	switch {
+	case isQuery(head[0].text) && len(target) > 1 && (len(target) > 4 || target[1].is("[")):
+		return Errorf(target.span(), "%s is a query, so it cannot be given a value", target.span().Brief()).
+			WithHint("to test a value, write check %s == %s", target.span().Brief(), body.span().Brief())
 	case target.at(1).is("["):
 		return Errorf(target.span(), "%s cannot be given a value of its own", target.span().Brief()).
 			WithHint("define a vector whole, as in y = [1, 2, 3], or compare with == or < -")

@@ -1,6 +1,7 @@
 package syntax
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -116,7 +117,7 @@ func (p phrase) validate() error {
 	var open []int
 	for i := range p {
 		t := &p[i]
-		if err := foreignToken(p, i); err != nil {
+		if err := cmp.Or(foreignToken(p, i), lostLayout(p, i)); err != nil {
 			return err
 		}
 		switch {
