@@ -170,13 +170,16 @@ func (e *elaborator) match(n *syntax.Node, params []string, required, positional
 			matched[i] = arg
 		}
 	}
+	free := 0
 	for _, arg := range n.Args {
 		if arg.Label == "" {
-			i := slices.Index(matched[:positional], nil)
-			if i < 0 {
+			for free < positional && matched[free] != nil {
+				free++
+			}
+			if free == positional {
 				usage(e.errorAt(arg, "%s takes %s, so this is one too many", n.Name, plural(positional, "argument")))
 			}
-			matched[i] = arg
+			matched[free] = arg
 		}
 	}
 	if i := slices.Index(matched[:required], nil); i >= 0 {
@@ -206,7 +209,7 @@ func (e *elaborator) function(op *builtins.Op, n *syntax.Node, c context) value 
 func (e *elaborator) ifelse(n *syntax.Node, c context) value {
 	nodes := e.arguments(n, []string{"test", "yes", "no"}, 3)
 	args := e.values(nodes, c)
-	if !e.isBinaryData(args[0]) {
+	if slices.ContainsFunc(args[0].terms, func(t *term) bool { return !is(t, condition) }) && !e.isBinaryData(args[0]) {
 		e.needConditions(nodes[0], args[0], "a choice")
 	}
 	return e.each(func(x ...*term) *term {

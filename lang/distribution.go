@@ -349,6 +349,7 @@ func (e *elaborator) fromDensity(args []*syntax.Node, c context) distribution {
 	if is(expression, drawn|pending) || !isConstant(limits...) {
 		e.fail(e.errorf("Density takes an expression in %s and fixed numbers only, since it is normalised once", name))
 	}
+	e.steps += stepsToNormalise
 	logExpression := e.apply(builtins.Log, expression)
 	fixed, logNorm, err := family.FromDensity(program.NewPlan(e.lift(logExpression)).Function(), limits[0].Value, limits[1].Value)
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 
 	"montecalc/builtins"
 	"montecalc/builtins/family"
+	"montecalc/lang/internal/bytecode"
 	"montecalc/lang/program"
 	"montecalc/lang/syntax"
 )
@@ -22,6 +23,13 @@ const (
 	maxDepth = 50_000
 )
 
+// What other work costs in steps, of which a node of an expression takes one.
+const (
+	elementsInStep   = 8 // for a pass that only reads or copies a vector
+	stepsToEvaluate  = 12
+	stepsToNormalise = 20_000 // a Density
+)
+
 // An elaborator turns the expressions of one statement into terms. It reports
 // a fault by panicking with a *syntax.Error, which attempt turns into a result.
 type elaborator struct {
@@ -35,6 +43,7 @@ type elaborator struct {
 	reducing *family.Family // whose Draw formula is being inlined
 
 	operations, steps, depth int
+	evaluator                bytecode.Evaluator
 
 	queries      []*query
 	stored       []string

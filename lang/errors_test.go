@@ -136,3 +136,25 @@ func TestDefinitionsThatDoubleAreRefused(t *testing.T) {
 		}
 	}
 }
+
+// Each of these does much work at a call while making few operations, or none.
+func TestCostlyCallsThatDoubleAreRefused(t *testing.T) {
+	for body, argument := range map[string]string{
+		"rev(x)": "v", "sort(x)": "v", "x[v]": "v", "I(x)": "v > 0", "ifelse(x, 1, 0)": "1",
+		"pnorm(x, x, 1)": "1", "cdf(Density(exp(-t*x), t, 0, 1), 0.5)": "1",
+	} {
+		script := "v = 1..10000; f0(x) = " + body
+		for i := range 40 {
+			script += fmt.Sprintf("; f%d(x) = f%d(f%[2]d(x))", i+1, i)
+		}
+		if fault := faultIn(script + "; f40(" + argument + ")"); fault == nil || !strings.Contains(fault.Message, "too big") {
+			t.Errorf("%s: got %v", body, fault)
+		}
+	}
+}
+
+func TestALawForEachOfManyElementsIsWithinTheLimits(t *testing.T) {
+	if fault := faultIn("v = 1..10000; M ~ Gamma(2, 2); E[sum(log(dpois(v, M*v)) + log(dgamma(M, v, 2)) + dnorm(v, v, v))]"); fault != nil {
+		t.Error(fault)
+	}
+}

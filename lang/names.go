@@ -136,6 +136,9 @@ func (e *elaborator) touches(s symbol, f *frame) bool {
 }
 
 func (e *elaborator) storedValue(d *definition) value {
+	if d.terms != nil {
+		return value{d.terms, d.numbers.Shape}
+	}
 	numbers, traits := d.numbers.Values, d.traits
 	if d.kind == estimateKind {
 		e.stored = append(e.stored, d.name)
@@ -147,6 +150,9 @@ func (e *elaborator) storedValue(d *definition) value {
 	v := value{make([]*term, len(numbers)), d.numbers.Shape}
 	for i, x := range numbers {
 		v.terms[i] = &term{Kind: program.Const, Value: x, Traits: traits}
+	}
+	if d.kind == numberKind && v.Vector {
+		d.terms = slices.Clip(v.terms)
 	}
 	return v
 }

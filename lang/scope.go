@@ -52,6 +52,7 @@ type definition struct {
 	mentions []symbol
 	numbers  Numbers
 	traits   uint64
+	terms    []*term // of a vector of numbers, kept so that reading one element costs no more than that
 }
 
 // NewScope returns a scope with no definitions.

@@ -189,7 +189,8 @@ func (e *elaborator) require(c, x *term, complaint string) *term {
 
 // evaluate returns the values of constant terms, from expr's VM.
 func (e *elaborator) evaluate(terms ...*term) []float64 {
-	values, err := bytecode.Evaluate(terms...)
+	values, compiled, err := e.evaluator.Evaluate(terms...)
+	e.steps += stepsToEvaluate + compiled + len(terms)/elementsInStep
 	if err != nil {
 		e.fail(e.errorf("cannot evaluate this: %v", err))
 	}

@@ -147,6 +147,7 @@ func (e *elaborator) conditions(n *syntax.Node, c context, role string) value {
 }
 
 func (e *elaborator) needConditions(n *syntax.Node, v value, role string) {
+	e.steps += len(v.terms) / elementsInStep
 	for _, t := range v.terms {
 		if !is(t, condition) {
 			e.fail(e.errorAt(n, "%s needs a condition, but %s is a number", role, quote(n)).

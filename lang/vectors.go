@@ -79,6 +79,9 @@ func (e *elaborator) elements(n *syntax.Node, c context, least int) []*term {
 		}
 		e.fail(err.WithHint(query, quote(arg)))
 	}
+	if n.Name != "len" {
+		e.steps += len(v.terms) / elementsInStep
+	}
 	if len(v.terms) < least {
 		e.fail(e.errorf("%s needs at least %s", n.Name, plural(least, "element")))
 	}
@@ -163,6 +166,7 @@ func (e *elaborator) sort(x []*term) []*term {
 func (e *elaborator) sortConstants(x []*term) []*term {
 	values := e.evaluate(x...)
 	slices.Sort(values) // NaN first
+	e.steps += len(x)
 	traits := traitsOf(x...)
 	sorted := make([]*term, len(x))
 	for i, v := range values {
@@ -258,6 +262,7 @@ func (e *elaborator) index(n *syntax.Node, c context) value {
 	width := max(v.Columns, 1)
 	length := len(v.terms) / width
 	at.terms = e.settle(at.terms)
+	e.steps += len(at.terms) * width
 	for _, k := range at.terms {
 		if isConstant(k) && !(k.Value >= 1 && k.Value <= float64(length) && k.Value == math.Floor(k.Value)) {
 			e.fail(e.errorAt(n.Args[1], "there is no element %s: the elements are %s[1] to %[2]s[%d]", formatNumber(k.Value), name, length))
@@ -273,6 +278,7 @@ func (e *elaborator) index(n *syntax.Node, c context) value {
 	}
 	row := make([]*term, width)
 	for j := range row {
+		e.steps += length / elementsInStep
 		column := make([]*term, length)
 		for i := range column {
 			column[i] = v.terms[i*width+j]
@@ -289,10 +295,10 @@ func (e *elaborator) picker(x []*term, complaint string) func(k *term) *term {
 		if isConstant(k) {
 			return x[int(k.Value)-1]
 		}
-		if isConstant(x...) {
-			if table == nil {
-				table = builtins.Table(e.evaluate(x...), complaint)
-			}
+		if table == nil && isConstant(x...) {
+			table = builtins.Table(e.evaluate(x...), complaint)
+		}
+		if table != nil {
 			return e.apply(table, k)
 		}
 		picked := x[len(x)-1]

@@ -13,6 +13,7 @@ import (
 const (
 	maxStatementBytes = 1 << 20
 	maxNesting        = 500
+	maxParameters     = 1000
 
 	excerptContext = 60 // characters of a long line shown before, of, and after a fault
 	briefLength    = 40 // characters of typed text quoted in a message

@@ -178,6 +178,9 @@ func parseParameters(p phrase) ([]Word, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(params) > maxParameters {
+		return nil, Errorf(p.span(), "a function can have at most %d parameters", maxParameters).WithHint("pass a vector")
+	}
 	return params, refuseRepeats(params, func(param Word) Word { return param })
 }
 

@@ -25,106 +25,90 @@ var infix = map[*builtins.Op]string{builtins.Add: "+", builtins.Sub: "-", builti
 // cut wherever a value is used twice. Its let would do the same, but at a cost
 // that grows as the square of their number.
 type piece struct {
-	result *Term
+	result *node
 	code   *vm.Program
 	// slots says what each name in the bytecode stands for: the value of an
 	// earlier piece or a leaf, or the operation of a term that is called.
-	slots map[string]*Term
+	slots map[string]*node
 }
 
+// A cutter compiles pieces. The zero value is ready to use.
 type cutter struct {
 	config *conf.Config
-	cut    map[*Term]bool
-	slots  map[string]*Term
+	check  checker.Checker
+	slots  map[string]*node
 }
 
-// compile calls leaf on each term that needs no bytecode and emit on each
-// piece, both in an order in which operands come first.
-func compile(roots []*Term, leaf func(*Term), emit func(piece) error) error {
-	order := Order(roots...)
-	c := cutter{
-		config: &conf.Config{}, // no builtins, and no optimiser: it merges 0 with -0
-		cut:    cuts(order, roots),
-		slots:  map[string]*Term{},
+// compile calls emit on each piece of a graph, operands first. A leaf is a piece with no code.
+func (c *cutter) compile(order, tops []*node, emit func(piece) error) error {
+	if c.config == nil {
+		c.config, c.slots = &conf.Config{}, map[string]*node{} // no builtins, and no optimiser: it merges 0 with -0
+		c.config.WithEnv(map[string]any{})
 	}
-	c.config.WithEnv(map[string]any{})
-	var check checker.Checker
-	for _, t := range order {
-		if len(t.Args) == 0 {
-			leaf(t)
-		} else if c.cut[t] {
-			clear(c.slots)
-			tree := &parser.Tree{Node: c.operation(t)}
-			if _, err := check.Check(tree, c.config); err != nil {
-				return err
-			}
-			code, err := compiler.Compile(tree, c.config)
-			if err != nil {
-				return err
-			}
-			if err := emit(piece{t, code, c.slots}); err != nil {
-				return err
-			}
+	for _, n := range tops {
+		n.cut = true
+	}
+	for _, n := range order {
+		n.size = 1
+		for _, a := range n.operands {
+			n.size += a.size
+		}
+		if n.cut = n.cut || n.uses > 1 || n.Name != "" || n.size > maxPiece || len(n.operands) == 0; !n.cut {
+			continue
+		}
+		n.size = 1
+		p, err := c.piece(n)
+		if err == nil {
+			err = emit(p)
+		}
+		if err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// cuts picks the terms that get a piece of their own.
-func cuts(order, roots []*Term) map[*Term]bool {
-	cut := map[*Term]bool{}
-	for _, t := range roots {
-		cut[t] = true
+func (c *cutter) piece(n *node) (piece, error) {
+	if len(n.operands) == 0 {
+		return piece{result: n}, nil
 	}
-	for _, t := range order {
-		for _, a := range t.Args {
-			_, used := cut[a]
-			cut[a] = used || a.Name != ""
-		}
+	clear(c.slots)
+	tree := &parser.Tree{Node: c.operation(n)}
+	if _, err := c.check.Check(tree, c.config); err != nil {
+		return piece{}, err
 	}
-	size := map[*Term]int{}
-	for _, t := range order {
-		n := 1
-		for _, a := range t.Args {
-			n += max(size[a], 1)
-		}
-		if n > maxPiece {
-			cut[t] = true
-		} else if !cut[t] && n > 1 {
-			size[t] = n
-		}
-	}
-	return cut
+	code, err := compiler.Compile(tree, c.config)
+	return piece{n, code, c.slots}, err
 }
 
-func (c *cutter) operand(t *Term) ast.Node {
+func (c *cutter) operand(n *node) ast.Node {
 	switch {
-	case t.Kind == program.Const && !math.Signbit(t.Value): // the constant pool cannot tell -0 from 0
-		return &ast.FloatNode{Value: t.Value}
-	case len(t.Args) == 0 || c.cut[t]:
-		return c.name("v", t, 0.0)
+	case n.Kind == program.Const && !math.Signbit(n.Value): // the constant pool cannot tell -0 from 0
+		return &ast.FloatNode{Value: n.Value}
+	case n.cut:
+		return c.name("v", n, 0.0)
 	}
-	return c.operation(t)
+	return c.operation(n)
 }
 
-func (c *cutter) operation(t *Term) ast.Node {
-	args := make([]ast.Node, len(t.Args))
-	for i, a := range t.Args {
+func (c *cutter) operation(n *node) ast.Node {
+	args := make([]ast.Node, len(n.operands))
+	for i, a := range n.operands {
 		args[i] = c.operand(a)
 	}
-	if t.Op == builtins.Neg {
+	if n.Op == builtins.Neg {
 		return &ast.UnaryNode{Operator: "-", Node: args[0]}
 	}
-	if operator, ok := infix[t.Op]; ok {
+	if operator, ok := infix[n.Op]; ok {
 		return &ast.BinaryNode{Operator: operator, Left: args[0], Right: args[1]}
 	}
-	return &ast.CallNode{Callee: c.name("f", t, func(...float64) float64 { return 0 }), Arguments: args}
+	return &ast.CallNode{Callee: c.name("f", n, func(...float64) float64 { return 0 }), Arguments: args}
 }
 
-// name declares to expr a name for t, with the type of example.
-func (c *cutter) name(prefix string, t *Term, example any) ast.Node {
+// name declares to expr a name for n, with the type of example.
+func (c *cutter) name(prefix string, n *node, example any) ast.Node {
 	name := prefix + strconv.Itoa(len(c.slots))
-	c.slots[name] = t
+	c.slots[name] = n
 	if _, ok := c.config.Env.Fields[name]; !ok {
 		c.config.Env.Fields[name] = c.config.NtCache.NatureOf(example)
 	}
@@ -133,37 +117,51 @@ func (c *cutter) name(prefix string, t *Term, example any) ast.Node {
 
 func isFunction(name string) bool { return name[0] == 'f' }
 
-// Evaluate returns the values of terms that hold nothing but constants.
-func Evaluate(terms ...*Term) ([]float64, error) {
-	return evaluate(terms, func(t *Term) func(...float64) float64 { return t.Op.Scalar })
+// An Evaluator works out terms that hold nothing but constants. It remembers
+// its results, so that a term which grows is not worked out from the start
+// each time. The zero value is ready to use.
+type Evaluator struct {
+	cutter
+	machine vm.VM
+	env     map[string]any
+	known   map[*Term]float64
 }
 
-func evaluate(terms []*Term, function func(*Term) func(...float64) float64) ([]float64, error) {
-	results := make([]float64, len(terms))
+// Evaluate returns the values of the terms, and how many terms it had to compile.
+func (e *Evaluator) Evaluate(terms ...*Term) (values []float64, work int, err error) {
+	return e.evaluate(terms, func(t *Term) func(...float64) float64 { return t.Op.Scalar })
+}
+
+func (e *Evaluator) evaluate(terms []*Term, function func(*Term) func(...float64) float64) ([]float64, int, error) {
+	values := make([]float64, len(terms))
 	if !slices.ContainsFunc(terms, func(t *Term) bool { return len(t.Args) > 0 }) {
 		for i, t := range terms {
-			results[i] = t.Value
+			values[i] = t.Value
 		}
-		return results, nil
+		return values, 0, nil
 	}
-
-	values := map[*Term]float64{}
-	env := map[string]any{}
-	var machine vm.VM
-	err := compile(terms, func(t *Term) { values[t] = t.Value }, func(p piece) error {
-		for name, t := range p.slots {
+	if e.known == nil {
+		e.known, e.env = map[*Term]float64{}, map[string]any{}
+	}
+	order, tops := graph(terms, e.known)
+	err := e.compile(order, tops, func(p piece) error {
+		if p.code == nil {
+			return nil
+		}
+		for name, n := range p.slots {
 			if isFunction(name) {
-				env[name] = function(t)
+				e.env[name] = function(n.Term)
 			} else {
-				env[name] = values[t]
+				e.env[name] = n.value
 			}
 		}
-		result, err := machine.Run(p.code, env)
-		values[p.result], _ = result.(float64)
+		result, err := e.machine.Run(p.code, e.env)
+		p.result.value, _ = result.(float64)
+		e.known[p.result.Term] = p.result.value
 		return err
 	})
-	for i, t := range terms {
-		results[i] = values[t]
+	for i, n := range tops {
+		values[i] = n.value
 	}
-	return results, err
+	return values, len(order), err
 }

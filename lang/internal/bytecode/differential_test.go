@@ -112,7 +112,7 @@ func TestMachineMatchesVM(t *testing.T) {
 				}
 			}
 			m.Run(nil)
-			want, err := evaluate(roots, function)
+			want, _, err := new(Evaluator).evaluate(roots, function)
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -17,26 +17,27 @@ var arithmetic = map[vm.Opcode]*builtins.Op{
 
 // Lift compiles the terms and returns the vector program that has them as outputs.
 func Lift(terms ...*Term) (*program.Program, error) {
-	l := lifter{refs: map[*Term]program.Ref{}}
-	err := compile(terms, func(t *Term) { l.define(t, l.instruction(t, nil)) }, l.lift)
-	if err != nil {
+	var l lifter
+	order, tops := graph(terms, nil)
+	if err := new(cutter).compile(order, tops, l.lift); err != nil {
 		return nil, err
 	}
 	outputs := make([]program.Ref, len(terms))
-	for i, t := range terms {
-		outputs[i] = l.refs[t]
+	for i, n := range tops {
+		outputs[i] = n.ref
 	}
 	return l.Finish(outputs...), nil
 }
 
-type lifter struct {
-	program.Builder
-	refs map[*Term]program.Ref
-}
+type lifter struct{ program.Builder }
 
 // lift runs a piece on a stack of instructions in place of numbers. The
 // bytecode has no jumps, because choices reach expr as calls.
 func (l *lifter) lift(p piece) error {
+	if p.code == nil {
+		l.define(p.result, l.instruction(p.result.Term, nil))
+		return nil
+	}
 	var stack []program.Ref
 	var callee *Term
 	pop := func(n int) []program.Ref {
@@ -52,10 +53,10 @@ func (l *lifter) lift(p piece) error {
 		case vm.OpLoadFast:
 			name := p.code.Constants[arg].(string)
 			if isFunction(name) {
-				callee = p.slots[name] // its call comes next
+				callee = p.slots[name].Term // its call comes next
 				continue
 			}
-			result = l.refs[p.slots[name]]
+			result = p.slots[name].ref
 		case vm.OpCall:
 			result = l.instruction(callee, pop(arg))
 		default:
@@ -85,9 +86,9 @@ func (l *lifter) instruction(t *Term, args []program.Ref) program.Ref {
 	return l.Apply(t.Op, args...)
 }
 
-func (l *lifter) define(t *Term, r program.Ref) {
-	l.refs[t] = r
-	if t.Name != "" {
-		l.Name(t.Name, r)
+func (l *lifter) define(n *node, r program.Ref) {
+	n.ref = r
+	if n.Name != "" {
+		l.Name(n.Name, r)
 	}
 }

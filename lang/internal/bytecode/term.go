@@ -3,8 +3,8 @@
 // The elaborator hands over terms: scalar float64 expressions in which names,
 // vectors and functions are gone, and with them the places where expr would
 // read a formula otherwise than a statistician does. expr checks and compiles
-// them. Evaluate runs that bytecode on expr's VM, for plain arithmetic; Lift
-// turns it into a vector program, for everything random.
+// them. An Evaluator runs that bytecode on expr's VM, for plain arithmetic;
+// Lift turns it into a vector program, for everything random.
 package bytecode
 
 import (
@@ -27,31 +27,57 @@ type Term struct {
 	Traits uint64
 }
 
-// Order returns the terms that roots need, each once and after its operands.
+// A node is a term as one pass sees it. Terms are shared, across goroutines too, so a pass cannot write in them.
+type node struct {
+	*Term
+	operands []*node // none for a leaf
+	uses     int32
+	size     int32 // of its tree, down to the cuts
+	cut      bool  // it gets a piece of its own
+
+	ref   program.Ref // once it is lifted
+	value float64     // once it is evaluated
+}
+
+// graph returns a node for each term that roots need, each after its operands,
+// and the roots' own nodes. A term that is known counts as a leaf with that value.
 // It keeps its own stack, since a long sum is a deep graph.
-func Order(roots ...*Term) []*Term {
-	type entry struct {
-		term *Term
-		next int
-	}
-	var order []*Term
-	seen := map[*Term]bool{}
-	stack := []entry{{term: &Term{Args: roots}}}
+func graph(roots []*Term, known map[*Term]float64) (order, tops []*node) {
+	nodes := map[*Term]*node{}
+	stack := []*node{{Term: &Term{Args: roots}}}
 	for {
-		top := &stack[len(stack)-1]
-		if top.next < len(top.term.Args) {
-			arg := top.term.Args[top.next]
-			top.next++
-			if !seen[arg] {
-				seen[arg] = true
-				stack = append(stack, entry{term: arg})
+		top := stack[len(stack)-1]
+		if len(top.operands) == len(top.Args) {
+			if stack = stack[:len(stack)-1]; len(stack) == 0 {
+				return order, top.operands
 			}
+			order = append(order, top)
 			continue
 		}
-		if len(stack) == 1 {
-			return order
+		t := top.Args[len(top.operands)]
+		n := nodes[t]
+		if n == nil {
+			n = &node{Term: t, value: t.Value}
+			nodes[t] = n
+			if value, ok := known[t]; ok {
+				n.value = value
+				order = append(order, n)
+			} else {
+				n.operands = make([]*node, 0, len(t.Args))
+				stack = append(stack, n)
+			}
 		}
-		order = append(order, top.term)
-		stack = stack[:len(stack)-1]
+		n.uses++
+		top.operands = append(top.operands, n)
 	}
+}
+
+// Order returns the terms that roots need, each once and after its operands.
+func Order(roots ...*Term) []*Term {
+	order, _ := graph(roots, nil)
+	terms := make([]*Term, len(order))
+	for i, n := range order {
+		terms[i] = n.Term
+	}
+	return terms
 }
