@@ -85,7 +85,10 @@ func run(args []string) error {
 		config.Seed = &s
 	}
 
-	runner := &repl.Runner{Session: session.New(config), Stdout: os.Stdout, Stderr: os.Stderr, JSON: *asJSON}
+	meter := repl.NewMeter(os.Stderr)
+	defer meter.Erase()
+	config.Progress = meter.Show
+	runner := &repl.Runner{Session: session.New(config), Stdout: meter.Erasing(os.Stdout), Stderr: meter.Erasing(os.Stderr), JSON: *asJSON, Colour: repl.HasColour()}
 	files := flags.Args()
 	if len(files)+len(*scripts) == 0 {
 		if repl.IsTerminal() {

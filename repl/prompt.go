@@ -1,63 +1,75 @@
 package repl
 
 import (
-	"bytes"
+	"bufio"
 	"context"
 	"errors"
 	"io"
 	"os"
 	"os/signal"
-	"slices"
+	"runtime"
 	"strings"
-	"sync/atomic"
 
-	"github.com/chzyer/readline"
 	"golang.org/x/term"
 
 	"montecalc/lang/syntax"
 	"montecalc/repl/render"
 )
 
-const greeting = "montecalc: try X ~ Gamma(2, 3); E[X^4], or type help\n"
+const greeting = "montecalc: try X ~ Gamma(2, 3); E[X^4], or type help. Ctrl-D leaves.\n"
 
 // IsTerminal reports whether the standard streams can carry a prompt.
 func IsTerminal() bool {
 	return term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stdout.Fd()))
 }
 
+// HasColour reports whether both output streams take colour codes, and the user has not refused them.
+func HasColour() bool {
+	oldConsole := runtime.GOOS == "windows" && os.Getenv("WT_SESSION") == ""
+	return term.IsTerminal(int(os.Stdout.Fd())) && term.IsTerminal(int(os.Stderr.Fd())) &&
+		os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && !oldConsole
+}
+
+// A console is where the user types.
+type console interface {
+	// readLine returns io.EOF when the user leaves, and errAbandoned after Ctrl-C.
+	readLine(prompt string) (string, error)
+	remember(statement string)
+	// watch calls interrupt on a Ctrl-C that is typed before stop is called, unless that raises a signal.
+	watch(interrupt func()) (stop func())
+	close()
+}
+
+var errAbandoned = errors.New("the line was abandoned")
+
 // Prompt reads statements from the terminal until the user leaves. Neither an error nor Ctrl-C ends it.
 func (r *Runner) Prompt() error {
-	keys := &keyboard{Reader: os.Stdin}
-	stdin := readline.NewCancelableStdin(keys)
-	editor, err := readline.NewEx(&readline.Config{
-		Stdin:        stdin,
-		FuncGetWidth: width,
-		// readline would suspend the parent process too.
-		FuncFilterInputRune: func(key rune) (rune, bool) { return key, key != readline.CharCtrlZ },
-	})
-	if err != nil {
-		return err
-	}
-	defer editor.Close()
-	defer stdin.Close() // first, or the editor waits for a key
+	between := make(chan os.Signal, 1) // so that an interrupt between two statements does not kill
+	signal.Notify(between, os.Interrupt)
+	defer signal.Stop(between)
+
 	if err := write(r.Stderr, greeting); err != nil {
 		return err
 	}
+	c, err := r.openConsole()
+	if err != nil {
+		return err
+	}
+	defer c.close()
 
 	for line := 1; ; {
-		text, err := readStatement(editor)
+		text, err := readStatement(c)
 		switch {
-		case errors.Is(err, readline.ErrInterrupt), err == io.EOF && !keys.ended.Load():
+		case err == errAbandoned:
 			continue
 		case err == io.EOF:
 			return nil
 		case err != nil:
 			return err
 		}
-		r.text = render.Text{Prompt: true, Width: min(width()-1, defaultWidth)}
-		ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-		err = r.run(ctx, &syntax.Source{Line: line, Text: text})
-		stop()
+		c.remember(text)
+		r.text = render.Text{Prompt: true, Width: min(width(os.Stdout)-1, defaultWidth), Colour: r.Colour}
+		err = r.runTyped(c, &syntax.Source{Line: line, Text: text})
 		line += 1 + strings.Count(text, "\n")
 		if err != nil && !errors.Is(err, ErrInput) && !errors.Is(err, context.Canceled) {
 			return err
@@ -65,41 +77,53 @@ func (r *Runner) Prompt() error {
 	}
 }
 
-// readStatement reads lines until no bracket is open.
-func readStatement(editor *readline.Instance) (string, error) {
-	editor.SetPrompt("> ")
-	text, err := editor.Readline()
-	for err == nil && syntax.Unfinished(text) {
-		editor.SetPrompt(". ")
-		var more string
-		more, err = editor.Readline()
-		text += "\n" + more
+func (r *Runner) openConsole() (console, error) {
+	if os.Getenv("TERM") == "dumb" {
+		return teletype{bufio.NewReader(os.Stdin)}, nil
 	}
-	return text, err
+	return newEditor(r.Session, r.Colour)
+}
+
+func (r *Runner) runTyped(c console, src *syntax.Source) error {
+	ctx, interrupt := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer interrupt()
+	defer c.watch(interrupt)()
+	return r.run(ctx, src)
+}
+
+// readStatement reads lines until no bracket is open.
+func readStatement(c console) (string, error) {
+	var statement syntax.Lines
+	for prompt := "> "; ; prompt = ". " {
+		line, err := c.readLine(prompt)
+		if err == io.EOF && prompt != "> " { // Ctrl-D gives up on the statement, not on the session
+			return "", errAbandoned
+		}
+		if err != nil || statement.Add(line) {
+			return statement.String(), err
+		}
+	}
 }
 
 // width never returns 0, on which readline spins.
-func width() int {
-	if columns, _, err := term.GetSize(int(os.Stdout.Fd())); err == nil && columns > 0 {
+func width(terminal *os.File) int {
+	if columns, _, err := term.GetSize(int(terminal.Fd())); err == nil && columns > 0 {
 		return columns
 	}
 	return 80
 }
 
-// A keyboard stands between the terminal and readline, which takes both
-// Ctrl-Space and Delete on an empty line for the end of input.
-type keyboard struct {
-	io.Reader
-	ended atomic.Bool // whether the last keys held Ctrl-D, or there are no more
+// A teletype is a terminal that takes no escape codes, and edits lines itself.
+type teletype struct{ *bufio.Reader }
+
+func (t teletype) readLine(prompt string) (string, error) {
+	if err := write(os.Stdout, prompt); err != nil {
+		return "", err
+	}
+	line, err := t.ReadString('\n')
+	return strings.TrimRight(line, "\r\n"), err
 }
 
-func (k *keyboard) Read(p []byte) (int, error) {
-	for {
-		n, err := k.Reader.Read(p)
-		n = len(slices.DeleteFunc(p[:n], func(b byte) bool { return b == 0 }))
-		if n > 0 || err != nil {
-			k.ended.Store(err != nil || bytes.IndexByte(p[:n], readline.CharDelete) >= 0)
-			return n, err
-		}
-	}
-}
+func (teletype) remember(string)     {}
+func (teletype) watch(func()) func() { return func() {} }
+func (teletype) close()              {}

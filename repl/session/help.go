@@ -1,77 +1,147 @@
 package session
 
 import (
-	"fmt"
+	"slices"
 	"strings"
-	"text/tabwriter"
+	"unicode/utf8"
 
 	"montecalc/lang"
 	"montecalc/lang/syntax"
 )
 
-const overview = `X ~ Gamma(2, 3)                a random variable; Z[10] ~ ... makes ten
-a = 0.2;  g(x) = x^2           a number, and a function
-W = g(X) + a                   a derived random variable
-E[W];  P(X > 1 | X < 2)        queries; | is "given"
-integrate(g(x), x, 0, inf)     an integral
-E[W] with n=1e8, seed=1        options for one query; set n = 1e8 for all
-diagnose E[1/X]                the evidence behind a verdict
-vars;  clear X;  quit          list, forget, leave
+// helpWidth leaves room for the prompt's margin on a screen of 80 columns.
+const helpWidth = 77
 
-More: help queries, functions, vectors, families or options; or one name, as in help Gamma.`
+const overview = `X ~ Gamma(2, 3)              a random variable; Z[10] ~ ... makes ten
+a = 0.2;  g(x) = x^2         a number, and a function
+W = g(X) + a                 a derived random variable
+E[W];  P(X > 1 | X < 2)      queries; | is "given"
+integrate(g(x), x, 0, 1)     an integral
+E[W] with n=1e8, seed=1      options for one query; set n = 1e8 for all
+check E[X] == 2/3            tests an answer
+diagnose E[1/X]              the evidence behind a verdict
+plot hist W                  a picture
+for k in 1..4 { E[X^k] }     a table
+vars;  clear X;  quit        list, forget, leave
 
-// A Topic is a table of things that are built in.
-type Topic struct {
-	Name    string
-	Entries func() []lang.Entry
+At the prompt, Tab completes a name, Up and Ctrl-R recall earlier lines, and
+Ctrl-C stops a run and shows its estimate so far.
+`
+
+// Names lists what the user has defined, in the order of the alphabet.
+func (s *Session) Names() (values, functions []string) { return s.scope.Names() }
+
+// HelpWords lists the topics of help and, if all is set, the names in them too.
+func HelpWords(all bool) []string {
+	var words []string
+	for _, topic := range Topics {
+		words = append(words, topic.Name)
+		for _, entry := range topic.Entries() {
+			if all {
+				words = append(words, entry.Name)
+			}
+		}
+	}
+	return words
 }
 
-// Topics lists the tables that help and the manual are made from.
-var Topics = []Topic{
-	{"queries", lang.Queries}, {"functions", lang.Functions}, {"vectors", lang.VectorFunctions}, {"families", lang.Laws}, {"options", Options},
+func topicsHint() string {
+	return "help TOPIC lists " + strings.Join(HelpWords(false), ", ") + "; help NAME explains one, as in help Gamma"
 }
 
 func help(words []syntax.Word) (string, error) {
-	if len(words) == 0 {
-		return overview, nil
+	switch {
+	case len(words) == 0:
+		return overview + "\n" + paragraph(topicsHint()+"."), nil
 	}
-	word := words[0]
-	if entry := lang.Describe(word.Text); entry.Name != "" {
-		text := entry.Usage + "\n" + entry.Help
-		if len(entry.Also) > 0 {
-			text += "\nalso: " + strings.Join(entry.Also, ", ")
-		}
-		return text, nil
-	}
-	var names []string
+	var pages []string
+	word := words[len(words)-1] // so help plot hist is about hist
+	name := strings.TrimSuffix(word.Text, "()")
 	for _, topic := range Topics {
-		if topic.Name == word.Text {
-			return table(topic.Entries()), nil
+		if topic.Name == name || topic.Name == topicSynonyms[name] {
+			return table(topic.Entries()) + section(paragraph(topic.Note)), nil
 		}
-		names = append(names, topic.Name)
 		for _, entry := range topic.Entries() {
-			if entry.Name == word.Text {
-				return table([]lang.Entry{entry}), nil
+			if entry.Name == name || entry.Name+"=" == name || slices.Contains(entry.Also, name) {
+				pages = append(pages, page(topic, entry))
 			}
-			names = append(names, entry.Name)
 		}
 	}
-	if strings.Contains(" set with diagnose vars clear quit help ", " "+word.Text+" ") {
-		return overview, nil
+	if pages != nil {
+		return strings.Join(pages, "\n\n"), nil
 	}
-	err := syntax.Errorf(word.Span, "there is no help on %s", word.Span.Brief())
-	if nearest := syntax.Nearest(word.Text, names); nearest != "" {
-		return "", err.WithHint("did you mean %s?", nearest)
-	}
-	return "", err.WithHint("try help queries, functions, vectors, families or options")
+	return "", noHelp(word, HelpWords(true), topicsHint())
 }
 
-func table(entries []lang.Entry) string {
-	var text strings.Builder
-	w := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	for _, e := range entries {
-		fmt.Fprintf(w, "%s\t%s\n", e.Usage, e.Help)
+var topicSynonyms = map[string]string{
+	"distributions": "families", "distribution": "families", "laws": "families", "family": "families",
+	"statements": "commands", "function": "functions", "query": "queries", "vector": "vectors", "option": "options", "verdict": "verdicts",
+}
+
+func noHelp(word syntax.Word, known []string, otherwise string) error {
+	err := syntax.Errorf(word.Span, "there is no help on %s", word.Span.Brief())
+	if nearest := syntax.Nearest(word.Text, known); nearest != "" {
+		return err.WithHint("did you mean %s?", nearest)
 	}
-	w.Flush()
-	return strings.TrimSuffix(text.String(), "\n")
+	return err.WithHint("%s", otherwise)
+}
+
+// page is all that is known of one entry.
+func page(topic Topic, entry lang.Entry) string {
+	text := entry.Usage + "\n" + indented(Wrap(entry.Help, helpWidth-2))
+	if len(entry.Also) > 0 && topic.Name != "commands" && topic.Name != "operators" {
+		text += "\n" + indented(Wrap("also: "+strings.Join(entry.Also, ", "), helpWidth-2))
+	}
+	more := elaborations[entry.Name]
+	text += section(paragraph(more.text)) + section(table(Entries(more.table)))
+	if more.example != "" {
+		text += section("For example:\n" + indented(strings.Split(more.example, "\n")))
+	}
+	return text
+}
+
+// table sets each entry's help beside its usage, or below one that is long.
+func table(entries []lang.Entry) string {
+	const widestUsage = 30
+	margin := 0
+	for _, e := range entries {
+		if length := utf8.RuneCountInString(e.Usage); length <= widestUsage {
+			margin = max(margin, length+2)
+		}
+	}
+	var lines []string
+	for _, e := range entries {
+		left := e.Usage
+		if utf8.RuneCountInString(left) > widestUsage {
+			lines, left = append(lines, left), ""
+		}
+		for _, line := range Wrap(e.Help, helpWidth-margin) {
+			lines, left = append(lines, left+strings.Repeat(" ", margin-utf8.RuneCountInString(left))+line), ""
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Wrap breaks text into lines of at most that width, unless a word is longer.
+func Wrap(text string, width int) []string {
+	var lines []string
+	for _, word := range strings.Fields(text) {
+		if last := len(lines) - 1; last >= 0 && utf8.RuneCountInString(lines[last]+" "+word) <= width {
+			lines[last] += " " + word
+		} else {
+			lines = append(lines, word)
+		}
+	}
+	return lines
+}
+
+func paragraph(text string) string   { return strings.Join(Wrap(text, helpWidth), "\n") }
+func indented(lines []string) string { return "  " + strings.Join(lines, "\n  ") }
+
+// section puts a blank line before text, if there is any.
+func section(text string) string {
+	if text == "" {
+		return ""
+	}
+	return "\n\n" + text
 }

@@ -1,0 +1,49 @@
+package session
+
+import (
+	"strings"
+	"testing"
+	"unicode/utf8"
+)
+
+func helpOn(t *testing.T, topic string) string {
+	t.Helper()
+	out, err := execute(t.Context(), seeded(1, 1), "help "+topic)
+	if err != nil {
+		t.Errorf("help %s: %v", topic, err)
+	}
+	for line := range strings.Lines(out.Text) {
+		if utf8.RuneCountInString(strings.TrimSuffix(line, "\n")) > helpWidth {
+			t.Errorf("help %s: too wide: %s", topic, line)
+		}
+	}
+	return out.Text
+}
+
+func TestHelpCoversEveryName(t *testing.T) {
+	overview := helpOn(t, "")
+	for _, topic := range Topics {
+		if !strings.Contains(overview, topic.Name) {
+			t.Errorf("help does not mention %s", topic.Name)
+		}
+		listing := helpOn(t, topic.Name)
+		for _, entry := range topic.Entries() {
+			if entry.Help == "" || !strings.Contains(listing, entry.Usage) {
+				t.Errorf("help %s does not explain %s", topic.Name, entry.Name)
+			}
+			for _, name := range append(entry.Also, entry.Name) {
+				if !strings.Contains(helpOn(t, name), entry.Usage) {
+					t.Errorf("help %s does not show %s", name, entry.Usage)
+				}
+			}
+		}
+	}
+}
+
+func TestHelpOnAnUnknownName(t *testing.T) {
+	for _, topic := range []string{"Gamna", "examples disc", "examples ../go"} {
+		if _, err := execute(t.Context(), seeded(1, 1), "help "+topic); err == nil || !strings.Contains(err.Error(), "no help on") {
+			t.Errorf("help %s: %v", topic, err)
+		}
+	}
+}

@@ -1,0 +1,255 @@
+//go:build unix
+
+package repl
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/creack/pty"
+)
+
+// patience is how long a test waits for something that must happen. No test waits for a fixed time.
+const patience = 60 * time.Second
+
+const (
+	ctrlC, ctrlD, ctrlU   = "\x03", "\x04", "\x15"
+	up, left, deleteRight = "\x1b[A", "\x1b[D", "\x1b[3~"
+)
+
+// A terminal is the built program, on a pseudo-terminal.
+type terminal struct {
+	t       *testing.T
+	cmd     *exec.Cmd
+	pty     *os.File
+	changed chan struct{}
+
+	mu     sync.Mutex
+	output []byte
+	seen   int // how much of the output, without escape codes, has been expected
+}
+
+// A desk holds what the runs of one test share.
+type desk struct {
+	t             *testing.T
+	binary, state string
+	columns       uint16
+	env           []string
+}
+
+func (d desk) start(args ...string) *terminal {
+	cmd := exec.Command(d.binary, args...)
+	cmd.Env = append([]string{"TERM=xterm", "XDG_STATE_HOME=" + d.state}, d.env...)
+	file, err := pty.StartWithSize(cmd, &pty.Winsize{Rows: 24, Cols: d.columns})
+	if err != nil {
+		d.t.Fatal(err)
+	}
+	term := &terminal{t: d.t, cmd: cmd, pty: file, changed: make(chan struct{}, 1)}
+	go file.WriteTo(term)
+	d.t.Cleanup(func() {
+		cmd.Process.Kill()
+		file.Close()
+	})
+	return term
+}
+
+func (d desk) prompt() *terminal {
+	term := d.start()
+	term.expect(`type help.*\n> `)
+	return term
+}
+
+func (term *terminal) Write(p []byte) (int, error) {
+	term.mu.Lock()
+	defer term.mu.Unlock()
+	term.output = append(term.output, p...)
+	select {
+	case term.changed <- struct{}{}:
+	default:
+	}
+	return len(p), nil
+}
+
+func (term *terminal) raw() string {
+	term.mu.Lock()
+	defer term.mu.Unlock()
+	return string(term.output)
+}
+
+// escapeCode matches one that has only begun to arrive, too.
+var escapeCode = regexp.MustCompile(`\x1b(\[[0-9;]*([A-Za-z]|$)|$)|\r| ?\x08`)
+
+// expect waits for the pattern in the output that follows the last match, and returns the text up to its end.
+func (term *terminal) expect(pattern string) string {
+	term.t.Helper()
+	want, deadline := regexp.MustCompile(pattern), time.After(patience)
+	for {
+		text := escapeCode.ReplaceAllString(term.raw(), "")
+		text = text[min(term.seen, len(text)):]
+		if at := want.FindStringIndex(text); at != nil {
+			term.seen += at[1]
+			return text[:at[1]]
+		}
+		select {
+		case <-term.changed:
+		case <-deadline:
+			term.t.Fatalf("waited for %q, and got %q", pattern, text[max(len(text)-1000, 0):])
+		}
+	}
+}
+
+// exchange types keys, and waits for the pattern.
+func (term *terminal) exchange(keys, pattern string) string {
+	term.t.Helper()
+	if _, err := term.pty.WriteString(keys); err != nil {
+		term.t.Fatal(err)
+	}
+	return term.expect(pattern)
+}
+
+func (term *terminal) exits(keys string, status int) {
+	term.t.Helper()
+	term.exchange(keys, "")
+	defer time.AfterFunc(patience, func() { term.cmd.Process.Kill() }).Stop()
+	if term.cmd.Wait(); term.cmd.ProcessState.ExitCode() != status {
+		term.t.Fatalf("%v, want status %d, after %q", term.cmd.ProcessState, status, term.raw())
+	}
+}
+
+func TestTerminal(t *testing.T) {
+	binary := filepath.Join(t.TempDir(), "montecalc")
+	if out, err := exec.Command("go", "build", "-buildvcs=false", "-o", binary, "montecalc").CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	for name, test := range map[string]func(desk){
+		"completion": testCompletion, "history": testHistory, "no state directory": testNoStateDirectory,
+		"error": testError, "continuation": testContinuation, "paste": testPaste, "awkward keys": testAwkwardKeys,
+		"interrupt": testInterrupt, "colour": testColour, "dumb": testDumbTerminal,
+	} {
+		t.Run(name, func(t *testing.T) { test(desk{t: t, binary: binary, state: t.TempDir(), columns: 80}) })
+	}
+}
+
+func testCompletion(d desk) {
+	term := d.prompt()
+	term.exchange("waiting ~ Expon\t", `Exponential\(`)
+	term.exchange("4)\r", `mean 0.25`)
+	term.exchange("E[wai\t", `E\[waiting`)
+	term.exchange("] with se\t", `seed=`)
+	term.exchange("77\r", `seed 77`)
+	term.exchange("cums\t", `cumsum\(`)
+	term.exchange(ctrlU+"cumm\t", `cummax\( +cummin\(`)
+	term.exchange("in([3, 1, 2])\r", `\[3, 1, 1\]`)
+}
+
+func testHistory(d desk) {
+	term := d.prompt()
+	term.exchange("6*7\r", `  42\n`)
+	term.exchange("sum([100, # first\r11])\r", `  111\n`)
+	term.exits(ctrlD, 0)
+
+	info, err := os.Stat(filepath.Join(d.state, "montecalc", "history"))
+	if err != nil || info.Mode().Perm() != 0o600 {
+		d.t.Fatalf("the history file: %v, %v", info, err)
+	}
+	term = d.prompt()
+	term.exchange(up+"\r", `sum\(\[100, 11\]\)\n  111\n`)
+	term.exchange(up+up+"\r", `  42\n`)
+	term.exchange("\x12100\r", `  111\n`) // Ctrl-R
+}
+
+func testNoStateDirectory(d desk) {
+	d.state = filepath.Join(d.binary, "beneath a file")
+	term := d.prompt()
+	term.exchange("6*7\r", `6\*7\n  42\n> `)
+	term.exchange(up+"\r", `  42\n`)
+	term.exits("quit\r", 0)
+}
+
+func testError(d desk) {
+	term := d.prompt()
+	term.exchange("a = 5\r", `  a = 5\n`)
+	term.exchange("a = sqr(2)\r", `  a = sqr\(2\)\n      \^{6}\n  error: .*\n  hint: did you mean sqrt\?\n`)
+	term.exchange("a + 1\r", `  6\n`)
+	term.exits(ctrlD, 0)
+}
+
+func testContinuation(d desk) {
+	term := d.prompt()
+	term.exchange("max(1,\r", `\n\. `)
+	term.exchange("20) + 1\r", `  21\n`)
+	for _, key := range []string{ctrlC, ctrlD} {
+		term.exchange("max(1,\r", `\n\. `)
+		term.exchange(key, `\n> `)
+		term.exchange("6*7\r", `  42\n`)
+	}
+}
+
+func testPaste(d desk) {
+	term := d.prompt()
+	term.exchange("sig\t= 2\r\n\ty = [1,\t2,\r\n\t3]\r\nsig*sum(y)\r\n", `  12\n`)
+
+	// A terminal that is not raw keeps 4,096 bytes of a line, and readline redraws a line for each key.
+	long := "sum([" + strings.Repeat("100, ", 9000) + "1])\r"
+	term.exchange(long+long, `(?s)  900001\n.*  900001\n`)
+	if written := len(term.raw()); written > 100*len(long) {
+		d.t.Errorf("%d bytes were written for a paste of %d", written, 2*len(long))
+	}
+
+	var script strings.Builder
+	for i := range 300 {
+		fmt.Fprintf(&script, "sig = sig + %d\r", i)
+	}
+	term.exchange(script.String(), `  sig = 44852\n`)
+}
+
+func testAwkwardKeys(d desk) {
+	d.columns = 0
+	term := d.prompt()
+	term.exchange(deleteRight, `\n> `)
+	term.exchange("\x00\x1a67"+left+"*\r", `  42\n`) // Ctrl-Space and Ctrl-Z
+	term.exchange("half a line", `half a line`)
+	term.exchange(ctrlC, `\n> `)
+	term.exits(ctrlD, 0)
+}
+
+const endless = "E[X] with n=1e15"
+
+func testInterrupt(d desk) {
+	term := d.prompt()
+	term.exchange("a = 42; X ~ Normal(5, 1)\r", `mean 5`)
+	term.exchange(endless+"\ra = 0\r", `n=1e15\n`)
+	term.exchange(ctrlC, `> `)
+	term.exchange("a + 0.5\r", `  42.5\n`) // the line that was typed ahead is dropped
+	term.exits(ctrlD, 0)
+}
+
+func testColour(d desk) {
+	colour := regexp.MustCompile(`\x1b\[[0-9;]*m`)
+	for _, setting := range []string{"NO_COLOR=", "NO_COLOR=1"} {
+		d.env = []string{setting}
+		term := d.prompt()
+		term.exchange("sin(oops)\r", `error`)
+		if colour.MatchString(term.raw()) != (setting == "NO_COLOR=") {
+			d.t.Errorf("%s: %q", setting, term.raw())
+		}
+	}
+}
+
+func testDumbTerminal(d desk) {
+	d.env = []string{"TERM=dumb"}
+	term := d.prompt()
+	term.exchange("max(1,\roops)\r", `error`)
+	term.exchange("6*7\r", `  42\n> `)
+	term.exits(ctrlD, 0)
+	if strings.Contains(term.raw(), "\x1b") {
+		d.t.Errorf("an escape code in %q", term.raw())
+	}
+}
