@@ -33,9 +33,11 @@ const (
 // An elaborator turns the expressions of one statement into terms. It reports
 // a fault by panicking with a *syntax.Error, which attempt turns into a result.
 type elaborator struct {
-	scope    *Scope
-	known    Known
-	bindings map[string]*definition // from the statement's with
+	scope     *Scope
+	known     Known
+	bindings  map[string]*definition // from the statement's with
+	proposals map[string]*definition
+	options   []syntax.Option
 
 	site     *syntax.Node // the innermost node of the user's that is being elaborated
 	builtin  int          // how many built-in formulas are being inlined
@@ -48,6 +50,8 @@ type elaborator struct {
 	queries      []*query
 	stored       []string
 	rInputs      []rInput // in the order made, for Known.RStream
+	proposed     []proposed
+	abscissas    map[string]value // the first variable of integration with each name
 	used         map[*definition]bool
 	callees      map[string]expander
 	laws         map[string]*law
@@ -69,6 +73,7 @@ func newElaborator(scope *Scope, site *syntax.Node) *elaborator {
 		scope:        scope,
 		site:         site,
 		bindings:     map[string]*definition{},
+		abscissas:    map[string]value{},
 		used:         map[*definition]bool{},
 		callees:      map[string]expander{},
 		lawOps:       map[lawUse]*builtins.Op{},

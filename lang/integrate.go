@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"cmp"
 	"math"
 
 	"montecalc/builtins"
@@ -39,7 +40,7 @@ func (e *elaborator) integrate(n *syntax.Node, c context) value {
 			e.fail(e.errorAt(n.Args[i], "the limits are vectors, so %s needs a length", name).WithHint("write %s[%d]", name, len(like.terms)))
 		}
 		var chosen distribution
-		if d := e.bindings[name]; d != nil {
+		if d := cmp.Or(e.proposals[name], e.bindings[name]); d != nil {
 			e.used[d] = true
 			chosen = e.scalarLaws(d.body, c)
 			shapes = append(shapes, chosen.like())
@@ -65,6 +66,9 @@ func (e *elaborator) integrate(n *syntax.Node, c context) value {
 		}
 		leave()
 		c = c.shadow(name, x.named(name))
+		if _, ok := e.abscissas[name]; !ok {
+			e.abscissas[name] = x
+		}
 	}
 	integrand := e.single(n.Args[0], c, "the integrand")
 	e.integrals--

@@ -107,7 +107,7 @@ func (e *elaborator) global(d *definition, f *frame) value {
 	case formulaKind:
 		v = e.expr(d.body, c).named(d.name)
 	case variableKind:
-		v = e.sample(d, e.distribution(d.body, c), c)
+		v = e.variable(d, c)
 	}
 	f.values[d.name] = v
 	return v

@@ -65,12 +65,16 @@ type Known struct {
 	Stored map[string][]float64
 	// RStream asks for a model whose inputs can be drawn as R draws them.
 	RStream bool
+	// Audit asks for the model under its own laws, with a Weighting that picks out what the proposals would miss.
+	Audit bool
 }
 
 // A Plan is the next round of sampling that a statement needs.
 type Plan struct {
 	Model      *program.Program
 	Statistics []Statistic
+	Weighting  *Weighting // nil without a proposal
+	Controls   []Control
 	// Result computes the statement's values from the statistics, its Params.
 	// It is nil if these are inner queries, and another round follows.
 	Result *program.Program
@@ -89,26 +93,39 @@ func (p *Plan) Exact() bool { return len(p.Statistics) == 0 && len(p.Stored) == 
 // Compile returns the plan for the expression of st. Errors are *syntax.Error.
 func (s *Scope) Compile(st *syntax.Statement, known Known) (plan *Plan, err error) {
 	e := newElaborator(s, st.Expr)
-	e.known = known
+	e.known, e.options = known, st.Options
 	err = attempt(func() {
-		for _, b := range st.Bindings {
-			for _, d := range declared(b) {
-				if e.bindings[d.name] != nil {
-					e.fail(syntax.Errorf(d.span, "%s is given a law twice", d.name))
-				}
-				e.bindings[d.name] = d
-			}
-		}
+		e.bindings, e.proposals = byName(st.Bindings), byName(st.Proposals)
 		plan = e.plan(st.Expr)
-		for _, b := range st.Bindings {
-			for _, target := range b.Targets {
-				if !e.used[e.bindings[target.Name.Text]] {
-					e.fail(syntax.Errorf(target.Name.Span, "%s is given a law, but the query does not use it", target.Name.Text))
-				}
-			}
-		}
+		e.requireUse(st.Bindings, e.bindings, "a law")
+		e.requireUse(st.Proposals, e.proposals, "a proposal")
 	})
 	return plan, err
+}
+
+func byName(bindings []syntax.Binding) map[string]*definition {
+	definitions := map[string]*definition{}
+	for _, b := range bindings {
+		for _, d := range declared(b) {
+			definitions[d.name] = d
+		}
+	}
+	return definitions
+}
+
+func (e *elaborator) requireUse(bindings []syntax.Binding, definitions map[string]*definition, what string) {
+	for _, b := range bindings {
+		for _, target := range b.Targets {
+			name := target.Name
+			if d := e.scope.definitions[symbol{name: name.Text}]; e.used[definitions[name.Text]] {
+				continue
+			} else if e.used[d] && d.kind == formulaKind {
+				e.fail(syntax.Errorf(name.Span, "%s is computed from other variables, so it cannot be given %s", name.Text, what).
+					WithHint("give one to a variable that was declared with ~"))
+			}
+			e.fail(syntax.Errorf(name.Span, "%s is given %s, but the query does not use it", name.Text, what))
+		}
+	}
 }
 
 // Number returns the value of an expression that must be a fixed number, such as an option's.
@@ -118,7 +135,8 @@ func (s *Scope) Number(n *syntax.Node, role string) (v float64, err error) {
 }
 
 func (e *elaborator) plan(n *syntax.Node) *Plan {
-	v := e.expr(n, context{frame: newFrame(nil)})
+	c := context{frame: newFrame(nil)}
+	v := e.expr(n, c)
 	if v.traits()&drawn != 0 { // a bare random expression is its expectation
 		v = scalar(e.ask(query{
 			Statistic: Statistic{Kind: Mean, Span: n.Span, X: Operand{Text: quoteInside(n)}},
@@ -151,6 +169,8 @@ func (e *elaborator) plan(n *syntax.Node) *Plan {
 		p.Statistics = append(p.Statistics, q.Statistic)
 	}
 	e.orderForR(outputs)
+	p.Controls = e.controls(c, output)
+	p.Weighting = e.weighting(outputs, output)
 	p.Model = e.lift(outputs...)
 	for _, q := range round {
 		e.refuseExclusive(q, p.Model)

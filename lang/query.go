@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"montecalc/builtins"
-	"montecalc/builtins/family"
 	"montecalc/lang/internal/bytecode"
 	"montecalc/lang/program"
 	"montecalc/lang/syntax"
@@ -126,7 +125,7 @@ func hasContinuousEquality(c *term) bool {
 		someSmooth := slices.ContainsFunc(t.Args, func(a *term) bool { return smooth[a] })
 		switch {
 		case t.Kind == program.Draw:
-			smooth[t] = isContinuous(t.Input.Source)
+			smooth[t] = t.Input.Source.IsContinuous()
 		case t.Op == builtins.Equal:
 			demands[t] = someSmooth
 		case t.Op == builtins.And:
@@ -136,16 +135,6 @@ func hasContinuousEquality(c *term) bool {
 		}
 	}
 	return demands[c]
-}
-
-func isContinuous(s *program.Source) bool {
-	switch {
-	case s.Law != nil:
-		return s.Law.Support().Kind != family.Integers
-	case s.Family != nil:
-		return !s.Family.Discrete
-	}
-	return true
 }
 
 // label names one of several results.

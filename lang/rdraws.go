@@ -65,7 +65,7 @@ func (e *elaborator) drawFormula(f *family.Family, p []*term) string {
 // mayHaveAtoms reports whether something discrete goes into a random t.
 func mayHaveAtoms(t *term) bool {
 	return slices.ContainsFunc(bytecode.Order(t), func(t *term) bool {
-		return t.Kind == program.Draw && !isContinuous(t.Input.Source) || t.Op != nil && !isConstant(t) && makesAtoms(t.Op)
+		return t.Kind == program.Draw && !t.Input.Source.IsContinuous() || t.Op != nil && !isConstant(t) && makesAtoms(t.Op)
 	})
 }
 

@@ -1,11 +1,13 @@
 package sampler
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
 
 	"montecalc/builtins/random"
+	"montecalc/builtins/simd"
 	"montecalc/lang/program"
 )
 
@@ -18,6 +20,13 @@ type pass struct {
 	seed    uint64
 	threads int
 	params  []float64
+
+	// points, if set, makes a worker take its draws from somewhere other than their own samplers.
+	points func(*worker)
+	// period, if not 0, is the length of the runs that make up the pass. Each then starts a block.
+	period int64
+	// watch, if set, is told after each block how many draws are done, and their moments if it has them.
+	watch func(done int64, so *moments)
 }
 
 // blockSize aims at some tens of microseconds of work: long beside a merge, short beside an interrupt.
@@ -31,7 +40,9 @@ func blockSize(plan *program.Plan) int64 {
 // for each goroutine, to get the function that summarises a block.
 func sweep[S any](ctx context.Context, p pass, start func(*worker) func() S, merge func(S)) {
 	size := blockSize(p.job.plan)
-	blocks := (p.n + size - 1) / size
+	period := cmp.Or(p.period, p.n)
+	perPeriod := (period + size - 1) / size
+	blocks := p.n / period * perPeriod
 	threads := int(min(int64(p.threads), blocks))
 
 	var (
@@ -52,7 +63,8 @@ func sweep[S any](ctx context.Context, p pass, start func(*worker) func() S, mer
 			block := taken
 			taken++
 			mutex.Unlock()
-			w.begin(block, min(size, p.n-block*size))
+			offset := block % perPeriod * size
+			w.begin(block, block/perPeriod*period+offset, min(size, period-offset))
 			summary := summarise()
 			mutex.Lock()
 			waiting[block] = summary
@@ -92,47 +104,77 @@ type worker struct {
 	// outputs holds the current chunk of each of the program's outputs.
 	outputs [][]float64
 
-	block     int64
-	left      int64 // draws in the block after this chunk
-	chunks    int   // run so far in this block
-	recording bool  // whether the machine keeps its draws
-	mended    [][]float64
+	// weights, if the points set it up, gets each draw's weight as they are fed.
+	// The outputs then come weighted, about their shifts.
+	weights []float64
+
+	block       int64
+	start, end  int64       // of the block, counted in draws from the start of the pass
+	first, past int64       // likewise, of the chunk
+	recording   bool        // whether the machine keeps its draws
+	own         [][]float64 // for the outputs that have been changed
 }
 
 func newWorker(p pass) *worker {
 	w := &worker{pass: p, machine: p.job.plan.NewMachine()}
 	w.outputs = make([][]float64, len(w.machine.Outputs))
-	w.mended = make([][]float64, len(w.outputs))
+	w.own = make([][]float64, len(w.outputs))
 	for i, v := range p.params {
-		for j := range w.machine.Param(i) {
-			w.machine.Param(i)[j] = v
-		}
+		fill(w.machine.Param(i), v)
+	}
+	if p.points != nil {
+		p.points(w)
 	}
 	return w
 }
 
-func (w *worker) begin(block, draws int64) {
-	w.block, w.left, w.chunks = block, draws, 0
+func fill(dst []float64, v float64) {
+	for i := range dst {
+		dst[i] = v
+	}
+}
+
+func (w *worker) begin(block, start, draws int64) {
+	w.block, w.start, w.end, w.first, w.past = block, start, start+draws, start, start
 	w.stream.Seed(w.seed, uint64(block))
 }
 
 // next computes the next chunk, and returns false at the end of the block.
 func (w *worker) next() bool {
-	if w.left == 0 {
+	if w.past == w.end {
 		return false
 	}
+	w.run()
+	for i, out := range w.machine.Outputs {
+		w.outputs[i] = out[:w.past-w.first]
+		if w.weights != nil {
+			shift := w.job.shifts[i : i+1]
+			simd.DiffMul(w.ownOutput(i), out[:w.past-w.first], shift, w.weights[:w.past-w.first])
+			if shift[0] != 0 {
+				simd.Add(w.outputs[i], w.outputs[i], shift)
+			}
+		}
+	}
+	return true
+}
+
+func (w *worker) run() {
+	w.first, w.past = w.past, min(w.past+int64(w.job.plan.Chunk), w.end)
+	fill(w.weights, 1)
 	if w.recording {
 		w.machine.Record(&w.stream)
 	} else {
 		w.machine.Run(&w.stream)
 	}
-	count := min(w.left, int64(w.job.plan.Chunk))
-	for i, out := range w.machine.Outputs {
-		w.outputs[i] = out[:count]
+}
+
+// ownOutput points an output at space that may be written to, and returns that.
+func (w *worker) ownOutput(i int) []float64 {
+	if w.own[i] == nil {
+		w.own[i] = make([]float64, w.job.plan.Chunk)
 	}
-	w.left -= count
-	w.chunks++
-	return true
+	w.outputs[i] = w.own[i][:len(w.outputs[i])]
+	return w.outputs[i]
 }
 
 // A fault is a draw at which an output is really NaN or infinite.
@@ -146,13 +188,13 @@ type fault struct {
 func (w *worker) repair(output int, isBad func(float64) bool) *fault {
 	if !w.recording { // the draws are gone, so run the block again up to here
 		w.recording = true
-		w.stream.Seed(w.seed, uint64(w.block))
-		for range w.chunks {
-			w.machine.Record(&w.stream)
+		here := w.past
+		for w.begin(w.block, w.start, w.end-w.start); w.past < here; {
+			w.run()
 		}
 	}
-	w.mended[output] = append(w.mended[output][:0], w.outputs[output]...)
-	w.outputs[output] = w.mended[output]
+	values := w.outputs[output]
+	copy(w.ownOutput(output), values)
 	var point []float64
 	for slot, v := range w.outputs[output] {
 		if isBad(v) {
@@ -160,6 +202,9 @@ func (w *worker) repair(output int, isBad func(float64) bool) *fault {
 			mended, ok := w.job.repair(output, point)
 			if !ok {
 				return &fault{v, slices.Clone(point)}
+			}
+			if w.weights != nil {
+				mended = w.job.shifts[output] + float64((mended-w.job.shifts[output])*w.weights[slot])
 			}
 			w.outputs[output][slot] = mended
 		}

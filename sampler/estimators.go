@@ -27,7 +27,7 @@ const none = -1
 func (b *columnBuilder) estimator(ctx context.Context, s *lang.Statistic) estimator {
 	e := estimator{Statistic: s, given: none, event: none}
 	use := func(c column) int {
-		e.columns = append(e.columns, b.add(&b.job.columns, c))
+		e.columns = append(e.columns, b.add(&b.job.columns, b.weighted(c)))
 		return e.columns[len(e.columns)-1]
 	}
 	restrict := func(value program.Ref, _ bool) program.Ref { return value }
@@ -55,13 +55,13 @@ func (b *columnBuilder) estimator(ctx context.Context, s *lang.Statistic) estima
 	switch s.Kind {
 	case lang.Mean:
 		c, centre, unit := column{value: x, name: s.X.Text, event: s.X.Event}, 0.0, 1.0
-		if holds, yes, no, ok := twoValued(b.model, x); ok {
+		if holds, yes, no, ok := twoValued(b.model, x); ok && (no == 0 || b.job.Weighting == nil) {
 			c.value, c.event, centre, unit = holds, true, no, yes-no
 		} else if s.Given != nil {
 			c.value, centre, unit = b.standardise(ctx, s.X, s.Given)
 		}
 		m := mean(c)
-		if c.event {
+		if c.event && b.job.Weighting == nil {
 			e.event = e.columns[len(e.columns)-1]
 		}
 		e.value = func(means []float64, _ float64) float64 { return centre + unit*m(means) }
@@ -113,7 +113,7 @@ func (b *columnBuilder) secondOrder(s *lang.Statistic, x, y standardised, mean m
 		c := column{value: b.Apply(builtins.Mul, x.value, y.value), name: fmt.Sprintf("%s*%s", bracket(x.Text), bracket(y.Text))}
 		switch {
 		case x.value == y.value && x.Event:
-			c = column{value: x.value, event: true}
+			c = column{value: x.value, name: x.Text, event: true}
 		case x.value == y.value:
 			c = column{value: b.Apply(builtins.Pow, x.value, b.Const(2)), name: bracket(x.Text) + "^2"}
 		case x.Event && y.Event:
@@ -122,7 +122,7 @@ func (b *columnBuilder) secondOrder(s *lang.Statistic, x, y standardised, mean m
 		c.purpose = fmt.Sprintf("%s rests on the mean of %s.", s.Span.Brief(), c.name)
 		product := mean(c)
 		return func(means []float64, count float64) float64 {
-			return (product(means) - x.mean(means)*y.mean(means)) * count / (count - 1)
+			return (product(means) - x.mean(means)*y.mean(means)) / (1 - 1/count)
 		}
 	}
 	xy := covariance(x, y)

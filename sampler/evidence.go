@@ -35,6 +35,10 @@ func (r round) evidence(ctx context.Context, s *sample) *Evidence {
 	c := s.output(output)
 	e := &Evidence{Integrand: c.name, Probe: s.finding(c).Evidence}
 
+	if s.again == nil {
+		e.KHat, e.Rate, e.LargestShare = nan, nan, nan
+		return e
+	}
 	shift, scale := 0.0, 1.0
 	if output < len(s.columns) {
 		shift, scale = s.moments.shift[output], s.moments.scale[output]
@@ -48,7 +52,8 @@ func (r round) evidence(ctx context.Context, s *sample) *Evidence {
 		e.Decades = append(e.Decades, Decade{n, shift + sum/count/scale, se / scale, sumAbs / count})
 	}
 	next := int64(100)
-	p := pass{job: s.job, n: s.n, seed: r.seed, threads: 1}
+	p := *s.again
+	p.threads = 1
 	sweep(ctx, p, func(w *worker) func() struct{} {
 		return func() (done struct{}) {
 			for w.next() {
@@ -59,7 +64,7 @@ func (r round) evidence(ctx context.Context, s *sample) *Evidence {
 					d := (g - shift) * scale
 					sum, squares, sumAbs, largest = sum+d, squares+d*d, sumAbs+math.Abs(g), max(largest, math.Abs(g))
 					tail.add(math.Abs(d))
-					if n++; n == next && n < s.n {
+					if n++; n == next && n < p.n {
 						record()
 						next *= 10
 					}

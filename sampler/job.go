@@ -6,12 +6,11 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"montecalc/builtins"
-	"montecalc/builtins/random"
 	"montecalc/lang"
 	"montecalc/lang/program"
 	"montecalc/sampler/diagnose"
 	"montecalc/sampler/locate"
+	"montecalc/sampler/quad"
 )
 
 // A job is a round of a statement made ready to run, for any n and seed. Every
@@ -30,6 +29,19 @@ type job struct {
 	// mended and repaired say that the diagnostics have changed the program, or some draws.
 	mended   bool
 	repaired atomic.Bool
+
+	controls []control
+	// weight is the column of a proposal's weights, on the draws that count; or none.
+	weight int
+	// resolved is the model with a law for each variable that has an infinite limit.
+	resolved *program.Program
+	// once holds what is worked out on first use.
+	once struct {
+		audited   bool
+		inverses  []func(dst, u []float64)
+		reference *quad.Answer
+		answers   []Reference
+	}
 }
 
 // A column is one output of the job's program.
@@ -39,7 +51,7 @@ type column struct {
 	event bool
 	// purpose says why the query needs it, if it is not simply what the user asked about.
 	purpose string
-	// auxiliary marks a column that serves only to correlate a quantile with the others.
+	// auxiliary marks a column that no verdict rests on, such as that which correlates a quantile with the others.
 	auxiliary bool
 
 	report *diagnose.Report
@@ -52,12 +64,12 @@ const pilotSeed = 0x70696c6f74
 
 // prepare builds the job for a plan. The diagnostics run only if examine is set.
 func prepare(ctx context.Context, plan *lang.Plan, examine bool) *job {
-	j := &job{Plan: plan}
-	model := locate.Resolve(ctx, plan.Model)
-	b := &columnBuilder{Builder: program.Extend(model), job: j, model: model}
-	for i := range plan.Statistics {
-		j.estimators = append(j.estimators, b.estimator(ctx, &plan.Statistics[i]))
+	j := &job{Plan: plan, weight: none}
+	if len(plan.Statistics) == 0 {
+		return j
 	}
+	j.resolved = locate.Resolve(ctx, plan.Model)
+	b := j.addColumns(ctx, j.resolved)
 
 	var whole program.Builder
 	var outputs []program.Ref
@@ -103,7 +115,7 @@ func (j *job) chooseShifts() {
 		return
 	}
 	w := newWorker(pass{job: j, seed: pilotSeed})
-	w.begin(0, pilotSize)
+	w.begin(0, 0, pilotSize)
 	w.next()
 	for i, c := range j.columns {
 		if !c.event && !c.auxiliary {
@@ -142,56 +154,16 @@ func (j *job) repair(output int, point []float64) (float64, bool) {
 	return c.report.Repair(own)
 }
 
-// A columnBuilder adds the columns to a model.
-type columnBuilder struct {
-	*program.Builder
-	job   *job
-	model *program.Program
-	pilot *program.Machine
-}
-
-func (b *columnBuilder) add(to *[]*column, c column) int {
-	i := slices.IndexFunc(*to, func(other *column) bool { return other.value == c.value })
-	if i < 0 {
-		i, *to = len(*to), append(*to, &c)
+// unresolved returns the columns as a program in which infinite ranges are still open.
+func (j *job) unresolved(ctx context.Context) *program.Program {
+	if j.resolved == j.Model {
+		return j.program
 	}
-	return i
-}
-
-// standardise returns an operand moved to near 0 and, if it is extreme, scaled
-// to near 1, so that its powers neither cancel nor overflow.
-func (b *columnBuilder) standardise(ctx context.Context, x lang.Operand, given *lang.Condition) (value program.Ref, centre, unit float64) {
-	value, unit = b.model.Outputs[x.Output], 1
-	if x.Event {
-		return value, 0, 1
+	open := &job{Plan: j.Plan, resolved: j.resolved}
+	b := open.addColumns(ctx, j.Model)
+	var outputs []program.Ref
+	for _, c := range open.columns {
+		outputs = append(outputs, c.value)
 	}
-	centre, spread := centreOf(b.sample(ctx, x, given))
-	if centre != 0 {
-		value = b.Apply(builtins.Sub, value, b.Const(centre))
-	}
-	if spread > 1e50 || spread > 1e-300 && spread < 1e-50 {
-		unit = math.Ldexp(1, math.Ilogb(spread))
-		value = b.Apply(builtins.Mul, value, b.Const(1/unit))
-	}
-	return value, centre, unit
-}
-
-// sample returns a few values of an operand on which the condition holds, if a bounded search finds any.
-func (b *columnBuilder) sample(ctx context.Context, x lang.Operand, given *lang.Condition) []float64 {
-	if b.pilot == nil {
-		b.pilot = program.NewPlan(b.model).NewMachine()
-	}
-	var stream random.Stream
-	stream.Seed(pilotSeed, 0)
-	var found []float64
-	const budget = 1 << 22
-	for work := 0; work < budget && len(found) < pilotSize && ctx.Err() == nil; work += len(b.model.Code) * len(b.pilot.Outputs[0]) {
-		b.pilot.Run(&stream)
-		for i, v := range b.pilot.Outputs[x.Output] {
-			if len(found) < pilotSize && (given == nil || b.pilot.Outputs[given.Output][i] == 1) {
-				found = append(found, v)
-			}
-		}
-	}
-	return found
+	return b.Finish(outputs...)
 }

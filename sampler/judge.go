@@ -25,10 +25,10 @@ func (s *sample) impossibleCondition() error {
 		f := s.finding(s.columns[column])
 		return f.Hi == 0 && f.Verdict != diagnose.Undefined
 	}
-	for i, e := range s.estimators {
+	for _, e := range s.estimators {
 		switch {
 		case e.given == none:
-		case s.count(i) == 0 && (e.Given.Continuous || never(e.given)):
+		case s.means[e.given] == 0 && (e.Given.Continuous || never(e.given)):
 			return e.Given.Impossible()
 		case e.X.Event && e.event != none && never(e.event):
 			return e.Exclusive()
@@ -64,6 +64,10 @@ func (s *sample) judge(r *Result, i int) {
 		if e.Given != nil && !slices.Contains(r.Given, e.Given.Text) {
 			r.Given = append(r.Given, e.Given.Text)
 		}
+		if s.findings != nil {
+			s.judgeByMethod(r, e)
+			continue
+		}
 		if e.given != none {
 			r.worsen(s.judgeCondition(k))
 		}
@@ -73,7 +77,7 @@ func (s *sample) judge(r *Result, i int) {
 		}
 		for _, c := range e.columns {
 			switch {
-			case c == e.given:
+			case c == e.given && s.columns[c].event:
 			case s.columns[c].event:
 				r.worsen(s.judgeEvent(c, k, r, i))
 			default:
@@ -87,8 +91,23 @@ func (s *sample) judge(r *Result, i int) {
 			}
 		}
 	}
+	for _, c := range s.controls {
+		if f := s.finding(s.columns[c.column]); f.Verdict != diagnose.OK {
+			f.Reason = "The control " + c.Text + " is to blame. " + f.Reason
+			r.worsen(f)
+		}
+	}
 	if onlyError {
 		s.refine(r, i, feeding[0])
+	}
+}
+
+// judgeByMethod takes the verdicts that the method gave the columns.
+func (s *sample) judgeByMethod(r *Result, e *estimator) {
+	for _, c := range e.columns {
+		if r.worsen(s.findings[c]); s.findings[c].Verdict == diagnose.InfiniteVariance {
+			r.rightShares = append(r.rightShares, s.findings[c].RightShare, 1-s.findings[c].RightShare)
+		}
 	}
 }
 
@@ -117,9 +136,9 @@ func (s *sample) refine(r *Result, i, k int) {
 	lo, hi := e.bounds()
 	var interval [2]float64
 	switch {
-	case e.Kind == lang.Quantile:
+	case e.Kind == lang.Quantile && s.independent:
 		interval = s.order[k].interval
-	case e.event != none && s.count(k) > 0 && !s.isConstant(e.event) && s.faults[e.event] == nil:
+	case e.event != none && s.independent && s.count(k) > 0 && !s.isConstant(e.event) && s.faults[e.event] == nil:
 		means := slices.Clone(s.means)
 		for j, p := range binomialInterval(s.moments.hits(e.event), s.count(k), r.Level) {
 			means[e.event] = p * s.count(k) / float64(s.n)
@@ -129,6 +148,8 @@ func (s *sample) refine(r *Result, i, k int) {
 		if e.Kind == lang.Mean && e.given == none && e.event == none {
 			f := s.finding(s.columns[e.columns[0]])
 			lo, hi = f.Lo, f.Hi
+		} else if e.X.Event && e.Kind == lang.Mean {
+			lo, hi = 0, 1
 		}
 		if s.Result == nil || s.Result.Code[s.Result.Outputs[i]].Kind == program.Param {
 			r.lo, r.hi = lo, hi
@@ -159,6 +180,9 @@ func (s *sample) judgeFault(output int) (diagnose.Finding, bool) {
 func (s *sample) judgeColumn(column int) diagnose.Finding {
 	c := s.columns[column]
 	f, undefined := s.judgeFault(column)
+	if s.Weighting != nil && f.Verdict == diagnose.InfiniteVariance {
+		f.Remedy = "The proposal's tails may be too thin: choose one that is at least as heavy as the integrand times the density."
+	}
 	switch {
 	case undefined || f.Verdict == diagnose.NotIntegrable:
 	case s.faults[column] != nil:

@@ -31,18 +31,50 @@ func newMoments(shift []float64) *moments {
 	return m
 }
 
-func (p pass) moments(ctx context.Context) *moments {
+// moments makes the pass. It fills in the tally too, unless that is nil.
+func (p pass) moments(ctx context.Context, t *tally) *moments {
+	type summary struct {
+		*moments
+		stretch
+	}
 	total := newMoments(p.job.shifts)
-	sweep(ctx, p, func(w *worker) func() *moments {
-		return func() *moments {
-			m := newMoments(p.job.shifts)
+	sweep(ctx, p, func(w *worker) func() summary {
+		return func() summary {
+			s := summary{moments: newMoments(p.job.shifts)}
 			for w.next() {
-				m.add(w)
+				s.moments.add(w)
+				if t != nil {
+					t.add(&s.stretch, w)
+				}
 			}
-			return m
+			return s
 		}
-	}, total.merge)
+	}, func(s summary) {
+		total.merge(s.moments)
+		if t != nil {
+			t.merge(s.stretch)
+		}
+		if p.watch != nil {
+			p.watch(total.n, total)
+		}
+	})
 	return total
+}
+
+// momentsOf returns the moments of a few points, each with a value for every column.
+func momentsOf(points [][]float64) *moments {
+	m := newMoments(points[0])
+	m.n = int64(len(points))
+	columns := make([][]float64, len(m.sum))
+	for i := range columns {
+		for _, point := range points {
+			columns[i] = append(columns[i], point[i])
+		}
+		m.fit(i, simd.MaxDistance(columns[i], m.shift[i]))
+		m.sum[i], m.products[i][i] = simd.Moments(columns[i], m.shift[i], m.scale[i])
+		m.addProducts(i, columns)
+	}
+	return m
 }
 
 func isNotFinite(x float64) bool { return x-x != 0 }
@@ -61,17 +93,26 @@ func (m *moments) add(w *worker) {
 				m.faults[i] = w.repair(i, isNotFinite)
 				size = simd.MaxDistance(w.outputs[i], m.shift[i])
 			}
-			if size > 0 && !isNotFinite(size) && (size*m.scale[i] > 1 || m.products[i][i] == 0) {
-				_, exponent := math.Frexp(size)
-				m.rescale(i, math.Ldexp(1, min(max(-exponent, -1020), 1020)))
-			}
+			m.fit(i, size)
 			sum, squares = simd.Moments(w.outputs[i], m.shift[i], m.scale[i])
 		}
 		m.sum[i] += sum
 		m.products[i][i] += squares
-		for j := range i {
-			m.products[i][j] += simd.CrossMoment(w.outputs[i], m.shift[i], m.scale[i], w.outputs[j], m.shift[j], m.scale[j])
-		}
+		m.addProducts(i, w.outputs)
+	}
+}
+
+func (m *moments) addProducts(i int, columns [][]float64) {
+	for j := range i {
+		m.products[i][j] += simd.CrossMoment(columns[i], m.shift[i], m.scale[i], columns[j], m.shift[j], m.scale[j])
+	}
+}
+
+// fit scales a column to take values this far from its shift.
+func (m *moments) fit(i int, size float64) {
+	if size > 0 && !isNotFinite(size) && (size*m.scale[i] > 1 || m.products[i][i] == 0) {
+		_, exponent := math.Frexp(size)
+		m.rescale(i, math.Ldexp(1, min(max(-exponent, -1020), 1020)))
 	}
 }
 
@@ -118,6 +159,16 @@ func (m *moments) means() []float64 {
 
 // hits counts the draws on which an event held.
 func (m *moments) hits(i int) float64 { return m.sum[i] / m.scale[i] }
+
+// effective returns the number of equal weights that would be as good as those in a column.
+func (m *moments) effective(i int) float64 {
+	n := float64(m.n)
+	mean := m.shift[i]*m.scale[i] + m.sum[i]/n
+	if mean == 0 {
+		return 0
+	}
+	return n / (1 + max(m.centred(i, i), 0)/n/mean/mean)
+}
 
 // centred returns the sum of products about the means, still scaled.
 func (m *moments) centred(i, j int) float64 { return m.products[i][j] - m.sum[i]*m.sum[j]/float64(m.n) }

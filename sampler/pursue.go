@@ -5,87 +5,182 @@ import (
 	"context"
 	"errors"
 	"math"
+	"strings"
 	"time"
 
 	"montecalc/sampler/diagnose"
 )
 
-// pursue runs the statement afresh at growing n until it meets a tolerance or
-// uses up its time. Each n is chosen from the run before, with room to spare,
-// so the last run is nearly all of the work, and its size seldom depends on its own draws.
-func (s *Sampler) pursue(ctx context.Context, r Request) ([]Result, error) {
-	const first, leap = 10_000, 200
-	start := time.Now()
-	limit := float64(cmp.Or(r.N, MaxN))
-	var best []Result
-	for n := min(first, limit); ; {
-		run, stop := ctx, context.CancelFunc(func() {})
-		if r.Time > 0 && best != nil {
-			run, stop = context.WithDeadline(ctx, start.Add(r.Time))
-		}
-		began := time.Now()
-		results, err := s.solve(run, r, int64(n))
-		ended := run.Err() != nil
-		stop()
-		if err != nil && !(ended && best != nil && errors.Is(err, run.Err())) {
-			return nil, err
-		}
-		if best == nil || err == nil && results[0].N > best[0].N {
-			best = results
-		}
-		if ended {
-			return best, nil
-		}
+// A chase runs a statement afresh at growing n, by one method, until it meets a
+// tolerance or uses up its time. Each n is chosen from the run before, with room
+// to spare, so the last run is nearly all of the work, and its size seldom depends on its own draws.
+type chase struct {
+	Request
+	start time.Time
 
-		needed, why := r.needed(results, n)
-		next := min(needed, leap*n, limit)
-		if r.Time > 0 && n > first { // the first run's time is mostly that of the diagnostics
-			rate := n / time.Since(began).Seconds()
-			next = min(next, 0.97*rate*(r.Time-time.Since(start)).Seconds())
-		} else if r.Time > 0 {
-			next = min(next, 8*n)
-		}
-		if next <= n {
-			if why == "" && needed > n && !math.IsInf(needed, 0) {
-				why = "stopped before reaching the tolerance"
-			}
-			for i := range best {
-				best[i].Stopped = why
-			}
-			return best, nil
-		}
-		n = math.Ceil(next)
-	}
+	results []Result // of the longest run so far
+	n       float64  // that it was asked for
+	speed   float64  // in draws a second, or 0 if that is not known yet
+	// rate is the power of n at which the error has been falling.
+	rate float64
+	// spent says that a longer run would do no better.
+	spent bool
+	// chosen says that a race picked the method.
+	chosen bool
 }
 
-// needed returns the n that the results call for, having come from n draws. It is n itself, perhaps with a reason, to stop.
-func (o Options) needed(results []Result, n float64) (needed float64, why string) {
-	const spare, patience = 1.1, 1e10
-	needed = n
+// firstN is the size of a chase's first run.
+const firstN = 10_000
+
+func (s *Sampler) pursue(ctx context.Context, r Request) ([]Result, error) {
+	c := &chase{Request: r, start: time.Now(), rate: 0.5}
+	c.Method, c.Progress = r.method().Name, nil
+	if err := s.advance(ctx, c, min(firstN, float64(cmp.Or(r.N, MaxN)))); err != nil {
+		return nil, err
+	}
+	if r.mayChoose() && !hasQuantile(r.Plan) {
+		c = s.race(ctx, c)
+	}
+	c.Progress = r.Progress
+	if r.Progress != nil && r.Time > 0 {
+		c.Progress = func(p Progress) {
+			p.Done = min(time.Since(c.start).Seconds()/r.Time.Seconds(), 1)
+			r.Progress(p)
+		}
+	}
+	for ctx.Err() == nil {
+		next, why := c.next()
+		if next <= c.n {
+			for i := range c.results {
+				c.results[i].Stopped = why
+			}
+			break
+		}
+		if err := s.advance(ctx, c, next); err != nil {
+			return nil, err
+		}
+	}
+	for i := range c.results {
+		if result := &c.results[i]; c.chosen {
+			result.How = strings.TrimSpace("A pilot chose " + result.Method + ". " + result.How)
+		}
+	}
+	return c.results, nil
+}
+
+// advance makes a run of n draws. Only the first is safe from the deadline.
+func (s *Sampler) advance(ctx context.Context, c *chase, n float64) error {
+	if c.Time > 0 && c.results != nil {
+		var stop context.CancelFunc
+		ctx, stop = context.WithDeadline(ctx, c.start.Add(c.Time))
+		defer stop()
+	}
+	began := time.Now()
+	results, err := s.solve(ctx, c.Request, int64(math.Ceil(n)))
+	if err != nil && (c.results == nil || !errors.Is(err, ctx.Err())) {
+		return err
+	}
+	c.spent = ctx.Err() != nil
+	if err != nil {
+		return nil
+	}
+	if c.results != nil { // the first run's time is mostly that of the diagnostics
+		c.speed = n / time.Since(began).Seconds()
+		before, after := c.results[0], results[0]
+		if m := c.method(); m.converges != 0 && before.rawError > 0 {
+			slowest := 0.5
+			if m.Deterministic {
+				slowest = 0.1
+			}
+			c.rate = min(max(math.Log(before.rawError/after.rawError)/math.Log(n/c.n), slowest), m.converges)
+		}
+		if math.IsNaN(c.rate) {
+			c.rate = 0.5
+		}
+		if ctx.Err() != nil && !(after.HasEstimate() && after.rawError < before.rawError) {
+			return nil
+		}
+	}
+	c.results, c.n = results, n
+	if c.method().Deterministic {
+		c.spent = c.spent || allOf(results, func(r Result) bool { return r.HasEstimate() && r.rawError <= 1e-13*math.Abs(r.Raw) }) ||
+			c.Method == "quad" && n > 1e5 && float64(results[0].N) < n/100
+	}
+	return nil
+}
+
+func allOf(results []Result, holds func(Result) bool) bool {
 	for _, r := range results {
-		target := max(o.Tol, o.RTol*math.Abs(r.Estimate))
+		if !holds(r) {
+			return false
+		}
+	}
+	return true
+}
+
+// affordable returns the most draws that the next run may make.
+func (c *chase) affordable() float64 {
+	limit := float64(cmp.Or(c.N, MaxN))
+	switch {
+	case c.Time == 0:
+		return limit
+	case c.speed == 0:
+		return min(limit, 8*c.n)
+	}
+	return min(limit, 0.97*c.speed*(c.Time-time.Since(c.start)).Seconds())
+}
+
+// next returns the size of the next run. To stop, it returns no more than that of the last, perhaps with a reason.
+func (c *chase) next() (n float64, why string) {
+	needed, why := c.needed()
+	if n = min(needed, c.affordable()); c.spent {
+		n = c.n
+	}
+	// A forecast holds only so far, and the better a method, the less far.
+	leap := 1000.0
+	if c.method().converges != 0 {
+		leap = 30
+	}
+	if n > leap*c.n {
+		n = min(leap*c.n, n/16)
+	}
+	if n <= c.n && why == "" && needed > c.n && needed < inf {
+		why = "stopped before reaching the tolerance"
+	}
+	return n, why
+}
+
+// needed returns the n that the results call for.
+func (c *chase) needed() (needed float64, why string) {
+	const outOfReach, patience = "stopped early, since the tolerance is out of reach", 1e10
+	n := c.n
+	needed = n
+	for _, r := range c.results {
+		target := max(c.Tol, c.RTol*math.Abs(r.Estimate))
 		halfWidth := (r.Interval[1] - r.Interval[0]) / 2
 		want := n
 		switch {
 		case r.Verdict >= diagnose.NotIntegrable:
 			return n, "stopped early, since there is nothing to converge to"
-		case r.N == 0:
-		case o.Tol == 0 && o.RTol == 0:
-			want = math.Inf(1)
+		case c.Tol == 0 && c.RTol == 0:
+			want = inf
 		case r.Verdict == diagnose.Unreliable || !r.HasInterval():
-			if want = max(r.NeededN, 10*n); want > patience && o.Time == 0 {
-				return n, "stopped early, since the tolerance is out of reach"
+			if want = max(r.NeededN, 10*n); want > patience && c.Time == 0 || c.method().weighted && n > 1e7 {
+				return n, outOfReach
 			}
 		case halfWidth > target:
-			power := 2.0
+			power, spare := 1/c.rate, 1.1
 			if r.Verdict == diagnose.InfiniteVariance {
 				power = max(2, r.TailIndex/(r.TailIndex-1))
 			}
+			if r.freedom < 100 || r.Deterministic { // its own error is rough
+				spare = 2
+			}
 			want = spare * n * math.Pow(halfWidth/target, power)
 			// A relative tolerance cannot be met while the value might be 0.
-			hopeless := want > MaxN || want > patience && n >= 1e8 && (power > 2 || halfWidth > math.Abs(r.Estimate)/3 && o.Tol == 0)
-			if hopeless && n >= DefaultN && o.Time == 0 {
-				return n, "stopped early, since the tolerance is out of reach"
+			hopeless := want > MaxN || want > patience && n >= 1e8 && (power > 2 || halfWidth > math.Abs(r.Estimate)/3 && c.Tol == 0)
+			if hopeless && n >= DefaultN && c.Time == 0 {
+				return n, outOfReach
 			}
 		}
 		needed = max(needed, want)

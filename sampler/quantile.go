@@ -42,8 +42,8 @@ func ranks(count, p, z float64) (lo, hi float64) {
 	return math.Round(count*p + 0.5 - reach), math.Round(count*p + 0.5 + reach)
 }
 
-// quantile also returns a window to look through next, unless the views are fine enough.
-func (v views) quantile(p, z float64) (q orderStatistic, next *histogram) {
+// quantile also returns a window to look through next, unless the views' bins are within this share of a standard error.
+func (v views) quantile(p, z, fineness float64) (q orderStatistic, next *histogram) {
 	q.count = float64(v[0].count())
 	var coarsest bin
 	at := func(rank float64) float64 {
@@ -67,7 +67,7 @@ func (v views) quantile(p, z float64) (q orderStatistic, next *histogram) {
 	q.se = (at(hi) - at(lo)) / (2 * forSE)
 
 	switch {
-	case coarsest.count == 0 || coarsest.hi-coarsest.lo <= 0.25*q.se && !isNotFinite(q.se):
+	case coarsest.count == 0 || coarsest.hi-coarsest.lo <= fineness*q.se && !isNotFinite(q.se):
 	case len(v) <= 2:
 		next = v.window(p, max(z, forSE), 1, q.count)
 	default: // the ranks lie in clumps far apart, so take one at a time
@@ -85,7 +85,7 @@ func (v views) window(p, z, least, most float64) *histogram {
 }
 
 // quantiles returns the order statistic for each estimator that is a quantile, by its index, and the number of draws.
-func (p pass) quantiles(ctx context.Context, z float64) (found map[int]orderStatistic, n int64, faults []*fault) {
+func (p pass) quantiles(ctx context.Context, z, fineness float64) (found map[int]orderStatistic, n int64, faults []*fault) {
 	const growth, shortest, margin = 64, 512, 4
 	sizes := []int64{p.n}
 	for sizes[0] >= shortest*growth {
@@ -109,7 +109,7 @@ func (p pass) quantiles(ctx context.Context, z float64) (found map[int]orderStat
 			}
 			for i, h := range filled {
 				seen[i] = append(seen[i], h)
-				if latest[i], windows[i] = seen[i].quantile(p.job.estimators[i].Level, z); windows[i] == nil {
+				if latest[i], windows[i] = seen[i].quantile(p.job.estimators[i].Level, z, fineness); windows[i] == nil {
 					delete(windows, i)
 				}
 			}
@@ -162,7 +162,7 @@ func (p pass) fill(ctx context.Context, windows map[int]*histogram) (filled map[
 			return held[:kept]
 		}
 		return func() summary {
-			s := summary{w.left, make([]*fault, len(j.ranked))}
+			s := summary{w.end - w.start, make([]*fault, len(j.ranked))}
 			for w.next() {
 				for i, h := range own {
 					if e := &j.estimators[i]; s.faults[e.ranked] == nil && !h.add(values(e), scratch[:]) {
@@ -174,7 +174,9 @@ func (p pass) fill(ctx context.Context, windows map[int]*histogram) (filled map[
 			return s
 		}
 	}, func(s summary) {
-		n += s.n
+		if n += s.n; p.watch != nil {
+			p.watch(n, nil)
+		}
 		for i, f := range s.faults {
 			faults[i] = cmp.Or(faults[i], f)
 		}

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"time"
 
 	"montecalc/sampler/diagnose"
 )
@@ -25,7 +26,19 @@ type Result struct {
 
 	N      int64
 	Method string
-	Seed   uint64
+	// How says more about the method, if there is more to say.
+	How  string
+	Seed uint64
+	// RStream says that the draws were R's.
+	RStream bool
+	// Deterministic says that Interval comes from a rule's estimate of its error, and has no level.
+	Deterministic bool
+	// VarianceReduction is the variance of a plain run of this size, over this run's.
+	VarianceReduction float64
+	// EffectiveN is the number of equally weighted draws that these weighted ones are worth.
+	EffectiveN float64
+	// Elapsed is set by Compare alone.
+	Elapsed time.Duration
 	// Stopped says why a run ended short of what was asked, if it did.
 	Stopped string
 
@@ -50,8 +63,10 @@ type Result struct {
 	// Evidence is there if it was asked for.
 	Evidence *Evidence
 
-	noise noise
-	bent  bool // it is far from quadratic within its error
+	noise      noise
+	rawError   float64 // the size of the noise, whatever the verdict
+	noInterval bool    // not even a heavy-tail one
+	bent       bool    // it is far from quadratic within its error
 	// rightShares holds, for each heavy tail that feeds the result, the share that pushes it up.
 	rightShares []float64
 	// exactInterval holds whatever the verdict: a binomial bound, or order statistics.
@@ -60,14 +75,7 @@ type Result struct {
 	freedom       float64 // degrees of freedom of its standard error
 }
 
-// A Reference is a value found without sampling, and a bound on its error.
-type Reference struct {
-	Value, Error float64
-	// Improper marks the value of an integral that converges only conditionally.
-	Improper bool
-}
-
-var nan = math.NaN()
+var nan, inf = math.NaN(), math.Inf(1)
 
 // HasEstimate reports whether there is a number to give.
 func (r *Result) HasEstimate() bool { return !math.IsNaN(r.Estimate) }
@@ -83,11 +91,11 @@ func (r *Result) worsen(f diagnose.Finding) {
 	if f.TailIndex < r.TailIndex || math.IsNaN(r.TailIndex) {
 		r.TailIndex = f.TailIndex
 	}
-	r.NeededN = max(r.NeededN, f.NeededN)
+	r.NeededN, r.noInterval = max(r.NeededN, f.NeededN), r.noInterval || f.NoInterval
 }
 
 func (r *Result) finding() diagnose.Finding {
-	return diagnose.Finding{Verdict: r.Verdict, Reason: r.Reason, Remedy: r.Remedy, TailIndex: r.TailIndex, NeededN: r.NeededN, Remote: r.Remote}
+	return diagnose.Finding{Verdict: r.Verdict, Reason: r.Reason, Remedy: r.Remedy, TailIndex: r.TailIndex, NeededN: r.NeededN, Remote: r.Remote, NoInterval: r.noInterval}
 }
 
 func unreliable(reason, remedy string, neededN float64) diagnose.Finding {

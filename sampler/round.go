@@ -1,9 +1,9 @@
 package sampler
 
 import (
+	"cmp"
 	"context"
 	"math"
-	"slices"
 
 	"montecalc/lang"
 	"montecalc/sampler/diagnose"
@@ -16,121 +16,87 @@ type round struct {
 	run   int
 	n     int64
 	seed  uint64
+	// hard marks the columns that a rescue is for.
+	hard []bool
 }
 
-// A sample is what the passes over a job found.
-type sample struct {
-	*job
-	n       int64
-	moments *moments
-	means   []float64
-	order   map[int]orderStatistic // by estimator
-	faults  []*fault               // by output
-}
-
-// draw samples a job. It returns nil if ctx ended before there was anything to go on.
-func (r round) draw(ctx context.Context, j *job) *sample {
-	s := &sample{job: j}
+// draw samples a job. Without an error it returns nil only if ctx ended before there was anything to go on.
+func (r round) draw(ctx context.Context, j *job) (*sample, error) {
 	if len(j.estimators) == 0 {
-		return s
+		return &sample{job: j, freedom: inf}, nil
 	}
-	p := pass{job: j, n: r.n, seed: r.seed, threads: max(r.Threads, 1)}
-	var rankedFaults []*fault
-	if len(j.ranked) > 0 {
-		if s.order, s.n, rankedFaults = p.quantiles(ctx, normalQuantile(r.Level)); s.n < MinN {
-			return nil
-		}
-		rarest := 0.5
-		for i, e := range j.estimators {
-			p.params = append(p.params, s.order[i].value)
-			if e.Kind == lang.Quantile {
-				rarest = min(rarest, min(e.Level, 1-e.Level)*s.order[i].count/float64(s.n))
-			}
-		}
-		p.n = s.n
-		if len(s.order) == len(j.estimators) { // only their correlations are wanted
-			p.n = int64(min(float64(s.n), 2000/rarest))
-			if len(j.estimators) == 1 {
-				p.n = min(p.n, 1<<14)
-			}
-			ctx = context.WithoutCancel(ctx)
-		}
+	m := r.method()
+	if err := r.admit(ctx, m, j); err != nil {
+		return nil, err
 	}
-	if s.moments = p.moments(ctx); s.moments.n < MinN || s.moments.n < p.n && len(j.ranked) > 0 {
-		return nil
+	s, err := m.draw(r, ctx, j)
+	if s == nil {
+		return nil, err
 	}
-	s.n = max(s.n, s.moments.n)
-	s.means = s.moments.means()
-	s.faults = append(s.moments.faults, rankedFaults...)
+	s.method = cmp.Or(s.method, m.Name)
 	s.faults = append(s.faults, make([]*fault, len(j.columns)+len(j.ranked)-len(s.faults))...)
-	return s
-}
-
-// count returns the number of draws that an estimator rests on.
-func (s *sample) count(i int) float64 {
-	if q, ok := s.order[i]; ok {
-		return q.count
+	if j.Weighting != nil {
+		r.describeProposal(ctx, s)
 	}
-	if given := s.estimators[i].given; given != none {
-		return s.moments.hits(given)
-	}
-	return float64(s.n)
-}
-
-// statistics returns their values if the columns had these means.
-func (s *sample) statistics(means []float64) []float64 {
-	values := make([]float64, len(s.estimators))
-	for i, e := range s.estimators {
-		q, isQuantile := s.order[i]
-		if !isQuantile {
-			values[i] = e.value(means, s.count(i))
-			continue
-		}
-		// More draws below the quantile mean that it should have been lower.
-		values[i] = q.value
-		if c := e.columns[len(e.columns)-1]; means[c] != s.means[c] && s.moments.varies(c) {
-			values[i] -= (means[c] - s.means[c]) / s.moments.standardError(c) * q.se
+	if len(j.controls) > 0 {
+		if err := s.applyControls(ctx); err != nil {
+			return nil, err
 		}
 	}
-	return values
-}
-
-// combine returns the round's results from its statistics.
-func (s *sample) combine(statistics []float64) []float64 {
-	switch {
-	case len(statistics) == 0:
-		return s.Values
-	case s.Result == nil:
-		return statistics
+	if !s.independent && s.moments != nil {
+		s.allowForUnseen()
 	}
-	return s.Result.Eval(statistics)
+	return s, nil
 }
 
-func (s *sample) values(means []float64) []float64 { return s.combine(s.statistics(means)) }
+// rerun returns the round without what only its first run needs.
+func (r round) rerun() round {
+	r.Progress, r.Trace, r.racing = nil, nil, true
+	return r
+}
 
 func (r round) estimate(ctx context.Context, j *job, givens []given) ([]Result, error) {
-	s := r.draw(ctx, j)
+	s, err := r.draw(ctx, j)
 	if s == nil {
-		return nil, ctx.Err()
+		return nil, cmp.Or(err, ctx.Err())
 	}
 	if err := s.impossibleCondition(); err != nil {
 		return nil, err
 	}
+	results, err := r.results(ctx, s, givens)
+	if err != nil {
+		return nil, err
+	}
+	if r.mayRescue(s) {
+		if results, err = r.rescue(ctx, s, results, givens); err != nil {
+			return nil, err
+		}
+	}
+	if r.Evidence && len(j.estimators) > 0 {
+		evidence := r.evidence(ctx, s)
+		for i := range results {
+			results[i].Evidence = evidence
+		}
+	}
+	return results, nil
+}
+
+func (r round) results(ctx context.Context, s *sample, givens []given) ([]Result, error) {
 	values := s.values(s.means)
 	results := make([]Result, len(values))
 	for i, v := range values {
 		results[i] = Result{
-			Raw: v, Level: r.Level, N: s.n, Method: "plain", Seed: r.Seed, TailIndex: nan,
-			noise: noise{}, lo: math.Inf(-1), hi: math.Inf(1), freedom: math.Inf(1),
+			Raw: v, Level: r.Level, N: s.n, Method: s.method, How: s.how, Seed: r.Seed, RStream: r.RStream != nil,
+			TailIndex: nan, VarianceReduction: nan, EffectiveN: cmp.Or(s.effectiveN, nan), Deterministic: s.deterministic,
+			noise: noise{}, lo: -inf, hi: inf, freedom: s.freedom,
 		}
-		if len(values) > 1 && j.Labels != nil {
-			results[i].Label = j.Labels[i]
+		if len(values) > 1 && s.Labels != nil {
+			results[i].Label = s.Labels[i]
 		}
 	}
 	p := propagation{results: results, source: noiseSource{seed: r.seed, run: r.run}}
-	if len(j.estimators) > 0 {
-		p.ownErrors(s)
-	}
+	p.ownErrors(s)
+	s.compareWithPlain(results)
 	for _, g := range givens {
 		if err := r.carry(ctx, g, s, &p); err != nil {
 			return nil, err
@@ -145,139 +111,15 @@ func (r round) estimate(ctx context.Context, j *job, givens []given) ([]Result, 
 		}
 		results[i].conclude()
 	}
-	if r.Evidence && len(j.estimators) > 0 {
-		evidence := r.evidence(ctx, s)
-		for i := range results {
-			results[i].Evidence = evidence
-		}
-	}
+	s.addRuns(results)
 	return results, nil
 }
-
-// A propagation carries errors through to results by divided differences.
-// Unlike derivatives these see jumps, and they work at any scale.
-type propagation struct {
-	results []Result
-	source  noiseSource
-}
-
-// far is how many standard errors out a function is checked, or a rerun is made.
-const far = 4
-
-func (p *propagation) fresh() noiseSource {
-	p.source.index++
-	return p.source
-}
-
-func (p *propagation) ownErrors(s *sample) {
-	misfit := make([]float64, len(p.results))
-	for _, direction := range s.moments.directions() {
-		p.along(noise{p.fresh(): 1}, misfit, func(t float64) []float64 {
-			means := slices.Clone(s.means)
-			for i, d := range direction {
-				means[i] += t * d
-			}
-			return s.values(means)
-		})
-	}
-	p.check(misfit)
-}
-
-// along adds the error that comes from one source, of unit size. f gives the results with that source at t.
-func (p *propagation) along(unit noise, misfit []float64, f func(t float64) []float64) {
-	up, down, farUp, farDown := f(1), f(-1), f(far), f(-far)
-	curved := p.fresh()
-	for i := range p.results {
-		r := &p.results[i]
-		slope, curvature := (up[i]-down[i])/2, (up[i]-r.Raw)/2+(down[i]-r.Raw)/2
-		rounding := 0x1p-50 * max(math.Abs(up[i]), math.Abs(down[i]))
-		if slope != 0 {
-			r.noise.addScaled(unit, slope)
-		}
-		if math.Abs(curvature) > max(rounding, 1e-3*math.Abs(slope)) { // matters where the slope vanishes, as for E[X]^2 at 0
-			r.noise[curved] = math.Sqrt2 * curvature
-		}
-		expected := r.Raw + far*far*curvature
-		miss := max(math.Abs(farUp[i]-expected-far*slope), math.Abs(farDown[i]-expected+far*slope))
-		misfit[i] = max(misfit[i], miss-far*far*rounding)
-	}
-}
-
-func (p *propagation) check(misfit []float64) {
-	for i := range p.results {
-		r := &p.results[i]
-		r.bent = r.bent || !isNotFinite(r.Raw) && !(misfit[i] <= far*r.noise.size())
-	}
-}
-
-// carry adds the error and the verdict of an earlier estimate. Its effect is
-// found by doing the round again, on the same draws, with that number moved.
-func (r round) carry(ctx context.Context, g given, s *sample, p *propagation) error {
-	f := func(t float64) []float64 {
-		plan, err := r.Compile(g.at(r.known, g.Estimate+t*g.noise.size()))
-		if err == nil && len(plan.Statistics) == len(s.Statistics) {
-			j := &job{Plan: plan}
-			if len(plan.Statistics) > 0 {
-				j = prepare(ctx, plan, s.needsRepair())
-			}
-			if moved := r.draw(ctx, j); moved != nil {
-				return moved.values(moved.means)
-			}
-		}
-		return slices.Repeat([]float64{nan}, len(p.results)) // the number has left its valid range
-	}
-
-	if size := g.noise.size(); size > 0 && g.HasEstimate() {
-		unit := noise{}
-		unit.addScaled(g.noise, 1/size)
-		misfit := make([]float64, len(p.results))
-		if len(s.Statistics) > 0 {
-			f = straightened(f, s.values(s.means))
-		}
-		p.along(unit, misfit, f)
-		p.check(misfit)
-	}
-	for i := range p.results {
-		result := &p.results[i]
-		if !g.HasEstimate() && !math.IsNaN(result.Raw) && len(s.Statistics) == 0 {
-			continue // another element of the same vector
-		}
-		result.worsen(g.finding())
-		result.freedom = min(result.freedom, g.freedom)
-		for _, share := range g.rightShares {
-			result.rightShares = append(result.rightShares, share, 1-share)
-		}
-		if len(s.Statistics) == 0 {
-			result.N, result.Seed = max(result.N, g.N), g.Seed
-		}
-	}
-	return ctx.Err()
-}
-
-// straightened returns the line through f's values far out. Reruns are dear,
-// and a long step keeps their own sampling error out of the slope.
-func straightened(f func(t float64) []float64, centre []float64) func(t float64) []float64 {
-	up, down := f(far), f(-far)
-	return func(t float64) []float64 {
-		line := slices.Clone(centre)
-		for i := range line {
-			rise, fall := up[i]-centre[i], centre[i]-down[i]
-			slope := (rise + fall) / 2
-			if rise*fall < 0 { // a turning point, where a flat line would hide the error
-				slope = math.Copysign(max(math.Abs(rise), math.Abs(fall)), slope) / 2
-			}
-			line[i] += t * slope / far
-		}
-		return line
-	}
-}
-
-// needsRepair reports whether a run without the diagnostics would give something else.
-func (s *sample) needsRepair() bool { return s.job.mended || s.job.repaired.Load() }
 
 // conclude sets what is reported, by the verdict.
 func (r *Result) conclude() {
 	r.Estimate, r.SE, r.Interval = r.Raw, r.noise.size(), [2]float64{nan, nan}
+	r.DrawVariance = r.SE * r.SE * float64(r.N)
+	r.rawError = r.SE
 	if r.SE > 0 || len(r.noise) > 0 {
 		r.SE = max(r.SE, 0x1p-52*math.Abs(r.Raw)) // no better than its own rounding
 	}
@@ -290,12 +132,20 @@ func (r *Result) conclude() {
 	switch r.Verdict {
 	case diagnose.OK, diagnose.Inconclusive:
 		reach := studentQuantile(r.Level, r.freedom) * r.SE
+		if r.Deterministic {
+			reach, r.SE = max(r.SE, 0x1p-50*math.Abs(r.Raw)), nan
+		}
 		r.Interval = [2]float64{r.Raw - reach, r.Raw + reach}
 	case diagnose.InfiniteVariance:
-		r.Interval = r.heavyTailInterval()
+		if !r.noInterval {
+			r.Interval = r.heavyTailInterval()
+		}
 		r.SE = nan
 	default:
 		r.Estimate, r.SE = nan, nan
+	}
+	if r.Verdict > diagnose.Inconclusive {
+		r.VarianceReduction = nan
 	}
 	if r.exactInterval != nil && r.Verdict <= diagnose.Unreliable {
 		r.Interval = *r.exactInterval

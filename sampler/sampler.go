@@ -7,9 +7,11 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"math/rand/v2"
 	"slices"
 	"time"
 
+	"montecalc/builtins/rstream"
 	"montecalc/lang"
 	"montecalc/lang/syntax"
 )
@@ -20,6 +22,7 @@ const (
 	DefaultLevel = 0.95
 	MinN         = 2
 	MaxN         = 1e15
+	MaxReps      = 1_000_000
 )
 
 // Options say how much to sample. A run stops at the first of the targets that are not zero.
@@ -30,6 +33,10 @@ type Options struct {
 
 	// Method is one of Methods; empty means auto.
 	Method string
+	// Strata is the number on each input; 0 leaves it to the method.
+	Strata int
+	// RStream, if set, is R's generator, to be used in place of Seed. A run that ends well moves it on.
+	RStream *rstream.Generator
 	// Reps, if above 1, is the number of independent runs.
 	Reps int
 	// Trace lists, in rising order, the numbers of draws after which to note the running estimate of a plain run.
@@ -45,13 +52,6 @@ type Options struct {
 	Evidence bool
 }
 
-// Progress is the state of a run that is under way.
-type Progress struct {
-	Done float64 // the share of the work, as far as that is known
-	// Estimate and SE are those of the first value so far, or NaN.
-	Estimate, SE float64
-}
-
 // A Request is one statement to be estimated.
 type Request struct {
 	// Plan is what Compile gives with nothing known.
@@ -64,6 +64,10 @@ type Request struct {
 	// Span is where errors point that belong to no part of the statement.
 	Span syntax.Span
 	Options
+
+	// racing marks a run that is only to show how fast a method converges.
+	racing   bool
+	replayer *replayer
 }
 
 // A Sampler runs the requests of one session, one at a time. The zero value is ready to use.
@@ -77,16 +81,73 @@ type Sampler struct {
 // early it returns the results so far, or ctx's error if there are none.
 // Any other error is a *syntax.Error.
 func (s *Sampler) Estimate(ctx context.Context, r Request) ([]Result, error) {
+	if r.RStream != nil {
+		r.replayer = &replayer{start: *r.RStream}
+	}
 	var results []Result
 	var err error
-	if r.Tol > 0 || r.RTol > 0 || r.Time > 0 {
+	switch n := cmp.Or(r.N, DefaultN); {
+	case len(r.Plan.Statistics) == 0:
+		results, err = s.solve(ctx, r, n)
+	case r.Reps > 1 && r.hasTarget():
+		err = syntax.Errorf(r.Span, "reps needs runs of a fixed size, so it does not go with tol, rtol or time").WithHint("give n")
+	case float64(r.Reps)*float64(n) > MaxN:
+		err = syntax.Errorf(r.Span, "n times reps must be at most 1e15")
+	case r.Reps > 1:
+		results, err = s.replicate(ctx, r, n)
+	case r.hasTarget():
 		results, err = s.pursue(ctx, r)
-	} else {
-		results, err = s.solve(ctx, r, cmp.Or(r.N, DefaultN))
+	default:
+		results, err = s.solve(ctx, r, n)
+	}
+	if err == nil && !r.NoReference && ctx.Err() == nil {
+		s.addReferences(ctx, r, results)
+	}
+	if err == nil && r.RStream != nil && ctx.Err() == nil {
+		*r.RStream = r.replayer.end(ctx)
 	}
 	if ctx.Err() != nil {
 		for i := range results {
 			results[i].Stopped = "interrupted"
+		}
+	}
+	return results, err
+}
+
+func (o Options) hasTarget() bool { return o.Tol > 0 || o.RTol > 0 || o.Time > 0 }
+
+// replicate makes several runs, and estimates from them all together.
+func (s *Sampler) replicate(ctx context.Context, r Request, n int64) ([]Result, error) {
+	if m := r.method(); m.Deterministic || m.sweeps && r.Plan.Result != nil && !hasQuantile(r.Plan) {
+		return s.solve(ctx, r, n) // one pass serves
+	}
+	// The mean of the runs would keep the bias of each, so the estimate takes a longer run of its own.
+	one := r
+	one.Reps, one.Progress, one.Evidence, one.Method = 0, nil, false, r.method().Name
+	var runs [][]Result
+	for rep := range uint64(r.Reps) {
+		one.Seed = rand.New(rand.NewPCG(r.Seed, rep)).Uint64()
+		results, err := s.solve(ctx, one, n)
+		if err != nil || ctx.Err() != nil {
+			return nil, cmp.Or(err, ctx.Err())
+		}
+		for i, result := range results {
+			results[i] = Result{Raw: result.Raw, N: result.N, Trace: result.Trace}
+		}
+		if runs = append(runs, results); r.replayer != nil {
+			*r.replayer = replayer{start: r.replayer.end(ctx)}
+		}
+	}
+	one.Seed, one.Progress, one.Evidence, one.Trace = r.Seed, r.Progress, r.Evidence, nil
+	if r.replayer != nil {
+		one.replayer = &replayer{start: *r.RStream}
+	}
+	results, err := s.solve(ctx, one, n*int64(r.Reps))
+	for i := range results {
+		for _, run := range runs {
+			results[i].N = run[i].N
+			results[i].Replicates = append(results[i].Replicates, run[i].Raw)
+			results[i].Trace = append(results[i].Trace, run[i].Trace...)
 		}
 	}
 	return results, err
@@ -127,6 +188,9 @@ func (s *Sampler) solve(ctx context.Context, r Request, n int64) ([]Result, erro
 	for plan, number := r.Plan, 0; ; number++ {
 		s.runs++
 		this := round{Request: r, known: known, run: s.runs, n: n, seed: r.Seed + uint64(number)<<56}
+		if r.RStream != nil { // every round has the same draws
+			this.seed = r.Seed
+		}
 		results, err := this.estimate(ctx, s.job(ctx, plan, r.Key, number == 0), givens)
 		if err != nil {
 			return nil, err
@@ -165,9 +229,6 @@ func withoutEstimate(givens []given) []Result {
 
 func (s *Sampler) job(ctx context.Context, plan *lang.Plan, key string, keep bool) *job {
 	const mostJobs, mostSteps = 64, 20_000
-	if len(plan.Statistics) == 0 {
-		return &job{Plan: plan}
-	}
 	if j := s.jobs[key]; j != nil && keep {
 		return j
 	}
@@ -176,7 +237,7 @@ func (s *Sampler) job(ctx context.Context, plan *lang.Plan, key string, keep boo
 		if s.jobs == nil || len(s.jobs) == mostJobs || s.holdsLarge {
 			s.jobs = map[string]*job{}
 		}
-		s.jobs[key], s.holdsLarge = j, j.plan.Steps > mostSteps
+		s.jobs[key], s.holdsLarge = j, j.plan != nil && j.plan.Steps > mostSteps
 	}
 	return j
 }

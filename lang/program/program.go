@@ -81,6 +81,17 @@ func (s *Source) Sampler() random.Sampler {
 	return s.sampler
 }
 
+// IsContinuous reports whether the draws are other than whole numbers.
+func (s *Source) IsContinuous() bool {
+	switch {
+	case s.Law != nil:
+		return s.Law.Support().Kind != family.Integers
+	case s.Family != nil:
+		return !s.Family.Discrete
+	}
+	return true
+}
+
 // A Range is (0, inf) or (-inf, inf).
 type Range struct{ Lo, Hi float64 }
 

@@ -7,6 +7,9 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"gonum.org/v1/gonum/stat"
+
+	"montecalc/lang/syntax"
 	"montecalc/repl/session"
 	"montecalc/sampler"
 	"montecalc/sampler/diagnose"
@@ -17,7 +20,20 @@ var verdictTitles = map[diagnose.Verdict]string{
 	diagnose.InfiniteVariance: "infinite variance", diagnose.NotIntegrable: "not absolutely integrable", diagnose.Undefined: "undefined",
 }
 
+func verdictRole(v diagnose.Verdict) role {
+	switch {
+	case v == diagnose.OK:
+		return good
+	case v < diagnose.NotIntegrable:
+		return warning
+	}
+	return bad
+}
+
 func precision(r sampler.Result) func(float64) string {
+	if r.RStream {
+		return asR
+	}
 	if math.IsNaN(r.SE) && r.HasInterval() {
 		return toError(max(math.Abs(r.Interval[0]), math.Abs(r.Interval[1])), (r.Interval[1]-r.Interval[0])/4)
 	}
@@ -27,12 +43,19 @@ func precision(r sampler.Result) func(float64) string {
 	return toError(r.Estimate, r.SE)
 }
 
+// asR writes the seven digits that R prints.
+func asR(x float64) string { return significant(x, 7) }
+
 // estimate is a result in a few words.
 func estimate(r sampler.Result) string {
 	write := precision(r)
 	switch {
 	case !r.HasEstimate():
 		return "no estimate: " + verdictTitles[r.Verdict]
+	case r.Deterministic && r.Verdict == diagnose.Inconclusive:
+		return write(r.Estimate) + " (unconfirmed)"
+	case r.Deterministic:
+		return write(r.Estimate)
 	case math.IsNaN(r.SE):
 		return write(r.Estimate) + " (no standard error)"
 	case r.Verdict == diagnose.Inconclusive:
@@ -47,6 +70,9 @@ func headline(r sampler.Result) string {
 	if !r.HasInterval() {
 		return estimate(r)
 	}
+	if r.Deterministic {
+		return estimate(r) + "\terror at most about " + significant((r.Interval[1]-r.Interval[0])/2, 2)
+	}
 	write, kind := precision(r), "interval"
 	if r.Verdict == diagnose.InfiniteVariance {
 		kind = "heavy-tail interval"
@@ -57,19 +83,107 @@ func headline(r sampler.Result) string {
 // explanation returns the sentences that follow a result that is not simply ok.
 func explanation(r sampler.Result) string {
 	if r.Verdict == diagnose.OK {
-		if r.Interval[0] < 0 && r.Interval[1] > 0 {
+		if r.Interval[0] < 0 && r.Interval[1] > 0 && r.Reference == nil {
 			return "No digit is known: the value cannot be told from 0."
 		}
 		return ""
 	}
 	text := r.Reason
-	if !r.HasEstimate() && !math.IsNaN(r.Raw) && !math.IsInf(r.Raw, 0) && !r.HasInterval() {
-		text += fmt.Sprintf(" This run gave %s.", significant(r.Raw, 4))
+	if !r.HasEstimate() && !math.IsNaN(r.Raw) && !math.IsInf(r.Raw, 0) && (!r.HasInterval() || r.RStream) && r.Replicates == nil {
+		text += fmt.Sprintf(" This run gave %s.", raw(r, r.Raw))
+	}
+	if r.Reference != nil && r.Reference.Improper {
+		text += fmt.Sprintf(" As an improper integral it converges, to %s.", reference(*r.Reference))
 	}
 	return text + " " + r.Remedy
 }
 
+// raw writes what one run gave.
+func raw(r sampler.Result, v float64) string {
+	if r.RStream {
+		return asR(v)
+	}
+	if r.SE > 0 {
+		return toError(r.Estimate, math.Sqrt(r.DrawVariance/float64(r.N)))(v)
+	}
+	return significant(v, 4)
+}
+
+// reference writes the digits that its error leaves, up to twelve.
+func reference(r sampler.Reference) string {
+	if math.Abs(r.Value) <= r.Error {
+		return "0"
+	}
+	return significant(r.Value, int(min(max(math.Log10(math.Abs(r.Value)/r.Error), 1), 12)))
+}
+
+// replicates lists the first few runs, and sets their variance beside that which the draws predict.
+func (t Text) replicates(r sampler.Result) []string {
+	const most = 20
+	var items []string
+	for _, v := range r.Replicates[:min(len(r.Replicates), most)] {
+		items = append(items, raw(r, v))
+	}
+	if len(r.Replicates) > most {
+		items = append(items, "...")
+	}
+	write := func(v float64) string { return significant(v, 4) }
+	if r.RStream {
+		write = asR
+	}
+	variance := "variance of the estimator " + write(stat.Variance(r.Replicates, nil)) + " over the runs"
+	if !math.IsNaN(r.SE) {
+		variance += ", " + significant(r.DrawVariance/float64(r.N), 4) + " predicted"
+		if r.Method == "plain" {
+			variance += "; of one draw " + write(r.DrawVariance)
+		}
+	}
+	return append(t.wrap(strings.TrimSpace(r.Label+" runs: ")+" "+strings.Join(items, " ")), t.wrap(variance)...)
+}
+
+// gain says how a method did beside plain sampling.
+func gain(r sampler.Result) string {
+	var parts []string
+	if !math.IsNaN(r.VarianceReduction) {
+		parts = append(parts, "variance reduction "+times(r.VarianceReduction))
+	}
+	if !math.IsNaN(r.EffectiveN) && r.HasEstimate() {
+		parts = append(parts, "effective sample size "+sampler.Count(r.EffectiveN))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// times writes a ratio to two or three digits.
+func times(ratio float64) string {
+	if ratio >= 100 && ratio < 1e6 {
+		unit := math.Pow10(exponentOf(ratio, 2) - 1)
+		return sampler.Count(math.Round(ratio/unit)*unit) + "×"
+	}
+	if ratio >= 10 && ratio < 100 {
+		return sampler.Count(ratio) + "×"
+	}
+	return significant(ratio, 2) + "×"
+}
+
+// run says how a result was made.
+func run(r sampler.Result) string {
+	text := r.Method + ", n = " + sampler.Count(float64(r.N))
+	if r.Replicates != nil {
+		text += " in each of " + sampler.Count(float64(len(r.Replicates))) + " runs"
+	}
+	switch {
+	case r.RStream:
+		return fmt.Sprintf("%s, R's stream from seed %d", text, r.Seed)
+	case r.Deterministic:
+		return text
+	}
+	return fmt.Sprintf("%s, seed %d", text, r.Seed)
+}
+
 func (t Text) results(out session.Outcome) []string {
+	if out.Statement.Verb == syntax.CompareMethods {
+		return t.comparison(out.Results)
+	}
 	var rows []string
 	worst := out.Results[0]
 	for _, r := range out.Results {
@@ -77,11 +191,26 @@ func (t Text) results(out session.Outcome) []string {
 		if r.Label != "" {
 			row = r.Label + "\t" + row
 		}
+		if r.Reference != nil && !r.Reference.Improper && r.Method != "quad" {
+			separator := "\t"
+			if len(out.Results) == 1 {
+				separator = "\n"
+			}
+			row += separator + "by quadrature " + reference(*r.Reference)
+		}
 		if rows = append(rows, row); r.Verdict > worst.Verdict {
 			worst = r
 		}
 	}
 	lines := aligned(rows)
+	if len(out.Results) == 1 {
+		lines[0] = t.paint(strong, lines[0])
+	}
+	for _, r := range out.Results {
+		if r.Replicates != nil {
+			lines = append(lines, t.replicates(r)...)
+		}
+	}
 	if len(worst.Given) > 0 {
 		lines = append(lines, t.wrap("given "+strings.Join(worst.Given, "; given "))...)
 	}
@@ -93,14 +222,15 @@ func (t Text) results(out session.Outcome) []string {
 		}
 	}
 
+	lines = slices.Concat(lines, t.wrap(worst.How), t.wrap(gain(worst)))
+	if worst.Stopped != "" {
+		lines = append(lines, "The run was "+worst.Stopped+".")
+	}
 	verdict := worst.Verdict.String()
 	if worst.Verdict == diagnose.OK && worst.Reason != "" {
 		verdict += ": " + worst.Reason
 	}
-	if worst.Stopped != "" {
-		lines = append(lines, "The run was "+worst.Stopped+".")
-	}
-	lines = append(lines, fmt.Sprintf("%s · %s, n = %s, seed %d, %s", verdict, worst.Method, sampler.Count(float64(worst.N)), worst.Seed, duration(out.Elapsed)))
+	lines = append(lines, t.paint(verdictRole(worst.Verdict), verdict)+t.paint(faint, " · "+run(worst)+", "+duration(out.Elapsed)))
 	if worst.Evidence != nil {
 		lines = append(lines, t.evidence(worst)...)
 	}

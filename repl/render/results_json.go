@@ -3,29 +3,45 @@ package render
 import (
 	"math"
 
+	"gonum.org/v1/gonum/stat"
+
 	"montecalc/sampler"
 )
 
 type estimateObject struct {
 	header
-	Label      string          `json:"label,omitempty"`
-	Given      []string        `json:"given,omitempty"`
-	Estimate   number          `json:"estimate"`
-	SE         number          `json:"se"`
-	Interval   []number        `json:"interval"`
-	Level      float64         `json:"level"`
-	N          int64           `json:"n"`
-	Method     string          `json:"method"`
-	Seed       uint64          `json:"seed"`
-	Seconds    float64         `json:"seconds"`
-	Verdict    string          `json:"verdict"`
-	Reason     string          `json:"reason"`
-	Remedy     string          `json:"remedy,omitempty"`
-	TailIndex  number          `json:"tail_index"`
-	SampleMean number          `json:"sample_mean"`
-	NeededN    float64         `json:"needed_n,omitempty"`
-	Stopped    string          `json:"stopped,omitempty"`
-	Evidence   *evidenceObject `json:"evidence,omitempty"`
+	Label             string           `json:"label,omitempty"`
+	Given             []string         `json:"given,omitempty"`
+	Estimate          number           `json:"estimate"`
+	SE                number           `json:"se"`
+	Interval          []number         `json:"interval"`
+	Level             float64          `json:"level"`
+	N                 int64            `json:"n"`
+	Method            string           `json:"method"`
+	Seed              uint64           `json:"seed"`
+	Seconds           float64          `json:"seconds"`
+	Verdict           string           `json:"verdict"`
+	Reason            string           `json:"reason"`
+	Remedy            string           `json:"remedy,omitempty"`
+	TailIndex         number           `json:"tail_index"`
+	SampleMean        number           `json:"sample_mean"`
+	NeededN           float64          `json:"needed_n,omitempty"`
+	Stopped           string           `json:"stopped,omitempty"`
+	How               string           `json:"how,omitempty"`
+	RNG               string           `json:"rng,omitempty"`
+	VarianceReduction *number          `json:"variance_reduction,omitempty"`
+	EffectiveN        *number          `json:"effective_n,omitempty"`
+	DrawVariance      *number          `json:"draw_variance,omitempty"`
+	Replicates        []number         `json:"replicates,omitempty"`
+	ReplicateVariance *number          `json:"replicate_variance,omitempty"`
+	Reference         *referenceObject `json:"reference,omitempty"`
+	Evidence          *evidenceObject  `json:"evidence,omitempty"`
+}
+
+type referenceObject struct {
+	Value    float64 `json:"value"`
+	Error    float64 `json:"error"`
+	Improper bool    `json:"improper"`
 }
 
 type evidenceObject struct {
@@ -47,11 +63,35 @@ type decadeObject struct {
 // finite drops an infinity from a field that programs read as a number.
 func finite(x float64) number { return number(x + (x - x)) }
 
+// optional leaves out a number that does not apply.
+func optional(x float64) *number {
+	if x-x != 0 {
+		return nil
+	}
+	return new(number(x))
+}
+
 func newEstimate(h header, r sampler.Result, seconds float64) estimateObject {
 	o := estimateObject{
 		header: h, Label: r.Label, Given: r.Given, Estimate: number(r.Estimate), SE: number(r.SE), Level: r.Level,
 		N: r.N, Method: r.Method, Seed: r.Seed, Seconds: seconds, Verdict: r.Verdict.String(), Reason: r.Reason, Remedy: r.Remedy,
-		TailIndex: finite(r.TailIndex), SampleMean: finite(r.Raw), Stopped: r.Stopped,
+		TailIndex: finite(r.TailIndex), SampleMean: finite(r.Raw), Stopped: r.Stopped, How: r.How,
+		VarianceReduction: optional(r.VarianceReduction), EffectiveN: optional(r.EffectiveN), Reference: (*referenceObject)(r.Reference),
+	}
+	if r.Elapsed > 0 {
+		o.Seconds = r.Elapsed.Seconds()
+	}
+	if r.RStream {
+		o.RNG = "R"
+	}
+	if !math.IsNaN(r.SE) {
+		o.DrawVariance = optional(r.DrawVariance)
+	}
+	for _, raw := range r.Replicates {
+		o.Replicates = append(o.Replicates, finite(raw))
+	}
+	if len(r.Replicates) > 1 {
+		o.ReplicateVariance = optional(stat.Variance(r.Replicates, nil))
 	}
 	if !math.IsInf(r.NeededN, 0) && r.NeededN > float64(r.N) {
 		o.NeededN = r.NeededN

@@ -2,10 +2,48 @@ package session
 
 import (
 	"context"
+	"slices"
+	"time"
 
 	"montecalc/lang/syntax"
+	"montecalc/sampler"
 )
 
-func (s *Session) compare(_ context.Context, st *syntax.Statement) (Outcome, error) {
-	return Outcome{}, syntax.Errorf(st.Span, "montecalc does not have the command compare")
+// compare gives a control and a proposal a row each, beside the methods that need neither.
+func (s *Session) compare(ctx context.Context, st *syntax.Statement) (Outcome, error) {
+	start := time.Now()
+	bare := *st
+	bare.Proposals = nil
+	bare.Options = slices.DeleteFunc(slices.Clone(st.Options), isForControl)
+	for _, o := range st.Options {
+		if o.Name.Text == "method" {
+			return Outcome{}, syntax.Errorf(o.Name.Span, "compare runs every method that applies").WithHint("leave out method")
+		}
+	}
+	plain, err := s.request(&bare)
+	if err != nil {
+		return Outcome{}, err
+	}
+	if len(plain.Plan.Statistics) == 0 {
+		return Outcome{}, nothingRandom(plain)
+	}
+
+	controlled, proposed := bare, bare
+	controlled.Options, proposed.Proposals = st.Options, st.Proposals
+	var others []sampler.Request
+	for _, variant := range []*syntax.Statement{&controlled, &proposed} {
+		if s.key(variant) != s.key(&bare) {
+			r, err := s.request(variant)
+			if err != nil {
+				return Outcome{}, err
+			}
+			r.Method, r.Seed = "plain", plain.Seed
+			others = append(others, r.Request)
+		}
+	}
+	results, err := s.sampler.Compare(ctx, plain.Request, others...)
+	if err == nil {
+		s.advance(plain)
+	}
+	return Outcome{Results: results, Elapsed: time.Since(start)}, err
 }

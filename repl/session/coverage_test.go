@@ -58,7 +58,7 @@ func TestIntervalsCover(t *testing.T) {
 		{"integral", "a = 1", "integrate(x + y, x, 1, 2, y, x, 2*x)", 35.0 / 6},
 		{"infinite range", "a = 1", "integrate(exp(-x^2), x, -inf, inf)", math.SqrtPi},
 		{"chosen law", "a = 1", "integrate(x*exp(-x), x, 1, inf) with x ~ Exponential(0.5)", 2 / math.E},
-		{"tolerance", gamma, "E[X^2] with tol=0.01", 2.0 / 3},
+		{"tolerance", gamma, "E[X^2] with tol=0.01, method=plain", 2.0 / 3},
 	} {
 		t.Run(c.kind, func(t *testing.T) {
 			t.Parallel()

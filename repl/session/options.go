@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"montecalc/builtins/rstream"
 	"montecalc/lang"
 	"montecalc/lang/syntax"
 	"montecalc/sampler"
@@ -16,7 +17,10 @@ const MaxSeed = 1 << 53
 
 type settings struct {
 	sampler.Options
-	seed *uint64 // nil for a fresh one each time
+	seed    *uint64 // nil for a fresh one each time
+	rStream bool
+	// stream is where R's generator has got to since the seed was set, or nil at the start. It is replaced, never changed.
+	stream *rstream.Generator
 }
 
 type option struct {
@@ -26,6 +30,7 @@ type option struct {
 	set  func(s *settings, v float64) (ok bool)
 	// words are the values of an option that takes a word and not a number.
 	words []string
+	pick  func(s *settings, word string)
 	// stops marks the options that say when a run ends. Giving one replaces the defaults for them all.
 	stops bool
 }
@@ -42,7 +47,7 @@ var options = []option{
 	{name: "seed", example: "64", help: "makes a run repeatable; otherwise each has a fresh one", must: "a whole number from 0 to 2^53",
 		set: func(s *settings, v float64) bool {
 			s.seed = new(uint64(v))
-			return v >= 0 && v <= MaxSeed && v == math.Floor(v)
+			return isWhole(v, 0, MaxSeed)
 		}},
 	{name: "tol", example: "1e-3", help: "runs until the interval's half-width is this small", stops: true, must: "positive",
 		set: func(s *settings, v float64) bool { s.Tol = v; return v > 0 }},
@@ -53,7 +58,29 @@ var options = []option{
 			s.Time = time.Duration(v * float64(time.Second))
 			return v >= 1e-3 && v <= 366*24*3600
 		}},
-	{name: "method", example: "plain", help: "auto or plain, which both sample independent draws", must: "auto or plain", words: []string{"auto", "plain"}},
+	{name: "reps", example: "10", help: "independent runs: each one's result, and their variance", must: "a whole number from 1 to a million",
+		set: func(s *settings, v float64) bool { s.Reps = int(v); return isWhole(v, 1, sampler.MaxReps) }},
+	{name: "method", example: "sobol", help: "how the points are chosen; see help methods", words: methodNames(),
+		pick: func(s *settings, word string) { s.Method = word }},
+	{name: "strata", example: "10", help: "how many strata each input has, for method=stratified", must: "a whole number from 2 to 1e9",
+		set: func(s *settings, v float64) bool { s.Strata = int(v); return isWhole(v, 2, 1e9) }},
+	{name: "control", example: "[X, X^2]", help: "control variates: quantities with known means that move with the integrand"},
+	{name: "means", example: "[0, 1]", help: "the controls' means, where they cannot be worked out"},
+	{name: "rng", example: "R", help: "draws what R would after set.seed", words: []string{"R", "default"},
+		pick: func(s *settings, word string) { s.rStream = word == "R" }},
+}
+
+func isWhole(v, least, most float64) bool { return v >= least && v <= most && v == math.Floor(v) }
+
+// isForControl picks out the options that are compiled with the query.
+func isForControl(o syntax.Option) bool { return o.Name.Text == "control" || o.Name.Text == "means" }
+
+func methodNames() []string {
+	var names []string
+	for _, m := range sampler.Methods {
+		names = append(names, m.Name)
+	}
+	return names
 }
 
 // Options lists the options, for help and the manual.
@@ -63,7 +90,8 @@ func Options() []lang.Entry {
 		list = append(list, lang.Entry{Name: o.name, Usage: o.name + "=" + o.example, Help: o.help})
 	}
 	return append(list, lang.Entry{Name: "~", Usage: "x ~ Uniform(0, 1)",
-		Help: "gives x a law for this query alone; a variable of integrate is sampled from it"})
+		Help: "gives x a law for this query alone; a variable of integrate is sampled from it"},
+		lang.Entry{Name: "proposal", Usage: "proposal X ~ Normal(4, 1)", Help: "importance sampling: draws X from that law, and weights the draws"})
 }
 
 // with returns the settings after some options.
@@ -78,19 +106,38 @@ func (s settings) with(scope *lang.Scope, given []syntax.Option) (settings, erro
 		if o.stops && !stopped {
 			s.N, s.Tol, s.RTol, s.Time, stopped = 0, 0, 0, 0, true
 		}
-		ok := g.Value.Kind == syntax.Name && slices.Contains(o.words, g.Value.Name)
-		if o.words == nil {
+		switch {
+		case o.words != nil:
+			if g.Value.Kind != syntax.Name || !slices.Contains(o.words, g.Value.Name) {
+				return s, unknownWord(o, g.Value)
+			}
+			o.pick(&s, g.Value.Name)
+		case o.set != nil:
 			v, err := scope.Number(g.Value, o.name)
 			if err != nil {
 				return s, err
 			}
-			ok = o.set(&s, v)
-		}
-		if !ok {
-			return s, syntax.Errorf(g.Value.Span, "%s must be %s", o.name, o.must)
+			if !o.set(&s, v) {
+				return s, syntax.Errorf(g.Value.Span, "%s must be %s", o.name, o.must)
+			}
 		}
 	}
+	if i := slices.IndexFunc(given, func(g syntax.Option) bool { return g.Name.Text == "strata" }); i >= 0 && !slices.Contains([]string{"", "auto", "stratified"}, s.Method) {
+		return s, syntax.Errorf(given[i].Name.Span, "strata is for method=stratified, not %s", s.Method)
+	}
 	return s, nil
+}
+
+func unknownWord(o option, value *syntax.Node) error {
+	last := len(o.words) - 1
+	err := syntax.Errorf(value.Span, "%s must be %s or %s", o.name, strings.Join(o.words[:last], ", "), o.words[last])
+	switch nearest := syntax.Nearest(value.Name, o.words); {
+	case value.Name == "control" || value.Name == "importance":
+		return err.WithHint("these are options of their own: write control=X, or proposal X ~ Normal(4, 1)")
+	case value.Kind == syntax.Name && nearest != "":
+		return err.WithHint("did you mean %s?", nearest)
+	}
+	return err
 }
 
 func unknownOption(name syntax.Word) error {
@@ -106,12 +153,15 @@ func unknownOption(name syntax.Word) error {
 }
 
 func (s *Session) set(st *syntax.Statement) error {
+	if i := slices.IndexFunc(st.Options, isForControl); i >= 0 {
+		return syntax.Errorf(st.Options[i].Name.Span, "a control belongs to one query, so it cannot be a default").WithHint("write E[X^2] with control=X")
+	}
 	changed, err := s.defaults.with(s.scope, st.Options)
 	if err != nil {
 		return err
 	}
 	if changed.seed != s.defaults.seed {
-		s.queries = 0
+		s.queries, changed.stream = 0, nil
 	}
 	s.defaults = changed
 	return nil

@@ -3,10 +3,13 @@ package session
 import (
 	"context"
 	"fmt"
+	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"time"
 
+	"montecalc/builtins/rstream"
 	"montecalc/lang"
 	"montecalc/lang/syntax"
 	"montecalc/sampler"
@@ -53,31 +56,74 @@ func (s *Session) request(st *syntax.Statement) (request, error) {
 	default:
 		r.Seed = rand.Uint64N(seedRange)
 	}
-	r.Compile = func(known lang.Known) (*lang.Plan, error) { return s.scope.Compile(st, known) }
+	if options.rStream {
+		if r.Seed, err = rSeed(options.seed, r.Span); err != nil {
+			return r, err
+		}
+		if r.RStream = new(rstream.Seeded(int32(r.Seed))); r.derived && s.defaults.stream != nil {
+			*r.RStream = *s.defaults.stream
+		}
+		r.Key += "R"
+	}
+	r.Compile = func(known lang.Known) (*lang.Plan, error) {
+		known.RStream = options.rStream
+		return s.scope.Compile(st, known)
+	}
 	r.Plan, err = r.Compile(lang.Known{})
 	return r, err
+}
+
+// rSeed returns what set.seed would have been given.
+func rSeed(seed *uint64, at syntax.Span) (uint64, error) {
+	switch {
+	case seed == nil:
+		return rand.Uint64N(seedRange), nil
+	case *seed > math.MaxInt32:
+		return 0, syntax.Errorf(at, "with rng=R the seed can be at most %d, as in R", math.MaxInt32)
+	}
+	return *seed, nil
 }
 
 // estimate runs a request, and moves the session's stream on.
 func (s *Session) estimate(ctx context.Context, r request) ([]sampler.Result, error) {
 	if r.Plan.Exact() {
-		return nil, syntax.Errorf(r.Span, "there is nothing random here, so there is nothing to sample")
+		return nil, nothingRandom(r)
 	}
 	results, err := s.sampler.Estimate(ctx, r.Request)
-	if err == nil && r.derived && len(r.Plan.Statistics) > 0 {
-		s.queries++
+	if err == nil {
+		s.advance(r)
 	}
 	return results, err
+}
+
+func nothingRandom(r request) error {
+	return syntax.Errorf(r.Span, "there is nothing random here, so there is nothing to sample")
+}
+
+// advance notes that a request has run.
+func (s *Session) advance(r request) {
+	switch {
+	case len(r.Plan.Statistics) == 0:
+	case r.RStream != nil && r.derived:
+		s.defaults.stream = r.RStream
+	case r.derived:
+		s.queries++
+	}
 }
 
 // Seeds that montecalc picks are short enough to retype.
 const seedRange = 1e9
 
-// key is the same for statements that differ only in their options, as long as no definition changes.
+// key is the same for statements that differ only in how they are run, as long as no definition changes.
 func (s *Session) key(st *syntax.Statement) string {
 	parts := []string{fmt.Sprint(s.scope.Version()), st.Expr.Span.Text()}
-	for _, b := range st.Bindings {
-		parts = append(parts, b.Law.Span.Source.Text[b.Targets[0].Name.Span.Start:b.Law.Span.End])
+	for i, b := range slices.Concat(st.Bindings, st.Proposals) {
+		parts = append(parts, fmt.Sprint(i < len(st.Bindings)), b.Law.Span.Source.Text[b.Targets[0].Name.Span.Start:b.Law.Span.End])
+	}
+	for _, o := range st.Options {
+		if isForControl(o) {
+			parts = append(parts, o.Name.Text, o.Value.Span.Text())
+		}
 	}
 	return strings.Join(parts, "\x00")
 }

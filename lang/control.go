@@ -1,0 +1,72 @@
+package lang
+
+import (
+	"fmt"
+	"math"
+
+	"montecalc/lang/syntax"
+)
+
+// A Control is a random quantity whose mean is known, and whose error in a sample tells of the others'.
+type Control struct {
+	Operand
+	Mean float64 // as the user gave it, or NaN
+	Span syntax.Span
+}
+
+// controls compiles the options control and means. They see the variables of the statement's integrals.
+func (e *elaborator) controls(c context, output func(*term) int) []Control {
+	const most = 100
+	var n, means *syntax.Node
+	for _, o := range e.options {
+		switch o.Name.Text {
+		case "control":
+			n = o.Value
+		case "means":
+			means = o.Value
+		}
+	}
+	if n == nil {
+		if means != nil {
+			e.fail(e.errorAt(means, "means gives the means of control variates, and there are none").WithHint("write control=X, means=0.5"))
+		}
+		return nil
+	}
+	for name, x := range e.abscissas {
+		c = c.shadow(name, x)
+	}
+	nodes := []*syntax.Node{n}
+	if n.Kind == syntax.List || n.Kind == syntax.Call && n.Name == "c" {
+		nodes = n.Args
+	}
+	var controls []Control
+	for _, node := range nodes {
+		v := e.expr(node, c)
+		for i, t := range v.terms {
+			if !is(t, drawn) || is(t, pending|measured|unbiased) {
+				e.fail(e.errorAt(node, "a control must be random, with no query inside it").WithHint("write, for example, control=X or control=[X, X^2]"))
+			}
+			text := quote(node)
+			if v.Vector {
+				text = fmt.Sprintf("element %d of %s", i+1, text)
+			}
+			controls = append(controls, Control{Operand{output(t), text, is(t, condition)}, math.NaN(), node.Span})
+		}
+	}
+	if len(controls) == 0 || len(controls) > most {
+		e.fail(e.errorAt(n, "there must be from 1 to %d controls", most))
+	}
+	if means != nil {
+		given := e.expr(means, c)
+		values := e.exact(means, given, "a control's mean")
+		if given.Vector && len(values) != len(controls) {
+			e.fail(e.errorAt(means, "means has %s, for %s", plural(len(values), "value"), plural(len(controls), "control")))
+		}
+		for i := range controls {
+			if controls[i].Mean = values[min(i, len(values)-1)]; controls[i].Mean-controls[i].Mean != 0 {
+				e.fail(e.errorAt(means, "a control's mean must be finite"))
+			}
+		}
+	}
+	return controls
+}

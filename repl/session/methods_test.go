@@ -1,0 +1,240 @@
+package session
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"testing"
+
+	"gonum.org/v1/gonum/stat"
+
+	"montecalc/sampler"
+	"montecalc/sampler/diagnose"
+)
+
+func TestEachMethodCovers(t *testing.T) {
+	skipIfShort(t)
+	integrands := []struct {
+		kind, query string
+		truth       float64
+	}{
+		{"smooth", "E[exp(X*Y)]", 1.3179021514544039},
+		{"unbounded", "E[G^2 + X]", 7.0 / 6},
+		{"discontinuous", "P(X^2 + Y^2 < 1)", math.Pi / 4},
+		{"one jump", "P(X < 0.3137)", 0.3137},
+		{"singular", "E[X^-0.25*(1 + Y)]", 2},
+		{"logarithmic", "E[log(X)]", -1},
+		{"conditional", "E[X | X + Y > 1]", 2.0 / 3},
+	}
+	for _, method := range []string{
+		"method=antithetic", "method=stratified", "strata=10", "method=lhs", "method=sobol", "method=vegas",
+		"control=[X, Y]", "control=X, method=sobol", "proposal X ~ Beta(0.8, 1)",
+	} {
+		for _, c := range integrands {
+			t.Run(method+"/"+c.kind, func(t *testing.T) {
+				t.Parallel()
+				got := coverage(t, "set n = 8192; X, Y ~ Uniform(0, 1); G ~ Gamma(2, 3)", c.query+" with "+method, c.truth, 1000)
+				if t.Logf("%.3f", got); got < 0.92 {
+					t.Errorf("covers %.1f%%", 100*got)
+				}
+			})
+		}
+	}
+}
+
+func TestChosenMethodsCover(t *testing.T) {
+	skipIfShort(t)
+	for query, truth := range map[string]float64{
+		"P(sum(X^2) < 1) with rtol=0.01":                       math.Pi * math.Pi / 60,
+		"E[max(X)] with tol=1e-4":                              5.0 / 6,
+		"E[max(X)] with tol=1e-3, method=sobol":                5.0 / 6,
+		"Quantile(X[1] + X[2], 0.125) with method=lhs, n=5000": 0.5,
+	} {
+		t.Run(query, func(t *testing.T) {
+			t.Parallel()
+			got := coverage(t, "X[5] ~ Uniform(0, 1)", query, truth, 400)
+			if t.Logf("%.3f", got); got < 0.92 {
+				t.Errorf("covers %.1f%%", 100*got)
+			}
+		})
+	}
+}
+
+// The factors are worked out by hand, for exp(U) from its moments.
+func TestVarianceReductionIsReported(t *testing.T) {
+	for _, c := range []struct {
+		query, method string
+		want          float64
+	}{
+		{"E[exp(U)] with method=antithetic", "antithetic", 30.93},
+		{"E[exp(U)] with control=U", "control", 61.43},
+		{"integrate(exp(x), x, 0, 1) with control=x, means=0.5", "control", 61.43},
+		{"E[U] with strata=10", "stratified", 100},
+		{"P(Z > 3) with proposal Z ~ Normal(3, 1)", "importance", 218.4},
+	} {
+		r := result(t, "U ~ Uniform(0, 1); Z ~ Normal(0, 1); "+c.query)
+		if r.Method != c.method || math.Abs(r.VarianceReduction/c.want-1) > 0.15 {
+			t.Errorf("%s: %s with a reduction of %.4g, want %s and %g", c.query, r.Method, r.VarianceReduction, c.method, c.want)
+		}
+	}
+}
+
+func TestMethodsAgreeWithTheTruth(t *testing.T) {
+	for _, c := range []struct {
+		script string
+		truth  float64
+	}{
+		{"L ~ Gamma(2, 1); K ~ Poisson(L); E[K^2] with method=sobol", 8},
+		{"X ~ Normal(1e9, 1); E[X] with method=vegas", 1e9},
+		{"X ~ Normal(1e9, 1); Var(X) with method=lhs", 1},
+		{"X ~ Exponential(1); E[1e-200*X] with method=sobol", 1e-200},
+		{"X[2000] ~ Uniform(0, 1); E[mean(X)^2] with method=sobol, n=4096", 0.25 + 1.0/24000},
+		{"X ~ Exponential(1); E[(X - E[X])^3] with method=antithetic", 2},
+		{"Z ~ Normal(0, 1); P(Z > 4) with proposal Z ~ 4 + Exponential(4)", 3.167124183311998e-05},
+		{"Z ~ Normal(0, 1); E[Z | Z > 4] with proposal Z ~ 4 + Exponential(4)", 4.22560714449},
+		{"Z ~ Normal(0, 1); Var(Z*(Z > 0)) with proposal Z ~ Exponential(1)", 0.5 - 1/(2*math.Pi)},
+		{"X ~ Exponential(1); Y ~ Gamma(X, 1); E[Y] with proposal X ~ Laplace(1, 2)", 1},
+		{"X[10] ~ Exponential(1); P(sum(X) > 30) with proposal X ~ Exponential(1/3)", 7.12175086282e-06},
+		{"K ~ Binomial(100, 0.1); P(K >= 30) with proposal K ~ Binomial(100, 0.3)", 2.4445837e-08},
+		{"X ~ MVNormal([0, 0], [[1, 0.5], [0.5, 1]]); P(sum(X) > 8) with proposal X ~ Normal(4, 1)", 1.9298142e-06},
+		{"X[20] ~ Normal(0, 1); E[sum(X)^2 + sum(X)] with control=[sum(X), sum(X^2)]", 20},
+		{"integrate(exp(-sum((x - 0.5)^2)/0.01), x[9], 0, 1) with method=vegas", math.Pow(0.01*math.Pi, 4.5)},
+		{"Z ~ Normal(0, 1); E[Z + (Z > 6)] with method=antithetic", 9.865876e-10},
+		{"Z ~ Normal(0, 1); P(Z > 6)", 9.865876450377e-10},
+		{"Z[5] ~ Normal(0, 1); P(sum(Z) > 6*sqrt(5)) with method=splitting", 9.865876450377e-10},
+	} {
+		r := result(t, c.script)
+		if r.Verdict != diagnose.OK || !(math.Abs(r.Estimate-c.truth) <= 4.5*r.SE) || r.SE > 0.05*math.Abs(c.truth) && c.truth > 1e-9 {
+			t.Errorf("%s: %v, %g ± %g; want %g", c.script, r.Verdict, r.Estimate, r.SE, c.truth)
+		}
+	}
+}
+
+func TestVerdictIsAboutTheEstimatorThatRan(t *testing.T) {
+	for script, want := range map[string]diagnose.Verdict{
+		"Z ~ Normal(0, 1); E[Z^2] with proposal Z ~ Normal(0, 0.6)":       diagnose.InfiniteVariance,
+		"X ~ StudentT(2); E[abs(X)] with proposal X ~ StudentT(0.5)":      diagnose.OK,
+		"X ~ Cauchy(0, 1); E[X] with method=antithetic":                   diagnose.NotIntegrable,
+		"X ~ Cauchy(0, 1); E[X] with method=grid":                         diagnose.NotIntegrable,
+		"X ~ Cauchy(0, 1); E[X] with method=quad":                         diagnose.NotIntegrable,
+		"X ~ Normal(0, 1); E[log(X)] with method=splitting":               diagnose.Undefined,
+		"X ~ Pareto(1, 1.5); E[X] with method=sobol":                      diagnose.InfiniteVariance,
+		"X ~ Pareto(1, 1.5); E[X] with method=quad":                       diagnose.OK,
+		"Z ~ Normal(0, 1); P(Z > 6) with n=1e6":                           diagnose.Unreliable,
+		"Z ~ Normal(0, 1); P(Z > 6) with method=sobol":                    diagnose.Unreliable,
+		"X[20] ~ Uniform(-1, 1); P(sum(X^2) < 1) with method=grid, n=2e6": diagnose.Unreliable,
+	} {
+		if r := result(t, script); r.Verdict != want {
+			t.Errorf("%s: %v, want %v", script, r.Verdict, want)
+		}
+	}
+}
+
+func TestOptionsThatCannotWork(t *testing.T) {
+	for script, want := range map[string]string{
+		"E[Z^2] with proposal Z ~ Exponential(1)":      "never gives some of the values",
+		"P(Z > 4) with proposal Z ~ Uniform(4, 50)":    "never gives some of the values",
+		"E[Z] with proposal Z ~ Poisson(1)":            "both be discrete or both be continuous",
+		"W = Z^2; E[W] with proposal W ~ Normal(0, 1)": "computed from other variables",
+		"E[Z^2] with control=Z, means=0.1":             "the mean of Z is",
+		"E[Z^2] with control=1/Z":                      "no finite variance",
+		"E[Z^2] with control=2":                        "must be random",
+		"E[Z^2] with means=2":                          "there are none",
+		"E[Z^2] with control=Z, method=grid":           "does not go with",
+		"Quantile(Z, 0.5) with method=vegas":           "does not go with",
+		"E[Z] with rng=R, method=sobol":                "plain sampling",
+		"E[Z] with reps=5, tol=0.1":                    "fixed size",
+		"E[Z] with strata=100, n=100":                  "two draws each",
+		"E[Z] with strata=10, method=lhs":              "strata is for",
+		"E[Z] with method=sobol, n=2":                  "too small",
+		"set control=Z":                                "one query",
+	} {
+		if _, err := execute(t.Context(), seeded(1, 1), "Z ~ Normal(0, 1); "+script); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: %v, want %q", script, err, want)
+		}
+	}
+}
+
+func TestEveryMethodIgnoresTheThreadCount(t *testing.T) {
+	for _, m := range sampler.Methods {
+		script := "X, Y, Z ~ Gamma(2, 3); P(X + Y*Z > 2) with n=3e5, method=" + m.Name
+		one, three := results(t, seeded(5, 1), script)[0], results(t, seeded(5, 3), script)[0]
+		if one.Raw != three.Raw || fmt.Sprint(one.Interval) != fmt.Sprint(three.Interval) {
+			t.Errorf("%s: %v on one thread, %v on three", m.Name, one.Interval, three.Interval)
+		}
+	}
+}
+
+func TestReplicatesVaryAsPredicted(t *testing.T) {
+	for query, variance := range map[string]float64{
+		"E[U] with n=30":                       1.0 / 12 / 30,
+		"Var(U) with n=1001":                   1.0 / 180 / 1001,
+		"E[U | U > 0.5] with n=1000":           1.0 / 48 / 500,
+		"E[U] with n=100, strata=10":           1.0 / 1200 / 100,
+		"Quantile(U, 0.5) with n=401":          0.25 / 403,
+		"E[exp(U)] with n=1000, control=U":     0.00394 / 1000,
+		"E[U^2] with n=100, method=antithetic": 1.0 / 180 / 50,
+	} {
+		r := result(t, "U ~ Uniform(0, 1); "+query+", reps=2000")
+		observed, predicted := stat.Variance(r.Replicates, nil), r.DrawVariance/float64(r.N)
+		if len(r.Replicates) != 2000 || math.Abs(observed/variance-1) > 0.15 || math.Abs(predicted/variance-1) > 0.15 {
+			t.Errorf("%s: %d runs vary by %.4g, predicted %.4g; want %.4g", query, len(r.Replicates), observed, predicted, variance)
+		}
+	}
+}
+
+func TestReferences(t *testing.T) {
+	for script, truth := range map[string]float64{
+		"X ~ Gamma(2, 3); E[X^4]":                         40.0 / 27,
+		"X ~ Normal(1e9, 2); SD(X)":                       2,
+		"X, Y ~ Exponential(1); E[X | X + Y > 4]":         2.6,
+		"X ~ Normal(0, 1); Y ~ Normal(X, 1); Cor(X, Y)":   math.Sqrt(0.5),
+		"X ~ Exponential(1); P(X > E[X])":                 1 / math.E,
+		"X ~ Exponential(1); m = E[X^2]; m*E[X]":          2,
+		"X ~ Exponential(1); Quantile(X, 0.9)":            math.Ln10,
+		"X ~ Exponential(1); E[X | X > Quantile(X, 0.9)]": 1 + math.Ln10,
+		"K ~ Poisson(4); Quantile(K, 0.9)":                7,
+		"X ~ Pareto(1, 1.5); E[X]":                        3,
+		"integrate(sin(2*pi/x)/x, x, 0, 1)":               0.15264475066226,
+		"2*integrate(sin(x)/x, x, 0, inf)":                math.Pi,
+	} {
+		if r := result(t, script).Reference; r == nil || math.Abs(r.Value-truth) > r.Error+1e-13 || r.Error > 1e-7*truth {
+			t.Errorf("%s: %+v, want %v", script, r, truth)
+		}
+	}
+	for _, script := range []string{"X ~ Cauchy(0, 1); E[X]", "X ~ StudentT(2); Var(X)", "X ~ Normal(0, 1); E[sqrt(X)]", "K ~ Bernoulli(0.5); Quantile(K, 0.5)"} {
+		if r := result(t, script).Reference; r != nil {
+			t.Errorf("%s has the reference %+v", script, r)
+		}
+	}
+}
+
+func TestAutoPicksAMethodForATolerance(t *testing.T) {
+	for _, c := range []struct {
+		query, methods string
+		truth          float64
+	}{
+		{"E[exp(X[1])] with tol=1e-9", "quad", math.E - 1},
+		{"E[cos(sum(X))] with tol=1e-9", "quad", math.Cos(3) * math.Pow(2*math.Sin(0.5), 6)},
+		{"E[max(X)] with tol=1e-5", "sobol vegas", 6.0 / 7},
+		{"E[max(X)] with tol=0.1", "plain", 6.0 / 7},
+		{"P(sum(X) < 0.01) with rtol=0.01", "importance splitting quad", 1e-12 / 720},
+	} {
+		r := result(t, "X[6] ~ Uniform(0, 1); "+c.query)
+		if width := r.Interval[1] - r.Interval[0]; !strings.Contains(c.methods, r.Method) || r.Stopped != "" || !(math.Abs(r.Estimate-c.truth) <= width) {
+			t.Errorf("%s: %v by %s %s, want %v by %s", c.query, r.Interval, r.Method, r.Stopped, c.truth, c.methods)
+		}
+	}
+}
+
+func TestCompareRunsEachMethodThatApplies(t *testing.T) {
+	var methods []string
+	for _, r := range results(t, seeded(1, 2), "U ~ Uniform(0, 1); compare E[exp(U)] with n=1e4, control=U, proposal U ~ Beta(1, 0.8)") {
+		if methods = append(methods, r.Method); !(math.Abs(r.Estimate-(math.E-1)) <= r.Interval[1]-r.Interval[0]) {
+			t.Errorf("%s gives %v", r.Method, r.Interval)
+		}
+	}
+	if got, want := strings.Join(methods, " "), "plain antithetic control importance stratified lhs sobol vegas grid trapezoid simpson quad"; got != want {
+		t.Errorf("got %s", got)
+	}
+}

@@ -1,0 +1,108 @@
+package sampler
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"montecalc/lang"
+	"montecalc/lang/program"
+	"montecalc/lang/syntax"
+	"montecalc/sampler/diagnose"
+	"montecalc/sampler/quad"
+)
+
+// A control is a column whose mean is known.
+type control struct {
+	lang.Control
+	column  int
+	checked bool
+	doubt   float64 // a bound on the error of Mean
+}
+
+// settle works out the control's mean, or checks the one that the user gave.
+func (c *control) settle(ctx context.Context, s *sample) error {
+	if f := s.finding(s.columns[c.column]); f.Verdict > diagnose.Unreliable {
+		return syntax.Errorf(c.Span, "%s cannot be a control, since it has no finite variance", c.Text).WithHint("%s", f.Reason)
+	}
+	se, given := s.standardError(c.column), !math.IsNaN(c.Mean)
+	if !c.checked {
+		p := program.Extend(s.program).Finish(s.program.Outputs[c.column])
+		answer := quad.Reference(ctx, p)
+		mean, doubt := answer.Values[0], answer.Errors[0]
+		switch found := doubt <= 1e-3*se || doubt <= 1e-9*math.Abs(mean); {
+		case found && given && math.Abs(c.Mean-mean) > 10*doubt+1e-3*se:
+			return syntax.Errorf(c.Span, "the mean of %s is %.10g, not %.10g", c.Text, mean, c.Mean).WithHint("leave out means, and it is worked out")
+		case found:
+			c.Mean, c.doubt = mean, doubt
+		case !given:
+			return syntax.Errorf(c.Span, "the mean of %s cannot be worked out here", c.Text).WithHint("give it, as in means=0.5, or means=[0.5, 1] for two controls")
+		default:
+			if reach := 6 * max(se, s.moments.standardError(c.column)); s.n >= 1000 && math.Abs(s.means[c.column]-c.Mean) > reach && reach > 0 {
+				return syntax.Errorf(c.Span, "the mean of %s is about %.4g, not %.10g", c.Text, s.means[c.column], c.Mean).WithHint("a wrong mean would bias the estimate")
+			}
+		}
+		c.checked = true
+	}
+	return nil
+}
+
+func (s *sample) standardError(column int) (se float64) {
+	for _, direction := range s.errors {
+		se = math.Hypot(se, direction[column])
+	}
+	return se
+}
+
+// applyControls regresses every column on the controls, one after another, and
+// takes from it the part of its error that theirs accounts for.
+func (s *sample) applyControls(ctx context.Context) error {
+	s.freedom = min(s.freedom, float64(s.n-1)) - float64(len(s.controls))
+	if s.freedom < float64(4*len(s.controls)) {
+		return syntax.Errorf(s.controls[0].Span, "this run is too short to fit so many controls").WithHint("raise n, or use fewer controls and plain sampling")
+	}
+	if s.independent && s.Weighting == nil {
+		s.plainErrors = s.moments.directions()
+	}
+	s.independent = false
+	if s.method == "plain" {
+		s.method = "control"
+	}
+
+	truth, sizes := make([]float64, len(s.columns)), make([]float64, len(s.columns))
+	for i := range s.controls {
+		c := &s.controls[i]
+		if err := c.settle(ctx, s); err != nil {
+			return err
+		}
+		truth[c.column], sizes[c.column] = c.Mean, s.standardError(c.column)
+	}
+	all := slices.Concat(append(s.runs, [][]float64{s.means})...)
+	for _, c := range s.controls {
+		size := s.standardError(c.column)
+		if !(size > 1e-5*sizes[c.column]) { // the earlier controls have said it all
+			continue
+		}
+		slopes := make([]float64, len(s.columns))
+		for _, direction := range s.errors {
+			for i, d := range direction {
+				slopes[i] += float64(d / size * (direction[c.column] / size))
+			}
+		}
+		subtract := func(v []float64, excess float64) {
+			for i, slope := range slopes {
+				v[i] -= float64(slope * excess)
+			}
+		}
+		for _, direction := range s.errors {
+			subtract(direction, direction[c.column])
+		}
+		for _, means := range all {
+			subtract(means, means[c.column]-truth[c.column])
+		}
+		doubt := make([]float64, len(s.columns))
+		subtract(doubt, c.doubt)
+		s.errors = append(s.errors, doubt)
+	}
+	return nil
+}

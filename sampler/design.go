@@ -1,0 +1,294 @@
+package sampler
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"math/bits"
+	"math/rand/v2"
+
+	"montecalc/builtins/family"
+	"montecalc/builtins/random"
+	"montecalc/builtins/simd"
+	"montecalc/lang/program"
+	"montecalc/lang/syntax"
+)
+
+// A design spreads points over the unit cube more evenly than chance would, and
+// the inputs are their quantiles. Each point is uniform, so the mean is unbiased.
+// The points come in independent units, and the error is that among the units' means.
+type design struct {
+	unit, units int64 // a run's
+	how         string
+	// coordinates returns, for one worker, a function that fills u with
+	// consecutive points of one unit along one axis. It reports false for an
+	// axis that the design leaves to independent draws.
+	coordinates func(w *worker) coordinates
+}
+
+type coordinates func(u []float64, axis int, unit, first int64) bool
+
+var uniform = random.Uniform(0, 1)
+
+// inverses returns the quantile function of each draw, or nil if its parameters are random.
+func (j *job) inverses() []func(dst, u []float64) {
+	if j.once.inverses == nil {
+		made := map[*program.Source]func(dst, u []float64){}
+		for _, r := range j.program.Draws() {
+			source := j.program.Code[r].Input.Source
+			if made[source] == nil && source.Law != nil {
+				made[source] = family.Inverse(source.Law)
+			}
+			j.once.inverses = append(j.once.inverses, made[source])
+		}
+	}
+	return j.once.inverses
+}
+
+// axes returns the axis of the cube for each draw, or none, and how many axes there are.
+func (j *job) axes() (axes []int, count int) {
+	for _, inverse := range j.inverses() {
+		if axes = append(axes, none); inverse != nil {
+			axes[len(axes)-1] = count
+			count++
+		}
+	}
+	return axes, count
+}
+
+// feed makes a worker take its inputs from the design.
+func (d design) feed(j *job) func(*worker) {
+	inverses := j.inverses()
+	axes, _ := j.axes()
+	return func(w *worker) {
+		coordinates := d.coordinates(w)
+		w.machine.Feed = func(draw int, dst []float64, _ [][]float64) bool {
+			if inverses[draw] == nil {
+				return false
+			}
+			dst = dst[:w.past-w.first]
+			for at := w.first; at < w.past; {
+				end := min(at-at%d.unit+d.unit, w.past)
+				if !coordinates(dst[at-w.first:end-w.first], axes[draw], at/d.unit, at%d.unit) {
+					return false
+				}
+				at = end
+			}
+			inverses[draw](dst, dst)
+			return true
+		}
+	}
+}
+
+func designed(build func(r round, axes int) (design, error)) func(round, context.Context, *job) (*sample, error) {
+	return func(r round, ctx context.Context, j *job) (*sample, error) {
+		_, axes := j.axes()
+		d, err := build(r, axes)
+		if err != nil {
+			return nil, err
+		}
+		s, err := r.follow(ctx, j, d)
+		if s != nil && j.Weighting == nil {
+			s.plainErrors = s.moments.directions()
+		}
+		return s, err
+	}
+}
+
+// follow samples a job by a design.
+func (r round) follow(ctx context.Context, j *job, d design) (*sample, error) {
+	if d.units*int64(max(r.Reps, 1)) < 2 {
+		return nil, syntax.Errorf(r.Span, "n is too small for this method to measure its own error").WithHint("raise n")
+	}
+	r.n = d.unit * d.units
+	p := r.pass(j)
+	p.points = d.feed(j)
+	s, t := &sample{job: j, how: d.how}, &tally{ends: []int64{d.unit}, shifts: j.shifts}
+	if !r.measure(ctx, s, p, t) || s.n < 2*d.unit {
+		return nil, nil
+	}
+	units := t.periods(s.n)
+	among := momentsOf(units)
+	s.n, s.means, s.errors, s.freedom = among.n*d.unit, among.means(), among.directions(), float64(among.n-1)
+	if r.Reps > 1 {
+		s.checkpoints = []int64{r.n}
+		for ; int64(len(units)) >= d.units; units = units[d.units:] {
+			s.runs = append(s.runs, [][]float64{momentsOf(units[:d.units]).means()})
+		}
+	}
+	return s, nil
+}
+
+// group joins the grains of a design, which are independent already, into about
+// as many units as measure the error well, and leaves none over if it can.
+func (r round) group(grain int64) (unit, units int64) {
+	grains := r.n / grain
+	wanted := min(max(1000/int64(max(r.Reps, 1)), 1), grains)
+	if wanted == 0 {
+		return grain, 0
+	}
+	for units = wanted; units < 4*wanted; units++ {
+		if grains%units == 0 {
+			return grains / units * grain, units
+		}
+	}
+	return grains / wanted * grain, grains / (grains / wanted)
+}
+
+func antithetic(r round, _ int) (design, error) {
+	var d design
+	d.unit, d.units = r.group(2)
+	d.coordinates = func(w *worker) coordinates {
+		one := []float64{1}
+		return func(u []float64, _ int, _, _ int64) bool {
+			half := len(u) / 2 // units and chunks are both even
+			uniform(&w.stream, u[:half])
+			simd.Sub(u[half:], one, u[:half])
+			return true
+		}
+	}
+	return d, nil
+}
+
+// stratified cuts each of the first axes into equal strata, for as many as n allows.
+func stratified(r round, axes int) (design, error) {
+	const unitsByDefault, fewestUnits = 64, 8
+	room, strata := r.n/fewestUnits, int64(r.Strata)
+	if strata == 0 {
+		room = max(r.n/unitsByDefault, min(room, 16))
+		strata = max(int64(math.Pow(float64(room), 1/float64(max(axes, 1)))+1e-9), 2)
+	}
+	if r.n < 2*strata {
+		return design{}, syntax.Errorf(r.Span, "%s strata need two draws each, to measure the error", Count(float64(strata))).WithHint("raise n, or lower strata")
+	}
+	strides, cells := []int64{1}, strata
+	for len(strides) < axes && cells <= room/strata {
+		strides, cells = append(strides, cells), cells*strata
+	}
+
+	d := design{how: Count(float64(strata)) + " strata"}
+	if len(strides) < axes {
+		d.how += fmt.Sprintf(" on each of the first %d of the %d inputs", len(strides), axes)
+	} else if axes > 1 {
+		d.how += fmt.Sprintf(" on each of the %d inputs", axes)
+	}
+	d.how += "."
+	d.unit, d.units = r.group(cells)
+	d.coordinates = func(w *worker) coordinates {
+		return func(u []float64, axis int, _, first int64) bool {
+			if axis >= len(strides) {
+				return false
+			}
+			uniform(&w.stream, u)
+			stride := strides[axis]
+			stratum, left := first/stride%strata, stride-first%stride
+			for i := range u {
+				u[i] += float64(stratum)
+				if left--; left == 0 {
+					if left, stratum = stride, stratum+1; stratum == strata {
+						stratum = 0
+					}
+				}
+			}
+			shrink(u, strata)
+			return true
+		}
+	}
+	return d, nil
+}
+
+// shrink maps (0, width] into (0, 1).
+func shrink(u []float64, width int64) {
+	simd.Mul(u, u, []float64{1 / float64(width)})
+	simd.Min(u, u, []float64{1 - 0x1p-53})
+}
+
+func latinHypercube(r round, _ int) (design, error) {
+	d := design{units: min(50, int64(math.Sqrt(float64(r.n))))}
+	d.unit = r.n / d.units
+	d.how = fmt.Sprintf("%d Latin hypercubes of %s points.", d.units, Count(float64(d.unit)))
+	d.coordinates = func(w *worker) coordinates {
+		return func(u []float64, axis int, unit, first int64) bool {
+			uniform(&w.stream, u)
+			newShuffle(d.unit, rand.NewPCG(r.seed^uint64(axis+1)<<44, uint64(unit))).add(u, first)
+			shrink(u, d.unit)
+			return true
+		}
+	}
+	return d, nil
+}
+
+// A shuffle is a random permutation of 0 to n-1 that takes no memory. It
+// scrambles the bits, again if they pass n, and then rotates, which makes each value exactly uniform.
+type shuffle struct {
+	n, rotation uint64
+	keys        [6]uint64
+}
+
+func newShuffle(n int64, source *rand.PCG) *shuffle {
+	source.Uint64() // the first word follows the seed too closely
+	s := &shuffle{n: uint64(n)}
+	s.rotation, _ = bits.Mul64(source.Uint64(), s.n)
+	for i := range s.keys {
+		s.keys[i] = source.Uint64() | uint64(i&1)
+	}
+	return s
+}
+
+// add adds to u the values at consecutive positions.
+func (s *shuffle) add(u []float64, first int64) {
+	width := bits.Len64(s.n - 1)
+	mask, half, k := uint64(1)<<width-1, (width+1)/2&63, s.keys
+	for i := range u {
+		x := uint64(first) + uint64(i)
+		for again := true; again; again = x >= s.n {
+			x = (x + k[0]) * k[1] & mask
+			x = (x ^ x>>half + k[2]) * k[3] & mask
+			x = (x ^ x>>half + k[4]) * k[5] & mask
+			x ^= x >> half
+		}
+		x += s.rotation
+		u[i] += float64(int64(min(x, x-s.n)))
+	}
+}
+
+func sobol(r round, axes int) (design, error) {
+	d := sobolDesign(r.seed, r.n, axes)
+	d.how = fmt.Sprintf("%d scrambles of %s Sobol points", d.units, Count(float64(d.unit)))
+	if axes > random.SobolDimensions {
+		d.how += fmt.Sprintf(" for the first %s inputs", Count(random.SobolDimensions))
+	}
+	d.how += "."
+	return d, nil
+}
+
+// sobolDesign makes nets of a power of two points. More of them would measure the error better, but fewer make it smaller.
+func sobolDesign(seed uint64, n int64, axes int) design {
+	const fewestUnits = 24
+	d := design{unit: 1 << max(bits.Len64(uint64(n/min(fewestUnits, int64(math.Sqrt(float64(n))))))-1, 0)}
+	d.units, axes = n/d.unit, min(axes, random.SobolDimensions)
+	d.coordinates = func(*worker) coordinates {
+		const shortest = 64 // that can be asked for
+		var short [shortest]float64
+		recent := map[int64]*random.Sobol{} // a chunk may span several units
+		return func(u []float64, axis int, unit, first int64) bool {
+			if axis >= axes {
+				return false
+			}
+			if recent[unit] == nil {
+				if int64(len(recent))*d.unit >= 2*random.MaxChunk {
+					clear(recent)
+				}
+				recent[unit] = random.NewSobol(axes, seed, uint64(unit))
+			}
+			if len(u) < shortest {
+				recent[unit].Fill(short[:], axis, 0)
+				copy(u, short[first:])
+			} else {
+				recent[unit].Fill(u, axis, uint64(first))
+			}
+			return true
+		}
+	}
+	return d
+}

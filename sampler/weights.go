@@ -1,0 +1,99 @@
+package sampler
+
+import (
+	"context"
+	"math"
+
+	"montecalc/builtins"
+	"montecalc/builtins/simd"
+	"montecalc/lang/syntax"
+	"montecalc/sampler/diagnose"
+	"montecalc/sampler/locate"
+)
+
+// audit refuses a proposal that can never give some of the values that count.
+// It writes that case as a NaN, and has the diagnostics search for it.
+func (r round) audit(ctx context.Context, j *job) error {
+	if j.once.audited {
+		return nil
+	}
+	known := r.known
+	known.Audit = true
+	plan, err := r.Compile(known)
+	if err != nil {
+		return err
+	}
+	missed := &job{Plan: plan, resolved: locate.Resolve(ctx, plan.Model)}
+	b := missed.addColumns(ctx, missed.resolved)
+	require := builtins.Require("is not zero")
+	for _, c := range missed.columns {
+		p := b.Finish(b.Apply(require, b.Apply(builtins.Equal, c.value, b.Const(0)), b.Const(0)))
+		if diagnose.Examine(ctx, p, p.Outputs[0], c.name).At(1).Verdict == diagnose.Undefined {
+			return syntax.Errorf(j.Weighting.Span, "this proposal never gives some of the values where the integrand is not zero, so the estimate would be biased").
+				WithHint("choose one that covers them, or mix it with the variable's own law, as in Mixture([0.9, 0.1], [D, ORIGINAL])")
+		}
+	}
+	j.once.audited = ctx.Err() == nil
+	return nil
+}
+
+func (r round) describeProposal(ctx context.Context, s *sample) {
+	if s.method == "plain" {
+		s.method = "importance"
+	}
+	if !r.racing {
+		s.effectiveN, s.plainErrors = s.moments.effective(s.weight), s.unweightedErrors(ctx)
+	}
+}
+
+// unweightedErrors returns the errors that a plain run would have had, from the
+// start of this weighted one: a column's own second moment is the mean of its
+// square over the weight. It returns nil if that is too rough to say.
+func (s *sample) unweightedErrors(ctx context.Context) [][]float64 {
+	p := *s.again
+	p.n, p.threads = min(p.n, max(blockSize(s.plan), min(p.n/16, 1<<20))), 1
+	origin := make([]float64, len(s.columns))
+	m := newMoments(origin)
+	if s.weight == none {
+		origin = s.shifts
+	}
+	sweep(ctx, p, func(w *worker) func() bool {
+		roots := make([]float64, s.plan.Chunk)
+		return func() bool {
+			for w.next() {
+				root := roots[:w.past-w.first]
+				if s.weight == none {
+					copy(root, w.weights)
+				} else {
+					copy(root, w.outputs[s.weight])
+				}
+				simd.Max(root, root, []float64{math.SmallestNonzeroFloat64})
+				simd.Sqrt(root, root)
+				for i := range s.columns {
+					weighted := w.outputs[i]
+					simd.Sub(w.ownOutput(i), weighted, origin[i:i+1])
+					if simd.Div(w.outputs[i], w.outputs[i], root); isNotFinite(simd.MaxDistance(w.outputs[i], 0)) {
+						clear(w.outputs[i])
+					}
+				}
+				m.add(w)
+			}
+			return true
+		}
+	}, func(bool) {})
+
+	for i := range m.sum {
+		m.sum[i] = (s.means[i] - origin[i]) * m.scale[i] * float64(m.n)
+		if s.columns[i].auxiliary {
+			continue
+		}
+		if m.centred(i, i) < 0.02*m.products[i][i] {
+			return nil
+		}
+	}
+	errors := m.directions()
+	for _, direction := range errors {
+		simd.Mul(direction, direction, []float64{math.Sqrt(float64(m.n) / float64(s.n))})
+	}
+	return errors
+}
