@@ -34,7 +34,7 @@ func (p *Picture) Write(w io.Writer, format string) error {
 	case ".png":
 		canvas = vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(page.size.X, page.size.Y), vgimg.UseDPI(dotsPerInch))}
 	case ".svg":
-		canvas = vgsvg.New(page.size.X, page.size.Y)
+		canvas = portableFont{vgsvg.New(page.size.X, page.size.Y)}
 	case ".pdf":
 		canvas = outlined{vgpdf.New(page.size.X, page.size.Y)}
 	default:
@@ -43,6 +43,18 @@ func (p *Picture) Write(w io.Writer, format string) error {
 	page.draw(canvas)
 	_, err = canvas.WriteTo(w)
 	return err
+}
+
+// A portableFont is an SVG canvas whose text falls back on fonts with the same widths.
+type portableFont struct{ vg.CanvasWriterTo }
+
+func (c portableFont) WriteTo(w io.Writer) (int64, error) {
+	const family = `style="font-family:Liberation Sans` // the user's text has its quotes escaped
+	var svg strings.Builder
+	if _, err := c.CanvasWriterTo.WriteTo(&svg); err != nil {
+		return 0, err
+	}
+	return strings.NewReader(strings.ReplaceAll(svg.String(), family, family+",Arial,Helvetica,sans-serif")).WriteTo(w)
 }
 
 // writeCSV writes a row for each point of each series, whether or not it is in the frame.

@@ -78,6 +78,9 @@ func (f *frame) explainGaps() {
 		}
 		parts = append(parts, fmt.Sprintf("%s %s", count(f.unplaced), why))
 	}
+	if f.points == 0 {
+		f.caption = append(f.caption, "There is nothing to draw.")
+	}
 	if parts != nil {
 		f.caption = append(f.caption, fmt.Sprintf("Not shown, of %s points: %s.", count(f.points), strings.Join(parts, ", ")))
 	}

@@ -41,14 +41,14 @@ func newScale(a Axis, values []float64, padded bool) scale {
 	switch width := s.span.Hi - s.span.Lo; {
 	case !(width >= 0):
 		s.span = Range{0, 1}
-	case a.Log && width < 1e-9:
+	case a.Log && (width < 1e-9 || width < 1 && s.span.Lo < -295):
 		s.span = Range{s.span.Lo - 1, s.span.Hi + 1}
 	case size < 1e-305:
 		s.span = Range{-1, 1}
 	case width < max(size*1e-15, 1e-306):
 		s.span = Range{max(s.span.Lo-size/10, -math.MaxFloat64), min(s.span.Hi+size/10, math.MaxFloat64)}
 	case !a.Log && width < size*1e-5:
-		s.offset = roundest(Range{s.span.Lo - width, s.span.Hi + width})
+		s.offset = roundest(Range{max(s.span.Lo-width, -math.MaxFloat64), min(s.span.Hi+width, math.MaxFloat64)})
 	}
 	return s
 }
@@ -66,7 +66,7 @@ func roundest(r Range) float64 {
 
 func (s scale) transform(v float64) float64 {
 	if s.Log {
-		return math.Log10(v)
+		return math.Log2(v) * (math.Ln2 / math.Ln10) // Log10 is wrong below 1e-308
 	}
 	return v
 }

@@ -54,7 +54,7 @@ func (s *Session) plotCurve(ctx context.Context, f *figure) (*plot.Picture, erro
 		if len(functions) > 1 {
 			line.Colour, line.Marker = plot.Nth(i)
 		}
-		if line.Y, err = s.tabulate(ctx, function, variable, xs); err != nil {
+		if line.Y, err = s.tabulate(ctx, function, variable, nil, xs); err != nil {
 			return nil, err
 		}
 		p.Series, all = append(p.Series, line), append(all, line.Y...)
@@ -78,10 +78,10 @@ func hasPole(s plot.Series) bool {
 
 // tabulate returns the values of an expression at the points. It compiles the
 // integral from 0 to 1, whose weight is 1, so that the variable shadows a global one just as it does there.
-func (s *Session) tabulate(ctx context.Context, function, variable *syntax.Node, xs []float64) ([]float64, error) {
+func (s *Session) tabulate(ctx context.Context, function, variable *syntax.Node, bindings []syntax.Binding, xs []float64) ([]float64, error) {
 	limit := func(v float64) *syntax.Node { return &syntax.Node{Kind: syntax.Number, Value: v, Span: variable.Span} }
 	integral := &syntax.Node{Kind: syntax.Call, Name: "integrate", Args: []*syntax.Node{function, variable, limit(0), limit(1)}, Span: function.Span}
-	plan, err := s.scope.Compile(&syntax.Statement{Expr: integral, Span: function.Span}, lang.Known{})
+	plan, err := s.scope.Compile(&syntax.Statement{Expr: integral, Bindings: bindings, Span: function.Span}, lang.Known{})
 	if err != nil {
 		return nil, err
 	}

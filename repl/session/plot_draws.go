@@ -10,7 +10,6 @@ import (
 	"montecalc/lang"
 	"montecalc/lang/syntax"
 	"montecalc/repl/plot"
-	"montecalc/sampler"
 )
 
 // meanOf returns a query for the mean of an expression, unless that is a mean or an integral already.
@@ -85,12 +84,73 @@ func (s *Session) plotHist(ctx context.Context, f *figure) (*plot.Picture, error
 	}
 	p := bars.picture(drawnName(f.Args[0]))
 	p.Title, p.Caption = f.subject("Histogram of "+typed(f.Args[0].Span)), append(p.Caption, caption)
-	model, drawn := r.Plan.Model, r.Plan.Statistics[0]
-	if law := sampler.LawOf(model, model.Outputs[drawn.X.Output]); law != nil && drawn.Given == nil {
-		bars.overlay(p, law)
+	if f.given == nil && len(p.Series[0].X) > 0 {
+		overlay(p, bars, func(function string, xs []float64) []float64 {
+			x := &syntax.Node{Kind: syntax.Name, Name: "the point", Span: r.Span} // a name that cannot be typed
+			call := &syntax.Node{Kind: syntax.Call, Name: function, Args: []*syntax.Node{f.Args[0], x}, Span: r.Span}
+			if element := *f.Args[0]; element.Kind == syntax.Index { // pdf(Z, x)[2]
+				call.Args[0], element.Args = element.Args[0], []*syntax.Node{call, element.Args[1]}
+				call = &element
+			}
+			ys, err := s.tabulate(ctx, call, x, f.Bindings, xs)
+			if err != nil { // its law is not known
+				return nil
+			}
+			return ys
+		})
 	}
 	p.Series[0].Unlisted = len(p.Series) == 1
 	return p, nil
+}
+
+// overlay adds what the bars should be, if law can give the values of pdf and cdf.
+func overlay(p *plot.Picture, t *tally, law func(function string, xs []float64) []float64) {
+	bars := p.Series[0]
+	exact := plot.Series{Name: "exact " + p.Y.Label, Colour: plot.Red}
+	justBelow := func(xs []float64) (below []float64) { // a bar holds its left edge
+		for _, x := range xs {
+			below = append(below, math.Nextafter(x, math.Inf(-1)))
+		}
+		return below
+	}
+	from, to := law("cdf", justBelow(bars.Lo)), law("cdf", justBelow(bars.Hi))
+	if from == nil || to == nil {
+		return
+	}
+	if xs := t.across(); xs != nil {
+		if density := law("pdf", xs); isDerivative(density, law("cdf", xs), xs) {
+			ceiling := 1.5 * slices.Max(bars.Y) // a pole must not flatten the bars
+			for i, x := range xs {
+				if y := t.height(x, density[i]); finite(y) && (y > 0 || !t.logY) {
+					if exact.Add(x, y); y > ceiling {
+						p.Y.Range.Hi = ceiling
+					}
+				}
+			}
+		}
+	} else {
+		exact.Kind, exact.Marker = plot.Points, plot.Circle
+	}
+	if exact.X == nil {
+		for i, x := range bars.X {
+			exact.Add(x, (to[i]-from[i])/t.width(bars.Lo[i], bars.Hi[i]))
+		}
+	}
+	p.Series = append(p.Series, exact)
+}
+
+// isDerivative tells a density from a mass function, which is 0 between its atoms.
+func isDerivative(density, cdf, xs []float64) bool {
+	var steps, agreed int
+	for i := 1; i < min(len(density), len(cdf)); i++ {
+		if mass := cdf[i] - cdf[i-1]; mass > 1e-9 {
+			steps++
+			if math.Abs((density[i]/2+density[i-1]/2)*(xs[i]-xs[i-1])/mass-1) < 0.05 {
+				agreed++
+			}
+		}
+	}
+	return 5*agreed > 4*steps
 }
 
 func (s *Session) plotScatter(ctx context.Context, f *figure) (*plot.Picture, error) {
@@ -144,111 +204,5 @@ func (s *Session) plotScatter(ctx context.Context, f *figure) (*plot.Picture, er
 	p.Caption = append(p.Caption, oddities{}.caption(total,
 		omission{undecided, "where the condition is NaN"}, omission{total - undecided - int64(len(xs)), "after the first " + count(mostPoints)})...)
 	p.Caption = append(p.Caption, caption)
-	return p, nil
-}
-
-// magnitudes counts values by their size, in cells that share an exponent and their first few bits.
-type magnitudes struct {
-	cells        []magnitude
-	total, zeros int64
-	oddities
-}
-
-// A magnitude keeps the least value in its cell, at which the count of values so large is then exact.
-type magnitude struct {
-	count int64
-	least float64
-}
-
-const droppedBits = 47 // of a float's 63, which leaves 32 cells to a doubling
-
-func (m *magnitudes) add(values []float64) {
-	m.total += int64(len(values))
-	for _, v := range values {
-		if v = math.Abs(v); v == 0 {
-			m.zeros++
-		} else if !m.note(v) {
-			c := &m.cells[math.Float64bits(v)>>droppedBits]
-			if c.count++; c.count == 1 || v < c.least {
-				c.least = v
-			}
-		}
-	}
-}
-
-// survival returns the share of the values that are at least t in size, for rising t. It leaves out the smallest tenth.
-func (m *magnitudes) survival() (s plot.Series) {
-	beyond := m.infinities
-	for _, c := range slices.Backward(m.cells) {
-		if c.count > 0 && (len(s.X) == 0 || float64(beyond) < 0.9*float64(m.total-m.zeros-m.nans)) {
-			beyond += c.count
-			s.Add(c.least, float64(beyond)/float64(m.total))
-		}
-	}
-	slices.Reverse(s.X)
-	slices.Reverse(s.Y)
-	return s
-}
-
-// hill returns Hill's estimate of the tail index from about the k largest values, and how many it used.
-func (m *magnitudes) hill(k int64) (index float64, used int64) {
-	var sum float64
-	for i, c := range slices.Backward(m.cells) {
-		if c.count == 0 {
-			continue
-		}
-		middle := math.Float64frombits(uint64(i)<<droppedBits | 1<<(droppedBits-1))
-		if used, sum = used+c.count, sum+float64(c.count)*math.Log(middle); used >= k {
-			return 1 / (sum/float64(used) - math.Log(math.Float64frombits(uint64(i)<<droppedBits))), used
-		}
-	}
-	return math.NaN(), 0
-}
-
-func (s *Session) plotTail(ctx context.Context, f *figure) (*plot.Picture, error) {
-	r, err := s.drawsRequest(f)
-	if err != nil {
-		return nil, err
-	}
-	m := magnitudes{cells: make([]magnitude, 1<<(63-droppedBits))}
-	caption, err := s.draw(ctx, r, func(columns [][]float64) { m.add(columns[0]) })
-	if err != nil {
-		return nil, err
-	}
-	draws := m.survival()
-	draws.Name = "draws"
-	if len(draws.X) < 20 {
-		draws.Kind, draws.Marker = plot.Marked, plot.Circle
-	}
-	p := &plot.Picture{
-		Title: f.subject("Tail of " + typed(f.Args[0].Span)), Series: []plot.Series{draws}, Caption: m.caption(m.total, omission{m.zeros, "zero"}),
-		X: plot.Axis{Label: "t"}, Y: plot.Axis{Label: "P(|" + drawnName(f.Args[0]) + "| ≥ t)"},
-	}
-
-	// The index comes from the diagnostics, since a sample's own is easily fooled.
-	index := math.NaN()
-	r.N, r.Reps, r.Method, r.NoReference = min(cmp.Or(r.N, sampler.DefaultN), sampler.DefaultN), 0, "plain", true
-	var verdict []string
-	if results, err := s.sampler.Estimate(ctx, r.Request); err == nil {
-		index, verdict = results[0].TailIndex, []string{"For the mean, " + verdictCaption(results[0])}
-	}
-	observed, used := m.hill(max(int64(math.Sqrt(float64(m.total))), 10))
-	sample := fmt.Sprintf("the largest %s draws suggest %s", count(used), rounded(observed, 3))
-	switch {
-	case math.IsInf(index, 1):
-		p.Caption = append(p.Caption, "The tail is lighter than any power, so every moment is finite.")
-	case used == 0:
-	case finite(index):
-		p.Caption = append(p.Caption, fmt.Sprintf("The tail index is %s, and %s. The mean needs over 1, and the variance over 2.", rounded(index, 3), sample))
-		anchor := max(slices.IndexFunc(draws.Y, func(share float64) bool { return share*float64(m.total) <= float64(used) }), 0)
-		guide := plot.Series{Kind: plot.Guide, Name: "slope " + rounded(-index, 3), Colour: plot.Red}
-		p.Series = append(p.Series, curveOf(guide, spread(draws.X[0], draws.X[len(draws.X)-1], 50, true), func(t float64) float64 {
-			return draws.Y[anchor] * math.Pow(t/draws.X[anchor], -index)
-		}))
-	default:
-		p.Caption = append(p.Caption, "The tail index is not known; "+sample+".")
-	}
-	p.Series[0].Unlisted = len(p.Series) == 1
-	p.Caption = slices.Concat(p.Caption, verdict, []string{caption})
 	return p, nil
 }

@@ -159,7 +159,9 @@ func (s *Session) plotCLT(ctx context.Context, f *figure) (*plot.Picture, error)
 		curve += " with the same quartiles"
 	}
 	if normal.Sigma > 0 && finite(normal.Sigma+normal.Mu) {
-		p.Series = append(p.Series, curveOf(plot.Series{Name: curve, Colour: plot.Red}, bars.across(), normal.Prob))
+		p.Series = append(p.Series, curveOf(plot.Series{Name: curve, Colour: plot.Red}, bars.across(), func(x float64) float64 {
+			return bars.height(x, normal.Prob(x))
+		}))
 	}
 	if len(sorted) == len(runs) {
 		p.Caption = append(p.Caption, variances+".")

@@ -7,15 +7,14 @@ import (
 	"slices"
 	"strings"
 
-	"montecalc/builtins/family"
 	"montecalc/repl/plot"
 )
 
 // A tally is a histogram in the making. It holds back its first values, and chooses its bars from them.
 type tally struct {
-	window plot.Range // the user's, if not empty
-	log    bool
-	bins   int
+	window    plot.Range // the user's, if not empty
+	log, logY bool
+	bins      int
 	// continuous asks for a density even if there are few distinct values.
 	continuous bool
 
@@ -65,7 +64,9 @@ func (o oddities) caption(total int64, others ...omission) []string {
 
 const heldBack, mostAtoms = 1 << 16, 100
 
-func newTally(f *figure) *tally { return &tally{window: f.x.Range, log: f.x.Log, bins: f.bins} }
+func newTally(f *figure) *tally {
+	return &tally{window: f.x.Range, log: f.x.Log, logY: f.y.Log, bins: f.bins}
+}
 
 func (t *tally) add(values []float64) {
 	t.total += int64(len(values))
@@ -145,7 +146,7 @@ func (t *tally) settle() {
 }
 
 func (t *tally) chooseEdges(distinct []float64) []float64 {
-	wanted := cmp.Or(t.bins, min(max(int(3*math.Cbrt(float64(len(t.first)))), 5), 60))
+	wanted := cmp.Or(t.bins, min(max(int(3*math.Cbrt(float64(len(t.first)))), 5), 70))
 	r := cmp.Or(t.window, plot.Bulk(t.first))
 	if t.log {
 		positive, _ := slices.BinarySearch(distinct, math.SmallestNonzeroFloat64)
@@ -153,6 +154,7 @@ func (t *tally) chooseEdges(distinct []float64) []float64 {
 			r = cmp.Or(t.window, plot.Range{Lo: distinct[positive], Hi: distinct[len(distinct)-1]})
 			return rising(spread(r.Lo, r.Hi, wanted+1, true))
 		}
+		t.log = false
 	}
 	if t.bins > 0 {
 		return rising(spread(r.Lo, r.Hi, wanted+1, false))
@@ -213,7 +215,10 @@ func (t *tally) picture(label string) *plot.Picture {
 	if t.edges != nil {
 		bars.Lo, bars.Hi = t.edges[:len(t.counts)], t.edges[1:]
 		for i, c := range t.counts {
-			bars.Add(bars.Lo[i]/2+bars.Hi[i]/2, float64(c)/float64(t.total)/(bars.Hi[i]-bars.Lo[i]))
+			bars.Add(bars.Lo[i]/2+bars.Hi[i]/2, float64(c)/float64(t.total)/t.width(bars.Lo[i], bars.Hi[i]))
+		}
+		if t.log {
+			p.Y.Label = "density per decade"
 		}
 	} else {
 		p.Y.Label, p.X.Whole = "probability", !slices.ContainsFunc(t.atoms, func(v float64) bool { return v != math.Floor(v) })
@@ -253,36 +258,24 @@ func (t *tally) across() []float64 {
 	if t.edges == nil {
 		return nil
 	}
-	return spread(t.edges[0], t.edges[len(t.counts)], 401, t.log && t.edges[0] > 0)
+	return spread(t.edges[0], t.edges[len(t.counts)], 401, t.log)
 }
 
-// overlay adds what the law says the bars should be.
-func (t *tally) overlay(p *plot.Picture, law family.Law) {
-	bars := p.Series[0]
-	exact := plot.Series{Name: "exact " + p.Y.Label, Colour: plot.Red}
-	continuous := law.Support().Kind == family.Continuous
+// width is what divides a probability to give the height of its bar.
+func (t *tally) width(lo, hi float64) float64 {
 	switch {
-	case len(bars.X) == 0, t.edges == nil && continuous:
-		return
-	case continuous:
-		ceiling := 1.5 * slices.Max(bars.Y) // a pole must not flatten the bars
-		for _, x := range t.across() {
-			if y := math.Exp(law.LogDensity(x)); y > 0 && finite(y) {
-				if exact.Add(x, y); y > ceiling {
-					p.Y.Range.Hi = ceiling
-				}
-			}
-		}
-	default:
-		for i, x := range bars.X {
-			before := func(x float64) float64 { return law.CDF(math.Nextafter(x, math.Inf(-1)), family.Tail{}) }
-			if t.edges == nil {
-				exact.Kind, exact.Marker = plot.Points, plot.Circle
-				exact.Add(x, law.CDF(bars.Hi[i], family.Tail{})-before(bars.Lo[i]))
-			} else {
-				exact.Add(x, (before(bars.Hi[i])-before(bars.Lo[i]))/(bars.Hi[i]-bars.Lo[i]))
-			}
-		}
+	case t.edges == nil:
+		return 1
+	case t.log:
+		return math.Log10(hi / lo)
 	}
-	p.Series = append(p.Series, exact)
+	return hi - lo
+}
+
+// height converts a density at x to the scale of the bars.
+func (t *tally) height(x, density float64) float64 {
+	if t.log {
+		return density * x * math.Ln10
+	}
+	return density
 }
