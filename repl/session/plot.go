@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -71,7 +72,8 @@ func kindOfPlot(st *syntax.Statement) (plotKind, error) {
 		return k, nil
 	}
 	err := syntax.Errorf(st.Name.Span, "there is no plot called %s", st.Name.Span.Brief())
-	if nearest := syntax.Nearest(strings.TrimSuffix(st.Name.Text, "ogram"), names); nearest != "" {
+	alsoCalled := map[string]string{"histogram": "hist", "density": "hist", "function": "curve", "convergence": "trace"}
+	if nearest := cmp.Or(alsoCalled[st.Name.Text], syntax.Nearest(st.Name.Text, names)); nearest != "" {
 		return plotKind{}, err.WithHint("did you mean %s?", nearest)
 	}
 	return plotKind{}, err.WithHint("the plots are %s", strings.Join(names, ", "))
@@ -160,7 +162,7 @@ func (f *figure) truth(r sampler.Result) (value float64, name string) {
 	case r.Reference == nil:
 		return math.NaN(), ""
 	}
-	value, name = r.Reference.Value, "by quadrature "
+	value, name = r.Reference.Value, "reference "
 	if math.Abs(value) <= r.Reference.Error {
 		value = 0
 	}

@@ -7,9 +7,11 @@ import (
 	"math"
 	"slices"
 
+	"montecalc/builtins/family"
 	"montecalc/lang"
 	"montecalc/lang/syntax"
 	"montecalc/repl/plot"
+	"montecalc/sampler"
 )
 
 // meanOf returns a query for the mean of an expression, unless that is a mean or an integral already.
@@ -84,27 +86,41 @@ func (s *Session) plotHist(ctx context.Context, f *figure) (*plot.Picture, error
 	}
 	p := bars.picture(drawnName(f.Args[0]))
 	p.Title, p.Caption = f.subject("Histogram of "+typed(f.Args[0].Span)), append(p.Caption, caption)
-	if f.given == nil && len(p.Series[0].X) > 0 {
-		overlay(p, bars, func(function string, xs []float64) []float64 {
-			x := &syntax.Node{Kind: syntax.Name, Name: "the point", Span: r.Span} // a name that cannot be typed
-			call := &syntax.Node{Kind: syntax.Call, Name: function, Args: []*syntax.Node{f.Args[0], x}, Span: r.Span}
-			if element := *f.Args[0]; element.Kind == syntax.Index { // pdf(Z, x)[2]
-				call.Args[0], element.Args = element.Args[0], []*syntax.Node{call, element.Args[1]}
-				call = &element
-			}
-			ys, err := s.tabulate(ctx, call, x, f.Bindings, xs)
-			if err != nil { // its law is not known
-				return nil
-			}
-			return ys
-		})
+	if r.Plan.Statistics[0].Given == nil && len(p.Series[0].X) > 0 {
+		overlay(p, bars, s.lawOf(ctx, f, r.Plan))
 	}
 	p.Series[0].Unlisted = len(p.Series) == 1
 	return p, nil
 }
 
-// overlay adds what the bars should be, if law can give the values of pdf and cdf.
-func overlay(p *plot.Picture, t *tally, law func(function string, xs []float64) []float64) {
+// A lawTable gives the values of the function pdf or cdf at some points, or nil if the law is not known.
+type lawTable func(function string, xs []float64) []float64
+
+func (s *Session) lawOf(ctx context.Context, f *figure, plan *lang.Plan) lawTable {
+	if law := sampler.LawOf(plan.Model, plan.Model.Outputs[plan.Statistics[0].X.Output]); law != nil {
+		return func(function string, xs []float64) []float64 {
+			return curveOf(plot.Series{}, xs, func(x float64) float64 {
+				if function == "cdf" {
+					return law.CDF(x, family.Tail{})
+				}
+				return math.Exp(law.LogDensity(x))
+			}).Y
+		}
+	}
+	// A mixture is drawn from several inputs, but the language knows its law.
+	return func(function string, xs []float64) []float64 {
+		x := &syntax.Node{Kind: syntax.Name, Name: "the point", Span: f.Span} // a name that cannot be typed
+		call := &syntax.Node{Kind: syntax.Call, Name: function, Args: []*syntax.Node{f.Args[0], x}, Span: f.Span}
+		ys, err := s.tabulate(ctx, call, x, f.Bindings, xs)
+		if err != nil {
+			return nil
+		}
+		return ys
+	}
+}
+
+// overlay adds what the bars should be, if their law is known.
+func overlay(p *plot.Picture, t *tally, law lawTable) {
 	bars := p.Series[0]
 	exact := plot.Series{Name: "exact " + p.Y.Label, Colour: plot.Red}
 	justBelow := func(xs []float64) (below []float64) { // a bar holds its left edge

@@ -39,7 +39,7 @@ func (s *Session) plotError(ctx context.Context, f *figure) (*plot.Picture, erro
 	p := &plot.Picture{Title: f.subject(typed(f.Args[0].Span)), X: plot.Axis{Label: "n", Whole: true}, Y: plot.Axis{Label: "error"}}
 	about := "The true value is not known (give it as reference=), so this is the sd of the runs, or a rule's own estimate of its error."
 	if finite(truth) {
-		about = "The root mean square error, against the " + map[bool]string{true: "value ", false: ""}[results[0].Reference != nil && !finite(f.reference) && !results[0].Reference.Improper] + name + "."
+		about = "The root mean square error, against the " + name + "."
 	}
 	p.Caption = []string{about}
 	var failure error

@@ -158,7 +158,7 @@ func (k plotKind) refuse(name syntax.Word) error {
 	names = append(names, strings.Fields(k.options+" "+everyPlot)...)
 	err := syntax.Errorf(name.Span, "plot %s has no option called %s", k.name, name.Span.Brief())
 	fromR := map[string]string{"main": "title", "xlab": "xlabel", "ylab": "ylabel", "breaks": "bins"}
-	if nearest := syntax.Nearest(cmp.Or(fromR[name.Text], name.Text), names); nearest != "" && !listed(k.refuses, name.Text) {
+	if nearest := cmp.Or(fromR[name.Text], syntax.Nearest(name.Text, names)); slices.Contains(names, nearest) && !listed(k.refuses, name.Text) {
 		return err.WithHint("did you mean %s?", nearest)
 	}
 	return err.WithHint("its options are %s", strings.Join(names, ", "))

@@ -145,14 +145,14 @@ func (s *Session) plotCLT(ctx context.Context, f *figure) (*plot.Picture, error)
 
 	centre, name := f.truth(result)
 	if !finite(centre) {
-		centre, name = result.Raw, "the mean of the runs, "+rounded(result.Raw, 4)
+		centre, name = result.Raw, "runs' mean"
 	}
 	sorted := slices.Sorted(slices.Values(slices.DeleteFunc(slices.Clone(runs), func(v float64) bool { return !finite(v) })))
 	variances := "The variance of the runs is " + rounded(stat.Variance(runs, nil), 4)
 	normal, curve := distuv.Normal{Mu: centre}, "normal curve"
 	if hasRootNLaw(result) {
 		normal.Sigma = math.Sqrt(result.DrawVariance / float64(result.N))
-		variances += fmt.Sprintf(", and %s was predicted. The curve is centred on %s", rounded(normal.Variance(), 4), map[bool]string{true: name, false: rounded(centre, 7)}[centre == result.Raw])
+		variances += fmt.Sprintf(", and %s was predicted. The curve is centred on the %s", rounded(normal.Variance(), 4), name)
 	} else if len(sorted) > 0 {
 		quantile := func(p float64) float64 { return stat.Quantile(p, stat.Empirical, sorted, nil) }
 		normal = distuv.Normal{Mu: quantile(0.5), Sigma: (quantile(0.75) - quantile(0.25)) / (2 * distuv.UnitNormal.Quantile(0.75))}
