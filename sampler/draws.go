@@ -13,6 +13,7 @@ import (
 	"montecalc/lang/program"
 	"montecalc/lang/syntax"
 	"montecalc/sampler/locate"
+	"montecalc/sampler/replay"
 )
 
 // Draws visits the values whose means the request asks for, a chunk at a time
@@ -24,7 +25,17 @@ func (s *Sampler) Draws(ctx context.Context, r Request, visit func(columns [][]f
 		return 0, syntax.Errorf(r.Span, "the draws of something with a query inside it cannot be plotted").
 			WithHint("work the query out first, as in m = E[X], and use m here")
 	}
-	machine := program.NewPlan(locate.Resolve(ctx, r.Plan.Model)).NewMachine()
+	n, model := cmp.Or(r.N, DefaultN), locate.Resolve(ctx, r.Plan.Model)
+	machine := program.NewPlan(model).NewMachine()
+	if r.RStream != nil {
+		run := replay.NewRun(ctx, model, new(*r.RStream), n)
+		machine.Feed = run.Feed()
+		defer func() {
+			if end := run.End(ctx); ctx.Err() == nil {
+				*r.RStream = end
+			}
+		}()
+	}
 	var operands, conditions [][]float64
 	for _, st := range slices.SortedFunc(slices.Values(r.Plan.Statistics), func(a, b lang.Statistic) int { return a.ID - b.ID }) {
 		operands = append(operands, machine.Outputs[st.X.Output])
@@ -35,7 +46,7 @@ func (s *Sampler) Draws(ctx context.Context, r Request, visit func(columns [][]f
 	var stream random.Stream
 	stream.Seed(r.Seed, 0)
 	columns := make([][]float64, len(operands))
-	n, done, reported := cmp.Or(r.N, DefaultN), int64(0), time.Now()
+	done, reported := int64(0), time.Now()
 	for done < n && ctx.Err() == nil {
 		machine.Run(&stream)
 		count := min(n-done, int64(len(operands[0])))

@@ -91,11 +91,11 @@ func (s *Session) plot(ctx context.Context, st *syntax.Statement) (out Outcome, 
 	if f.format, err = s.plotFormat(st.Words); err != nil {
 		return out, err
 	}
-	defer func(queries uint64) {
-		if err != nil {
-			s.queries = queries
+	defer func(queries uint64, defaults settings) {
+		if err != nil { // the streams have moved on
+			s.queries, s.defaults = queries, defaults
 		}
-	}(s.queries)
+	}(s.queries, s.defaults)
 	p, err := kind.draw(s, ctx, f)
 	if err != nil {
 		return out, err
@@ -149,7 +149,7 @@ func (s *Session) plotQuery(f *figure) (request, error) {
 	case r.Plan.Count != 1:
 		err = syntax.Errorf(r.Span, "plot %s shows one value, but this has %d", f.Name.Text, r.Plan.Count)
 	case len(r.Plan.Statistics) == 0:
-		err = syntax.Errorf(r.Span, "there is nothing random here, so there is nothing to sample")
+		err = nothingRandom(r)
 	}
 	return r, err
 }

@@ -53,9 +53,7 @@ func (s *Session) draw(ctx context.Context, r request, visit func(columns [][]fl
 	if err != nil {
 		return "", err
 	}
-	if r.derived {
-		s.queries++
-	}
+	s.advance(r)
 	caption := runCaption("", n, 1, r.Seed)
 	if given := r.Plan.Statistics[0].Given; given != nil {
 		caption = fmt.Sprintf("%s draws with %s, of %s", count(selected), given.Text, caption)

@@ -26,7 +26,7 @@ func (s *Session) plotError(ctx context.Context, f *figure) (*plot.Picture, erro
 	// One plain run gives the verdict and the reference, whatever the methods.
 	pilot := requests[0]
 	last, reps := cmp.Or(pilot.N, lastErrorN), cmp.Or(pilot.Reps, errorReps)
-	pilot.Method, pilot.N, pilot.Reps = "plain", min(last, sampler.DefaultN), 0
+	pilot.Method, pilot.Strata, pilot.N, pilot.Reps = "plain", 0, min(last, sampler.DefaultN), 0
 	results, err := s.estimate(ctx, pilot)
 	if err != nil {
 		return nil, err
@@ -64,7 +64,7 @@ func (s *Session) plotError(ctx context.Context, f *figure) (*plot.Picture, erro
 			return first.Y[i] * math.Sqrt(first.X[i]/n)
 		}))
 	}
-	p.Caption = append(p.Caption, verdictCaption(results[0]), fmt.Sprintf("%s runs at each n, seed %d", count(int64(reps)), pilot.Seed))
+	p.Caption = append(p.Caption, "For plain sampling, "+verdictCaption(results[0]), fmt.Sprintf("%s runs at each n, seed %d", count(int64(reps)), pilot.Seed))
 	return p, nil
 }
 
@@ -81,7 +81,7 @@ func (s *Session) errorRequests(f *figure) ([]request, error) {
 			return nil, err
 		}
 		if r.Method == "" || r.Method == "auto" {
-			r.Method = "plain"
+			r.Method = map[bool]string{true: "stratified", false: "plain"}[r.Strata > 0]
 		}
 		requests = append(requests, r)
 	}
@@ -95,6 +95,9 @@ func (s *Session) errorLine(ctx context.Context, r request, truth float64) (line
 		ns = append(ns, n)
 	}
 	r.NoReference = true
+	if slices.ContainsFunc(sampler.Methods, func(m sampler.Method) bool { return m.Name == r.Method && m.Deterministic }) {
+		r.Reps = 0
+	}
 	for i, n := range append(ns, r.N) {
 		run := r.Request
 		run.N, run.Seed = n, r.Seed+uint64(i)*seedRange

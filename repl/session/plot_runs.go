@@ -37,8 +37,6 @@ func (s *Session) plotTrace(ctx context.Context, f *figure) (*plot.Picture, erro
 		return nil, err
 	case r.Reps > mostLines:
 		return nil, syntax.Errorf(f.Span, "plot trace draws at most %d runs", mostLines).WithHint("plot clt shows where many runs end")
-	case !listed("auto plain", cmp.Or(r.Method, "auto")):
-		return nil, syntax.Errorf(f.Span, "only plain sampling has a running estimate").WithHint("plot error shows how %s improves with n", r.Method)
 	}
 	r.N = cmp.Or(r.N, sampler.DefaultN)
 	first, last := 1.0, float64(r.N)

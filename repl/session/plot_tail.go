@@ -92,6 +92,10 @@ func (s *Session) plotTail(ctx context.Context, f *figure) (*plot.Picture, error
 	// The index comes from the diagnostics, since a sample's own is easily fooled.
 	index := math.NaN()
 	r.N, r.Reps, r.Method, r.NoReference = min(cmp.Or(r.N, sampler.DefaultN), sampler.DefaultN), 0, "plain", true
+	r.Strata = 0
+	if r.RStream != nil { // the session's must stay where the draws left it
+		r.RStream = new(*r.RStream)
+	}
 	var verdict []string
 	if results, err := s.sampler.Estimate(ctx, r.Request); err == nil {
 		index, verdict = results[0].TailIndex, []string{"For the mean, " + verdictCaption(results[0])}

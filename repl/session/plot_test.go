@@ -138,6 +138,16 @@ func TestPlotScatter(t *testing.T) {
 	wantWithin(t, "the share inside", float64(len(inside.X))/1e4, math.Pi/4, 0.017)
 }
 
+// The numbers are R's, after set.seed(64).
+func TestPlotsOfRsDraws(t *testing.T) {
+	wantShown(t, picture(t, "set seed=64, rng=R; plot scatter U, V, (U - 0.5)^2 + (V - 0.5)^2 < 0.25"), "788 of 1,000")
+	for _, first := range []string{"trace E[X^4]", "hist X", "tail X"} {
+		p := picture(t, "set seed=64, rng=R, n=1e4; plot "+first+"; plot trace E[X^4] with reps=2")
+		wantWithin(t, "the run after plot "+first, p.Series[0].Y[999], 1.396481, 1e-6)
+		wantWithin(t, "the next run", p.Series[1].Y[999], 1.496442, 1e-6)
+	}
+}
+
 func TestPlotCurve(t *testing.T) {
 	p := picture(t, "W = abs(X); plot curve [W, dunif(X, 0, 1)], X, 2, -2") // X is shadowed
 	for i, x := range p.Series[0].X {
