@@ -172,11 +172,13 @@ func (f *figure) truth(r sampler.Result) (value float64, name string) {
 	return value, name + rounded(value, 7)
 }
 
-func verdictCaption(r sampler.Result) string {
-	if r.Verdict == diagnose.OK && r.Reason != "" {
-		return "ok: " + r.Reason
+// verdictCaption returns the last lines of a caption: the verdict, and the run's own line.
+func verdictCaption(about string, r sampler.Result, run string) []string {
+	verdict := strings.TrimSuffix(about+r.Verdict.String()+": "+r.Reason, ": ")
+	if r.Verdict == diagnose.OK { // its reason is a few words
+		return []string{verdict + " · " + run}
 	}
-	return strings.TrimSuffix(r.Verdict.String()+": "+r.Reason, ": ")
+	return []string{verdict, run}
 }
 
 // runCaption says how to repeat a plot.

@@ -64,7 +64,8 @@ func (s *Session) plotError(ctx context.Context, f *figure) (*plot.Picture, erro
 			return first.Y[i] * math.Sqrt(first.X[i]/n)
 		}))
 	}
-	p.Caption = append(p.Caption, "For plain sampling, "+verdictCaption(results[0]), fmt.Sprintf("%s runs at each n, seed %d", count(int64(reps)), pilot.Seed))
+	runs := fmt.Sprintf("%s runs at each n, seed %d", count(int64(reps)), pilot.Seed)
+	p.Caption = append(p.Caption, verdictCaption("For plain sampling, ", results[0], runs)...)
 	return p, nil
 }
 
@@ -99,6 +100,9 @@ func (s *Session) errorLine(ctx context.Context, r request, truth float64) (line
 		r.Reps = 0
 	}
 	for i, n := range append(ns, r.N) {
+		if len(line.X) > 0 && float64(n) <= line.X[len(line.X)-1] { // the method took more than it was given
+			continue
+		}
 		run := r.Request
 		run.N, run.Seed = n, r.Seed+uint64(i)*seedRange
 		results, err := s.sampler.Estimate(ctx, run)

@@ -29,6 +29,15 @@ func hasRootNLaw(r sampler.Result) bool {
 	return r.Verdict <= diagnose.Inconclusive && r.DrawVariance > 0 && finite(r.DrawVariance)
 }
 
+// quartiles returns those of the finite values, or NaN.
+func quartiles(values []float64) (lower, median, upper float64) {
+	sorted := slices.DeleteFunc(slices.Sorted(slices.Values(values)), func(v float64) bool { return !finite(v) })
+	if len(sorted) == 0 {
+		return math.NaN(), math.NaN(), math.NaN()
+	}
+	return sorted[len(sorted)/4], sorted[len(sorted)/2], sorted[len(sorted)-1-len(sorted)/4]
+}
+
 func (s *Session) plotTrace(ctx context.Context, f *figure) (*plot.Picture, error) {
 	const checkpoints, mostLines = 1000, 200
 	r, err := s.plotQuery(f)
@@ -61,7 +70,7 @@ func (s *Session) plotTrace(ctx context.Context, f *figure) (*plot.Picture, erro
 func (f *figure) trace(r sampler.Result, ns []int64) *plot.Picture {
 	p := &plot.Picture{
 		Title: f.subject(typed(f.Args[0].Span)), X: plot.Axis{Label: "n", Whole: true}, Y: plot.Axis{Label: "estimate"},
-		Caption: []string{verdictCaption(r), runCaption(r.Method, r.N, len(r.Trace), r.Seed)},
+		Caption: verdictCaption("", r, runCaption(r.Method, r.N, len(r.Trace), r.Seed)),
 	}
 	centre, name := f.truth(r)
 	known := finite(centre)
@@ -108,10 +117,13 @@ func (f *figure) trace(r sampler.Result, ns []int64) *plot.Picture {
 		p.Series = append(p.Series, plot.Series{Kind: plot.Level, Name: name, Y: []float64{level}, Colour: plot.Red})
 		ends = append(ends, level)
 	}
-	if r.Verdict >= diagnose.NotIntegrable { // where such a run ends is no more typical than the rest of it
+	if r.Verdict >= diagnose.InfiniteVariance && len(r.Trace) >= 4 { // where such a run ends may be as wild as the rest of it
 		ends = []float64{shown(1, centre)}
 	}
 	if bulk := plot.Bulk(late); !bulk.Empty() && !f.y.Log {
+		if lower, median, upper := quartiles(late); len(r.Trace) >= 4 && lower < upper { // one wild run must not flatten the others
+			bulk = plot.Range{Lo: max(bulk.Lo, median-8*(upper-lower)), Hi: min(bulk.Hi, median+8*(upper-lower))}
+		}
 		p.Y.Range = including(bulk, ends...).Padded()
 	}
 	if !f.x.Log {
@@ -145,15 +157,15 @@ func (s *Session) plotCLT(ctx context.Context, f *figure) (*plot.Picture, error)
 	if !finite(centre) {
 		centre, name = result.Raw, "runs' mean"
 	}
-	sorted := slices.Sorted(slices.Values(slices.DeleteFunc(slices.Clone(runs), func(v float64) bool { return !finite(v) })))
-	variances := "The variance of the runs is " + rounded(stat.Variance(runs, nil), 4)
+	variance := stat.Variance(runs, nil)
+	variances := "The variance of the runs is " + rounded(variance, 4)
 	normal, curve := distuv.Normal{Mu: centre}, "normal curve"
 	if hasRootNLaw(result) {
 		normal.Sigma = math.Sqrt(result.DrawVariance / float64(result.N))
 		variances += fmt.Sprintf(", and %s was predicted. The curve is centred on the %s", rounded(normal.Variance(), 4), name)
-	} else if len(sorted) > 0 {
-		quantile := func(p float64) float64 { return stat.Quantile(p, stat.Empirical, sorted, nil) }
-		normal = distuv.Normal{Mu: quantile(0.5), Sigma: (quantile(0.75) - quantile(0.25)) / (2 * distuv.UnitNormal.Quantile(0.75))}
+	} else {
+		lower, median, upper := quartiles(runs)
+		normal = distuv.Normal{Mu: median, Sigma: (upper - lower) / (2 * distuv.UnitNormal.Quantile(0.75))}
 		curve += " with the same quartiles"
 	}
 	if normal.Sigma > 0 && finite(normal.Sigma+normal.Mu) {
@@ -161,9 +173,9 @@ func (s *Session) plotCLT(ctx context.Context, f *figure) (*plot.Picture, error)
 			return bars.height(x, normal.Prob(x))
 		}))
 	}
-	if len(sorted) == len(runs) {
+	if variance > 0 && finite(variance) {
 		p.Caption = append(p.Caption, variances+".")
 	}
-	p.Caption = append(p.Caption, verdictCaption(result), runCaption(result.Method, result.N, len(runs), result.Seed))
+	p.Caption = append(p.Caption, verdictCaption("", result, runCaption(result.Method, result.N, len(runs), result.Seed))...)
 	return p, nil
 }

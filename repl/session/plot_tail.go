@@ -96,9 +96,9 @@ func (s *Session) plotTail(ctx context.Context, f *figure) (*plot.Picture, error
 	if r.RStream != nil { // the session's must stay where the draws left it
 		r.RStream = new(*r.RStream)
 	}
-	var verdict []string
+	ending := []string{caption}
 	if results, err := s.sampler.Estimate(ctx, r.Request); err == nil {
-		index, verdict = results[0].TailIndex, []string{"For the mean, " + verdictCaption(results[0])}
+		index, ending = results[0].TailIndex, verdictCaption("For the mean, ", results[0], caption)
 	}
 	observed, used := m.hill(max(int64(math.Sqrt(float64(m.total))), 10))
 	sample := fmt.Sprintf("the largest %s draws suggest %s", count(used), rounded(observed, 3))
@@ -117,6 +117,6 @@ func (s *Session) plotTail(ctx context.Context, f *figure) (*plot.Picture, error
 		p.Caption = append(p.Caption, "The tail index is not known; "+sample+".")
 	}
 	p.Series[0].Unlisted = len(p.Series) == 1
-	p.Caption = slices.Concat(p.Caption, verdict, []string{caption})
+	p.Caption = append(p.Caption, ending...)
 	return p, nil
 }

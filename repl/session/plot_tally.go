@@ -146,7 +146,7 @@ func (t *tally) settle() {
 }
 
 func (t *tally) chooseEdges(distinct []float64) []float64 {
-	wanted := cmp.Or(t.bins, min(max(int(3*math.Cbrt(float64(len(t.first)))), 5), 70))
+	wanted := cmp.Or(t.bins, min(max(int(3.5*math.Cbrt(float64(len(t.first)))), 5), 70))
 	r := cmp.Or(t.window, plot.Bulk(t.first))
 	if t.log {
 		positive, _ := slices.BinarySearch(distinct, math.SmallestNonzeroFloat64)

@@ -180,7 +180,7 @@ func TestPlotTable(t *testing.T) {
 
 func TestPlotTrace(t *testing.T) {
 	const truth, variance = 120.0 / 81, 53.11385
-	p := picture(t, "plot trace E[X^4] with n=1e4, reps=3, seed=5")
+	p := picture(t, "plot trace E[X^4] with n=1e4, reps=3, seed=5, reference=120/81")
 	ends := results(t, seeded(1, 1), plotted+"E[X^4] with n=1e4, reps=3, seed=5")[0].Replicates
 	for i, line := range p.Series[:3] {
 		wantWithin(t, "the last n", line.X[len(line.X)-1], 1e4, 0)
@@ -188,7 +188,7 @@ func TestPlotTrace(t *testing.T) {
 	}
 	wantWithin(t, "the reference", named(t, p, "reference").Y[0], truth, 1e-9)
 
-	scaled := picture(t, "plot trace E[X^4] with n=1e4, reps=3, seed=5, scaled=true")
+	scaled := picture(t, "plot trace E[X^4] with n=1e4, reps=3, seed=5, reference=120/81, scaled=true")
 	for i, n := range scaled.Series[0].X {
 		wantWithin(t, "the scaled error", scaled.Series[0].Y[i], math.Sqrt(n)*(p.Series[0].Y[i]-truth), 1e-6)
 	}
@@ -209,7 +209,7 @@ func TestPlotCLT(t *testing.T) {
 }
 
 func TestPlotError(t *testing.T) {
-	p := picture(t, "plot error integrate(x^2, x, 0, 1) with method=[plain, grid], n=1024, reps=200")
+	p := picture(t, "plot error integrate(x^2, x, 0, 1) with method=[plain, grid], n=1024, reps=200, reference=1/3")
 	plain, grid := named(t, p, "plain (slope -0."), named(t, p, "grid (slope -2.00)")
 	for i, n := range plain.X {
 		wantWithin(t, "the error of plain sampling times root n", plain.Y[i]*math.Sqrt(n), math.Sqrt(4.0/45), 0.06)
