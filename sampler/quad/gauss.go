@@ -1,0 +1,154 @@
+package quad
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/integrate/quad"
+
+	"montecalc/builtins/family"
+	"montecalc/builtins/special"
+	"montecalc/lang/program"
+	"montecalc/sampler/quad/nested"
+)
+
+// A gaussSeries applies product Gauss rules of growing order to a program with one output.
+type gaussSeries struct {
+	*grid
+	// atoms has the exact rule for each discrete input.
+	atoms map[*program.Source]axis
+	// fewest is the least order that can be believed.
+	fewest float64
+	smooth bool
+
+	orders  []int
+	history [][]float64 // the newest first
+	// rounding is that of the newest.
+	rounding float64
+}
+
+const highestOrder = 200
+
+// newGaussSeries returns nil if an input has no such rule.
+func newGaussSeries(p *program.Program, threads int) *gaussSeries {
+	s := &gaussSeries{grid: newGrid(p, threads), atoms: map[*program.Source]axis{}}
+	for _, source := range s.sources {
+		switch _, done := s.atoms[source]; {
+		case source.Family != nil && source.Family.Discrete:
+			return nil
+		case source.Law != nil && source.Law.Support().Kind != family.Continuous && !done:
+			xs, mass := nested.Atoms(source.Law, 1000)
+			if math.Abs(mass-1) > 1e-13 {
+				return nil
+			}
+			weights := make([]float64, len(xs))
+			for i, x := range xs {
+				weights[i] = math.Exp(source.Law.LogDensity(x))
+			}
+			s.atoms[source] = listed(xs, weights)
+		}
+	}
+	s.fewest, s.smooth = nested.Roughness(p)
+	return s
+}
+
+func (s *gaussSeries) nextOrder() int {
+	if len(s.orders) == 0 {
+		return 1
+	}
+	return s.orders[0] + 1 + s.orders[0]/8
+}
+
+// nextPoints returns the size of the next rule, or +Inf if there is none.
+func (s *gaussSeries) nextPoints() float64 {
+	if s.nextOrder() > highestOrder || s.isExact() {
+		return inf
+	}
+	n := 1.0
+	for _, source := range s.sources {
+		if a, ok := s.atoms[source]; ok {
+			n *= float64(a.size)
+		} else {
+			n *= float64(s.nextOrder())
+		}
+	}
+	return n
+}
+
+func (s *gaussSeries) isExact() bool {
+	return len(s.orders) > 0 && !slices.ContainsFunc(s.sources, func(source *program.Source) bool { return s.atoms[source].size == 0 })
+}
+
+// advance applies the next rule, and reports whether it finished.
+func (s *gaussSeries) advance(ctx context.Context) bool {
+	order := s.nextOrder()
+	axes := make([]axis, len(s.sources))
+	for i, source := range s.sources {
+		switch first := slices.Index(s.sources, source); {
+		case s.atoms[source].size > 0:
+			axes[i] = s.atoms[source]
+		case first < i:
+			axes[i] = axes[first]
+		default:
+			axes[i] = s.gaussAxis(i, order)
+		}
+	}
+	sums, rounding, ok := s.sum(ctx, axes)
+	if ok {
+		s.orders, s.history, s.rounding = slices.Insert(s.orders, 0, order), slices.Insert(s.history, 0, sums), rounding[0]
+	}
+	return ok
+}
+
+// gaussAxis is Legendre's rule in the probability if the density is bounded away from 0 at two finite ends.
+// Otherwise it is Hermite's, in the normal score that has the same probability.
+func (s *gaussSeries) gaussAxis(input, order int) axis {
+	xs, weights := make([]float64, order), make([]float64, order)
+	if law := s.sources[input].Law; law != nil {
+		if ends := law.Support(); isFinite(law.LogDensity(ends.Lo.At) + law.LogDensity(ends.Hi.At)) {
+			quad.Legendre{}.FixedLocations(xs, weights, 0, 1)
+			for j, p := range xs {
+				xs[j] = s.coordinate(input, p, false)
+			}
+			return listed(xs, weights)
+		}
+	}
+	quad.Hermite{}.FixedLocations(xs, weights, -inf, inf)
+	for j, x := range xs {
+		tails := special.NormalTails(math.Sqrt2 * x)
+		if s.sources[input].Law == nil && tails.Upper {
+			tails.P = max(tails.P, 0x1p-53)
+		}
+		xs[j], weights[j] = s.coordinate(input, tails.P, tails.Upper), weights[j]/math.SqrtPi
+	}
+	return listed(xs, weights)
+}
+
+// estimate returns the newest sum, with an error from the way that the sums have changed.
+func (s *gaussSeries) estimate() (value, err float64) {
+	value = s.history[0][0]
+	if s.isExact() {
+		return value, s.rounding
+	}
+	steps := changes(s.history[:min(len(s.history), 6)], 0)
+	for i := range steps {
+		steps[i] = math.Abs(steps[i])
+	}
+	if len(steps) < 3 || float64(s.orders[1]) < s.fewest || !allFinite(steps[:3]) {
+		return value, inf
+	}
+	switch rate := max(steps[0]/steps[1], steps[1]/steps[2]); {
+	case s.smooth && steps[0]+steps[1] <= 4*s.rounding && s.rounding > 0:
+		return value, steps[0] + s.rounding
+	case s.smooth && rate < 0.25:
+		// The last change is the error of the rule before, unless it is small by luck.
+		return value, max(steps[0], steps[1]*rate/4) + s.rounding
+	case len(steps) < 4 || slices.Max(steps) == 0:
+		return value, inf
+	case s.smooth && max(steps[0], steps[1]) < max(steps[2], steps[3])/10:
+		return value, 2*max(steps[0], steps[1]) + s.rounding
+	}
+	// The error may fall as slowly as a root of the order.
+	return value, 3*slices.Max(steps[:4])*float64(s.orders[0])/float64(s.orders[0]-s.orders[1]) + s.rounding
+}

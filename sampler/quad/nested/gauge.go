@@ -1,0 +1,138 @@
+package nested
+
+import (
+	"math"
+	"slices"
+
+	"montecalc/builtins"
+	"montecalc/builtins/wide"
+	"montecalc/lang/program"
+)
+
+// A gauge is a value of the program that shows where the output may do something sudden.
+type gauge struct {
+	ref  program.Ref
+	kind gaugeKind
+}
+
+type gaugeKind uint8
+
+const (
+	edge    gaugeKind = iota // the output may jump or bend where this is zero
+	pole                     // or be singular there, or peak where it is nearly zero
+	ramp                     // the output may change on a scale of 1 in this, near zero or near an extreme
+	lattice                  // the output may jump where this is a whole number
+	phase                    // the output may oscillate, once as this goes up by 1
+)
+
+// steep is a change in a ramp that may hide something between two points.
+const steep = 8
+
+// A watcher adds gauges to a program.
+type watcher struct {
+	*program.Builder
+	code   []program.Instr
+	gauges []gauge
+	seen   map[gauge]bool
+}
+
+// gaugesOf returns the gauges in program order, so that each is smooth between the cuts of those before it.
+func (w *watcher) gaugesOf(inputs []input) []gauge {
+	w.seen = map[gauge]bool{}
+	for r, in := range w.code {
+		if in.Kind == program.Apply {
+			w.watch(program.Ref(r), in)
+		}
+	}
+	for _, in := range inputs {
+		w.add(ramp, in.logWeight)
+	}
+	return w.gauges
+}
+
+func (w *watcher) add(kind gaugeKind, r program.Ref) {
+	if g := (gauge{r, kind}); !w.seen[g] {
+		w.seen[g], w.gauges = true, append(w.gauges, g)
+	}
+}
+
+func (w *watcher) watch(r program.Ref, in program.Instr) {
+	op, x := in.Op, in.Args[0]
+	turns := func() program.Ref { return w.Apply(builtins.Mul, x, w.Const(0.5/math.Pi)) }
+	switch op.Name {
+	case "less", "lessEqual", "equal", "notEqual", "min", "max":
+		if y := w.code[in.Args[1]]; y.Kind != program.Const || isFinite(y.Value) {
+			w.add(edge, w.Apply(builtins.Sub, x, in.Args[1]))
+		}
+	case "abs", "sign":
+		w.zeros(edge, x)
+	case "div":
+		w.zeros(pole, in.Args[1])
+	case "sqrt", "log", "log2", "log10":
+		w.zeros(pole, x)
+	case "pow":
+		exponent := w.code[in.Args[1]]
+		if exponent.Kind != program.Const || exponent.Value < 0 || exponent.Value != math.Floor(exponent.Value) {
+			w.zeros(pole, x)
+		}
+		if exponent.Kind != program.Const || math.Abs(exponent.Value) > 2*steep {
+			w.add(ramp, w.Apply(builtins.Mul, in.Args[1], w.Apply(builtins.Log, w.Apply(builtins.Abs, x))))
+		}
+	case "exp", "expm1", "sinh", "cosh", "tanh", "atan", "erf", "erfc":
+		w.add(ramp, x)
+	case "cdf":
+		w.add(ramp, w.Apply(builtins.Mul, w.Apply(builtins.Sub, r, w.Const(0.5)), w.Const(4*steep)))
+	case "floor", "ceil":
+		w.add(lattice, x)
+	case "round":
+		w.add(lattice, w.Apply(builtins.Add, x, w.Const(0.5)))
+	case "mod":
+		w.add(lattice, w.Apply(builtins.Div, x, in.Args[1]))
+	case "sin", "cos":
+		w.add(phase, turns())
+	case "logDensity", "table": // the weight's ramp and the index's lattice cover these
+	default:
+		if op.Cycle != nil {
+			w.add(phase, turns())
+		}
+		switch {
+		case op.Feature == builtins.Pole:
+			w.add(pole, w.Apply(fromRule(op.Margin), in.Args...))
+		case op.Feature == builtins.Step:
+			w.add(edge, w.Apply(fromRule(op.Margin), in.Args...))
+		case op.Domain != nil:
+			w.add(pole, w.Apply(fromRule(op.Domain), in.Args...))
+		}
+	}
+}
+
+// zeros watches the factors of r, which cross zero cleanly where r may only touch it.
+func (w *watcher) zeros(kind gaugeKind, r program.Ref) {
+	switch in := w.code[r]; {
+	case in.Kind == program.Const || in.Op == builtins.Exp:
+	case slices.Contains([]*builtins.Op{builtins.Neg, builtins.Abs, builtins.Sqrt, builtins.Pow, builtins.Div}, in.Op):
+		w.zeros(kind, in.Args[0])
+	case in.Op == builtins.Mul:
+		if !w.seen[gauge{^r, kind}] { // a product may be reached by many routes
+			w.seen[gauge{^r, kind}] = true
+			w.zeros(kind, in.Args[0])
+			w.zeros(kind, in.Args[1])
+		}
+	default:
+		w.add(kind, r)
+	}
+}
+
+// fromRule makes an operation of a margin. It is slow, so the common ones are written out in watch.
+func fromRule(rule func([]wide.Number) wide.Number) *builtins.Op {
+	return &builtins.Op{Name: "margin", Wide: rule, Cost: 15, Scalar: func(x ...float64) float64 {
+		args := make([]wide.Number, len(x))
+		for i, v := range x {
+			args[i] = wide.Exact(v)
+		}
+		if margin := rule(args); !margin.Lost() {
+			return margin.Float()
+		}
+		return 0
+	}}
+}

@@ -1,0 +1,181 @@
+package nested
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// integrate covers the part of a line that has a density.
+func (l *level) integrate() estimate {
+	l.panels, l.cuts = l.panels[:0], l.cuts[:0]
+	var total estimate
+	var initial [8]panel
+	for _, p := range l.firstPanels(initial[:0]) {
+		from := len(l.panels)
+		l.panels = l.admit(l.panels, p)
+		for _, p := range l.panels[from:] {
+			total.add(p.estimate)
+		}
+		l.aim(total)
+	}
+	if l.failed {
+		return unknown
+	}
+	if l.depth > 0 {
+		l.summarise()
+	}
+	if l.rough {
+		return estimate{}
+	}
+	pattern := l.pattern
+	l.panels, total = l.refine(l.panels, l.aim)
+	l.pattern = pattern
+	return total
+}
+
+// firstPanels divides the support by the law's own scale, the middle first.
+func (l *level) firstPanels(panels []panel) []panel {
+	var tips []panel
+	from, marked := l.lo, true
+	for _, z := range [...]float64{-7.5, -2, 2.1, 7.5} {
+		x := l.centre + z*l.scale
+		switch {
+		case !(x > l.lo+l.scale/4 && x < l.hi-l.scale/4):
+			continue
+		case from == -inf:
+			tips = append(tips, panel{shape: tip, origin: l.centre, from: x, to: l.reach[0]})
+		default:
+			panels = append(panels, panel{from: from, to: x, marked: [2]bool{marked, false}})
+		}
+		from, marked = x, false
+	}
+	if l.hi == inf {
+		tips = append(tips, panel{shape: tip, origin: l.centre, from: from, to: l.reach[1]})
+	} else {
+		panels = append(panels, panel{from: from, to: l.hi, marked: [2]bool{marked, true}})
+	}
+	if len(panels) > 2 {
+		panels[0], panels[1] = panels[1], panels[0]
+	}
+	return append(panels, tips...)
+}
+
+// summarise describes the line's cuts for the level outside.
+func (l *level) summarise() {
+	slices.SortFunc(l.cuts, func(a, b cut) int { return cmp.Compare(a.x, b.x) })
+	for i, c := range l.cuts {
+		l.mix(c.cause)
+		if i > 0 && c.cause != l.cuts[i-1].cause {
+			l.closest = min(l.closest, c.x-l.cuts[i-1].x)
+		}
+	}
+}
+
+// mix adds an event to the pattern, if that is known.
+func (l *level) mix(event uint64) {
+	if l.pattern != 0 {
+		l.pattern = (l.pattern*0x9e3779b97f4a7c15+2*event)*0xbf58476d1ce4e5b9 | 1
+	}
+}
+
+// admit measures a panel, or the pieces that its gauges cut it into, and appends them.
+func (l *level) admit(panels []panel, p panel) []panel {
+	if l.stopped() {
+		return panels
+	}
+	cuts := l.measure(&p)
+	if len(cuts) == 0 {
+		return append(panels, p)
+	}
+	for _, c := range cuts {
+		if c.cause != 0 {
+			l.cuts = append(l.cuts, c)
+		}
+		var first panel
+		first, p = p.cutAt(c.x, true)
+		panels = l.admit(panels, first)
+	}
+	return l.admit(panels, p)
+}
+
+// refine divides the worst panels until the tolerance, which aim sets, is met or nothing more can be done.
+func (l *level) refine(panels []panel, aim func(estimate)) ([]panel, estimate) {
+	for {
+		var total estimate
+		var lost, curable, worst float64
+		for i := range panels {
+			p := &panels[i]
+			sum := total.value + p.value
+			lost += p.value - (sum - total.value)
+			total.add(p.estimate)
+			curable, worst = curable+p.curable, max(worst, p.curable)
+		}
+		total.value += lost
+		incurable := total.err
+		total.err += curable
+		l.tape.work += 4 * int64(len(panels))
+		if aim(total); curable <= max(l.tolerance, incurable/4) || l.stopped() {
+			return panels, total
+		}
+		for i := range len(panels) {
+			if panels[i].curable < worst/8 {
+				continue
+			}
+			parent, n := panels[i], len(panels)
+			if panels = l.divide(panels, parent); l.failed {
+				return panels[:n], total
+			}
+			last := len(panels) - 1
+			panels[i], panels = panels[last], panels[:last]
+		}
+	}
+}
+
+// divide appends what should replace a panel whose error is too large.
+func (l *level) divide(panels []panel, p panel) []panel {
+	if p.shape == tip {
+		return l.shorten(panels, p)
+	}
+	if math.Abs(p.to-p.from) < 16*max(grain(p.from), grain(p.to)) || l.isNoise(&p) {
+		return append(panels, p.settled())
+	}
+	// The middle is avoided because round numbers are where 0/0 and the like occur.
+	first, second := p.cutAt(p.at(0.4871), false)
+	switch {
+	case p.shape == square && p.singular[0]:
+		first, second = p.cutAt(p.from+(p.to-p.from)/8.1, false)
+		first = panel{shape: tip, origin: p.from, from: first.to, to: p.from}
+	case p.shape == square:
+		first.shape = square
+	case p.shape == logarithmic:
+	case p.singular[0] && p.singular[1]:
+		first, second = first.squared(), second.reversed().squared()
+	case p.singular[0]:
+		return l.admit(panels, p.squared())
+	case p.singular[1]:
+		return l.admit(panels, p.reversed().squared())
+	}
+	return l.admit(l.admit(panels, first), second)
+}
+
+// isNoise reports whether rounding, or the inner lines' errors, would explain a panel's error.
+func (l *level) isNoise(p *panel) bool {
+	if p.curable < 2*p.err {
+		return true
+	}
+	if !(p.curable < 1e-5*p.size) {
+		return false
+	}
+	noise := 0.0
+	for _, probe := range p.probes {
+		if err := l.noise(probe.x); err < 1 {
+			noise += err * probe.size
+		}
+	}
+	if p.curable > 4*noise {
+		return false
+	}
+	p.err += noise / 4
+	return true
+}

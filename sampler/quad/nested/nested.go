@@ -1,0 +1,146 @@
+// Package nested finds the mean of a program's output as an iterated integral:
+// a sum over each discrete input, and adaptive quadrature along each continuous one.
+//
+// No rule can see what lies between its nodes, so the program is asked too. A
+// gauge is an intermediate value that varies gently where the output does not:
+// the two sides of a comparison, a denominator, the argument of exp. Lines are
+// cut where gauges cross zero or peak, which puts every jump, pole and spike at
+// the end of a panel, and sentinel points watch the ends. Outer lines are also
+// cut where the pattern of cuts on the inner ones changes.
+package nested
+
+import (
+	"context"
+	"math"
+
+	"montecalc/builtins"
+	"montecalc/lang/program"
+)
+
+var inf = math.Inf(1)
+
+// A Request says how hard to try.
+type Request struct {
+	// The aim is an error within RTol times the value.
+	RTol float64
+	// Work limits the effort, in units of about a nanosecond. Evaluations limits the points, if it is positive.
+	Work, Evaluations int64
+	// Conditional admits an integral that converges only because it oscillates.
+	Conditional bool
+}
+
+// A Result is an integral.
+type Result struct {
+	// Error is +Inf if nothing can be said.
+	Value, Error float64
+	// Size is about the mean of the output's magnitude.
+	Size              float64
+	Work, Evaluations int64
+	// Exhausted says that a limit, or the context, cut the work short.
+	Exhausted bool
+}
+
+// An integral is the state of one call of Mean.
+type integral struct {
+	Request
+	ctx               context.Context
+	tape              *tape
+	levels            []*level
+	output, weight    program.Ref
+	evaluations, poll int64
+	// failed is set when the work has run out.
+	failed bool
+}
+
+// Mean returns the mean of p's only output. An open Range is integrated over as it stands.
+func Mean(ctx context.Context, p *program.Program, r Request) Result {
+	in := newIntegral(ctx, p, r)
+	result := Result{Error: inf}
+	if in.massesAddUp() {
+		e := in.levels[0].line(0, false)
+		if err := e.err + e.size*in.rounding(); isFinite(e.value) && isFinite(err) {
+			result = Result{Value: e.value, Error: err, Size: e.size}
+		}
+	}
+	result.Work, result.Evaluations, result.Exhausted = in.tape.work, in.evaluations, in.failed
+	return result
+}
+
+func newIntegral(ctx context.Context, p *program.Program, r Request) *integral {
+	in := &integral{Request: r, ctx: ctx}
+	m := newModel(p)
+	in.tape, in.output, in.weight = newTape(m.program, len(m.inputs)), m.output, m.weight
+	for k, input := range m.inputs {
+		in.levels = append(in.levels, &level{integral: in, input: input, depth: k})
+		if k > 0 {
+			in.levels[k-1].inner = in.levels[k]
+		}
+	}
+	for _, g := range m.gauges {
+		if k := in.tape.level[g.ref]; k >= 0 {
+			in.levels[k].gauges = append(in.levels[k].gauges, g)
+		}
+	}
+	for k := len(in.levels) - 1; k >= 0; k-- {
+		in.levels[k].prepare()
+	}
+	return in
+}
+
+// massesAddUp integrates each irregular law alone, in case some of its atoms were not found.
+func (in *integral) massesAddUp() bool {
+	for _, l := range in.levels {
+		if !l.irregular {
+			continue
+		}
+		var b program.Builder
+		x := b.Draw(&program.Input{Source: l.source})
+		alone := newIntegral(in.ctx, b.Finish(b.Apply(builtins.LessEqual, x, b.Const(inf))), Request{RTol: 1e-12, Work: in.Work / 2})
+		mass := alone.levels[0].line(0, false)
+		in.tape.work += alone.tape.work
+		if !(math.Abs(mass.value-1) < 1e-11) {
+			return false
+		}
+	}
+	return true
+}
+
+// rounding returns the relative error that every term shares, which is mostly that of the densities.
+func (in *integral) rounding() float64 {
+	for _, l := range in.levels {
+		in.tape.hold(l.depth, l.centre)
+	}
+	shared := 0.0
+	if w := in.tape.widely(0, in.levels[0].centre, 0)[in.weight]; w.Finite() && !w.Lost() {
+		shared = w.Err()
+	}
+	return 0x1p-49 + shared
+}
+
+// stopped reports whether there is no going on.
+func (in *integral) stopped() bool {
+	if work := in.tape.work; work > in.Work || in.Evaluations > 0 && in.evaluations >= in.Evaluations {
+		in.failed = true
+	} else if work > in.poll {
+		in.poll = work + 1e5
+		in.failed = in.failed || in.ctx.Err() != nil
+	}
+	return in.failed
+}
+
+// An estimate is an integral over part of a line.
+type estimate struct {
+	value, err float64
+	size       float64 // the integral of the magnitude
+}
+
+func (e *estimate) add(other estimate) {
+	e.value, e.err, e.size = e.value+other.value, e.err+other.err, e.size+other.size
+}
+
+var unknown = estimate{err: inf}
+
+func isFinite(x float64) bool { return x-x == 0 }
+
+// grain is the least distance from x at which a point can be told from it, with a few bits to spare.
+func grain(x float64) float64 { return max(math.Abs(x)*0x1p-48, 1e-300) }

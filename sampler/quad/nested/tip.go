@@ -1,0 +1,225 @@
+package nested
+
+import (
+	"math"
+
+	"montecalc/builtins/simd/scalar"
+)
+
+// A ladder is what the points of a tip have shown. Lengths along it are in e-folds of the distance from origin.
+type ladder struct {
+	// peeled is how much has been taken off already, and worth how much more matters.
+	peeled, worth float64
+	// end is how far the integrand can be computed, and beyond bounds the integral past that.
+	end, beyond float64
+	// steady says that the integrand settles into a power of the distance.
+	steady bool
+}
+
+var rungs = [...]float64{
+	0, 1e-9, 1e-6, 1e-3, 0.03, 0.07, 0.13, 0.22, 0.35, 0.5, 0.7, 1, 1.4, 2, 2.8, 4,
+	5.6, 8, 11, 14, 17, 20, 23, 26, 30, 42, 58, 80, 108, 142, 184, 230,
+}
+
+var rungFactors = func() (factors [len(rungs)]float64) {
+	for i, s := range rungs {
+		factors[i] = scalar.Exp(s)
+	}
+	return factors
+}()
+
+func (p *panel) inward() bool { return p.to == p.origin }
+
+// along returns the point that is s e-folds along a tip.
+func (p *panel) along(s float64) float64 {
+	if p.inward() {
+		s = -s
+	}
+	return p.origin + (p.from-p.origin)*scalar.Exp(s)
+}
+
+func (l *level) layOutTip(p *panel) {
+	start, last := p.from-p.origin, math.Abs(p.to-p.origin)
+	if p.inward() {
+		last = grain(p.origin)
+	}
+	l.n = 0
+	for i, factor := range rungFactors {
+		small := rungs[i] < 0.01
+		if i == 0 {
+			factor += min(grain(p.from)/math.Abs(start), 1e-3)
+		} else if small && (!p.marked[0] || rungs[i]*math.Abs(start) < 4*grain(p.from)) {
+			continue
+		}
+		d, ended := start*factor, math.Abs(start)*factor*1.02 >= last
+		if p.inward() {
+			d, ended = start/factor, math.Abs(start)/factor <= 2*last
+		}
+		if ended {
+			d = math.Copysign(last, start)
+		}
+		x, share := p.origin+d, 1.0
+		if small || math.Abs(d) < 1e-6*math.Abs(p.origin) || p.inward() && rungs[i]+p.peeled > 8 {
+			share = 0.99 // like a sentinel, it is where rounding misleads
+		}
+		l.push(x, math.Abs(x-p.origin), share, i == 0 || p.inward() && (rungs[i]+p.peeled > 21 || ended))
+		if ended {
+			return
+		}
+	}
+}
+
+// bound estimates the size of the integral over a tip, and takes that for its error.
+func (l *level) bound(p *panel) {
+	var s, h, tail [batch]float64
+	n := 0
+	for ; n < l.n && isFinite(l.f[n]) && (l.err[n] == 0 || l.size[n] > 0 || l.inner != nil || l.err[n] < l.tolerance/100); n++ {
+		h[n] = l.size[n] + l.err[n]
+		if n > 0 && (h[n-1] > 0 || h[n] > 0 || n > 1 && h[n-2] > 0) {
+			s[n] = math.Abs(scalar.Log(l.slope[n] / l.slope[0]))
+		}
+	}
+	l.tape.work += 300
+	if n < 2 {
+		p.curable, p.beyond = inf, inf
+		if n == l.n {
+			p.curable = 4 * h[0]
+		}
+		return
+	}
+	if h[n-1] > 0 {
+		// The rate is taken over several rungs, in case the integrand wavers.
+		back := max(n-4, 0)
+		rate := scalar.Log(max(h[back], h[min(back+1, n-2)])/max(h[n-1], h[n-2]*h[n-2]/h[max(n-3, 0)])) / (s[n-1] - s[back])
+		if p.beyond = 3 * h[n-1] / rate; !(rate > 0) {
+			p.beyond = inf
+		}
+	}
+	p.end = math.Abs(scalar.Log(l.slope[n-1] / l.slope[0]))
+	for i := n - 2; i >= 0; i-- {
+		tail[i] = tail[i+1]
+		if top := max(h[i], h[i+1]); top > 0 {
+			if i > 0 && s[i] == 0 {
+				s[i] = math.Abs(scalar.Log(l.slope[i] / l.slope[0]))
+			}
+			tail[i] += 2 * top * (s[i+1] - s[i])
+		}
+	}
+	p.curable = tail[0] + p.beyond
+	p.worth = p.end
+	for i := 1; i < n; i++ {
+		if s[i] > 0.01 && tail[i] <= max(l.RTol*tail[0], l.tolerance)/100 {
+			p.worth = s[i]
+			break
+		}
+	}
+	p.steady = p.beyond > 0 && l.isSteady(p, s[:n], h[:n])
+}
+
+// isSteady reports whether the log of the integrand straightens out along the ladder, and keeps falling.
+func (l *level) isSteady(p *panel, s, h []float64) bool {
+	var rate, bend, first float64
+	count := 0
+	for i := 1; i < len(s); i++ {
+		if s[i-1] < 2 {
+			continue
+		}
+		if (l.f[i] < 0) != (l.f[i-1] < 0) {
+			return false
+		}
+		step := s[i] - s[i-1]
+		next := scalar.Log(h[i-1]/h[i]) / step
+		change, noise := math.Abs(next-rate)/step, (1e-9+grain(l.x[i])/16/l.slope[i]+4*l.err[i]/h[i])/step
+		if count++; !(next > 0) || count > 2 && change > 1.2*bend+noise {
+			return false
+		}
+		if count <= 5 {
+			first = next
+		}
+		rate, bend = next, change
+	}
+	return count >= 4 && rate > first/2
+}
+
+// shorten appends what should replace a tip whose error is too large.
+func (l *level) shorten(panels []panel, p panel) []panel {
+	if e, ok := l.throughWaves(&p); ok {
+		return append(panels, panel{estimate: e})
+	}
+	if p.steady && p.beyond > l.tolerance/10 {
+		if e := l.extrapolate(&p); e.err < 1e-6*e.size && e.err < p.beyond {
+			return append(panels, panel{estimate: e})
+		}
+	}
+	s := min(p.worth, 10+p.peeled)
+	if s > p.end-3 { // leave enough of the ladder to measure its rate
+		s = p.end - 3
+	}
+	if s < 0.01 || p.end < 4 && s < p.worth {
+		if s = p.worth; s > p.end/1.2 || s < 0.01 {
+			return append(panels, p.settled())
+		}
+	}
+	p.peeled += s
+	first, rest := p.cutAt(p.along(s), false)
+	return l.admit(l.admit(panels, first), rest)
+}
+
+// extrapolate sums a tip from equal steps along it, whose integrals are a few geometric series.
+func (l *level) extrapolate(p *panel) estimate {
+	const stride, most = 1.25, 24
+	best := unknown
+	var sum estimate
+	var series accelerator
+	rest := *p
+	for k := 1.0; k <= most && k*stride < p.end-1 && best.err > l.tolerance/4; k++ {
+		var shell panel
+		shell, rest = rest.cutAt(p.along(k*stride), false)
+		if cuts := l.measure(&shell); len(cuts) > 0 || l.stopped() || !(shell.curable < 1e-7*shell.size) {
+			break
+		}
+		sum.add(shell.settled().estimate)
+		if limit, err := series.next(sum.value); err+sum.err < best.err {
+			best = estimate{limit, err + sum.err, sum.size + math.Abs(limit-sum.value)}
+		}
+	}
+	return best
+}
+
+// An accelerator finds the limit of a sequence by Wynn's epsilon algorithm.
+type accelerator struct {
+	// diagonals holds the last few diagonals of the table, the newest first.
+	diagonals [3][]float64
+}
+
+// next takes one more term, and returns the entry of the table that has changed least of late.
+func (a *accelerator) next(term float64) (limit, err float64) {
+	old, diagonal := a.diagonals[0], []float64{term}
+	for j := range old {
+		entry := 1 / (diagonal[j] - old[j])
+		if j > 0 {
+			entry += old[j-1]
+		}
+		if !isFinite(entry) {
+			break
+		}
+		diagonal = append(diagonal, entry)
+	}
+	copy(a.diagonals[1:], a.diagonals[:])
+	a.diagonals[0] = diagonal
+
+	limit, err = term, inf
+	for j := 0; j < len(diagonal); j += 2 {
+		change := 0x1p-50 * math.Abs(diagonal[j])
+		for _, earlier := range a.diagonals[1:] {
+			if j >= len(earlier) {
+				return limit, err
+			}
+			change += 4 * math.Abs(diagonal[j]-earlier[j])
+		}
+		if change < err {
+			limit, err = diagonal[j], change
+		}
+	}
+	return limit, err
+}
