@@ -12,20 +12,69 @@ import (
 type lawFunction struct {
 	name, prefix, argument, help string
 	flags                        []string
-	apply                        func(e *elaborator, l *law, x *term, tail family.Tail) *term
+	apply                        func(e *elaborator, l familyLaw, x *term, tail family.Tail) *term
 }
 
 func lawFunctions() []lawFunction {
 	tails := []string{"lower.tail", "log.p"}
 	return []lawFunction{
 		{"pdf", "d", "x", "the density or mass of the law D at x", []string{"log"}, (*elaborator).pdf},
-		{"cdf", "p", "q", "the probability of q or less", tails, (*elaborator).cdf},
-		{"quantile", "q", "p", "the least value whose cdf reaches p", tails, (*elaborator).quantile},
+		{"cdf", "p", "q", "the probability of q or less", tails, (*elaborator).standardCDF},
+		{"quantile", "q", "p", "the least value whose cdf reaches p", tails, (*elaborator).standardQuantile},
 	}
 }
 
-func (e *elaborator) pdf(l *law, x *term, tail family.Tail) *term {
-	return e.density(e.logDensity(l, x), tail)
+// A familyLaw is a law with the family that it is a member of, if any.
+type familyLaw struct {
+	*law
+	named *family.Family
+}
+
+func (e *elaborator) pdf(l familyLaw, x *term, tail family.Tail) *term {
+	return e.density(e.logDensity(l.law, x), tail)
+}
+
+// standardCDF goes through a fixed law if it can, since a law that changes from draw to draw has no kernel.
+func (e *elaborator) standardCDF(l familyLaw, x *term, tail family.Tail) *term {
+	z := e.standardLaw(l, x)
+	if z == nil {
+		return e.cdf(l.law, x, tail)
+	}
+	tail.Upper = tail.Upper != l.named.Standard.Falling
+	return e.cdf(z, e.lawFormula(l, l.named.Standard.To, x), tail)
+}
+
+func (e *elaborator) standardQuantile(l familyLaw, p *term, tail family.Tail) *term {
+	z := e.standardLaw(l, p)
+	if z == nil || l.named.Standard.From == "" {
+		return e.quantile(l.law, p, tail)
+	}
+	tail.Upper = tail.Upper != l.named.Standard.Falling
+	return e.lawFormula(l, l.named.Standard.From, e.quantile(z, p, tail))
+}
+
+// standardLaw returns the fixed law that stands in for l at x, or nil.
+func (e *elaborator) standardLaw(l familyLaw, x *term) *law {
+	if l.fixed != nil || l.named == nil || l.named.Standard == nil {
+		return nil
+	}
+	standard := l.named.Standard
+	var params []*term
+	for _, formula := range standard.Params {
+		params = append(params, e.lawFormula(l, formula, x))
+	}
+	if !isConstant(params...) {
+		return nil
+	}
+	if _, err := family.Lookup(standard.Family).New(e.evaluate(params...)); err != nil {
+		return nil
+	}
+	return e.standard(standard.Family, params...)
+}
+
+// lawFormula inlines one of the formulas of l's family.
+func (e *elaborator) lawFormula(l familyLaw, text string, x *term) *term {
+	return e.formula(text, append(paramNames(l.named), "x"), append(slices.Clip(l.params), x))
 }
 
 func (e *elaborator) density(logDensity *term, tail family.Tail) *term {
@@ -41,7 +90,7 @@ func lawForms() []form {
 		rows = append(rows, form{f.name, f.name + "(D, " + f.argument + ")", f.help, func(e *elaborator, n *syntax.Node, c context) value {
 			params := append([]string{"D", f.argument}, f.flags...)
 			args := e.match(f.respell(n), params, 2, 2, func(label string) int { return slices.Index(params, label) })
-			return f.over(e, e.lawOf(args[0], c), args[1], args[2:], c)
+			return f.over(e, namedBy(args[0]), e.lawOf(args[0], c), args[1], args[2:], c)
 		}})
 	}
 	return rows
@@ -55,7 +104,7 @@ func rFunction(name string) expander {
 				return func(e *elaborator, n *syntax.Node, c context) value {
 					args := e.familyArguments(named, f.respell(n), []string{f.argument}, f.flags)
 					flags := 1 + len(named.Params)
-					return f.over(e, e.family(named, args[1:flags], c), args[0], args[flags:], c)
+					return f.over(e, named, e.family(named, args[1:flags], c), args[0], args[flags:], c)
 				}
 			}
 		}
@@ -86,8 +135,16 @@ func (f lawFunction) respell(n *syntax.Node) *syntax.Node {
 	return &call
 }
 
-// over applies f to each element of an argument.
-func (f lawFunction) over(e *elaborator, d distribution, argument *syntax.Node, flags []*syntax.Node, c context) value {
+// namedBy returns the family of which n is a member, or nil if it is any other law.
+func namedBy(n *syntax.Node) *family.Family {
+	if n.Kind != syntax.Call {
+		return nil
+	}
+	return family.Lookup(n.Name)
+}
+
+// over applies f to each element of an argument. The laws are members of named, unless that is nil.
+func (f lawFunction) over(e *elaborator, named *family.Family, d distribution, argument *syntax.Node, flags []*syntax.Node, c context) value {
 	tail := family.Tail{Log: e.flag(flags[len(flags)-1], false, c)}
 	if len(flags) > 1 {
 		tail.Upper = !e.flag(flags[0], true, c)
@@ -102,7 +159,7 @@ func (f lawFunction) over(e *elaborator, d distribution, argument *syntax.Node, 
 	like := e.common(x, d.like())
 	out := value{make([]*term, len(like.terms)), like.Shape}
 	for i := range out.terms {
-		out.terms[i] = f.apply(e, d.law(i), x.at(i), tail)
+		out.terms[i] = f.apply(e, familyLaw{d.law(i), named}, x.at(i), tail)
 	}
 	return out
 }

@@ -17,7 +17,11 @@ var Bernoulli = &Family{
 	Within:     "0 <= x <= 1",
 	LogDensity: "xlogy(x, p) + xlog1py(1 - x, -p)",
 	Draw:       "Uniform(0, 1) < p",
-	law:        func(p []float64) Law { return newBinomial(1, p[0]) },
+	Standard: &Standard{
+		Family: "Uniform", Params: []string{"0", "1"}, Falling: true,
+		To: "x < 0 ? 1 : x < 1 ? p : 0", From: "x < p*(1 - 1e-14)",
+	},
+	law: func(p []float64) Law { return newBinomial(1, p[0]) },
 }
 
 type bernoulli struct{ p float64 }

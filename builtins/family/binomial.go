@@ -17,8 +17,12 @@ var Binomial = &Family{
 	Within:     "0 <= x <= size",
 	LogDensity: "xlogy(x, p) + xlog1py(size - x, -p) - lbeta(x + 1, size - x + 1) - log1p(size)",
 	Draw:       "Binomial(size, p)",
-	Vary:       func(s *random.Stream, dst []float64, p [][]float64) { random.BinomialEach(s, dst, p[0], p[1]) },
-	law:        func(p []float64) Law { return newBinomial(p[0], p[1]) },
+	Standard: &Standard{
+		Family: "Beta", Params: []string{"floor(x) + 1", "size - floor(x)"}, Falling: true,
+		To: "p",
+	},
+	Vary: func(s *random.Stream, dst []float64, p [][]float64) { random.BinomialEach(s, dst, p[0], p[1]) },
+	law:  func(p []float64) Law { return newBinomial(p[0], p[1]) },
 }
 
 func newBinomial(size, p float64) Law {

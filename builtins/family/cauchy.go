@@ -16,6 +16,7 @@ var Cauchy = &Family{
 	Params:     locationAndScale,
 	LogDensity: "-log1p(((x - location)/scale)^2) - log(pi*scale)",
 	Draw:       "location + scale*Cauchy(0, 1)",
+	Standard:   standardMember("Cauchy"),
 	law:        located(cauchy{}),
 }
 

@@ -18,7 +18,11 @@ var DiscreteUniform = &Family{
 	Within:     "min <= x <= max",
 	LogDensity: "-log(max - min + 1)",
 	Draw:       "min + floor((max - min + 1)*Uniform(0, 1))",
-	law:        func(p []float64) Law { return newLaw(discreteUniform{p[0], p[1]}) },
+	Standard: &Standard{
+		Family: "Uniform", Params: []string{"0", "1"},
+		To: "(floor(x) - min + 1)/(max - min + 1)", From: "x == 0 ? min : min - 1 + ceil((max - min + 1)*x*(1 - 1e-15))",
+	},
+	law: func(p []float64) Law { return newLaw(discreteUniform{p[0], p[1]}) },
 }
 
 type discreteUniform struct{ lo, hi float64 }

@@ -15,7 +15,11 @@ var Exponential = &Family{
 	Within:     "x >= 0",
 	LogDensity: "log(rate) - rate*x",
 	Draw:       "Exponential(1)/rate",
-	law:        func(p []float64) Law { return newLaw(exponential{p[0]}) },
+	Standard: &Standard{
+		Family: "Exponential", Params: []string{"1"},
+		To: "rate*x", From: "x/rate",
+	},
+	law: func(p []float64) Law { return newLaw(exponential{p[0]}) },
 }
 
 type exponential struct{ rate float64 }

@@ -37,9 +37,27 @@ type Family struct {
 	// "mean + sd*Normal(0, 1)". Each mention of a family is a fresh draw. A
 	// mention of this same family with a random parameter is drawn by Vary.
 	Draw string
+	// Standard, if set, puts the cdf and quantile with random parameters in terms of a fixed law's.
+	Standard *Standard
 	// Vary draws with parameters that differ from slot to slot (or have length
 	// 1). It gives NaN where one is NaN. Only a family that Draw cannot reduce has it.
 	Vary func(s *random.Stream, dst []float64, p [][]float64)
+}
+
+// A Standard is a law Z, such that P(X <= x) is P(Z <= To), or P(Z > To) if Falling.
+// It serves only when its parameters come out fixed and valid.
+type Standard struct {
+	Family string
+	Params []string // formulas, which may use x only if there is no From
+	To     string
+	// From, if set, is the quantile of X that goes with the quantile x of Z.
+	From    string
+	Falling bool
+}
+
+// standardMember is the Standard of a family with a location and a scale.
+func standardMember(name string) *Standard {
+	return &Standard{Family: name, Params: []string{"0", "1"}, To: "(x - location)/scale", From: "location + scale*x"}
 }
 
 // A Param is one parameter of a family.

@@ -17,6 +17,10 @@ var Gamma = &Family{
 	Within:     "x >= 0",
 	LogDensity: "xlogy(shape - 1, x) - rate*x + (shape*log(rate) - lgamma(shape))",
 	Draw:       "Gamma(shape, 1)/rate",
+	Standard: &Standard{
+		Family: "Gamma", Params: []string{"shape", "1"},
+		To: "rate*x", From: "x/rate",
+	},
 	Vary: func(s *random.Stream, dst []float64, p [][]float64) {
 		random.GammaEach(s, dst, p[0])
 		if rate := p[1]; len(rate) != 1 || rate[0] != 1 {

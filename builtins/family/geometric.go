@@ -18,6 +18,10 @@ var Geometric = &Family{
 	Within:     "x >= 0",
 	LogDensity: "xlog1py(x, -p) + log(p)",
 	Draw:       "floor(Exponential(1)/(-log1p(-p)))",
+	Standard: &Standard{
+		Family: "Exponential", Params: []string{"1"},
+		To: "-xlog1py(max(floor(x) + 1, 0), -p)", From: "max(ceil(x*(1 - 1e-14)/(-log1p(-p))) - 1, 0)",
+	},
 	law: func(p []float64) Law {
 		if p[0] == 1 {
 			return newLaw(point(0))

@@ -16,6 +16,7 @@ var Gumbel = &Family{
 	Params:     locationAndScale,
 	LogDensity: "(location - x)/scale - exp((location - x)/scale) - log(scale)",
 	Draw:       "location + scale*Gumbel(0, 1)",
+	Standard:   standardMember("Gumbel"),
 	law:        located(gumbel{}),
 }
 

@@ -17,7 +17,11 @@ var InverseGamma = &Family{
 	Within:     "x > 0",
 	LogDensity: "(shape*log(scale) - lgamma(shape)) - (shape + 1)*log(x) - scale/x",
 	Draw:       "scale/Gamma(shape, 1)",
-	law:        func(p []float64) Law { return newLaw(inverseGamma{p[0], p[1]}) },
+	Standard: &Standard{
+		Family: "InverseGamma", Params: []string{"shape", "1"},
+		To: "x/scale", From: "scale*x",
+	},
+	law: func(p []float64) Law { return newLaw(inverseGamma{p[0], p[1]}) },
 }
 
 type inverseGamma struct{ shape, scale float64 }

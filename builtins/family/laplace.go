@@ -16,6 +16,7 @@ var Laplace = &Family{
 	Params:     locationAndScale,
 	LogDensity: "-abs(x - location)/scale - log(2*scale)",
 	Draw:       "location + scale*Laplace(0, 1)",
+	Standard:   standardMember("Laplace"),
 	law:        located(laplace{}),
 }
 

@@ -16,6 +16,7 @@ var Logistic = &Family{
 	Params:     locationAndScale,
 	LogDensity: "-abs(x - location)/scale - 2*log1p(exp(-abs(x - location)/scale)) - log(scale)",
 	Draw:       "location + scale*Logistic(0, 1)",
+	Standard:   standardMember("Logistic"),
 	law:        located(logistic{}),
 }
 

@@ -17,6 +17,10 @@ var LogNormal = &Family{
 	Within:     "x > 0",
 	LogDensity: "-0.5*((log(x) - meanlog)/sdlog)^2 - log(x) - (log(sdlog) + 0.5*log(2*pi))",
 	Draw:       "exp(meanlog + sdlog*Normal(0, 1))",
+	Standard: &Standard{
+		Family: "Normal", Params: []string{"0", "1"},
+		To: "sdlog == 0 and x == exp(meanlog) ? inf : (log(max(x, 0)) - meanlog)/sdlog", From: "exp(meanlog + sdlog*x)",
+	},
 	law: func(p []float64) Law {
 		if p[1] == 0 {
 			return newLaw(point(scalar.Exp(p[0])))
@@ -48,3 +52,8 @@ func (l logNormal) Moments() (mean, sd float64) {
 }
 
 func (l logNormal) quantiles(upper bool) ChunkFunc { return chain(l.log.quantiles(upper), simd.Exp) }
+
+func (l logNormal) probabilities(upper bool) ChunkFunc {
+	zero := []float64{0}
+	return chain(func(dst, x []float64) { simd.Max(dst, x, zero) }, simd.Log, l.log.probabilities(upper))
+}

@@ -21,6 +21,10 @@ var NegativeBinomial = &Family{
 	LogDensity: "xlog1py(x, -p) + size*log(p) - ifelse(x > 0, log(x) + lbeta(size, x), 0)",
 	// A gamma shape may not be 0, but one this small always draws 0.
 	Draw: "Poisson(Gamma(max(size, 1e-300), 1)*((1 - p)/p))",
+	Standard: &Standard{
+		Family: "Beta", Params: []string{"size", "floor(x) + 1"},
+		To: "p",
+	},
 	law: func(p []float64) Law {
 		if p[0] == 0 || p[1] == 1 {
 			return newLaw(point(0))

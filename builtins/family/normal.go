@@ -17,6 +17,10 @@ var Normal = &Family{
 	},
 	LogDensity: "-0.5*((x - mean)/sd)^2 - (log(sd) + 0.5*log(2*pi))",
 	Draw:       "mean + sd*Normal(0, 1)",
+	Standard: &Standard{
+		Family: "Normal", Params: []string{"0", "1"},
+		To: "sd == 0 and x == mean ? inf : (x - mean)/sd", From: "mean + sd*x",
+	},
 	law: func(p []float64) Law {
 		if p[1] == 0 {
 			return newLaw(point(p[0]))
@@ -42,7 +46,6 @@ func (n normal) quantiles(upper bool) ChunkFunc {
 	return then(simd.NormalQuantile, n.mean, sideSign(upper)*n.sd)
 }
 
-// probabilities rounds as tails does.
 func (n normal) probabilities(upper bool) ChunkFunc {
 	mean, sd := []float64{n.mean}, []float64{sideSign(upper) * n.sd}
 	if n.mean == 0 && sd[0] == 1 {

@@ -16,7 +16,11 @@ var Pareto = &Family{
 	Within:     "x >= xm",
 	LogDensity: "log(alpha/xm) - (alpha + 1)*log(x/xm)",
 	Draw:       "xm*exp(Exponential(1)/alpha)",
-	law:        func(p []float64) Law { return newLaw(pareto{p[0], p[1]}) },
+	Standard: &Standard{
+		Family: "Exponential", Params: []string{"1"},
+		To: "alpha*log1p(max(x - xm, 0)/xm)", From: "xm*exp(x/alpha)",
+	},
+	law: func(p []float64) Law { return newLaw(pareto{p[0], p[1]}) },
 }
 
 type pareto struct{ xm, alpha float64 }

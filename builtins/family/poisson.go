@@ -17,7 +17,11 @@ var Poisson = &Family{
 	Within:     "x >= 0",
 	LogDensity: "xlogy(x, lambda) - lambda - lgamma(x + 1)",
 	Draw:       "Poisson(lambda)",
-	Vary:       func(s *random.Stream, dst []float64, p [][]float64) { random.PoissonEach(s, dst, p[0]) },
+	Standard: &Standard{
+		Family: "Gamma", Params: []string{"floor(x) + 1", "1"}, Falling: true,
+		To: "lambda",
+	},
+	Vary: func(s *random.Stream, dst []float64, p [][]float64) { random.PoissonEach(s, dst, p[0]) },
 	law: func(p []float64) Law {
 		if p[0] == 0 {
 			return newLaw(point(0))

@@ -18,6 +18,10 @@ var Uniform = &Family{
 	Within:     "min <= x <= max",
 	LogDensity: "-log(max - min)",
 	Draw:       "min + (max - min)*Uniform(0, 1)",
+	Standard: &Standard{
+		Family: "Uniform", Params: []string{"0", "1"},
+		To: "x == max ? 1 : (x - min)/(max - min)", From: "min + (max - min)*x",
+	},
 	law: func(p []float64) Law {
 		return onInterval(p[0], p[1], func(shrink float64) core { return uniform{p[0] * shrink, p[1] * shrink} })
 	},

@@ -17,7 +17,11 @@ var Weibull = &Family{
 	Within:     "x >= 0",
 	LogDensity: "xlogy(shape - 1, x/scale) - (x/scale)^shape + log(shape/scale)",
 	Draw:       "scale*Exponential(1)^(1/shape)",
-	law:        func(p []float64) Law { return newLaw(weibull{p[0], p[1]}) },
+	Standard: &Standard{
+		Family: "Exponential", Params: []string{"1"},
+		To: "(max(x, 0)/scale)^shape", From: "scale*x^(1/shape)",
+	},
+	law: func(p []float64) Law { return newLaw(weibull{p[0], p[1]}) },
 }
 
 type weibull struct{ shape, scale float64 }
@@ -57,13 +61,17 @@ func (w weibull) Moments() (mean, sd float64) {
 }
 
 func (w weibull) Sampler() random.Sampler {
-	power := []float64{1 / w.shape}
-	return moved(transformed(random.Exponential(1), func(x []float64) { simd.Pow(x, x, power) }), 0, w.scale)
+	root := w.fromHazard()
+	return transformed(random.Exponential(1), func(x []float64) { root(x, x) })
 }
 
 func (w weibull) quantiles(upper bool) ChunkFunc {
-	power := []float64{1 / w.shape}
-	return then(chain(logSurvival(upper), simd.Abs, func(dst, x []float64) { simd.Pow(dst, x, power) }), 0, w.scale)
+	return chain(logSurvival(upper), simd.Abs, w.fromHazard())
+}
+
+// fromHazard takes less than half the time of simd.Pow, for an error of a few ulp.
+func (w weibull) fromHazard() ChunkFunc {
+	return then(chain(then(simd.Log, 0, 1/w.shape), simd.Exp), 0, w.scale)
 }
 
 // timesExp returns factor*exp(x), even if exp(x) alone is out of range.

@@ -434,6 +434,37 @@ func Max(dst, x, y []float64) {
 	}
 }
 
+// MinAndMax does Min and Max at once. It takes no constants.
+func MinAndMax(lo, hi, x, y []float64) {
+	i, n := 0, len(lo)
+	hi = hi[:n]
+	x = x[:n]
+	y = y[:n]
+	if path != portable && n >= 16 {
+		i = n &^ 15
+		switch path {
+		case avx512:
+			minAndMaxAVX512(&lo[0], &hi[0], &x[0], &y[0], i)
+		case avx2:
+			minAndMaxAVX2(&lo[0], &hi[0], &x[0], &y[0], i)
+		}
+	}
+	for ; i < n; i++ {
+		v1 := x[i]
+		v2 := y[i]
+		v3 := lane.AtMost(v2, v1)
+		v4 := lane.AtMost(v1, v2)
+		v5 := math.Float64bits(v3) | math.Float64bits(v4)
+		v6 := lane.Unordered(v1, v2)
+		v7 := lane.AtLeast(v2, v1)
+		v8 := lane.AtLeast(v1, v2)
+		v9 := math.Float64bits(v7) & math.Float64bits(v8)
+		v10 := lane.Select(v6, math.MaxUint64, v9)
+		lo[i] = math.Float64frombits(v5)
+		hi[i] = math.Float64frombits(v10)
+	}
+}
+
 // Less sets dst to 1 if x < y, 0 if not, and NaN if either is NaN.
 func Less(dst, x, y []float64) {
 	i, n := 0, len(dst)

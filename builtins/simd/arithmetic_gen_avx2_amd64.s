@@ -989,6 +989,48 @@ loop3:
 	VZEROUPPER
 	RET
 
+// func minAndMaxAVX2(lo *float64, hi *float64, x *float64, y *float64, n int)
+// Requires: AVX
+TEXT ·minAndMaxAVX2(SB), $0-40
+	MOVQ lo+0(FP), AX
+	MOVQ hi+8(FP), CX
+	MOVQ x+16(FP), DX
+	MOVQ y+24(FP), BX
+
+	// 2 vectors at a time
+	XORL SI, SI
+
+loop1:
+	VMOVUPD (DX)(SI*8), Y0
+	VMOVUPD 32(DX)(SI*8), Y1
+	VMOVUPD (BX)(SI*8), Y2
+	VMOVUPD 32(BX)(SI*8), Y3
+	VMINPD  Y0, Y2, Y4
+	VMINPD  Y1, Y3, Y5
+	VMINPD  Y2, Y0, Y6
+	VMINPD  Y3, Y1, Y7
+	VORPD   Y6, Y4, Y6
+	VORPD   Y7, Y5, Y7
+	VCMPPD  $0x03, Y2, Y0, Y5
+	VCMPPD  $0x03, Y3, Y1, Y4
+	VMAXPD  Y0, Y2, Y8
+	VMAXPD  Y1, Y3, Y9
+	VMAXPD  Y2, Y0, Y2
+	VMAXPD  Y3, Y1, Y3
+	VANDPD  Y2, Y8, Y2
+	VANDPD  Y3, Y9, Y3
+	VORPD   Y2, Y5, Y2
+	VORPD   Y3, Y4, Y3
+	VMOVUPD Y6, (AX)(SI*8)
+	VMOVUPD Y2, (CX)(SI*8)
+	VMOVUPD Y7, 32(AX)(SI*8)
+	VMOVUPD Y3, 32(CX)(SI*8)
+	ADDQ    $0x08, SI
+	CMPQ    SI, n+32(FP)
+	JLT     loop1
+	VZEROUPPER
+	RET
+
 // func lessAVX2(dst *float64, x *float64, y *float64, n int, varying int)
 // Requires: AVX
 TEXT ·lessAVX2(SB), $0-40

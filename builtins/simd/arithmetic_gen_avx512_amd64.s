@@ -750,6 +750,49 @@ loop3:
 	VZEROUPPER
 	RET
 
+// func minAndMaxAVX512(lo *float64, hi *float64, x *float64, y *float64, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·minAndMaxAVX512(SB), $0-40
+	MOVQ lo+0(FP), AX
+	MOVQ hi+8(FP), CX
+	MOVQ x+16(FP), DX
+	MOVQ y+24(FP), BX
+
+	// 2 vectors at a time
+	XORL         SI, SI
+	VBROADCASTSD constants<>+160(SB), Z0
+
+loop1:
+	VMOVUPD   (DX)(SI*8), Z1
+	VMOVUPD   64(DX)(SI*8), Z2
+	VMOVUPD   (BX)(SI*8), Z3
+	VMOVUPD   64(BX)(SI*8), Z4
+	VMINPD    Z1, Z3, Z5
+	VMINPD    Z2, Z4, Z6
+	VMINPD    Z3, Z1, Z7
+	VMINPD    Z4, Z2, Z8
+	VORPD     Z7, Z5, Z7
+	VORPD     Z8, Z6, Z8
+	VCMPPD    $0x03, Z3, Z1, K1
+	VCMPPD    $0x03, Z4, Z2, K2
+	VMAXPD    Z1, Z3, Z6
+	VMAXPD    Z2, Z4, Z5
+	VMAXPD    Z3, Z1, Z3
+	VMAXPD    Z4, Z2, Z4
+	VANDPD    Z3, Z6, Z3
+	VANDPD    Z4, Z5, Z4
+	VBLENDMPD Z0, Z3, K1, Z3
+	VBLENDMPD Z0, Z4, K2, Z4
+	VMOVUPD   Z7, (AX)(SI*8)
+	VMOVUPD   Z3, (CX)(SI*8)
+	VMOVUPD   Z8, 64(AX)(SI*8)
+	VMOVUPD   Z4, 64(CX)(SI*8)
+	ADDQ      $0x10, SI
+	CMPQ      SI, n+32(FP)
+	JLT       loop1
+	VZEROUPPER
+	RET
+
 // func lessAVX512(dst *float64, x *float64, y *float64, n int, varying int)
 // Requires: AVX, AVX512F
 TEXT ·lessAVX512(SB), $0-40

@@ -1553,7 +1553,7 @@ skip2:
 
 // func sinAVX2(dst *float64, x *float64, n int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·sinAVX2(SB), $64-24
+TEXT ·sinAVX2(SB), $160-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	LEAQ 31(SP), DX
@@ -1602,7 +1602,7 @@ loop1:
 	VPSUBQ       constants<>+1664(SB), Y6, Y6
 	VPSLLQ       $0x01, Y6, Y6
 	VMOVUPD      Y6, (DX)
-	LEAQ         constants<>+2208(SB), SI
+	LEAQ         constants<>+2176(SB), SI
 	MOVL         (DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X10
@@ -1653,21 +1653,19 @@ loop1:
 	VSUBPD       Y13, Y10, Y13
 	VADDPD       Y13, Y9, Y13
 	VADDPD       Y13, Y11, Y13
-	VPADDQ       constants<>+1760(SB), Y6, Y6
-	VMOVUPD      Y6, (DX)
-	LEAQ         constants<>+2208(SB), SI
+	LEAQ         constants<>+2176(SB), SI
 	MOVL         (DX), DI
 	ADDQ         DI, DI
-	VMOVUPD      (SI)(DI*8), X11
+	VMOVUPD      16(SI)(DI*8), X11
 	MOVL         8(DX), DI
 	ADDQ         DI, DI
-	VMOVUPD      (SI)(DI*8), X9
+	VMOVUPD      16(SI)(DI*8), X9
 	MOVL         16(DX), DI
 	ADDQ         DI, DI
-	VINSERTF128  $0x01, (SI)(DI*8), Y11, Y11
+	VINSERTF128  $0x01, 16(SI)(DI*8), Y11, Y11
 	MOVL         24(DX), DI
 	ADDQ         DI, DI
-	VINSERTF128  $0x01, (SI)(DI*8), Y9, Y9
+	VINSERTF128  $0x01, 16(SI)(DI*8), Y9, Y9
 	VUNPCKLPD    Y9, Y11, Y6
 	VUNPCKHPD    Y9, Y11, Y11
 	VMULPD       Y6, Y8, Y9
@@ -1696,18 +1694,18 @@ loop1:
 	VMULPD       32(CX)(BX*8), Y5, Y5
 	VPSUBQ       constants<>+1664(SB), Y13, Y13
 	VPSLLQ       $0x01, Y13, Y13
-	VMOVUPD      Y13, (DX)
-	LEAQ         constants<>+2208(SB), SI
-	MOVL         (DX), DI
+	VMOVUPD      Y13, 32(DX)
+	LEAQ         constants<>+2176(SB), SI
+	MOVL         32(DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X6
-	MOVL         8(DX), DI
+	MOVL         40(DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X8
-	MOVL         16(DX), DI
+	MOVL         48(DX), DI
 	ADDQ         DI, DI
 	VINSERTF128  $0x01, (SI)(DI*8), Y6, Y6
-	MOVL         24(DX), DI
+	MOVL         56(DX), DI
 	ADDQ         DI, DI
 	VINSERTF128  $0x01, (SI)(DI*8), Y8, Y8
 	VUNPCKLPD    Y8, Y6, Y14
@@ -1748,21 +1746,19 @@ loop1:
 	VSUBPD       Y9, Y6, Y9
 	VADDPD       Y9, Y14, Y9
 	VADDPD       Y9, Y8, Y9
-	VPADDQ       constants<>+1760(SB), Y13, Y13
-	VMOVUPD      Y13, (DX)
-	LEAQ         constants<>+2208(SB), SI
-	MOVL         (DX), DI
+	LEAQ         constants<>+2176(SB), SI
+	MOVL         32(DX), DI
 	ADDQ         DI, DI
-	VMOVUPD      (SI)(DI*8), X8
-	MOVL         8(DX), DI
+	VMOVUPD      16(SI)(DI*8), X8
+	MOVL         40(DX), DI
 	ADDQ         DI, DI
-	VMOVUPD      (SI)(DI*8), X14
-	MOVL         16(DX), DI
+	VMOVUPD      16(SI)(DI*8), X14
+	MOVL         48(DX), DI
 	ADDQ         DI, DI
-	VINSERTF128  $0x01, (SI)(DI*8), Y8, Y8
-	MOVL         24(DX), DI
+	VINSERTF128  $0x01, 16(SI)(DI*8), Y8, Y8
+	MOVL         56(DX), DI
 	ADDQ         DI, DI
-	VINSERTF128  $0x01, (SI)(DI*8), Y14, Y14
+	VINSERTF128  $0x01, 16(SI)(DI*8), Y14, Y14
 	VUNPCKLPD    Y14, Y8, Y13
 	VUNPCKHPD    Y14, Y8, Y8
 	VMULPD       Y13, Y5, Y14
@@ -1785,10 +1781,13 @@ loop1:
 skip2:
 	VMULPD      Y4, Y4, Y9
 	VMULPD      Y3, Y3, Y7
-	VMOVUPD     constants<>+1792(SB), Y15
-	VMOVUPD     constants<>+1824(SB), Y13
+	VMOVUPD     constants<>+1760(SB), Y15
+	VMOVUPD     constants<>+1792(SB), Y13
 	VMOVUPD     Y13, Y5
 	VFMADD231PD Y9, Y15, Y5
+	VFMADD213PD Y13, Y7, Y15
+	VMOVUPD     constants<>+1824(SB), Y13
+	VFMADD213PD Y13, Y9, Y5
 	VFMADD213PD Y13, Y7, Y15
 	VMOVUPD     constants<>+1856(SB), Y13
 	VFMADD213PD Y13, Y9, Y5
@@ -1799,18 +1798,18 @@ skip2:
 	VMOVUPD     constants<>+1920(SB), Y13
 	VFMADD213PD Y13, Y9, Y5
 	VFMADD213PD Y13, Y7, Y15
-	VMOVUPD     constants<>+1952(SB), Y13
-	VFMADD213PD Y13, Y9, Y5
-	VFMADD213PD Y13, Y7, Y15
 	VMOVUPD     constants<>+448(SB), Y13
 	VFMADD213PD Y13, Y9, Y5
 	VFMADD213PD Y13, Y7, Y15
 	VMULPD      Y4, Y5, Y4
 	VMULPD      Y3, Y15, Y3
-	VMOVUPD     constants<>+1984(SB), Y15
-	VMOVUPD     constants<>+2016(SB), Y5
+	VMOVUPD     constants<>+1952(SB), Y15
+	VMOVUPD     constants<>+1984(SB), Y5
 	VMOVUPD     Y5, Y13
 	VFMADD231PD Y9, Y15, Y13
+	VFMADD213PD Y5, Y7, Y15
+	VMOVUPD     constants<>+2016(SB), Y5
+	VFMADD213PD Y5, Y9, Y13
 	VFMADD213PD Y5, Y7, Y15
 	VMOVUPD     constants<>+2048(SB), Y5
 	VFMADD213PD Y5, Y9, Y13
@@ -1822,9 +1821,6 @@ skip2:
 	VFMADD213PD Y5, Y9, Y13
 	VFMADD213PD Y5, Y7, Y15
 	VMOVUPD     constants<>+2144(SB), Y5
-	VFMADD213PD Y5, Y9, Y13
-	VFMADD213PD Y5, Y7, Y15
-	VMOVUPD     constants<>+2176(SB), Y5
 	VFMADD213PD Y5, Y9, Y13
 	VFMADD213PD Y5, Y7, Y15
 	VMOVUPD     constants<>+448(SB), Y5
@@ -1851,7 +1847,7 @@ skip2:
 
 // func cosAVX2(dst *float64, x *float64, n int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·cosAVX2(SB), $64-24
+TEXT ·cosAVX2(SB), $160-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	LEAQ 31(SP), DX
@@ -1900,7 +1896,7 @@ loop1:
 	VPSUBQ       constants<>+1664(SB), Y6, Y6
 	VPSLLQ       $0x01, Y6, Y6
 	VMOVUPD      Y6, (DX)
-	LEAQ         constants<>+2208(SB), SI
+	LEAQ         constants<>+2176(SB), SI
 	MOVL         (DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X10
@@ -1951,21 +1947,19 @@ loop1:
 	VSUBPD       Y13, Y10, Y13
 	VADDPD       Y13, Y9, Y13
 	VADDPD       Y13, Y11, Y13
-	VPADDQ       constants<>+1760(SB), Y6, Y6
-	VMOVUPD      Y6, (DX)
-	LEAQ         constants<>+2208(SB), SI
+	LEAQ         constants<>+2176(SB), SI
 	MOVL         (DX), DI
 	ADDQ         DI, DI
-	VMOVUPD      (SI)(DI*8), X11
+	VMOVUPD      16(SI)(DI*8), X11
 	MOVL         8(DX), DI
 	ADDQ         DI, DI
-	VMOVUPD      (SI)(DI*8), X9
+	VMOVUPD      16(SI)(DI*8), X9
 	MOVL         16(DX), DI
 	ADDQ         DI, DI
-	VINSERTF128  $0x01, (SI)(DI*8), Y11, Y11
+	VINSERTF128  $0x01, 16(SI)(DI*8), Y11, Y11
 	MOVL         24(DX), DI
 	ADDQ         DI, DI
-	VINSERTF128  $0x01, (SI)(DI*8), Y9, Y9
+	VINSERTF128  $0x01, 16(SI)(DI*8), Y9, Y9
 	VUNPCKLPD    Y9, Y11, Y6
 	VUNPCKHPD    Y9, Y11, Y11
 	VMULPD       Y6, Y8, Y9
@@ -1994,18 +1988,18 @@ loop1:
 	VMULPD       32(CX)(BX*8), Y5, Y5
 	VPSUBQ       constants<>+1664(SB), Y13, Y13
 	VPSLLQ       $0x01, Y13, Y13
-	VMOVUPD      Y13, (DX)
-	LEAQ         constants<>+2208(SB), SI
-	MOVL         (DX), DI
+	VMOVUPD      Y13, 32(DX)
+	LEAQ         constants<>+2176(SB), SI
+	MOVL         32(DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X6
-	MOVL         8(DX), DI
+	MOVL         40(DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X8
-	MOVL         16(DX), DI
+	MOVL         48(DX), DI
 	ADDQ         DI, DI
 	VINSERTF128  $0x01, (SI)(DI*8), Y6, Y6
-	MOVL         24(DX), DI
+	MOVL         56(DX), DI
 	ADDQ         DI, DI
 	VINSERTF128  $0x01, (SI)(DI*8), Y8, Y8
 	VUNPCKLPD    Y8, Y6, Y14
@@ -2046,21 +2040,19 @@ loop1:
 	VSUBPD       Y9, Y6, Y9
 	VADDPD       Y9, Y14, Y9
 	VADDPD       Y9, Y8, Y9
-	VPADDQ       constants<>+1760(SB), Y13, Y13
-	VMOVUPD      Y13, (DX)
-	LEAQ         constants<>+2208(SB), SI
-	MOVL         (DX), DI
+	LEAQ         constants<>+2176(SB), SI
+	MOVL         32(DX), DI
 	ADDQ         DI, DI
-	VMOVUPD      (SI)(DI*8), X8
-	MOVL         8(DX), DI
+	VMOVUPD      16(SI)(DI*8), X8
+	MOVL         40(DX), DI
 	ADDQ         DI, DI
-	VMOVUPD      (SI)(DI*8), X14
-	MOVL         16(DX), DI
+	VMOVUPD      16(SI)(DI*8), X14
+	MOVL         48(DX), DI
 	ADDQ         DI, DI
-	VINSERTF128  $0x01, (SI)(DI*8), Y8, Y8
-	MOVL         24(DX), DI
+	VINSERTF128  $0x01, 16(SI)(DI*8), Y8, Y8
+	MOVL         56(DX), DI
 	ADDQ         DI, DI
-	VINSERTF128  $0x01, (SI)(DI*8), Y14, Y14
+	VINSERTF128  $0x01, 16(SI)(DI*8), Y14, Y14
 	VUNPCKLPD    Y14, Y8, Y13
 	VUNPCKHPD    Y14, Y8, Y8
 	VMULPD       Y13, Y5, Y14
@@ -2083,10 +2075,13 @@ loop1:
 skip2:
 	VMULPD      Y4, Y4, Y9
 	VMULPD      Y3, Y3, Y7
-	VMOVUPD     constants<>+1792(SB), Y15
-	VMOVUPD     constants<>+1824(SB), Y13
+	VMOVUPD     constants<>+1760(SB), Y15
+	VMOVUPD     constants<>+1792(SB), Y13
 	VMOVUPD     Y13, Y5
 	VFMADD231PD Y9, Y15, Y5
+	VFMADD213PD Y13, Y7, Y15
+	VMOVUPD     constants<>+1824(SB), Y13
+	VFMADD213PD Y13, Y9, Y5
 	VFMADD213PD Y13, Y7, Y15
 	VMOVUPD     constants<>+1856(SB), Y13
 	VFMADD213PD Y13, Y9, Y5
@@ -2097,18 +2092,18 @@ skip2:
 	VMOVUPD     constants<>+1920(SB), Y13
 	VFMADD213PD Y13, Y9, Y5
 	VFMADD213PD Y13, Y7, Y15
-	VMOVUPD     constants<>+1952(SB), Y13
-	VFMADD213PD Y13, Y9, Y5
-	VFMADD213PD Y13, Y7, Y15
 	VMOVUPD     constants<>+448(SB), Y13
 	VFMADD213PD Y13, Y9, Y5
 	VFMADD213PD Y13, Y7, Y15
 	VMULPD      Y4, Y5, Y4
 	VMULPD      Y3, Y15, Y3
-	VMOVUPD     constants<>+1984(SB), Y15
-	VMOVUPD     constants<>+2016(SB), Y5
+	VMOVUPD     constants<>+1952(SB), Y15
+	VMOVUPD     constants<>+1984(SB), Y5
 	VMOVUPD     Y5, Y13
 	VFMADD231PD Y9, Y15, Y13
+	VFMADD213PD Y5, Y7, Y15
+	VMOVUPD     constants<>+2016(SB), Y5
+	VFMADD213PD Y5, Y9, Y13
 	VFMADD213PD Y5, Y7, Y15
 	VMOVUPD     constants<>+2048(SB), Y5
 	VFMADD213PD Y5, Y9, Y13
@@ -2122,13 +2117,10 @@ skip2:
 	VMOVUPD     constants<>+2144(SB), Y5
 	VFMADD213PD Y5, Y9, Y13
 	VFMADD213PD Y5, Y7, Y15
-	VMOVUPD     constants<>+2176(SB), Y5
-	VFMADD213PD Y5, Y9, Y13
-	VFMADD213PD Y5, Y7, Y15
 	VMOVUPD     constants<>+448(SB), Y5
 	VFMADD213PD Y5, Y9, Y13
 	VFMADD213PD Y5, Y7, Y15
-	VMOVUPD     constants<>+1760(SB), Y5
+	VMOVUPD     constants<>+4160(SB), Y5
 	VPADDQ      Y5, Y2, Y2
 	VPADDQ      Y5, Y1, Y5
 	VPSLLQ      $0x3f, Y2, Y1
@@ -2152,7 +2144,7 @@ skip2:
 
 // func tanAVX2(dst *float64, x *float64, n int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·tanAVX2(SB), $64-24
+TEXT ·tanAVX2(SB), $160-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	LEAQ 31(SP), DX
@@ -2201,7 +2193,7 @@ loop1:
 	VPSUBQ       constants<>+1664(SB), Y6, Y6
 	VPSLLQ       $0x01, Y6, Y6
 	VMOVUPD      Y6, (DX)
-	LEAQ         constants<>+2208(SB), SI
+	LEAQ         constants<>+2176(SB), SI
 	MOVL         (DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X10
@@ -2252,21 +2244,19 @@ loop1:
 	VSUBPD       Y13, Y10, Y13
 	VADDPD       Y13, Y9, Y13
 	VADDPD       Y13, Y11, Y13
-	VPADDQ       constants<>+1760(SB), Y6, Y6
-	VMOVUPD      Y6, (DX)
-	LEAQ         constants<>+2208(SB), SI
+	LEAQ         constants<>+2176(SB), SI
 	MOVL         (DX), DI
 	ADDQ         DI, DI
-	VMOVUPD      (SI)(DI*8), X11
+	VMOVUPD      16(SI)(DI*8), X11
 	MOVL         8(DX), DI
 	ADDQ         DI, DI
-	VMOVUPD      (SI)(DI*8), X9
+	VMOVUPD      16(SI)(DI*8), X9
 	MOVL         16(DX), DI
 	ADDQ         DI, DI
-	VINSERTF128  $0x01, (SI)(DI*8), Y11, Y11
+	VINSERTF128  $0x01, 16(SI)(DI*8), Y11, Y11
 	MOVL         24(DX), DI
 	ADDQ         DI, DI
-	VINSERTF128  $0x01, (SI)(DI*8), Y9, Y9
+	VINSERTF128  $0x01, 16(SI)(DI*8), Y9, Y9
 	VUNPCKLPD    Y9, Y11, Y6
 	VUNPCKHPD    Y9, Y11, Y11
 	VMULPD       Y6, Y8, Y9
@@ -2295,18 +2285,18 @@ loop1:
 	VMULPD       32(CX)(BX*8), Y5, Y5
 	VPSUBQ       constants<>+1664(SB), Y13, Y13
 	VPSLLQ       $0x01, Y13, Y13
-	VMOVUPD      Y13, (DX)
-	LEAQ         constants<>+2208(SB), SI
-	MOVL         (DX), DI
+	VMOVUPD      Y13, 32(DX)
+	LEAQ         constants<>+2176(SB), SI
+	MOVL         32(DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X6
-	MOVL         8(DX), DI
+	MOVL         40(DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X8
-	MOVL         16(DX), DI
+	MOVL         48(DX), DI
 	ADDQ         DI, DI
 	VINSERTF128  $0x01, (SI)(DI*8), Y6, Y6
-	MOVL         24(DX), DI
+	MOVL         56(DX), DI
 	ADDQ         DI, DI
 	VINSERTF128  $0x01, (SI)(DI*8), Y8, Y8
 	VUNPCKLPD    Y8, Y6, Y14
@@ -2347,21 +2337,19 @@ loop1:
 	VSUBPD       Y9, Y6, Y9
 	VADDPD       Y9, Y14, Y9
 	VADDPD       Y9, Y8, Y9
-	VPADDQ       constants<>+1760(SB), Y13, Y13
-	VMOVUPD      Y13, (DX)
-	LEAQ         constants<>+2208(SB), SI
-	MOVL         (DX), DI
+	LEAQ         constants<>+2176(SB), SI
+	MOVL         32(DX), DI
 	ADDQ         DI, DI
-	VMOVUPD      (SI)(DI*8), X8
-	MOVL         8(DX), DI
+	VMOVUPD      16(SI)(DI*8), X8
+	MOVL         40(DX), DI
 	ADDQ         DI, DI
-	VMOVUPD      (SI)(DI*8), X14
-	MOVL         16(DX), DI
+	VMOVUPD      16(SI)(DI*8), X14
+	MOVL         48(DX), DI
 	ADDQ         DI, DI
-	VINSERTF128  $0x01, (SI)(DI*8), Y8, Y8
-	MOVL         24(DX), DI
+	VINSERTF128  $0x01, 16(SI)(DI*8), Y8, Y8
+	MOVL         56(DX), DI
 	ADDQ         DI, DI
-	VINSERTF128  $0x01, (SI)(DI*8), Y14, Y14
+	VINSERTF128  $0x01, 16(SI)(DI*8), Y14, Y14
 	VUNPCKLPD    Y14, Y8, Y13
 	VUNPCKHPD    Y14, Y8, Y8
 	VMULPD       Y13, Y5, Y14
@@ -2384,10 +2372,13 @@ loop1:
 skip2:
 	VMULPD      Y4, Y4, Y9
 	VMULPD      Y3, Y3, Y7
-	VMOVUPD     constants<>+1792(SB), Y15
-	VMOVUPD     constants<>+1824(SB), Y13
+	VMOVUPD     constants<>+1760(SB), Y15
+	VMOVUPD     constants<>+1792(SB), Y13
 	VMOVUPD     Y13, Y5
 	VFMADD231PD Y9, Y15, Y5
+	VFMADD213PD Y13, Y7, Y15
+	VMOVUPD     constants<>+1824(SB), Y13
+	VFMADD213PD Y13, Y9, Y5
 	VFMADD213PD Y13, Y7, Y15
 	VMOVUPD     constants<>+1856(SB), Y13
 	VFMADD213PD Y13, Y9, Y5
@@ -2398,18 +2389,18 @@ skip2:
 	VMOVUPD     constants<>+1920(SB), Y13
 	VFMADD213PD Y13, Y9, Y5
 	VFMADD213PD Y13, Y7, Y15
-	VMOVUPD     constants<>+1952(SB), Y13
-	VFMADD213PD Y13, Y9, Y5
-	VFMADD213PD Y13, Y7, Y15
 	VMOVUPD     constants<>+448(SB), Y13
 	VFMADD213PD Y13, Y9, Y5
 	VFMADD213PD Y13, Y7, Y15
 	VMULPD      Y4, Y5, Y4
 	VMULPD      Y3, Y15, Y3
-	VMOVUPD     constants<>+1984(SB), Y15
-	VMOVUPD     constants<>+2016(SB), Y5
+	VMOVUPD     constants<>+1952(SB), Y15
+	VMOVUPD     constants<>+1984(SB), Y5
 	VMOVUPD     Y5, Y13
 	VFMADD231PD Y9, Y15, Y13
+	VFMADD213PD Y5, Y7, Y15
+	VMOVUPD     constants<>+2016(SB), Y5
+	VFMADD213PD Y5, Y9, Y13
 	VFMADD213PD Y5, Y7, Y15
 	VMOVUPD     constants<>+2048(SB), Y5
 	VFMADD213PD Y5, Y9, Y13
@@ -2421,9 +2412,6 @@ skip2:
 	VFMADD213PD Y5, Y9, Y13
 	VFMADD213PD Y5, Y7, Y15
 	VMOVUPD     constants<>+2144(SB), Y5
-	VFMADD213PD Y5, Y9, Y13
-	VFMADD213PD Y5, Y7, Y15
-	VMOVUPD     constants<>+2176(SB), Y5
 	VFMADD213PD Y5, Y9, Y13
 	VFMADD213PD Y5, Y7, Y15
 	VMOVUPD     constants<>+448(SB), Y5
@@ -5852,310 +5840,310 @@ DATA constants<>+1728(SB)/8, $0x4010000000000000
 DATA constants<>+1736(SB)/8, $0x4010000000000000
 DATA constants<>+1744(SB)/8, $0x4010000000000000
 DATA constants<>+1752(SB)/8, $0x4010000000000000
-DATA constants<>+1760(SB)/8, $0x0000000000000001
-DATA constants<>+1768(SB)/8, $0x0000000000000001
-DATA constants<>+1776(SB)/8, $0x0000000000000001
-DATA constants<>+1784(SB)/8, $0x0000000000000001
-DATA constants<>+1792(SB)/8, $0x3de5e0ae8e4ce947
-DATA constants<>+1800(SB)/8, $0x3de5e0ae8e4ce947
-DATA constants<>+1808(SB)/8, $0x3de5e0ae8e4ce947
-DATA constants<>+1816(SB)/8, $0x3de5e0ae8e4ce947
-DATA constants<>+1824(SB)/8, $0xbe5ae600a7a75117
-DATA constants<>+1832(SB)/8, $0xbe5ae600a7a75117
-DATA constants<>+1840(SB)/8, $0xbe5ae600a7a75117
-DATA constants<>+1848(SB)/8, $0xbe5ae600a7a75117
-DATA constants<>+1856(SB)/8, $0x3ec71de3796074c2
-DATA constants<>+1864(SB)/8, $0x3ec71de3796074c2
-DATA constants<>+1872(SB)/8, $0x3ec71de3796074c2
-DATA constants<>+1880(SB)/8, $0x3ec71de3796074c2
-DATA constants<>+1888(SB)/8, $0xbf2a01a019e83461
-DATA constants<>+1896(SB)/8, $0xbf2a01a019e83461
-DATA constants<>+1904(SB)/8, $0xbf2a01a019e83461
-DATA constants<>+1912(SB)/8, $0xbf2a01a019e83461
-DATA constants<>+1920(SB)/8, $0x3f81111111110bb1
-DATA constants<>+1928(SB)/8, $0x3f81111111110bb1
-DATA constants<>+1936(SB)/8, $0x3f81111111110bb1
-DATA constants<>+1944(SB)/8, $0x3f81111111110bb1
-DATA constants<>+1952(SB)/8, $0xbfc5555555555555
-DATA constants<>+1960(SB)/8, $0xbfc5555555555555
-DATA constants<>+1968(SB)/8, $0xbfc5555555555555
-DATA constants<>+1976(SB)/8, $0xbfc5555555555555
-DATA constants<>+1984(SB)/8, $0xbda907d7247ddaf8
-DATA constants<>+1992(SB)/8, $0xbda907d7247ddaf8
-DATA constants<>+2000(SB)/8, $0xbda907d7247ddaf8
-DATA constants<>+2008(SB)/8, $0xbda907d7247ddaf8
-DATA constants<>+2016(SB)/8, $0x3e21eeb68a50a797
-DATA constants<>+2024(SB)/8, $0x3e21eeb68a50a797
-DATA constants<>+2032(SB)/8, $0x3e21eeb68a50a797
-DATA constants<>+2040(SB)/8, $0x3e21eeb68a50a797
-DATA constants<>+2048(SB)/8, $0xbe927e4fa1798986
-DATA constants<>+2056(SB)/8, $0xbe927e4fa1798986
-DATA constants<>+2064(SB)/8, $0xbe927e4fa1798986
-DATA constants<>+2072(SB)/8, $0xbe927e4fa1798986
-DATA constants<>+2080(SB)/8, $0x3efa01a019f4e7d9
-DATA constants<>+2088(SB)/8, $0x3efa01a019f4e7d9
-DATA constants<>+2096(SB)/8, $0x3efa01a019f4e7d9
-DATA constants<>+2104(SB)/8, $0x3efa01a019f4e7d9
-DATA constants<>+2112(SB)/8, $0xbf56c16c16c16966
-DATA constants<>+2120(SB)/8, $0xbf56c16c16c16966
-DATA constants<>+2128(SB)/8, $0xbf56c16c16c16966
-DATA constants<>+2136(SB)/8, $0xbf56c16c16c16966
-DATA constants<>+2144(SB)/8, $0x3fa5555555555555
-DATA constants<>+2152(SB)/8, $0x3fa5555555555555
-DATA constants<>+2160(SB)/8, $0x3fa5555555555555
-DATA constants<>+2168(SB)/8, $0x3fa5555555555555
-DATA constants<>+2176(SB)/8, $0xbfe0000000000000
-DATA constants<>+2184(SB)/8, $0xbfe0000000000000
-DATA constants<>+2192(SB)/8, $0xbfe0000000000000
-DATA constants<>+2200(SB)/8, $0xbfe0000000000000
-DATA constants<>+2208(SB)/8, $0x3eb45f306d000000
-DATA constants<>+2216(SB)/8, $0x3ce9391054a7f098
-DATA constants<>+2224(SB)/8, $0x39c57d1f534ddc08
-DATA constants<>+2232(SB)/8, $0x36a6d8a5664f10e0
-DATA constants<>+2240(SB)/8, $0x3fb45f306dc9c800
-DATA constants<>+2248(SB)/8, $0x3ce054a7f09d5f40
-DATA constants<>+2256(SB)/8, $0x39cf534ddc0db628
-DATA constants<>+2264(SB)/8, $0x3685993c439041e0
-DATA constants<>+2272(SB)/8, $0x4009836e4e441528
-DATA constants<>+2280(SB)/8, $0x3ccfc2757d1f5340
-DATA constants<>+2288(SB)/8, $0x39bbb81b6c52b320
-DATA constants<>+2296(SB)/8, $0x369e21c820ff28b0
-DATA constants<>+2304(SB)/8, $0x3ffc9c882a53f840
-DATA constants<>+2312(SB)/8, $0x3ced5f47d4d37700
-DATA constants<>+2320(SB)/8, $0x39bb6c52b3278870
-DATA constants<>+2328(SB)/8, $0x368041fe5163abc0
-DATA constants<>+2336(SB)/8, $0x3fe054a7f09d5f40
-DATA constants<>+2344(SB)/8, $0x3ccf534ddc0db620
-DATA constants<>+2352(SB)/8, $0x39b2b32788720830
-DATA constants<>+2360(SB)/8, $0x36af9458eaf7aef0
-DATA constants<>+2368(SB)/8, $0x3ff3f84eafa3ea60
-DATA constants<>+2376(SB)/8, $0x3ce377036d8a5660
-DATA constants<>+2384(SB)/8, $0x39c3c439041fe510
-DATA constants<>+2392(SB)/8, $0x36a8eaf7aef15868
-DATA constants<>+2400(SB)/8, $0x3fed5f47d4d37700
-DATA constants<>+2408(SB)/8, $0x3cbb6c52b3278840
-DATA constants<>+2416(SB)/8, $0x39c9041fe5163ab8
-DATA constants<>+2424(SB)/8, $0x36a7aef1586dc918
-DATA constants<>+2432(SB)/8, $0x4001f534ddc0db60
-DATA constants<>+2440(SB)/8, $0x3cd4acc9e21c8200
-DATA constants<>+2448(SB)/8, $0x39cfe5163abdebb8
-DATA constants<>+2456(SB)/8, $0x36a1586dc91b8e90
-DATA constants<>+2464(SB)/8, $0x4004ddc0db629598
-DATA constants<>+2472(SB)/8, $0x3cc3c439041fe500
-DATA constants<>+2480(SB)/8, $0x39c63abdebbc5618
-DATA constants<>+2488(SB)/8, $0x369b92371d2126e0
-DATA constants<>+2496(SB)/8, $0x3fbb6c52b3278800
-DATA constants<>+2504(SB)/8, $0x3cdc820ff28b1d50
-DATA constants<>+2512(SB)/8, $0x39cdebbc561b7240
-DATA constants<>+2520(SB)/8, $0x36ab8e909374b800
-DATA constants<>+2528(SB)/8, $0x3fd4acc9e21c8200
-DATA constants<>+2536(SB)/8, $0x3ccfe5163abdeba0
-DATA constants<>+2544(SB)/8, $0x39cc561b7246e3a0
-DATA constants<>+2552(SB)/8, $0x36a09374b8019248
-DATA constants<>+2560(SB)/8, $0x40093c439041fe50
-DATA constants<>+2568(SB)/8, $0x3cc63abdebbc5600
-DATA constants<>+2576(SB)/8, $0x39cb7246e3a424d8
-DATA constants<>+2584(SB)/8, $0x36a4b801924bba80
-DATA constants<>+2592(SB)/8, $0x3fdc820ff28b1d40
-DATA constants<>+2600(SB)/8, $0x3cdef5de2b0db920
-DATA constants<>+2608(SB)/8, $0x39ab8e909374b800
-DATA constants<>+2616(SB)/8, $0x366924bba8274600
-DATA constants<>+2624(SB)/8, $0x3fcfe5163abdeb80
-DATA constants<>+2632(SB)/8, $0x3cde2b0db92371d0
-DATA constants<>+2640(SB)/8, $0x39a09374b8019240
-DATA constants<>+2648(SB)/8, $0x36977504e8c90e70
-DATA constants<>+2656(SB)/8, $0x400163abdebbc560
-DATA constants<>+2664(SB)/8, $0x3ccb7246e3a424c0
-DATA constants<>+2672(SB)/8, $0x39cd2e006492eea0
-DATA constants<>+2680(SB)/8, $0x3673a32439fc3bc0
-DATA constants<>+2688(SB)/8, $0x3ff7bd778ac36e40
-DATA constants<>+2696(SB)/8, $0x3ce1b8e909374b80
-DATA constants<>+2704(SB)/8, $0x396924bba8274600
-DATA constants<>+2712(SB)/8, $0x36821cfe1deb1ca0
-DATA constants<>+2720(SB)/8, $0x400bc561b7246e38
-DATA constants<>+2728(SB)/8, $0x3cd2126e97003240
-DATA constants<>+2736(SB)/8, $0x39c2eea09d1921c8
-DATA constants<>+2744(SB)/8, $0x36af877ac72c4a68
-DATA constants<>+2752(SB)/8, $0x3fcb7246e3a42480
-DATA constants<>+2760(SB)/8, $0x3ce74b801924bba8
-DATA constants<>+2768(SB)/8, $0x3973a32439fc3b00
-DATA constants<>+2776(SB)/8, $0x36aac72c4a69cfb8
-DATA constants<>+2784(SB)/8, $0x3fe1b8e909374b80
-DATA constants<>+2792(SB)/8, $0x3c6924bba8274000
-DATA constants<>+2800(SB)/8, $0x39c921cfe1deb1c8
-DATA constants<>+2808(SB)/8, $0x369894d39f744110
-DATA constants<>+2816(SB)/8, $0x400a424dd2e00648
-DATA constants<>+2824(SB)/8, $0x3cc2eea09d1921c0
-DATA constants<>+2832(SB)/8, $0x39bfc3bd63962530
-DATA constants<>+2840(SB)/8, $0x36939f74411afa90
-DATA constants<>+2848(SB)/8, $0x3ffba5c00c925dd0
-DATA constants<>+2856(SB)/8, $0x3cd04e8c90e7f0e0
-DATA constants<>+2864(SB)/8, $0x39ceb1cb129a73e8
-DATA constants<>+2872(SB)/8, $0x36aa208d7d4baed0
-DATA constants<>+2880(SB)/8, $0x3f6924bba8274000
-DATA constants<>+2888(SB)/8, $0x3cc921cfe1deb1c0
-DATA constants<>+2896(SB)/8, $0x39b62534e7dd1040
-DATA constants<>+2904(SB)/8, $0x369afa975da24270
-DATA constants<>+2912(SB)/8, $0x3ff25dd413a32430
-DATA constants<>+2920(SB)/8, $0x3ce3f877ac72c4a0
-DATA constants<>+2928(SB)/8, $0x39ca73ee88235f50
-DATA constants<>+2936(SB)/8, $0x36975da24274ce30
-DATA constants<>+2944(SB)/8, $0x3ff413a32439fc30
-DATA constants<>+2952(SB)/8, $0x3ce7ac72c4a69cf8
-DATA constants<>+2960(SB)/8, $0x39bd1046bea5d760
-DATA constants<>+2968(SB)/8, $0x36a1213a671c09a8
-DATA constants<>+2976(SB)/8, $0x4001921cfe1deb18
-DATA constants<>+2984(SB)/8, $0x3ce2c4a69cfba208
-DATA constants<>+2992(SB)/8, $0x399afa975da24240
-DATA constants<>+3000(SB)/8, $0x36aa671c09ad17d8
-DATA constants<>+3008(SB)/8, $0x400cfe1deb1cb128
-DATA constants<>+3016(SB)/8, $0x3cca73ee88235f40
-DATA constants<>+3024(SB)/8, $0x39c2ebb4484e99c0
-DATA constants<>+3032(SB)/8, $0x36ac09ad17df9048
-DATA constants<>+3040(SB)/8, $0x400deb1cb129a738
-DATA constants<>+3048(SB)/8, $0x3ceba208d7d4bae8
-DATA constants<>+3056(SB)/8, $0x39c4484e99c70268
-DATA constants<>+3064(SB)/8, $0x369a2fbf209cc8e0
-DATA constants<>+3072(SB)/8, $0x400cb129a73ee880
-DATA constants<>+3080(SB)/8, $0x3cd1afa975da2420
-DATA constants<>+3088(SB)/8, $0x39bd338e04d68be0
-DATA constants<>+3096(SB)/8, $0x36af904e64758e60
-DATA constants<>+3104(SB)/8, $0x3ff34e7dd1046be0
-DATA constants<>+3112(SB)/8, $0x3ce4baed1213a670
-DATA constants<>+3120(SB)/8, $0x39ac09ad17df9040
-DATA constants<>+3128(SB)/8, $0x369cc8eb1cc1a990
-DATA constants<>+3136(SB)/8, $0x400ee88235f52eb8
-DATA constants<>+3144(SB)/8, $0x3cda24274ce38130
-DATA constants<>+3152(SB)/8, $0x39b68befc8273230
-DATA constants<>+3160(SB)/8, $0x36a58e60d4ce7d20
-DATA constants<>+3168(SB)/8, $0x3fd1afa975da2400
-DATA constants<>+3176(SB)/8, $0x3ce3a671c09ad178
-DATA constants<>+3184(SB)/8, $0x39c7e413991d6398
-DATA constants<>+3192(SB)/8, $0x365a99cfa4e42200
-DATA constants<>+3200(SB)/8, $0x40052ebb4484e998
-DATA constants<>+3208(SB)/8, $0x3ce1c09ad17df900
-DATA constants<>+3216(SB)/8, $0x39c3991d63983530
-DATA constants<>+3224(SB)/8, $0x369cfa4e422fc5d0
-DATA constants<>+3232(SB)/8, $0x400b4484e99c7020
-DATA constants<>+3240(SB)/8, $0x3cead17df904e640
-DATA constants<>+3248(SB)/8, $0x39cd639835339f48
-DATA constants<>+3256(SB)/8, $0x368c845f8bbdf920
-DATA constants<>+3264(SB)/8, $0x3fe3a671c09ad160
-DATA constants<>+3272(SB)/8, $0x3cedf904e64758e0
-DATA constants<>+3280(SB)/8, $0x39c835339f49c840
-DATA constants<>+3288(SB)/8, $0x36a7e2ef7e4a0ec0
-DATA constants<>+3296(SB)/8, $0x400c7026b45f7e40
-DATA constants<>+3304(SB)/8, $0x3cc3991d63983520
-DATA constants<>+3312(SB)/8, $0x39c39f49c845f8b8
-DATA constants<>+3320(SB)/8, $0x369efc941d8ffc40
-DATA constants<>+3328(SB)/8, $0x3fead17df904e640
-DATA constants<>+3336(SB)/8, $0x3ccd639835339f40
-DATA constants<>+3344(SB)/8, $0x39b3908bf177bf20
-DATA constants<>+3352(SB)/8, $0x36941d8ffc4bffe0
-DATA constants<>+3360(SB)/8, $0x400f7e413991d638
-DATA constants<>+3368(SB)/8, $0x3cc835339f49c840
-DATA constants<>+3376(SB)/8, $0x39a7e2ef7e4a0ec0
-DATA constants<>+3384(SB)/8, $0x368ff897ffde0580
-DATA constants<>+3392(SB)/8, $0x3fc3991d63983500
-DATA constants<>+3400(SB)/8, $0x3cd9cfa4e422fc50
-DATA constants<>+3408(SB)/8, $0x39cbdf9283b1ff88
-DATA constants<>+3416(SB)/8, $0x3687ffde05980fe0
-DATA constants<>+3424(SB)/8, $0x4001d639835339f0
-DATA constants<>+3432(SB)/8, $0x3ce272117e2ef7e0
-DATA constants<>+3440(SB)/8, $0x39c283b1ff897ff8
-DATA constants<>+3448(SB)/8, $0x36a7816603fbcbc0
-DATA constants<>+3456(SB)/8, $0x4009835339f49c80
-DATA constants<>+3464(SB)/8, $0x3ce17e2ef7e4a0e8
-DATA constants<>+3472(SB)/8, $0x39c1ff897ffde058
-DATA constants<>+3480(SB)/8, $0x36880fef2f118b40
-DATA constants<>+3488(SB)/8, $0x400339f49c845f88
-DATA constants<>+3496(SB)/8, $0x3cddefc941d8ffc0
-DATA constants<>+3504(SB)/8, $0x39b2fffbc0b301f0
-DATA constants<>+3512(SB)/8, $0x36abcbc462d68298
-DATA constants<>+3520(SB)/8, $0x40049c845f8bbdf8
-DATA constants<>+3528(SB)/8, $0x3cc283b1ff897fe0
-DATA constants<>+3536(SB)/8, $0x39cde05980fef2f0
-DATA constants<>+3544(SB)/8, $0x36818b5a0a6d1f60
-DATA constants<>+3552(SB)/8, $0x3fe17e2ef7e4a0e0
-DATA constants<>+3560(SB)/8, $0x3cd8ffc4bffef020
-DATA constants<>+3568(SB)/8, $0x39c980fef2f118b0
-DATA constants<>+3576(SB)/8, $0x36a6829b47db4d98
-DATA constants<>+3584(SB)/8, $0x3ff77bf250763ff0
-DATA constants<>+3592(SB)/8, $0x3cb2fffbc0b301c0
-DATA constants<>+3600(SB)/8, $0x39cef2f118b5a0a0
-DATA constants<>+3608(SB)/8, $0x36ab47db4d9fb3c8
-DATA constants<>+3616(SB)/8, $0x4009283b1ff897f8
-DATA constants<>+3624(SB)/8, $0x3cef7816603fbcb8
-DATA constants<>+3632(SB)/8, $0x39c118b5a0a6d1f0
-DATA constants<>+3640(SB)/8, $0x36ab4d9fb3c9f2c0
-DATA constants<>+3648(SB)/8, $0x400b1ff897ffde00
-DATA constants<>+3656(SB)/8, $0x3ce6603fbcbc4628
-DATA constants<>+3664(SB)/8, $0x39c5a0a6d1f6d360
-DATA constants<>+3672(SB)/8, $0x36afb3c9f2c26dd0
-DATA constants<>+3680(SB)/8, $0x400897ffde059808
-DATA constants<>+3688(SB)/8, $0x3cefbcbc462d6828
-DATA constants<>+3696(SB)/8, $0x39ab47db4d9fb3c0
-DATA constants<>+3704(SB)/8, $0x3693e584dba7a310
-DATA constants<>+3712(SB)/8, $0x400fde05980fef28
-DATA constants<>+3720(SB)/8, $0x3cec462d6829b478
-DATA constants<>+3728(SB)/8, $0x39c6d367ecf27cb0
-DATA constants<>+3736(SB)/8, $0x36736e9e8c7ecd00
-DATA constants<>+3744(SB)/8, $0x3fe6603fbcbc4620
-DATA constants<>+3752(SB)/8, $0x3cdad05368fb69b0
-DATA constants<>+3760(SB)/8, $0x39afb3c9f2c26dc0
-DATA constants<>+3768(SB)/8, $0x36a3d18fd9a797f8
-DATA constants<>+3776(SB)/8, $0x3fffde5e2316b410
-DATA constants<>+3784(SB)/8, $0x3cd368fb69b3f670
-DATA constants<>+3792(SB)/8, $0x39c27cb09b74f460
-DATA constants<>+3800(SB)/8, $0x369fb34f2ff516b0
-DATA constants<>+3808(SB)/8, $0x3ffe2316b414da30
-DATA constants<>+3816(SB)/8, $0x3cedb4d9fb3c9f28
-DATA constants<>+3824(SB)/8, $0x39c09b74f463f668
-DATA constants<>+3832(SB)/8, $0x368e5fea2d7527a0
-DATA constants<>+3840(SB)/8, $0x3ff6b414da3eda60
-DATA constants<>+3848(SB)/8, $0x3ce9fb3c9f2c26d8
-DATA constants<>+3856(SB)/8, $0x39c4f463f669e5f8
-DATA constants<>+3864(SB)/8, $0x36aa8b5d49eeb1f8
-DATA constants<>+3872(SB)/8, $0x3ff4da3eda6cfd90
-DATA constants<>+3880(SB)/8, $0x3cec9f2c26dd3d18
-DATA constants<>+3888(SB)/8, $0x399fb34f2ff51680
-DATA constants<>+3896(SB)/8, $0x36ad49eeb1faf978
-DATA constants<>+3904(SB)/8, $0x400f6d367ecf27c8
-DATA constants<>+3912(SB)/8, $0x3cd84dba7a31fb30
-DATA constants<>+3920(SB)/8, $0x39b3cbfd45aea4f0
-DATA constants<>+3928(SB)/8, $0x369d63f5f2f8bd90
-DATA constants<>+3936(SB)/8, $0x40067ecf27cb09b0
-DATA constants<>+3944(SB)/8, $0x3ced3d18fd9a7978
-DATA constants<>+3952(SB)/8, $0x39cea2d7527bac78
-DATA constants<>+3960(SB)/8, $0x36aaf97c5ecf41c8
-DATA constants<>+3968(SB)/8, $0x3ffe4f96136e9e80
-DATA constants<>+3976(SB)/8, $0x3ce8fd9a797fa8b0
-DATA constants<>+3984(SB)/8, $0x39c7527bac7ebe58
-DATA constants<>+3992(SB)/8, $0x36ac5ecf41ce7de0
-DATA constants<>+4000(SB)/8, $0x3ff6136e9e8c7ec0
-DATA constants<>+4008(SB)/8, $0x3cea797fa8b5d498
-DATA constants<>+4016(SB)/8, $0x39cbac7ebe5f17b0
-DATA constants<>+4024(SB)/8, $0x369e839cfbc52940
-DATA constants<>+4032(SB)/8, $0x40074f463f669e58
-DATA constants<>+4040(SB)/8, $0x3cefa8b5d49eeb18
-DATA constants<>+4048(SB)/8, $0x39cebe5f17b3d070
-DATA constants<>+4056(SB)/8, $0x369cfbc529497530
-DATA constants<>+4064(SB)/8, $0x3fe8fd9a797fa8a0
-DATA constants<>+4072(SB)/8, $0x3ce5d49eeb1faf90
-DATA constants<>+4080(SB)/8, $0x39cf17b3d0739f78
-DATA constants<>+4088(SB)/8, $0x3674a525d4d7f680
-DATA constants<>+4096(SB)/8, $0x3fea797fa8b5d480
-DATA constants<>+4104(SB)/8, $0x3ceeeb1faf97c5e8
-DATA constants<>+4112(SB)/8, $0x39c3d0739f78a528
-DATA constants<>+4120(SB)/8, $0x3682ea6bfb5fb100
-DATA constants<>+4128(SB)/8, $0x400fea2d7527bac0
-DATA constants<>+4136(SB)/8, $0x3cefaf97c5ecf418
-DATA constants<>+4144(SB)/8, $0x39c39f78a5292ea0
-DATA constants<>+4152(SB)/8, $0x36aafed7ec47e350
-DATA constants<>+4160(SB)/8, $0x3ffaea4f758fd7c0
-DATA constants<>+4168(SB)/8, $0x3ce7c5ecf41ce7d8
-DATA constants<>+4176(SB)/8, $0x39c8a5292ea6bfb0
-DATA constants<>+4184(SB)/8, $0x36a7ec47e3574210
+DATA constants<>+1760(SB)/8, $0x3de5e0ae8e4ce947
+DATA constants<>+1768(SB)/8, $0x3de5e0ae8e4ce947
+DATA constants<>+1776(SB)/8, $0x3de5e0ae8e4ce947
+DATA constants<>+1784(SB)/8, $0x3de5e0ae8e4ce947
+DATA constants<>+1792(SB)/8, $0xbe5ae600a7a75117
+DATA constants<>+1800(SB)/8, $0xbe5ae600a7a75117
+DATA constants<>+1808(SB)/8, $0xbe5ae600a7a75117
+DATA constants<>+1816(SB)/8, $0xbe5ae600a7a75117
+DATA constants<>+1824(SB)/8, $0x3ec71de3796074c2
+DATA constants<>+1832(SB)/8, $0x3ec71de3796074c2
+DATA constants<>+1840(SB)/8, $0x3ec71de3796074c2
+DATA constants<>+1848(SB)/8, $0x3ec71de3796074c2
+DATA constants<>+1856(SB)/8, $0xbf2a01a019e83461
+DATA constants<>+1864(SB)/8, $0xbf2a01a019e83461
+DATA constants<>+1872(SB)/8, $0xbf2a01a019e83461
+DATA constants<>+1880(SB)/8, $0xbf2a01a019e83461
+DATA constants<>+1888(SB)/8, $0x3f81111111110bb1
+DATA constants<>+1896(SB)/8, $0x3f81111111110bb1
+DATA constants<>+1904(SB)/8, $0x3f81111111110bb1
+DATA constants<>+1912(SB)/8, $0x3f81111111110bb1
+DATA constants<>+1920(SB)/8, $0xbfc5555555555555
+DATA constants<>+1928(SB)/8, $0xbfc5555555555555
+DATA constants<>+1936(SB)/8, $0xbfc5555555555555
+DATA constants<>+1944(SB)/8, $0xbfc5555555555555
+DATA constants<>+1952(SB)/8, $0xbda907d7247ddaf8
+DATA constants<>+1960(SB)/8, $0xbda907d7247ddaf8
+DATA constants<>+1968(SB)/8, $0xbda907d7247ddaf8
+DATA constants<>+1976(SB)/8, $0xbda907d7247ddaf8
+DATA constants<>+1984(SB)/8, $0x3e21eeb68a50a797
+DATA constants<>+1992(SB)/8, $0x3e21eeb68a50a797
+DATA constants<>+2000(SB)/8, $0x3e21eeb68a50a797
+DATA constants<>+2008(SB)/8, $0x3e21eeb68a50a797
+DATA constants<>+2016(SB)/8, $0xbe927e4fa1798986
+DATA constants<>+2024(SB)/8, $0xbe927e4fa1798986
+DATA constants<>+2032(SB)/8, $0xbe927e4fa1798986
+DATA constants<>+2040(SB)/8, $0xbe927e4fa1798986
+DATA constants<>+2048(SB)/8, $0x3efa01a019f4e7d9
+DATA constants<>+2056(SB)/8, $0x3efa01a019f4e7d9
+DATA constants<>+2064(SB)/8, $0x3efa01a019f4e7d9
+DATA constants<>+2072(SB)/8, $0x3efa01a019f4e7d9
+DATA constants<>+2080(SB)/8, $0xbf56c16c16c16966
+DATA constants<>+2088(SB)/8, $0xbf56c16c16c16966
+DATA constants<>+2096(SB)/8, $0xbf56c16c16c16966
+DATA constants<>+2104(SB)/8, $0xbf56c16c16c16966
+DATA constants<>+2112(SB)/8, $0x3fa5555555555555
+DATA constants<>+2120(SB)/8, $0x3fa5555555555555
+DATA constants<>+2128(SB)/8, $0x3fa5555555555555
+DATA constants<>+2136(SB)/8, $0x3fa5555555555555
+DATA constants<>+2144(SB)/8, $0xbfe0000000000000
+DATA constants<>+2152(SB)/8, $0xbfe0000000000000
+DATA constants<>+2160(SB)/8, $0xbfe0000000000000
+DATA constants<>+2168(SB)/8, $0xbfe0000000000000
+DATA constants<>+2176(SB)/8, $0x3eb45f306d000000
+DATA constants<>+2184(SB)/8, $0x3ce9391054a7f098
+DATA constants<>+2192(SB)/8, $0x39c57d1f534ddc08
+DATA constants<>+2200(SB)/8, $0x36a6d8a5664f10e0
+DATA constants<>+2208(SB)/8, $0x3fb45f306dc9c800
+DATA constants<>+2216(SB)/8, $0x3ce054a7f09d5f40
+DATA constants<>+2224(SB)/8, $0x39cf534ddc0db628
+DATA constants<>+2232(SB)/8, $0x3685993c439041e0
+DATA constants<>+2240(SB)/8, $0x4009836e4e441528
+DATA constants<>+2248(SB)/8, $0x3ccfc2757d1f5340
+DATA constants<>+2256(SB)/8, $0x39bbb81b6c52b320
+DATA constants<>+2264(SB)/8, $0x369e21c820ff28b0
+DATA constants<>+2272(SB)/8, $0x3ffc9c882a53f840
+DATA constants<>+2280(SB)/8, $0x3ced5f47d4d37700
+DATA constants<>+2288(SB)/8, $0x39bb6c52b3278870
+DATA constants<>+2296(SB)/8, $0x368041fe5163abc0
+DATA constants<>+2304(SB)/8, $0x3fe054a7f09d5f40
+DATA constants<>+2312(SB)/8, $0x3ccf534ddc0db620
+DATA constants<>+2320(SB)/8, $0x39b2b32788720830
+DATA constants<>+2328(SB)/8, $0x36af9458eaf7aef0
+DATA constants<>+2336(SB)/8, $0x3ff3f84eafa3ea60
+DATA constants<>+2344(SB)/8, $0x3ce377036d8a5660
+DATA constants<>+2352(SB)/8, $0x39c3c439041fe510
+DATA constants<>+2360(SB)/8, $0x36a8eaf7aef15868
+DATA constants<>+2368(SB)/8, $0x3fed5f47d4d37700
+DATA constants<>+2376(SB)/8, $0x3cbb6c52b3278840
+DATA constants<>+2384(SB)/8, $0x39c9041fe5163ab8
+DATA constants<>+2392(SB)/8, $0x36a7aef1586dc918
+DATA constants<>+2400(SB)/8, $0x4001f534ddc0db60
+DATA constants<>+2408(SB)/8, $0x3cd4acc9e21c8200
+DATA constants<>+2416(SB)/8, $0x39cfe5163abdebb8
+DATA constants<>+2424(SB)/8, $0x36a1586dc91b8e90
+DATA constants<>+2432(SB)/8, $0x4004ddc0db629598
+DATA constants<>+2440(SB)/8, $0x3cc3c439041fe500
+DATA constants<>+2448(SB)/8, $0x39c63abdebbc5618
+DATA constants<>+2456(SB)/8, $0x369b92371d2126e0
+DATA constants<>+2464(SB)/8, $0x3fbb6c52b3278800
+DATA constants<>+2472(SB)/8, $0x3cdc820ff28b1d50
+DATA constants<>+2480(SB)/8, $0x39cdebbc561b7240
+DATA constants<>+2488(SB)/8, $0x36ab8e909374b800
+DATA constants<>+2496(SB)/8, $0x3fd4acc9e21c8200
+DATA constants<>+2504(SB)/8, $0x3ccfe5163abdeba0
+DATA constants<>+2512(SB)/8, $0x39cc561b7246e3a0
+DATA constants<>+2520(SB)/8, $0x36a09374b8019248
+DATA constants<>+2528(SB)/8, $0x40093c439041fe50
+DATA constants<>+2536(SB)/8, $0x3cc63abdebbc5600
+DATA constants<>+2544(SB)/8, $0x39cb7246e3a424d8
+DATA constants<>+2552(SB)/8, $0x36a4b801924bba80
+DATA constants<>+2560(SB)/8, $0x3fdc820ff28b1d40
+DATA constants<>+2568(SB)/8, $0x3cdef5de2b0db920
+DATA constants<>+2576(SB)/8, $0x39ab8e909374b800
+DATA constants<>+2584(SB)/8, $0x366924bba8274600
+DATA constants<>+2592(SB)/8, $0x3fcfe5163abdeb80
+DATA constants<>+2600(SB)/8, $0x3cde2b0db92371d0
+DATA constants<>+2608(SB)/8, $0x39a09374b8019240
+DATA constants<>+2616(SB)/8, $0x36977504e8c90e70
+DATA constants<>+2624(SB)/8, $0x400163abdebbc560
+DATA constants<>+2632(SB)/8, $0x3ccb7246e3a424c0
+DATA constants<>+2640(SB)/8, $0x39cd2e006492eea0
+DATA constants<>+2648(SB)/8, $0x3673a32439fc3bc0
+DATA constants<>+2656(SB)/8, $0x3ff7bd778ac36e40
+DATA constants<>+2664(SB)/8, $0x3ce1b8e909374b80
+DATA constants<>+2672(SB)/8, $0x396924bba8274600
+DATA constants<>+2680(SB)/8, $0x36821cfe1deb1ca0
+DATA constants<>+2688(SB)/8, $0x400bc561b7246e38
+DATA constants<>+2696(SB)/8, $0x3cd2126e97003240
+DATA constants<>+2704(SB)/8, $0x39c2eea09d1921c8
+DATA constants<>+2712(SB)/8, $0x36af877ac72c4a68
+DATA constants<>+2720(SB)/8, $0x3fcb7246e3a42480
+DATA constants<>+2728(SB)/8, $0x3ce74b801924bba8
+DATA constants<>+2736(SB)/8, $0x3973a32439fc3b00
+DATA constants<>+2744(SB)/8, $0x36aac72c4a69cfb8
+DATA constants<>+2752(SB)/8, $0x3fe1b8e909374b80
+DATA constants<>+2760(SB)/8, $0x3c6924bba8274000
+DATA constants<>+2768(SB)/8, $0x39c921cfe1deb1c8
+DATA constants<>+2776(SB)/8, $0x369894d39f744110
+DATA constants<>+2784(SB)/8, $0x400a424dd2e00648
+DATA constants<>+2792(SB)/8, $0x3cc2eea09d1921c0
+DATA constants<>+2800(SB)/8, $0x39bfc3bd63962530
+DATA constants<>+2808(SB)/8, $0x36939f74411afa90
+DATA constants<>+2816(SB)/8, $0x3ffba5c00c925dd0
+DATA constants<>+2824(SB)/8, $0x3cd04e8c90e7f0e0
+DATA constants<>+2832(SB)/8, $0x39ceb1cb129a73e8
+DATA constants<>+2840(SB)/8, $0x36aa208d7d4baed0
+DATA constants<>+2848(SB)/8, $0x3f6924bba8274000
+DATA constants<>+2856(SB)/8, $0x3cc921cfe1deb1c0
+DATA constants<>+2864(SB)/8, $0x39b62534e7dd1040
+DATA constants<>+2872(SB)/8, $0x369afa975da24270
+DATA constants<>+2880(SB)/8, $0x3ff25dd413a32430
+DATA constants<>+2888(SB)/8, $0x3ce3f877ac72c4a0
+DATA constants<>+2896(SB)/8, $0x39ca73ee88235f50
+DATA constants<>+2904(SB)/8, $0x36975da24274ce30
+DATA constants<>+2912(SB)/8, $0x3ff413a32439fc30
+DATA constants<>+2920(SB)/8, $0x3ce7ac72c4a69cf8
+DATA constants<>+2928(SB)/8, $0x39bd1046bea5d760
+DATA constants<>+2936(SB)/8, $0x36a1213a671c09a8
+DATA constants<>+2944(SB)/8, $0x4001921cfe1deb18
+DATA constants<>+2952(SB)/8, $0x3ce2c4a69cfba208
+DATA constants<>+2960(SB)/8, $0x399afa975da24240
+DATA constants<>+2968(SB)/8, $0x36aa671c09ad17d8
+DATA constants<>+2976(SB)/8, $0x400cfe1deb1cb128
+DATA constants<>+2984(SB)/8, $0x3cca73ee88235f40
+DATA constants<>+2992(SB)/8, $0x39c2ebb4484e99c0
+DATA constants<>+3000(SB)/8, $0x36ac09ad17df9048
+DATA constants<>+3008(SB)/8, $0x400deb1cb129a738
+DATA constants<>+3016(SB)/8, $0x3ceba208d7d4bae8
+DATA constants<>+3024(SB)/8, $0x39c4484e99c70268
+DATA constants<>+3032(SB)/8, $0x369a2fbf209cc8e0
+DATA constants<>+3040(SB)/8, $0x400cb129a73ee880
+DATA constants<>+3048(SB)/8, $0x3cd1afa975da2420
+DATA constants<>+3056(SB)/8, $0x39bd338e04d68be0
+DATA constants<>+3064(SB)/8, $0x36af904e64758e60
+DATA constants<>+3072(SB)/8, $0x3ff34e7dd1046be0
+DATA constants<>+3080(SB)/8, $0x3ce4baed1213a670
+DATA constants<>+3088(SB)/8, $0x39ac09ad17df9040
+DATA constants<>+3096(SB)/8, $0x369cc8eb1cc1a990
+DATA constants<>+3104(SB)/8, $0x400ee88235f52eb8
+DATA constants<>+3112(SB)/8, $0x3cda24274ce38130
+DATA constants<>+3120(SB)/8, $0x39b68befc8273230
+DATA constants<>+3128(SB)/8, $0x36a58e60d4ce7d20
+DATA constants<>+3136(SB)/8, $0x3fd1afa975da2400
+DATA constants<>+3144(SB)/8, $0x3ce3a671c09ad178
+DATA constants<>+3152(SB)/8, $0x39c7e413991d6398
+DATA constants<>+3160(SB)/8, $0x365a99cfa4e42200
+DATA constants<>+3168(SB)/8, $0x40052ebb4484e998
+DATA constants<>+3176(SB)/8, $0x3ce1c09ad17df900
+DATA constants<>+3184(SB)/8, $0x39c3991d63983530
+DATA constants<>+3192(SB)/8, $0x369cfa4e422fc5d0
+DATA constants<>+3200(SB)/8, $0x400b4484e99c7020
+DATA constants<>+3208(SB)/8, $0x3cead17df904e640
+DATA constants<>+3216(SB)/8, $0x39cd639835339f48
+DATA constants<>+3224(SB)/8, $0x368c845f8bbdf920
+DATA constants<>+3232(SB)/8, $0x3fe3a671c09ad160
+DATA constants<>+3240(SB)/8, $0x3cedf904e64758e0
+DATA constants<>+3248(SB)/8, $0x39c835339f49c840
+DATA constants<>+3256(SB)/8, $0x36a7e2ef7e4a0ec0
+DATA constants<>+3264(SB)/8, $0x400c7026b45f7e40
+DATA constants<>+3272(SB)/8, $0x3cc3991d63983520
+DATA constants<>+3280(SB)/8, $0x39c39f49c845f8b8
+DATA constants<>+3288(SB)/8, $0x369efc941d8ffc40
+DATA constants<>+3296(SB)/8, $0x3fead17df904e640
+DATA constants<>+3304(SB)/8, $0x3ccd639835339f40
+DATA constants<>+3312(SB)/8, $0x39b3908bf177bf20
+DATA constants<>+3320(SB)/8, $0x36941d8ffc4bffe0
+DATA constants<>+3328(SB)/8, $0x400f7e413991d638
+DATA constants<>+3336(SB)/8, $0x3cc835339f49c840
+DATA constants<>+3344(SB)/8, $0x39a7e2ef7e4a0ec0
+DATA constants<>+3352(SB)/8, $0x368ff897ffde0580
+DATA constants<>+3360(SB)/8, $0x3fc3991d63983500
+DATA constants<>+3368(SB)/8, $0x3cd9cfa4e422fc50
+DATA constants<>+3376(SB)/8, $0x39cbdf9283b1ff88
+DATA constants<>+3384(SB)/8, $0x3687ffde05980fe0
+DATA constants<>+3392(SB)/8, $0x4001d639835339f0
+DATA constants<>+3400(SB)/8, $0x3ce272117e2ef7e0
+DATA constants<>+3408(SB)/8, $0x39c283b1ff897ff8
+DATA constants<>+3416(SB)/8, $0x36a7816603fbcbc0
+DATA constants<>+3424(SB)/8, $0x4009835339f49c80
+DATA constants<>+3432(SB)/8, $0x3ce17e2ef7e4a0e8
+DATA constants<>+3440(SB)/8, $0x39c1ff897ffde058
+DATA constants<>+3448(SB)/8, $0x36880fef2f118b40
+DATA constants<>+3456(SB)/8, $0x400339f49c845f88
+DATA constants<>+3464(SB)/8, $0x3cddefc941d8ffc0
+DATA constants<>+3472(SB)/8, $0x39b2fffbc0b301f0
+DATA constants<>+3480(SB)/8, $0x36abcbc462d68298
+DATA constants<>+3488(SB)/8, $0x40049c845f8bbdf8
+DATA constants<>+3496(SB)/8, $0x3cc283b1ff897fe0
+DATA constants<>+3504(SB)/8, $0x39cde05980fef2f0
+DATA constants<>+3512(SB)/8, $0x36818b5a0a6d1f60
+DATA constants<>+3520(SB)/8, $0x3fe17e2ef7e4a0e0
+DATA constants<>+3528(SB)/8, $0x3cd8ffc4bffef020
+DATA constants<>+3536(SB)/8, $0x39c980fef2f118b0
+DATA constants<>+3544(SB)/8, $0x36a6829b47db4d98
+DATA constants<>+3552(SB)/8, $0x3ff77bf250763ff0
+DATA constants<>+3560(SB)/8, $0x3cb2fffbc0b301c0
+DATA constants<>+3568(SB)/8, $0x39cef2f118b5a0a0
+DATA constants<>+3576(SB)/8, $0x36ab47db4d9fb3c8
+DATA constants<>+3584(SB)/8, $0x4009283b1ff897f8
+DATA constants<>+3592(SB)/8, $0x3cef7816603fbcb8
+DATA constants<>+3600(SB)/8, $0x39c118b5a0a6d1f0
+DATA constants<>+3608(SB)/8, $0x36ab4d9fb3c9f2c0
+DATA constants<>+3616(SB)/8, $0x400b1ff897ffde00
+DATA constants<>+3624(SB)/8, $0x3ce6603fbcbc4628
+DATA constants<>+3632(SB)/8, $0x39c5a0a6d1f6d360
+DATA constants<>+3640(SB)/8, $0x36afb3c9f2c26dd0
+DATA constants<>+3648(SB)/8, $0x400897ffde059808
+DATA constants<>+3656(SB)/8, $0x3cefbcbc462d6828
+DATA constants<>+3664(SB)/8, $0x39ab47db4d9fb3c0
+DATA constants<>+3672(SB)/8, $0x3693e584dba7a310
+DATA constants<>+3680(SB)/8, $0x400fde05980fef28
+DATA constants<>+3688(SB)/8, $0x3cec462d6829b478
+DATA constants<>+3696(SB)/8, $0x39c6d367ecf27cb0
+DATA constants<>+3704(SB)/8, $0x36736e9e8c7ecd00
+DATA constants<>+3712(SB)/8, $0x3fe6603fbcbc4620
+DATA constants<>+3720(SB)/8, $0x3cdad05368fb69b0
+DATA constants<>+3728(SB)/8, $0x39afb3c9f2c26dc0
+DATA constants<>+3736(SB)/8, $0x36a3d18fd9a797f8
+DATA constants<>+3744(SB)/8, $0x3fffde5e2316b410
+DATA constants<>+3752(SB)/8, $0x3cd368fb69b3f670
+DATA constants<>+3760(SB)/8, $0x39c27cb09b74f460
+DATA constants<>+3768(SB)/8, $0x369fb34f2ff516b0
+DATA constants<>+3776(SB)/8, $0x3ffe2316b414da30
+DATA constants<>+3784(SB)/8, $0x3cedb4d9fb3c9f28
+DATA constants<>+3792(SB)/8, $0x39c09b74f463f668
+DATA constants<>+3800(SB)/8, $0x368e5fea2d7527a0
+DATA constants<>+3808(SB)/8, $0x3ff6b414da3eda60
+DATA constants<>+3816(SB)/8, $0x3ce9fb3c9f2c26d8
+DATA constants<>+3824(SB)/8, $0x39c4f463f669e5f8
+DATA constants<>+3832(SB)/8, $0x36aa8b5d49eeb1f8
+DATA constants<>+3840(SB)/8, $0x3ff4da3eda6cfd90
+DATA constants<>+3848(SB)/8, $0x3cec9f2c26dd3d18
+DATA constants<>+3856(SB)/8, $0x399fb34f2ff51680
+DATA constants<>+3864(SB)/8, $0x36ad49eeb1faf978
+DATA constants<>+3872(SB)/8, $0x400f6d367ecf27c8
+DATA constants<>+3880(SB)/8, $0x3cd84dba7a31fb30
+DATA constants<>+3888(SB)/8, $0x39b3cbfd45aea4f0
+DATA constants<>+3896(SB)/8, $0x369d63f5f2f8bd90
+DATA constants<>+3904(SB)/8, $0x40067ecf27cb09b0
+DATA constants<>+3912(SB)/8, $0x3ced3d18fd9a7978
+DATA constants<>+3920(SB)/8, $0x39cea2d7527bac78
+DATA constants<>+3928(SB)/8, $0x36aaf97c5ecf41c8
+DATA constants<>+3936(SB)/8, $0x3ffe4f96136e9e80
+DATA constants<>+3944(SB)/8, $0x3ce8fd9a797fa8b0
+DATA constants<>+3952(SB)/8, $0x39c7527bac7ebe58
+DATA constants<>+3960(SB)/8, $0x36ac5ecf41ce7de0
+DATA constants<>+3968(SB)/8, $0x3ff6136e9e8c7ec0
+DATA constants<>+3976(SB)/8, $0x3cea797fa8b5d498
+DATA constants<>+3984(SB)/8, $0x39cbac7ebe5f17b0
+DATA constants<>+3992(SB)/8, $0x369e839cfbc52940
+DATA constants<>+4000(SB)/8, $0x40074f463f669e58
+DATA constants<>+4008(SB)/8, $0x3cefa8b5d49eeb18
+DATA constants<>+4016(SB)/8, $0x39cebe5f17b3d070
+DATA constants<>+4024(SB)/8, $0x369cfbc529497530
+DATA constants<>+4032(SB)/8, $0x3fe8fd9a797fa8a0
+DATA constants<>+4040(SB)/8, $0x3ce5d49eeb1faf90
+DATA constants<>+4048(SB)/8, $0x39cf17b3d0739f78
+DATA constants<>+4056(SB)/8, $0x3674a525d4d7f680
+DATA constants<>+4064(SB)/8, $0x3fea797fa8b5d480
+DATA constants<>+4072(SB)/8, $0x3ceeeb1faf97c5e8
+DATA constants<>+4080(SB)/8, $0x39c3d0739f78a528
+DATA constants<>+4088(SB)/8, $0x3682ea6bfb5fb100
+DATA constants<>+4096(SB)/8, $0x400fea2d7527bac0
+DATA constants<>+4104(SB)/8, $0x3cefaf97c5ecf418
+DATA constants<>+4112(SB)/8, $0x39c39f78a5292ea0
+DATA constants<>+4120(SB)/8, $0x36aafed7ec47e350
+DATA constants<>+4128(SB)/8, $0x3ffaea4f758fd7c0
+DATA constants<>+4136(SB)/8, $0x3ce7c5ecf41ce7d8
+DATA constants<>+4144(SB)/8, $0x39c8a5292ea6bfb0
+DATA constants<>+4152(SB)/8, $0x36a7ec47e3574210
+DATA constants<>+4160(SB)/8, $0x0000000000000001
+DATA constants<>+4168(SB)/8, $0x0000000000000001
+DATA constants<>+4176(SB)/8, $0x0000000000000001
+DATA constants<>+4184(SB)/8, $0x0000000000000001
 DATA constants<>+4192(SB)/8, $0x3f9d72b2b52e1969
 DATA constants<>+4200(SB)/8, $0x3f9d72b2b52e1969
 DATA constants<>+4208(SB)/8, $0x3f9d72b2b52e1969

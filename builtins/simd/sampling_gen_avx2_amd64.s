@@ -1520,7 +1520,7 @@ loop1:
 
 // func proposePoissonAVX2(count *float64, lambda *float64, u *float64, v *float64, marks *uint64, n int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·proposePoissonAVX2(SB), $64-48
+TEXT ·proposePoissonAVX2(SB), $160-48
 	MOVQ count+0(FP), AX
 	MOVQ lambda+8(FP), CX
 	MOVQ u+16(FP), DX
@@ -1720,7 +1720,7 @@ skip3:
 
 // func proposeBinomialAVX2(count *float64, size *float64, p *float64, u *float64, v *float64, marks *uint64, n int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·proposeBinomialAVX2(SB), $64-56
+TEXT ·proposeBinomialAVX2(SB), $160-56
 	MOVQ count+0(FP), AX
 	MOVQ size+8(FP), CX
 	MOVQ p+16(FP), DX

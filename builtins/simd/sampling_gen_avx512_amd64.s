@@ -1423,7 +1423,7 @@ loop1:
 
 // func proposePoissonAVX512(count *float64, lambda *float64, u *float64, v *float64, marks *uint64, n int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·proposePoissonAVX512(SB), $128-48
+TEXT ·proposePoissonAVX512(SB), $192-48
 	MOVQ count+0(FP), AX
 	MOVQ lambda+8(FP), CX
 	MOVQ u+16(FP), DX
@@ -1803,30 +1803,30 @@ skip3:
 	VINSERTF64X2 $0x03, (R9)(R10*8), Z24, Z24
 	VUNPCKLPD    Z24, Z21, Z30
 	VUNPCKHPD    Z24, Z21, Z21
-	VMOVUPD      Z16, (DI)
+	VMOVUPD      Z16, 64(DI)
 	LEAQ         constants<>+2176(SB), R9
-	MOVL         (DI), R10
+	MOVL         64(DI), R10
 	ADDQ         R10, R10
 	VMOVUPD      (R9)(R10*8), X21
-	MOVL         8(DI), R10
+	MOVL         72(DI), R10
 	ADDQ         R10, R10
 	VMOVUPD      (R9)(R10*8), X24
-	MOVL         16(DI), R10
+	MOVL         80(DI), R10
 	ADDQ         R10, R10
 	VINSERTF64X2 $0x01, (R9)(R10*8), Z21, Z21
-	MOVL         24(DI), R10
+	MOVL         88(DI), R10
 	ADDQ         R10, R10
 	VINSERTF64X2 $0x01, (R9)(R10*8), Z24, Z24
-	MOVL         32(DI), R10
+	MOVL         96(DI), R10
 	ADDQ         R10, R10
 	VINSERTF64X2 $0x02, (R9)(R10*8), Z21, Z21
-	MOVL         40(DI), R10
+	MOVL         104(DI), R10
 	ADDQ         R10, R10
 	VINSERTF64X2 $0x02, (R9)(R10*8), Z24, Z24
-	MOVL         48(DI), R10
+	MOVL         112(DI), R10
 	ADDQ         R10, R10
 	VINSERTF64X2 $0x03, (R9)(R10*8), Z21, Z21
-	MOVL         56(DI), R10
+	MOVL         120(DI), R10
 	ADDQ         R10, R10
 	VINSERTF64X2 $0x03, (R9)(R10*8), Z24, Z24
 	VUNPCKLPD    Z24, Z21, Z16
@@ -1879,7 +1879,7 @@ skip3:
 
 // func proposeBinomialAVX512(count *float64, size *float64, p *float64, u *float64, v *float64, marks *uint64, n int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·proposeBinomialAVX512(SB), $128-56
+TEXT ·proposeBinomialAVX512(SB), $192-56
 	MOVQ count+0(FP), AX
 	MOVQ size+8(FP), CX
 	MOVQ p+16(FP), DX
@@ -2295,30 +2295,30 @@ skip3:
 	VINSERTF64X2 $0x03, (R10)(R11*8), Z22, Z22
 	VUNPCKLPD    Z22, Z27, Z30
 	VUNPCKHPD    Z22, Z27, Z27
-	VMOVUPD      Z21, (R8)
+	VMOVUPD      Z21, 64(R8)
 	LEAQ         constants<>+2176(SB), R10
-	MOVL         (R8), R11
+	MOVL         64(R8), R11
 	ADDQ         R11, R11
 	VMOVUPD      (R10)(R11*8), X27
-	MOVL         8(R8), R11
+	MOVL         72(R8), R11
 	ADDQ         R11, R11
 	VMOVUPD      (R10)(R11*8), X22
-	MOVL         16(R8), R11
+	MOVL         80(R8), R11
 	ADDQ         R11, R11
 	VINSERTF64X2 $0x01, (R10)(R11*8), Z27, Z27
-	MOVL         24(R8), R11
+	MOVL         88(R8), R11
 	ADDQ         R11, R11
 	VINSERTF64X2 $0x01, (R10)(R11*8), Z22, Z22
-	MOVL         32(R8), R11
+	MOVL         96(R8), R11
 	ADDQ         R11, R11
 	VINSERTF64X2 $0x02, (R10)(R11*8), Z27, Z27
-	MOVL         40(R8), R11
+	MOVL         104(R8), R11
 	ADDQ         R11, R11
 	VINSERTF64X2 $0x02, (R10)(R11*8), Z22, Z22
-	MOVL         48(R8), R11
+	MOVL         112(R8), R11
 	ADDQ         R11, R11
 	VINSERTF64X2 $0x03, (R10)(R11*8), Z27, Z27
-	MOVL         56(R8), R11
+	MOVL         120(R8), R11
 	ADDQ         R11, R11
 	VINSERTF64X2 $0x03, (R10)(R11*8), Z22, Z22
 	VUNPCKLPD    Z22, Z27, Z21
@@ -2531,30 +2531,30 @@ skip4:
 	VINSERTF64X2 $0x03, (R10)(R11*8), Z28, Z28
 	VUNPCKLPD    Z28, Z14, Z26
 	VUNPCKHPD    Z28, Z14, Z14
-	VMOVUPD      Z20, (R8)
+	VMOVUPD      Z20, 64(R8)
 	LEAQ         constants<>+2176(SB), R10
-	MOVL         (R8), R11
+	MOVL         64(R8), R11
 	ADDQ         R11, R11
 	VMOVUPD      (R10)(R11*8), X14
-	MOVL         8(R8), R11
+	MOVL         72(R8), R11
 	ADDQ         R11, R11
 	VMOVUPD      (R10)(R11*8), X28
-	MOVL         16(R8), R11
+	MOVL         80(R8), R11
 	ADDQ         R11, R11
 	VINSERTF64X2 $0x01, (R10)(R11*8), Z14, Z14
-	MOVL         24(R8), R11
+	MOVL         88(R8), R11
 	ADDQ         R11, R11
 	VINSERTF64X2 $0x01, (R10)(R11*8), Z28, Z28
-	MOVL         32(R8), R11
+	MOVL         96(R8), R11
 	ADDQ         R11, R11
 	VINSERTF64X2 $0x02, (R10)(R11*8), Z14, Z14
-	MOVL         40(R8), R11
+	MOVL         104(R8), R11
 	ADDQ         R11, R11
 	VINSERTF64X2 $0x02, (R10)(R11*8), Z28, Z28
-	MOVL         48(R8), R11
+	MOVL         112(R8), R11
 	ADDQ         R11, R11
 	VINSERTF64X2 $0x03, (R10)(R11*8), Z14, Z14
-	MOVL         56(R8), R11
+	MOVL         120(R8), R11
 	ADDQ         R11, R11
 	VINSERTF64X2 $0x03, (R10)(R11*8), Z28, Z28
 	VUNPCKLPD    Z28, Z14, Z20
@@ -2767,30 +2767,30 @@ skip5:
 	VINSERTF64X2 $0x03, (R10)(R11*8), Z20, Z20
 	VUNPCKLPD    Z20, Z27, Z14
 	VUNPCKHPD    Z20, Z27, Z27
-	VMOVUPD      Z18, (R8)
+	VMOVUPD      Z18, 64(R8)
 	LEAQ         constants<>+2176(SB), R10
-	MOVL         (R8), R11
+	MOVL         64(R8), R11
 	ADDQ         R11, R11
 	VMOVUPD      (R10)(R11*8), X27
-	MOVL         8(R8), R11
+	MOVL         72(R8), R11
 	ADDQ         R11, R11
 	VMOVUPD      (R10)(R11*8), X20
-	MOVL         16(R8), R11
+	MOVL         80(R8), R11
 	ADDQ         R11, R11
 	VINSERTF64X2 $0x01, (R10)(R11*8), Z27, Z27
-	MOVL         24(R8), R11
+	MOVL         88(R8), R11
 	ADDQ         R11, R11
 	VINSERTF64X2 $0x01, (R10)(R11*8), Z20, Z20
-	MOVL         32(R8), R11
+	MOVL         96(R8), R11
 	ADDQ         R11, R11
 	VINSERTF64X2 $0x02, (R10)(R11*8), Z27, Z27
-	MOVL         40(R8), R11
+	MOVL         104(R8), R11
 	ADDQ         R11, R11
 	VINSERTF64X2 $0x02, (R10)(R11*8), Z20, Z20
-	MOVL         48(R8), R11
+	MOVL         112(R8), R11
 	ADDQ         R11, R11
 	VINSERTF64X2 $0x03, (R10)(R11*8), Z27, Z27
-	MOVL         56(R8), R11
+	MOVL         120(R8), R11
 	ADDQ         R11, R11
 	VINSERTF64X2 $0x03, (R10)(R11*8), Z20, Z20
 	VUNPCKLPD    Z20, Z27, Z18
@@ -3003,30 +3003,30 @@ skip6:
 	VINSERTF64X2 $0x03, (R10)(R11*8), Z12, Z12
 	VUNPCKLPD    Z12, Z17, Z26
 	VUNPCKHPD    Z12, Z17, Z17
-	VMOVUPD      Z22, (R8)
+	VMOVUPD      Z22, 64(R8)
 	LEAQ         constants<>+2176(SB), R10
-	MOVL         (R8), R11
+	MOVL         64(R8), R11
 	ADDQ         R11, R11
 	VMOVUPD      (R10)(R11*8), X17
-	MOVL         8(R8), R11
+	MOVL         72(R8), R11
 	ADDQ         R11, R11
 	VMOVUPD      (R10)(R11*8), X12
-	MOVL         16(R8), R11
+	MOVL         80(R8), R11
 	ADDQ         R11, R11
 	VINSERTF64X2 $0x01, (R10)(R11*8), Z17, Z17
-	MOVL         24(R8), R11
+	MOVL         88(R8), R11
 	ADDQ         R11, R11
 	VINSERTF64X2 $0x01, (R10)(R11*8), Z12, Z12
-	MOVL         32(R8), R11
+	MOVL         96(R8), R11
 	ADDQ         R11, R11
 	VINSERTF64X2 $0x02, (R10)(R11*8), Z17, Z17
-	MOVL         40(R8), R11
+	MOVL         104(R8), R11
 	ADDQ         R11, R11
 	VINSERTF64X2 $0x02, (R10)(R11*8), Z12, Z12
-	MOVL         48(R8), R11
+	MOVL         112(R8), R11
 	ADDQ         R11, R11
 	VINSERTF64X2 $0x03, (R10)(R11*8), Z17, Z17
-	MOVL         56(R8), R11
+	MOVL         120(R8), R11
 	ADDQ         R11, R11
 	VINSERTF64X2 $0x03, (R10)(R11*8), Z12, Z12
 	VUNPCKLPD    Z12, Z17, Z22

@@ -202,7 +202,7 @@ func Lbeta(dst, x, y []float64) {
 	}
 }
 
-// ChooseListed sets dst to the binomial coefficient, correctly rounded, for a whole k and a
+// ChooseListed sets dst to the binomial coefficient, to the nearest float64, for a whole k and a
 // whole size from 0 to last, and otherwise to NaN. Rows 2n and 2n+1 of factorials
 // give n! as (a+b) * 2^c, with a from 1 to 2.
 func ChooseListed(dst []float64, factorials [][2]float64, size, k []float64, last float64) {
@@ -233,56 +233,53 @@ func ChooseListed(dst []float64, factorials [][2]float64, size, k []float64, las
 		v6 := math.Float64bits(v5) << 1
 		v7 := factorials[uint32(v6)][0]
 		v8 := factorials[uint32(v6)][1]
-		v9 := v6 + 0x1
-		v10 := factorials[uint32(v9)][0]
-		v11 := v1 - v2
-		v12 := lane.AtLeast(v11, 0.0)
-		v13 := lane.AtMost(last, v12)
-		v14 := v13 + 6.755399441055744e+15
-		v15 := math.Float64bits(v14) << 1
-		v16 := factorials[uint32(v15)][0]
-		v17 := factorials[uint32(v15)][1]
-		v18 := v15 + 0x1
-		v19 := factorials[uint32(v18)][0]
-		v20 := v10 + v19
-		v21 := float64(v7 * v16)
-		v22 := math.FMA(v7, v16, -(v21))
-		v23 := math.FMA(v8, v16, v22)
-		v24 := math.FMA(v7, v17, v23)
-		v25 := lane.AtLeast(v1, 0.0)
-		v26 := lane.AtMost(last, v25)
-		v27 := v26 + 6.755399441055744e+15
-		v28 := math.Float64bits(v27) << 1
-		v29 := factorials[uint32(v28)][0]
-		v30 := factorials[uint32(v28)][1]
-		v31 := v28 + 0x1
-		v32 := factorials[uint32(v31)][0]
-		v33 := v32 - v20
-		v34 := lane.AtMost(1100.0, v33)
-		v35 := float64(v29 / v21)
-		v36 := math.FMA(-(v35), v21, v29)
-		v37 := v36 + v30
-		v38 := math.FMA(-(v35), v24, v37)
-		v39 := float64(v38 / v21)
-		v40 := v39 + v35
-		v41 := v34 + 6.755399441055644e+15
-		v42 := math.Float64bits(v41) << 52
-		v43 := 0x3ff0000000000000 + v42
-		v44 := float64(v40 * math.Float64frombits(v43))
-		v45 := float64(v44 * 1.2676506002282294e+30)
-		v46 := 0.0 <= v2
-		v47 := v2 <= v1
-		v48 := lane.Both(v46, v47)
-		v49 := lane.Select(v48, math.Float64bits(v45), 0)
-		v50 := math.Floor(v1)
-		v51 := lane.AtLeast(v50, 0.0)
-		v52 := lane.AtMost(last, v51)
-		v53 := v52 != v1
-		v54 := math.Floor(v2)
-		v55 := v54 != v2
-		v56 := v53 || v55
-		v57 := lane.Select(v56, math.MaxUint64, v49)
-		dst[i] = math.Float64frombits(v57)
+		v9 := factorials[uint32(v6)+1][0]
+		v10 := v1 - v2
+		v11 := lane.AtLeast(v10, 0.0)
+		v12 := lane.AtMost(last, v11)
+		v13 := v12 + 6.755399441055744e+15
+		v14 := math.Float64bits(v13) << 1
+		v15 := factorials[uint32(v14)][0]
+		v16 := factorials[uint32(v14)][1]
+		v17 := factorials[uint32(v14)+1][0]
+		v18 := v9 + v17
+		v19 := float64(v7 * v15)
+		v20 := math.FMA(v7, v15, -(v19))
+		v21 := math.FMA(v8, v15, v20)
+		v22 := math.FMA(v7, v16, v21)
+		v23 := lane.AtLeast(v1, 0.0)
+		v24 := lane.AtMost(last, v23)
+		v25 := v24 + 6.755399441055744e+15
+		v26 := math.Float64bits(v25) << 1
+		v27 := factorials[uint32(v26)][0]
+		v28 := factorials[uint32(v26)][1]
+		v29 := factorials[uint32(v26)+1][0]
+		v30 := v29 - v18
+		v31 := lane.AtMost(1100.0, v30)
+		v32 := float64(v27 / v19)
+		v33 := math.FMA(-(v32), v19, v27)
+		v34 := v33 + v28
+		v35 := math.FMA(-(v32), v22, v34)
+		v36 := float64(v35 / v19)
+		v37 := v36 + v32
+		v38 := v31 + 6.755399441055644e+15
+		v39 := math.Float64bits(v38) << 52
+		v40 := 0x3ff0000000000000 + v39
+		v41 := float64(v37 * math.Float64frombits(v40))
+		v42 := float64(v41 * 1.2676506002282294e+30)
+		v43 := 0.0 <= v2
+		v44 := v2 <= v1
+		v45 := lane.Both(v43, v44)
+		v46 := lane.Select(v45, math.Float64bits(v42), 0)
+		v47 := math.Floor(v1)
+		v48 := lane.AtLeast(v47, 0.0)
+		v49 := lane.AtMost(last, v48)
+		v50 := v49 != v1
+		v51 := math.Floor(v2)
+		v52 := v51 != v2
+		v53 := v50 || v52
+		v54 := lane.Select(v53, math.MaxUint64, v46)
+		dst[i] = math.Float64frombits(v54)
 	}
 }
 

@@ -1393,7 +1393,7 @@ skip3:
 
 // func gammaAVX2(dst *float64, x *float64, n int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·gammaAVX2(SB), $64-24
+TEXT ·gammaAVX2(SB), $160-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	LEAQ 31(SP), DX
@@ -4386,7 +4386,7 @@ skip39:
 
 // func chooseListedAVX2(dst *float64, size *float64, k *float64, factorials *[2]float64, last float64, n int, varying int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·chooseListedAVX2(SB), $480-56
+TEXT ·chooseListedAVX2(SB), $576-56
 	MOVQ dst+0(FP), AX
 	MOVQ size+8(FP), CX
 	MOVQ k+16(FP), DX
@@ -4430,68 +4430,63 @@ loop1:
 	VINSERTF128  $0x01, (BX)(R8*8), Y6, Y6
 	VUNPCKLPD    Y6, Y5, Y3
 	VUNPCKHPD    Y6, Y5, Y5
-	VMOVUPD      Y4, (SI)
-	MOVL         (SI), R8
+	VMOVUPD      Y4, 32(SI)
+	MOVL         32(SI), R8
 	ADDQ         R8, R8
 	VMOVUPD      (BX)(R8*8), X7
-	MOVL         8(SI), R8
+	MOVL         40(SI), R8
 	ADDQ         R8, R8
 	VMOVUPD      (BX)(R8*8), X8
-	MOVL         16(SI), R8
+	MOVL         48(SI), R8
 	ADDQ         R8, R8
 	VINSERTF128  $0x01, (BX)(R8*8), Y7, Y7
-	MOVL         24(SI), R8
+	MOVL         56(SI), R8
 	ADDQ         R8, R8
 	VINSERTF128  $0x01, (BX)(R8*8), Y8, Y8
 	VUNPCKLPD    Y8, Y7, Y6
 	VUNPCKHPD    Y8, Y7, Y7
-	VMOVUPD      constants<>+10112(SB), Y8
-	VPADDQ       Y8, Y2, Y2
-	VPADDQ       Y8, Y4, Y8
-	VMOVUPD      Y2, (SI)
 	MOVL         (SI), R8
 	ADDQ         R8, R8
-	VMOVUPD      (BX)(R8*8), X4
+	VMOVUPD      16(BX)(R8*8), X8
 	MOVL         8(SI), R8
 	ADDQ         R8, R8
-	VMOVUPD      (BX)(R8*8), X9
+	VMOVUPD      16(BX)(R8*8), X9
 	MOVL         16(SI), R8
 	ADDQ         R8, R8
-	VINSERTF128  $0x01, (BX)(R8*8), Y4, Y4
+	VINSERTF128  $0x01, 16(BX)(R8*8), Y8, Y8
 	MOVL         24(SI), R8
 	ADDQ         R8, R8
-	VINSERTF128  $0x01, (BX)(R8*8), Y9, Y9
-	VUNPCKLPD    Y9, Y4, Y2
-	VUNPCKHPD    Y9, Y4, Y4
-	VMOVUPD      Y8, (SI)
-	MOVL         (SI), R8
+	VINSERTF128  $0x01, 16(BX)(R8*8), Y9, Y9
+	VUNPCKLPD    Y9, Y8, Y2
+	VUNPCKHPD    Y9, Y8, Y8
+	MOVL         32(SI), R8
 	ADDQ         R8, R8
-	VMOVUPD      (BX)(R8*8), X4
-	MOVL         8(SI), R8
+	VMOVUPD      16(BX)(R8*8), X8
+	MOVL         40(SI), R8
 	ADDQ         R8, R8
-	VMOVUPD      (BX)(R8*8), X9
-	MOVL         16(SI), R8
+	VMOVUPD      16(BX)(R8*8), X9
+	MOVL         48(SI), R8
 	ADDQ         R8, R8
-	VINSERTF128  $0x01, (BX)(R8*8), Y4, Y4
-	MOVL         24(SI), R8
+	VINSERTF128  $0x01, 16(BX)(R8*8), Y8, Y8
+	MOVL         56(SI), R8
 	ADDQ         R8, R8
-	VINSERTF128  $0x01, (BX)(R8*8), Y9, Y9
-	VUNPCKLPD    Y9, Y4, Y8
-	VUNPCKHPD    Y9, Y4, Y4
-	VMOVUPD      (CX)(DI*8), Y4
-	VSUBPD       (DX)(DI*8), Y4, Y4
+	VINSERTF128  $0x01, 16(BX)(R8*8), Y9, Y9
+	VUNPCKLPD    Y9, Y8, Y4
+	VUNPCKHPD    Y9, Y8, Y8
+	VMOVUPD      (CX)(DI*8), Y8
+	VSUBPD       (DX)(DI*8), Y8, Y8
 	VMOVUPD      32(CX)(DI*8), Y9
 	VSUBPD       32(DX)(DI*8), Y9, Y9
-	VMAXPD       Y1, Y4, Y4
+	VMAXPD       Y1, Y8, Y8
 	VMAXPD       Y1, Y9, Y9
-	VMINPD       Y4, Y0, Y4
+	VMINPD       Y8, Y0, Y8
 	VMINPD       Y9, Y0, Y9
 	VMOVUPD      constants<>+1408(SB), Y10
-	VADDPD       Y10, Y4, Y4
+	VADDPD       Y10, Y8, Y8
 	VADDPD       Y10, Y9, Y10
-	VPSLLQ       $0x01, Y4, Y4
+	VPSLLQ       $0x01, Y8, Y8
 	VPSLLQ       $0x01, Y10, Y10
-	VMOVUPD      Y4, (SI)
+	VMOVUPD      Y8, (SI)
 	MOVL         (SI), R8
 	ADDQ         R8, R8
 	VMOVUPD      (BX)(R8*8), X11
@@ -4506,63 +4501,58 @@ loop1:
 	VINSERTF128  $0x01, (BX)(R8*8), Y12, Y12
 	VUNPCKLPD    Y12, Y11, Y9
 	VUNPCKHPD    Y12, Y11, Y11
-	VMOVUPD      Y10, (SI)
-	MOVL         (SI), R8
+	VMOVUPD      Y10, 32(SI)
+	MOVL         32(SI), R8
 	ADDQ         R8, R8
 	VMOVUPD      (BX)(R8*8), X13
-	MOVL         8(SI), R8
+	MOVL         40(SI), R8
 	ADDQ         R8, R8
 	VMOVUPD      (BX)(R8*8), X14
-	MOVL         16(SI), R8
+	MOVL         48(SI), R8
 	ADDQ         R8, R8
 	VINSERTF128  $0x01, (BX)(R8*8), Y13, Y13
-	MOVL         24(SI), R8
+	MOVL         56(SI), R8
 	ADDQ         R8, R8
 	VINSERTF128  $0x01, (BX)(R8*8), Y14, Y14
 	VUNPCKLPD    Y14, Y13, Y12
 	VUNPCKHPD    Y14, Y13, Y13
-	VMOVUPD      constants<>+10112(SB), Y14
-	VPADDQ       Y14, Y4, Y4
-	VPADDQ       Y14, Y10, Y14
-	VMOVUPD      Y4, (SI)
 	MOVL         (SI), R8
 	ADDQ         R8, R8
-	VMOVUPD      (BX)(R8*8), X10
+	VMOVUPD      16(BX)(R8*8), X14
 	MOVL         8(SI), R8
 	ADDQ         R8, R8
-	VMOVUPD      (BX)(R8*8), X15
+	VMOVUPD      16(BX)(R8*8), X15
 	MOVL         16(SI), R8
 	ADDQ         R8, R8
-	VINSERTF128  $0x01, (BX)(R8*8), Y10, Y10
+	VINSERTF128  $0x01, 16(BX)(R8*8), Y14, Y14
 	MOVL         24(SI), R8
 	ADDQ         R8, R8
-	VINSERTF128  $0x01, (BX)(R8*8), Y15, Y15
-	VUNPCKLPD    Y15, Y10, Y4
-	VUNPCKHPD    Y15, Y10, Y10
-	VMOVUPD      Y14, (SI)
-	MOVL         (SI), R8
+	VINSERTF128  $0x01, 16(BX)(R8*8), Y15, Y15
+	VUNPCKLPD    Y15, Y14, Y8
+	VUNPCKHPD    Y15, Y14, Y14
+	MOVL         32(SI), R8
 	ADDQ         R8, R8
-	VMOVUPD      (BX)(R8*8), X10
-	MOVL         8(SI), R8
+	VMOVUPD      16(BX)(R8*8), X14
+	MOVL         40(SI), R8
 	ADDQ         R8, R8
-	VMOVUPD      (BX)(R8*8), X15
-	MOVL         16(SI), R8
+	VMOVUPD      16(BX)(R8*8), X15
+	MOVL         48(SI), R8
 	ADDQ         R8, R8
-	VINSERTF128  $0x01, (BX)(R8*8), Y10, Y10
-	MOVL         24(SI), R8
+	VINSERTF128  $0x01, 16(BX)(R8*8), Y14, Y14
+	MOVL         56(SI), R8
 	ADDQ         R8, R8
-	VINSERTF128  $0x01, (BX)(R8*8), Y15, Y15
-	VUNPCKLPD    Y15, Y10, Y14
-	VUNPCKHPD    Y15, Y10, Y10
-	VADDPD       Y4, Y2, Y4
-	VADDPD       Y14, Y8, Y14
-	VMULPD       Y9, Y3, Y8
+	VINSERTF128  $0x01, 16(BX)(R8*8), Y15, Y15
+	VUNPCKLPD    Y15, Y14, Y10
+	VUNPCKHPD    Y15, Y14, Y14
+	VADDPD       Y8, Y2, Y8
+	VADDPD       Y10, Y4, Y10
+	VMULPD       Y9, Y3, Y4
 	VMULPD       Y12, Y6, Y2
-	VMOVUPD      Y8, Y10
-	VFMSUB231PD  Y9, Y3, Y10
+	VMOVUPD      Y4, Y14
+	VFMSUB231PD  Y9, Y3, Y14
 	VMOVUPD      Y2, Y15
 	VFMSUB231PD  Y12, Y6, Y15
-	VFMADD213PD  Y10, Y9, Y5
+	VFMADD213PD  Y14, Y9, Y5
 	VFMADD213PD  Y15, Y12, Y7
 	VFMADD213PD  Y5, Y11, Y3
 	VFMADD213PD  Y7, Y13, Y6
@@ -4592,111 +4582,106 @@ loop1:
 	VINSERTF128  $0x01, (BX)(R8*8), Y15, Y15
 	VUNPCKLPD    Y15, Y11, Y13
 	VUNPCKHPD    Y15, Y11, Y11
-	VMOVUPD      Y5, (SI)
-	MOVL         (SI), R8
+	VMOVUPD      Y5, 32(SI)
+	MOVL         32(SI), R8
 	ADDQ         R8, R8
 	VMOVUPD      (BX)(R8*8), X12
-	MOVL         8(SI), R8
+	MOVL         40(SI), R8
 	ADDQ         R8, R8
-	VMOVUPD      (BX)(R8*8), X10
-	MOVL         16(SI), R8
+	VMOVUPD      (BX)(R8*8), X14
+	MOVL         48(SI), R8
 	ADDQ         R8, R8
 	VINSERTF128  $0x01, (BX)(R8*8), Y12, Y12
-	MOVL         24(SI), R8
+	MOVL         56(SI), R8
 	ADDQ         R8, R8
-	VINSERTF128  $0x01, (BX)(R8*8), Y10, Y10
-	VUNPCKLPD    Y10, Y12, Y15
-	VUNPCKHPD    Y10, Y12, Y12
-	VMOVUPD      constants<>+10112(SB), Y10
-	VPADDQ       Y10, Y7, Y7
-	VPADDQ       Y10, Y5, Y10
-	VMOVUPD      Y7, (SI)
+	VINSERTF128  $0x01, (BX)(R8*8), Y14, Y14
+	VUNPCKLPD    Y14, Y12, Y15
+	VUNPCKHPD    Y14, Y12, Y12
 	MOVL         (SI), R8
 	ADDQ         R8, R8
-	VMOVUPD      (BX)(R8*8), X5
+	VMOVUPD      16(BX)(R8*8), X14
 	MOVL         8(SI), R8
 	ADDQ         R8, R8
-	VMOVUPD      (BX)(R8*8), X9
+	VMOVUPD      16(BX)(R8*8), X9
 	MOVL         16(SI), R8
 	ADDQ         R8, R8
-	VINSERTF128  $0x01, (BX)(R8*8), Y5, Y5
+	VINSERTF128  $0x01, 16(BX)(R8*8), Y14, Y14
 	MOVL         24(SI), R8
 	ADDQ         R8, R8
-	VINSERTF128  $0x01, (BX)(R8*8), Y9, Y9
-	VUNPCKLPD    Y9, Y5, Y7
-	VUNPCKHPD    Y9, Y5, Y5
-	VMOVUPD      Y10, (SI)
-	MOVL         (SI), R8
+	VINSERTF128  $0x01, 16(BX)(R8*8), Y9, Y9
+	VUNPCKLPD    Y9, Y14, Y7
+	VUNPCKHPD    Y9, Y14, Y14
+	MOVL         32(SI), R8
 	ADDQ         R8, R8
-	VMOVUPD      (BX)(R8*8), X5
-	MOVL         8(SI), R8
+	VMOVUPD      16(BX)(R8*8), X14
+	MOVL         40(SI), R8
 	ADDQ         R8, R8
-	VMOVUPD      (BX)(R8*8), X9
-	MOVL         16(SI), R8
+	VMOVUPD      16(BX)(R8*8), X9
+	MOVL         48(SI), R8
 	ADDQ         R8, R8
-	VINSERTF128  $0x01, (BX)(R8*8), Y5, Y5
-	MOVL         24(SI), R8
+	VINSERTF128  $0x01, 16(BX)(R8*8), Y14, Y14
+	MOVL         56(SI), R8
 	ADDQ         R8, R8
-	VINSERTF128  $0x01, (BX)(R8*8), Y9, Y9
-	VUNPCKLPD    Y9, Y5, Y10
-	VUNPCKHPD    Y9, Y5, Y5
-	VSUBPD       Y4, Y7, Y4
-	VSUBPD       Y14, Y10, Y14
-	VMOVUPD      constants<>+10144(SB), Y10
-	VMINPD       Y4, Y10, Y4
-	VMINPD       Y14, Y10, Y14
-	VDIVPD       Y8, Y13, Y10
+	VINSERTF128  $0x01, 16(BX)(R8*8), Y9, Y9
+	VUNPCKLPD    Y9, Y14, Y5
+	VUNPCKHPD    Y9, Y14, Y14
+	VSUBPD       Y8, Y7, Y8
+	VSUBPD       Y10, Y5, Y10
+	VMOVUPD      constants<>+10112(SB), Y5
+	VMINPD       Y8, Y5, Y8
+	VMINPD       Y10, Y5, Y10
+	VDIVPD       Y4, Y13, Y5
 	VDIVPD       Y2, Y15, Y7
-	VFNMADD231PD Y8, Y10, Y13
+	VFNMADD231PD Y4, Y5, Y13
 	VFNMADD231PD Y2, Y7, Y15
 	VADDPD       Y11, Y13, Y11
 	VADDPD       Y12, Y15, Y12
-	VFNMADD213PD Y11, Y10, Y3
+	VFNMADD213PD Y11, Y5, Y3
 	VFNMADD213PD Y12, Y7, Y6
-	VDIVPD       Y8, Y3, Y8
+	VDIVPD       Y4, Y3, Y4
 	VDIVPD       Y2, Y6, Y2
-	VADDPD       Y10, Y8, Y10
+	VADDPD       Y5, Y4, Y5
 	VADDPD       Y7, Y2, Y7
-	VMOVUPD      constants<>+10176(SB), Y2
-	VADDPD       Y2, Y4, Y4
-	VADDPD       Y2, Y14, Y2
-	VPSLLQ       $0x34, Y4, Y4
+	VMOVUPD      constants<>+10144(SB), Y2
+	VADDPD       Y2, Y8, Y8
+	VADDPD       Y2, Y10, Y2
+	VPSLLQ       $0x34, Y8, Y8
 	VPSLLQ       $0x34, Y2, Y2
-	VMOVUPD      constants<>+448(SB), Y14
-	VPADDQ       Y4, Y14, Y4
-	VPADDQ       Y2, Y14, Y2
-	VMULPD       Y4, Y10, Y4
+	VMOVUPD      constants<>+448(SB), Y10
+	VPADDQ       Y8, Y10, Y8
+	VPADDQ       Y2, Y10, Y2
+	VMULPD       Y8, Y5, Y8
 	VMULPD       Y2, Y7, Y2
-	VMOVUPD      constants<>+10208(SB), Y7
-	VMULPD       Y7, Y4, Y4
+	VMOVUPD      constants<>+10176(SB), Y7
+	VMULPD       Y7, Y8, Y8
 	VMULPD       Y7, Y2, Y7
 	VCMPPD       $0x12, (DX)(DI*8), Y1, Y2
-	VCMPPD       $0x12, 32(DX)(DI*8), Y1, Y10
-	VMOVUPD      (CX)(DI*8), Y14
-	VCMPPD       $0x1d, (DX)(DI*8), Y14, Y14
-	VMOVUPD      32(CX)(DI*8), Y8
-	VCMPPD       $0x1d, 32(DX)(DI*8), Y8, Y8
-	VANDPD       Y14, Y2, Y14
+	VCMPPD       $0x12, 32(DX)(DI*8), Y1, Y5
+	VMOVUPD      (CX)(DI*8), Y10
+	VCMPPD       $0x1d, (DX)(DI*8), Y10, Y10
+	VMOVUPD      32(CX)(DI*8), Y4
+	VCMPPD       $0x1d, 32(DX)(DI*8), Y4, Y4
+	VANDPD       Y10, Y2, Y10
+	VANDPD       Y4, Y5, Y4
 	VANDPD       Y8, Y10, Y8
-	VANDPD       Y4, Y14, Y4
-	VANDPD       Y7, Y8, Y7
-	VROUNDPD     $0x09, (CX)(DI*8), Y8
-	VROUNDPD     $0x09, 32(CX)(DI*8), Y14
-	VMAXPD       Y1, Y8, Y8
-	VMAXPD       Y1, Y14, Y14
-	VMINPD       Y8, Y0, Y8
-	VMINPD       Y14, Y0, Y14
-	VCMPPD       $0x04, (CX)(DI*8), Y8, Y8
-	VCMPPD       $0x04, 32(CX)(DI*8), Y14, Y14
-	VROUNDPD     $0x09, (DX)(DI*8), Y10
+	VANDPD       Y7, Y4, Y7
+	VROUNDPD     $0x09, (CX)(DI*8), Y4
+	VROUNDPD     $0x09, 32(CX)(DI*8), Y10
+	VMAXPD       Y1, Y4, Y4
+	VMAXPD       Y1, Y10, Y10
+	VMINPD       Y4, Y0, Y4
+	VMINPD       Y10, Y0, Y10
+	VCMPPD       $0x04, (CX)(DI*8), Y4, Y4
+	VCMPPD       $0x04, 32(CX)(DI*8), Y10, Y10
+	VROUNDPD     $0x09, (DX)(DI*8), Y5
 	VROUNDPD     $0x09, 32(DX)(DI*8), Y2
-	VCMPPD       $0x04, (DX)(DI*8), Y10, Y10
+	VCMPPD       $0x04, (DX)(DI*8), Y5, Y5
 	VCMPPD       $0x04, 32(DX)(DI*8), Y2, Y2
-	VORPD        Y10, Y8, Y10
-	VORPD        Y2, Y14, Y2
-	VORPD        Y4, Y10, Y4
+	VORPD        Y5, Y4, Y5
+	VORPD        Y2, Y10, Y2
+	VORPD        Y8, Y5, Y8
 	VORPD        Y7, Y2, Y7
-	VMOVUPD      Y4, (AX)(DI*8)
+	VMOVUPD      Y8, (AX)(DI*8)
 	VMOVUPD      Y7, 32(AX)(DI*8)
 	ADDQ         $0x08, DI
 	CMPQ         DI, n+40(FP)
@@ -4709,11 +4694,11 @@ varying2:
 	XORL         DI, DI
 	VBROADCASTSD last+32(FP), Y0
 	VBROADCASTSD (CX), Y1
-	VMOVUPD      Y1, 64(SP)
-	VMOVUPD      Y0, 96(SP)
-	VMOVUPD      64(SP), Y0
+	VMOVUPD      Y1, 160(SP)
+	VMOVUPD      Y0, 192(SP)
+	VMOVUPD      160(SP), Y0
 	VMAXPD       constants<>+1920(SB), Y0, Y0
-	VMOVUPD      96(SP), Y1
+	VMOVUPD      192(SP), Y1
 	VMINPD       Y0, Y1, Y0
 	VADDPD       constants<>+1408(SB), Y0, Y0
 	VPSLLQ       $0x01, Y0, Y0
@@ -4732,52 +4717,50 @@ varying2:
 	VINSERTF128  $0x01, (BX)(CX*8), Y2, Y2
 	VUNPCKLPD    Y2, Y1, Y0
 	VUNPCKHPD    Y2, Y1, Y1
-	VMOVUPD      Y0, 128(SP)
-	VMOVUPD      Y1, 160(SP)
-	VMOVUPD      64(SP), Y1
+	VMOVUPD      Y0, 224(SP)
+	VMOVUPD      Y1, 256(SP)
+	VMOVUPD      160(SP), Y1
 	VMAXPD       constants<>+1920(SB), Y1, Y1
-	VMOVUPD      96(SP), Y0
+	VMOVUPD      192(SP), Y0
 	VMINPD       Y1, Y0, Y1
 	VADDPD       constants<>+1408(SB), Y1, Y1
 	VPSLLQ       $0x01, Y1, Y1
-	VMOVUPD      constants<>+10112(SB), Y0
-	VPADDQ       Y0, Y1, Y0
-	VMOVUPD      Y0, (SI)
+	VMOVUPD      Y1, (SI)
 	MOVL         (SI), CX
 	ADDQ         CX, CX
-	VMOVUPD      (BX)(CX*8), X1
+	VMOVUPD      16(BX)(CX*8), X0
 	MOVL         8(SI), CX
 	ADDQ         CX, CX
-	VMOVUPD      (BX)(CX*8), X2
+	VMOVUPD      16(BX)(CX*8), X2
 	MOVL         16(SI), CX
 	ADDQ         CX, CX
-	VINSERTF128  $0x01, (BX)(CX*8), Y1, Y1
+	VINSERTF128  $0x01, 16(BX)(CX*8), Y0, Y0
 	MOVL         24(SI), CX
 	ADDQ         CX, CX
-	VINSERTF128  $0x01, (BX)(CX*8), Y2, Y2
-	VUNPCKLPD    Y2, Y1, Y0
-	VUNPCKHPD    Y2, Y1, Y1
-	VMOVUPD      Y0, 192(SP)
-	VROUNDPD     $0x09, 64(SP), Y0
-	VMAXPD       constants<>+1920(SB), Y0, Y0
-	VMOVUPD      96(SP), Y1
-	VMINPD       Y0, Y1, Y0
-	VCMPPD       $0x04, 64(SP), Y0, Y0
-	VMOVUPD      Y0, 224(SP)
-	VMOVUPD      constants<>+1920(SB), Y0
-	VMOVUPD      constants<>+1408(SB), Y1
+	VINSERTF128  $0x01, 16(BX)(CX*8), Y2, Y2
+	VUNPCKLPD    Y2, Y0, Y1
+	VUNPCKHPD    Y2, Y0, Y0
+	VMOVUPD      Y1, 288(SP)
+	VROUNDPD     $0x09, 160(SP), Y1
+	VMAXPD       constants<>+1920(SB), Y1, Y1
+	VMOVUPD      192(SP), Y0
+	VMINPD       Y1, Y0, Y1
+	VCMPPD       $0x04, 160(SP), Y1, Y1
+	VMOVUPD      Y1, 320(SP)
+	VMOVUPD      constants<>+1920(SB), Y1
+	VMOVUPD      constants<>+1408(SB), Y0
 
 loop2:
 	VMOVUPD      (DX)(DI*8), Y2
-	VMAXPD       Y0, Y2, Y2
+	VMAXPD       Y1, Y2, Y2
 	VMOVUPD      32(DX)(DI*8), Y3
-	VMAXPD       Y0, Y3, Y3
-	VMOVUPD      96(SP), Y4
+	VMAXPD       Y1, Y3, Y3
+	VMOVUPD      192(SP), Y4
 	VMINPD       Y2, Y4, Y2
-	VMOVUPD      96(SP), Y4
+	VMOVUPD      192(SP), Y4
 	VMINPD       Y3, Y4, Y3
-	VADDPD       Y1, Y2, Y2
-	VADDPD       Y1, Y3, Y3
+	VADDPD       Y0, Y2, Y2
+	VADDPD       Y0, Y3, Y3
 	VPSLLQ       $0x01, Y2, Y2
 	VPSLLQ       $0x01, Y3, Y3
 	VMOVUPD      Y2, (SI)
@@ -4795,69 +4778,64 @@ loop2:
 	VINSERTF128  $0x01, (BX)(CX*8), Y6, Y6
 	VUNPCKLPD    Y6, Y5, Y4
 	VUNPCKHPD    Y6, Y5, Y5
-	VMOVUPD      Y3, (SI)
-	MOVL         (SI), CX
+	VMOVUPD      Y3, 32(SI)
+	MOVL         32(SI), CX
 	ADDQ         CX, CX
 	VMOVUPD      (BX)(CX*8), X7
-	MOVL         8(SI), CX
+	MOVL         40(SI), CX
 	ADDQ         CX, CX
 	VMOVUPD      (BX)(CX*8), X8
-	MOVL         16(SI), CX
+	MOVL         48(SI), CX
 	ADDQ         CX, CX
 	VINSERTF128  $0x01, (BX)(CX*8), Y7, Y7
-	MOVL         24(SI), CX
+	MOVL         56(SI), CX
 	ADDQ         CX, CX
 	VINSERTF128  $0x01, (BX)(CX*8), Y8, Y8
 	VUNPCKLPD    Y8, Y7, Y6
 	VUNPCKHPD    Y8, Y7, Y7
-	VMOVUPD      constants<>+10112(SB), Y8
-	VPADDQ       Y8, Y2, Y2
-	VPADDQ       Y8, Y3, Y8
-	VMOVUPD      Y2, (SI)
 	MOVL         (SI), CX
 	ADDQ         CX, CX
-	VMOVUPD      (BX)(CX*8), X3
+	VMOVUPD      16(BX)(CX*8), X8
 	MOVL         8(SI), CX
 	ADDQ         CX, CX
-	VMOVUPD      (BX)(CX*8), X9
+	VMOVUPD      16(BX)(CX*8), X9
 	MOVL         16(SI), CX
 	ADDQ         CX, CX
-	VINSERTF128  $0x01, (BX)(CX*8), Y3, Y3
+	VINSERTF128  $0x01, 16(BX)(CX*8), Y8, Y8
 	MOVL         24(SI), CX
 	ADDQ         CX, CX
-	VINSERTF128  $0x01, (BX)(CX*8), Y9, Y9
-	VUNPCKLPD    Y9, Y3, Y2
-	VUNPCKHPD    Y9, Y3, Y3
-	VMOVUPD      Y8, (SI)
-	MOVL         (SI), CX
+	VINSERTF128  $0x01, 16(BX)(CX*8), Y9, Y9
+	VUNPCKLPD    Y9, Y8, Y2
+	VUNPCKHPD    Y9, Y8, Y8
+	MOVL         32(SI), CX
 	ADDQ         CX, CX
-	VMOVUPD      (BX)(CX*8), X3
-	MOVL         8(SI), CX
+	VMOVUPD      16(BX)(CX*8), X8
+	MOVL         40(SI), CX
 	ADDQ         CX, CX
-	VMOVUPD      (BX)(CX*8), X9
-	MOVL         16(SI), CX
+	VMOVUPD      16(BX)(CX*8), X9
+	MOVL         48(SI), CX
 	ADDQ         CX, CX
-	VINSERTF128  $0x01, (BX)(CX*8), Y3, Y3
-	MOVL         24(SI), CX
+	VINSERTF128  $0x01, 16(BX)(CX*8), Y8, Y8
+	MOVL         56(SI), CX
 	ADDQ         CX, CX
-	VINSERTF128  $0x01, (BX)(CX*8), Y9, Y9
-	VUNPCKLPD    Y9, Y3, Y8
-	VUNPCKHPD    Y9, Y3, Y3
-	VMOVUPD      64(SP), Y3
-	VSUBPD       (DX)(DI*8), Y3, Y3
-	VMOVUPD      64(SP), Y9
+	VINSERTF128  $0x01, 16(BX)(CX*8), Y9, Y9
+	VUNPCKLPD    Y9, Y8, Y3
+	VUNPCKHPD    Y9, Y8, Y8
+	VMOVUPD      160(SP), Y8
+	VSUBPD       (DX)(DI*8), Y8, Y8
+	VMOVUPD      160(SP), Y9
 	VSUBPD       32(DX)(DI*8), Y9, Y9
-	VMAXPD       Y0, Y3, Y3
-	VMAXPD       Y0, Y9, Y9
-	VMOVUPD      96(SP), Y10
-	VMINPD       Y3, Y10, Y3
-	VMOVUPD      96(SP), Y10
+	VMAXPD       Y1, Y8, Y8
+	VMAXPD       Y1, Y9, Y9
+	VMOVUPD      192(SP), Y10
+	VMINPD       Y8, Y10, Y8
+	VMOVUPD      192(SP), Y10
 	VMINPD       Y9, Y10, Y9
-	VADDPD       Y1, Y3, Y3
-	VADDPD       Y1, Y9, Y9
-	VPSLLQ       $0x01, Y3, Y3
+	VADDPD       Y0, Y8, Y8
+	VADDPD       Y0, Y9, Y9
+	VPSLLQ       $0x01, Y8, Y8
 	VPSLLQ       $0x01, Y9, Y9
-	VMOVUPD      Y3, (SI)
+	VMOVUPD      Y8, (SI)
 	MOVL         (SI), CX
 	ADDQ         CX, CX
 	VMOVUPD      (BX)(CX*8), X11
@@ -4872,121 +4850,116 @@ loop2:
 	VINSERTF128  $0x01, (BX)(CX*8), Y12, Y12
 	VUNPCKLPD    Y12, Y11, Y10
 	VUNPCKHPD    Y12, Y11, Y11
-	VMOVUPD      Y9, (SI)
-	MOVL         (SI), CX
+	VMOVUPD      Y9, 32(SI)
+	MOVL         32(SI), CX
 	ADDQ         CX, CX
 	VMOVUPD      (BX)(CX*8), X13
-	MOVL         8(SI), CX
+	MOVL         40(SI), CX
 	ADDQ         CX, CX
 	VMOVUPD      (BX)(CX*8), X14
-	MOVL         16(SI), CX
+	MOVL         48(SI), CX
 	ADDQ         CX, CX
 	VINSERTF128  $0x01, (BX)(CX*8), Y13, Y13
-	MOVL         24(SI), CX
+	MOVL         56(SI), CX
 	ADDQ         CX, CX
 	VINSERTF128  $0x01, (BX)(CX*8), Y14, Y14
 	VUNPCKLPD    Y14, Y13, Y12
 	VUNPCKHPD    Y14, Y13, Y13
-	VMOVUPD      constants<>+10112(SB), Y14
-	VPADDQ       Y14, Y3, Y3
-	VPADDQ       Y14, Y9, Y14
-	VMOVUPD      Y3, (SI)
 	MOVL         (SI), CX
 	ADDQ         CX, CX
-	VMOVUPD      (BX)(CX*8), X9
+	VMOVUPD      16(BX)(CX*8), X14
 	MOVL         8(SI), CX
 	ADDQ         CX, CX
-	VMOVUPD      (BX)(CX*8), X15
+	VMOVUPD      16(BX)(CX*8), X15
 	MOVL         16(SI), CX
 	ADDQ         CX, CX
-	VINSERTF128  $0x01, (BX)(CX*8), Y9, Y9
+	VINSERTF128  $0x01, 16(BX)(CX*8), Y14, Y14
 	MOVL         24(SI), CX
 	ADDQ         CX, CX
-	VINSERTF128  $0x01, (BX)(CX*8), Y15, Y15
-	VUNPCKLPD    Y15, Y9, Y3
-	VUNPCKHPD    Y15, Y9, Y9
-	VMOVUPD      Y14, (SI)
-	MOVL         (SI), CX
+	VINSERTF128  $0x01, 16(BX)(CX*8), Y15, Y15
+	VUNPCKLPD    Y15, Y14, Y8
+	VUNPCKHPD    Y15, Y14, Y14
+	MOVL         32(SI), CX
 	ADDQ         CX, CX
-	VMOVUPD      (BX)(CX*8), X9
-	MOVL         8(SI), CX
+	VMOVUPD      16(BX)(CX*8), X14
+	MOVL         40(SI), CX
 	ADDQ         CX, CX
-	VMOVUPD      (BX)(CX*8), X15
-	MOVL         16(SI), CX
+	VMOVUPD      16(BX)(CX*8), X15
+	MOVL         48(SI), CX
 	ADDQ         CX, CX
-	VINSERTF128  $0x01, (BX)(CX*8), Y9, Y9
-	MOVL         24(SI), CX
+	VINSERTF128  $0x01, 16(BX)(CX*8), Y14, Y14
+	MOVL         56(SI), CX
 	ADDQ         CX, CX
-	VINSERTF128  $0x01, (BX)(CX*8), Y15, Y15
-	VUNPCKLPD    Y15, Y9, Y14
-	VUNPCKHPD    Y15, Y9, Y9
-	VADDPD       Y3, Y2, Y3
-	VADDPD       Y14, Y8, Y14
-	VMULPD       Y10, Y4, Y8
+	VINSERTF128  $0x01, 16(BX)(CX*8), Y15, Y15
+	VUNPCKLPD    Y15, Y14, Y9
+	VUNPCKHPD    Y15, Y14, Y14
+	VADDPD       Y8, Y2, Y8
+	VADDPD       Y9, Y3, Y9
+	VMULPD       Y10, Y4, Y3
 	VMULPD       Y12, Y6, Y2
-	VMOVUPD      Y8, Y9
-	VFMSUB231PD  Y10, Y4, Y9
+	VMOVUPD      Y3, Y14
+	VFMSUB231PD  Y10, Y4, Y14
 	VMOVUPD      Y2, Y15
 	VFMSUB231PD  Y12, Y6, Y15
-	VFMADD213PD  Y9, Y10, Y5
+	VFMADD213PD  Y14, Y10, Y5
 	VFMADD213PD  Y15, Y12, Y7
 	VFMADD213PD  Y5, Y11, Y4
 	VFMADD213PD  Y7, Y13, Y6
-	VMOVUPD      192(SP), Y7
-	VSUBPD       Y3, Y7, Y3
-	VMOVUPD      192(SP), Y7
-	VSUBPD       Y14, Y7, Y14
-	VMOVUPD      constants<>+10144(SB), Y7
-	VMINPD       Y3, Y7, Y3
-	VMINPD       Y14, Y7, Y14
-	VMOVUPD      128(SP), Y7
-	VDIVPD       Y8, Y7, Y7
-	VMOVUPD      128(SP), Y13
+	VMOVUPD      288(SP), Y7
+	VSUBPD       Y8, Y7, Y8
+	VMOVUPD      288(SP), Y7
+	VSUBPD       Y9, Y7, Y9
+	VMOVUPD      constants<>+10112(SB), Y7
+	VMINPD       Y8, Y7, Y8
+	VMINPD       Y9, Y7, Y9
+	VMOVUPD      224(SP), Y7
+	VDIVPD       Y3, Y7, Y7
+	VMOVUPD      224(SP), Y13
 	VDIVPD       Y2, Y13, Y13
-	VMOVUPD      128(SP), Y5
-	VFNMADD231PD Y8, Y7, Y5
-	VMOVUPD      128(SP), Y11
+	VMOVUPD      224(SP), Y5
+	VFNMADD231PD Y3, Y7, Y5
+	VMOVUPD      224(SP), Y11
 	VFNMADD231PD Y2, Y13, Y11
-	VADDPD       160(SP), Y5, Y5
-	VADDPD       160(SP), Y11, Y11
+	VADDPD       256(SP), Y5, Y5
+	VADDPD       256(SP), Y11, Y11
 	VFNMADD213PD Y5, Y7, Y4
 	VFNMADD213PD Y11, Y13, Y6
-	VDIVPD       Y8, Y4, Y8
+	VDIVPD       Y3, Y4, Y3
 	VDIVPD       Y2, Y6, Y2
-	VADDPD       Y7, Y8, Y7
+	VADDPD       Y7, Y3, Y7
 	VADDPD       Y13, Y2, Y13
-	VMOVUPD      constants<>+10176(SB), Y2
-	VADDPD       Y2, Y3, Y3
-	VADDPD       Y2, Y14, Y2
-	VPSLLQ       $0x34, Y3, Y3
+	VMOVUPD      constants<>+10144(SB), Y2
+	VADDPD       Y2, Y8, Y8
+	VADDPD       Y2, Y9, Y2
+	VPSLLQ       $0x34, Y8, Y8
 	VPSLLQ       $0x34, Y2, Y2
-	VMOVUPD      constants<>+448(SB), Y14
-	VPADDQ       Y3, Y14, Y3
-	VPADDQ       Y2, Y14, Y2
-	VMULPD       Y3, Y7, Y3
+	VMOVUPD      constants<>+448(SB), Y9
+	VPADDQ       Y8, Y9, Y8
+	VPADDQ       Y2, Y9, Y2
+	VMULPD       Y8, Y7, Y8
 	VMULPD       Y2, Y13, Y2
-	VMOVUPD      constants<>+10208(SB), Y13
-	VMULPD       Y13, Y3, Y3
+	VMOVUPD      constants<>+10176(SB), Y13
+	VMULPD       Y13, Y8, Y8
 	VMULPD       Y13, Y2, Y13
-	VCMPPD       $0x12, (DX)(DI*8), Y0, Y2
-	VCMPPD       $0x12, 32(DX)(DI*8), Y0, Y7
-	VMOVUPD      64(SP), Y14
-	VCMPPD       $0x1d, (DX)(DI*8), Y14, Y14
-	VMOVUPD      64(SP), Y8
-	VCMPPD       $0x1d, 32(DX)(DI*8), Y8, Y8
-	VANDPD       Y14, Y2, Y14
-	VANDPD       Y8, Y7, Y8
-	VANDPD       Y3, Y14, Y3
-	VANDPD       Y13, Y8, Y13
-	VROUNDPD     $0x09, (DX)(DI*8), Y8
-	VROUNDPD     $0x09, 32(DX)(DI*8), Y14
-	VCMPPD       $0x04, (DX)(DI*8), Y8, Y8
-	VCMPPD       $0x04, 32(DX)(DI*8), Y14, Y14
-	VORPD        224(SP), Y8, Y8
-	VORPD        224(SP), Y14, Y14
-	VORPD        Y3, Y8, Y3
-	VORPD        Y13, Y14, Y13
-	VMOVUPD      Y3, (AX)(DI*8)
+	VCMPPD       $0x12, (DX)(DI*8), Y1, Y2
+	VCMPPD       $0x12, 32(DX)(DI*8), Y1, Y7
+	VMOVUPD      160(SP), Y9
+	VCMPPD       $0x1d, (DX)(DI*8), Y9, Y9
+	VMOVUPD      160(SP), Y3
+	VCMPPD       $0x1d, 32(DX)(DI*8), Y3, Y3
+	VANDPD       Y9, Y2, Y9
+	VANDPD       Y3, Y7, Y3
+	VANDPD       Y8, Y9, Y8
+	VANDPD       Y13, Y3, Y13
+	VROUNDPD     $0x09, (DX)(DI*8), Y3
+	VROUNDPD     $0x09, 32(DX)(DI*8), Y9
+	VCMPPD       $0x04, (DX)(DI*8), Y3, Y3
+	VCMPPD       $0x04, 32(DX)(DI*8), Y9, Y9
+	VORPD        320(SP), Y3, Y3
+	VORPD        320(SP), Y9, Y9
+	VORPD        Y8, Y3, Y8
+	VORPD        Y13, Y9, Y13
+	VMOVUPD      Y8, (AX)(DI*8)
 	VMOVUPD      Y13, 32(AX)(DI*8)
 	ADDQ         $0x08, DI
 	CMPQ         DI, n+40(FP)
@@ -4999,11 +4972,11 @@ varying1:
 	XORL         DI, DI
 	VBROADCASTSD last+32(FP), Y0
 	VBROADCASTSD (DX), Y1
-	VMOVUPD      Y1, 256(SP)
-	VMOVUPD      Y0, 288(SP)
-	VMOVUPD      256(SP), Y0
+	VMOVUPD      Y1, 352(SP)
+	VMOVUPD      Y0, 384(SP)
+	VMOVUPD      352(SP), Y0
 	VMAXPD       constants<>+1920(SB), Y0, Y0
-	VMOVUPD      288(SP), Y1
+	VMOVUPD      384(SP), Y1
 	VMINPD       Y0, Y1, Y0
 	VADDPD       constants<>+1408(SB), Y0, Y0
 	VPSLLQ       $0x01, Y0, Y0
@@ -5022,54 +4995,52 @@ varying1:
 	VINSERTF128  $0x01, (BX)(DX*8), Y2, Y2
 	VUNPCKLPD    Y2, Y1, Y0
 	VUNPCKHPD    Y2, Y1, Y1
-	VMOVUPD      Y0, 320(SP)
-	VMOVUPD      Y1, 352(SP)
-	VMOVUPD      256(SP), Y1
+	VMOVUPD      Y0, 416(SP)
+	VMOVUPD      Y1, 448(SP)
+	VMOVUPD      352(SP), Y1
 	VMAXPD       constants<>+1920(SB), Y1, Y1
-	VMOVUPD      288(SP), Y0
+	VMOVUPD      384(SP), Y0
 	VMINPD       Y1, Y0, Y1
 	VADDPD       constants<>+1408(SB), Y1, Y1
 	VPSLLQ       $0x01, Y1, Y1
-	VMOVUPD      constants<>+10112(SB), Y0
-	VPADDQ       Y0, Y1, Y0
-	VMOVUPD      Y0, (SI)
+	VMOVUPD      Y1, (SI)
 	MOVL         (SI), DX
 	ADDQ         DX, DX
-	VMOVUPD      (BX)(DX*8), X1
+	VMOVUPD      16(BX)(DX*8), X0
 	MOVL         8(SI), DX
 	ADDQ         DX, DX
-	VMOVUPD      (BX)(DX*8), X2
+	VMOVUPD      16(BX)(DX*8), X2
 	MOVL         16(SI), DX
 	ADDQ         DX, DX
-	VINSERTF128  $0x01, (BX)(DX*8), Y1, Y1
+	VINSERTF128  $0x01, 16(BX)(DX*8), Y0, Y0
 	MOVL         24(SI), DX
 	ADDQ         DX, DX
-	VINSERTF128  $0x01, (BX)(DX*8), Y2, Y2
-	VUNPCKLPD    Y2, Y1, Y0
-	VUNPCKHPD    Y2, Y1, Y1
-	VMOVUPD      Y0, 384(SP)
-	VMOVUPD      256(SP), Y0
-	VCMPPD       $0x1d, constants<>+1920(SB), Y0, Y0
-	VMOVUPD      Y0, 416(SP)
-	VROUNDPD     $0x09, 256(SP), Y0
-	VCMPPD       $0x04, 256(SP), Y0, Y0
-	VMOVUPD      Y0, 448(SP)
-	VMOVUPD      constants<>+1920(SB), Y0
-	VMOVUPD      constants<>+1408(SB), Y1
+	VINSERTF128  $0x01, 16(BX)(DX*8), Y2, Y2
+	VUNPCKLPD    Y2, Y0, Y1
+	VUNPCKHPD    Y2, Y0, Y0
+	VMOVUPD      Y1, 480(SP)
+	VMOVUPD      352(SP), Y1
+	VCMPPD       $0x1d, constants<>+1920(SB), Y1, Y1
+	VMOVUPD      Y1, 512(SP)
+	VROUNDPD     $0x09, 352(SP), Y1
+	VCMPPD       $0x04, 352(SP), Y1, Y1
+	VMOVUPD      Y1, 544(SP)
+	VMOVUPD      constants<>+1920(SB), Y1
+	VMOVUPD      constants<>+1408(SB), Y0
 
 loop3:
 	VMOVUPD      (CX)(DI*8), Y2
-	VSUBPD       256(SP), Y2, Y2
+	VSUBPD       352(SP), Y2, Y2
 	VMOVUPD      32(CX)(DI*8), Y3
-	VSUBPD       256(SP), Y3, Y3
-	VMAXPD       Y0, Y2, Y2
-	VMAXPD       Y0, Y3, Y3
-	VMOVUPD      288(SP), Y4
+	VSUBPD       352(SP), Y3, Y3
+	VMAXPD       Y1, Y2, Y2
+	VMAXPD       Y1, Y3, Y3
+	VMOVUPD      384(SP), Y4
 	VMINPD       Y2, Y4, Y2
-	VMOVUPD      288(SP), Y4
+	VMOVUPD      384(SP), Y4
 	VMINPD       Y3, Y4, Y3
-	VADDPD       Y1, Y2, Y2
-	VADDPD       Y1, Y3, Y3
+	VADDPD       Y0, Y2, Y2
+	VADDPD       Y0, Y3, Y3
 	VPSLLQ       $0x01, Y2, Y2
 	VPSLLQ       $0x01, Y3, Y3
 	VMOVUPD      Y2, (SI)
@@ -5087,76 +5058,71 @@ loop3:
 	VINSERTF128  $0x01, (BX)(DX*8), Y6, Y6
 	VUNPCKLPD    Y6, Y5, Y4
 	VUNPCKHPD    Y6, Y5, Y5
-	VMOVUPD      Y3, (SI)
-	MOVL         (SI), DX
+	VMOVUPD      Y3, 32(SI)
+	MOVL         32(SI), DX
 	ADDQ         DX, DX
 	VMOVUPD      (BX)(DX*8), X7
-	MOVL         8(SI), DX
+	MOVL         40(SI), DX
 	ADDQ         DX, DX
 	VMOVUPD      (BX)(DX*8), X8
-	MOVL         16(SI), DX
+	MOVL         48(SI), DX
 	ADDQ         DX, DX
 	VINSERTF128  $0x01, (BX)(DX*8), Y7, Y7
-	MOVL         24(SI), DX
+	MOVL         56(SI), DX
 	ADDQ         DX, DX
 	VINSERTF128  $0x01, (BX)(DX*8), Y8, Y8
 	VUNPCKLPD    Y8, Y7, Y6
 	VUNPCKHPD    Y8, Y7, Y7
-	VMOVUPD      constants<>+10112(SB), Y8
-	VPADDQ       Y8, Y2, Y2
-	VPADDQ       Y8, Y3, Y8
-	VMOVUPD      Y2, (SI)
 	MOVL         (SI), DX
 	ADDQ         DX, DX
-	VMOVUPD      (BX)(DX*8), X3
+	VMOVUPD      16(BX)(DX*8), X8
 	MOVL         8(SI), DX
 	ADDQ         DX, DX
-	VMOVUPD      (BX)(DX*8), X9
+	VMOVUPD      16(BX)(DX*8), X9
 	MOVL         16(SI), DX
 	ADDQ         DX, DX
-	VINSERTF128  $0x01, (BX)(DX*8), Y3, Y3
+	VINSERTF128  $0x01, 16(BX)(DX*8), Y8, Y8
 	MOVL         24(SI), DX
 	ADDQ         DX, DX
-	VINSERTF128  $0x01, (BX)(DX*8), Y9, Y9
-	VUNPCKLPD    Y9, Y3, Y2
-	VUNPCKHPD    Y9, Y3, Y3
-	VMOVUPD      Y8, (SI)
-	MOVL         (SI), DX
+	VINSERTF128  $0x01, 16(BX)(DX*8), Y9, Y9
+	VUNPCKLPD    Y9, Y8, Y2
+	VUNPCKHPD    Y9, Y8, Y8
+	MOVL         32(SI), DX
 	ADDQ         DX, DX
-	VMOVUPD      (BX)(DX*8), X3
-	MOVL         8(SI), DX
+	VMOVUPD      16(BX)(DX*8), X8
+	MOVL         40(SI), DX
 	ADDQ         DX, DX
-	VMOVUPD      (BX)(DX*8), X9
-	MOVL         16(SI), DX
+	VMOVUPD      16(BX)(DX*8), X9
+	MOVL         48(SI), DX
 	ADDQ         DX, DX
-	VINSERTF128  $0x01, (BX)(DX*8), Y3, Y3
-	MOVL         24(SI), DX
+	VINSERTF128  $0x01, 16(BX)(DX*8), Y8, Y8
+	MOVL         56(SI), DX
 	ADDQ         DX, DX
-	VINSERTF128  $0x01, (BX)(DX*8), Y9, Y9
-	VUNPCKLPD    Y9, Y3, Y8
-	VUNPCKHPD    Y9, Y3, Y3
-	VADDPD       384(SP), Y2, Y2
-	VADDPD       384(SP), Y8, Y8
-	VMULPD       320(SP), Y4, Y3
-	VMULPD       320(SP), Y6, Y9
-	VMOVUPD      Y3, Y10
-	VFMSUB231PD  320(SP), Y4, Y10
+	VINSERTF128  $0x01, 16(BX)(DX*8), Y9, Y9
+	VUNPCKLPD    Y9, Y8, Y3
+	VUNPCKHPD    Y9, Y8, Y8
+	VADDPD       480(SP), Y2, Y2
+	VADDPD       480(SP), Y3, Y3
+	VMULPD       416(SP), Y4, Y8
+	VMULPD       416(SP), Y6, Y9
+	VMOVUPD      Y8, Y10
+	VFMSUB231PD  416(SP), Y4, Y10
 	VMOVUPD      Y9, Y11
-	VFMSUB231PD  320(SP), Y6, Y11
-	VFMADD132PD  352(SP), Y10, Y4
-	VFMADD132PD  352(SP), Y11, Y6
-	VFMADD132PD  320(SP), Y4, Y5
-	VFMADD132PD  320(SP), Y6, Y7
+	VFMSUB231PD  416(SP), Y6, Y11
+	VFMADD132PD  448(SP), Y10, Y4
+	VFMADD132PD  448(SP), Y11, Y6
+	VFMADD132PD  416(SP), Y4, Y5
+	VFMADD132PD  416(SP), Y6, Y7
 	VMOVUPD      (CX)(DI*8), Y6
-	VMAXPD       Y0, Y6, Y6
+	VMAXPD       Y1, Y6, Y6
 	VMOVUPD      32(CX)(DI*8), Y4
-	VMAXPD       Y0, Y4, Y4
-	VMOVUPD      288(SP), Y11
+	VMAXPD       Y1, Y4, Y4
+	VMOVUPD      384(SP), Y11
 	VMINPD       Y6, Y11, Y6
-	VMOVUPD      288(SP), Y11
+	VMOVUPD      384(SP), Y11
 	VMINPD       Y4, Y11, Y4
-	VADDPD       Y1, Y6, Y6
-	VADDPD       Y1, Y4, Y4
+	VADDPD       Y0, Y6, Y6
+	VADDPD       Y0, Y4, Y4
 	VPSLLQ       $0x01, Y6, Y6
 	VPSLLQ       $0x01, Y4, Y4
 	VMOVUPD      Y6, (SI)
@@ -5174,105 +5140,100 @@ loop3:
 	VINSERTF128  $0x01, (BX)(DX*8), Y12, Y12
 	VUNPCKLPD    Y12, Y10, Y11
 	VUNPCKHPD    Y12, Y10, Y10
-	VMOVUPD      Y4, (SI)
-	MOVL         (SI), DX
+	VMOVUPD      Y4, 32(SI)
+	MOVL         32(SI), DX
 	ADDQ         DX, DX
 	VMOVUPD      (BX)(DX*8), X13
-	MOVL         8(SI), DX
+	MOVL         40(SI), DX
 	ADDQ         DX, DX
 	VMOVUPD      (BX)(DX*8), X14
-	MOVL         16(SI), DX
+	MOVL         48(SI), DX
 	ADDQ         DX, DX
 	VINSERTF128  $0x01, (BX)(DX*8), Y13, Y13
-	MOVL         24(SI), DX
+	MOVL         56(SI), DX
 	ADDQ         DX, DX
 	VINSERTF128  $0x01, (BX)(DX*8), Y14, Y14
 	VUNPCKLPD    Y14, Y13, Y12
 	VUNPCKHPD    Y14, Y13, Y13
-	VMOVUPD      constants<>+10112(SB), Y14
-	VPADDQ       Y14, Y6, Y6
-	VPADDQ       Y14, Y4, Y14
-	VMOVUPD      Y6, (SI)
 	MOVL         (SI), DX
 	ADDQ         DX, DX
-	VMOVUPD      (BX)(DX*8), X4
+	VMOVUPD      16(BX)(DX*8), X14
 	MOVL         8(SI), DX
 	ADDQ         DX, DX
-	VMOVUPD      (BX)(DX*8), X15
+	VMOVUPD      16(BX)(DX*8), X15
 	MOVL         16(SI), DX
 	ADDQ         DX, DX
-	VINSERTF128  $0x01, (BX)(DX*8), Y4, Y4
+	VINSERTF128  $0x01, 16(BX)(DX*8), Y14, Y14
 	MOVL         24(SI), DX
 	ADDQ         DX, DX
-	VINSERTF128  $0x01, (BX)(DX*8), Y15, Y15
-	VUNPCKLPD    Y15, Y4, Y6
-	VUNPCKHPD    Y15, Y4, Y4
-	VMOVUPD      Y14, (SI)
-	MOVL         (SI), DX
+	VINSERTF128  $0x01, 16(BX)(DX*8), Y15, Y15
+	VUNPCKLPD    Y15, Y14, Y6
+	VUNPCKHPD    Y15, Y14, Y14
+	MOVL         32(SI), DX
 	ADDQ         DX, DX
-	VMOVUPD      (BX)(DX*8), X4
-	MOVL         8(SI), DX
+	VMOVUPD      16(BX)(DX*8), X14
+	MOVL         40(SI), DX
 	ADDQ         DX, DX
-	VMOVUPD      (BX)(DX*8), X15
-	MOVL         16(SI), DX
+	VMOVUPD      16(BX)(DX*8), X15
+	MOVL         48(SI), DX
 	ADDQ         DX, DX
-	VINSERTF128  $0x01, (BX)(DX*8), Y4, Y4
-	MOVL         24(SI), DX
+	VINSERTF128  $0x01, 16(BX)(DX*8), Y14, Y14
+	MOVL         56(SI), DX
 	ADDQ         DX, DX
-	VINSERTF128  $0x01, (BX)(DX*8), Y15, Y15
-	VUNPCKLPD    Y15, Y4, Y14
-	VUNPCKHPD    Y15, Y4, Y4
+	VINSERTF128  $0x01, 16(BX)(DX*8), Y15, Y15
+	VUNPCKLPD    Y15, Y14, Y4
+	VUNPCKHPD    Y15, Y14, Y14
 	VSUBPD       Y2, Y6, Y2
-	VSUBPD       Y8, Y14, Y8
-	VMOVUPD      constants<>+10144(SB), Y14
-	VMINPD       Y2, Y14, Y2
-	VMINPD       Y8, Y14, Y8
-	VDIVPD       Y3, Y11, Y14
+	VSUBPD       Y3, Y4, Y3
+	VMOVUPD      constants<>+10112(SB), Y4
+	VMINPD       Y2, Y4, Y2
+	VMINPD       Y3, Y4, Y3
+	VDIVPD       Y8, Y11, Y4
 	VDIVPD       Y9, Y12, Y6
-	VFNMADD231PD Y3, Y14, Y11
+	VFNMADD231PD Y8, Y4, Y11
 	VFNMADD231PD Y9, Y6, Y12
 	VADDPD       Y10, Y11, Y10
 	VADDPD       Y13, Y12, Y13
-	VFNMADD213PD Y10, Y14, Y5
+	VFNMADD213PD Y10, Y4, Y5
 	VFNMADD213PD Y13, Y6, Y7
-	VDIVPD       Y3, Y5, Y3
+	VDIVPD       Y8, Y5, Y8
 	VDIVPD       Y9, Y7, Y9
-	VADDPD       Y14, Y3, Y14
+	VADDPD       Y4, Y8, Y4
 	VADDPD       Y6, Y9, Y6
-	VMOVUPD      constants<>+10176(SB), Y9
+	VMOVUPD      constants<>+10144(SB), Y9
 	VADDPD       Y9, Y2, Y2
-	VADDPD       Y9, Y8, Y9
+	VADDPD       Y9, Y3, Y9
 	VPSLLQ       $0x34, Y2, Y2
 	VPSLLQ       $0x34, Y9, Y9
-	VMOVUPD      constants<>+448(SB), Y8
-	VPADDQ       Y2, Y8, Y2
-	VPADDQ       Y9, Y8, Y9
-	VMULPD       Y2, Y14, Y2
+	VMOVUPD      constants<>+448(SB), Y3
+	VPADDQ       Y2, Y3, Y2
+	VPADDQ       Y9, Y3, Y9
+	VMULPD       Y2, Y4, Y2
 	VMULPD       Y9, Y6, Y9
-	VMOVUPD      constants<>+10208(SB), Y6
+	VMOVUPD      constants<>+10176(SB), Y6
 	VMULPD       Y6, Y2, Y2
 	VMULPD       Y6, Y9, Y6
 	VMOVUPD      (CX)(DI*8), Y9
-	VCMPPD       $0x1d, 256(SP), Y9, Y9
-	VMOVUPD      32(CX)(DI*8), Y14
-	VCMPPD       $0x1d, 256(SP), Y14, Y14
-	VANDPD       416(SP), Y9, Y9
-	VANDPD       416(SP), Y14, Y14
+	VCMPPD       $0x1d, 352(SP), Y9, Y9
+	VMOVUPD      32(CX)(DI*8), Y4
+	VCMPPD       $0x1d, 352(SP), Y4, Y4
+	VANDPD       512(SP), Y9, Y9
+	VANDPD       512(SP), Y4, Y4
 	VANDPD       Y2, Y9, Y2
-	VANDPD       Y6, Y14, Y6
-	VROUNDPD     $0x09, (CX)(DI*8), Y14
+	VANDPD       Y6, Y4, Y6
+	VROUNDPD     $0x09, (CX)(DI*8), Y4
 	VROUNDPD     $0x09, 32(CX)(DI*8), Y9
-	VMAXPD       Y0, Y14, Y14
-	VMAXPD       Y0, Y9, Y9
-	VMOVUPD      288(SP), Y8
-	VMINPD       Y14, Y8, Y14
-	VMOVUPD      288(SP), Y8
-	VMINPD       Y9, Y8, Y9
-	VCMPPD       $0x04, (CX)(DI*8), Y14, Y14
+	VMAXPD       Y1, Y4, Y4
+	VMAXPD       Y1, Y9, Y9
+	VMOVUPD      384(SP), Y3
+	VMINPD       Y4, Y3, Y4
+	VMOVUPD      384(SP), Y3
+	VMINPD       Y9, Y3, Y9
+	VCMPPD       $0x04, (CX)(DI*8), Y4, Y4
 	VCMPPD       $0x04, 32(CX)(DI*8), Y9, Y9
-	VORPD        448(SP), Y14, Y14
-	VORPD        448(SP), Y9, Y9
-	VORPD        Y2, Y14, Y2
+	VORPD        544(SP), Y4, Y4
+	VORPD        544(SP), Y9, Y9
+	VORPD        Y2, Y4, Y2
 	VORPD        Y6, Y9, Y6
 	VMOVUPD      Y2, (AX)(DI*8)
 	VMOVUPD      Y6, 32(AX)(DI*8)
@@ -5284,7 +5245,7 @@ loop3:
 
 // func siAVX2(dst *float64, x *float64, n int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·siAVX2(SB), $64-24
+TEXT ·siAVX2(SB), $160-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	LEAQ 31(SP), DX
@@ -5297,8 +5258,9 @@ TEXT ·siAVX2(SB), $64-24
 loop1:
 	VANDPD       (CX)(BX*8), Y0, Y1
 	VMULPD       Y1, Y1, Y2
-	VMOVUPD      constants<>+10272(SB), Y3
-	VFMADD231PD  constants<>+10240(SB), Y2, Y3
+	VMOVUPD      constants<>+10240(SB), Y3
+	VFMADD231PD  constants<>+10208(SB), Y2, Y3
+	VFMADD213PD  constants<>+10272(SB), Y2, Y3
 	VFMADD213PD  constants<>+10304(SB), Y2, Y3
 	VFMADD213PD  constants<>+10336(SB), Y2, Y3
 	VFMADD213PD  constants<>+10368(SB), Y2, Y3
@@ -5306,35 +5268,34 @@ loop1:
 	VFMADD213PD  constants<>+10432(SB), Y2, Y3
 	VFMADD213PD  constants<>+10464(SB), Y2, Y3
 	VFMADD213PD  constants<>+10496(SB), Y2, Y3
-	VFMADD213PD  constants<>+10528(SB), Y2, Y3
 	VFMADD213PD  constants<>+448(SB), Y2, Y3
 	VMULPD       Y1, Y3, Y3
 	VCMPPD       $0x1e, constants<>+4896(SB), Y1, Y2
 	VMOVMSKPD    Y2, SI
 	TESTL        SI, SI
 	JEQ          skip2
-	VMOVUPD      constants<>+10560(SB), Y4
+	VMOVUPD      constants<>+10528(SB), Y4
 	VMINPD       Y1, Y4, Y1
 	VMOVUPD      constants<>+1408(SB), Y4
-	VFMADD231PD  constants<>+10592(SB), Y1, Y4
+	VFMADD231PD  constants<>+10560(SB), Y1, Y4
 	VSUBPD       constants<>+1408(SB), Y4, Y5
 	VMOVUPD      Y1, Y6
+	VFNMADD231PD constants<>+10592(SB), Y5, Y6
 	VFNMADD231PD constants<>+10624(SB), Y5, Y6
-	VFNMADD231PD constants<>+10656(SB), Y5, Y6
-	VFNMADD132PD constants<>+10688(SB), Y6, Y5
+	VFNMADD132PD constants<>+10656(SB), Y6, Y5
 	VANDPD       Y0, Y1, Y6
-	VCMPPD       $0x1e, constants<>+10720(SB), Y6, Y6
+	VCMPPD       $0x1e, constants<>+10688(SB), Y6, Y6
 	VMOVMSKPD    Y6, SI
 	TESTL        SI, SI
 	JEQ          skip3
 	VANDPD       Y0, Y1, Y7
-	VMAXPD       constants<>+10752(SB), Y7, Y7
+	VMAXPD       constants<>+10720(SB), Y7, Y7
 	VPSRLQ       $0x38, Y7, Y7
 	VPSLLQ       $0x38, Y7, Y8
-	VMOVUPD      constants<>+10784(SB), Y9
+	VMOVUPD      constants<>+10752(SB), Y9
 	VPSUBQ       Y8, Y9, Y8
 	VMULPD       Y8, Y1, Y8
-	VPSUBQ       constants<>+10816(SB), Y7, Y7
+	VPSUBQ       constants<>+10784(SB), Y7, Y7
 	VPSLLQ       $0x01, Y7, Y7
 	VMOVUPD      Y7, (DX)
 	LEAQ         constants<>+13280(SB), SI
@@ -5388,21 +5349,19 @@ loop1:
 	VSUBPD       Y13, Y10, Y13
 	VADDPD       Y13, Y9, Y13
 	VADDPD       Y13, Y11, Y13
-	VPADDQ       constants<>+10112(SB), Y7, Y7
-	VMOVUPD      Y7, (DX)
 	LEAQ         constants<>+13280(SB), SI
 	MOVL         (DX), DI
 	ADDQ         DI, DI
-	VMOVUPD      (SI)(DI*8), X11
+	VMOVUPD      16(SI)(DI*8), X11
 	MOVL         8(DX), DI
 	ADDQ         DI, DI
-	VMOVUPD      (SI)(DI*8), X9
+	VMOVUPD      16(SI)(DI*8), X9
 	MOVL         16(DX), DI
 	ADDQ         DI, DI
-	VINSERTF128  $0x01, (SI)(DI*8), Y11, Y11
+	VINSERTF128  $0x01, 16(SI)(DI*8), Y11, Y11
 	MOVL         24(DX), DI
 	ADDQ         DI, DI
-	VINSERTF128  $0x01, (SI)(DI*8), Y9, Y9
+	VINSERTF128  $0x01, 16(SI)(DI*8), Y9, Y9
 	VUNPCKLPD    Y9, Y11, Y7
 	VUNPCKHPD    Y9, Y11, Y11
 	VMULPD       Y7, Y8, Y9
@@ -5416,31 +5375,31 @@ loop1:
 	VSUBPD       Y7, Y9, Y7
 	VADDPD       Y7, Y11, Y7
 	VADDPD       Y7, Y8, Y7
-	VMULPD       constants<>+10624(SB), Y7, Y7
-	VFMADD231PD  constants<>+10656(SB), Y13, Y7
-	VFMADD132PD  constants<>+10624(SB), Y7, Y13
+	VMULPD       constants<>+10592(SB), Y7, Y7
+	VFMADD231PD  constants<>+10624(SB), Y13, Y7
+	VFMADD132PD  constants<>+10592(SB), Y7, Y13
 	VBLENDVPD    Y6, Y14, Y4, Y4
 	VBLENDVPD    Y6, Y13, Y5, Y5
 
 skip3:
 	VMULPD      Y5, Y5, Y13
-	VMOVUPD     constants<>+10880(SB), Y6
-	VFMADD231PD constants<>+10848(SB), Y13, Y6
+	VMOVUPD     constants<>+10848(SB), Y6
+	VFMADD231PD constants<>+10816(SB), Y13, Y6
+	VFMADD213PD constants<>+10880(SB), Y13, Y6
 	VFMADD213PD constants<>+10912(SB), Y13, Y6
 	VFMADD213PD constants<>+10944(SB), Y13, Y6
 	VFMADD213PD constants<>+10976(SB), Y13, Y6
-	VFMADD213PD constants<>+11008(SB), Y13, Y6
 	VFMADD213PD constants<>+448(SB), Y13, Y6
 	VMULPD      Y5, Y6, Y5
-	VMOVUPD     constants<>+11072(SB), Y6
-	VFMADD231PD constants<>+11040(SB), Y13, Y6
+	VMOVUPD     constants<>+11040(SB), Y6
+	VFMADD231PD constants<>+11008(SB), Y13, Y6
+	VFMADD213PD constants<>+11072(SB), Y13, Y6
 	VFMADD213PD constants<>+11104(SB), Y13, Y6
 	VFMADD213PD constants<>+11136(SB), Y13, Y6
 	VFMADD213PD constants<>+11168(SB), Y13, Y6
-	VFMADD213PD constants<>+11200(SB), Y13, Y6
 	VFMADD213PD constants<>+2112(SB), Y13, Y6
 	VFMADD213PD constants<>+448(SB), Y13, Y6
-	VPADDQ      constants<>+10112(SB), Y4, Y13
+	VPADDQ      constants<>+11200(SB), Y4, Y13
 	VPSLLQ      $0x3f, Y13, Y14
 	VBLENDVPD   Y14, Y6, Y5, Y14
 	VPSLLQ      $0x3e, Y13, Y13
@@ -5526,7 +5485,7 @@ skip3:
 	VMULPD      Y13, Y8, Y13
 	VFMADD213PD Y13, Y4, Y7
 	VDIVPD      Y1, Y7, Y1
-	VMOVUPD     constants<>+10624(SB), Y7
+	VMOVUPD     constants<>+10592(SB), Y7
 	VSUBPD      Y1, Y7, Y1
 	VBLENDVPD   Y2, Y1, Y3, Y3
 
@@ -5543,7 +5502,7 @@ skip2:
 
 // func ciAVX2(dst *float64, x *float64, n int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·ciAVX2(SB), $64-24
+TEXT ·ciAVX2(SB), $160-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	LEAQ 31(SP), DX
@@ -5628,28 +5587,28 @@ skip2:
 	JEQ          skip3
 	VMOVUPD      constants<>+1952(SB), Y0
 	VCMPPD       $0x1e, (CX)(BX*8), Y0, Y0
-	VMOVUPD      constants<>+10560(SB), Y8
+	VMOVUPD      constants<>+10528(SB), Y8
 	VMINPD       (CX)(BX*8), Y8, Y8
 	VMOVUPD      constants<>+1408(SB), Y3
-	VFMADD231PD  constants<>+10592(SB), Y8, Y3
+	VFMADD231PD  constants<>+10560(SB), Y8, Y3
 	VSUBPD       constants<>+1408(SB), Y3, Y6
 	VMOVUPD      Y8, Y5
+	VFNMADD231PD constants<>+10592(SB), Y6, Y5
 	VFNMADD231PD constants<>+10624(SB), Y6, Y5
-	VFNMADD231PD constants<>+10656(SB), Y6, Y5
-	VFNMADD132PD constants<>+10688(SB), Y5, Y6
+	VFNMADD132PD constants<>+10656(SB), Y5, Y6
 	VANDPD       constants<>+416(SB), Y8, Y5
-	VCMPPD       $0x1e, constants<>+10720(SB), Y5, Y5
+	VCMPPD       $0x1e, constants<>+10688(SB), Y5, Y5
 	VMOVMSKPD    Y5, SI
 	TESTL        SI, SI
 	JEQ          skip4
 	VANDPD       constants<>+416(SB), Y8, Y4
-	VMAXPD       constants<>+10752(SB), Y4, Y4
+	VMAXPD       constants<>+10720(SB), Y4, Y4
 	VPSRLQ       $0x38, Y4, Y4
 	VPSLLQ       $0x38, Y4, Y9
-	VMOVUPD      constants<>+10784(SB), Y7
+	VMOVUPD      constants<>+10752(SB), Y7
 	VPSUBQ       Y9, Y7, Y9
 	VMULPD       Y9, Y8, Y9
-	VPSUBQ       constants<>+10816(SB), Y4, Y4
+	VPSUBQ       constants<>+10784(SB), Y4, Y4
 	VPSLLQ       $0x01, Y4, Y4
 	VMOVUPD      Y4, (DX)
 	LEAQ         constants<>+13280(SB), SI
@@ -5703,21 +5662,19 @@ skip2:
 	VSUBPD       Y13, Y10, Y13
 	VADDPD       Y13, Y7, Y13
 	VADDPD       Y13, Y11, Y13
-	VPADDQ       constants<>+10112(SB), Y4, Y4
-	VMOVUPD      Y4, (DX)
 	LEAQ         constants<>+13280(SB), SI
 	MOVL         (DX), DI
 	ADDQ         DI, DI
-	VMOVUPD      (SI)(DI*8), X11
+	VMOVUPD      16(SI)(DI*8), X11
 	MOVL         8(DX), DI
 	ADDQ         DI, DI
-	VMOVUPD      (SI)(DI*8), X7
+	VMOVUPD      16(SI)(DI*8), X7
 	MOVL         16(DX), DI
 	ADDQ         DI, DI
-	VINSERTF128  $0x01, (SI)(DI*8), Y11, Y11
+	VINSERTF128  $0x01, 16(SI)(DI*8), Y11, Y11
 	MOVL         24(DX), DI
 	ADDQ         DI, DI
-	VINSERTF128  $0x01, (SI)(DI*8), Y7, Y7
+	VINSERTF128  $0x01, 16(SI)(DI*8), Y7, Y7
 	VUNPCKLPD    Y7, Y11, Y4
 	VUNPCKHPD    Y7, Y11, Y11
 	VMULPD       Y4, Y9, Y7
@@ -5731,28 +5688,28 @@ skip2:
 	VSUBPD       Y4, Y7, Y4
 	VADDPD       Y4, Y11, Y4
 	VADDPD       Y4, Y9, Y4
-	VMULPD       constants<>+10624(SB), Y4, Y4
-	VFMADD231PD  constants<>+10656(SB), Y13, Y4
-	VFMADD132PD  constants<>+10624(SB), Y4, Y13
+	VMULPD       constants<>+10592(SB), Y4, Y4
+	VFMADD231PD  constants<>+10624(SB), Y13, Y4
+	VFMADD132PD  constants<>+10592(SB), Y4, Y13
 	VBLENDVPD    Y5, Y14, Y3, Y3
 	VBLENDVPD    Y5, Y13, Y6, Y6
 
 skip4:
 	VMULPD      Y6, Y6, Y13
-	VMOVUPD     constants<>+10880(SB), Y5
-	VFMADD231PD constants<>+10848(SB), Y13, Y5
+	VMOVUPD     constants<>+10848(SB), Y5
+	VFMADD231PD constants<>+10816(SB), Y13, Y5
+	VFMADD213PD constants<>+10880(SB), Y13, Y5
 	VFMADD213PD constants<>+10912(SB), Y13, Y5
 	VFMADD213PD constants<>+10944(SB), Y13, Y5
 	VFMADD213PD constants<>+10976(SB), Y13, Y5
-	VFMADD213PD constants<>+11008(SB), Y13, Y5
 	VFMADD213PD constants<>+448(SB), Y13, Y5
 	VMULPD      Y6, Y5, Y6
-	VMOVUPD     constants<>+11072(SB), Y5
-	VFMADD231PD constants<>+11040(SB), Y13, Y5
+	VMOVUPD     constants<>+11040(SB), Y5
+	VFMADD231PD constants<>+11008(SB), Y13, Y5
+	VFMADD213PD constants<>+11072(SB), Y13, Y5
 	VFMADD213PD constants<>+11104(SB), Y13, Y5
 	VFMADD213PD constants<>+11136(SB), Y13, Y5
 	VFMADD213PD constants<>+11168(SB), Y13, Y5
-	VFMADD213PD constants<>+11200(SB), Y13, Y5
 	VFMADD213PD constants<>+2112(SB), Y13, Y5
 	VFMADD213PD constants<>+448(SB), Y13, Y5
 	VPSLLQ      $0x3f, Y3, Y13
@@ -7116,146 +7073,146 @@ DATA constants<>+10080(SB)/8, $0x3fed67f1c864beb5
 DATA constants<>+10088(SB)/8, $0x3fed67f1c864beb5
 DATA constants<>+10096(SB)/8, $0x3fed67f1c864beb5
 DATA constants<>+10104(SB)/8, $0x3fed67f1c864beb5
-DATA constants<>+10112(SB)/8, $0x0000000000000001
-DATA constants<>+10120(SB)/8, $0x0000000000000001
-DATA constants<>+10128(SB)/8, $0x0000000000000001
-DATA constants<>+10136(SB)/8, $0x0000000000000001
-DATA constants<>+10144(SB)/8, $0x4091300000000000
-DATA constants<>+10152(SB)/8, $0x4091300000000000
-DATA constants<>+10160(SB)/8, $0x4091300000000000
-DATA constants<>+10168(SB)/8, $0x4091300000000000
-DATA constants<>+10176(SB)/8, $0x4337ffffffffff9c
-DATA constants<>+10184(SB)/8, $0x4337ffffffffff9c
-DATA constants<>+10192(SB)/8, $0x4337ffffffffff9c
-DATA constants<>+10200(SB)/8, $0x4337ffffffffff9c
-DATA constants<>+10208(SB)/8, $0x4630000000000000
-DATA constants<>+10216(SB)/8, $0x4630000000000000
-DATA constants<>+10224(SB)/8, $0x4630000000000000
-DATA constants<>+10232(SB)/8, $0x4630000000000000
-DATA constants<>+10240(SB)/8, $0x3b901968c5a02212
-DATA constants<>+10248(SB)/8, $0x3b901968c5a02212
-DATA constants<>+10256(SB)/8, $0x3b901968c5a02212
-DATA constants<>+10264(SB)/8, $0x3b901968c5a02212
-DATA constants<>+10272(SB)/8, $0xbc1fcd11556da562
-DATA constants<>+10280(SB)/8, $0xbc1fcd11556da562
-DATA constants<>+10288(SB)/8, $0xbc1fcd11556da562
-DATA constants<>+10296(SB)/8, $0xbc1fcd11556da562
-DATA constants<>+10304(SB)/8, $0x3ca7d4b20e57bff8
-DATA constants<>+10312(SB)/8, $0x3ca7d4b20e57bff8
-DATA constants<>+10320(SB)/8, $0x3ca7d4b20e57bff8
-DATA constants<>+10328(SB)/8, $0x3ca7d4b20e57bff8
-DATA constants<>+10336(SB)/8, $0xbd2cb320be342a41
-DATA constants<>+10344(SB)/8, $0xbd2cb320be342a41
-DATA constants<>+10352(SB)/8, $0xbd2cb320be342a41
-DATA constants<>+10360(SB)/8, $0xbd2cb320be342a41
-DATA constants<>+10368(SB)/8, $0x3dab2a2ec26ee2a5
-DATA constants<>+10376(SB)/8, $0x3dab2a2ec26ee2a5
-DATA constants<>+10384(SB)/8, $0x3dab2a2ec26ee2a5
-DATA constants<>+10392(SB)/8, $0x3dab2a2ec26ee2a5
-DATA constants<>+10400(SB)/8, $0xbe23903279d455ed
-DATA constants<>+10408(SB)/8, $0xbe23903279d455ed
-DATA constants<>+10416(SB)/8, $0xbe23903279d455ed
-DATA constants<>+10424(SB)/8, $0xbe23903279d455ed
-DATA constants<>+10432(SB)/8, $0x3e948c5892f6900f
-DATA constants<>+10440(SB)/8, $0x3e948c5892f6900f
-DATA constants<>+10448(SB)/8, $0x3e948c5892f6900f
-DATA constants<>+10456(SB)/8, $0x3e948c5892f6900f
-DATA constants<>+10464(SB)/8, $0xbefdb8b6f9266841
-DATA constants<>+10472(SB)/8, $0xbefdb8b6f9266841
-DATA constants<>+10480(SB)/8, $0xbefdb8b6f9266841
-DATA constants<>+10488(SB)/8, $0xbefdb8b6f9266841
-DATA constants<>+10496(SB)/8, $0x3f5b4e81b4e81b42
-DATA constants<>+10504(SB)/8, $0x3f5b4e81b4e81b42
-DATA constants<>+10512(SB)/8, $0x3f5b4e81b4e81b42
-DATA constants<>+10520(SB)/8, $0x3f5b4e81b4e81b42
-DATA constants<>+10528(SB)/8, $0xbfac71c71c71c71c
-DATA constants<>+10536(SB)/8, $0xbfac71c71c71c71c
-DATA constants<>+10544(SB)/8, $0xbfac71c71c71c71c
-DATA constants<>+10552(SB)/8, $0xbfac71c71c71c71c
-DATA constants<>+10560(SB)/8, $0x7fefffffffffffff
-DATA constants<>+10568(SB)/8, $0x7fefffffffffffff
-DATA constants<>+10576(SB)/8, $0x7fefffffffffffff
-DATA constants<>+10584(SB)/8, $0x7fefffffffffffff
-DATA constants<>+10592(SB)/8, $0x3fe45f306dc9c883
-DATA constants<>+10600(SB)/8, $0x3fe45f306dc9c883
-DATA constants<>+10608(SB)/8, $0x3fe45f306dc9c883
-DATA constants<>+10616(SB)/8, $0x3fe45f306dc9c883
-DATA constants<>+10624(SB)/8, $0x3ff921fb54442d18
-DATA constants<>+10632(SB)/8, $0x3ff921fb54442d18
-DATA constants<>+10640(SB)/8, $0x3ff921fb54442d18
-DATA constants<>+10648(SB)/8, $0x3ff921fb54442d18
-DATA constants<>+10656(SB)/8, $0x3c91a62633145c06
-DATA constants<>+10664(SB)/8, $0x3c91a62633145c06
-DATA constants<>+10672(SB)/8, $0x3c91a62633145c06
-DATA constants<>+10680(SB)/8, $0x3c91a62633145c06
-DATA constants<>+10688(SB)/8, $0x394c1cd129024e08
-DATA constants<>+10696(SB)/8, $0x394c1cd129024e08
-DATA constants<>+10704(SB)/8, $0x394c1cd129024e08
-DATA constants<>+10712(SB)/8, $0x394c1cd129024e08
-DATA constants<>+10720(SB)/8, $0x4230000000000000
-DATA constants<>+10728(SB)/8, $0x4230000000000000
-DATA constants<>+10736(SB)/8, $0x4230000000000000
-DATA constants<>+10744(SB)/8, $0x4230000000000000
-DATA constants<>+10752(SB)/8, $0x4200000000000000
-DATA constants<>+10760(SB)/8, $0x4200000000000000
-DATA constants<>+10768(SB)/8, $0x4200000000000000
-DATA constants<>+10776(SB)/8, $0x4200000000000000
-DATA constants<>+10784(SB)/8, $0x8320000000000000
-DATA constants<>+10792(SB)/8, $0x8320000000000000
-DATA constants<>+10800(SB)/8, $0x8320000000000000
-DATA constants<>+10808(SB)/8, $0x8320000000000000
-DATA constants<>+10816(SB)/8, $0x0000000000000042
-DATA constants<>+10824(SB)/8, $0x0000000000000042
-DATA constants<>+10832(SB)/8, $0x0000000000000042
-DATA constants<>+10840(SB)/8, $0x0000000000000042
-DATA constants<>+10848(SB)/8, $0x3de5e0ae8e4ce947
-DATA constants<>+10856(SB)/8, $0x3de5e0ae8e4ce947
-DATA constants<>+10864(SB)/8, $0x3de5e0ae8e4ce947
-DATA constants<>+10872(SB)/8, $0x3de5e0ae8e4ce947
-DATA constants<>+10880(SB)/8, $0xbe5ae600a7a75117
-DATA constants<>+10888(SB)/8, $0xbe5ae600a7a75117
-DATA constants<>+10896(SB)/8, $0xbe5ae600a7a75117
-DATA constants<>+10904(SB)/8, $0xbe5ae600a7a75117
-DATA constants<>+10912(SB)/8, $0x3ec71de3796074c2
-DATA constants<>+10920(SB)/8, $0x3ec71de3796074c2
-DATA constants<>+10928(SB)/8, $0x3ec71de3796074c2
-DATA constants<>+10936(SB)/8, $0x3ec71de3796074c2
-DATA constants<>+10944(SB)/8, $0xbf2a01a019e83461
-DATA constants<>+10952(SB)/8, $0xbf2a01a019e83461
-DATA constants<>+10960(SB)/8, $0xbf2a01a019e83461
-DATA constants<>+10968(SB)/8, $0xbf2a01a019e83461
-DATA constants<>+10976(SB)/8, $0x3f81111111110bb1
-DATA constants<>+10984(SB)/8, $0x3f81111111110bb1
-DATA constants<>+10992(SB)/8, $0x3f81111111110bb1
-DATA constants<>+11000(SB)/8, $0x3f81111111110bb1
-DATA constants<>+11008(SB)/8, $0xbfc5555555555555
-DATA constants<>+11016(SB)/8, $0xbfc5555555555555
-DATA constants<>+11024(SB)/8, $0xbfc5555555555555
-DATA constants<>+11032(SB)/8, $0xbfc5555555555555
-DATA constants<>+11040(SB)/8, $0xbda907d7247ddaf8
-DATA constants<>+11048(SB)/8, $0xbda907d7247ddaf8
-DATA constants<>+11056(SB)/8, $0xbda907d7247ddaf8
-DATA constants<>+11064(SB)/8, $0xbda907d7247ddaf8
-DATA constants<>+11072(SB)/8, $0x3e21eeb68a50a797
-DATA constants<>+11080(SB)/8, $0x3e21eeb68a50a797
-DATA constants<>+11088(SB)/8, $0x3e21eeb68a50a797
-DATA constants<>+11096(SB)/8, $0x3e21eeb68a50a797
-DATA constants<>+11104(SB)/8, $0xbe927e4fa1798986
-DATA constants<>+11112(SB)/8, $0xbe927e4fa1798986
-DATA constants<>+11120(SB)/8, $0xbe927e4fa1798986
-DATA constants<>+11128(SB)/8, $0xbe927e4fa1798986
-DATA constants<>+11136(SB)/8, $0x3efa01a019f4e7d9
-DATA constants<>+11144(SB)/8, $0x3efa01a019f4e7d9
-DATA constants<>+11152(SB)/8, $0x3efa01a019f4e7d9
-DATA constants<>+11160(SB)/8, $0x3efa01a019f4e7d9
-DATA constants<>+11168(SB)/8, $0xbf56c16c16c16966
-DATA constants<>+11176(SB)/8, $0xbf56c16c16c16966
-DATA constants<>+11184(SB)/8, $0xbf56c16c16c16966
-DATA constants<>+11192(SB)/8, $0xbf56c16c16c16966
-DATA constants<>+11200(SB)/8, $0x3fa5555555555555
-DATA constants<>+11208(SB)/8, $0x3fa5555555555555
-DATA constants<>+11216(SB)/8, $0x3fa5555555555555
-DATA constants<>+11224(SB)/8, $0x3fa5555555555555
+DATA constants<>+10112(SB)/8, $0x4091300000000000
+DATA constants<>+10120(SB)/8, $0x4091300000000000
+DATA constants<>+10128(SB)/8, $0x4091300000000000
+DATA constants<>+10136(SB)/8, $0x4091300000000000
+DATA constants<>+10144(SB)/8, $0x4337ffffffffff9c
+DATA constants<>+10152(SB)/8, $0x4337ffffffffff9c
+DATA constants<>+10160(SB)/8, $0x4337ffffffffff9c
+DATA constants<>+10168(SB)/8, $0x4337ffffffffff9c
+DATA constants<>+10176(SB)/8, $0x4630000000000000
+DATA constants<>+10184(SB)/8, $0x4630000000000000
+DATA constants<>+10192(SB)/8, $0x4630000000000000
+DATA constants<>+10200(SB)/8, $0x4630000000000000
+DATA constants<>+10208(SB)/8, $0x3b901968c5a02212
+DATA constants<>+10216(SB)/8, $0x3b901968c5a02212
+DATA constants<>+10224(SB)/8, $0x3b901968c5a02212
+DATA constants<>+10232(SB)/8, $0x3b901968c5a02212
+DATA constants<>+10240(SB)/8, $0xbc1fcd11556da562
+DATA constants<>+10248(SB)/8, $0xbc1fcd11556da562
+DATA constants<>+10256(SB)/8, $0xbc1fcd11556da562
+DATA constants<>+10264(SB)/8, $0xbc1fcd11556da562
+DATA constants<>+10272(SB)/8, $0x3ca7d4b20e57bff8
+DATA constants<>+10280(SB)/8, $0x3ca7d4b20e57bff8
+DATA constants<>+10288(SB)/8, $0x3ca7d4b20e57bff8
+DATA constants<>+10296(SB)/8, $0x3ca7d4b20e57bff8
+DATA constants<>+10304(SB)/8, $0xbd2cb320be342a41
+DATA constants<>+10312(SB)/8, $0xbd2cb320be342a41
+DATA constants<>+10320(SB)/8, $0xbd2cb320be342a41
+DATA constants<>+10328(SB)/8, $0xbd2cb320be342a41
+DATA constants<>+10336(SB)/8, $0x3dab2a2ec26ee2a5
+DATA constants<>+10344(SB)/8, $0x3dab2a2ec26ee2a5
+DATA constants<>+10352(SB)/8, $0x3dab2a2ec26ee2a5
+DATA constants<>+10360(SB)/8, $0x3dab2a2ec26ee2a5
+DATA constants<>+10368(SB)/8, $0xbe23903279d455ed
+DATA constants<>+10376(SB)/8, $0xbe23903279d455ed
+DATA constants<>+10384(SB)/8, $0xbe23903279d455ed
+DATA constants<>+10392(SB)/8, $0xbe23903279d455ed
+DATA constants<>+10400(SB)/8, $0x3e948c5892f6900f
+DATA constants<>+10408(SB)/8, $0x3e948c5892f6900f
+DATA constants<>+10416(SB)/8, $0x3e948c5892f6900f
+DATA constants<>+10424(SB)/8, $0x3e948c5892f6900f
+DATA constants<>+10432(SB)/8, $0xbefdb8b6f9266841
+DATA constants<>+10440(SB)/8, $0xbefdb8b6f9266841
+DATA constants<>+10448(SB)/8, $0xbefdb8b6f9266841
+DATA constants<>+10456(SB)/8, $0xbefdb8b6f9266841
+DATA constants<>+10464(SB)/8, $0x3f5b4e81b4e81b42
+DATA constants<>+10472(SB)/8, $0x3f5b4e81b4e81b42
+DATA constants<>+10480(SB)/8, $0x3f5b4e81b4e81b42
+DATA constants<>+10488(SB)/8, $0x3f5b4e81b4e81b42
+DATA constants<>+10496(SB)/8, $0xbfac71c71c71c71c
+DATA constants<>+10504(SB)/8, $0xbfac71c71c71c71c
+DATA constants<>+10512(SB)/8, $0xbfac71c71c71c71c
+DATA constants<>+10520(SB)/8, $0xbfac71c71c71c71c
+DATA constants<>+10528(SB)/8, $0x7fefffffffffffff
+DATA constants<>+10536(SB)/8, $0x7fefffffffffffff
+DATA constants<>+10544(SB)/8, $0x7fefffffffffffff
+DATA constants<>+10552(SB)/8, $0x7fefffffffffffff
+DATA constants<>+10560(SB)/8, $0x3fe45f306dc9c883
+DATA constants<>+10568(SB)/8, $0x3fe45f306dc9c883
+DATA constants<>+10576(SB)/8, $0x3fe45f306dc9c883
+DATA constants<>+10584(SB)/8, $0x3fe45f306dc9c883
+DATA constants<>+10592(SB)/8, $0x3ff921fb54442d18
+DATA constants<>+10600(SB)/8, $0x3ff921fb54442d18
+DATA constants<>+10608(SB)/8, $0x3ff921fb54442d18
+DATA constants<>+10616(SB)/8, $0x3ff921fb54442d18
+DATA constants<>+10624(SB)/8, $0x3c91a62633145c06
+DATA constants<>+10632(SB)/8, $0x3c91a62633145c06
+DATA constants<>+10640(SB)/8, $0x3c91a62633145c06
+DATA constants<>+10648(SB)/8, $0x3c91a62633145c06
+DATA constants<>+10656(SB)/8, $0x394c1cd129024e08
+DATA constants<>+10664(SB)/8, $0x394c1cd129024e08
+DATA constants<>+10672(SB)/8, $0x394c1cd129024e08
+DATA constants<>+10680(SB)/8, $0x394c1cd129024e08
+DATA constants<>+10688(SB)/8, $0x4230000000000000
+DATA constants<>+10696(SB)/8, $0x4230000000000000
+DATA constants<>+10704(SB)/8, $0x4230000000000000
+DATA constants<>+10712(SB)/8, $0x4230000000000000
+DATA constants<>+10720(SB)/8, $0x4200000000000000
+DATA constants<>+10728(SB)/8, $0x4200000000000000
+DATA constants<>+10736(SB)/8, $0x4200000000000000
+DATA constants<>+10744(SB)/8, $0x4200000000000000
+DATA constants<>+10752(SB)/8, $0x8320000000000000
+DATA constants<>+10760(SB)/8, $0x8320000000000000
+DATA constants<>+10768(SB)/8, $0x8320000000000000
+DATA constants<>+10776(SB)/8, $0x8320000000000000
+DATA constants<>+10784(SB)/8, $0x0000000000000042
+DATA constants<>+10792(SB)/8, $0x0000000000000042
+DATA constants<>+10800(SB)/8, $0x0000000000000042
+DATA constants<>+10808(SB)/8, $0x0000000000000042
+DATA constants<>+10816(SB)/8, $0x3de5e0ae8e4ce947
+DATA constants<>+10824(SB)/8, $0x3de5e0ae8e4ce947
+DATA constants<>+10832(SB)/8, $0x3de5e0ae8e4ce947
+DATA constants<>+10840(SB)/8, $0x3de5e0ae8e4ce947
+DATA constants<>+10848(SB)/8, $0xbe5ae600a7a75117
+DATA constants<>+10856(SB)/8, $0xbe5ae600a7a75117
+DATA constants<>+10864(SB)/8, $0xbe5ae600a7a75117
+DATA constants<>+10872(SB)/8, $0xbe5ae600a7a75117
+DATA constants<>+10880(SB)/8, $0x3ec71de3796074c2
+DATA constants<>+10888(SB)/8, $0x3ec71de3796074c2
+DATA constants<>+10896(SB)/8, $0x3ec71de3796074c2
+DATA constants<>+10904(SB)/8, $0x3ec71de3796074c2
+DATA constants<>+10912(SB)/8, $0xbf2a01a019e83461
+DATA constants<>+10920(SB)/8, $0xbf2a01a019e83461
+DATA constants<>+10928(SB)/8, $0xbf2a01a019e83461
+DATA constants<>+10936(SB)/8, $0xbf2a01a019e83461
+DATA constants<>+10944(SB)/8, $0x3f81111111110bb1
+DATA constants<>+10952(SB)/8, $0x3f81111111110bb1
+DATA constants<>+10960(SB)/8, $0x3f81111111110bb1
+DATA constants<>+10968(SB)/8, $0x3f81111111110bb1
+DATA constants<>+10976(SB)/8, $0xbfc5555555555555
+DATA constants<>+10984(SB)/8, $0xbfc5555555555555
+DATA constants<>+10992(SB)/8, $0xbfc5555555555555
+DATA constants<>+11000(SB)/8, $0xbfc5555555555555
+DATA constants<>+11008(SB)/8, $0xbda907d7247ddaf8
+DATA constants<>+11016(SB)/8, $0xbda907d7247ddaf8
+DATA constants<>+11024(SB)/8, $0xbda907d7247ddaf8
+DATA constants<>+11032(SB)/8, $0xbda907d7247ddaf8
+DATA constants<>+11040(SB)/8, $0x3e21eeb68a50a797
+DATA constants<>+11048(SB)/8, $0x3e21eeb68a50a797
+DATA constants<>+11056(SB)/8, $0x3e21eeb68a50a797
+DATA constants<>+11064(SB)/8, $0x3e21eeb68a50a797
+DATA constants<>+11072(SB)/8, $0xbe927e4fa1798986
+DATA constants<>+11080(SB)/8, $0xbe927e4fa1798986
+DATA constants<>+11088(SB)/8, $0xbe927e4fa1798986
+DATA constants<>+11096(SB)/8, $0xbe927e4fa1798986
+DATA constants<>+11104(SB)/8, $0x3efa01a019f4e7d9
+DATA constants<>+11112(SB)/8, $0x3efa01a019f4e7d9
+DATA constants<>+11120(SB)/8, $0x3efa01a019f4e7d9
+DATA constants<>+11128(SB)/8, $0x3efa01a019f4e7d9
+DATA constants<>+11136(SB)/8, $0xbf56c16c16c16966
+DATA constants<>+11144(SB)/8, $0xbf56c16c16c16966
+DATA constants<>+11152(SB)/8, $0xbf56c16c16c16966
+DATA constants<>+11160(SB)/8, $0xbf56c16c16c16966
+DATA constants<>+11168(SB)/8, $0x3fa5555555555555
+DATA constants<>+11176(SB)/8, $0x3fa5555555555555
+DATA constants<>+11184(SB)/8, $0x3fa5555555555555
+DATA constants<>+11192(SB)/8, $0x3fa5555555555555
+DATA constants<>+11200(SB)/8, $0x0000000000000001
+DATA constants<>+11208(SB)/8, $0x0000000000000001
+DATA constants<>+11216(SB)/8, $0x0000000000000001
+DATA constants<>+11224(SB)/8, $0x0000000000000001
 DATA constants<>+11232(SB)/8, $0x4022000000000000
 DATA constants<>+11240(SB)/8, $0x4022000000000000
 DATA constants<>+11248(SB)/8, $0x4022000000000000

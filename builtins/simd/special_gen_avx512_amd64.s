@@ -1406,7 +1406,7 @@ skip3:
 
 // func gammaAVX512(dst *float64, x *float64, n int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·gammaAVX512(SB), $128-24
+TEXT ·gammaAVX512(SB), $192-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	LEAQ 63(SP), DX
@@ -5431,7 +5431,7 @@ skip39:
 
 // func chooseListedAVX512(dst *float64, size *float64, k *float64, factorials *[2]float64, last float64, n int, varying int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·chooseListedAVX512(SB), $128-56
+TEXT ·chooseListedAVX512(SB), $192-56
 	MOVQ dst+0(FP), AX
 	MOVQ size+8(FP), CX
 	MOVQ k+16(FP), DX
@@ -5450,440 +5450,427 @@ TEXT ·chooseListedAVX512(SB), $128-56
 	VBROADCASTSD constants<>+1408(SB), Z2
 	VBROADCASTSD constants<>+10144(SB), Z3
 	VBROADCASTSD constants<>+10176(SB), Z4
-	VBROADCASTSD constants<>+10208(SB), Z5
-	VBROADCASTSD constants<>+448(SB), Z6
-	VBROADCASTSD constants<>+10240(SB), Z7
-	VBROADCASTSD constants<>+2368(SB), Z8
+	VBROADCASTSD constants<>+448(SB), Z5
+	VBROADCASTSD constants<>+10208(SB), Z6
+	VBROADCASTSD constants<>+2368(SB), Z7
 
 loop1:
-	VMOVUPD      (DX)(DI*8), Z9
+	VMOVUPD      (DX)(DI*8), Z8
+	VMAXPD       Z1, Z8, Z8
+	VMOVUPD      64(DX)(DI*8), Z9
 	VMAXPD       Z1, Z9, Z9
-	VMOVUPD      64(DX)(DI*8), Z10
-	VMAXPD       Z1, Z10, Z10
+	VMINPD       Z8, Z0, Z8
 	VMINPD       Z9, Z0, Z9
-	VMINPD       Z10, Z0, Z10
+	VADDPD       Z2, Z8, Z8
 	VADDPD       Z2, Z9, Z9
-	VADDPD       Z2, Z10, Z10
+	VPSLLQ       $0x01, Z8, Z8
 	VPSLLQ       $0x01, Z9, Z9
-	VPSLLQ       $0x01, Z10, Z10
-	VMOVUPD      Z9, (SI)
+	VMOVUPD      Z8, (SI)
 	MOVL         (SI), R8
+	ADDQ         R8, R8
+	VMOVUPD      (BX)(R8*8), X11
+	MOVL         8(SI), R8
 	ADDQ         R8, R8
 	VMOVUPD      (BX)(R8*8), X12
-	MOVL         8(SI), R8
-	ADDQ         R8, R8
-	VMOVUPD      (BX)(R8*8), X13
 	MOVL         16(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x01, (BX)(R8*8), Z11, Z11
+	MOVL         24(SI), R8
 	ADDQ         R8, R8
 	VINSERTF64X2 $0x01, (BX)(R8*8), Z12, Z12
-	MOVL         24(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x01, (BX)(R8*8), Z13, Z13
 	MOVL         32(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x02, (BX)(R8*8), Z11, Z11
+	MOVL         40(SI), R8
 	ADDQ         R8, R8
 	VINSERTF64X2 $0x02, (BX)(R8*8), Z12, Z12
-	MOVL         40(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x02, (BX)(R8*8), Z13, Z13
 	MOVL         48(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x03, (BX)(R8*8), Z11, Z11
+	MOVL         56(SI), R8
 	ADDQ         R8, R8
 	VINSERTF64X2 $0x03, (BX)(R8*8), Z12, Z12
-	MOVL         56(SI), R8
+	VUNPCKLPD    Z12, Z11, Z10
+	VUNPCKHPD    Z12, Z11, Z11
+	VMOVUPD      Z9, 64(SI)
+	MOVL         64(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x03, (BX)(R8*8), Z13, Z13
-	VUNPCKLPD    Z13, Z12, Z11
-	VUNPCKHPD    Z13, Z12, Z12
-	VMOVUPD      Z10, (SI)
-	MOVL         (SI), R8
+	VMOVUPD      (BX)(R8*8), X13
+	MOVL         72(SI), R8
 	ADDQ         R8, R8
 	VMOVUPD      (BX)(R8*8), X14
-	MOVL         8(SI), R8
+	MOVL         80(SI), R8
 	ADDQ         R8, R8
-	VMOVUPD      (BX)(R8*8), X15
-	MOVL         16(SI), R8
+	VINSERTF64X2 $0x01, (BX)(R8*8), Z13, Z13
+	MOVL         88(SI), R8
 	ADDQ         R8, R8
 	VINSERTF64X2 $0x01, (BX)(R8*8), Z14, Z14
-	MOVL         24(SI), R8
+	MOVL         96(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x01, (BX)(R8*8), Z15, Z15
-	MOVL         32(SI), R8
+	VINSERTF64X2 $0x02, (BX)(R8*8), Z13, Z13
+	MOVL         104(SI), R8
 	ADDQ         R8, R8
 	VINSERTF64X2 $0x02, (BX)(R8*8), Z14, Z14
-	MOVL         40(SI), R8
+	MOVL         112(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x02, (BX)(R8*8), Z15, Z15
-	MOVL         48(SI), R8
+	VINSERTF64X2 $0x03, (BX)(R8*8), Z13, Z13
+	MOVL         120(SI), R8
 	ADDQ         R8, R8
 	VINSERTF64X2 $0x03, (BX)(R8*8), Z14, Z14
+	VUNPCKLPD    Z14, Z13, Z12
+	VUNPCKHPD    Z14, Z13, Z13
+	MOVL         (SI), R8
+	ADDQ         R8, R8
+	VMOVUPD      16(BX)(R8*8), X14
+	MOVL         8(SI), R8
+	ADDQ         R8, R8
+	VMOVUPD      16(BX)(R8*8), X15
+	MOVL         16(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x01, 16(BX)(R8*8), Z14, Z14
+	MOVL         24(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x01, 16(BX)(R8*8), Z15, Z15
+	MOVL         32(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x02, 16(BX)(R8*8), Z14, Z14
+	MOVL         40(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x02, 16(BX)(R8*8), Z15, Z15
+	MOVL         48(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x03, 16(BX)(R8*8), Z14, Z14
 	MOVL         56(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x03, (BX)(R8*8), Z15, Z15
-	VUNPCKLPD    Z15, Z14, Z13
+	VINSERTF64X2 $0x03, 16(BX)(R8*8), Z15, Z15
+	VUNPCKLPD    Z15, Z14, Z8
 	VUNPCKHPD    Z15, Z14, Z14
-	VPADDQ       Z3, Z9, Z9
-	VPADDQ       Z3, Z10, Z10
-	VMOVUPD      Z9, (SI)
-	MOVL         (SI), R8
+	MOVL         64(SI), R8
 	ADDQ         R8, R8
-	VMOVUPD      (BX)(R8*8), X15
-	MOVL         8(SI), R8
+	VMOVUPD      16(BX)(R8*8), X14
+	MOVL         72(SI), R8
 	ADDQ         R8, R8
-	VMOVUPD      (BX)(R8*8), X16
-	MOVL         16(SI), R8
+	VMOVUPD      16(BX)(R8*8), X15
+	MOVL         80(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x01, (BX)(R8*8), Z15, Z15
-	MOVL         24(SI), R8
+	VINSERTF64X2 $0x01, 16(BX)(R8*8), Z14, Z14
+	MOVL         88(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x01, (BX)(R8*8), Z16, Z16
-	MOVL         32(SI), R8
+	VINSERTF64X2 $0x01, 16(BX)(R8*8), Z15, Z15
+	MOVL         96(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x02, (BX)(R8*8), Z15, Z15
-	MOVL         40(SI), R8
+	VINSERTF64X2 $0x02, 16(BX)(R8*8), Z14, Z14
+	MOVL         104(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x02, (BX)(R8*8), Z16, Z16
-	MOVL         48(SI), R8
+	VINSERTF64X2 $0x02, 16(BX)(R8*8), Z15, Z15
+	MOVL         112(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x03, (BX)(R8*8), Z15, Z15
-	MOVL         56(SI), R8
+	VINSERTF64X2 $0x03, 16(BX)(R8*8), Z14, Z14
+	MOVL         120(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x03, (BX)(R8*8), Z16, Z16
-	VUNPCKLPD    Z16, Z15, Z9
-	VUNPCKHPD    Z16, Z15, Z15
-	VMOVUPD      Z10, (SI)
-	MOVL         (SI), R8
-	ADDQ         R8, R8
-	VMOVUPD      (BX)(R8*8), X15
-	MOVL         8(SI), R8
-	ADDQ         R8, R8
-	VMOVUPD      (BX)(R8*8), X16
-	MOVL         16(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x01, (BX)(R8*8), Z15, Z15
-	MOVL         24(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x01, (BX)(R8*8), Z16, Z16
-	MOVL         32(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x02, (BX)(R8*8), Z15, Z15
-	MOVL         40(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x02, (BX)(R8*8), Z16, Z16
-	MOVL         48(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x03, (BX)(R8*8), Z15, Z15
-	MOVL         56(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x03, (BX)(R8*8), Z16, Z16
-	VUNPCKLPD    Z16, Z15, Z10
-	VUNPCKHPD    Z16, Z15, Z15
-	VMOVUPD      (CX)(DI*8), Z15
-	VSUBPD       (DX)(DI*8), Z15, Z15
-	VMOVUPD      64(CX)(DI*8), Z16
-	VSUBPD       64(DX)(DI*8), Z16, Z16
+	VINSERTF64X2 $0x03, 16(BX)(R8*8), Z15, Z15
+	VUNPCKLPD    Z15, Z14, Z9
+	VUNPCKHPD    Z15, Z14, Z14
+	VMOVUPD      (CX)(DI*8), Z14
+	VSUBPD       (DX)(DI*8), Z14, Z14
+	VMOVUPD      64(CX)(DI*8), Z15
+	VSUBPD       64(DX)(DI*8), Z15, Z15
+	VMAXPD       Z1, Z14, Z14
 	VMAXPD       Z1, Z15, Z15
-	VMAXPD       Z1, Z16, Z16
+	VMINPD       Z14, Z0, Z14
 	VMINPD       Z15, Z0, Z15
-	VMINPD       Z16, Z0, Z16
+	VADDPD       Z2, Z14, Z14
 	VADDPD       Z2, Z15, Z15
-	VADDPD       Z2, Z16, Z16
+	VPSLLQ       $0x01, Z14, Z14
 	VPSLLQ       $0x01, Z15, Z15
-	VPSLLQ       $0x01, Z16, Z16
-	VMOVUPD      Z15, (SI)
+	VMOVUPD      Z14, (SI)
 	MOVL         (SI), R8
+	ADDQ         R8, R8
+	VMOVUPD      (BX)(R8*8), X17
+	MOVL         8(SI), R8
 	ADDQ         R8, R8
 	VMOVUPD      (BX)(R8*8), X18
-	MOVL         8(SI), R8
-	ADDQ         R8, R8
-	VMOVUPD      (BX)(R8*8), X19
 	MOVL         16(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x01, (BX)(R8*8), Z18, Z18
+	VINSERTF64X2 $0x01, (BX)(R8*8), Z17, Z17
 	MOVL         24(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x01, (BX)(R8*8), Z19, Z19
+	VINSERTF64X2 $0x01, (BX)(R8*8), Z18, Z18
 	MOVL         32(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x02, (BX)(R8*8), Z18, Z18
+	VINSERTF64X2 $0x02, (BX)(R8*8), Z17, Z17
 	MOVL         40(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x02, (BX)(R8*8), Z19, Z19
+	VINSERTF64X2 $0x02, (BX)(R8*8), Z18, Z18
 	MOVL         48(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x03, (BX)(R8*8), Z18, Z18
+	VINSERTF64X2 $0x03, (BX)(R8*8), Z17, Z17
 	MOVL         56(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x03, (BX)(R8*8), Z19, Z19
-	VUNPCKLPD    Z19, Z18, Z17
-	VUNPCKHPD    Z19, Z18, Z18
-	VMOVUPD      Z16, (SI)
-	MOVL         (SI), R8
+	VINSERTF64X2 $0x03, (BX)(R8*8), Z18, Z18
+	VUNPCKLPD    Z18, Z17, Z16
+	VUNPCKHPD    Z18, Z17, Z17
+	VMOVUPD      Z15, 64(SI)
+	MOVL         64(SI), R8
+	ADDQ         R8, R8
+	VMOVUPD      (BX)(R8*8), X19
+	MOVL         72(SI), R8
 	ADDQ         R8, R8
 	VMOVUPD      (BX)(R8*8), X20
-	MOVL         8(SI), R8
-	ADDQ         R8, R8
-	VMOVUPD      (BX)(R8*8), X21
-	MOVL         16(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x01, (BX)(R8*8), Z20, Z20
-	MOVL         24(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x01, (BX)(R8*8), Z21, Z21
-	MOVL         32(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x02, (BX)(R8*8), Z20, Z20
-	MOVL         40(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x02, (BX)(R8*8), Z21, Z21
-	MOVL         48(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x03, (BX)(R8*8), Z20, Z20
-	MOVL         56(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x03, (BX)(R8*8), Z21, Z21
-	VUNPCKLPD    Z21, Z20, Z19
-	VUNPCKHPD    Z21, Z20, Z20
-	VPADDQ       Z3, Z15, Z15
-	VPADDQ       Z3, Z16, Z16
-	VMOVUPD      Z15, (SI)
-	MOVL         (SI), R8
-	ADDQ         R8, R8
-	VMOVUPD      (BX)(R8*8), X21
-	MOVL         8(SI), R8
-	ADDQ         R8, R8
-	VMOVUPD      (BX)(R8*8), X22
-	MOVL         16(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x01, (BX)(R8*8), Z21, Z21
-	MOVL         24(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x01, (BX)(R8*8), Z22, Z22
-	MOVL         32(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x02, (BX)(R8*8), Z21, Z21
-	MOVL         40(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x02, (BX)(R8*8), Z22, Z22
-	MOVL         48(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x03, (BX)(R8*8), Z21, Z21
-	MOVL         56(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x03, (BX)(R8*8), Z22, Z22
-	VUNPCKLPD    Z22, Z21, Z15
-	VUNPCKHPD    Z22, Z21, Z21
-	VMOVUPD      Z16, (SI)
-	MOVL         (SI), R8
-	ADDQ         R8, R8
-	VMOVUPD      (BX)(R8*8), X21
-	MOVL         8(SI), R8
-	ADDQ         R8, R8
-	VMOVUPD      (BX)(R8*8), X22
-	MOVL         16(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x01, (BX)(R8*8), Z21, Z21
-	MOVL         24(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x01, (BX)(R8*8), Z22, Z22
-	MOVL         32(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x02, (BX)(R8*8), Z21, Z21
-	MOVL         40(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x02, (BX)(R8*8), Z22, Z22
-	MOVL         48(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x03, (BX)(R8*8), Z21, Z21
-	MOVL         56(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x03, (BX)(R8*8), Z22, Z22
-	VUNPCKLPD    Z22, Z21, Z16
-	VUNPCKHPD    Z22, Z21, Z21
-	VADDPD       Z15, Z9, Z15
-	VADDPD       Z16, Z10, Z16
-	VMULPD       Z17, Z11, Z10
-	VMULPD       Z19, Z13, Z9
-	VMOVUPD      Z10, Z21
-	VFMSUB231PD  Z17, Z11, Z21
-	VMOVUPD      Z9, Z22
-	VFMSUB231PD  Z19, Z13, Z22
-	VFMADD213PD  Z21, Z17, Z12
-	VFMADD213PD  Z22, Z19, Z14
-	VFMADD213PD  Z12, Z18, Z11
-	VFMADD213PD  Z14, Z20, Z13
-	VMOVUPD      (CX)(DI*8), Z14
-	VMAXPD       Z1, Z14, Z14
-	VMOVUPD      64(CX)(DI*8), Z20
-	VMAXPD       Z1, Z20, Z20
-	VMINPD       Z14, Z0, Z14
-	VMINPD       Z20, Z0, Z20
-	VADDPD       Z2, Z14, Z14
-	VADDPD       Z2, Z20, Z20
-	VPSLLQ       $0x01, Z14, Z14
-	VPSLLQ       $0x01, Z20, Z20
-	VMOVUPD      Z14, (SI)
-	MOVL         (SI), R8
-	ADDQ         R8, R8
-	VMOVUPD      (BX)(R8*8), X18
-	MOVL         8(SI), R8
-	ADDQ         R8, R8
-	VMOVUPD      (BX)(R8*8), X22
-	MOVL         16(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x01, (BX)(R8*8), Z18, Z18
-	MOVL         24(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x01, (BX)(R8*8), Z22, Z22
-	MOVL         32(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x02, (BX)(R8*8), Z18, Z18
-	MOVL         40(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x02, (BX)(R8*8), Z22, Z22
-	MOVL         48(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x03, (BX)(R8*8), Z18, Z18
-	MOVL         56(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x03, (BX)(R8*8), Z22, Z22
-	VUNPCKLPD    Z22, Z18, Z12
-	VUNPCKHPD    Z22, Z18, Z18
-	VMOVUPD      Z20, (SI)
-	MOVL         (SI), R8
-	ADDQ         R8, R8
-	VMOVUPD      (BX)(R8*8), X19
-	MOVL         8(SI), R8
-	ADDQ         R8, R8
-	VMOVUPD      (BX)(R8*8), X21
-	MOVL         16(SI), R8
+	MOVL         80(SI), R8
 	ADDQ         R8, R8
 	VINSERTF64X2 $0x01, (BX)(R8*8), Z19, Z19
-	MOVL         24(SI), R8
+	MOVL         88(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x01, (BX)(R8*8), Z21, Z21
-	MOVL         32(SI), R8
+	VINSERTF64X2 $0x01, (BX)(R8*8), Z20, Z20
+	MOVL         96(SI), R8
 	ADDQ         R8, R8
 	VINSERTF64X2 $0x02, (BX)(R8*8), Z19, Z19
-	MOVL         40(SI), R8
+	MOVL         104(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x02, (BX)(R8*8), Z21, Z21
-	MOVL         48(SI), R8
+	VINSERTF64X2 $0x02, (BX)(R8*8), Z20, Z20
+	MOVL         112(SI), R8
 	ADDQ         R8, R8
 	VINSERTF64X2 $0x03, (BX)(R8*8), Z19, Z19
-	MOVL         56(SI), R8
+	MOVL         120(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x03, (BX)(R8*8), Z21, Z21
-	VUNPCKLPD    Z21, Z19, Z22
-	VUNPCKHPD    Z21, Z19, Z19
-	VPADDQ       Z3, Z14, Z14
-	VPADDQ       Z3, Z20, Z20
-	VMOVUPD      Z14, (SI)
+	VINSERTF64X2 $0x03, (BX)(R8*8), Z20, Z20
+	VUNPCKLPD    Z20, Z19, Z18
+	VUNPCKHPD    Z20, Z19, Z19
 	MOVL         (SI), R8
 	ADDQ         R8, R8
-	VMOVUPD      (BX)(R8*8), X21
+	VMOVUPD      16(BX)(R8*8), X20
 	MOVL         8(SI), R8
 	ADDQ         R8, R8
-	VMOVUPD      (BX)(R8*8), X17
+	VMOVUPD      16(BX)(R8*8), X21
 	MOVL         16(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x01, (BX)(R8*8), Z21, Z21
+	VINSERTF64X2 $0x01, 16(BX)(R8*8), Z20, Z20
 	MOVL         24(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x01, (BX)(R8*8), Z17, Z17
+	VINSERTF64X2 $0x01, 16(BX)(R8*8), Z21, Z21
 	MOVL         32(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x02, (BX)(R8*8), Z21, Z21
+	VINSERTF64X2 $0x02, 16(BX)(R8*8), Z20, Z20
 	MOVL         40(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x02, (BX)(R8*8), Z17, Z17
+	VINSERTF64X2 $0x02, 16(BX)(R8*8), Z21, Z21
 	MOVL         48(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x03, (BX)(R8*8), Z21, Z21
+	VINSERTF64X2 $0x03, 16(BX)(R8*8), Z20, Z20
 	MOVL         56(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x03, (BX)(R8*8), Z17, Z17
-	VUNPCKLPD    Z17, Z21, Z14
-	VUNPCKHPD    Z17, Z21, Z21
-	VMOVUPD      Z20, (SI)
+	VINSERTF64X2 $0x03, 16(BX)(R8*8), Z21, Z21
+	VUNPCKLPD    Z21, Z20, Z14
+	VUNPCKHPD    Z21, Z20, Z20
+	MOVL         64(SI), R8
+	ADDQ         R8, R8
+	VMOVUPD      16(BX)(R8*8), X20
+	MOVL         72(SI), R8
+	ADDQ         R8, R8
+	VMOVUPD      16(BX)(R8*8), X21
+	MOVL         80(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x01, 16(BX)(R8*8), Z20, Z20
+	MOVL         88(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x01, 16(BX)(R8*8), Z21, Z21
+	MOVL         96(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x02, 16(BX)(R8*8), Z20, Z20
+	MOVL         104(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x02, 16(BX)(R8*8), Z21, Z21
+	MOVL         112(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x03, 16(BX)(R8*8), Z20, Z20
+	MOVL         120(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x03, 16(BX)(R8*8), Z21, Z21
+	VUNPCKLPD    Z21, Z20, Z15
+	VUNPCKHPD    Z21, Z20, Z20
+	VADDPD       Z14, Z8, Z14
+	VADDPD       Z15, Z9, Z15
+	VMULPD       Z16, Z10, Z9
+	VMULPD       Z18, Z12, Z8
+	VMOVUPD      Z9, Z20
+	VFMSUB231PD  Z16, Z10, Z20
+	VMOVUPD      Z8, Z21
+	VFMSUB231PD  Z18, Z12, Z21
+	VFMADD213PD  Z20, Z16, Z11
+	VFMADD213PD  Z21, Z18, Z13
+	VFMADD213PD  Z11, Z17, Z10
+	VFMADD213PD  Z13, Z19, Z12
+	VMOVUPD      (CX)(DI*8), Z13
+	VMAXPD       Z1, Z13, Z13
+	VMOVUPD      64(CX)(DI*8), Z19
+	VMAXPD       Z1, Z19, Z19
+	VMINPD       Z13, Z0, Z13
+	VMINPD       Z19, Z0, Z19
+	VADDPD       Z2, Z13, Z13
+	VADDPD       Z2, Z19, Z19
+	VPSLLQ       $0x01, Z13, Z13
+	VPSLLQ       $0x01, Z19, Z19
+	VMOVUPD      Z13, (SI)
 	MOVL         (SI), R8
 	ADDQ         R8, R8
-	VMOVUPD      (BX)(R8*8), X21
+	VMOVUPD      (BX)(R8*8), X17
 	MOVL         8(SI), R8
 	ADDQ         R8, R8
-	VMOVUPD      (BX)(R8*8), X17
+	VMOVUPD      (BX)(R8*8), X21
 	MOVL         16(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x01, (BX)(R8*8), Z21, Z21
+	VINSERTF64X2 $0x01, (BX)(R8*8), Z17, Z17
 	MOVL         24(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x01, (BX)(R8*8), Z17, Z17
+	VINSERTF64X2 $0x01, (BX)(R8*8), Z21, Z21
 	MOVL         32(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x02, (BX)(R8*8), Z21, Z21
+	VINSERTF64X2 $0x02, (BX)(R8*8), Z17, Z17
 	MOVL         40(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x02, (BX)(R8*8), Z17, Z17
+	VINSERTF64X2 $0x02, (BX)(R8*8), Z21, Z21
 	MOVL         48(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x03, (BX)(R8*8), Z21, Z21
+	VINSERTF64X2 $0x03, (BX)(R8*8), Z17, Z17
 	MOVL         56(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x03, (BX)(R8*8), Z17, Z17
-	VUNPCKLPD    Z17, Z21, Z20
-	VUNPCKHPD    Z17, Z21, Z21
-	VSUBPD       Z15, Z14, Z15
-	VSUBPD       Z16, Z20, Z16
-	VMINPD       Z15, Z4, Z15
-	VMINPD       Z16, Z4, Z16
-	VDIVPD       Z10, Z12, Z20
-	VDIVPD       Z9, Z22, Z14
-	VFNMADD231PD Z10, Z20, Z12
-	VFNMADD231PD Z9, Z14, Z22
-	VADDPD       Z18, Z12, Z18
-	VADDPD       Z19, Z22, Z19
-	VFNMADD213PD Z18, Z20, Z11
-	VFNMADD213PD Z19, Z14, Z13
-	VDIVPD       Z10, Z11, Z10
-	VDIVPD       Z9, Z13, Z9
-	VADDPD       Z20, Z10, Z20
-	VADDPD       Z14, Z9, Z14
-	VADDPD       Z5, Z15, Z15
-	VADDPD       Z5, Z16, Z16
+	VINSERTF64X2 $0x03, (BX)(R8*8), Z21, Z21
+	VUNPCKLPD    Z21, Z17, Z11
+	VUNPCKHPD    Z21, Z17, Z17
+	VMOVUPD      Z19, 64(SI)
+	MOVL         64(SI), R8
+	ADDQ         R8, R8
+	VMOVUPD      (BX)(R8*8), X18
+	MOVL         72(SI), R8
+	ADDQ         R8, R8
+	VMOVUPD      (BX)(R8*8), X20
+	MOVL         80(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x01, (BX)(R8*8), Z18, Z18
+	MOVL         88(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x01, (BX)(R8*8), Z20, Z20
+	MOVL         96(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x02, (BX)(R8*8), Z18, Z18
+	MOVL         104(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x02, (BX)(R8*8), Z20, Z20
+	MOVL         112(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x03, (BX)(R8*8), Z18, Z18
+	MOVL         120(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x03, (BX)(R8*8), Z20, Z20
+	VUNPCKLPD    Z20, Z18, Z21
+	VUNPCKHPD    Z20, Z18, Z18
+	MOVL         (SI), R8
+	ADDQ         R8, R8
+	VMOVUPD      16(BX)(R8*8), X20
+	MOVL         8(SI), R8
+	ADDQ         R8, R8
+	VMOVUPD      16(BX)(R8*8), X16
+	MOVL         16(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x01, 16(BX)(R8*8), Z20, Z20
+	MOVL         24(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x01, 16(BX)(R8*8), Z16, Z16
+	MOVL         32(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x02, 16(BX)(R8*8), Z20, Z20
+	MOVL         40(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x02, 16(BX)(R8*8), Z16, Z16
+	MOVL         48(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x03, 16(BX)(R8*8), Z20, Z20
+	MOVL         56(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x03, 16(BX)(R8*8), Z16, Z16
+	VUNPCKLPD    Z16, Z20, Z13
+	VUNPCKHPD    Z16, Z20, Z20
+	MOVL         64(SI), R8
+	ADDQ         R8, R8
+	VMOVUPD      16(BX)(R8*8), X20
+	MOVL         72(SI), R8
+	ADDQ         R8, R8
+	VMOVUPD      16(BX)(R8*8), X16
+	MOVL         80(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x01, 16(BX)(R8*8), Z20, Z20
+	MOVL         88(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x01, 16(BX)(R8*8), Z16, Z16
+	MOVL         96(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x02, 16(BX)(R8*8), Z20, Z20
+	MOVL         104(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x02, 16(BX)(R8*8), Z16, Z16
+	MOVL         112(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x03, 16(BX)(R8*8), Z20, Z20
+	MOVL         120(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x03, 16(BX)(R8*8), Z16, Z16
+	VUNPCKLPD    Z16, Z20, Z19
+	VUNPCKHPD    Z16, Z20, Z20
+	VSUBPD       Z14, Z13, Z14
+	VSUBPD       Z15, Z19, Z15
+	VMINPD       Z14, Z3, Z14
+	VMINPD       Z15, Z3, Z15
+	VDIVPD       Z9, Z11, Z19
+	VDIVPD       Z8, Z21, Z13
+	VFNMADD231PD Z9, Z19, Z11
+	VFNMADD231PD Z8, Z13, Z21
+	VADDPD       Z17, Z11, Z17
+	VADDPD       Z18, Z21, Z18
+	VFNMADD213PD Z17, Z19, Z10
+	VFNMADD213PD Z18, Z13, Z12
+	VDIVPD       Z9, Z10, Z9
+	VDIVPD       Z8, Z12, Z8
+	VADDPD       Z19, Z9, Z19
+	VADDPD       Z13, Z8, Z13
+	VADDPD       Z4, Z14, Z14
+	VADDPD       Z4, Z15, Z15
+	VPSLLQ       $0x34, Z14, Z14
 	VPSLLQ       $0x34, Z15, Z15
-	VPSLLQ       $0x34, Z16, Z16
-	VPADDQ       Z15, Z6, Z15
-	VPADDQ       Z16, Z6, Z16
-	VMULPD       Z15, Z20, Z15
-	VMULPD       Z16, Z14, Z16
-	VMULPD       Z7, Z15, Z15
-	VMULPD       Z7, Z16, Z16
+	VPADDQ       Z14, Z5, Z14
+	VPADDQ       Z15, Z5, Z15
+	VMULPD       Z14, Z19, Z14
+	VMULPD       Z15, Z13, Z15
+	VMULPD       Z6, Z14, Z14
+	VMULPD       Z6, Z15, Z15
 	VCMPPD       $0x12, (DX)(DI*8), Z1, K1
 	VCMPPD       $0x12, 64(DX)(DI*8), Z1, K2
-	VMOVUPD      (CX)(DI*8), Z14
-	VCMPPD       $0x1d, (DX)(DI*8), Z14, K3
-	VMOVUPD      64(CX)(DI*8), Z14
-	VCMPPD       $0x1d, 64(DX)(DI*8), Z14, K4
+	VMOVUPD      (CX)(DI*8), Z13
+	VCMPPD       $0x1d, (DX)(DI*8), Z13, K3
+	VMOVUPD      64(CX)(DI*8), Z13
+	VCMPPD       $0x1d, 64(DX)(DI*8), Z13, K4
 	KANDB        K1, K3, K3
 	KANDB        K2, K4, K4
-	VMOVUPD.Z    Z15, K3, Z15
-	VMOVUPD.Z    Z16, K4, Z16
-	VRNDSCALEPD  $0x09, (CX)(DI*8), Z14
-	VRNDSCALEPD  $0x09, 64(CX)(DI*8), Z20
-	VMAXPD       Z1, Z14, Z14
-	VMAXPD       Z1, Z20, Z20
-	VMINPD       Z14, Z0, Z14
-	VMINPD       Z20, Z0, Z20
-	VCMPPD       $0x04, (CX)(DI*8), Z14, K4
-	VCMPPD       $0x04, 64(CX)(DI*8), Z20, K3
-	VRNDSCALEPD  $0x09, (DX)(DI*8), Z20
-	VRNDSCALEPD  $0x09, 64(DX)(DI*8), Z14
-	VCMPPD       $0x04, (DX)(DI*8), Z20, K2
-	VCMPPD       $0x04, 64(DX)(DI*8), Z14, K1
+	VMOVUPD.Z    Z14, K3, Z14
+	VMOVUPD.Z    Z15, K4, Z15
+	VRNDSCALEPD  $0x09, (CX)(DI*8), Z13
+	VRNDSCALEPD  $0x09, 64(CX)(DI*8), Z19
+	VMAXPD       Z1, Z13, Z13
+	VMAXPD       Z1, Z19, Z19
+	VMINPD       Z13, Z0, Z13
+	VMINPD       Z19, Z0, Z19
+	VCMPPD       $0x04, (CX)(DI*8), Z13, K4
+	VCMPPD       $0x04, 64(CX)(DI*8), Z19, K3
+	VRNDSCALEPD  $0x09, (DX)(DI*8), Z19
+	VRNDSCALEPD  $0x09, 64(DX)(DI*8), Z13
+	VCMPPD       $0x04, (DX)(DI*8), Z19, K2
+	VCMPPD       $0x04, 64(DX)(DI*8), Z13, K1
 	KORB         K4, K2, K2
 	KORB         K3, K1, K1
-	VBLENDMPD    Z8, Z15, K2, Z15
-	VBLENDMPD    Z8, Z16, K1, Z16
-	VMOVUPD      Z15, (AX)(DI*8)
-	VMOVUPD      Z16, 64(AX)(DI*8)
+	VBLENDMPD    Z7, Z14, K2, Z14
+	VBLENDMPD    Z7, Z15, K1, Z15
+	VMOVUPD      Z14, (AX)(DI*8)
+	VMOVUPD      Z15, 64(AX)(DI*8)
 	ADDQ         $0x10, DI
 	CMPQ         DI, n+40(FP)
 	JLT          loop1
@@ -5934,348 +5921,337 @@ varying2:
 	VBROADCASTSD constants<>+1408(SB), Z5
 	VADDPD       Z5, Z4, Z5
 	VPSLLQ       $0x01, Z5, Z5
-	VBROADCASTSD constants<>+10144(SB), Z4
-	VPADDQ       Z4, Z5, Z4
-	VMOVUPD      Z4, (SI)
+	VMOVUPD      Z5, (SI)
 	MOVL         (SI), CX
 	ADDQ         CX, CX
-	VMOVUPD      (BX)(CX*8), X5
+	VMOVUPD      16(BX)(CX*8), X4
 	MOVL         8(SI), CX
 	ADDQ         CX, CX
-	VMOVUPD      (BX)(CX*8), X6
+	VMOVUPD      16(BX)(CX*8), X6
 	MOVL         16(SI), CX
 	ADDQ         CX, CX
-	VINSERTF64X2 $0x01, (BX)(CX*8), Z5, Z5
+	VINSERTF64X2 $0x01, 16(BX)(CX*8), Z4, Z4
 	MOVL         24(SI), CX
 	ADDQ         CX, CX
-	VINSERTF64X2 $0x01, (BX)(CX*8), Z6, Z6
+	VINSERTF64X2 $0x01, 16(BX)(CX*8), Z6, Z6
 	MOVL         32(SI), CX
 	ADDQ         CX, CX
-	VINSERTF64X2 $0x02, (BX)(CX*8), Z5, Z5
+	VINSERTF64X2 $0x02, 16(BX)(CX*8), Z4, Z4
 	MOVL         40(SI), CX
 	ADDQ         CX, CX
-	VINSERTF64X2 $0x02, (BX)(CX*8), Z6, Z6
+	VINSERTF64X2 $0x02, 16(BX)(CX*8), Z6, Z6
 	MOVL         48(SI), CX
 	ADDQ         CX, CX
-	VINSERTF64X2 $0x03, (BX)(CX*8), Z5, Z5
+	VINSERTF64X2 $0x03, 16(BX)(CX*8), Z4, Z4
 	MOVL         56(SI), CX
 	ADDQ         CX, CX
-	VINSERTF64X2 $0x03, (BX)(CX*8), Z6, Z6
-	VUNPCKLPD    Z6, Z5, Z4
-	VUNPCKHPD    Z6, Z5, Z5
-	VRNDSCALEPD  $0x09, Z1, Z5
+	VINSERTF64X2 $0x03, 16(BX)(CX*8), Z6, Z6
+	VUNPCKLPD    Z6, Z4, Z5
+	VUNPCKHPD    Z6, Z4, Z4
+	VRNDSCALEPD  $0x09, Z1, Z4
 	VBROADCASTSD constants<>+1920(SB), Z6
-	VMAXPD       Z6, Z5, Z6
+	VMAXPD       Z6, Z4, Z6
 	VMINPD       Z6, Z0, Z6
 	VCMPPD       $0x04, Z1, Z6, K1
 	VBROADCASTSD constants<>+1920(SB), Z6
-	VBROADCASTSD constants<>+1408(SB), Z5
+	VBROADCASTSD constants<>+1408(SB), Z4
 	VBROADCASTSD constants<>+10144(SB), Z7
 	VBROADCASTSD constants<>+10176(SB), Z8
-	VBROADCASTSD constants<>+10208(SB), Z9
-	VBROADCASTSD constants<>+448(SB), Z10
-	VBROADCASTSD constants<>+10240(SB), Z11
-	VBROADCASTSD constants<>+2368(SB), Z12
+	VBROADCASTSD constants<>+448(SB), Z9
+	VBROADCASTSD constants<>+10208(SB), Z10
+	VBROADCASTSD constants<>+2368(SB), Z11
 
 loop2:
-	VMOVUPD      (DX)(DI*8), Z13
+	VMOVUPD      (DX)(DI*8), Z12
+	VMAXPD       Z6, Z12, Z12
+	VMOVUPD      64(DX)(DI*8), Z13
 	VMAXPD       Z6, Z13, Z13
-	VMOVUPD      64(DX)(DI*8), Z14
-	VMAXPD       Z6, Z14, Z14
+	VMINPD       Z12, Z0, Z12
 	VMINPD       Z13, Z0, Z13
-	VMINPD       Z14, Z0, Z14
-	VADDPD       Z5, Z13, Z13
-	VADDPD       Z5, Z14, Z14
+	VADDPD       Z4, Z12, Z12
+	VADDPD       Z4, Z13, Z13
+	VPSLLQ       $0x01, Z12, Z12
 	VPSLLQ       $0x01, Z13, Z13
-	VPSLLQ       $0x01, Z14, Z14
-	VMOVUPD      Z13, (SI)
+	VMOVUPD      Z12, (SI)
 	MOVL         (SI), CX
+	ADDQ         CX, CX
+	VMOVUPD      (BX)(CX*8), X15
+	MOVL         8(SI), CX
 	ADDQ         CX, CX
 	VMOVUPD      (BX)(CX*8), X16
-	MOVL         8(SI), CX
-	ADDQ         CX, CX
-	VMOVUPD      (BX)(CX*8), X17
 	MOVL         16(SI), CX
+	ADDQ         CX, CX
+	VINSERTF64X2 $0x01, (BX)(CX*8), Z15, Z15
+	MOVL         24(SI), CX
 	ADDQ         CX, CX
 	VINSERTF64X2 $0x01, (BX)(CX*8), Z16, Z16
-	MOVL         24(SI), CX
-	ADDQ         CX, CX
-	VINSERTF64X2 $0x01, (BX)(CX*8), Z17, Z17
 	MOVL         32(SI), CX
+	ADDQ         CX, CX
+	VINSERTF64X2 $0x02, (BX)(CX*8), Z15, Z15
+	MOVL         40(SI), CX
 	ADDQ         CX, CX
 	VINSERTF64X2 $0x02, (BX)(CX*8), Z16, Z16
-	MOVL         40(SI), CX
-	ADDQ         CX, CX
-	VINSERTF64X2 $0x02, (BX)(CX*8), Z17, Z17
 	MOVL         48(SI), CX
+	ADDQ         CX, CX
+	VINSERTF64X2 $0x03, (BX)(CX*8), Z15, Z15
+	MOVL         56(SI), CX
 	ADDQ         CX, CX
 	VINSERTF64X2 $0x03, (BX)(CX*8), Z16, Z16
-	MOVL         56(SI), CX
+	VUNPCKLPD    Z16, Z15, Z14
+	VUNPCKHPD    Z16, Z15, Z15
+	VMOVUPD      Z13, 64(SI)
+	MOVL         64(SI), CX
 	ADDQ         CX, CX
-	VINSERTF64X2 $0x03, (BX)(CX*8), Z17, Z17
-	VUNPCKLPD    Z17, Z16, Z15
-	VUNPCKHPD    Z17, Z16, Z16
-	VMOVUPD      Z14, (SI)
-	MOVL         (SI), CX
+	VMOVUPD      (BX)(CX*8), X17
+	MOVL         72(SI), CX
 	ADDQ         CX, CX
 	VMOVUPD      (BX)(CX*8), X18
-	MOVL         8(SI), CX
+	MOVL         80(SI), CX
 	ADDQ         CX, CX
-	VMOVUPD      (BX)(CX*8), X19
-	MOVL         16(SI), CX
+	VINSERTF64X2 $0x01, (BX)(CX*8), Z17, Z17
+	MOVL         88(SI), CX
 	ADDQ         CX, CX
 	VINSERTF64X2 $0x01, (BX)(CX*8), Z18, Z18
-	MOVL         24(SI), CX
+	MOVL         96(SI), CX
 	ADDQ         CX, CX
-	VINSERTF64X2 $0x01, (BX)(CX*8), Z19, Z19
-	MOVL         32(SI), CX
+	VINSERTF64X2 $0x02, (BX)(CX*8), Z17, Z17
+	MOVL         104(SI), CX
 	ADDQ         CX, CX
 	VINSERTF64X2 $0x02, (BX)(CX*8), Z18, Z18
-	MOVL         40(SI), CX
+	MOVL         112(SI), CX
 	ADDQ         CX, CX
-	VINSERTF64X2 $0x02, (BX)(CX*8), Z19, Z19
-	MOVL         48(SI), CX
+	VINSERTF64X2 $0x03, (BX)(CX*8), Z17, Z17
+	MOVL         120(SI), CX
 	ADDQ         CX, CX
 	VINSERTF64X2 $0x03, (BX)(CX*8), Z18, Z18
+	VUNPCKLPD    Z18, Z17, Z16
+	VUNPCKHPD    Z18, Z17, Z17
+	MOVL         (SI), CX
+	ADDQ         CX, CX
+	VMOVUPD      16(BX)(CX*8), X18
+	MOVL         8(SI), CX
+	ADDQ         CX, CX
+	VMOVUPD      16(BX)(CX*8), X19
+	MOVL         16(SI), CX
+	ADDQ         CX, CX
+	VINSERTF64X2 $0x01, 16(BX)(CX*8), Z18, Z18
+	MOVL         24(SI), CX
+	ADDQ         CX, CX
+	VINSERTF64X2 $0x01, 16(BX)(CX*8), Z19, Z19
+	MOVL         32(SI), CX
+	ADDQ         CX, CX
+	VINSERTF64X2 $0x02, 16(BX)(CX*8), Z18, Z18
+	MOVL         40(SI), CX
+	ADDQ         CX, CX
+	VINSERTF64X2 $0x02, 16(BX)(CX*8), Z19, Z19
+	MOVL         48(SI), CX
+	ADDQ         CX, CX
+	VINSERTF64X2 $0x03, 16(BX)(CX*8), Z18, Z18
 	MOVL         56(SI), CX
 	ADDQ         CX, CX
-	VINSERTF64X2 $0x03, (BX)(CX*8), Z19, Z19
-	VUNPCKLPD    Z19, Z18, Z17
+	VINSERTF64X2 $0x03, 16(BX)(CX*8), Z19, Z19
+	VUNPCKLPD    Z19, Z18, Z12
 	VUNPCKHPD    Z19, Z18, Z18
-	VPADDQ       Z7, Z13, Z13
-	VPADDQ       Z7, Z14, Z14
-	VMOVUPD      Z13, (SI)
-	MOVL         (SI), CX
+	MOVL         64(SI), CX
 	ADDQ         CX, CX
-	VMOVUPD      (BX)(CX*8), X19
-	MOVL         8(SI), CX
+	VMOVUPD      16(BX)(CX*8), X18
+	MOVL         72(SI), CX
 	ADDQ         CX, CX
-	VMOVUPD      (BX)(CX*8), X20
-	MOVL         16(SI), CX
+	VMOVUPD      16(BX)(CX*8), X19
+	MOVL         80(SI), CX
 	ADDQ         CX, CX
-	VINSERTF64X2 $0x01, (BX)(CX*8), Z19, Z19
-	MOVL         24(SI), CX
+	VINSERTF64X2 $0x01, 16(BX)(CX*8), Z18, Z18
+	MOVL         88(SI), CX
 	ADDQ         CX, CX
-	VINSERTF64X2 $0x01, (BX)(CX*8), Z20, Z20
-	MOVL         32(SI), CX
+	VINSERTF64X2 $0x01, 16(BX)(CX*8), Z19, Z19
+	MOVL         96(SI), CX
 	ADDQ         CX, CX
-	VINSERTF64X2 $0x02, (BX)(CX*8), Z19, Z19
-	MOVL         40(SI), CX
+	VINSERTF64X2 $0x02, 16(BX)(CX*8), Z18, Z18
+	MOVL         104(SI), CX
 	ADDQ         CX, CX
-	VINSERTF64X2 $0x02, (BX)(CX*8), Z20, Z20
-	MOVL         48(SI), CX
+	VINSERTF64X2 $0x02, 16(BX)(CX*8), Z19, Z19
+	MOVL         112(SI), CX
 	ADDQ         CX, CX
-	VINSERTF64X2 $0x03, (BX)(CX*8), Z19, Z19
-	MOVL         56(SI), CX
+	VINSERTF64X2 $0x03, 16(BX)(CX*8), Z18, Z18
+	MOVL         120(SI), CX
 	ADDQ         CX, CX
-	VINSERTF64X2 $0x03, (BX)(CX*8), Z20, Z20
-	VUNPCKLPD    Z20, Z19, Z13
-	VUNPCKHPD    Z20, Z19, Z19
-	VMOVUPD      Z14, (SI)
-	MOVL         (SI), CX
-	ADDQ         CX, CX
-	VMOVUPD      (BX)(CX*8), X19
-	MOVL         8(SI), CX
-	ADDQ         CX, CX
-	VMOVUPD      (BX)(CX*8), X20
-	MOVL         16(SI), CX
-	ADDQ         CX, CX
-	VINSERTF64X2 $0x01, (BX)(CX*8), Z19, Z19
-	MOVL         24(SI), CX
-	ADDQ         CX, CX
-	VINSERTF64X2 $0x01, (BX)(CX*8), Z20, Z20
-	MOVL         32(SI), CX
-	ADDQ         CX, CX
-	VINSERTF64X2 $0x02, (BX)(CX*8), Z19, Z19
-	MOVL         40(SI), CX
-	ADDQ         CX, CX
-	VINSERTF64X2 $0x02, (BX)(CX*8), Z20, Z20
-	MOVL         48(SI), CX
-	ADDQ         CX, CX
-	VINSERTF64X2 $0x03, (BX)(CX*8), Z19, Z19
-	MOVL         56(SI), CX
-	ADDQ         CX, CX
-	VINSERTF64X2 $0x03, (BX)(CX*8), Z20, Z20
-	VUNPCKLPD    Z20, Z19, Z14
-	VUNPCKHPD    Z20, Z19, Z19
-	VSUBPD       (DX)(DI*8), Z1, Z19
-	VSUBPD       64(DX)(DI*8), Z1, Z20
+	VINSERTF64X2 $0x03, 16(BX)(CX*8), Z19, Z19
+	VUNPCKLPD    Z19, Z18, Z13
+	VUNPCKHPD    Z19, Z18, Z18
+	VSUBPD       (DX)(DI*8), Z1, Z18
+	VSUBPD       64(DX)(DI*8), Z1, Z19
+	VMAXPD       Z6, Z18, Z18
 	VMAXPD       Z6, Z19, Z19
-	VMAXPD       Z6, Z20, Z20
+	VMINPD       Z18, Z0, Z18
 	VMINPD       Z19, Z0, Z19
-	VMINPD       Z20, Z0, Z20
-	VADDPD       Z5, Z19, Z19
-	VADDPD       Z5, Z20, Z20
+	VADDPD       Z4, Z18, Z18
+	VADDPD       Z4, Z19, Z19
+	VPSLLQ       $0x01, Z18, Z18
 	VPSLLQ       $0x01, Z19, Z19
-	VPSLLQ       $0x01, Z20, Z20
-	VMOVUPD      Z19, (SI)
+	VMOVUPD      Z18, (SI)
 	MOVL         (SI), CX
+	ADDQ         CX, CX
+	VMOVUPD      (BX)(CX*8), X21
+	MOVL         8(SI), CX
 	ADDQ         CX, CX
 	VMOVUPD      (BX)(CX*8), X22
-	MOVL         8(SI), CX
-	ADDQ         CX, CX
-	VMOVUPD      (BX)(CX*8), X23
 	MOVL         16(SI), CX
+	ADDQ         CX, CX
+	VINSERTF64X2 $0x01, (BX)(CX*8), Z21, Z21
+	MOVL         24(SI), CX
 	ADDQ         CX, CX
 	VINSERTF64X2 $0x01, (BX)(CX*8), Z22, Z22
-	MOVL         24(SI), CX
-	ADDQ         CX, CX
-	VINSERTF64X2 $0x01, (BX)(CX*8), Z23, Z23
 	MOVL         32(SI), CX
+	ADDQ         CX, CX
+	VINSERTF64X2 $0x02, (BX)(CX*8), Z21, Z21
+	MOVL         40(SI), CX
 	ADDQ         CX, CX
 	VINSERTF64X2 $0x02, (BX)(CX*8), Z22, Z22
-	MOVL         40(SI), CX
-	ADDQ         CX, CX
-	VINSERTF64X2 $0x02, (BX)(CX*8), Z23, Z23
 	MOVL         48(SI), CX
+	ADDQ         CX, CX
+	VINSERTF64X2 $0x03, (BX)(CX*8), Z21, Z21
+	MOVL         56(SI), CX
 	ADDQ         CX, CX
 	VINSERTF64X2 $0x03, (BX)(CX*8), Z22, Z22
-	MOVL         56(SI), CX
+	VUNPCKLPD    Z22, Z21, Z20
+	VUNPCKHPD    Z22, Z21, Z21
+	VMOVUPD      Z19, 64(SI)
+	MOVL         64(SI), CX
 	ADDQ         CX, CX
-	VINSERTF64X2 $0x03, (BX)(CX*8), Z23, Z23
-	VUNPCKLPD    Z23, Z22, Z21
-	VUNPCKHPD    Z23, Z22, Z22
-	VMOVUPD      Z20, (SI)
-	MOVL         (SI), CX
+	VMOVUPD      (BX)(CX*8), X23
+	MOVL         72(SI), CX
 	ADDQ         CX, CX
 	VMOVUPD      (BX)(CX*8), X24
-	MOVL         8(SI), CX
+	MOVL         80(SI), CX
 	ADDQ         CX, CX
-	VMOVUPD      (BX)(CX*8), X25
-	MOVL         16(SI), CX
+	VINSERTF64X2 $0x01, (BX)(CX*8), Z23, Z23
+	MOVL         88(SI), CX
 	ADDQ         CX, CX
 	VINSERTF64X2 $0x01, (BX)(CX*8), Z24, Z24
-	MOVL         24(SI), CX
+	MOVL         96(SI), CX
 	ADDQ         CX, CX
-	VINSERTF64X2 $0x01, (BX)(CX*8), Z25, Z25
-	MOVL         32(SI), CX
+	VINSERTF64X2 $0x02, (BX)(CX*8), Z23, Z23
+	MOVL         104(SI), CX
 	ADDQ         CX, CX
 	VINSERTF64X2 $0x02, (BX)(CX*8), Z24, Z24
-	MOVL         40(SI), CX
+	MOVL         112(SI), CX
 	ADDQ         CX, CX
-	VINSERTF64X2 $0x02, (BX)(CX*8), Z25, Z25
-	MOVL         48(SI), CX
+	VINSERTF64X2 $0x03, (BX)(CX*8), Z23, Z23
+	MOVL         120(SI), CX
 	ADDQ         CX, CX
 	VINSERTF64X2 $0x03, (BX)(CX*8), Z24, Z24
+	VUNPCKLPD    Z24, Z23, Z22
+	VUNPCKHPD    Z24, Z23, Z23
+	MOVL         (SI), CX
+	ADDQ         CX, CX
+	VMOVUPD      16(BX)(CX*8), X24
+	MOVL         8(SI), CX
+	ADDQ         CX, CX
+	VMOVUPD      16(BX)(CX*8), X25
+	MOVL         16(SI), CX
+	ADDQ         CX, CX
+	VINSERTF64X2 $0x01, 16(BX)(CX*8), Z24, Z24
+	MOVL         24(SI), CX
+	ADDQ         CX, CX
+	VINSERTF64X2 $0x01, 16(BX)(CX*8), Z25, Z25
+	MOVL         32(SI), CX
+	ADDQ         CX, CX
+	VINSERTF64X2 $0x02, 16(BX)(CX*8), Z24, Z24
+	MOVL         40(SI), CX
+	ADDQ         CX, CX
+	VINSERTF64X2 $0x02, 16(BX)(CX*8), Z25, Z25
+	MOVL         48(SI), CX
+	ADDQ         CX, CX
+	VINSERTF64X2 $0x03, 16(BX)(CX*8), Z24, Z24
 	MOVL         56(SI), CX
 	ADDQ         CX, CX
-	VINSERTF64X2 $0x03, (BX)(CX*8), Z25, Z25
-	VUNPCKLPD    Z25, Z24, Z23
+	VINSERTF64X2 $0x03, 16(BX)(CX*8), Z25, Z25
+	VUNPCKLPD    Z25, Z24, Z18
 	VUNPCKHPD    Z25, Z24, Z24
-	VPADDQ       Z7, Z19, Z19
-	VPADDQ       Z7, Z20, Z20
-	VMOVUPD      Z19, (SI)
-	MOVL         (SI), CX
+	MOVL         64(SI), CX
 	ADDQ         CX, CX
-	VMOVUPD      (BX)(CX*8), X25
-	MOVL         8(SI), CX
+	VMOVUPD      16(BX)(CX*8), X24
+	MOVL         72(SI), CX
 	ADDQ         CX, CX
-	VMOVUPD      (BX)(CX*8), X26
-	MOVL         16(SI), CX
+	VMOVUPD      16(BX)(CX*8), X25
+	MOVL         80(SI), CX
 	ADDQ         CX, CX
-	VINSERTF64X2 $0x01, (BX)(CX*8), Z25, Z25
-	MOVL         24(SI), CX
+	VINSERTF64X2 $0x01, 16(BX)(CX*8), Z24, Z24
+	MOVL         88(SI), CX
 	ADDQ         CX, CX
-	VINSERTF64X2 $0x01, (BX)(CX*8), Z26, Z26
-	MOVL         32(SI), CX
+	VINSERTF64X2 $0x01, 16(BX)(CX*8), Z25, Z25
+	MOVL         96(SI), CX
 	ADDQ         CX, CX
-	VINSERTF64X2 $0x02, (BX)(CX*8), Z25, Z25
-	MOVL         40(SI), CX
+	VINSERTF64X2 $0x02, 16(BX)(CX*8), Z24, Z24
+	MOVL         104(SI), CX
 	ADDQ         CX, CX
-	VINSERTF64X2 $0x02, (BX)(CX*8), Z26, Z26
-	MOVL         48(SI), CX
+	VINSERTF64X2 $0x02, 16(BX)(CX*8), Z25, Z25
+	MOVL         112(SI), CX
 	ADDQ         CX, CX
-	VINSERTF64X2 $0x03, (BX)(CX*8), Z25, Z25
-	MOVL         56(SI), CX
+	VINSERTF64X2 $0x03, 16(BX)(CX*8), Z24, Z24
+	MOVL         120(SI), CX
 	ADDQ         CX, CX
-	VINSERTF64X2 $0x03, (BX)(CX*8), Z26, Z26
-	VUNPCKLPD    Z26, Z25, Z19
-	VUNPCKHPD    Z26, Z25, Z25
-	VMOVUPD      Z20, (SI)
-	MOVL         (SI), CX
-	ADDQ         CX, CX
-	VMOVUPD      (BX)(CX*8), X25
-	MOVL         8(SI), CX
-	ADDQ         CX, CX
-	VMOVUPD      (BX)(CX*8), X26
-	MOVL         16(SI), CX
-	ADDQ         CX, CX
-	VINSERTF64X2 $0x01, (BX)(CX*8), Z25, Z25
-	MOVL         24(SI), CX
-	ADDQ         CX, CX
-	VINSERTF64X2 $0x01, (BX)(CX*8), Z26, Z26
-	MOVL         32(SI), CX
-	ADDQ         CX, CX
-	VINSERTF64X2 $0x02, (BX)(CX*8), Z25, Z25
-	MOVL         40(SI), CX
-	ADDQ         CX, CX
-	VINSERTF64X2 $0x02, (BX)(CX*8), Z26, Z26
-	MOVL         48(SI), CX
-	ADDQ         CX, CX
-	VINSERTF64X2 $0x03, (BX)(CX*8), Z25, Z25
-	MOVL         56(SI), CX
-	ADDQ         CX, CX
-	VINSERTF64X2 $0x03, (BX)(CX*8), Z26, Z26
-	VUNPCKLPD    Z26, Z25, Z20
-	VUNPCKHPD    Z26, Z25, Z25
+	VINSERTF64X2 $0x03, 16(BX)(CX*8), Z25, Z25
+	VUNPCKLPD    Z25, Z24, Z19
+	VUNPCKHPD    Z25, Z24, Z24
+	VADDPD       Z18, Z12, Z18
 	VADDPD       Z19, Z13, Z19
-	VADDPD       Z20, Z14, Z20
-	VMULPD       Z21, Z15, Z14
-	VMULPD       Z23, Z17, Z13
-	VMOVUPD      Z14, Z25
-	VFMSUB231PD  Z21, Z15, Z25
-	VMOVUPD      Z13, Z26
-	VFMSUB231PD  Z23, Z17, Z26
-	VFMADD213PD  Z25, Z21, Z16
-	VFMADD213PD  Z26, Z23, Z18
-	VFMADD213PD  Z16, Z22, Z15
-	VFMADD213PD  Z18, Z24, Z17
-	VSUBPD       Z19, Z4, Z19
-	VSUBPD       Z20, Z4, Z20
-	VMINPD       Z19, Z8, Z19
-	VMINPD       Z20, Z8, Z20
-	VDIVPD       Z14, Z3, Z18
-	VDIVPD       Z13, Z3, Z24
-	VMOVUPD      Z3, Z16
-	VFNMADD231PD Z14, Z18, Z16
-	VMOVUPD      Z3, Z22
-	VFNMADD231PD Z13, Z24, Z22
-	VADDPD       Z2, Z16, Z16
-	VADDPD       Z2, Z22, Z22
-	VFNMADD213PD Z16, Z18, Z15
-	VFNMADD213PD Z22, Z24, Z17
-	VDIVPD       Z14, Z15, Z14
-	VDIVPD       Z13, Z17, Z13
-	VADDPD       Z18, Z14, Z18
-	VADDPD       Z24, Z13, Z24
-	VADDPD       Z9, Z19, Z19
-	VADDPD       Z9, Z20, Z20
+	VMULPD       Z20, Z14, Z13
+	VMULPD       Z22, Z16, Z12
+	VMOVUPD      Z13, Z24
+	VFMSUB231PD  Z20, Z14, Z24
+	VMOVUPD      Z12, Z25
+	VFMSUB231PD  Z22, Z16, Z25
+	VFMADD213PD  Z24, Z20, Z15
+	VFMADD213PD  Z25, Z22, Z17
+	VFMADD213PD  Z15, Z21, Z14
+	VFMADD213PD  Z17, Z23, Z16
+	VSUBPD       Z18, Z5, Z18
+	VSUBPD       Z19, Z5, Z19
+	VMINPD       Z18, Z7, Z18
+	VMINPD       Z19, Z7, Z19
+	VDIVPD       Z13, Z3, Z17
+	VDIVPD       Z12, Z3, Z23
+	VMOVUPD      Z3, Z15
+	VFNMADD231PD Z13, Z17, Z15
+	VMOVUPD      Z3, Z21
+	VFNMADD231PD Z12, Z23, Z21
+	VADDPD       Z2, Z15, Z15
+	VADDPD       Z2, Z21, Z21
+	VFNMADD213PD Z15, Z17, Z14
+	VFNMADD213PD Z21, Z23, Z16
+	VDIVPD       Z13, Z14, Z13
+	VDIVPD       Z12, Z16, Z12
+	VADDPD       Z17, Z13, Z17
+	VADDPD       Z23, Z12, Z23
+	VADDPD       Z8, Z18, Z18
+	VADDPD       Z8, Z19, Z19
+	VPSLLQ       $0x34, Z18, Z18
 	VPSLLQ       $0x34, Z19, Z19
-	VPSLLQ       $0x34, Z20, Z20
-	VPADDQ       Z19, Z10, Z19
-	VPADDQ       Z20, Z10, Z20
-	VMULPD       Z19, Z18, Z19
-	VMULPD       Z20, Z24, Z20
-	VMULPD       Z11, Z19, Z19
-	VMULPD       Z11, Z20, Z20
+	VPADDQ       Z18, Z9, Z18
+	VPADDQ       Z19, Z9, Z19
+	VMULPD       Z18, Z17, Z18
+	VMULPD       Z19, Z23, Z19
+	VMULPD       Z10, Z18, Z18
+	VMULPD       Z10, Z19, Z19
 	VCMPPD       $0x12, (DX)(DI*8), Z6, K2
 	VCMPPD       $0x12, 64(DX)(DI*8), Z6, K3
 	VCMPPD       $0x1d, (DX)(DI*8), Z1, K4
 	VCMPPD       $0x1d, 64(DX)(DI*8), Z1, K5
 	KANDB        K2, K4, K4
 	KANDB        K3, K5, K5
-	VMOVUPD.Z    Z19, K4, Z19
-	VMOVUPD.Z    Z20, K5, Z20
-	VRNDSCALEPD  $0x09, (DX)(DI*8), Z24
-	VRNDSCALEPD  $0x09, 64(DX)(DI*8), Z18
-	VCMPPD       $0x04, (DX)(DI*8), Z24, K5
-	VCMPPD       $0x04, 64(DX)(DI*8), Z18, K4
+	VMOVUPD.Z    Z18, K4, Z18
+	VMOVUPD.Z    Z19, K5, Z19
+	VRNDSCALEPD  $0x09, (DX)(DI*8), Z23
+	VRNDSCALEPD  $0x09, 64(DX)(DI*8), Z17
+	VCMPPD       $0x04, (DX)(DI*8), Z23, K5
+	VCMPPD       $0x04, 64(DX)(DI*8), Z17, K4
 	KORB         K1, K5, K5
 	KORB         K1, K4, K4
-	VBLENDMPD    Z12, Z19, K5, Z19
-	VBLENDMPD    Z12, Z20, K4, Z20
-	VMOVUPD      Z19, (AX)(DI*8)
-	VMOVUPD      Z20, 64(AX)(DI*8)
+	VBLENDMPD    Z11, Z18, K5, Z18
+	VBLENDMPD    Z11, Z19, K4, Z19
+	VMOVUPD      Z18, (AX)(DI*8)
+	VMOVUPD      Z19, 64(AX)(DI*8)
 	ADDQ         $0x10, DI
 	CMPQ         DI, n+40(FP)
 	JLT          loop2
@@ -6326,349 +6302,338 @@ varying1:
 	VBROADCASTSD constants<>+1408(SB), Z5
 	VADDPD       Z5, Z4, Z5
 	VPSLLQ       $0x01, Z5, Z5
-	VBROADCASTSD constants<>+10144(SB), Z4
-	VPADDQ       Z4, Z5, Z4
-	VMOVUPD      Z4, (SI)
+	VMOVUPD      Z5, (SI)
 	MOVL         (SI), DX
 	ADDQ         DX, DX
-	VMOVUPD      (BX)(DX*8), X5
+	VMOVUPD      16(BX)(DX*8), X4
 	MOVL         8(SI), DX
 	ADDQ         DX, DX
-	VMOVUPD      (BX)(DX*8), X6
+	VMOVUPD      16(BX)(DX*8), X6
 	MOVL         16(SI), DX
 	ADDQ         DX, DX
-	VINSERTF64X2 $0x01, (BX)(DX*8), Z5, Z5
+	VINSERTF64X2 $0x01, 16(BX)(DX*8), Z4, Z4
 	MOVL         24(SI), DX
 	ADDQ         DX, DX
-	VINSERTF64X2 $0x01, (BX)(DX*8), Z6, Z6
+	VINSERTF64X2 $0x01, 16(BX)(DX*8), Z6, Z6
 	MOVL         32(SI), DX
 	ADDQ         DX, DX
-	VINSERTF64X2 $0x02, (BX)(DX*8), Z5, Z5
+	VINSERTF64X2 $0x02, 16(BX)(DX*8), Z4, Z4
 	MOVL         40(SI), DX
 	ADDQ         DX, DX
-	VINSERTF64X2 $0x02, (BX)(DX*8), Z6, Z6
+	VINSERTF64X2 $0x02, 16(BX)(DX*8), Z6, Z6
 	MOVL         48(SI), DX
 	ADDQ         DX, DX
-	VINSERTF64X2 $0x03, (BX)(DX*8), Z5, Z5
+	VINSERTF64X2 $0x03, 16(BX)(DX*8), Z4, Z4
 	MOVL         56(SI), DX
 	ADDQ         DX, DX
-	VINSERTF64X2 $0x03, (BX)(DX*8), Z6, Z6
-	VUNPCKLPD    Z6, Z5, Z4
-	VUNPCKHPD    Z6, Z5, Z5
-	VBROADCASTSD constants<>+1920(SB), Z5
-	VCMPPD       $0x12, Z1, Z5, K1
-	VRNDSCALEPD  $0x09, Z1, Z5
-	VCMPPD       $0x04, Z1, Z5, K2
-	VBROADCASTSD constants<>+1920(SB), Z5
+	VINSERTF64X2 $0x03, 16(BX)(DX*8), Z6, Z6
+	VUNPCKLPD    Z6, Z4, Z5
+	VUNPCKHPD    Z6, Z4, Z4
+	VBROADCASTSD constants<>+1920(SB), Z4
+	VCMPPD       $0x12, Z1, Z4, K1
+	VRNDSCALEPD  $0x09, Z1, Z4
+	VCMPPD       $0x04, Z1, Z4, K2
+	VBROADCASTSD constants<>+1920(SB), Z4
 	VBROADCASTSD constants<>+1408(SB), Z6
 	VBROADCASTSD constants<>+10144(SB), Z7
 	VBROADCASTSD constants<>+10176(SB), Z8
-	VBROADCASTSD constants<>+10208(SB), Z9
-	VBROADCASTSD constants<>+448(SB), Z10
-	VBROADCASTSD constants<>+10240(SB), Z11
-	VBROADCASTSD constants<>+2368(SB), Z12
+	VBROADCASTSD constants<>+448(SB), Z9
+	VBROADCASTSD constants<>+10208(SB), Z10
+	VBROADCASTSD constants<>+2368(SB), Z11
 
 loop3:
-	VMOVUPD      (CX)(DI*8), Z13
+	VMOVUPD      (CX)(DI*8), Z12
+	VSUBPD       Z1, Z12, Z12
+	VMOVUPD      64(CX)(DI*8), Z13
 	VSUBPD       Z1, Z13, Z13
-	VMOVUPD      64(CX)(DI*8), Z14
-	VSUBPD       Z1, Z14, Z14
-	VMAXPD       Z5, Z13, Z13
-	VMAXPD       Z5, Z14, Z14
+	VMAXPD       Z4, Z12, Z12
+	VMAXPD       Z4, Z13, Z13
+	VMINPD       Z12, Z0, Z12
 	VMINPD       Z13, Z0, Z13
-	VMINPD       Z14, Z0, Z14
+	VADDPD       Z6, Z12, Z12
 	VADDPD       Z6, Z13, Z13
-	VADDPD       Z6, Z14, Z14
+	VPSLLQ       $0x01, Z12, Z12
 	VPSLLQ       $0x01, Z13, Z13
-	VPSLLQ       $0x01, Z14, Z14
-	VMOVUPD      Z13, (SI)
+	VMOVUPD      Z12, (SI)
 	MOVL         (SI), DX
+	ADDQ         DX, DX
+	VMOVUPD      (BX)(DX*8), X15
+	MOVL         8(SI), DX
 	ADDQ         DX, DX
 	VMOVUPD      (BX)(DX*8), X16
-	MOVL         8(SI), DX
-	ADDQ         DX, DX
-	VMOVUPD      (BX)(DX*8), X17
 	MOVL         16(SI), DX
+	ADDQ         DX, DX
+	VINSERTF64X2 $0x01, (BX)(DX*8), Z15, Z15
+	MOVL         24(SI), DX
 	ADDQ         DX, DX
 	VINSERTF64X2 $0x01, (BX)(DX*8), Z16, Z16
-	MOVL         24(SI), DX
-	ADDQ         DX, DX
-	VINSERTF64X2 $0x01, (BX)(DX*8), Z17, Z17
 	MOVL         32(SI), DX
+	ADDQ         DX, DX
+	VINSERTF64X2 $0x02, (BX)(DX*8), Z15, Z15
+	MOVL         40(SI), DX
 	ADDQ         DX, DX
 	VINSERTF64X2 $0x02, (BX)(DX*8), Z16, Z16
-	MOVL         40(SI), DX
-	ADDQ         DX, DX
-	VINSERTF64X2 $0x02, (BX)(DX*8), Z17, Z17
 	MOVL         48(SI), DX
+	ADDQ         DX, DX
+	VINSERTF64X2 $0x03, (BX)(DX*8), Z15, Z15
+	MOVL         56(SI), DX
 	ADDQ         DX, DX
 	VINSERTF64X2 $0x03, (BX)(DX*8), Z16, Z16
-	MOVL         56(SI), DX
+	VUNPCKLPD    Z16, Z15, Z14
+	VUNPCKHPD    Z16, Z15, Z15
+	VMOVUPD      Z13, 64(SI)
+	MOVL         64(SI), DX
 	ADDQ         DX, DX
-	VINSERTF64X2 $0x03, (BX)(DX*8), Z17, Z17
-	VUNPCKLPD    Z17, Z16, Z15
-	VUNPCKHPD    Z17, Z16, Z16
-	VMOVUPD      Z14, (SI)
-	MOVL         (SI), DX
+	VMOVUPD      (BX)(DX*8), X17
+	MOVL         72(SI), DX
 	ADDQ         DX, DX
 	VMOVUPD      (BX)(DX*8), X18
-	MOVL         8(SI), DX
+	MOVL         80(SI), DX
 	ADDQ         DX, DX
-	VMOVUPD      (BX)(DX*8), X19
-	MOVL         16(SI), DX
+	VINSERTF64X2 $0x01, (BX)(DX*8), Z17, Z17
+	MOVL         88(SI), DX
 	ADDQ         DX, DX
 	VINSERTF64X2 $0x01, (BX)(DX*8), Z18, Z18
-	MOVL         24(SI), DX
+	MOVL         96(SI), DX
 	ADDQ         DX, DX
-	VINSERTF64X2 $0x01, (BX)(DX*8), Z19, Z19
-	MOVL         32(SI), DX
+	VINSERTF64X2 $0x02, (BX)(DX*8), Z17, Z17
+	MOVL         104(SI), DX
 	ADDQ         DX, DX
 	VINSERTF64X2 $0x02, (BX)(DX*8), Z18, Z18
-	MOVL         40(SI), DX
+	MOVL         112(SI), DX
 	ADDQ         DX, DX
-	VINSERTF64X2 $0x02, (BX)(DX*8), Z19, Z19
-	MOVL         48(SI), DX
+	VINSERTF64X2 $0x03, (BX)(DX*8), Z17, Z17
+	MOVL         120(SI), DX
 	ADDQ         DX, DX
 	VINSERTF64X2 $0x03, (BX)(DX*8), Z18, Z18
+	VUNPCKLPD    Z18, Z17, Z16
+	VUNPCKHPD    Z18, Z17, Z17
+	MOVL         (SI), DX
+	ADDQ         DX, DX
+	VMOVUPD      16(BX)(DX*8), X18
+	MOVL         8(SI), DX
+	ADDQ         DX, DX
+	VMOVUPD      16(BX)(DX*8), X19
+	MOVL         16(SI), DX
+	ADDQ         DX, DX
+	VINSERTF64X2 $0x01, 16(BX)(DX*8), Z18, Z18
+	MOVL         24(SI), DX
+	ADDQ         DX, DX
+	VINSERTF64X2 $0x01, 16(BX)(DX*8), Z19, Z19
+	MOVL         32(SI), DX
+	ADDQ         DX, DX
+	VINSERTF64X2 $0x02, 16(BX)(DX*8), Z18, Z18
+	MOVL         40(SI), DX
+	ADDQ         DX, DX
+	VINSERTF64X2 $0x02, 16(BX)(DX*8), Z19, Z19
+	MOVL         48(SI), DX
+	ADDQ         DX, DX
+	VINSERTF64X2 $0x03, 16(BX)(DX*8), Z18, Z18
 	MOVL         56(SI), DX
 	ADDQ         DX, DX
-	VINSERTF64X2 $0x03, (BX)(DX*8), Z19, Z19
-	VUNPCKLPD    Z19, Z18, Z17
+	VINSERTF64X2 $0x03, 16(BX)(DX*8), Z19, Z19
+	VUNPCKLPD    Z19, Z18, Z12
 	VUNPCKHPD    Z19, Z18, Z18
-	VPADDQ       Z7, Z13, Z13
-	VPADDQ       Z7, Z14, Z14
-	VMOVUPD      Z13, (SI)
-	MOVL         (SI), DX
+	MOVL         64(SI), DX
 	ADDQ         DX, DX
-	VMOVUPD      (BX)(DX*8), X19
-	MOVL         8(SI), DX
+	VMOVUPD      16(BX)(DX*8), X18
+	MOVL         72(SI), DX
 	ADDQ         DX, DX
-	VMOVUPD      (BX)(DX*8), X20
-	MOVL         16(SI), DX
+	VMOVUPD      16(BX)(DX*8), X19
+	MOVL         80(SI), DX
 	ADDQ         DX, DX
-	VINSERTF64X2 $0x01, (BX)(DX*8), Z19, Z19
-	MOVL         24(SI), DX
+	VINSERTF64X2 $0x01, 16(BX)(DX*8), Z18, Z18
+	MOVL         88(SI), DX
 	ADDQ         DX, DX
-	VINSERTF64X2 $0x01, (BX)(DX*8), Z20, Z20
-	MOVL         32(SI), DX
+	VINSERTF64X2 $0x01, 16(BX)(DX*8), Z19, Z19
+	MOVL         96(SI), DX
 	ADDQ         DX, DX
-	VINSERTF64X2 $0x02, (BX)(DX*8), Z19, Z19
-	MOVL         40(SI), DX
+	VINSERTF64X2 $0x02, 16(BX)(DX*8), Z18, Z18
+	MOVL         104(SI), DX
 	ADDQ         DX, DX
-	VINSERTF64X2 $0x02, (BX)(DX*8), Z20, Z20
-	MOVL         48(SI), DX
+	VINSERTF64X2 $0x02, 16(BX)(DX*8), Z19, Z19
+	MOVL         112(SI), DX
 	ADDQ         DX, DX
-	VINSERTF64X2 $0x03, (BX)(DX*8), Z19, Z19
-	MOVL         56(SI), DX
+	VINSERTF64X2 $0x03, 16(BX)(DX*8), Z18, Z18
+	MOVL         120(SI), DX
 	ADDQ         DX, DX
-	VINSERTF64X2 $0x03, (BX)(DX*8), Z20, Z20
-	VUNPCKLPD    Z20, Z19, Z13
-	VUNPCKHPD    Z20, Z19, Z19
-	VMOVUPD      Z14, (SI)
-	MOVL         (SI), DX
-	ADDQ         DX, DX
-	VMOVUPD      (BX)(DX*8), X19
-	MOVL         8(SI), DX
-	ADDQ         DX, DX
-	VMOVUPD      (BX)(DX*8), X20
-	MOVL         16(SI), DX
-	ADDQ         DX, DX
-	VINSERTF64X2 $0x01, (BX)(DX*8), Z19, Z19
-	MOVL         24(SI), DX
-	ADDQ         DX, DX
-	VINSERTF64X2 $0x01, (BX)(DX*8), Z20, Z20
-	MOVL         32(SI), DX
-	ADDQ         DX, DX
-	VINSERTF64X2 $0x02, (BX)(DX*8), Z19, Z19
-	MOVL         40(SI), DX
-	ADDQ         DX, DX
-	VINSERTF64X2 $0x02, (BX)(DX*8), Z20, Z20
-	MOVL         48(SI), DX
-	ADDQ         DX, DX
-	VINSERTF64X2 $0x03, (BX)(DX*8), Z19, Z19
-	MOVL         56(SI), DX
-	ADDQ         DX, DX
-	VINSERTF64X2 $0x03, (BX)(DX*8), Z20, Z20
-	VUNPCKLPD    Z20, Z19, Z14
-	VUNPCKHPD    Z20, Z19, Z19
-	VADDPD       Z13, Z4, Z13
-	VADDPD       Z14, Z4, Z14
-	VMULPD       Z15, Z3, Z19
-	VMULPD       Z17, Z3, Z20
+	VINSERTF64X2 $0x03, 16(BX)(DX*8), Z19, Z19
+	VUNPCKLPD    Z19, Z18, Z13
+	VUNPCKHPD    Z19, Z18, Z18
+	VADDPD       Z12, Z5, Z12
+	VADDPD       Z13, Z5, Z13
+	VMULPD       Z14, Z3, Z18
+	VMULPD       Z16, Z3, Z19
+	VMOVUPD      Z18, Z20
+	VFMSUB231PD  Z14, Z3, Z20
 	VMOVUPD      Z19, Z21
-	VFMSUB231PD  Z15, Z3, Z21
-	VMOVUPD      Z20, Z22
-	VFMSUB231PD  Z17, Z3, Z22
-	VFMADD213PD  Z21, Z2, Z15
-	VFMADD213PD  Z22, Z2, Z17
-	VFMADD213PD  Z15, Z3, Z16
-	VFMADD213PD  Z17, Z3, Z18
-	VMOVUPD      (CX)(DI*8), Z17
-	VMAXPD       Z5, Z17, Z17
-	VMOVUPD      64(CX)(DI*8), Z15
-	VMAXPD       Z5, Z15, Z15
-	VMINPD       Z17, Z0, Z17
-	VMINPD       Z15, Z0, Z15
-	VADDPD       Z6, Z17, Z17
-	VADDPD       Z6, Z15, Z15
-	VPSLLQ       $0x01, Z17, Z17
-	VPSLLQ       $0x01, Z15, Z15
-	VMOVUPD      Z17, (SI)
+	VFMSUB231PD  Z16, Z3, Z21
+	VFMADD213PD  Z20, Z2, Z14
+	VFMADD213PD  Z21, Z2, Z16
+	VFMADD213PD  Z14, Z3, Z15
+	VFMADD213PD  Z16, Z3, Z17
+	VMOVUPD      (CX)(DI*8), Z16
+	VMAXPD       Z4, Z16, Z16
+	VMOVUPD      64(CX)(DI*8), Z14
+	VMAXPD       Z4, Z14, Z14
+	VMINPD       Z16, Z0, Z16
+	VMINPD       Z14, Z0, Z14
+	VADDPD       Z6, Z16, Z16
+	VADDPD       Z6, Z14, Z14
+	VPSLLQ       $0x01, Z16, Z16
+	VPSLLQ       $0x01, Z14, Z14
+	VMOVUPD      Z16, (SI)
 	MOVL         (SI), DX
 	ADDQ         DX, DX
-	VMOVUPD      (BX)(DX*8), X21
+	VMOVUPD      (BX)(DX*8), X20
 	MOVL         8(SI), DX
+	ADDQ         DX, DX
+	VMOVUPD      (BX)(DX*8), X22
+	MOVL         16(SI), DX
+	ADDQ         DX, DX
+	VINSERTF64X2 $0x01, (BX)(DX*8), Z20, Z20
+	MOVL         24(SI), DX
+	ADDQ         DX, DX
+	VINSERTF64X2 $0x01, (BX)(DX*8), Z22, Z22
+	MOVL         32(SI), DX
+	ADDQ         DX, DX
+	VINSERTF64X2 $0x02, (BX)(DX*8), Z20, Z20
+	MOVL         40(SI), DX
+	ADDQ         DX, DX
+	VINSERTF64X2 $0x02, (BX)(DX*8), Z22, Z22
+	MOVL         48(SI), DX
+	ADDQ         DX, DX
+	VINSERTF64X2 $0x03, (BX)(DX*8), Z20, Z20
+	MOVL         56(SI), DX
+	ADDQ         DX, DX
+	VINSERTF64X2 $0x03, (BX)(DX*8), Z22, Z22
+	VUNPCKLPD    Z22, Z20, Z21
+	VUNPCKHPD    Z22, Z20, Z20
+	VMOVUPD      Z14, 64(SI)
+	MOVL         64(SI), DX
 	ADDQ         DX, DX
 	VMOVUPD      (BX)(DX*8), X23
-	MOVL         16(SI), DX
-	ADDQ         DX, DX
-	VINSERTF64X2 $0x01, (BX)(DX*8), Z21, Z21
-	MOVL         24(SI), DX
-	ADDQ         DX, DX
-	VINSERTF64X2 $0x01, (BX)(DX*8), Z23, Z23
-	MOVL         32(SI), DX
-	ADDQ         DX, DX
-	VINSERTF64X2 $0x02, (BX)(DX*8), Z21, Z21
-	MOVL         40(SI), DX
-	ADDQ         DX, DX
-	VINSERTF64X2 $0x02, (BX)(DX*8), Z23, Z23
-	MOVL         48(SI), DX
-	ADDQ         DX, DX
-	VINSERTF64X2 $0x03, (BX)(DX*8), Z21, Z21
-	MOVL         56(SI), DX
-	ADDQ         DX, DX
-	VINSERTF64X2 $0x03, (BX)(DX*8), Z23, Z23
-	VUNPCKLPD    Z23, Z21, Z22
-	VUNPCKHPD    Z23, Z21, Z21
-	VMOVUPD      Z15, (SI)
-	MOVL         (SI), DX
+	MOVL         72(SI), DX
 	ADDQ         DX, DX
 	VMOVUPD      (BX)(DX*8), X24
-	MOVL         8(SI), DX
+	MOVL         80(SI), DX
 	ADDQ         DX, DX
-	VMOVUPD      (BX)(DX*8), X25
-	MOVL         16(SI), DX
+	VINSERTF64X2 $0x01, (BX)(DX*8), Z23, Z23
+	MOVL         88(SI), DX
 	ADDQ         DX, DX
 	VINSERTF64X2 $0x01, (BX)(DX*8), Z24, Z24
-	MOVL         24(SI), DX
+	MOVL         96(SI), DX
 	ADDQ         DX, DX
-	VINSERTF64X2 $0x01, (BX)(DX*8), Z25, Z25
-	MOVL         32(SI), DX
+	VINSERTF64X2 $0x02, (BX)(DX*8), Z23, Z23
+	MOVL         104(SI), DX
 	ADDQ         DX, DX
 	VINSERTF64X2 $0x02, (BX)(DX*8), Z24, Z24
-	MOVL         40(SI), DX
+	MOVL         112(SI), DX
 	ADDQ         DX, DX
-	VINSERTF64X2 $0x02, (BX)(DX*8), Z25, Z25
-	MOVL         48(SI), DX
+	VINSERTF64X2 $0x03, (BX)(DX*8), Z23, Z23
+	MOVL         120(SI), DX
 	ADDQ         DX, DX
 	VINSERTF64X2 $0x03, (BX)(DX*8), Z24, Z24
+	VUNPCKLPD    Z24, Z23, Z22
+	VUNPCKHPD    Z24, Z23, Z23
+	MOVL         (SI), DX
+	ADDQ         DX, DX
+	VMOVUPD      16(BX)(DX*8), X24
+	MOVL         8(SI), DX
+	ADDQ         DX, DX
+	VMOVUPD      16(BX)(DX*8), X25
+	MOVL         16(SI), DX
+	ADDQ         DX, DX
+	VINSERTF64X2 $0x01, 16(BX)(DX*8), Z24, Z24
+	MOVL         24(SI), DX
+	ADDQ         DX, DX
+	VINSERTF64X2 $0x01, 16(BX)(DX*8), Z25, Z25
+	MOVL         32(SI), DX
+	ADDQ         DX, DX
+	VINSERTF64X2 $0x02, 16(BX)(DX*8), Z24, Z24
+	MOVL         40(SI), DX
+	ADDQ         DX, DX
+	VINSERTF64X2 $0x02, 16(BX)(DX*8), Z25, Z25
+	MOVL         48(SI), DX
+	ADDQ         DX, DX
+	VINSERTF64X2 $0x03, 16(BX)(DX*8), Z24, Z24
 	MOVL         56(SI), DX
 	ADDQ         DX, DX
-	VINSERTF64X2 $0x03, (BX)(DX*8), Z25, Z25
-	VUNPCKLPD    Z25, Z24, Z23
+	VINSERTF64X2 $0x03, 16(BX)(DX*8), Z25, Z25
+	VUNPCKLPD    Z25, Z24, Z16
 	VUNPCKHPD    Z25, Z24, Z24
-	VPADDQ       Z7, Z17, Z17
-	VPADDQ       Z7, Z15, Z15
-	VMOVUPD      Z17, (SI)
-	MOVL         (SI), DX
+	MOVL         64(SI), DX
 	ADDQ         DX, DX
-	VMOVUPD      (BX)(DX*8), X25
-	MOVL         8(SI), DX
+	VMOVUPD      16(BX)(DX*8), X24
+	MOVL         72(SI), DX
 	ADDQ         DX, DX
-	VMOVUPD      (BX)(DX*8), X26
-	MOVL         16(SI), DX
+	VMOVUPD      16(BX)(DX*8), X25
+	MOVL         80(SI), DX
 	ADDQ         DX, DX
-	VINSERTF64X2 $0x01, (BX)(DX*8), Z25, Z25
-	MOVL         24(SI), DX
+	VINSERTF64X2 $0x01, 16(BX)(DX*8), Z24, Z24
+	MOVL         88(SI), DX
 	ADDQ         DX, DX
-	VINSERTF64X2 $0x01, (BX)(DX*8), Z26, Z26
-	MOVL         32(SI), DX
+	VINSERTF64X2 $0x01, 16(BX)(DX*8), Z25, Z25
+	MOVL         96(SI), DX
 	ADDQ         DX, DX
-	VINSERTF64X2 $0x02, (BX)(DX*8), Z25, Z25
-	MOVL         40(SI), DX
+	VINSERTF64X2 $0x02, 16(BX)(DX*8), Z24, Z24
+	MOVL         104(SI), DX
 	ADDQ         DX, DX
-	VINSERTF64X2 $0x02, (BX)(DX*8), Z26, Z26
-	MOVL         48(SI), DX
+	VINSERTF64X2 $0x02, 16(BX)(DX*8), Z25, Z25
+	MOVL         112(SI), DX
 	ADDQ         DX, DX
-	VINSERTF64X2 $0x03, (BX)(DX*8), Z25, Z25
-	MOVL         56(SI), DX
+	VINSERTF64X2 $0x03, 16(BX)(DX*8), Z24, Z24
+	MOVL         120(SI), DX
 	ADDQ         DX, DX
-	VINSERTF64X2 $0x03, (BX)(DX*8), Z26, Z26
-	VUNPCKLPD    Z26, Z25, Z17
-	VUNPCKHPD    Z26, Z25, Z25
-	VMOVUPD      Z15, (SI)
-	MOVL         (SI), DX
-	ADDQ         DX, DX
-	VMOVUPD      (BX)(DX*8), X25
-	MOVL         8(SI), DX
-	ADDQ         DX, DX
-	VMOVUPD      (BX)(DX*8), X26
-	MOVL         16(SI), DX
-	ADDQ         DX, DX
-	VINSERTF64X2 $0x01, (BX)(DX*8), Z25, Z25
-	MOVL         24(SI), DX
-	ADDQ         DX, DX
-	VINSERTF64X2 $0x01, (BX)(DX*8), Z26, Z26
-	MOVL         32(SI), DX
-	ADDQ         DX, DX
-	VINSERTF64X2 $0x02, (BX)(DX*8), Z25, Z25
-	MOVL         40(SI), DX
-	ADDQ         DX, DX
-	VINSERTF64X2 $0x02, (BX)(DX*8), Z26, Z26
-	MOVL         48(SI), DX
-	ADDQ         DX, DX
-	VINSERTF64X2 $0x03, (BX)(DX*8), Z25, Z25
-	MOVL         56(SI), DX
-	ADDQ         DX, DX
-	VINSERTF64X2 $0x03, (BX)(DX*8), Z26, Z26
-	VUNPCKLPD    Z26, Z25, Z15
-	VUNPCKHPD    Z26, Z25, Z25
-	VSUBPD       Z13, Z17, Z13
-	VSUBPD       Z14, Z15, Z14
-	VMINPD       Z13, Z8, Z13
-	VMINPD       Z14, Z8, Z14
-	VDIVPD       Z19, Z22, Z15
-	VDIVPD       Z20, Z23, Z17
-	VFNMADD231PD Z19, Z15, Z22
-	VFNMADD231PD Z20, Z17, Z23
-	VADDPD       Z21, Z22, Z21
-	VADDPD       Z24, Z23, Z24
-	VFNMADD213PD Z21, Z15, Z16
-	VFNMADD213PD Z24, Z17, Z18
-	VDIVPD       Z19, Z16, Z19
-	VDIVPD       Z20, Z18, Z20
-	VADDPD       Z15, Z19, Z15
-	VADDPD       Z17, Z20, Z17
-	VADDPD       Z9, Z13, Z13
-	VADDPD       Z9, Z14, Z14
+	VINSERTF64X2 $0x03, 16(BX)(DX*8), Z25, Z25
+	VUNPCKLPD    Z25, Z24, Z14
+	VUNPCKHPD    Z25, Z24, Z24
+	VSUBPD       Z12, Z16, Z12
+	VSUBPD       Z13, Z14, Z13
+	VMINPD       Z12, Z7, Z12
+	VMINPD       Z13, Z7, Z13
+	VDIVPD       Z18, Z21, Z14
+	VDIVPD       Z19, Z22, Z16
+	VFNMADD231PD Z18, Z14, Z21
+	VFNMADD231PD Z19, Z16, Z22
+	VADDPD       Z20, Z21, Z20
+	VADDPD       Z23, Z22, Z23
+	VFNMADD213PD Z20, Z14, Z15
+	VFNMADD213PD Z23, Z16, Z17
+	VDIVPD       Z18, Z15, Z18
+	VDIVPD       Z19, Z17, Z19
+	VADDPD       Z14, Z18, Z14
+	VADDPD       Z16, Z19, Z16
+	VADDPD       Z8, Z12, Z12
+	VADDPD       Z8, Z13, Z13
+	VPSLLQ       $0x34, Z12, Z12
 	VPSLLQ       $0x34, Z13, Z13
-	VPSLLQ       $0x34, Z14, Z14
-	VPADDQ       Z13, Z10, Z13
-	VPADDQ       Z14, Z10, Z14
-	VMULPD       Z13, Z15, Z13
-	VMULPD       Z14, Z17, Z14
-	VMULPD       Z11, Z13, Z13
-	VMULPD       Z11, Z14, Z14
+	VPADDQ       Z12, Z9, Z12
+	VPADDQ       Z13, Z9, Z13
+	VMULPD       Z12, Z14, Z12
+	VMULPD       Z13, Z16, Z13
+	VMULPD       Z10, Z12, Z12
+	VMULPD       Z10, Z13, Z13
 	VCMPPD       $0x12, (CX)(DI*8), Z1, K3
 	VCMPPD       $0x12, 64(CX)(DI*8), Z1, K4
 	KANDB        K1, K3, K3
 	KANDB        K1, K4, K4
-	VMOVUPD.Z    Z13, K3, Z13
-	VMOVUPD.Z    Z14, K4, Z14
-	VRNDSCALEPD  $0x09, (CX)(DI*8), Z17
-	VRNDSCALEPD  $0x09, 64(CX)(DI*8), Z15
-	VMAXPD       Z5, Z17, Z17
-	VMAXPD       Z5, Z15, Z15
-	VMINPD       Z17, Z0, Z17
-	VMINPD       Z15, Z0, Z15
-	VCMPPD       $0x04, (CX)(DI*8), Z17, K4
-	VCMPPD       $0x04, 64(CX)(DI*8), Z15, K3
+	VMOVUPD.Z    Z12, K3, Z12
+	VMOVUPD.Z    Z13, K4, Z13
+	VRNDSCALEPD  $0x09, (CX)(DI*8), Z16
+	VRNDSCALEPD  $0x09, 64(CX)(DI*8), Z14
+	VMAXPD       Z4, Z16, Z16
+	VMAXPD       Z4, Z14, Z14
+	VMINPD       Z16, Z0, Z16
+	VMINPD       Z14, Z0, Z14
+	VCMPPD       $0x04, (CX)(DI*8), Z16, K4
+	VCMPPD       $0x04, 64(CX)(DI*8), Z14, K3
 	KORB         K4, K2, K4
 	KORB         K3, K2, K3
-	VBLENDMPD    Z12, Z13, K4, Z13
-	VBLENDMPD    Z12, Z14, K3, Z14
-	VMOVUPD      Z13, (AX)(DI*8)
-	VMOVUPD      Z14, 64(AX)(DI*8)
+	VBLENDMPD    Z11, Z12, K4, Z12
+	VBLENDMPD    Z11, Z13, K3, Z13
+	VMOVUPD      Z12, (AX)(DI*8)
+	VMOVUPD      Z13, 64(AX)(DI*8)
 	ADDQ         $0x10, DI
 	CMPQ         DI, n+40(FP)
 	JLT          loop3
@@ -6677,7 +6642,7 @@ loop3:
 
 // func siAVX512(dst *float64, x *float64, n int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·siAVX512(SB), $128-24
+TEXT ·siAVX512(SB), $192-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	LEAQ 63(SP), DX
@@ -6686,16 +6651,16 @@ TEXT ·siAVX512(SB), $128-24
 	// 2 vectors at a time
 	XORL         BX, BX
 	VBROADCASTSD constants<>+416(SB), Z0
-	VBROADCASTSD constants<>+10272(SB), Z1
-	VBROADCASTSD constants<>+10304(SB), Z2
-	VBROADCASTSD constants<>+10336(SB), Z3
-	VBROADCASTSD constants<>+10368(SB), Z4
-	VBROADCASTSD constants<>+10400(SB), Z5
-	VBROADCASTSD constants<>+10432(SB), Z6
-	VBROADCASTSD constants<>+10464(SB), Z7
-	VBROADCASTSD constants<>+10496(SB), Z8
-	VBROADCASTSD constants<>+10528(SB), Z9
-	VBROADCASTSD constants<>+10560(SB), Z10
+	VBROADCASTSD constants<>+10240(SB), Z1
+	VBROADCASTSD constants<>+10272(SB), Z2
+	VBROADCASTSD constants<>+10304(SB), Z3
+	VBROADCASTSD constants<>+10336(SB), Z4
+	VBROADCASTSD constants<>+10368(SB), Z5
+	VBROADCASTSD constants<>+10400(SB), Z6
+	VBROADCASTSD constants<>+10432(SB), Z7
+	VBROADCASTSD constants<>+10464(SB), Z8
+	VBROADCASTSD constants<>+10496(SB), Z9
+	VBROADCASTSD constants<>+10528(SB), Z10
 	VBROADCASTSD constants<>+448(SB), Z11
 	VBROADCASTSD constants<>+4928(SB), Z12
 	VBROADCASTSD constants<>+1984(SB), Z13
@@ -6733,33 +6698,33 @@ loop1:
 	VCMPPD       $0x11, Z15, Z12, K2
 	KORTESTB     K1, K2
 	JEQ          skip2
-	VBROADCASTSD constants<>+10592(SB), Z17
+	VBROADCASTSD constants<>+10560(SB), Z17
 	VMINPD       Z14, Z17, Z14
-	VBROADCASTSD constants<>+10624(SB), Z17
+	VBROADCASTSD constants<>+10592(SB), Z17
 	VBROADCASTSD constants<>+1408(SB), Z16
 	VFMADD213PD  Z16, Z14, Z17
 	VBROADCASTSD constants<>+1408(SB), Z16
 	VSUBPD       Z16, Z17, Z16
-	VBROADCASTSD constants<>+10656(SB), Z20
+	VBROADCASTSD constants<>+10624(SB), Z20
 	VFNMADD213PD Z14, Z16, Z20
-	VBROADCASTSD constants<>+10688(SB), Z21
+	VBROADCASTSD constants<>+10656(SB), Z21
 	VFNMADD213PD Z20, Z16, Z21
-	VBROADCASTSD constants<>+10720(SB), Z20
+	VBROADCASTSD constants<>+10688(SB), Z20
 	VFNMADD213PD Z21, Z20, Z16
 	VANDPD       Z0, Z14, Z21
-	VBROADCASTSD constants<>+10752(SB), Z20
+	VBROADCASTSD constants<>+10720(SB), Z20
 	VCMPPD       $0x11, Z21, Z20, K3
 	KORTESTB     K3, K3
 	JEQ          skip3
 	VANDPD       Z0, Z14, Z21
-	VBROADCASTSD constants<>+10784(SB), Z20
+	VBROADCASTSD constants<>+10752(SB), Z20
 	VMAXPD       Z20, Z21, Z20
 	VPSRLQ       $0x38, Z20, Z20
 	VPSLLQ       $0x38, Z20, Z21
-	VBROADCASTSD constants<>+10816(SB), Z22
+	VBROADCASTSD constants<>+10784(SB), Z22
 	VPSUBQ       Z21, Z22, Z21
 	VMULPD       Z21, Z14, Z21
-	VBROADCASTSD constants<>+10848(SB), Z22
+	VBROADCASTSD constants<>+10816(SB), Z22
 	VPSUBQ       Z22, Z20, Z22
 	VPSLLQ       $0x01, Z22, Z22
 	VMOVUPD      Z22, (DX)
@@ -6834,95 +6799,92 @@ loop1:
 	VSUBPD       Z26, Z23, Z26
 	VADDPD       Z26, Z20, Z26
 	VADDPD       Z26, Z24, Z26
-	VBROADCASTSD constants<>+10144(SB), Z24
-	VPADDQ       Z24, Z22, Z24
-	VMOVUPD      Z24, (DX)
 	LEAQ         constants<>+13312(SB), SI
 	MOVL         (DX), DI
 	ADDQ         DI, DI
-	VMOVUPD      (SI)(DI*8), X22
+	VMOVUPD      16(SI)(DI*8), X24
 	MOVL         8(DX), DI
 	ADDQ         DI, DI
-	VMOVUPD      (SI)(DI*8), X20
+	VMOVUPD      16(SI)(DI*8), X20
 	MOVL         16(DX), DI
 	ADDQ         DI, DI
-	VINSERTF64X2 $0x01, (SI)(DI*8), Z22, Z22
+	VINSERTF64X2 $0x01, 16(SI)(DI*8), Z24, Z24
 	MOVL         24(DX), DI
 	ADDQ         DI, DI
-	VINSERTF64X2 $0x01, (SI)(DI*8), Z20, Z20
+	VINSERTF64X2 $0x01, 16(SI)(DI*8), Z20, Z20
 	MOVL         32(DX), DI
 	ADDQ         DI, DI
-	VINSERTF64X2 $0x02, (SI)(DI*8), Z22, Z22
+	VINSERTF64X2 $0x02, 16(SI)(DI*8), Z24, Z24
 	MOVL         40(DX), DI
 	ADDQ         DI, DI
-	VINSERTF64X2 $0x02, (SI)(DI*8), Z20, Z20
+	VINSERTF64X2 $0x02, 16(SI)(DI*8), Z20, Z20
 	MOVL         48(DX), DI
 	ADDQ         DI, DI
-	VINSERTF64X2 $0x03, (SI)(DI*8), Z22, Z22
+	VINSERTF64X2 $0x03, 16(SI)(DI*8), Z24, Z24
 	MOVL         56(DX), DI
 	ADDQ         DI, DI
-	VINSERTF64X2 $0x03, (SI)(DI*8), Z20, Z20
-	VUNPCKLPD    Z20, Z22, Z24
-	VUNPCKHPD    Z20, Z22, Z22
-	VMULPD       Z24, Z21, Z20
-	VFMSUB213PD  Z20, Z21, Z24
-	VFMADD213PD  Z24, Z22, Z21
+	VINSERTF64X2 $0x03, 16(SI)(DI*8), Z20, Z20
+	VUNPCKLPD    Z20, Z24, Z22
+	VUNPCKHPD    Z20, Z24, Z24
+	VMULPD       Z22, Z21, Z20
+	VFMSUB213PD  Z20, Z21, Z22
+	VFMADD213PD  Z22, Z24, Z21
 	VADDPD       Z21, Z26, Z21
 	VADDPD       Z20, Z28, Z26
-	VSUBPD       Z28, Z26, Z24
-	VSUBPD       Z24, Z26, Z22
-	VSUBPD       Z22, Z28, Z22
-	VSUBPD       Z24, Z20, Z24
-	VADDPD       Z24, Z22, Z24
-	VADDPD       Z24, Z21, Z24
-	VBROADCASTSD constants<>+10656(SB), Z21
-	VMULPD       Z21, Z24, Z21
-	VBROADCASTSD constants<>+10688(SB), Z24
-	VFMADD213PD  Z21, Z26, Z24
-	VBROADCASTSD constants<>+10656(SB), Z21
-	VFMADD213PD  Z24, Z21, Z26
+	VSUBPD       Z28, Z26, Z22
+	VSUBPD       Z22, Z26, Z24
+	VSUBPD       Z24, Z28, Z24
+	VSUBPD       Z22, Z20, Z22
+	VADDPD       Z22, Z24, Z22
+	VADDPD       Z22, Z21, Z22
+	VBROADCASTSD constants<>+10624(SB), Z21
+	VMULPD       Z21, Z22, Z21
+	VBROADCASTSD constants<>+10656(SB), Z22
+	VFMADD213PD  Z21, Z26, Z22
+	VBROADCASTSD constants<>+10624(SB), Z21
+	VFMADD213PD  Z22, Z21, Z26
 	VBLENDMPD    Z27, Z17, K3, Z17
 	VBLENDMPD    Z26, Z16, K3, Z16
 
 skip3:
 	VMULPD       Z16, Z16, Z26
-	VBROADCASTSD constants<>+10880(SB), Z27
-	VBROADCASTSD constants<>+10912(SB), Z24
-	VFMADD213PD  Z24, Z26, Z27
-	VBROADCASTSD constants<>+10944(SB), Z24
-	VFMADD213PD  Z24, Z26, Z27
-	VBROADCASTSD constants<>+10976(SB), Z24
-	VFMADD213PD  Z24, Z26, Z27
-	VBROADCASTSD constants<>+11008(SB), Z24
-	VFMADD213PD  Z24, Z26, Z27
-	VBROADCASTSD constants<>+11040(SB), Z24
-	VFMADD213PD  Z24, Z26, Z27
+	VBROADCASTSD constants<>+10848(SB), Z27
+	VBROADCASTSD constants<>+10880(SB), Z22
+	VFMADD213PD  Z22, Z26, Z27
+	VBROADCASTSD constants<>+10912(SB), Z22
+	VFMADD213PD  Z22, Z26, Z27
+	VBROADCASTSD constants<>+10944(SB), Z22
+	VFMADD213PD  Z22, Z26, Z27
+	VBROADCASTSD constants<>+10976(SB), Z22
+	VFMADD213PD  Z22, Z26, Z27
+	VBROADCASTSD constants<>+11008(SB), Z22
+	VFMADD213PD  Z22, Z26, Z27
 	VFMADD213PD  Z11, Z26, Z27
 	VMULPD       Z16, Z27, Z16
-	VBROADCASTSD constants<>+11072(SB), Z27
-	VBROADCASTSD constants<>+11104(SB), Z24
-	VFMADD213PD  Z24, Z26, Z27
-	VBROADCASTSD constants<>+11136(SB), Z24
-	VFMADD213PD  Z24, Z26, Z27
-	VBROADCASTSD constants<>+11168(SB), Z24
-	VFMADD213PD  Z24, Z26, Z27
-	VBROADCASTSD constants<>+11200(SB), Z24
-	VFMADD213PD  Z24, Z26, Z27
-	VBROADCASTSD constants<>+11232(SB), Z24
-	VFMADD213PD  Z24, Z26, Z27
-	VBROADCASTSD constants<>+2112(SB), Z24
-	VFMADD213PD  Z24, Z26, Z27
+	VBROADCASTSD constants<>+11040(SB), Z27
+	VBROADCASTSD constants<>+11072(SB), Z22
+	VFMADD213PD  Z22, Z26, Z27
+	VBROADCASTSD constants<>+11104(SB), Z22
+	VFMADD213PD  Z22, Z26, Z27
+	VBROADCASTSD constants<>+11136(SB), Z22
+	VFMADD213PD  Z22, Z26, Z27
+	VBROADCASTSD constants<>+11168(SB), Z22
+	VFMADD213PD  Z22, Z26, Z27
+	VBROADCASTSD constants<>+11200(SB), Z22
+	VFMADD213PD  Z22, Z26, Z27
+	VBROADCASTSD constants<>+2112(SB), Z22
+	VFMADD213PD  Z22, Z26, Z27
 	VFMADD213PD  Z11, Z26, Z27
-	VBROADCASTSD constants<>+10144(SB), Z26
+	VBROADCASTSD constants<>+11232(SB), Z26
 	VPADDQ       Z26, Z17, Z26
-	VPSLLQ       $0x3f, Z26, Z24
-	VPMOVQ2M     Z24, K3
-	VBLENDMPD    Z27, Z16, K3, Z24
+	VPSLLQ       $0x3f, Z26, Z22
+	VPMOVQ2M     Z22, K3
+	VBLENDMPD    Z27, Z16, K3, Z22
 	VPSLLQ       $0x3e, Z26, Z26
 	VANDPD       Z13, Z26, Z26
-	VXORPD       Z26, Z24, Z26
-	VPSLLQ       $0x3f, Z17, Z24
-	VPMOVQ2M     Z24, K3
+	VXORPD       Z26, Z22, Z26
+	VPSLLQ       $0x3f, Z17, Z22
+	VPMOVQ2M     Z22, K3
 	VBLENDMPD    Z27, Z16, K3, Z16
 	VPSLLQ       $0x3e, Z17, Z17
 	VANDPD       Z13, Z17, Z17
@@ -6933,329 +6895,326 @@ skip3:
 	VDIVPD       Z16, Z27, Z16
 	VBROADCASTSD constants<>+11296(SB), Z27
 	VSUBPD       Z27, Z16, Z27
-	VMULPD       Z27, Z27, Z24
+	VMULPD       Z27, Z27, Z22
 	VBROADCASTSD constants<>+11328(SB), Z21
-	VBROADCASTSD constants<>+11360(SB), Z22
-	VFMADD213PD  Z22, Z24, Z21
-	VBROADCASTSD constants<>+11392(SB), Z22
+	VBROADCASTSD constants<>+11360(SB), Z24
+	VFMADD213PD  Z24, Z22, Z21
+	VBROADCASTSD constants<>+11392(SB), Z24
 	VBROADCASTSD constants<>+11424(SB), Z20
-	VFMADD213PD  Z20, Z24, Z22
+	VFMADD213PD  Z20, Z22, Z24
 	VBROADCASTSD constants<>+11456(SB), Z20
-	VFMADD213PD  Z20, Z24, Z21
+	VFMADD213PD  Z20, Z22, Z21
 	VBROADCASTSD constants<>+11488(SB), Z20
-	VFMADD213PD  Z20, Z24, Z22
+	VFMADD213PD  Z20, Z22, Z24
 	VBROADCASTSD constants<>+11520(SB), Z20
-	VFMADD213PD  Z20, Z24, Z21
+	VFMADD213PD  Z20, Z22, Z21
 	VBROADCASTSD constants<>+11552(SB), Z20
-	VFMADD213PD  Z20, Z24, Z22
+	VFMADD213PD  Z20, Z22, Z24
 	VBROADCASTSD constants<>+11584(SB), Z20
-	VFMADD213PD  Z20, Z24, Z21
+	VFMADD213PD  Z20, Z22, Z21
 	VBROADCASTSD constants<>+11616(SB), Z20
-	VFMADD213PD  Z20, Z24, Z22
+	VFMADD213PD  Z20, Z22, Z24
 	VBROADCASTSD constants<>+11648(SB), Z20
-	VFMADD213PD  Z20, Z24, Z21
+	VFMADD213PD  Z20, Z22, Z21
 	VBROADCASTSD constants<>+11680(SB), Z20
-	VFMADD213PD  Z20, Z24, Z22
+	VFMADD213PD  Z20, Z22, Z24
 	VBROADCASTSD constants<>+11712(SB), Z20
-	VFMADD213PD  Z20, Z24, Z21
+	VFMADD213PD  Z20, Z22, Z21
 	VBROADCASTSD constants<>+11744(SB), Z20
-	VFMADD213PD  Z20, Z24, Z22
+	VFMADD213PD  Z20, Z22, Z24
 	VBROADCASTSD constants<>+11776(SB), Z20
-	VFMADD213PD  Z20, Z24, Z21
+	VFMADD213PD  Z20, Z22, Z21
 	VBROADCASTSD constants<>+11808(SB), Z20
-	VFMADD213PD  Z20, Z24, Z22
+	VFMADD213PD  Z20, Z22, Z24
 	VBROADCASTSD constants<>+11840(SB), Z20
-	VFMADD213PD  Z20, Z24, Z21
+	VFMADD213PD  Z20, Z22, Z21
 	VBROADCASTSD constants<>+11872(SB), Z20
-	VFMADD213PD  Z20, Z24, Z22
+	VFMADD213PD  Z20, Z22, Z24
 	VBROADCASTSD constants<>+11904(SB), Z20
-	VFMADD213PD  Z20, Z24, Z21
+	VFMADD213PD  Z20, Z22, Z21
 	VBROADCASTSD constants<>+11936(SB), Z20
-	VFMADD213PD  Z20, Z24, Z22
+	VFMADD213PD  Z20, Z22, Z24
 	VBROADCASTSD constants<>+11968(SB), Z20
-	VFMADD213PD  Z20, Z24, Z21
+	VFMADD213PD  Z20, Z22, Z21
 	VBROADCASTSD constants<>+12000(SB), Z20
-	VFMADD213PD  Z20, Z24, Z22
+	VFMADD213PD  Z20, Z22, Z24
 	VBROADCASTSD constants<>+12032(SB), Z20
-	VFMADD213PD  Z20, Z24, Z21
+	VFMADD213PD  Z20, Z22, Z21
 	VBROADCASTSD constants<>+12064(SB), Z20
-	VFMADD213PD  Z20, Z24, Z22
+	VFMADD213PD  Z20, Z22, Z24
 	VBROADCASTSD constants<>+12096(SB), Z20
-	VFMADD213PD  Z20, Z24, Z21
+	VFMADD213PD  Z20, Z22, Z21
 	VBROADCASTSD constants<>+12128(SB), Z20
-	VFMADD213PD  Z20, Z24, Z22
+	VFMADD213PD  Z20, Z22, Z24
 	VBROADCASTSD constants<>+12160(SB), Z20
-	VFMADD213PD  Z20, Z24, Z21
+	VFMADD213PD  Z20, Z22, Z21
 	VBROADCASTSD constants<>+12192(SB), Z20
-	VFMADD213PD  Z20, Z24, Z22
-	VFMADD213PD  Z22, Z27, Z21
-	VBROADCASTSD constants<>+12224(SB), Z22
-	VFMADD213PD  Z22, Z27, Z21
-	VBROADCASTSD constants<>+12256(SB), Z22
-	VFMADD213PD  Z22, Z27, Z21
-	VBROADCASTSD constants<>+12288(SB), Z22
-	VFMADD213PD  Z22, Z27, Z21
+	VFMADD213PD  Z20, Z22, Z24
+	VFMADD213PD  Z24, Z27, Z21
+	VBROADCASTSD constants<>+12224(SB), Z24
+	VFMADD213PD  Z24, Z27, Z21
+	VBROADCASTSD constants<>+12256(SB), Z24
+	VFMADD213PD  Z24, Z27, Z21
+	VBROADCASTSD constants<>+12288(SB), Z24
+	VFMADD213PD  Z24, Z27, Z21
 	VDIVPD       Z14, Z21, Z21
-	VBROADCASTSD constants<>+11296(SB), Z22
-	VSUBPD       Z22, Z16, Z22
-	VMULPD       Z22, Z22, Z16
+	VBROADCASTSD constants<>+11296(SB), Z24
+	VSUBPD       Z24, Z16, Z24
+	VMULPD       Z24, Z24, Z16
 	VBROADCASTSD constants<>+12320(SB), Z27
 	VBROADCASTSD constants<>+12352(SB), Z20
 	VFMADD213PD  Z20, Z16, Z27
 	VBROADCASTSD constants<>+12384(SB), Z20
-	VBROADCASTSD constants<>+12416(SB), Z24
-	VFMADD213PD  Z24, Z16, Z20
-	VBROADCASTSD constants<>+12448(SB), Z24
-	VFMADD213PD  Z24, Z16, Z27
-	VBROADCASTSD constants<>+12480(SB), Z24
-	VFMADD213PD  Z24, Z16, Z20
-	VBROADCASTSD constants<>+12512(SB), Z24
-	VFMADD213PD  Z24, Z16, Z27
-	VBROADCASTSD constants<>+12544(SB), Z24
-	VFMADD213PD  Z24, Z16, Z20
-	VBROADCASTSD constants<>+12576(SB), Z24
-	VFMADD213PD  Z24, Z16, Z27
-	VBROADCASTSD constants<>+12608(SB), Z24
-	VFMADD213PD  Z24, Z16, Z20
-	VBROADCASTSD constants<>+12640(SB), Z24
-	VFMADD213PD  Z24, Z16, Z27
-	VBROADCASTSD constants<>+12672(SB), Z24
-	VFMADD213PD  Z24, Z16, Z20
-	VBROADCASTSD constants<>+12704(SB), Z24
-	VFMADD213PD  Z24, Z16, Z27
-	VBROADCASTSD constants<>+12736(SB), Z24
-	VFMADD213PD  Z24, Z16, Z20
-	VBROADCASTSD constants<>+12768(SB), Z24
-	VFMADD213PD  Z24, Z16, Z27
-	VBROADCASTSD constants<>+12800(SB), Z24
-	VFMADD213PD  Z24, Z16, Z20
-	VBROADCASTSD constants<>+12832(SB), Z24
-	VFMADD213PD  Z24, Z16, Z27
-	VBROADCASTSD constants<>+12864(SB), Z24
-	VFMADD213PD  Z24, Z16, Z20
-	VBROADCASTSD constants<>+12896(SB), Z24
-	VFMADD213PD  Z24, Z16, Z27
-	VBROADCASTSD constants<>+12928(SB), Z24
-	VFMADD213PD  Z24, Z16, Z20
-	VBROADCASTSD constants<>+12960(SB), Z24
-	VFMADD213PD  Z24, Z16, Z27
-	VBROADCASTSD constants<>+12992(SB), Z24
-	VFMADD213PD  Z24, Z16, Z20
-	VBROADCASTSD constants<>+13024(SB), Z24
-	VFMADD213PD  Z24, Z16, Z27
-	VBROADCASTSD constants<>+13056(SB), Z24
-	VFMADD213PD  Z24, Z16, Z20
-	VBROADCASTSD constants<>+13088(SB), Z24
-	VFMADD213PD  Z24, Z16, Z27
-	VBROADCASTSD constants<>+13120(SB), Z24
-	VFMADD213PD  Z24, Z16, Z20
-	VBROADCASTSD constants<>+13152(SB), Z24
-	VFMADD213PD  Z24, Z16, Z27
-	VBROADCASTSD constants<>+13184(SB), Z24
-	VFMADD213PD  Z24, Z16, Z20
-	VFMADD213PD  Z20, Z22, Z27
+	VBROADCASTSD constants<>+12416(SB), Z22
+	VFMADD213PD  Z22, Z16, Z20
+	VBROADCASTSD constants<>+12448(SB), Z22
+	VFMADD213PD  Z22, Z16, Z27
+	VBROADCASTSD constants<>+12480(SB), Z22
+	VFMADD213PD  Z22, Z16, Z20
+	VBROADCASTSD constants<>+12512(SB), Z22
+	VFMADD213PD  Z22, Z16, Z27
+	VBROADCASTSD constants<>+12544(SB), Z22
+	VFMADD213PD  Z22, Z16, Z20
+	VBROADCASTSD constants<>+12576(SB), Z22
+	VFMADD213PD  Z22, Z16, Z27
+	VBROADCASTSD constants<>+12608(SB), Z22
+	VFMADD213PD  Z22, Z16, Z20
+	VBROADCASTSD constants<>+12640(SB), Z22
+	VFMADD213PD  Z22, Z16, Z27
+	VBROADCASTSD constants<>+12672(SB), Z22
+	VFMADD213PD  Z22, Z16, Z20
+	VBROADCASTSD constants<>+12704(SB), Z22
+	VFMADD213PD  Z22, Z16, Z27
+	VBROADCASTSD constants<>+12736(SB), Z22
+	VFMADD213PD  Z22, Z16, Z20
+	VBROADCASTSD constants<>+12768(SB), Z22
+	VFMADD213PD  Z22, Z16, Z27
+	VBROADCASTSD constants<>+12800(SB), Z22
+	VFMADD213PD  Z22, Z16, Z20
+	VBROADCASTSD constants<>+12832(SB), Z22
+	VFMADD213PD  Z22, Z16, Z27
+	VBROADCASTSD constants<>+12864(SB), Z22
+	VFMADD213PD  Z22, Z16, Z20
+	VBROADCASTSD constants<>+12896(SB), Z22
+	VFMADD213PD  Z22, Z16, Z27
+	VBROADCASTSD constants<>+12928(SB), Z22
+	VFMADD213PD  Z22, Z16, Z20
+	VBROADCASTSD constants<>+12960(SB), Z22
+	VFMADD213PD  Z22, Z16, Z27
+	VBROADCASTSD constants<>+12992(SB), Z22
+	VFMADD213PD  Z22, Z16, Z20
+	VBROADCASTSD constants<>+13024(SB), Z22
+	VFMADD213PD  Z22, Z16, Z27
+	VBROADCASTSD constants<>+13056(SB), Z22
+	VFMADD213PD  Z22, Z16, Z20
+	VBROADCASTSD constants<>+13088(SB), Z22
+	VFMADD213PD  Z22, Z16, Z27
+	VBROADCASTSD constants<>+13120(SB), Z22
+	VFMADD213PD  Z22, Z16, Z20
+	VBROADCASTSD constants<>+13152(SB), Z22
+	VFMADD213PD  Z22, Z16, Z27
+	VBROADCASTSD constants<>+13184(SB), Z22
+	VFMADD213PD  Z22, Z16, Z20
+	VFMADD213PD  Z20, Z24, Z27
 	VBROADCASTSD constants<>+13216(SB), Z20
-	VFMADD213PD  Z20, Z22, Z27
+	VFMADD213PD  Z20, Z24, Z27
 	VBROADCASTSD constants<>+13248(SB), Z20
-	VFMADD213PD  Z20, Z22, Z27
+	VFMADD213PD  Z20, Z24, Z27
 	VBROADCASTSD constants<>+13280(SB), Z20
-	VFMADD213PD  Z20, Z22, Z27
+	VFMADD213PD  Z20, Z24, Z27
 	VMULPD       Z26, Z27, Z26
 	VFMADD213PD  Z26, Z17, Z21
 	VDIVPD       Z14, Z21, Z14
-	VBROADCASTSD constants<>+10656(SB), Z21
+	VBROADCASTSD constants<>+10624(SB), Z21
 	VSUBPD       Z14, Z21, Z14
 	VBLENDMPD    Z14, Z18, K1, Z18
-	VBROADCASTSD constants<>+10592(SB), Z14
+	VBROADCASTSD constants<>+10560(SB), Z14
 	VMINPD       Z15, Z14, Z15
-	VBROADCASTSD constants<>+10624(SB), Z14
+	VBROADCASTSD constants<>+10592(SB), Z14
 	VBROADCASTSD constants<>+1408(SB), Z21
 	VFMADD213PD  Z21, Z15, Z14
 	VBROADCASTSD constants<>+1408(SB), Z21
 	VSUBPD       Z21, Z14, Z21
-	VBROADCASTSD constants<>+10656(SB), Z26
+	VBROADCASTSD constants<>+10624(SB), Z26
 	VFNMADD213PD Z15, Z21, Z26
-	VBROADCASTSD constants<>+10688(SB), Z17
+	VBROADCASTSD constants<>+10656(SB), Z17
 	VFNMADD213PD Z26, Z21, Z17
-	VBROADCASTSD constants<>+10720(SB), Z26
+	VBROADCASTSD constants<>+10688(SB), Z26
 	VFNMADD213PD Z17, Z26, Z21
 	VANDPD       Z0, Z15, Z17
-	VBROADCASTSD constants<>+10752(SB), Z26
+	VBROADCASTSD constants<>+10720(SB), Z26
 	VCMPPD       $0x11, Z17, Z26, K1
 	KORTESTB     K1, K1
 	JEQ          skip4
 	VANDPD       Z0, Z15, Z17
-	VBROADCASTSD constants<>+10784(SB), Z26
+	VBROADCASTSD constants<>+10752(SB), Z26
 	VMAXPD       Z26, Z17, Z26
 	VPSRLQ       $0x38, Z26, Z26
 	VPSLLQ       $0x38, Z26, Z17
-	VBROADCASTSD constants<>+10816(SB), Z27
+	VBROADCASTSD constants<>+10784(SB), Z27
 	VPSUBQ       Z17, Z27, Z17
 	VMULPD       Z17, Z15, Z17
-	VBROADCASTSD constants<>+10848(SB), Z27
+	VBROADCASTSD constants<>+10816(SB), Z27
 	VPSUBQ       Z27, Z26, Z27
 	VPSLLQ       $0x01, Z27, Z27
-	VMOVUPD      Z27, (DX)
+	VMOVUPD      Z27, 64(DX)
 	LEAQ         constants<>+13312(SB), SI
-	MOVL         (DX), DI
+	MOVL         64(DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X20
-	MOVL         8(DX), DI
+	MOVL         72(DX), DI
 	ADDQ         DI, DI
-	VMOVUPD      (SI)(DI*8), X22
-	MOVL         16(DX), DI
+	VMOVUPD      (SI)(DI*8), X24
+	MOVL         80(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x01, (SI)(DI*8), Z20, Z20
-	MOVL         24(DX), DI
+	MOVL         88(DX), DI
 	ADDQ         DI, DI
-	VINSERTF64X2 $0x01, (SI)(DI*8), Z22, Z22
-	MOVL         32(DX), DI
+	VINSERTF64X2 $0x01, (SI)(DI*8), Z24, Z24
+	MOVL         96(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x02, (SI)(DI*8), Z20, Z20
-	MOVL         40(DX), DI
+	MOVL         104(DX), DI
 	ADDQ         DI, DI
-	VINSERTF64X2 $0x02, (SI)(DI*8), Z22, Z22
-	MOVL         48(DX), DI
+	VINSERTF64X2 $0x02, (SI)(DI*8), Z24, Z24
+	MOVL         112(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x03, (SI)(DI*8), Z20, Z20
-	MOVL         56(DX), DI
+	MOVL         120(DX), DI
 	ADDQ         DI, DI
-	VINSERTF64X2 $0x03, (SI)(DI*8), Z22, Z22
-	VUNPCKLPD    Z22, Z20, Z26
-	VUNPCKHPD    Z22, Z20, Z20
-	VMULPD       Z26, Z17, Z22
-	VBROADCASTSD constants<>+4768(SB), Z24
-	VMULPD       Z24, Z22, Z24
-	VRNDSCALEPD  $0x08, Z24, Z24
-	VBROADCASTSD constants<>+512(SB), Z16
-	VFNMADD213PD Z22, Z16, Z24
-	VFMSUB213PD  Z22, Z17, Z26
+	VINSERTF64X2 $0x03, (SI)(DI*8), Z24, Z24
+	VUNPCKLPD    Z24, Z20, Z26
+	VUNPCKHPD    Z24, Z20, Z20
+	VMULPD       Z26, Z17, Z24
 	VBROADCASTSD constants<>+4768(SB), Z22
-	VMULPD       Z22, Z26, Z22
+	VMULPD       Z22, Z24, Z22
 	VRNDSCALEPD  $0x08, Z22, Z22
 	VBROADCASTSD constants<>+512(SB), Z16
-	VFNMADD213PD Z26, Z16, Z22
-	VADDPD       Z22, Z24, Z22
-	VMULPD       Z20, Z17, Z24
-	VFMSUB213PD  Z24, Z17, Z20
+	VFNMADD213PD Z24, Z16, Z22
+	VFMSUB213PD  Z24, Z17, Z26
+	VBROADCASTSD constants<>+4768(SB), Z24
+	VMULPD       Z24, Z26, Z24
+	VRNDSCALEPD  $0x08, Z24, Z24
+	VBROADCASTSD constants<>+512(SB), Z16
+	VFNMADD213PD Z26, Z16, Z24
+	VADDPD       Z24, Z22, Z24
+	VMULPD       Z20, Z17, Z22
+	VFMSUB213PD  Z22, Z17, Z20
 	VBROADCASTSD constants<>+4768(SB), Z26
-	VMULPD       Z26, Z24, Z26
+	VMULPD       Z26, Z22, Z26
 	VRNDSCALEPD  $0x08, Z26, Z26
 	VBROADCASTSD constants<>+512(SB), Z16
-	VFNMADD213PD Z24, Z16, Z26
-	VADDPD       Z26, Z22, Z24
-	VSUBPD       Z22, Z24, Z16
-	VSUBPD       Z16, Z24, Z28
-	VSUBPD       Z28, Z22, Z28
+	VFNMADD213PD Z22, Z16, Z26
+	VADDPD       Z26, Z24, Z22
+	VSUBPD       Z24, Z22, Z16
+	VSUBPD       Z16, Z22, Z28
+	VSUBPD       Z28, Z24, Z28
 	VSUBPD       Z16, Z26, Z16
 	VADDPD       Z16, Z28, Z16
 	VBROADCASTSD constants<>+1408(SB), Z28
-	VADDPD       Z28, Z24, Z28
+	VADDPD       Z28, Z22, Z28
 	VBROADCASTSD constants<>+1408(SB), Z26
 	VSUBPD       Z26, Z28, Z26
-	VSUBPD       Z26, Z24, Z26
-	VADDPD       Z16, Z26, Z24
-	VSUBPD       Z26, Z24, Z22
-	VSUBPD       Z22, Z24, Z23
+	VSUBPD       Z26, Z22, Z26
+	VADDPD       Z16, Z26, Z22
+	VSUBPD       Z26, Z22, Z24
+	VSUBPD       Z24, Z22, Z23
 	VSUBPD       Z23, Z26, Z23
-	VSUBPD       Z22, Z16, Z22
-	VADDPD       Z22, Z23, Z22
-	VADDPD       Z20, Z24, Z23
-	VSUBPD       Z24, Z23, Z16
+	VSUBPD       Z24, Z16, Z24
+	VADDPD       Z24, Z23, Z24
+	VADDPD       Z20, Z22, Z23
+	VSUBPD       Z22, Z23, Z16
 	VSUBPD       Z16, Z23, Z26
-	VSUBPD       Z26, Z24, Z26
+	VSUBPD       Z26, Z22, Z26
 	VSUBPD       Z16, Z20, Z16
 	VADDPD       Z16, Z26, Z16
-	VADDPD       Z16, Z22, Z16
-	VBROADCASTSD constants<>+10144(SB), Z22
-	VPADDQ       Z22, Z27, Z22
-	VMOVUPD      Z22, (DX)
+	VADDPD       Z16, Z24, Z16
 	LEAQ         constants<>+13312(SB), SI
-	MOVL         (DX), DI
+	MOVL         64(DX), DI
 	ADDQ         DI, DI
-	VMOVUPD      (SI)(DI*8), X27
-	MOVL         8(DX), DI
+	VMOVUPD      16(SI)(DI*8), X24
+	MOVL         72(DX), DI
 	ADDQ         DI, DI
-	VMOVUPD      (SI)(DI*8), X26
-	MOVL         16(DX), DI
+	VMOVUPD      16(SI)(DI*8), X26
+	MOVL         80(DX), DI
 	ADDQ         DI, DI
-	VINSERTF64X2 $0x01, (SI)(DI*8), Z27, Z27
-	MOVL         24(DX), DI
+	VINSERTF64X2 $0x01, 16(SI)(DI*8), Z24, Z24
+	MOVL         88(DX), DI
 	ADDQ         DI, DI
-	VINSERTF64X2 $0x01, (SI)(DI*8), Z26, Z26
-	MOVL         32(DX), DI
+	VINSERTF64X2 $0x01, 16(SI)(DI*8), Z26, Z26
+	MOVL         96(DX), DI
 	ADDQ         DI, DI
-	VINSERTF64X2 $0x02, (SI)(DI*8), Z27, Z27
-	MOVL         40(DX), DI
+	VINSERTF64X2 $0x02, 16(SI)(DI*8), Z24, Z24
+	MOVL         104(DX), DI
 	ADDQ         DI, DI
-	VINSERTF64X2 $0x02, (SI)(DI*8), Z26, Z26
-	MOVL         48(DX), DI
+	VINSERTF64X2 $0x02, 16(SI)(DI*8), Z26, Z26
+	MOVL         112(DX), DI
 	ADDQ         DI, DI
-	VINSERTF64X2 $0x03, (SI)(DI*8), Z27, Z27
-	MOVL         56(DX), DI
+	VINSERTF64X2 $0x03, 16(SI)(DI*8), Z24, Z24
+	MOVL         120(DX), DI
 	ADDQ         DI, DI
-	VINSERTF64X2 $0x03, (SI)(DI*8), Z26, Z26
-	VUNPCKLPD    Z26, Z27, Z22
-	VUNPCKHPD    Z26, Z27, Z27
-	VMULPD       Z22, Z17, Z26
-	VFMSUB213PD  Z26, Z17, Z22
-	VFMADD213PD  Z22, Z27, Z17
+	VINSERTF64X2 $0x03, 16(SI)(DI*8), Z26, Z26
+	VUNPCKLPD    Z26, Z24, Z27
+	VUNPCKHPD    Z26, Z24, Z24
+	VMULPD       Z27, Z17, Z26
+	VFMSUB213PD  Z26, Z17, Z27
+	VFMADD213PD  Z27, Z24, Z17
 	VADDPD       Z17, Z16, Z17
 	VADDPD       Z26, Z23, Z16
-	VSUBPD       Z23, Z16, Z22
-	VSUBPD       Z22, Z16, Z27
-	VSUBPD       Z27, Z23, Z27
-	VSUBPD       Z22, Z26, Z22
-	VADDPD       Z22, Z27, Z22
-	VADDPD       Z22, Z17, Z22
-	VBROADCASTSD constants<>+10656(SB), Z17
-	VMULPD       Z17, Z22, Z17
-	VBROADCASTSD constants<>+10688(SB), Z22
-	VFMADD213PD  Z17, Z16, Z22
-	VBROADCASTSD constants<>+10656(SB), Z17
-	VFMADD213PD  Z22, Z17, Z16
+	VSUBPD       Z23, Z16, Z27
+	VSUBPD       Z27, Z16, Z24
+	VSUBPD       Z24, Z23, Z24
+	VSUBPD       Z27, Z26, Z27
+	VADDPD       Z27, Z24, Z27
+	VADDPD       Z27, Z17, Z27
+	VBROADCASTSD constants<>+10624(SB), Z17
+	VMULPD       Z17, Z27, Z17
+	VBROADCASTSD constants<>+10656(SB), Z27
+	VFMADD213PD  Z17, Z16, Z27
+	VBROADCASTSD constants<>+10624(SB), Z17
+	VFMADD213PD  Z27, Z17, Z16
 	VBLENDMPD    Z28, Z14, K1, Z14
 	VBLENDMPD    Z16, Z21, K1, Z21
 
 skip4:
 	VMULPD       Z21, Z21, Z16
-	VBROADCASTSD constants<>+10880(SB), Z28
-	VBROADCASTSD constants<>+10912(SB), Z22
-	VFMADD213PD  Z22, Z16, Z28
-	VBROADCASTSD constants<>+10944(SB), Z22
-	VFMADD213PD  Z22, Z16, Z28
-	VBROADCASTSD constants<>+10976(SB), Z22
-	VFMADD213PD  Z22, Z16, Z28
-	VBROADCASTSD constants<>+11008(SB), Z22
-	VFMADD213PD  Z22, Z16, Z28
-	VBROADCASTSD constants<>+11040(SB), Z22
-	VFMADD213PD  Z22, Z16, Z28
+	VBROADCASTSD constants<>+10848(SB), Z28
+	VBROADCASTSD constants<>+10880(SB), Z27
+	VFMADD213PD  Z27, Z16, Z28
+	VBROADCASTSD constants<>+10912(SB), Z27
+	VFMADD213PD  Z27, Z16, Z28
+	VBROADCASTSD constants<>+10944(SB), Z27
+	VFMADD213PD  Z27, Z16, Z28
+	VBROADCASTSD constants<>+10976(SB), Z27
+	VFMADD213PD  Z27, Z16, Z28
+	VBROADCASTSD constants<>+11008(SB), Z27
+	VFMADD213PD  Z27, Z16, Z28
 	VFMADD213PD  Z11, Z16, Z28
 	VMULPD       Z21, Z28, Z21
-	VBROADCASTSD constants<>+11072(SB), Z28
-	VBROADCASTSD constants<>+11104(SB), Z22
-	VFMADD213PD  Z22, Z16, Z28
-	VBROADCASTSD constants<>+11136(SB), Z22
-	VFMADD213PD  Z22, Z16, Z28
-	VBROADCASTSD constants<>+11168(SB), Z22
-	VFMADD213PD  Z22, Z16, Z28
-	VBROADCASTSD constants<>+11200(SB), Z22
-	VFMADD213PD  Z22, Z16, Z28
-	VBROADCASTSD constants<>+11232(SB), Z22
-	VFMADD213PD  Z22, Z16, Z28
-	VBROADCASTSD constants<>+2112(SB), Z22
-	VFMADD213PD  Z22, Z16, Z28
+	VBROADCASTSD constants<>+11040(SB), Z28
+	VBROADCASTSD constants<>+11072(SB), Z27
+	VFMADD213PD  Z27, Z16, Z28
+	VBROADCASTSD constants<>+11104(SB), Z27
+	VFMADD213PD  Z27, Z16, Z28
+	VBROADCASTSD constants<>+11136(SB), Z27
+	VFMADD213PD  Z27, Z16, Z28
+	VBROADCASTSD constants<>+11168(SB), Z27
+	VFMADD213PD  Z27, Z16, Z28
+	VBROADCASTSD constants<>+11200(SB), Z27
+	VFMADD213PD  Z27, Z16, Z28
+	VBROADCASTSD constants<>+2112(SB), Z27
+	VFMADD213PD  Z27, Z16, Z28
 	VFMADD213PD  Z11, Z16, Z28
-	VBROADCASTSD constants<>+10144(SB), Z16
+	VBROADCASTSD constants<>+11232(SB), Z16
 	VPADDQ       Z16, Z14, Z16
-	VPSLLQ       $0x3f, Z16, Z22
-	VPMOVQ2M     Z22, K1
-	VBLENDMPD    Z28, Z21, K1, Z22
+	VPSLLQ       $0x3f, Z16, Z27
+	VPMOVQ2M     Z27, K1
+	VBLENDMPD    Z28, Z21, K1, Z27
 	VPSLLQ       $0x3e, Z16, Z16
 	VANDPD       Z13, Z16, Z16
-	VXORPD       Z16, Z22, Z16
-	VPSLLQ       $0x3f, Z14, Z22
-	VPMOVQ2M     Z22, K1
+	VXORPD       Z16, Z27, Z16
+	VPSLLQ       $0x3f, Z14, Z27
+	VPMOVQ2M     Z27, K1
 	VBLENDMPD    Z28, Z21, K1, Z21
 	VPSLLQ       $0x3e, Z14, Z14
 	VANDPD       Z13, Z14, Z14
@@ -7266,137 +7225,137 @@ skip4:
 	VDIVPD       Z21, Z28, Z21
 	VBROADCASTSD constants<>+11296(SB), Z28
 	VSUBPD       Z28, Z21, Z28
-	VMULPD       Z28, Z28, Z22
+	VMULPD       Z28, Z28, Z27
 	VBROADCASTSD constants<>+11328(SB), Z17
-	VBROADCASTSD constants<>+11360(SB), Z27
-	VFMADD213PD  Z27, Z22, Z17
-	VBROADCASTSD constants<>+11392(SB), Z27
+	VBROADCASTSD constants<>+11360(SB), Z24
+	VFMADD213PD  Z24, Z27, Z17
+	VBROADCASTSD constants<>+11392(SB), Z24
 	VBROADCASTSD constants<>+11424(SB), Z26
-	VFMADD213PD  Z26, Z22, Z27
+	VFMADD213PD  Z26, Z27, Z24
 	VBROADCASTSD constants<>+11456(SB), Z26
-	VFMADD213PD  Z26, Z22, Z17
+	VFMADD213PD  Z26, Z27, Z17
 	VBROADCASTSD constants<>+11488(SB), Z26
-	VFMADD213PD  Z26, Z22, Z27
+	VFMADD213PD  Z26, Z27, Z24
 	VBROADCASTSD constants<>+11520(SB), Z26
-	VFMADD213PD  Z26, Z22, Z17
+	VFMADD213PD  Z26, Z27, Z17
 	VBROADCASTSD constants<>+11552(SB), Z26
-	VFMADD213PD  Z26, Z22, Z27
+	VFMADD213PD  Z26, Z27, Z24
 	VBROADCASTSD constants<>+11584(SB), Z26
-	VFMADD213PD  Z26, Z22, Z17
+	VFMADD213PD  Z26, Z27, Z17
 	VBROADCASTSD constants<>+11616(SB), Z26
-	VFMADD213PD  Z26, Z22, Z27
+	VFMADD213PD  Z26, Z27, Z24
 	VBROADCASTSD constants<>+11648(SB), Z26
-	VFMADD213PD  Z26, Z22, Z17
+	VFMADD213PD  Z26, Z27, Z17
 	VBROADCASTSD constants<>+11680(SB), Z26
-	VFMADD213PD  Z26, Z22, Z27
+	VFMADD213PD  Z26, Z27, Z24
 	VBROADCASTSD constants<>+11712(SB), Z26
-	VFMADD213PD  Z26, Z22, Z17
+	VFMADD213PD  Z26, Z27, Z17
 	VBROADCASTSD constants<>+11744(SB), Z26
-	VFMADD213PD  Z26, Z22, Z27
+	VFMADD213PD  Z26, Z27, Z24
 	VBROADCASTSD constants<>+11776(SB), Z26
-	VFMADD213PD  Z26, Z22, Z17
+	VFMADD213PD  Z26, Z27, Z17
 	VBROADCASTSD constants<>+11808(SB), Z26
-	VFMADD213PD  Z26, Z22, Z27
+	VFMADD213PD  Z26, Z27, Z24
 	VBROADCASTSD constants<>+11840(SB), Z26
-	VFMADD213PD  Z26, Z22, Z17
+	VFMADD213PD  Z26, Z27, Z17
 	VBROADCASTSD constants<>+11872(SB), Z26
-	VFMADD213PD  Z26, Z22, Z27
+	VFMADD213PD  Z26, Z27, Z24
 	VBROADCASTSD constants<>+11904(SB), Z26
-	VFMADD213PD  Z26, Z22, Z17
+	VFMADD213PD  Z26, Z27, Z17
 	VBROADCASTSD constants<>+11936(SB), Z26
-	VFMADD213PD  Z26, Z22, Z27
+	VFMADD213PD  Z26, Z27, Z24
 	VBROADCASTSD constants<>+11968(SB), Z26
-	VFMADD213PD  Z26, Z22, Z17
+	VFMADD213PD  Z26, Z27, Z17
 	VBROADCASTSD constants<>+12000(SB), Z26
-	VFMADD213PD  Z26, Z22, Z27
+	VFMADD213PD  Z26, Z27, Z24
 	VBROADCASTSD constants<>+12032(SB), Z26
-	VFMADD213PD  Z26, Z22, Z17
+	VFMADD213PD  Z26, Z27, Z17
 	VBROADCASTSD constants<>+12064(SB), Z26
-	VFMADD213PD  Z26, Z22, Z27
+	VFMADD213PD  Z26, Z27, Z24
 	VBROADCASTSD constants<>+12096(SB), Z26
-	VFMADD213PD  Z26, Z22, Z17
+	VFMADD213PD  Z26, Z27, Z17
 	VBROADCASTSD constants<>+12128(SB), Z26
-	VFMADD213PD  Z26, Z22, Z27
+	VFMADD213PD  Z26, Z27, Z24
 	VBROADCASTSD constants<>+12160(SB), Z26
-	VFMADD213PD  Z26, Z22, Z17
+	VFMADD213PD  Z26, Z27, Z17
 	VBROADCASTSD constants<>+12192(SB), Z26
-	VFMADD213PD  Z26, Z22, Z27
-	VFMADD213PD  Z27, Z28, Z17
-	VBROADCASTSD constants<>+12224(SB), Z27
-	VFMADD213PD  Z27, Z28, Z17
-	VBROADCASTSD constants<>+12256(SB), Z27
-	VFMADD213PD  Z27, Z28, Z17
-	VBROADCASTSD constants<>+12288(SB), Z27
-	VFMADD213PD  Z27, Z28, Z17
+	VFMADD213PD  Z26, Z27, Z24
+	VFMADD213PD  Z24, Z28, Z17
+	VBROADCASTSD constants<>+12224(SB), Z24
+	VFMADD213PD  Z24, Z28, Z17
+	VBROADCASTSD constants<>+12256(SB), Z24
+	VFMADD213PD  Z24, Z28, Z17
+	VBROADCASTSD constants<>+12288(SB), Z24
+	VFMADD213PD  Z24, Z28, Z17
 	VDIVPD       Z15, Z17, Z17
-	VBROADCASTSD constants<>+11296(SB), Z27
-	VSUBPD       Z27, Z21, Z27
-	VMULPD       Z27, Z27, Z21
+	VBROADCASTSD constants<>+11296(SB), Z24
+	VSUBPD       Z24, Z21, Z24
+	VMULPD       Z24, Z24, Z21
 	VBROADCASTSD constants<>+12320(SB), Z28
 	VBROADCASTSD constants<>+12352(SB), Z26
 	VFMADD213PD  Z26, Z21, Z28
 	VBROADCASTSD constants<>+12384(SB), Z26
-	VBROADCASTSD constants<>+12416(SB), Z22
-	VFMADD213PD  Z22, Z21, Z26
-	VBROADCASTSD constants<>+12448(SB), Z22
-	VFMADD213PD  Z22, Z21, Z28
-	VBROADCASTSD constants<>+12480(SB), Z22
-	VFMADD213PD  Z22, Z21, Z26
-	VBROADCASTSD constants<>+12512(SB), Z22
-	VFMADD213PD  Z22, Z21, Z28
-	VBROADCASTSD constants<>+12544(SB), Z22
-	VFMADD213PD  Z22, Z21, Z26
-	VBROADCASTSD constants<>+12576(SB), Z22
-	VFMADD213PD  Z22, Z21, Z28
-	VBROADCASTSD constants<>+12608(SB), Z22
-	VFMADD213PD  Z22, Z21, Z26
-	VBROADCASTSD constants<>+12640(SB), Z22
-	VFMADD213PD  Z22, Z21, Z28
-	VBROADCASTSD constants<>+12672(SB), Z22
-	VFMADD213PD  Z22, Z21, Z26
-	VBROADCASTSD constants<>+12704(SB), Z22
-	VFMADD213PD  Z22, Z21, Z28
-	VBROADCASTSD constants<>+12736(SB), Z22
-	VFMADD213PD  Z22, Z21, Z26
-	VBROADCASTSD constants<>+12768(SB), Z22
-	VFMADD213PD  Z22, Z21, Z28
-	VBROADCASTSD constants<>+12800(SB), Z22
-	VFMADD213PD  Z22, Z21, Z26
-	VBROADCASTSD constants<>+12832(SB), Z22
-	VFMADD213PD  Z22, Z21, Z28
-	VBROADCASTSD constants<>+12864(SB), Z22
-	VFMADD213PD  Z22, Z21, Z26
-	VBROADCASTSD constants<>+12896(SB), Z22
-	VFMADD213PD  Z22, Z21, Z28
-	VBROADCASTSD constants<>+12928(SB), Z22
-	VFMADD213PD  Z22, Z21, Z26
-	VBROADCASTSD constants<>+12960(SB), Z22
-	VFMADD213PD  Z22, Z21, Z28
-	VBROADCASTSD constants<>+12992(SB), Z22
-	VFMADD213PD  Z22, Z21, Z26
-	VBROADCASTSD constants<>+13024(SB), Z22
-	VFMADD213PD  Z22, Z21, Z28
-	VBROADCASTSD constants<>+13056(SB), Z22
-	VFMADD213PD  Z22, Z21, Z26
-	VBROADCASTSD constants<>+13088(SB), Z22
-	VFMADD213PD  Z22, Z21, Z28
-	VBROADCASTSD constants<>+13120(SB), Z22
-	VFMADD213PD  Z22, Z21, Z26
-	VBROADCASTSD constants<>+13152(SB), Z22
-	VFMADD213PD  Z22, Z21, Z28
-	VBROADCASTSD constants<>+13184(SB), Z22
-	VFMADD213PD  Z22, Z21, Z26
-	VFMADD213PD  Z26, Z27, Z28
+	VBROADCASTSD constants<>+12416(SB), Z27
+	VFMADD213PD  Z27, Z21, Z26
+	VBROADCASTSD constants<>+12448(SB), Z27
+	VFMADD213PD  Z27, Z21, Z28
+	VBROADCASTSD constants<>+12480(SB), Z27
+	VFMADD213PD  Z27, Z21, Z26
+	VBROADCASTSD constants<>+12512(SB), Z27
+	VFMADD213PD  Z27, Z21, Z28
+	VBROADCASTSD constants<>+12544(SB), Z27
+	VFMADD213PD  Z27, Z21, Z26
+	VBROADCASTSD constants<>+12576(SB), Z27
+	VFMADD213PD  Z27, Z21, Z28
+	VBROADCASTSD constants<>+12608(SB), Z27
+	VFMADD213PD  Z27, Z21, Z26
+	VBROADCASTSD constants<>+12640(SB), Z27
+	VFMADD213PD  Z27, Z21, Z28
+	VBROADCASTSD constants<>+12672(SB), Z27
+	VFMADD213PD  Z27, Z21, Z26
+	VBROADCASTSD constants<>+12704(SB), Z27
+	VFMADD213PD  Z27, Z21, Z28
+	VBROADCASTSD constants<>+12736(SB), Z27
+	VFMADD213PD  Z27, Z21, Z26
+	VBROADCASTSD constants<>+12768(SB), Z27
+	VFMADD213PD  Z27, Z21, Z28
+	VBROADCASTSD constants<>+12800(SB), Z27
+	VFMADD213PD  Z27, Z21, Z26
+	VBROADCASTSD constants<>+12832(SB), Z27
+	VFMADD213PD  Z27, Z21, Z28
+	VBROADCASTSD constants<>+12864(SB), Z27
+	VFMADD213PD  Z27, Z21, Z26
+	VBROADCASTSD constants<>+12896(SB), Z27
+	VFMADD213PD  Z27, Z21, Z28
+	VBROADCASTSD constants<>+12928(SB), Z27
+	VFMADD213PD  Z27, Z21, Z26
+	VBROADCASTSD constants<>+12960(SB), Z27
+	VFMADD213PD  Z27, Z21, Z28
+	VBROADCASTSD constants<>+12992(SB), Z27
+	VFMADD213PD  Z27, Z21, Z26
+	VBROADCASTSD constants<>+13024(SB), Z27
+	VFMADD213PD  Z27, Z21, Z28
+	VBROADCASTSD constants<>+13056(SB), Z27
+	VFMADD213PD  Z27, Z21, Z26
+	VBROADCASTSD constants<>+13088(SB), Z27
+	VFMADD213PD  Z27, Z21, Z28
+	VBROADCASTSD constants<>+13120(SB), Z27
+	VFMADD213PD  Z27, Z21, Z26
+	VBROADCASTSD constants<>+13152(SB), Z27
+	VFMADD213PD  Z27, Z21, Z28
+	VBROADCASTSD constants<>+13184(SB), Z27
+	VFMADD213PD  Z27, Z21, Z26
+	VFMADD213PD  Z26, Z24, Z28
 	VBROADCASTSD constants<>+13216(SB), Z26
-	VFMADD213PD  Z26, Z27, Z28
+	VFMADD213PD  Z26, Z24, Z28
 	VBROADCASTSD constants<>+13248(SB), Z26
-	VFMADD213PD  Z26, Z27, Z28
+	VFMADD213PD  Z26, Z24, Z28
 	VBROADCASTSD constants<>+13280(SB), Z26
-	VFMADD213PD  Z26, Z27, Z28
+	VFMADD213PD  Z26, Z24, Z28
 	VMULPD       Z16, Z28, Z16
 	VFMADD213PD  Z16, Z14, Z17
 	VDIVPD       Z15, Z17, Z15
-	VBROADCASTSD constants<>+10656(SB), Z17
+	VBROADCASTSD constants<>+10624(SB), Z17
 	VSUBPD       Z15, Z17, Z15
 	VBLENDMPD    Z15, Z19, K2, Z19
 
@@ -7415,7 +7374,7 @@ skip2:
 
 // func ciAVX512(dst *float64, x *float64, n int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·ciAVX512(SB), $128-24
+TEXT ·ciAVX512(SB), $192-24
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	LEAQ 63(SP), DX
@@ -7592,35 +7551,35 @@ skip2:
 	JEQ          skip3
 	VBROADCASTSD constants<>+1952(SB), Z24
 	VCMPPD       $0x1e, (CX)(BX*8), Z24, K3
-	VBROADCASTSD constants<>+10592(SB), Z24
+	VBROADCASTSD constants<>+10560(SB), Z24
 	VMINPD       (CX)(BX*8), Z24, Z24
-	VBROADCASTSD constants<>+10624(SB), Z18
+	VBROADCASTSD constants<>+10592(SB), Z18
 	VBROADCASTSD constants<>+1408(SB), Z21
 	VFMADD213PD  Z21, Z24, Z18
 	VBROADCASTSD constants<>+1408(SB), Z21
 	VSUBPD       Z21, Z18, Z21
-	VBROADCASTSD constants<>+10656(SB), Z17
+	VBROADCASTSD constants<>+10624(SB), Z17
 	VFNMADD213PD Z24, Z21, Z17
-	VBROADCASTSD constants<>+10688(SB), Z22
+	VBROADCASTSD constants<>+10656(SB), Z22
 	VFNMADD213PD Z17, Z21, Z22
-	VBROADCASTSD constants<>+10720(SB), Z17
+	VBROADCASTSD constants<>+10688(SB), Z17
 	VFNMADD213PD Z22, Z17, Z21
 	VBROADCASTSD constants<>+416(SB), Z22
 	VANDPD       Z22, Z24, Z22
-	VBROADCASTSD constants<>+10752(SB), Z17
+	VBROADCASTSD constants<>+10720(SB), Z17
 	VCMPPD       $0x11, Z22, Z17, K2
 	KORTESTB     K2, K2
 	JEQ          skip4
 	VBROADCASTSD constants<>+416(SB), Z22
 	VANDPD       Z22, Z24, Z22
-	VBROADCASTSD constants<>+10784(SB), Z17
+	VBROADCASTSD constants<>+10752(SB), Z17
 	VMAXPD       Z17, Z22, Z17
 	VPSRLQ       $0x38, Z17, Z17
 	VPSLLQ       $0x38, Z17, Z22
-	VBROADCASTSD constants<>+10816(SB), Z25
+	VBROADCASTSD constants<>+10784(SB), Z25
 	VPSUBQ       Z22, Z25, Z22
 	VMULPD       Z22, Z24, Z22
-	VBROADCASTSD constants<>+10848(SB), Z25
+	VBROADCASTSD constants<>+10816(SB), Z25
 	VPSUBQ       Z25, Z17, Z25
 	VPSLLQ       $0x01, Z25, Z25
 	VMOVUPD      Z25, (DX)
@@ -7695,317 +7654,314 @@ skip2:
 	VSUBPD       Z31, Z26, Z31
 	VADDPD       Z31, Z17, Z31
 	VADDPD       Z31, Z29, Z31
-	VBROADCASTSD constants<>+10144(SB), Z29
-	VPADDQ       Z29, Z25, Z29
-	VMOVUPD      Z29, (DX)
 	LEAQ         constants<>+13312(SB), SI
 	MOVL         (DX), DI
 	ADDQ         DI, DI
-	VMOVUPD      (SI)(DI*8), X25
+	VMOVUPD      16(SI)(DI*8), X29
 	MOVL         8(DX), DI
 	ADDQ         DI, DI
-	VMOVUPD      (SI)(DI*8), X17
+	VMOVUPD      16(SI)(DI*8), X17
 	MOVL         16(DX), DI
 	ADDQ         DI, DI
-	VINSERTF64X2 $0x01, (SI)(DI*8), Z25, Z25
+	VINSERTF64X2 $0x01, 16(SI)(DI*8), Z29, Z29
 	MOVL         24(DX), DI
 	ADDQ         DI, DI
-	VINSERTF64X2 $0x01, (SI)(DI*8), Z17, Z17
+	VINSERTF64X2 $0x01, 16(SI)(DI*8), Z17, Z17
 	MOVL         32(DX), DI
 	ADDQ         DI, DI
-	VINSERTF64X2 $0x02, (SI)(DI*8), Z25, Z25
+	VINSERTF64X2 $0x02, 16(SI)(DI*8), Z29, Z29
 	MOVL         40(DX), DI
 	ADDQ         DI, DI
-	VINSERTF64X2 $0x02, (SI)(DI*8), Z17, Z17
+	VINSERTF64X2 $0x02, 16(SI)(DI*8), Z17, Z17
 	MOVL         48(DX), DI
 	ADDQ         DI, DI
-	VINSERTF64X2 $0x03, (SI)(DI*8), Z25, Z25
+	VINSERTF64X2 $0x03, 16(SI)(DI*8), Z29, Z29
 	MOVL         56(DX), DI
 	ADDQ         DI, DI
-	VINSERTF64X2 $0x03, (SI)(DI*8), Z17, Z17
-	VUNPCKLPD    Z17, Z25, Z29
-	VUNPCKHPD    Z17, Z25, Z25
-	VMULPD       Z29, Z22, Z17
-	VFMSUB213PD  Z17, Z22, Z29
-	VFMADD213PD  Z29, Z25, Z22
+	VINSERTF64X2 $0x03, 16(SI)(DI*8), Z17, Z17
+	VUNPCKLPD    Z17, Z29, Z25
+	VUNPCKHPD    Z17, Z29, Z29
+	VMULPD       Z25, Z22, Z17
+	VFMSUB213PD  Z17, Z22, Z25
+	VFMADD213PD  Z25, Z29, Z22
 	VADDPD       Z22, Z31, Z22
 	VADDPD       Z17, Z27, Z31
-	VSUBPD       Z27, Z31, Z29
-	VSUBPD       Z29, Z31, Z25
-	VSUBPD       Z25, Z27, Z25
-	VSUBPD       Z29, Z17, Z29
-	VADDPD       Z29, Z25, Z29
-	VADDPD       Z29, Z22, Z29
-	VBROADCASTSD constants<>+10656(SB), Z22
-	VMULPD       Z22, Z29, Z22
-	VBROADCASTSD constants<>+10688(SB), Z29
-	VFMADD213PD  Z22, Z31, Z29
-	VBROADCASTSD constants<>+10656(SB), Z22
-	VFMADD213PD  Z29, Z22, Z31
+	VSUBPD       Z27, Z31, Z25
+	VSUBPD       Z25, Z31, Z29
+	VSUBPD       Z29, Z27, Z29
+	VSUBPD       Z25, Z17, Z25
+	VADDPD       Z25, Z29, Z25
+	VADDPD       Z25, Z22, Z25
+	VBROADCASTSD constants<>+10624(SB), Z22
+	VMULPD       Z22, Z25, Z22
+	VBROADCASTSD constants<>+10656(SB), Z25
+	VFMADD213PD  Z22, Z31, Z25
+	VBROADCASTSD constants<>+10624(SB), Z22
+	VFMADD213PD  Z25, Z22, Z31
 	VBLENDMPD    Z28, Z18, K2, Z18
 	VBLENDMPD    Z31, Z21, K2, Z21
 
 skip4:
 	VMULPD       Z21, Z21, Z31
-	VBROADCASTSD constants<>+10880(SB), Z28
-	VBROADCASTSD constants<>+10912(SB), Z29
-	VFMADD213PD  Z29, Z31, Z28
-	VBROADCASTSD constants<>+10944(SB), Z29
-	VFMADD213PD  Z29, Z31, Z28
-	VBROADCASTSD constants<>+10976(SB), Z29
-	VFMADD213PD  Z29, Z31, Z28
-	VBROADCASTSD constants<>+11008(SB), Z29
-	VFMADD213PD  Z29, Z31, Z28
-	VBROADCASTSD constants<>+11040(SB), Z29
-	VFMADD213PD  Z29, Z31, Z28
-	VBROADCASTSD constants<>+448(SB), Z29
-	VFMADD213PD  Z29, Z31, Z28
+	VBROADCASTSD constants<>+10848(SB), Z28
+	VBROADCASTSD constants<>+10880(SB), Z25
+	VFMADD213PD  Z25, Z31, Z28
+	VBROADCASTSD constants<>+10912(SB), Z25
+	VFMADD213PD  Z25, Z31, Z28
+	VBROADCASTSD constants<>+10944(SB), Z25
+	VFMADD213PD  Z25, Z31, Z28
+	VBROADCASTSD constants<>+10976(SB), Z25
+	VFMADD213PD  Z25, Z31, Z28
+	VBROADCASTSD constants<>+11008(SB), Z25
+	VFMADD213PD  Z25, Z31, Z28
+	VBROADCASTSD constants<>+448(SB), Z25
+	VFMADD213PD  Z25, Z31, Z28
 	VMULPD       Z21, Z28, Z21
-	VBROADCASTSD constants<>+11072(SB), Z28
-	VBROADCASTSD constants<>+11104(SB), Z29
-	VFMADD213PD  Z29, Z31, Z28
-	VBROADCASTSD constants<>+11136(SB), Z29
-	VFMADD213PD  Z29, Z31, Z28
-	VBROADCASTSD constants<>+11168(SB), Z29
-	VFMADD213PD  Z29, Z31, Z28
-	VBROADCASTSD constants<>+11200(SB), Z29
-	VFMADD213PD  Z29, Z31, Z28
-	VBROADCASTSD constants<>+11232(SB), Z29
-	VFMADD213PD  Z29, Z31, Z28
-	VBROADCASTSD constants<>+2112(SB), Z29
-	VFMADD213PD  Z29, Z31, Z28
-	VBROADCASTSD constants<>+448(SB), Z29
-	VFMADD213PD  Z29, Z31, Z28
-	VPSLLQ       $0x3f, Z18, Z29
-	VPMOVQ2M     Z29, K2
-	VBLENDMPD    Z28, Z21, K2, Z29
+	VBROADCASTSD constants<>+11040(SB), Z28
+	VBROADCASTSD constants<>+11072(SB), Z25
+	VFMADD213PD  Z25, Z31, Z28
+	VBROADCASTSD constants<>+11104(SB), Z25
+	VFMADD213PD  Z25, Z31, Z28
+	VBROADCASTSD constants<>+11136(SB), Z25
+	VFMADD213PD  Z25, Z31, Z28
+	VBROADCASTSD constants<>+11168(SB), Z25
+	VFMADD213PD  Z25, Z31, Z28
+	VBROADCASTSD constants<>+11200(SB), Z25
+	VFMADD213PD  Z25, Z31, Z28
+	VBROADCASTSD constants<>+2112(SB), Z25
+	VFMADD213PD  Z25, Z31, Z28
+	VBROADCASTSD constants<>+448(SB), Z25
+	VFMADD213PD  Z25, Z31, Z28
+	VPSLLQ       $0x3f, Z18, Z25
+	VPMOVQ2M     Z25, K2
+	VBLENDMPD    Z28, Z21, K2, Z25
 	VPSLLQ       $0x3e, Z18, Z31
 	VBROADCASTSD constants<>+1984(SB), Z22
 	VANDPD       Z22, Z31, Z22
-	VXORPD       Z22, Z29, Z22
-	VBROADCASTSD constants<>+15648(SB), Z29
-	VPADDQ       Z29, Z18, Z29
-	VPSLLQ       $0x3f, Z29, Z18
+	VXORPD       Z22, Z25, Z22
+	VBROADCASTSD constants<>+15648(SB), Z25
+	VPADDQ       Z25, Z18, Z25
+	VPSLLQ       $0x3f, Z25, Z18
 	VPMOVQ2M     Z18, K2
 	VBLENDMPD    Z28, Z21, K2, Z21
-	VPSLLQ       $0x3e, Z29, Z29
+	VPSLLQ       $0x3e, Z25, Z25
 	VBROADCASTSD constants<>+1984(SB), Z28
-	VANDPD       Z28, Z29, Z28
+	VANDPD       Z28, Z25, Z28
 	VXORPD       Z28, Z21, Z28
 	VBROADCASTSD constants<>+11264(SB), Z21
 	VADDPD       Z21, Z24, Z21
-	VBROADCASTSD constants<>+11264(SB), Z29
-	VDIVPD       Z21, Z29, Z21
-	VBROADCASTSD constants<>+11296(SB), Z29
-	VSUBPD       Z29, Z21, Z29
-	VMULPD       Z29, Z29, Z18
+	VBROADCASTSD constants<>+11264(SB), Z25
+	VDIVPD       Z21, Z25, Z21
+	VBROADCASTSD constants<>+11296(SB), Z25
+	VSUBPD       Z25, Z21, Z25
+	VMULPD       Z25, Z25, Z18
 	VBROADCASTSD constants<>+11328(SB), Z31
-	VBROADCASTSD constants<>+11360(SB), Z25
-	VFMADD213PD  Z25, Z18, Z31
-	VBROADCASTSD constants<>+11392(SB), Z25
+	VBROADCASTSD constants<>+11360(SB), Z29
+	VFMADD213PD  Z29, Z18, Z31
+	VBROADCASTSD constants<>+11392(SB), Z29
 	VBROADCASTSD constants<>+11424(SB), Z17
-	VFMADD213PD  Z17, Z18, Z25
+	VFMADD213PD  Z17, Z18, Z29
 	VBROADCASTSD constants<>+11456(SB), Z17
 	VFMADD213PD  Z17, Z18, Z31
 	VBROADCASTSD constants<>+11488(SB), Z17
-	VFMADD213PD  Z17, Z18, Z25
+	VFMADD213PD  Z17, Z18, Z29
 	VBROADCASTSD constants<>+11520(SB), Z17
 	VFMADD213PD  Z17, Z18, Z31
 	VBROADCASTSD constants<>+11552(SB), Z17
-	VFMADD213PD  Z17, Z18, Z25
+	VFMADD213PD  Z17, Z18, Z29
 	VBROADCASTSD constants<>+11584(SB), Z17
 	VFMADD213PD  Z17, Z18, Z31
 	VBROADCASTSD constants<>+11616(SB), Z17
-	VFMADD213PD  Z17, Z18, Z25
+	VFMADD213PD  Z17, Z18, Z29
 	VBROADCASTSD constants<>+11648(SB), Z17
 	VFMADD213PD  Z17, Z18, Z31
 	VBROADCASTSD constants<>+11680(SB), Z17
-	VFMADD213PD  Z17, Z18, Z25
+	VFMADD213PD  Z17, Z18, Z29
 	VBROADCASTSD constants<>+11712(SB), Z17
 	VFMADD213PD  Z17, Z18, Z31
 	VBROADCASTSD constants<>+11744(SB), Z17
-	VFMADD213PD  Z17, Z18, Z25
+	VFMADD213PD  Z17, Z18, Z29
 	VBROADCASTSD constants<>+11776(SB), Z17
 	VFMADD213PD  Z17, Z18, Z31
 	VBROADCASTSD constants<>+11808(SB), Z17
-	VFMADD213PD  Z17, Z18, Z25
+	VFMADD213PD  Z17, Z18, Z29
 	VBROADCASTSD constants<>+11840(SB), Z17
 	VFMADD213PD  Z17, Z18, Z31
 	VBROADCASTSD constants<>+11872(SB), Z17
-	VFMADD213PD  Z17, Z18, Z25
+	VFMADD213PD  Z17, Z18, Z29
 	VBROADCASTSD constants<>+11904(SB), Z17
 	VFMADD213PD  Z17, Z18, Z31
 	VBROADCASTSD constants<>+11936(SB), Z17
-	VFMADD213PD  Z17, Z18, Z25
+	VFMADD213PD  Z17, Z18, Z29
 	VBROADCASTSD constants<>+11968(SB), Z17
 	VFMADD213PD  Z17, Z18, Z31
 	VBROADCASTSD constants<>+12000(SB), Z17
-	VFMADD213PD  Z17, Z18, Z25
+	VFMADD213PD  Z17, Z18, Z29
 	VBROADCASTSD constants<>+12032(SB), Z17
 	VFMADD213PD  Z17, Z18, Z31
 	VBROADCASTSD constants<>+12064(SB), Z17
-	VFMADD213PD  Z17, Z18, Z25
+	VFMADD213PD  Z17, Z18, Z29
 	VBROADCASTSD constants<>+12096(SB), Z17
 	VFMADD213PD  Z17, Z18, Z31
 	VBROADCASTSD constants<>+12128(SB), Z17
-	VFMADD213PD  Z17, Z18, Z25
+	VFMADD213PD  Z17, Z18, Z29
 	VBROADCASTSD constants<>+12160(SB), Z17
 	VFMADD213PD  Z17, Z18, Z31
 	VBROADCASTSD constants<>+12192(SB), Z17
-	VFMADD213PD  Z17, Z18, Z25
-	VFMADD213PD  Z25, Z29, Z31
-	VBROADCASTSD constants<>+12224(SB), Z25
-	VFMADD213PD  Z25, Z29, Z31
-	VBROADCASTSD constants<>+12256(SB), Z25
-	VFMADD213PD  Z25, Z29, Z31
-	VBROADCASTSD constants<>+12288(SB), Z25
-	VFMADD213PD  Z25, Z29, Z31
+	VFMADD213PD  Z17, Z18, Z29
+	VFMADD213PD  Z29, Z25, Z31
+	VBROADCASTSD constants<>+12224(SB), Z29
+	VFMADD213PD  Z29, Z25, Z31
+	VBROADCASTSD constants<>+12256(SB), Z29
+	VFMADD213PD  Z29, Z25, Z31
+	VBROADCASTSD constants<>+12288(SB), Z29
+	VFMADD213PD  Z29, Z25, Z31
 	VDIVPD       Z24, Z31, Z31
-	VBROADCASTSD constants<>+11296(SB), Z25
-	VSUBPD       Z25, Z21, Z25
-	VMULPD       Z25, Z25, Z21
-	VBROADCASTSD constants<>+12320(SB), Z29
+	VBROADCASTSD constants<>+11296(SB), Z29
+	VSUBPD       Z29, Z21, Z29
+	VMULPD       Z29, Z29, Z21
+	VBROADCASTSD constants<>+12320(SB), Z25
 	VBROADCASTSD constants<>+12352(SB), Z17
-	VFMADD213PD  Z17, Z21, Z29
+	VFMADD213PD  Z17, Z21, Z25
 	VBROADCASTSD constants<>+12384(SB), Z17
 	VBROADCASTSD constants<>+12416(SB), Z18
 	VFMADD213PD  Z18, Z21, Z17
 	VBROADCASTSD constants<>+12448(SB), Z18
-	VFMADD213PD  Z18, Z21, Z29
+	VFMADD213PD  Z18, Z21, Z25
 	VBROADCASTSD constants<>+12480(SB), Z18
 	VFMADD213PD  Z18, Z21, Z17
 	VBROADCASTSD constants<>+12512(SB), Z18
-	VFMADD213PD  Z18, Z21, Z29
+	VFMADD213PD  Z18, Z21, Z25
 	VBROADCASTSD constants<>+12544(SB), Z18
 	VFMADD213PD  Z18, Z21, Z17
 	VBROADCASTSD constants<>+12576(SB), Z18
-	VFMADD213PD  Z18, Z21, Z29
+	VFMADD213PD  Z18, Z21, Z25
 	VBROADCASTSD constants<>+12608(SB), Z18
 	VFMADD213PD  Z18, Z21, Z17
 	VBROADCASTSD constants<>+12640(SB), Z18
-	VFMADD213PD  Z18, Z21, Z29
+	VFMADD213PD  Z18, Z21, Z25
 	VBROADCASTSD constants<>+12672(SB), Z18
 	VFMADD213PD  Z18, Z21, Z17
 	VBROADCASTSD constants<>+12704(SB), Z18
-	VFMADD213PD  Z18, Z21, Z29
+	VFMADD213PD  Z18, Z21, Z25
 	VBROADCASTSD constants<>+12736(SB), Z18
 	VFMADD213PD  Z18, Z21, Z17
 	VBROADCASTSD constants<>+12768(SB), Z18
-	VFMADD213PD  Z18, Z21, Z29
+	VFMADD213PD  Z18, Z21, Z25
 	VBROADCASTSD constants<>+12800(SB), Z18
 	VFMADD213PD  Z18, Z21, Z17
 	VBROADCASTSD constants<>+12832(SB), Z18
-	VFMADD213PD  Z18, Z21, Z29
+	VFMADD213PD  Z18, Z21, Z25
 	VBROADCASTSD constants<>+12864(SB), Z18
 	VFMADD213PD  Z18, Z21, Z17
 	VBROADCASTSD constants<>+12896(SB), Z18
-	VFMADD213PD  Z18, Z21, Z29
+	VFMADD213PD  Z18, Z21, Z25
 	VBROADCASTSD constants<>+12928(SB), Z18
 	VFMADD213PD  Z18, Z21, Z17
 	VBROADCASTSD constants<>+12960(SB), Z18
-	VFMADD213PD  Z18, Z21, Z29
+	VFMADD213PD  Z18, Z21, Z25
 	VBROADCASTSD constants<>+12992(SB), Z18
 	VFMADD213PD  Z18, Z21, Z17
 	VBROADCASTSD constants<>+13024(SB), Z18
-	VFMADD213PD  Z18, Z21, Z29
+	VFMADD213PD  Z18, Z21, Z25
 	VBROADCASTSD constants<>+13056(SB), Z18
 	VFMADD213PD  Z18, Z21, Z17
 	VBROADCASTSD constants<>+13088(SB), Z18
-	VFMADD213PD  Z18, Z21, Z29
+	VFMADD213PD  Z18, Z21, Z25
 	VBROADCASTSD constants<>+13120(SB), Z18
 	VFMADD213PD  Z18, Z21, Z17
 	VBROADCASTSD constants<>+13152(SB), Z18
-	VFMADD213PD  Z18, Z21, Z29
+	VFMADD213PD  Z18, Z21, Z25
 	VBROADCASTSD constants<>+13184(SB), Z18
 	VFMADD213PD  Z18, Z21, Z17
-	VFMADD213PD  Z17, Z25, Z29
+	VFMADD213PD  Z17, Z29, Z25
 	VBROADCASTSD constants<>+13216(SB), Z17
-	VFMADD213PD  Z17, Z25, Z29
+	VFMADD213PD  Z17, Z29, Z25
 	VBROADCASTSD constants<>+13248(SB), Z17
-	VFMADD213PD  Z17, Z25, Z29
+	VFMADD213PD  Z17, Z29, Z25
 	VBROADCASTSD constants<>+13280(SB), Z17
-	VFMADD213PD  Z17, Z25, Z29
-	VMULPD       Z22, Z29, Z22
+	VFMADD213PD  Z17, Z29, Z25
+	VMULPD       Z22, Z25, Z22
 	VFMADD213PD  Z22, Z28, Z31
 	VDIVPD       Z24, Z31, Z24
 	VMOVUPD.Z    Z24, K3, Z24
 	VBLENDMPD    Z24, Z19, K4, Z19
 	VBROADCASTSD constants<>+1952(SB), Z24
 	VCMPPD       $0x1e, 64(CX)(BX*8), Z24, K4
-	VBROADCASTSD constants<>+10592(SB), Z24
+	VBROADCASTSD constants<>+10560(SB), Z24
 	VMINPD       64(CX)(BX*8), Z24, Z24
-	VBROADCASTSD constants<>+10624(SB), Z31
+	VBROADCASTSD constants<>+10592(SB), Z31
 	VBROADCASTSD constants<>+1408(SB), Z22
 	VFMADD213PD  Z22, Z24, Z31
 	VBROADCASTSD constants<>+1408(SB), Z22
 	VSUBPD       Z22, Z31, Z22
-	VBROADCASTSD constants<>+10656(SB), Z28
+	VBROADCASTSD constants<>+10624(SB), Z28
 	VFNMADD213PD Z24, Z22, Z28
-	VBROADCASTSD constants<>+10688(SB), Z29
-	VFNMADD213PD Z28, Z22, Z29
+	VBROADCASTSD constants<>+10656(SB), Z25
+	VFNMADD213PD Z28, Z22, Z25
+	VBROADCASTSD constants<>+10688(SB), Z28
+	VFNMADD213PD Z25, Z28, Z22
+	VBROADCASTSD constants<>+416(SB), Z25
+	VANDPD       Z25, Z24, Z25
 	VBROADCASTSD constants<>+10720(SB), Z28
-	VFNMADD213PD Z29, Z28, Z22
-	VBROADCASTSD constants<>+416(SB), Z29
-	VANDPD       Z29, Z24, Z29
-	VBROADCASTSD constants<>+10752(SB), Z28
-	VCMPPD       $0x11, Z29, Z28, K3
+	VCMPPD       $0x11, Z25, Z28, K3
 	KORTESTB     K3, K3
 	JEQ          skip5
-	VBROADCASTSD constants<>+416(SB), Z29
-	VANDPD       Z29, Z24, Z29
-	VBROADCASTSD constants<>+10784(SB), Z28
-	VMAXPD       Z28, Z29, Z28
+	VBROADCASTSD constants<>+416(SB), Z25
+	VANDPD       Z25, Z24, Z25
+	VBROADCASTSD constants<>+10752(SB), Z28
+	VMAXPD       Z28, Z25, Z28
 	VPSRLQ       $0x38, Z28, Z28
-	VPSLLQ       $0x38, Z28, Z29
+	VPSLLQ       $0x38, Z28, Z25
+	VBROADCASTSD constants<>+10784(SB), Z17
+	VPSUBQ       Z25, Z17, Z25
+	VMULPD       Z25, Z24, Z25
 	VBROADCASTSD constants<>+10816(SB), Z17
-	VPSUBQ       Z29, Z17, Z29
-	VMULPD       Z29, Z24, Z29
-	VBROADCASTSD constants<>+10848(SB), Z17
 	VPSUBQ       Z17, Z28, Z17
 	VPSLLQ       $0x01, Z17, Z17
-	VMOVUPD      Z17, (DX)
+	VMOVUPD      Z17, 64(DX)
 	LEAQ         constants<>+13312(SB), SI
-	MOVL         (DX), DI
+	MOVL         64(DX), DI
 	ADDQ         DI, DI
-	VMOVUPD      (SI)(DI*8), X25
-	MOVL         8(DX), DI
+	VMOVUPD      (SI)(DI*8), X29
+	MOVL         72(DX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (SI)(DI*8), X18
-	MOVL         16(DX), DI
+	MOVL         80(DX), DI
 	ADDQ         DI, DI
-	VINSERTF64X2 $0x01, (SI)(DI*8), Z25, Z25
-	MOVL         24(DX), DI
+	VINSERTF64X2 $0x01, (SI)(DI*8), Z29, Z29
+	MOVL         88(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x01, (SI)(DI*8), Z18, Z18
-	MOVL         32(DX), DI
+	MOVL         96(DX), DI
 	ADDQ         DI, DI
-	VINSERTF64X2 $0x02, (SI)(DI*8), Z25, Z25
-	MOVL         40(DX), DI
+	VINSERTF64X2 $0x02, (SI)(DI*8), Z29, Z29
+	MOVL         104(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x02, (SI)(DI*8), Z18, Z18
-	MOVL         48(DX), DI
+	MOVL         112(DX), DI
 	ADDQ         DI, DI
-	VINSERTF64X2 $0x03, (SI)(DI*8), Z25, Z25
-	MOVL         56(DX), DI
+	VINSERTF64X2 $0x03, (SI)(DI*8), Z29, Z29
+	MOVL         120(DX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x03, (SI)(DI*8), Z18, Z18
-	VUNPCKLPD    Z18, Z25, Z28
-	VUNPCKHPD    Z18, Z25, Z25
-	VMULPD       Z28, Z29, Z18
+	VUNPCKLPD    Z18, Z29, Z28
+	VUNPCKHPD    Z18, Z29, Z29
+	VMULPD       Z28, Z25, Z18
 	VBROADCASTSD constants<>+4768(SB), Z21
 	VMULPD       Z21, Z18, Z21
 	VRNDSCALEPD  $0x08, Z21, Z21
 	VBROADCASTSD constants<>+512(SB), Z27
 	VFNMADD213PD Z18, Z27, Z21
-	VFMSUB213PD  Z18, Z29, Z28
+	VFMSUB213PD  Z18, Z25, Z28
 	VBROADCASTSD constants<>+4768(SB), Z18
 	VMULPD       Z18, Z28, Z18
 	VRNDSCALEPD  $0x08, Z18, Z18
 	VBROADCASTSD constants<>+512(SB), Z27
 	VFNMADD213PD Z28, Z27, Z18
 	VADDPD       Z18, Z21, Z18
-	VMULPD       Z25, Z29, Z21
-	VFMSUB213PD  Z21, Z29, Z25
+	VMULPD       Z29, Z25, Z21
+	VFMSUB213PD  Z21, Z25, Z29
 	VBROADCASTSD constants<>+4768(SB), Z28
 	VMULPD       Z28, Z21, Z28
 	VRNDSCALEPD  $0x08, Z28, Z28
@@ -8028,245 +7984,242 @@ skip4:
 	VSUBPD       Z23, Z28, Z23
 	VSUBPD       Z18, Z27, Z18
 	VADDPD       Z18, Z23, Z18
-	VADDPD       Z25, Z21, Z23
+	VADDPD       Z29, Z21, Z23
 	VSUBPD       Z21, Z23, Z27
 	VSUBPD       Z27, Z23, Z28
 	VSUBPD       Z28, Z21, Z28
-	VSUBPD       Z27, Z25, Z27
+	VSUBPD       Z27, Z29, Z27
 	VADDPD       Z27, Z28, Z27
 	VADDPD       Z27, Z18, Z27
-	VBROADCASTSD constants<>+10144(SB), Z18
-	VPADDQ       Z18, Z17, Z18
-	VMOVUPD      Z18, (DX)
 	LEAQ         constants<>+13312(SB), SI
-	MOVL         (DX), DI
+	MOVL         64(DX), DI
 	ADDQ         DI, DI
-	VMOVUPD      (SI)(DI*8), X17
-	MOVL         8(DX), DI
+	VMOVUPD      16(SI)(DI*8), X18
+	MOVL         72(DX), DI
 	ADDQ         DI, DI
-	VMOVUPD      (SI)(DI*8), X28
-	MOVL         16(DX), DI
+	VMOVUPD      16(SI)(DI*8), X28
+	MOVL         80(DX), DI
 	ADDQ         DI, DI
-	VINSERTF64X2 $0x01, (SI)(DI*8), Z17, Z17
-	MOVL         24(DX), DI
+	VINSERTF64X2 $0x01, 16(SI)(DI*8), Z18, Z18
+	MOVL         88(DX), DI
 	ADDQ         DI, DI
-	VINSERTF64X2 $0x01, (SI)(DI*8), Z28, Z28
-	MOVL         32(DX), DI
+	VINSERTF64X2 $0x01, 16(SI)(DI*8), Z28, Z28
+	MOVL         96(DX), DI
 	ADDQ         DI, DI
-	VINSERTF64X2 $0x02, (SI)(DI*8), Z17, Z17
-	MOVL         40(DX), DI
+	VINSERTF64X2 $0x02, 16(SI)(DI*8), Z18, Z18
+	MOVL         104(DX), DI
 	ADDQ         DI, DI
-	VINSERTF64X2 $0x02, (SI)(DI*8), Z28, Z28
-	MOVL         48(DX), DI
+	VINSERTF64X2 $0x02, 16(SI)(DI*8), Z28, Z28
+	MOVL         112(DX), DI
 	ADDQ         DI, DI
-	VINSERTF64X2 $0x03, (SI)(DI*8), Z17, Z17
-	MOVL         56(DX), DI
+	VINSERTF64X2 $0x03, 16(SI)(DI*8), Z18, Z18
+	MOVL         120(DX), DI
 	ADDQ         DI, DI
-	VINSERTF64X2 $0x03, (SI)(DI*8), Z28, Z28
-	VUNPCKLPD    Z28, Z17, Z18
-	VUNPCKHPD    Z28, Z17, Z17
-	VMULPD       Z18, Z29, Z28
-	VFMSUB213PD  Z28, Z29, Z18
-	VFMADD213PD  Z18, Z17, Z29
-	VADDPD       Z29, Z27, Z29
+	VINSERTF64X2 $0x03, 16(SI)(DI*8), Z28, Z28
+	VUNPCKLPD    Z28, Z18, Z17
+	VUNPCKHPD    Z28, Z18, Z18
+	VMULPD       Z17, Z25, Z28
+	VFMSUB213PD  Z28, Z25, Z17
+	VFMADD213PD  Z17, Z18, Z25
+	VADDPD       Z25, Z27, Z25
 	VADDPD       Z28, Z23, Z27
-	VSUBPD       Z23, Z27, Z18
-	VSUBPD       Z18, Z27, Z17
-	VSUBPD       Z17, Z23, Z17
-	VSUBPD       Z18, Z28, Z18
-	VADDPD       Z18, Z17, Z18
-	VADDPD       Z18, Z29, Z18
-	VBROADCASTSD constants<>+10656(SB), Z29
-	VMULPD       Z29, Z18, Z29
-	VBROADCASTSD constants<>+10688(SB), Z18
-	VFMADD213PD  Z29, Z27, Z18
-	VBROADCASTSD constants<>+10656(SB), Z29
-	VFMADD213PD  Z18, Z29, Z27
+	VSUBPD       Z23, Z27, Z17
+	VSUBPD       Z17, Z27, Z18
+	VSUBPD       Z18, Z23, Z18
+	VSUBPD       Z17, Z28, Z17
+	VADDPD       Z17, Z18, Z17
+	VADDPD       Z17, Z25, Z17
+	VBROADCASTSD constants<>+10624(SB), Z25
+	VMULPD       Z25, Z17, Z25
+	VBROADCASTSD constants<>+10656(SB), Z17
+	VFMADD213PD  Z25, Z27, Z17
+	VBROADCASTSD constants<>+10624(SB), Z25
+	VFMADD213PD  Z17, Z25, Z27
 	VBLENDMPD    Z26, Z31, K3, Z31
 	VBLENDMPD    Z27, Z22, K3, Z22
 
 skip5:
 	VMULPD       Z22, Z22, Z27
-	VBROADCASTSD constants<>+10880(SB), Z26
-	VBROADCASTSD constants<>+10912(SB), Z18
-	VFMADD213PD  Z18, Z27, Z26
-	VBROADCASTSD constants<>+10944(SB), Z18
-	VFMADD213PD  Z18, Z27, Z26
-	VBROADCASTSD constants<>+10976(SB), Z18
-	VFMADD213PD  Z18, Z27, Z26
-	VBROADCASTSD constants<>+11008(SB), Z18
-	VFMADD213PD  Z18, Z27, Z26
-	VBROADCASTSD constants<>+11040(SB), Z18
-	VFMADD213PD  Z18, Z27, Z26
-	VBROADCASTSD constants<>+448(SB), Z18
-	VFMADD213PD  Z18, Z27, Z26
+	VBROADCASTSD constants<>+10848(SB), Z26
+	VBROADCASTSD constants<>+10880(SB), Z17
+	VFMADD213PD  Z17, Z27, Z26
+	VBROADCASTSD constants<>+10912(SB), Z17
+	VFMADD213PD  Z17, Z27, Z26
+	VBROADCASTSD constants<>+10944(SB), Z17
+	VFMADD213PD  Z17, Z27, Z26
+	VBROADCASTSD constants<>+10976(SB), Z17
+	VFMADD213PD  Z17, Z27, Z26
+	VBROADCASTSD constants<>+11008(SB), Z17
+	VFMADD213PD  Z17, Z27, Z26
+	VBROADCASTSD constants<>+448(SB), Z17
+	VFMADD213PD  Z17, Z27, Z26
 	VMULPD       Z22, Z26, Z22
-	VBROADCASTSD constants<>+11072(SB), Z26
-	VBROADCASTSD constants<>+11104(SB), Z18
-	VFMADD213PD  Z18, Z27, Z26
-	VBROADCASTSD constants<>+11136(SB), Z18
-	VFMADD213PD  Z18, Z27, Z26
-	VBROADCASTSD constants<>+11168(SB), Z18
-	VFMADD213PD  Z18, Z27, Z26
-	VBROADCASTSD constants<>+11200(SB), Z18
-	VFMADD213PD  Z18, Z27, Z26
-	VBROADCASTSD constants<>+11232(SB), Z18
-	VFMADD213PD  Z18, Z27, Z26
-	VBROADCASTSD constants<>+2112(SB), Z18
-	VFMADD213PD  Z18, Z27, Z26
-	VBROADCASTSD constants<>+448(SB), Z18
-	VFMADD213PD  Z18, Z27, Z26
-	VPSLLQ       $0x3f, Z31, Z18
-	VPMOVQ2M     Z18, K3
-	VBLENDMPD    Z26, Z22, K3, Z18
+	VBROADCASTSD constants<>+11040(SB), Z26
+	VBROADCASTSD constants<>+11072(SB), Z17
+	VFMADD213PD  Z17, Z27, Z26
+	VBROADCASTSD constants<>+11104(SB), Z17
+	VFMADD213PD  Z17, Z27, Z26
+	VBROADCASTSD constants<>+11136(SB), Z17
+	VFMADD213PD  Z17, Z27, Z26
+	VBROADCASTSD constants<>+11168(SB), Z17
+	VFMADD213PD  Z17, Z27, Z26
+	VBROADCASTSD constants<>+11200(SB), Z17
+	VFMADD213PD  Z17, Z27, Z26
+	VBROADCASTSD constants<>+2112(SB), Z17
+	VFMADD213PD  Z17, Z27, Z26
+	VBROADCASTSD constants<>+448(SB), Z17
+	VFMADD213PD  Z17, Z27, Z26
+	VPSLLQ       $0x3f, Z31, Z17
+	VPMOVQ2M     Z17, K3
+	VBLENDMPD    Z26, Z22, K3, Z17
 	VPSLLQ       $0x3e, Z31, Z27
-	VBROADCASTSD constants<>+1984(SB), Z29
-	VANDPD       Z29, Z27, Z29
-	VXORPD       Z29, Z18, Z29
-	VBROADCASTSD constants<>+15648(SB), Z18
-	VPADDQ       Z18, Z31, Z18
-	VPSLLQ       $0x3f, Z18, Z31
+	VBROADCASTSD constants<>+1984(SB), Z25
+	VANDPD       Z25, Z27, Z25
+	VXORPD       Z25, Z17, Z25
+	VBROADCASTSD constants<>+15648(SB), Z17
+	VPADDQ       Z17, Z31, Z17
+	VPSLLQ       $0x3f, Z17, Z31
 	VPMOVQ2M     Z31, K3
 	VBLENDMPD    Z26, Z22, K3, Z22
-	VPSLLQ       $0x3e, Z18, Z18
+	VPSLLQ       $0x3e, Z17, Z17
 	VBROADCASTSD constants<>+1984(SB), Z26
-	VANDPD       Z26, Z18, Z26
+	VANDPD       Z26, Z17, Z26
 	VXORPD       Z26, Z22, Z26
 	VBROADCASTSD constants<>+11264(SB), Z22
 	VADDPD       Z22, Z24, Z22
-	VBROADCASTSD constants<>+11264(SB), Z18
-	VDIVPD       Z22, Z18, Z22
-	VBROADCASTSD constants<>+11296(SB), Z18
-	VSUBPD       Z18, Z22, Z18
-	VMULPD       Z18, Z18, Z31
+	VBROADCASTSD constants<>+11264(SB), Z17
+	VDIVPD       Z22, Z17, Z22
+	VBROADCASTSD constants<>+11296(SB), Z17
+	VSUBPD       Z17, Z22, Z17
+	VMULPD       Z17, Z17, Z31
 	VBROADCASTSD constants<>+11328(SB), Z27
-	VBROADCASTSD constants<>+11360(SB), Z17
-	VFMADD213PD  Z17, Z31, Z27
-	VBROADCASTSD constants<>+11392(SB), Z17
+	VBROADCASTSD constants<>+11360(SB), Z18
+	VFMADD213PD  Z18, Z31, Z27
+	VBROADCASTSD constants<>+11392(SB), Z18
 	VBROADCASTSD constants<>+11424(SB), Z28
-	VFMADD213PD  Z28, Z31, Z17
+	VFMADD213PD  Z28, Z31, Z18
 	VBROADCASTSD constants<>+11456(SB), Z28
 	VFMADD213PD  Z28, Z31, Z27
 	VBROADCASTSD constants<>+11488(SB), Z28
-	VFMADD213PD  Z28, Z31, Z17
+	VFMADD213PD  Z28, Z31, Z18
 	VBROADCASTSD constants<>+11520(SB), Z28
 	VFMADD213PD  Z28, Z31, Z27
 	VBROADCASTSD constants<>+11552(SB), Z28
-	VFMADD213PD  Z28, Z31, Z17
+	VFMADD213PD  Z28, Z31, Z18
 	VBROADCASTSD constants<>+11584(SB), Z28
 	VFMADD213PD  Z28, Z31, Z27
 	VBROADCASTSD constants<>+11616(SB), Z28
-	VFMADD213PD  Z28, Z31, Z17
+	VFMADD213PD  Z28, Z31, Z18
 	VBROADCASTSD constants<>+11648(SB), Z28
 	VFMADD213PD  Z28, Z31, Z27
 	VBROADCASTSD constants<>+11680(SB), Z28
-	VFMADD213PD  Z28, Z31, Z17
+	VFMADD213PD  Z28, Z31, Z18
 	VBROADCASTSD constants<>+11712(SB), Z28
 	VFMADD213PD  Z28, Z31, Z27
 	VBROADCASTSD constants<>+11744(SB), Z28
-	VFMADD213PD  Z28, Z31, Z17
+	VFMADD213PD  Z28, Z31, Z18
 	VBROADCASTSD constants<>+11776(SB), Z28
 	VFMADD213PD  Z28, Z31, Z27
 	VBROADCASTSD constants<>+11808(SB), Z28
-	VFMADD213PD  Z28, Z31, Z17
+	VFMADD213PD  Z28, Z31, Z18
 	VBROADCASTSD constants<>+11840(SB), Z28
 	VFMADD213PD  Z28, Z31, Z27
 	VBROADCASTSD constants<>+11872(SB), Z28
-	VFMADD213PD  Z28, Z31, Z17
+	VFMADD213PD  Z28, Z31, Z18
 	VBROADCASTSD constants<>+11904(SB), Z28
 	VFMADD213PD  Z28, Z31, Z27
 	VBROADCASTSD constants<>+11936(SB), Z28
-	VFMADD213PD  Z28, Z31, Z17
+	VFMADD213PD  Z28, Z31, Z18
 	VBROADCASTSD constants<>+11968(SB), Z28
 	VFMADD213PD  Z28, Z31, Z27
 	VBROADCASTSD constants<>+12000(SB), Z28
-	VFMADD213PD  Z28, Z31, Z17
+	VFMADD213PD  Z28, Z31, Z18
 	VBROADCASTSD constants<>+12032(SB), Z28
 	VFMADD213PD  Z28, Z31, Z27
 	VBROADCASTSD constants<>+12064(SB), Z28
-	VFMADD213PD  Z28, Z31, Z17
+	VFMADD213PD  Z28, Z31, Z18
 	VBROADCASTSD constants<>+12096(SB), Z28
 	VFMADD213PD  Z28, Z31, Z27
 	VBROADCASTSD constants<>+12128(SB), Z28
-	VFMADD213PD  Z28, Z31, Z17
+	VFMADD213PD  Z28, Z31, Z18
 	VBROADCASTSD constants<>+12160(SB), Z28
 	VFMADD213PD  Z28, Z31, Z27
 	VBROADCASTSD constants<>+12192(SB), Z28
-	VFMADD213PD  Z28, Z31, Z17
-	VFMADD213PD  Z17, Z18, Z27
-	VBROADCASTSD constants<>+12224(SB), Z17
-	VFMADD213PD  Z17, Z18, Z27
-	VBROADCASTSD constants<>+12256(SB), Z17
-	VFMADD213PD  Z17, Z18, Z27
-	VBROADCASTSD constants<>+12288(SB), Z17
-	VFMADD213PD  Z17, Z18, Z27
+	VFMADD213PD  Z28, Z31, Z18
+	VFMADD213PD  Z18, Z17, Z27
+	VBROADCASTSD constants<>+12224(SB), Z18
+	VFMADD213PD  Z18, Z17, Z27
+	VBROADCASTSD constants<>+12256(SB), Z18
+	VFMADD213PD  Z18, Z17, Z27
+	VBROADCASTSD constants<>+12288(SB), Z18
+	VFMADD213PD  Z18, Z17, Z27
 	VDIVPD       Z24, Z27, Z27
-	VBROADCASTSD constants<>+11296(SB), Z17
-	VSUBPD       Z17, Z22, Z17
-	VMULPD       Z17, Z17, Z22
-	VBROADCASTSD constants<>+12320(SB), Z18
+	VBROADCASTSD constants<>+11296(SB), Z18
+	VSUBPD       Z18, Z22, Z18
+	VMULPD       Z18, Z18, Z22
+	VBROADCASTSD constants<>+12320(SB), Z17
 	VBROADCASTSD constants<>+12352(SB), Z28
-	VFMADD213PD  Z28, Z22, Z18
+	VFMADD213PD  Z28, Z22, Z17
 	VBROADCASTSD constants<>+12384(SB), Z28
 	VBROADCASTSD constants<>+12416(SB), Z31
 	VFMADD213PD  Z31, Z22, Z28
 	VBROADCASTSD constants<>+12448(SB), Z31
-	VFMADD213PD  Z31, Z22, Z18
+	VFMADD213PD  Z31, Z22, Z17
 	VBROADCASTSD constants<>+12480(SB), Z31
 	VFMADD213PD  Z31, Z22, Z28
 	VBROADCASTSD constants<>+12512(SB), Z31
-	VFMADD213PD  Z31, Z22, Z18
+	VFMADD213PD  Z31, Z22, Z17
 	VBROADCASTSD constants<>+12544(SB), Z31
 	VFMADD213PD  Z31, Z22, Z28
 	VBROADCASTSD constants<>+12576(SB), Z31
-	VFMADD213PD  Z31, Z22, Z18
+	VFMADD213PD  Z31, Z22, Z17
 	VBROADCASTSD constants<>+12608(SB), Z31
 	VFMADD213PD  Z31, Z22, Z28
 	VBROADCASTSD constants<>+12640(SB), Z31
-	VFMADD213PD  Z31, Z22, Z18
+	VFMADD213PD  Z31, Z22, Z17
 	VBROADCASTSD constants<>+12672(SB), Z31
 	VFMADD213PD  Z31, Z22, Z28
 	VBROADCASTSD constants<>+12704(SB), Z31
-	VFMADD213PD  Z31, Z22, Z18
+	VFMADD213PD  Z31, Z22, Z17
 	VBROADCASTSD constants<>+12736(SB), Z31
 	VFMADD213PD  Z31, Z22, Z28
 	VBROADCASTSD constants<>+12768(SB), Z31
-	VFMADD213PD  Z31, Z22, Z18
+	VFMADD213PD  Z31, Z22, Z17
 	VBROADCASTSD constants<>+12800(SB), Z31
 	VFMADD213PD  Z31, Z22, Z28
 	VBROADCASTSD constants<>+12832(SB), Z31
-	VFMADD213PD  Z31, Z22, Z18
+	VFMADD213PD  Z31, Z22, Z17
 	VBROADCASTSD constants<>+12864(SB), Z31
 	VFMADD213PD  Z31, Z22, Z28
 	VBROADCASTSD constants<>+12896(SB), Z31
-	VFMADD213PD  Z31, Z22, Z18
+	VFMADD213PD  Z31, Z22, Z17
 	VBROADCASTSD constants<>+12928(SB), Z31
 	VFMADD213PD  Z31, Z22, Z28
 	VBROADCASTSD constants<>+12960(SB), Z31
-	VFMADD213PD  Z31, Z22, Z18
+	VFMADD213PD  Z31, Z22, Z17
 	VBROADCASTSD constants<>+12992(SB), Z31
 	VFMADD213PD  Z31, Z22, Z28
 	VBROADCASTSD constants<>+13024(SB), Z31
-	VFMADD213PD  Z31, Z22, Z18
+	VFMADD213PD  Z31, Z22, Z17
 	VBROADCASTSD constants<>+13056(SB), Z31
 	VFMADD213PD  Z31, Z22, Z28
 	VBROADCASTSD constants<>+13088(SB), Z31
-	VFMADD213PD  Z31, Z22, Z18
+	VFMADD213PD  Z31, Z22, Z17
 	VBROADCASTSD constants<>+13120(SB), Z31
 	VFMADD213PD  Z31, Z22, Z28
 	VBROADCASTSD constants<>+13152(SB), Z31
-	VFMADD213PD  Z31, Z22, Z18
+	VFMADD213PD  Z31, Z22, Z17
 	VBROADCASTSD constants<>+13184(SB), Z31
 	VFMADD213PD  Z31, Z22, Z28
-	VFMADD213PD  Z28, Z17, Z18
+	VFMADD213PD  Z28, Z18, Z17
 	VBROADCASTSD constants<>+13216(SB), Z28
-	VFMADD213PD  Z28, Z17, Z18
+	VFMADD213PD  Z28, Z18, Z17
 	VBROADCASTSD constants<>+13248(SB), Z28
-	VFMADD213PD  Z28, Z17, Z18
+	VFMADD213PD  Z28, Z18, Z17
 	VBROADCASTSD constants<>+13280(SB), Z28
-	VFMADD213PD  Z28, Z17, Z18
-	VMULPD       Z29, Z18, Z29
-	VFMADD213PD  Z29, Z26, Z27
+	VFMADD213PD  Z28, Z18, Z17
+	VMULPD       Z25, Z17, Z25
+	VFMADD213PD  Z25, Z26, Z27
 	VDIVPD       Z24, Z27, Z24
 	VMOVUPD.Z    Z24, K4, Z24
 	VBLENDMPD    Z24, Z20, K1, Z20
@@ -9548,146 +9501,146 @@ DATA constants<>+10112(SB)/8, $0x3fed67f1c864beb5
 DATA constants<>+10120(SB)/8, $0x3fed67f1c864beb5
 DATA constants<>+10128(SB)/8, $0x3fed67f1c864beb5
 DATA constants<>+10136(SB)/8, $0x3fed67f1c864beb5
-DATA constants<>+10144(SB)/8, $0x0000000000000001
-DATA constants<>+10152(SB)/8, $0x0000000000000001
-DATA constants<>+10160(SB)/8, $0x0000000000000001
-DATA constants<>+10168(SB)/8, $0x0000000000000001
-DATA constants<>+10176(SB)/8, $0x4091300000000000
-DATA constants<>+10184(SB)/8, $0x4091300000000000
-DATA constants<>+10192(SB)/8, $0x4091300000000000
-DATA constants<>+10200(SB)/8, $0x4091300000000000
-DATA constants<>+10208(SB)/8, $0x4337ffffffffff9c
-DATA constants<>+10216(SB)/8, $0x4337ffffffffff9c
-DATA constants<>+10224(SB)/8, $0x4337ffffffffff9c
-DATA constants<>+10232(SB)/8, $0x4337ffffffffff9c
-DATA constants<>+10240(SB)/8, $0x4630000000000000
-DATA constants<>+10248(SB)/8, $0x4630000000000000
-DATA constants<>+10256(SB)/8, $0x4630000000000000
-DATA constants<>+10264(SB)/8, $0x4630000000000000
-DATA constants<>+10272(SB)/8, $0x3b901968c5a02212
-DATA constants<>+10280(SB)/8, $0x3b901968c5a02212
-DATA constants<>+10288(SB)/8, $0x3b901968c5a02212
-DATA constants<>+10296(SB)/8, $0x3b901968c5a02212
-DATA constants<>+10304(SB)/8, $0xbc1fcd11556da562
-DATA constants<>+10312(SB)/8, $0xbc1fcd11556da562
-DATA constants<>+10320(SB)/8, $0xbc1fcd11556da562
-DATA constants<>+10328(SB)/8, $0xbc1fcd11556da562
-DATA constants<>+10336(SB)/8, $0x3ca7d4b20e57bff8
-DATA constants<>+10344(SB)/8, $0x3ca7d4b20e57bff8
-DATA constants<>+10352(SB)/8, $0x3ca7d4b20e57bff8
-DATA constants<>+10360(SB)/8, $0x3ca7d4b20e57bff8
-DATA constants<>+10368(SB)/8, $0xbd2cb320be342a41
-DATA constants<>+10376(SB)/8, $0xbd2cb320be342a41
-DATA constants<>+10384(SB)/8, $0xbd2cb320be342a41
-DATA constants<>+10392(SB)/8, $0xbd2cb320be342a41
-DATA constants<>+10400(SB)/8, $0x3dab2a2ec26ee2a5
-DATA constants<>+10408(SB)/8, $0x3dab2a2ec26ee2a5
-DATA constants<>+10416(SB)/8, $0x3dab2a2ec26ee2a5
-DATA constants<>+10424(SB)/8, $0x3dab2a2ec26ee2a5
-DATA constants<>+10432(SB)/8, $0xbe23903279d455ed
-DATA constants<>+10440(SB)/8, $0xbe23903279d455ed
-DATA constants<>+10448(SB)/8, $0xbe23903279d455ed
-DATA constants<>+10456(SB)/8, $0xbe23903279d455ed
-DATA constants<>+10464(SB)/8, $0x3e948c5892f6900f
-DATA constants<>+10472(SB)/8, $0x3e948c5892f6900f
-DATA constants<>+10480(SB)/8, $0x3e948c5892f6900f
-DATA constants<>+10488(SB)/8, $0x3e948c5892f6900f
-DATA constants<>+10496(SB)/8, $0xbefdb8b6f9266841
-DATA constants<>+10504(SB)/8, $0xbefdb8b6f9266841
-DATA constants<>+10512(SB)/8, $0xbefdb8b6f9266841
-DATA constants<>+10520(SB)/8, $0xbefdb8b6f9266841
-DATA constants<>+10528(SB)/8, $0x3f5b4e81b4e81b42
-DATA constants<>+10536(SB)/8, $0x3f5b4e81b4e81b42
-DATA constants<>+10544(SB)/8, $0x3f5b4e81b4e81b42
-DATA constants<>+10552(SB)/8, $0x3f5b4e81b4e81b42
-DATA constants<>+10560(SB)/8, $0xbfac71c71c71c71c
-DATA constants<>+10568(SB)/8, $0xbfac71c71c71c71c
-DATA constants<>+10576(SB)/8, $0xbfac71c71c71c71c
-DATA constants<>+10584(SB)/8, $0xbfac71c71c71c71c
-DATA constants<>+10592(SB)/8, $0x7fefffffffffffff
-DATA constants<>+10600(SB)/8, $0x7fefffffffffffff
-DATA constants<>+10608(SB)/8, $0x7fefffffffffffff
-DATA constants<>+10616(SB)/8, $0x7fefffffffffffff
-DATA constants<>+10624(SB)/8, $0x3fe45f306dc9c883
-DATA constants<>+10632(SB)/8, $0x3fe45f306dc9c883
-DATA constants<>+10640(SB)/8, $0x3fe45f306dc9c883
-DATA constants<>+10648(SB)/8, $0x3fe45f306dc9c883
-DATA constants<>+10656(SB)/8, $0x3ff921fb54442d18
-DATA constants<>+10664(SB)/8, $0x3ff921fb54442d18
-DATA constants<>+10672(SB)/8, $0x3ff921fb54442d18
-DATA constants<>+10680(SB)/8, $0x3ff921fb54442d18
-DATA constants<>+10688(SB)/8, $0x3c91a62633145c06
-DATA constants<>+10696(SB)/8, $0x3c91a62633145c06
-DATA constants<>+10704(SB)/8, $0x3c91a62633145c06
-DATA constants<>+10712(SB)/8, $0x3c91a62633145c06
-DATA constants<>+10720(SB)/8, $0x394c1cd129024e08
-DATA constants<>+10728(SB)/8, $0x394c1cd129024e08
-DATA constants<>+10736(SB)/8, $0x394c1cd129024e08
-DATA constants<>+10744(SB)/8, $0x394c1cd129024e08
-DATA constants<>+10752(SB)/8, $0x4230000000000000
-DATA constants<>+10760(SB)/8, $0x4230000000000000
-DATA constants<>+10768(SB)/8, $0x4230000000000000
-DATA constants<>+10776(SB)/8, $0x4230000000000000
-DATA constants<>+10784(SB)/8, $0x4200000000000000
-DATA constants<>+10792(SB)/8, $0x4200000000000000
-DATA constants<>+10800(SB)/8, $0x4200000000000000
-DATA constants<>+10808(SB)/8, $0x4200000000000000
-DATA constants<>+10816(SB)/8, $0x8320000000000000
-DATA constants<>+10824(SB)/8, $0x8320000000000000
-DATA constants<>+10832(SB)/8, $0x8320000000000000
-DATA constants<>+10840(SB)/8, $0x8320000000000000
-DATA constants<>+10848(SB)/8, $0x0000000000000042
-DATA constants<>+10856(SB)/8, $0x0000000000000042
-DATA constants<>+10864(SB)/8, $0x0000000000000042
-DATA constants<>+10872(SB)/8, $0x0000000000000042
-DATA constants<>+10880(SB)/8, $0x3de5e0ae8e4ce947
-DATA constants<>+10888(SB)/8, $0x3de5e0ae8e4ce947
-DATA constants<>+10896(SB)/8, $0x3de5e0ae8e4ce947
-DATA constants<>+10904(SB)/8, $0x3de5e0ae8e4ce947
-DATA constants<>+10912(SB)/8, $0xbe5ae600a7a75117
-DATA constants<>+10920(SB)/8, $0xbe5ae600a7a75117
-DATA constants<>+10928(SB)/8, $0xbe5ae600a7a75117
-DATA constants<>+10936(SB)/8, $0xbe5ae600a7a75117
-DATA constants<>+10944(SB)/8, $0x3ec71de3796074c2
-DATA constants<>+10952(SB)/8, $0x3ec71de3796074c2
-DATA constants<>+10960(SB)/8, $0x3ec71de3796074c2
-DATA constants<>+10968(SB)/8, $0x3ec71de3796074c2
-DATA constants<>+10976(SB)/8, $0xbf2a01a019e83461
-DATA constants<>+10984(SB)/8, $0xbf2a01a019e83461
-DATA constants<>+10992(SB)/8, $0xbf2a01a019e83461
-DATA constants<>+11000(SB)/8, $0xbf2a01a019e83461
-DATA constants<>+11008(SB)/8, $0x3f81111111110bb1
-DATA constants<>+11016(SB)/8, $0x3f81111111110bb1
-DATA constants<>+11024(SB)/8, $0x3f81111111110bb1
-DATA constants<>+11032(SB)/8, $0x3f81111111110bb1
-DATA constants<>+11040(SB)/8, $0xbfc5555555555555
-DATA constants<>+11048(SB)/8, $0xbfc5555555555555
-DATA constants<>+11056(SB)/8, $0xbfc5555555555555
-DATA constants<>+11064(SB)/8, $0xbfc5555555555555
-DATA constants<>+11072(SB)/8, $0xbda907d7247ddaf8
-DATA constants<>+11080(SB)/8, $0xbda907d7247ddaf8
-DATA constants<>+11088(SB)/8, $0xbda907d7247ddaf8
-DATA constants<>+11096(SB)/8, $0xbda907d7247ddaf8
-DATA constants<>+11104(SB)/8, $0x3e21eeb68a50a797
-DATA constants<>+11112(SB)/8, $0x3e21eeb68a50a797
-DATA constants<>+11120(SB)/8, $0x3e21eeb68a50a797
-DATA constants<>+11128(SB)/8, $0x3e21eeb68a50a797
-DATA constants<>+11136(SB)/8, $0xbe927e4fa1798986
-DATA constants<>+11144(SB)/8, $0xbe927e4fa1798986
-DATA constants<>+11152(SB)/8, $0xbe927e4fa1798986
-DATA constants<>+11160(SB)/8, $0xbe927e4fa1798986
-DATA constants<>+11168(SB)/8, $0x3efa01a019f4e7d9
-DATA constants<>+11176(SB)/8, $0x3efa01a019f4e7d9
-DATA constants<>+11184(SB)/8, $0x3efa01a019f4e7d9
-DATA constants<>+11192(SB)/8, $0x3efa01a019f4e7d9
-DATA constants<>+11200(SB)/8, $0xbf56c16c16c16966
-DATA constants<>+11208(SB)/8, $0xbf56c16c16c16966
-DATA constants<>+11216(SB)/8, $0xbf56c16c16c16966
-DATA constants<>+11224(SB)/8, $0xbf56c16c16c16966
-DATA constants<>+11232(SB)/8, $0x3fa5555555555555
-DATA constants<>+11240(SB)/8, $0x3fa5555555555555
-DATA constants<>+11248(SB)/8, $0x3fa5555555555555
-DATA constants<>+11256(SB)/8, $0x3fa5555555555555
+DATA constants<>+10144(SB)/8, $0x4091300000000000
+DATA constants<>+10152(SB)/8, $0x4091300000000000
+DATA constants<>+10160(SB)/8, $0x4091300000000000
+DATA constants<>+10168(SB)/8, $0x4091300000000000
+DATA constants<>+10176(SB)/8, $0x4337ffffffffff9c
+DATA constants<>+10184(SB)/8, $0x4337ffffffffff9c
+DATA constants<>+10192(SB)/8, $0x4337ffffffffff9c
+DATA constants<>+10200(SB)/8, $0x4337ffffffffff9c
+DATA constants<>+10208(SB)/8, $0x4630000000000000
+DATA constants<>+10216(SB)/8, $0x4630000000000000
+DATA constants<>+10224(SB)/8, $0x4630000000000000
+DATA constants<>+10232(SB)/8, $0x4630000000000000
+DATA constants<>+10240(SB)/8, $0x3b901968c5a02212
+DATA constants<>+10248(SB)/8, $0x3b901968c5a02212
+DATA constants<>+10256(SB)/8, $0x3b901968c5a02212
+DATA constants<>+10264(SB)/8, $0x3b901968c5a02212
+DATA constants<>+10272(SB)/8, $0xbc1fcd11556da562
+DATA constants<>+10280(SB)/8, $0xbc1fcd11556da562
+DATA constants<>+10288(SB)/8, $0xbc1fcd11556da562
+DATA constants<>+10296(SB)/8, $0xbc1fcd11556da562
+DATA constants<>+10304(SB)/8, $0x3ca7d4b20e57bff8
+DATA constants<>+10312(SB)/8, $0x3ca7d4b20e57bff8
+DATA constants<>+10320(SB)/8, $0x3ca7d4b20e57bff8
+DATA constants<>+10328(SB)/8, $0x3ca7d4b20e57bff8
+DATA constants<>+10336(SB)/8, $0xbd2cb320be342a41
+DATA constants<>+10344(SB)/8, $0xbd2cb320be342a41
+DATA constants<>+10352(SB)/8, $0xbd2cb320be342a41
+DATA constants<>+10360(SB)/8, $0xbd2cb320be342a41
+DATA constants<>+10368(SB)/8, $0x3dab2a2ec26ee2a5
+DATA constants<>+10376(SB)/8, $0x3dab2a2ec26ee2a5
+DATA constants<>+10384(SB)/8, $0x3dab2a2ec26ee2a5
+DATA constants<>+10392(SB)/8, $0x3dab2a2ec26ee2a5
+DATA constants<>+10400(SB)/8, $0xbe23903279d455ed
+DATA constants<>+10408(SB)/8, $0xbe23903279d455ed
+DATA constants<>+10416(SB)/8, $0xbe23903279d455ed
+DATA constants<>+10424(SB)/8, $0xbe23903279d455ed
+DATA constants<>+10432(SB)/8, $0x3e948c5892f6900f
+DATA constants<>+10440(SB)/8, $0x3e948c5892f6900f
+DATA constants<>+10448(SB)/8, $0x3e948c5892f6900f
+DATA constants<>+10456(SB)/8, $0x3e948c5892f6900f
+DATA constants<>+10464(SB)/8, $0xbefdb8b6f9266841
+DATA constants<>+10472(SB)/8, $0xbefdb8b6f9266841
+DATA constants<>+10480(SB)/8, $0xbefdb8b6f9266841
+DATA constants<>+10488(SB)/8, $0xbefdb8b6f9266841
+DATA constants<>+10496(SB)/8, $0x3f5b4e81b4e81b42
+DATA constants<>+10504(SB)/8, $0x3f5b4e81b4e81b42
+DATA constants<>+10512(SB)/8, $0x3f5b4e81b4e81b42
+DATA constants<>+10520(SB)/8, $0x3f5b4e81b4e81b42
+DATA constants<>+10528(SB)/8, $0xbfac71c71c71c71c
+DATA constants<>+10536(SB)/8, $0xbfac71c71c71c71c
+DATA constants<>+10544(SB)/8, $0xbfac71c71c71c71c
+DATA constants<>+10552(SB)/8, $0xbfac71c71c71c71c
+DATA constants<>+10560(SB)/8, $0x7fefffffffffffff
+DATA constants<>+10568(SB)/8, $0x7fefffffffffffff
+DATA constants<>+10576(SB)/8, $0x7fefffffffffffff
+DATA constants<>+10584(SB)/8, $0x7fefffffffffffff
+DATA constants<>+10592(SB)/8, $0x3fe45f306dc9c883
+DATA constants<>+10600(SB)/8, $0x3fe45f306dc9c883
+DATA constants<>+10608(SB)/8, $0x3fe45f306dc9c883
+DATA constants<>+10616(SB)/8, $0x3fe45f306dc9c883
+DATA constants<>+10624(SB)/8, $0x3ff921fb54442d18
+DATA constants<>+10632(SB)/8, $0x3ff921fb54442d18
+DATA constants<>+10640(SB)/8, $0x3ff921fb54442d18
+DATA constants<>+10648(SB)/8, $0x3ff921fb54442d18
+DATA constants<>+10656(SB)/8, $0x3c91a62633145c06
+DATA constants<>+10664(SB)/8, $0x3c91a62633145c06
+DATA constants<>+10672(SB)/8, $0x3c91a62633145c06
+DATA constants<>+10680(SB)/8, $0x3c91a62633145c06
+DATA constants<>+10688(SB)/8, $0x394c1cd129024e08
+DATA constants<>+10696(SB)/8, $0x394c1cd129024e08
+DATA constants<>+10704(SB)/8, $0x394c1cd129024e08
+DATA constants<>+10712(SB)/8, $0x394c1cd129024e08
+DATA constants<>+10720(SB)/8, $0x4230000000000000
+DATA constants<>+10728(SB)/8, $0x4230000000000000
+DATA constants<>+10736(SB)/8, $0x4230000000000000
+DATA constants<>+10744(SB)/8, $0x4230000000000000
+DATA constants<>+10752(SB)/8, $0x4200000000000000
+DATA constants<>+10760(SB)/8, $0x4200000000000000
+DATA constants<>+10768(SB)/8, $0x4200000000000000
+DATA constants<>+10776(SB)/8, $0x4200000000000000
+DATA constants<>+10784(SB)/8, $0x8320000000000000
+DATA constants<>+10792(SB)/8, $0x8320000000000000
+DATA constants<>+10800(SB)/8, $0x8320000000000000
+DATA constants<>+10808(SB)/8, $0x8320000000000000
+DATA constants<>+10816(SB)/8, $0x0000000000000042
+DATA constants<>+10824(SB)/8, $0x0000000000000042
+DATA constants<>+10832(SB)/8, $0x0000000000000042
+DATA constants<>+10840(SB)/8, $0x0000000000000042
+DATA constants<>+10848(SB)/8, $0x3de5e0ae8e4ce947
+DATA constants<>+10856(SB)/8, $0x3de5e0ae8e4ce947
+DATA constants<>+10864(SB)/8, $0x3de5e0ae8e4ce947
+DATA constants<>+10872(SB)/8, $0x3de5e0ae8e4ce947
+DATA constants<>+10880(SB)/8, $0xbe5ae600a7a75117
+DATA constants<>+10888(SB)/8, $0xbe5ae600a7a75117
+DATA constants<>+10896(SB)/8, $0xbe5ae600a7a75117
+DATA constants<>+10904(SB)/8, $0xbe5ae600a7a75117
+DATA constants<>+10912(SB)/8, $0x3ec71de3796074c2
+DATA constants<>+10920(SB)/8, $0x3ec71de3796074c2
+DATA constants<>+10928(SB)/8, $0x3ec71de3796074c2
+DATA constants<>+10936(SB)/8, $0x3ec71de3796074c2
+DATA constants<>+10944(SB)/8, $0xbf2a01a019e83461
+DATA constants<>+10952(SB)/8, $0xbf2a01a019e83461
+DATA constants<>+10960(SB)/8, $0xbf2a01a019e83461
+DATA constants<>+10968(SB)/8, $0xbf2a01a019e83461
+DATA constants<>+10976(SB)/8, $0x3f81111111110bb1
+DATA constants<>+10984(SB)/8, $0x3f81111111110bb1
+DATA constants<>+10992(SB)/8, $0x3f81111111110bb1
+DATA constants<>+11000(SB)/8, $0x3f81111111110bb1
+DATA constants<>+11008(SB)/8, $0xbfc5555555555555
+DATA constants<>+11016(SB)/8, $0xbfc5555555555555
+DATA constants<>+11024(SB)/8, $0xbfc5555555555555
+DATA constants<>+11032(SB)/8, $0xbfc5555555555555
+DATA constants<>+11040(SB)/8, $0xbda907d7247ddaf8
+DATA constants<>+11048(SB)/8, $0xbda907d7247ddaf8
+DATA constants<>+11056(SB)/8, $0xbda907d7247ddaf8
+DATA constants<>+11064(SB)/8, $0xbda907d7247ddaf8
+DATA constants<>+11072(SB)/8, $0x3e21eeb68a50a797
+DATA constants<>+11080(SB)/8, $0x3e21eeb68a50a797
+DATA constants<>+11088(SB)/8, $0x3e21eeb68a50a797
+DATA constants<>+11096(SB)/8, $0x3e21eeb68a50a797
+DATA constants<>+11104(SB)/8, $0xbe927e4fa1798986
+DATA constants<>+11112(SB)/8, $0xbe927e4fa1798986
+DATA constants<>+11120(SB)/8, $0xbe927e4fa1798986
+DATA constants<>+11128(SB)/8, $0xbe927e4fa1798986
+DATA constants<>+11136(SB)/8, $0x3efa01a019f4e7d9
+DATA constants<>+11144(SB)/8, $0x3efa01a019f4e7d9
+DATA constants<>+11152(SB)/8, $0x3efa01a019f4e7d9
+DATA constants<>+11160(SB)/8, $0x3efa01a019f4e7d9
+DATA constants<>+11168(SB)/8, $0xbf56c16c16c16966
+DATA constants<>+11176(SB)/8, $0xbf56c16c16c16966
+DATA constants<>+11184(SB)/8, $0xbf56c16c16c16966
+DATA constants<>+11192(SB)/8, $0xbf56c16c16c16966
+DATA constants<>+11200(SB)/8, $0x3fa5555555555555
+DATA constants<>+11208(SB)/8, $0x3fa5555555555555
+DATA constants<>+11216(SB)/8, $0x3fa5555555555555
+DATA constants<>+11224(SB)/8, $0x3fa5555555555555
+DATA constants<>+11232(SB)/8, $0x0000000000000001
+DATA constants<>+11240(SB)/8, $0x0000000000000001
+DATA constants<>+11248(SB)/8, $0x0000000000000001
+DATA constants<>+11256(SB)/8, $0x0000000000000001
 DATA constants<>+11264(SB)/8, $0x4022000000000000
 DATA constants<>+11272(SB)/8, $0x4022000000000000
 DATA constants<>+11280(SB)/8, $0x4022000000000000

@@ -66,15 +66,14 @@ func Steps(dst []float64, table [][2]float64, u []float64, bins, margin float64)
 		v7 := math.Float64bits(v6) << 1
 		v8 := table[uint32(v7)][0]
 		v9 := table[uint32(v7)][1]
-		v10 := v7 + 0x1
-		v11 := table[uint32(v10)][0]
-		v12 := v1 - v11
-		v13 := math.Abs(v12)
-		v14 := !(margin < v13)
-		v15 := v1 < v11
-		v16 := lane.Select(v15, math.Float64bits(v8), math.Float64bits(v9))
-		v17 := lane.Select(v14, math.MaxUint64, v16)
-		dst[i] = math.Float64frombits(v17)
+		v10 := table[uint32(v7)+1][0]
+		v11 := v1 - v10
+		v12 := math.Abs(v11)
+		v13 := !(margin < v12)
+		v14 := v1 < v10
+		v15 := lane.Select(v14, math.Float64bits(v8), math.Float64bits(v9))
+		v16 := lane.Select(v13, math.MaxUint64, v15)
+		dst[i] = math.Float64frombits(v16)
 	}
 }
 
@@ -111,31 +110,26 @@ func Piecewise(dst []float64, guide, powers [][2]float64, v []float64, least flo
 		v13 := v12 | 0x3ff0000000000000
 		v14 := math.Float64frombits(v13) - v11
 		v15 := float64(v14 * v14)
-		v16 := math.Float64bits(v10) + 0x4
-		v17 := powers[uint32(v16)][0]
-		v18 := powers[uint32(v16)][1]
-		v19 := math.FMA(v18, v14, v17)
-		v20 := math.Float64bits(v10) + 0x3
-		v21 := powers[uint32(v20)][0]
-		v22 := powers[uint32(v20)][1]
-		v23 := math.FMA(v22, v14, v21)
-		v24 := math.FMA(v19, v15, v23)
-		v25 := math.Float64bits(v10) + 0x2
-		v26 := powers[uint32(v25)][0]
-		v27 := powers[uint32(v25)][1]
-		v28 := math.FMA(v27, v14, v26)
-		v29 := math.FMA(v24, v15, v28)
-		v30 := math.Float64bits(v10) + 0x1
-		v31 := powers[uint32(v30)][0]
-		v32 := powers[uint32(v30)][1]
+		v16 := powers[uint32(math.Float64bits(v10))+4][0]
+		v17 := powers[uint32(math.Float64bits(v10))+4][1]
+		v18 := math.FMA(v17, v14, v16)
+		v19 := powers[uint32(math.Float64bits(v10))+3][0]
+		v20 := powers[uint32(math.Float64bits(v10))+3][1]
+		v21 := math.FMA(v20, v14, v19)
+		v22 := math.FMA(v18, v15, v21)
+		v23 := powers[uint32(math.Float64bits(v10))+2][0]
+		v24 := powers[uint32(math.Float64bits(v10))+2][1]
+		v25 := math.FMA(v24, v14, v23)
+		v26 := math.FMA(v22, v15, v25)
+		v27 := powers[uint32(math.Float64bits(v10))+1][0]
+		v28 := powers[uint32(math.Float64bits(v10))+1][1]
+		v29 := math.FMA(v28, v14, v27)
+		v30 := math.FMA(v26, v15, v29)
+		v31 := powers[uint32(math.Float64bits(v10))][0]
+		v32 := powers[uint32(math.Float64bits(v10))][1]
 		v33 := math.FMA(v32, v14, v31)
-		v34 := math.FMA(v29, v15, v33)
-		v35 := math.Float64bits(v10) + 0x0
-		v36 := powers[uint32(v35)][0]
-		v37 := powers[uint32(v35)][1]
-		v38 := math.FMA(v37, v14, v36)
-		v39 := math.FMA(v34, v15, v38)
-		dst[i] = v39
+		v34 := math.FMA(v30, v15, v33)
+		dst[i] = v34
 	}
 }
 

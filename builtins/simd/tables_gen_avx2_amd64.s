@@ -6,7 +6,7 @@
 
 // func listedAVX2(dst *float64, x *float64, rows *[2]float64, first float64, last float64, n int)
 // Requires: AVX
-TEXT ·listedAVX2(SB), $64-48
+TEXT ·listedAVX2(SB), $160-48
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ rows+16(FP), DX
@@ -59,47 +59,47 @@ loop1:
 	VINSERTF128 $0x01, (DX)(DI*8), Y15, Y15
 	VUNPCKLPD   Y15, Y13, Y10
 	VUNPCKHPD   Y15, Y13, Y13
-	VMOVUPD     Y11, (BX)
-	MOVL        (BX), DI
+	VMOVUPD     Y11, 32(BX)
+	MOVL        32(BX), DI
 	ADDQ        DI, DI
 	VMOVUPD     (DX)(DI*8), X13
-	MOVL        8(BX), DI
+	MOVL        40(BX), DI
 	ADDQ        DI, DI
 	VMOVUPD     (DX)(DI*8), X15
-	MOVL        16(BX), DI
+	MOVL        48(BX), DI
 	ADDQ        DI, DI
 	VINSERTF128 $0x01, (DX)(DI*8), Y13, Y13
-	MOVL        24(BX), DI
+	MOVL        56(BX), DI
 	ADDQ        DI, DI
 	VINSERTF128 $0x01, (DX)(DI*8), Y15, Y15
 	VUNPCKLPD   Y15, Y13, Y11
 	VUNPCKHPD   Y15, Y13, Y13
-	VMOVUPD     Y12, (BX)
-	MOVL        (BX), DI
+	VMOVUPD     Y12, 64(BX)
+	MOVL        64(BX), DI
 	ADDQ        DI, DI
 	VMOVUPD     (DX)(DI*8), X13
-	MOVL        8(BX), DI
+	MOVL        72(BX), DI
 	ADDQ        DI, DI
 	VMOVUPD     (DX)(DI*8), X15
-	MOVL        16(BX), DI
+	MOVL        80(BX), DI
 	ADDQ        DI, DI
 	VINSERTF128 $0x01, (DX)(DI*8), Y13, Y13
-	MOVL        24(BX), DI
+	MOVL        88(BX), DI
 	ADDQ        DI, DI
 	VINSERTF128 $0x01, (DX)(DI*8), Y15, Y15
 	VUNPCKLPD   Y15, Y13, Y12
 	VUNPCKHPD   Y15, Y13, Y13
-	VMOVUPD     Y14, (BX)
-	MOVL        (BX), DI
+	VMOVUPD     Y14, 96(BX)
+	MOVL        96(BX), DI
 	ADDQ        DI, DI
 	VMOVUPD     (DX)(DI*8), X13
-	MOVL        8(BX), DI
+	MOVL        104(BX), DI
 	ADDQ        DI, DI
 	VMOVUPD     (DX)(DI*8), X15
-	MOVL        16(BX), DI
+	MOVL        112(BX), DI
 	ADDQ        DI, DI
 	VINSERTF128 $0x01, (DX)(DI*8), Y13, Y13
-	MOVL        24(BX), DI
+	MOVL        120(BX), DI
 	ADDQ        DI, DI
 	VINSERTF128 $0x01, (DX)(DI*8), Y15, Y15
 	VUNPCKLPD   Y15, Y13, Y14
@@ -124,7 +124,7 @@ loop1:
 
 // func stepsAVX2(dst *float64, u *float64, table *[2]float64, bins float64, margin float64, n int)
 // Requires: AVX, AVX2
-TEXT ·stepsAVX2(SB), $64-48
+TEXT ·stepsAVX2(SB), $160-48
 	MOVQ dst+0(FP), AX
 	MOVQ u+8(FP), CX
 	MOVQ table+16(FP), DX
@@ -138,99 +138,94 @@ TEXT ·stepsAVX2(SB), $64-48
 	VMOVUPD      constants<>+32(SB), Y2
 	VMOVUPD      constants<>+0(SB), Y3
 	VMOVUPD      constants<>+64(SB), Y4
-	VMOVUPD      constants<>+96(SB), Y5
 
 loop1:
-	VMOVUPD     (CX)(SI*8), Y6
-	VMOVUPD     32(CX)(SI*8), Y7
+	VMOVUPD     (CX)(SI*8), Y5
+	VMOVUPD     32(CX)(SI*8), Y6
+	VMULPD      Y0, Y5, Y7
 	VMULPD      Y0, Y6, Y8
-	VMULPD      Y0, Y7, Y9
+	VROUNDPD    $0x09, Y7, Y7
 	VROUNDPD    $0x09, Y8, Y8
-	VROUNDPD    $0x09, Y9, Y9
+	VMAXPD      Y2, Y7, Y7
 	VMAXPD      Y2, Y8, Y8
-	VMAXPD      Y2, Y9, Y9
+	VMINPD      Y7, Y0, Y7
 	VMINPD      Y8, Y0, Y8
-	VMINPD      Y9, Y0, Y9
+	VADDPD      Y3, Y7, Y7
 	VADDPD      Y3, Y8, Y8
-	VADDPD      Y3, Y9, Y9
+	VPSLLQ      $0x01, Y7, Y7
 	VPSLLQ      $0x01, Y8, Y8
-	VPSLLQ      $0x01, Y9, Y9
-	VMOVUPD     Y8, (BX)
+	VMOVUPD     Y7, (BX)
 	MOVL        (BX), DI
+	ADDQ        DI, DI
+	VMOVUPD     (DX)(DI*8), X10
+	MOVL        8(BX), DI
 	ADDQ        DI, DI
 	VMOVUPD     (DX)(DI*8), X11
-	MOVL        8(BX), DI
-	ADDQ        DI, DI
-	VMOVUPD     (DX)(DI*8), X12
 	MOVL        16(BX), DI
+	ADDQ        DI, DI
+	VINSERTF128 $0x01, (DX)(DI*8), Y10, Y10
+	MOVL        24(BX), DI
 	ADDQ        DI, DI
 	VINSERTF128 $0x01, (DX)(DI*8), Y11, Y11
-	MOVL        24(BX), DI
+	VUNPCKLPD   Y11, Y10, Y9
+	VUNPCKHPD   Y11, Y10, Y10
+	VMOVUPD     Y8, 32(BX)
+	MOVL        32(BX), DI
 	ADDQ        DI, DI
-	VINSERTF128 $0x01, (DX)(DI*8), Y12, Y12
-	VUNPCKLPD   Y12, Y11, Y10
-	VUNPCKHPD   Y12, Y11, Y11
-	VMOVUPD     Y9, (BX)
-	MOVL        (BX), DI
+	VMOVUPD     (DX)(DI*8), X12
+	MOVL        40(BX), DI
 	ADDQ        DI, DI
 	VMOVUPD     (DX)(DI*8), X13
-	MOVL        8(BX), DI
+	MOVL        48(BX), DI
 	ADDQ        DI, DI
-	VMOVUPD     (DX)(DI*8), X14
-	MOVL        16(BX), DI
+	VINSERTF128 $0x01, (DX)(DI*8), Y12, Y12
+	MOVL        56(BX), DI
 	ADDQ        DI, DI
 	VINSERTF128 $0x01, (DX)(DI*8), Y13, Y13
+	VUNPCKLPD   Y13, Y12, Y11
+	VUNPCKHPD   Y13, Y12, Y12
+	MOVL        (BX), DI
+	ADDQ        DI, DI
+	VMOVUPD     16(DX)(DI*8), X13
+	MOVL        8(BX), DI
+	ADDQ        DI, DI
+	VMOVUPD     16(DX)(DI*8), X14
+	MOVL        16(BX), DI
+	ADDQ        DI, DI
+	VINSERTF128 $0x01, 16(DX)(DI*8), Y13, Y13
 	MOVL        24(BX), DI
 	ADDQ        DI, DI
-	VINSERTF128 $0x01, (DX)(DI*8), Y14, Y14
-	VUNPCKLPD   Y14, Y13, Y12
+	VINSERTF128 $0x01, 16(DX)(DI*8), Y14, Y14
+	VUNPCKLPD   Y14, Y13, Y7
 	VUNPCKHPD   Y14, Y13, Y13
-	VPADDQ      Y4, Y8, Y8
-	VPADDQ      Y4, Y9, Y9
-	VMOVUPD     Y8, (BX)
-	MOVL        (BX), DI
+	MOVL        32(BX), DI
 	ADDQ        DI, DI
-	VMOVUPD     (DX)(DI*8), X14
-	MOVL        8(BX), DI
+	VMOVUPD     16(DX)(DI*8), X13
+	MOVL        40(BX), DI
 	ADDQ        DI, DI
-	VMOVUPD     (DX)(DI*8), X15
-	MOVL        16(BX), DI
+	VMOVUPD     16(DX)(DI*8), X14
+	MOVL        48(BX), DI
 	ADDQ        DI, DI
-	VINSERTF128 $0x01, (DX)(DI*8), Y14, Y14
-	MOVL        24(BX), DI
+	VINSERTF128 $0x01, 16(DX)(DI*8), Y13, Y13
+	MOVL        56(BX), DI
 	ADDQ        DI, DI
-	VINSERTF128 $0x01, (DX)(DI*8), Y15, Y15
-	VUNPCKLPD   Y15, Y14, Y8
-	VUNPCKHPD   Y15, Y14, Y14
-	VMOVUPD     Y9, (BX)
-	MOVL        (BX), DI
-	ADDQ        DI, DI
-	VMOVUPD     (DX)(DI*8), X14
-	MOVL        8(BX), DI
-	ADDQ        DI, DI
-	VMOVUPD     (DX)(DI*8), X15
-	MOVL        16(BX), DI
-	ADDQ        DI, DI
-	VINSERTF128 $0x01, (DX)(DI*8), Y14, Y14
-	MOVL        24(BX), DI
-	ADDQ        DI, DI
-	VINSERTF128 $0x01, (DX)(DI*8), Y15, Y15
-	VUNPCKLPD   Y15, Y14, Y9
-	VUNPCKHPD   Y15, Y14, Y14
+	VINSERTF128 $0x01, 16(DX)(DI*8), Y14, Y14
+	VUNPCKLPD   Y14, Y13, Y8
+	VUNPCKHPD   Y14, Y13, Y13
+	VSUBPD      Y7, Y5, Y13
 	VSUBPD      Y8, Y6, Y14
-	VSUBPD      Y9, Y7, Y15
-	VANDPD      Y5, Y14, Y14
-	VANDPD      Y5, Y15, Y15
+	VANDPD      Y4, Y13, Y13
+	VANDPD      Y4, Y14, Y14
+	VCMPPD      $0x15, Y13, Y1, Y13
 	VCMPPD      $0x15, Y14, Y1, Y14
-	VCMPPD      $0x15, Y15, Y1, Y15
+	VCMPPD      $0x11, Y7, Y5, Y7
 	VCMPPD      $0x11, Y8, Y6, Y8
-	VCMPPD      $0x11, Y9, Y7, Y9
-	VBLENDVPD   Y8, Y10, Y11, Y11
-	VBLENDVPD   Y9, Y12, Y13, Y13
-	VORPD       Y11, Y14, Y11
-	VORPD       Y13, Y15, Y13
-	VMOVUPD     Y11, (AX)(SI*8)
-	VMOVUPD     Y13, 32(AX)(SI*8)
+	VBLENDVPD   Y7, Y9, Y10, Y10
+	VBLENDVPD   Y8, Y11, Y12, Y12
+	VORPD       Y10, Y13, Y10
+	VORPD       Y12, Y14, Y12
+	VMOVUPD     Y10, (AX)(SI*8)
+	VMOVUPD     Y12, 32(AX)(SI*8)
 	ADDQ        $0x08, SI
 	CMPQ        SI, n+40(FP)
 	JLT         loop1
@@ -239,7 +234,7 @@ loop1:
 
 // func piecewiseAVX2(dst *float64, v *float64, guide *[2]float64, powers *[2]float64, least float64, n int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·piecewiseAVX2(SB), $64-48
+TEXT ·piecewiseAVX2(SB), $160-48
 	MOVQ dst+0(FP), AX
 	MOVQ v+8(FP), CX
 	MOVQ guide+16(FP), DX
@@ -250,8 +245,8 @@ TEXT ·piecewiseAVX2(SB), $64-48
 	// 2 vectors at a time
 	XORL         DI, DI
 	VBROADCASTSD least+32(FP), Y0
-	VMOVUPD      constants<>+96(SB), Y1
-	VMOVUPD      constants<>+128(SB), Y2
+	VMOVUPD      constants<>+64(SB), Y1
+	VMOVUPD      constants<>+96(SB), Y2
 
 loop1:
 	VANDPD      (CX)(DI*8), Y1, Y3
@@ -287,215 +282,192 @@ loop1:
 	VINSERTF128 $0x01, (DX)(R8*8), Y5, Y5
 	VUNPCKLPD   Y5, Y6, Y7
 	VUNPCKHPD   Y5, Y6, Y6
-	VMOVUPD     Y8, (SI)
-	MOVL        (SI), R8
+	VMOVUPD     Y8, 32(SI)
+	MOVL        32(SI), R8
 	ADDQ        R8, R8
 	VMOVUPD     (DX)(R8*8), X5
-	MOVL        8(SI), R8
+	MOVL        40(SI), R8
 	ADDQ        R8, R8
 	VMOVUPD     (DX)(R8*8), X9
-	MOVL        16(SI), R8
+	MOVL        48(SI), R8
 	ADDQ        R8, R8
 	VINSERTF128 $0x01, (DX)(R8*8), Y5, Y5
-	MOVL        24(SI), R8
+	MOVL        56(SI), R8
 	ADDQ        R8, R8
 	VINSERTF128 $0x01, (DX)(R8*8), Y9, Y9
 	VUNPCKLPD   Y9, Y5, Y8
 	VUNPCKHPD   Y9, Y5, Y5
-	VMOVUPD     constants<>+160(SB), Y9
+	VMOVUPD     constants<>+128(SB), Y9
 	VANDPD      Y9, Y3, Y3
 	VANDPD      Y9, Y4, Y9
-	VMOVUPD     constants<>+192(SB), Y4
+	VMOVUPD     constants<>+160(SB), Y4
 	VORPD       Y4, Y3, Y3
 	VORPD       Y4, Y9, Y4
 	VSUBPD      Y6, Y3, Y6
 	VSUBPD      Y5, Y4, Y5
 	VMULPD      Y6, Y6, Y4
 	VMULPD      Y5, Y5, Y3
-	VMOVUPD     constants<>+224(SB), Y9
-	VPADDQ      Y9, Y7, Y10
-	VPADDQ      Y9, Y8, Y9
-	VMOVUPD     Y10, (SI)
-	MOVL        (SI), R8
-	ADDQ        R8, R8
-	VMOVUPD     (BX)(R8*8), X11
-	MOVL        8(SI), R8
-	ADDQ        R8, R8
-	VMOVUPD     (BX)(R8*8), X12
-	MOVL        16(SI), R8
-	ADDQ        R8, R8
-	VINSERTF128 $0x01, (BX)(R8*8), Y11, Y11
-	MOVL        24(SI), R8
-	ADDQ        R8, R8
-	VINSERTF128 $0x01, (BX)(R8*8), Y12, Y12
-	VUNPCKLPD   Y12, Y11, Y10
-	VUNPCKHPD   Y12, Y11, Y11
-	VMOVUPD     Y9, (SI)
-	MOVL        (SI), R8
-	ADDQ        R8, R8
-	VMOVUPD     (BX)(R8*8), X12
-	MOVL        8(SI), R8
-	ADDQ        R8, R8
-	VMOVUPD     (BX)(R8*8), X13
-	MOVL        16(SI), R8
-	ADDQ        R8, R8
-	VINSERTF128 $0x01, (BX)(R8*8), Y12, Y12
-	MOVL        24(SI), R8
-	ADDQ        R8, R8
-	VINSERTF128 $0x01, (BX)(R8*8), Y13, Y13
-	VUNPCKLPD   Y13, Y12, Y9
-	VUNPCKHPD   Y13, Y12, Y12
-	VFMADD213PD Y10, Y6, Y11
-	VFMADD213PD Y9, Y5, Y12
-	VMOVUPD     constants<>+256(SB), Y9
-	VPADDQ      Y9, Y7, Y10
-	VPADDQ      Y9, Y8, Y9
-	VMOVUPD     Y10, (SI)
-	MOVL        (SI), R8
-	ADDQ        R8, R8
-	VMOVUPD     (BX)(R8*8), X13
-	MOVL        8(SI), R8
-	ADDQ        R8, R8
-	VMOVUPD     (BX)(R8*8), X14
-	MOVL        16(SI), R8
-	ADDQ        R8, R8
-	VINSERTF128 $0x01, (BX)(R8*8), Y13, Y13
-	MOVL        24(SI), R8
-	ADDQ        R8, R8
-	VINSERTF128 $0x01, (BX)(R8*8), Y14, Y14
-	VUNPCKLPD   Y14, Y13, Y10
-	VUNPCKHPD   Y14, Y13, Y13
-	VMOVUPD     Y9, (SI)
-	MOVL        (SI), R8
-	ADDQ        R8, R8
-	VMOVUPD     (BX)(R8*8), X14
-	MOVL        8(SI), R8
-	ADDQ        R8, R8
-	VMOVUPD     (BX)(R8*8), X15
-	MOVL        16(SI), R8
-	ADDQ        R8, R8
-	VINSERTF128 $0x01, (BX)(R8*8), Y14, Y14
-	MOVL        24(SI), R8
-	ADDQ        R8, R8
-	VINSERTF128 $0x01, (BX)(R8*8), Y15, Y15
-	VUNPCKLPD   Y15, Y14, Y9
-	VUNPCKHPD   Y15, Y14, Y14
-	VFMADD213PD Y10, Y6, Y13
-	VFMADD213PD Y9, Y5, Y14
-	VFMADD213PD Y13, Y4, Y11
-	VFMADD213PD Y14, Y3, Y12
-	VMOVUPD     constants<>+288(SB), Y14
-	VPADDQ      Y14, Y7, Y13
-	VPADDQ      Y14, Y8, Y14
-	VMOVUPD     Y13, (SI)
-	MOVL        (SI), R8
-	ADDQ        R8, R8
-	VMOVUPD     (BX)(R8*8), X9
-	MOVL        8(SI), R8
-	ADDQ        R8, R8
-	VMOVUPD     (BX)(R8*8), X10
-	MOVL        16(SI), R8
-	ADDQ        R8, R8
-	VINSERTF128 $0x01, (BX)(R8*8), Y9, Y9
-	MOVL        24(SI), R8
-	ADDQ        R8, R8
-	VINSERTF128 $0x01, (BX)(R8*8), Y10, Y10
-	VUNPCKLPD   Y10, Y9, Y13
-	VUNPCKHPD   Y10, Y9, Y9
-	VMOVUPD     Y14, (SI)
-	MOVL        (SI), R8
-	ADDQ        R8, R8
-	VMOVUPD     (BX)(R8*8), X10
-	MOVL        8(SI), R8
-	ADDQ        R8, R8
-	VMOVUPD     (BX)(R8*8), X15
-	MOVL        16(SI), R8
-	ADDQ        R8, R8
-	VINSERTF128 $0x01, (BX)(R8*8), Y10, Y10
-	MOVL        24(SI), R8
-	ADDQ        R8, R8
-	VINSERTF128 $0x01, (BX)(R8*8), Y15, Y15
-	VUNPCKLPD   Y15, Y10, Y14
-	VUNPCKHPD   Y15, Y10, Y10
-	VFMADD213PD Y13, Y6, Y9
-	VFMADD213PD Y14, Y5, Y10
-	VFMADD213PD Y9, Y4, Y11
-	VFMADD213PD Y10, Y3, Y12
-	VMOVUPD     constants<>+64(SB), Y10
-	VPADDQ      Y10, Y7, Y9
-	VPADDQ      Y10, Y8, Y10
-	VMOVUPD     Y9, (SI)
-	MOVL        (SI), R8
-	ADDQ        R8, R8
-	VMOVUPD     (BX)(R8*8), X14
-	MOVL        8(SI), R8
-	ADDQ        R8, R8
-	VMOVUPD     (BX)(R8*8), X13
-	MOVL        16(SI), R8
-	ADDQ        R8, R8
-	VINSERTF128 $0x01, (BX)(R8*8), Y14, Y14
-	MOVL        24(SI), R8
-	ADDQ        R8, R8
-	VINSERTF128 $0x01, (BX)(R8*8), Y13, Y13
-	VUNPCKLPD   Y13, Y14, Y9
-	VUNPCKHPD   Y13, Y14, Y14
-	VMOVUPD     Y10, (SI)
-	MOVL        (SI), R8
-	ADDQ        R8, R8
-	VMOVUPD     (BX)(R8*8), X13
-	MOVL        8(SI), R8
-	ADDQ        R8, R8
-	VMOVUPD     (BX)(R8*8), X15
-	MOVL        16(SI), R8
-	ADDQ        R8, R8
-	VINSERTF128 $0x01, (BX)(R8*8), Y13, Y13
-	MOVL        24(SI), R8
-	ADDQ        R8, R8
-	VINSERTF128 $0x01, (BX)(R8*8), Y15, Y15
-	VUNPCKLPD   Y15, Y13, Y10
-	VUNPCKHPD   Y15, Y13, Y13
-	VFMADD213PD Y9, Y6, Y14
-	VFMADD213PD Y10, Y5, Y13
-	VFMADD213PD Y14, Y4, Y11
-	VFMADD213PD Y13, Y3, Y12
-	VMOVUPD     constants<>+32(SB), Y13
-	VPADDQ      Y13, Y7, Y7
-	VPADDQ      Y13, Y8, Y13
 	VMOVUPD     Y7, (SI)
 	MOVL        (SI), R8
 	ADDQ        R8, R8
-	VMOVUPD     (BX)(R8*8), X8
+	VMOVUPD     64(BX)(R8*8), X10
 	MOVL        8(SI), R8
 	ADDQ        R8, R8
-	VMOVUPD     (BX)(R8*8), X14
+	VMOVUPD     64(BX)(R8*8), X11
 	MOVL        16(SI), R8
 	ADDQ        R8, R8
-	VINSERTF128 $0x01, (BX)(R8*8), Y8, Y8
+	VINSERTF128 $0x01, 64(BX)(R8*8), Y10, Y10
 	MOVL        24(SI), R8
 	ADDQ        R8, R8
-	VINSERTF128 $0x01, (BX)(R8*8), Y14, Y14
-	VUNPCKLPD   Y14, Y8, Y7
-	VUNPCKHPD   Y14, Y8, Y8
-	VMOVUPD     Y13, (SI)
+	VINSERTF128 $0x01, 64(BX)(R8*8), Y11, Y11
+	VUNPCKLPD   Y11, Y10, Y9
+	VUNPCKHPD   Y11, Y10, Y10
+	VMOVUPD     Y8, 32(SI)
+	MOVL        32(SI), R8
+	ADDQ        R8, R8
+	VMOVUPD     64(BX)(R8*8), X12
+	MOVL        40(SI), R8
+	ADDQ        R8, R8
+	VMOVUPD     64(BX)(R8*8), X13
+	MOVL        48(SI), R8
+	ADDQ        R8, R8
+	VINSERTF128 $0x01, 64(BX)(R8*8), Y12, Y12
+	MOVL        56(SI), R8
+	ADDQ        R8, R8
+	VINSERTF128 $0x01, 64(BX)(R8*8), Y13, Y13
+	VUNPCKLPD   Y13, Y12, Y11
+	VUNPCKHPD   Y13, Y12, Y12
+	VFMADD213PD Y9, Y6, Y10
+	VFMADD213PD Y11, Y5, Y12
+	MOVL        (SI), R8
+	ADDQ        R8, R8
+	VMOVUPD     48(BX)(R8*8), X9
+	MOVL        8(SI), R8
+	ADDQ        R8, R8
+	VMOVUPD     48(BX)(R8*8), X13
+	MOVL        16(SI), R8
+	ADDQ        R8, R8
+	VINSERTF128 $0x01, 48(BX)(R8*8), Y9, Y9
+	MOVL        24(SI), R8
+	ADDQ        R8, R8
+	VINSERTF128 $0x01, 48(BX)(R8*8), Y13, Y13
+	VUNPCKLPD   Y13, Y9, Y11
+	VUNPCKHPD   Y13, Y9, Y9
+	MOVL        32(SI), R8
+	ADDQ        R8, R8
+	VMOVUPD     48(BX)(R8*8), X14
+	MOVL        40(SI), R8
+	ADDQ        R8, R8
+	VMOVUPD     48(BX)(R8*8), X15
+	MOVL        48(SI), R8
+	ADDQ        R8, R8
+	VINSERTF128 $0x01, 48(BX)(R8*8), Y14, Y14
+	MOVL        56(SI), R8
+	ADDQ        R8, R8
+	VINSERTF128 $0x01, 48(BX)(R8*8), Y15, Y15
+	VUNPCKLPD   Y15, Y14, Y13
+	VUNPCKHPD   Y15, Y14, Y14
+	VFMADD213PD Y11, Y6, Y9
+	VFMADD213PD Y13, Y5, Y14
+	VFMADD213PD Y9, Y4, Y10
+	VFMADD213PD Y14, Y3, Y12
+	MOVL        (SI), R8
+	ADDQ        R8, R8
+	VMOVUPD     32(BX)(R8*8), X9
+	MOVL        8(SI), R8
+	ADDQ        R8, R8
+	VMOVUPD     32(BX)(R8*8), X13
+	MOVL        16(SI), R8
+	ADDQ        R8, R8
+	VINSERTF128 $0x01, 32(BX)(R8*8), Y9, Y9
+	MOVL        24(SI), R8
+	ADDQ        R8, R8
+	VINSERTF128 $0x01, 32(BX)(R8*8), Y13, Y13
+	VUNPCKLPD   Y13, Y9, Y14
+	VUNPCKHPD   Y13, Y9, Y9
+	MOVL        32(SI), R8
+	ADDQ        R8, R8
+	VMOVUPD     32(BX)(R8*8), X11
+	MOVL        40(SI), R8
+	ADDQ        R8, R8
+	VMOVUPD     32(BX)(R8*8), X15
+	MOVL        48(SI), R8
+	ADDQ        R8, R8
+	VINSERTF128 $0x01, 32(BX)(R8*8), Y11, Y11
+	MOVL        56(SI), R8
+	ADDQ        R8, R8
+	VINSERTF128 $0x01, 32(BX)(R8*8), Y15, Y15
+	VUNPCKLPD   Y15, Y11, Y13
+	VUNPCKHPD   Y15, Y11, Y11
+	VFMADD213PD Y14, Y6, Y9
+	VFMADD213PD Y13, Y5, Y11
+	VFMADD213PD Y9, Y4, Y10
+	VFMADD213PD Y11, Y3, Y12
+	MOVL        (SI), R8
+	ADDQ        R8, R8
+	VMOVUPD     16(BX)(R8*8), X9
+	MOVL        8(SI), R8
+	ADDQ        R8, R8
+	VMOVUPD     16(BX)(R8*8), X13
+	MOVL        16(SI), R8
+	ADDQ        R8, R8
+	VINSERTF128 $0x01, 16(BX)(R8*8), Y9, Y9
+	MOVL        24(SI), R8
+	ADDQ        R8, R8
+	VINSERTF128 $0x01, 16(BX)(R8*8), Y13, Y13
+	VUNPCKLPD   Y13, Y9, Y11
+	VUNPCKHPD   Y13, Y9, Y9
+	MOVL        32(SI), R8
+	ADDQ        R8, R8
+	VMOVUPD     16(BX)(R8*8), X14
+	MOVL        40(SI), R8
+	ADDQ        R8, R8
+	VMOVUPD     16(BX)(R8*8), X15
+	MOVL        48(SI), R8
+	ADDQ        R8, R8
+	VINSERTF128 $0x01, 16(BX)(R8*8), Y14, Y14
+	MOVL        56(SI), R8
+	ADDQ        R8, R8
+	VINSERTF128 $0x01, 16(BX)(R8*8), Y15, Y15
+	VUNPCKLPD   Y15, Y14, Y13
+	VUNPCKHPD   Y15, Y14, Y14
+	VFMADD213PD Y11, Y6, Y9
+	VFMADD213PD Y13, Y5, Y14
+	VFMADD213PD Y9, Y4, Y10
+	VFMADD213PD Y14, Y3, Y12
 	MOVL        (SI), R8
 	ADDQ        R8, R8
 	VMOVUPD     (BX)(R8*8), X14
 	MOVL        8(SI), R8
 	ADDQ        R8, R8
-	VMOVUPD     (BX)(R8*8), X10
+	VMOVUPD     (BX)(R8*8), X9
 	MOVL        16(SI), R8
 	ADDQ        R8, R8
 	VINSERTF128 $0x01, (BX)(R8*8), Y14, Y14
 	MOVL        24(SI), R8
 	ADDQ        R8, R8
-	VINSERTF128 $0x01, (BX)(R8*8), Y10, Y10
-	VUNPCKLPD   Y10, Y14, Y13
-	VUNPCKHPD   Y10, Y14, Y14
-	VFMADD213PD Y7, Y6, Y8
-	VFMADD213PD Y13, Y5, Y14
-	VFMADD213PD Y8, Y4, Y11
-	VFMADD213PD Y14, Y3, Y12
-	VMOVUPD     Y11, (AX)(DI*8)
+	VINSERTF128 $0x01, (BX)(R8*8), Y9, Y9
+	VUNPCKLPD   Y9, Y14, Y7
+	VUNPCKHPD   Y9, Y14, Y14
+	MOVL        32(SI), R8
+	ADDQ        R8, R8
+	VMOVUPD     (BX)(R8*8), X9
+	MOVL        40(SI), R8
+	ADDQ        R8, R8
+	VMOVUPD     (BX)(R8*8), X13
+	MOVL        48(SI), R8
+	ADDQ        R8, R8
+	VINSERTF128 $0x01, (BX)(R8*8), Y9, Y9
+	MOVL        56(SI), R8
+	ADDQ        R8, R8
+	VINSERTF128 $0x01, (BX)(R8*8), Y13, Y13
+	VUNPCKLPD   Y13, Y9, Y8
+	VUNPCKHPD   Y13, Y9, Y9
+	VFMADD213PD Y7, Y6, Y14
+	VFMADD213PD Y8, Y5, Y9
+	VFMADD213PD Y14, Y4, Y10
+	VFMADD213PD Y9, Y3, Y12
+	VMOVUPD     Y10, (AX)(DI*8)
 	VMOVUPD     Y12, 32(AX)(DI*8)
 	ADDQ        $0x08, DI
 	CMPQ        DI, n+40(FP)
@@ -512,8 +484,8 @@ TEXT ·smallerTailsAVX2(SB), $0-32
 	// 4 vectors at a time
 	XORL         DX, DX
 	VBROADCASTSD sign+16(FP), Y0
-	VMOVUPD      constants<>+128(SB), Y1
-	VMOVUPD      constants<>+192(SB), Y2
+	VMOVUPD      constants<>+96(SB), Y1
+	VMOVUPD      constants<>+160(SB), Y2
 
 loop1:
 	VMOVUPD   (CX)(DX*8), Y3
@@ -528,12 +500,12 @@ loop1:
 	VSUBPD    Y4, Y2, Y12
 	VSUBPD    Y5, Y2, Y13
 	VSUBPD    Y6, Y2, Y14
-	VMOVUPD   constants<>+320(SB), Y15
+	VMOVUPD   constants<>+192(SB), Y15
 	VXORPD    Y15, Y11, Y11
 	VXORPD    Y15, Y12, Y12
 	VXORPD    Y15, Y13, Y13
 	VXORPD    Y15, Y14, Y15
-	VMOVUPD   constants<>+96(SB), Y14
+	VMOVUPD   constants<>+64(SB), Y14
 	VANDPD    Y14, Y3, Y3
 	VANDPD    Y14, Y4, Y4
 	VANDPD    Y14, Y5, Y5
@@ -575,8 +547,8 @@ TEXT ·nearnessAVX2(SB), $160-64
 	VMOVUPD      Y3, 96(SP)
 	VMOVUPD      Y4, 128(SP)
 	VMOVUPD      constants<>+32(SB), Y4
-	VMOVUPD      constants<>+96(SB), Y3
-	VMOVUPD      constants<>+352(SB), Y2
+	VMOVUPD      constants<>+64(SB), Y3
+	VMOVUPD      constants<>+224(SB), Y2
 
 loop1:
 	VMOVUPD   (CX)(DX*8), Y1
@@ -651,7 +623,7 @@ loop1:
 	VDIVPD    Y9, Y13, Y9
 	VDIVPD    Y8, Y12, Y8
 	VDIVPD    Y7, Y11, Y7
-	VMOVUPD   constants<>+128(SB), Y11
+	VMOVUPD   constants<>+96(SB), Y11
 	VBLENDVPD Y1, Y2, Y11, Y1
 	VBLENDVPD Y0, Y2, Y11, Y0
 	VBLENDVPD Y5, Y2, Y11, Y5
@@ -681,7 +653,7 @@ TEXT ·tailsFromLogsAVX2(SB), $0-40
 	XORL         BX, BX
 	VBROADCASTSD sign+24(FP), Y0
 	VMOVUPD      constants<>+32(SB), Y1
-	VMOVUPD      constants<>+384(SB), Y2
+	VMOVUPD      constants<>+256(SB), Y2
 
 loop1:
 	VMULPD       (DX)(BX*8), Y0, Y3
@@ -695,17 +667,29 @@ loop1:
 	VMOVUPD      constants<>+0(SB), Y7
 	VSUBPD       Y7, Y6, Y8
 	VSUBPD       Y7, Y5, Y7
-	VMOVUPD      constants<>+416(SB), Y9
+	VMOVUPD      constants<>+288(SB), Y9
 	VMOVUPD      (CX)(BX*8), Y10
 	VFNMADD231PD Y9, Y8, Y10
 	VFNMADD213PD 32(CX)(BX*8), Y7, Y9
-	VMOVUPD      constants<>+448(SB), Y11
+	VMOVUPD      constants<>+320(SB), Y11
 	VFNMADD213PD Y10, Y11, Y8
 	VFNMADD213PD Y9, Y11, Y7
-	VMOVUPD      constants<>+480(SB), Y9
-	VMOVUPD      constants<>+512(SB), Y11
+	VMOVUPD      constants<>+352(SB), Y9
+	VMOVUPD      constants<>+384(SB), Y11
 	VMOVUPD      Y11, Y10
 	VFMADD231PD  Y8, Y9, Y10
+	VFMADD213PD  Y11, Y7, Y9
+	VMOVUPD      constants<>+416(SB), Y11
+	VFMADD213PD  Y11, Y8, Y10
+	VFMADD213PD  Y11, Y7, Y9
+	VMOVUPD      constants<>+448(SB), Y11
+	VFMADD213PD  Y11, Y8, Y10
+	VFMADD213PD  Y11, Y7, Y9
+	VMOVUPD      constants<>+480(SB), Y11
+	VFMADD213PD  Y11, Y8, Y10
+	VFMADD213PD  Y11, Y7, Y9
+	VMOVUPD      constants<>+512(SB), Y11
+	VFMADD213PD  Y11, Y8, Y10
 	VFMADD213PD  Y11, Y7, Y9
 	VMOVUPD      constants<>+544(SB), Y11
 	VFMADD213PD  Y11, Y8, Y10
@@ -719,28 +703,16 @@ loop1:
 	VMOVUPD      constants<>+640(SB), Y11
 	VFMADD213PD  Y11, Y8, Y10
 	VFMADD213PD  Y11, Y7, Y9
-	VMOVUPD      constants<>+672(SB), Y11
+	VMOVUPD      constants<>+160(SB), Y11
 	VFMADD213PD  Y11, Y8, Y10
 	VFMADD213PD  Y11, Y7, Y9
-	VMOVUPD      constants<>+704(SB), Y11
+	VMOVUPD      constants<>+160(SB), Y11
 	VFMADD213PD  Y11, Y8, Y10
 	VFMADD213PD  Y11, Y7, Y9
-	VMOVUPD      constants<>+736(SB), Y11
-	VFMADD213PD  Y11, Y8, Y10
-	VFMADD213PD  Y11, Y7, Y9
-	VMOVUPD      constants<>+768(SB), Y11
-	VFMADD213PD  Y11, Y8, Y10
-	VFMADD213PD  Y11, Y7, Y9
-	VMOVUPD      constants<>+192(SB), Y11
-	VFMADD213PD  Y11, Y8, Y10
-	VFMADD213PD  Y11, Y7, Y9
-	VMOVUPD      constants<>+192(SB), Y11
-	VFMADD213PD  Y11, Y8, Y10
-	VFMADD213PD  Y11, Y7, Y9
-	VMOVUPD      constants<>+96(SB), Y11
+	VMOVUPD      constants<>+64(SB), Y11
 	VANDPD       (CX)(BX*8), Y11, Y7
 	VANDPD       32(CX)(BX*8), Y11, Y11
-	VMOVUPD      constants<>+800(SB), Y8
+	VMOVUPD      constants<>+672(SB), Y8
 	VCMPPD       $0x15, Y8, Y7, Y7
 	VCMPPD       $0x15, Y8, Y11, Y8
 	VPSLLQ       $0x34, Y6, Y11
@@ -753,43 +725,43 @@ loop1:
 	JEQ          skip2
 	VSUBPD       constants<>+0(SB), Y6, Y13
 	VMOVUPD      constants<>+0(SB), Y14
-	VFMADD231PD  constants<>+128(SB), Y13, Y14
+	VFMADD231PD  constants<>+96(SB), Y13, Y14
 	VSUBPD       Y14, Y6, Y6
 	VADDPD       constants<>+0(SB), Y6, Y6
-	VANDPD       constants<>+96(SB), Y13, Y15
-	VCMPPD       $0x1e, constants<>+832(SB), Y15, Y15
+	VANDPD       constants<>+64(SB), Y13, Y15
+	VCMPPD       $0x1e, constants<>+704(SB), Y15, Y15
 	VBLENDVPD    Y15, Y1, Y10, Y10
 	VPSLLQ       $0x34, Y14, Y14
-	VPADDQ       constants<>+192(SB), Y14, Y14
+	VPADDQ       constants<>+160(SB), Y14, Y14
 	VMULPD       Y14, Y10, Y14
 	VPSLLQ       $0x34, Y6, Y6
-	VPADDQ       constants<>+192(SB), Y6, Y6
+	VPADDQ       constants<>+160(SB), Y6, Y6
 	VMULPD       Y6, Y14, Y6
 	VCMPPD       $0x11, Y13, Y1, Y13
-	VANDPD       constants<>+864(SB), Y13, Y13
+	VANDPD       constants<>+736(SB), Y13, Y13
 	VBLENDVPD    Y15, Y13, Y6, Y6
 	VBLENDVPD    Y7, Y6, Y11, Y11
 	VSUBPD       constants<>+0(SB), Y5, Y6
 	VMOVUPD      constants<>+0(SB), Y7
-	VFMADD231PD  constants<>+128(SB), Y6, Y7
+	VFMADD231PD  constants<>+96(SB), Y6, Y7
 	VSUBPD       Y7, Y5, Y5
 	VADDPD       constants<>+0(SB), Y5, Y5
-	VANDPD       constants<>+96(SB), Y6, Y13
-	VCMPPD       $0x1e, constants<>+832(SB), Y13, Y13
+	VANDPD       constants<>+64(SB), Y6, Y13
+	VCMPPD       $0x1e, constants<>+704(SB), Y13, Y13
 	VBLENDVPD    Y13, Y1, Y9, Y9
 	VPSLLQ       $0x34, Y7, Y7
-	VPADDQ       constants<>+192(SB), Y7, Y7
+	VPADDQ       constants<>+160(SB), Y7, Y7
 	VMULPD       Y7, Y9, Y7
 	VPSLLQ       $0x34, Y5, Y5
-	VPADDQ       constants<>+192(SB), Y5, Y5
+	VPADDQ       constants<>+160(SB), Y5, Y5
 	VMULPD       Y5, Y7, Y5
 	VCMPPD       $0x11, Y6, Y1, Y6
-	VANDPD       constants<>+864(SB), Y6, Y6
+	VANDPD       constants<>+736(SB), Y6, Y6
 	VBLENDVPD    Y13, Y6, Y5, Y5
 	VBLENDVPD    Y8, Y5, Y12, Y12
 
 skip2:
-	VMOVUPD   constants<>+192(SB), Y5
+	VMOVUPD   constants<>+160(SB), Y5
 	VSUBPD    Y11, Y5, Y8
 	VSUBPD    Y12, Y5, Y5
 	VBLENDVPD Y3, Y8, Y11, Y11
@@ -822,7 +794,7 @@ loop1:
 	VMOVUPD      constants<>+32(SB), Y2
 	VCMPPD       $0x11, Y2, Y0, Y0
 	VCMPPD       $0x11, Y2, Y1, Y2
-	VMOVUPD      constants<>+384(SB), Y1
+	VMOVUPD      constants<>+256(SB), Y1
 	VMOVUPD      constants<>+0(SB), Y3
 	VMOVUPD      Y3, Y4
 	VFMADD231PD  (CX)(BX*8), Y1, Y4
@@ -830,17 +802,29 @@ loop1:
 	VMOVUPD      constants<>+0(SB), Y3
 	VSUBPD       Y3, Y4, Y5
 	VSUBPD       Y3, Y1, Y3
-	VMOVUPD      constants<>+416(SB), Y6
+	VMOVUPD      constants<>+288(SB), Y6
 	VMOVUPD      (CX)(BX*8), Y7
 	VFNMADD231PD Y6, Y5, Y7
 	VFNMADD213PD 32(CX)(BX*8), Y3, Y6
-	VMOVUPD      constants<>+448(SB), Y8
+	VMOVUPD      constants<>+320(SB), Y8
 	VFNMADD213PD Y7, Y8, Y5
 	VFNMADD213PD Y6, Y8, Y3
-	VMOVUPD      constants<>+480(SB), Y6
-	VMOVUPD      constants<>+512(SB), Y8
+	VMOVUPD      constants<>+352(SB), Y6
+	VMOVUPD      constants<>+384(SB), Y8
 	VMOVUPD      Y8, Y7
 	VFMADD231PD  Y5, Y6, Y7
+	VFMADD213PD  Y8, Y3, Y6
+	VMOVUPD      constants<>+416(SB), Y8
+	VFMADD213PD  Y8, Y5, Y7
+	VFMADD213PD  Y8, Y3, Y6
+	VMOVUPD      constants<>+448(SB), Y8
+	VFMADD213PD  Y8, Y5, Y7
+	VFMADD213PD  Y8, Y3, Y6
+	VMOVUPD      constants<>+480(SB), Y8
+	VFMADD213PD  Y8, Y5, Y7
+	VFMADD213PD  Y8, Y3, Y6
+	VMOVUPD      constants<>+512(SB), Y8
+	VFMADD213PD  Y8, Y5, Y7
 	VFMADD213PD  Y8, Y3, Y6
 	VMOVUPD      constants<>+544(SB), Y8
 	VFMADD213PD  Y8, Y5, Y7
@@ -854,28 +838,16 @@ loop1:
 	VMOVUPD      constants<>+640(SB), Y8
 	VFMADD213PD  Y8, Y5, Y7
 	VFMADD213PD  Y8, Y3, Y6
-	VMOVUPD      constants<>+672(SB), Y8
+	VMOVUPD      constants<>+160(SB), Y8
 	VFMADD213PD  Y8, Y5, Y7
 	VFMADD213PD  Y8, Y3, Y6
-	VMOVUPD      constants<>+704(SB), Y8
+	VMOVUPD      constants<>+160(SB), Y8
 	VFMADD213PD  Y8, Y5, Y7
 	VFMADD213PD  Y8, Y3, Y6
-	VMOVUPD      constants<>+736(SB), Y8
-	VFMADD213PD  Y8, Y5, Y7
-	VFMADD213PD  Y8, Y3, Y6
-	VMOVUPD      constants<>+768(SB), Y8
-	VFMADD213PD  Y8, Y5, Y7
-	VFMADD213PD  Y8, Y3, Y6
-	VMOVUPD      constants<>+192(SB), Y8
-	VFMADD213PD  Y8, Y5, Y7
-	VFMADD213PD  Y8, Y3, Y6
-	VMOVUPD      constants<>+192(SB), Y8
-	VFMADD213PD  Y8, Y5, Y7
-	VFMADD213PD  Y8, Y3, Y6
-	VMOVUPD      constants<>+96(SB), Y8
+	VMOVUPD      constants<>+64(SB), Y8
 	VANDPD       (CX)(BX*8), Y8, Y3
 	VANDPD       32(CX)(BX*8), Y8, Y8
-	VMOVUPD      constants<>+800(SB), Y5
+	VMOVUPD      constants<>+672(SB), Y5
 	VCMPPD       $0x15, Y5, Y3, Y3
 	VCMPPD       $0x15, Y5, Y8, Y5
 	VPSLLQ       $0x34, Y4, Y8
@@ -888,38 +860,38 @@ loop1:
 	JEQ          skip2
 	VSUBPD       constants<>+0(SB), Y4, Y10
 	VMOVUPD      constants<>+0(SB), Y11
-	VFMADD231PD  constants<>+128(SB), Y10, Y11
+	VFMADD231PD  constants<>+96(SB), Y10, Y11
 	VSUBPD       Y11, Y4, Y4
 	VADDPD       constants<>+0(SB), Y4, Y4
-	VANDPD       constants<>+96(SB), Y10, Y12
-	VCMPPD       $0x1e, constants<>+832(SB), Y12, Y12
+	VANDPD       constants<>+64(SB), Y10, Y12
+	VCMPPD       $0x1e, constants<>+704(SB), Y12, Y12
 	VBLENDVPD    Y12, constants<>+32(SB), Y7, Y7
 	VPSLLQ       $0x34, Y11, Y11
-	VPADDQ       constants<>+192(SB), Y11, Y11
+	VPADDQ       constants<>+160(SB), Y11, Y11
 	VMULPD       Y11, Y7, Y11
 	VPSLLQ       $0x34, Y4, Y4
-	VPADDQ       constants<>+192(SB), Y4, Y4
+	VPADDQ       constants<>+160(SB), Y4, Y4
 	VMULPD       Y4, Y11, Y4
 	VCMPPD       $0x1e, constants<>+32(SB), Y10, Y10
-	VANDPD       constants<>+864(SB), Y10, Y10
+	VANDPD       constants<>+736(SB), Y10, Y10
 	VBLENDVPD    Y12, Y10, Y4, Y4
 	VBLENDVPD    Y3, Y4, Y8, Y8
 	VSUBPD       constants<>+0(SB), Y1, Y4
 	VMOVUPD      constants<>+0(SB), Y3
-	VFMADD231PD  constants<>+128(SB), Y4, Y3
+	VFMADD231PD  constants<>+96(SB), Y4, Y3
 	VSUBPD       Y3, Y1, Y1
 	VADDPD       constants<>+0(SB), Y1, Y1
-	VANDPD       constants<>+96(SB), Y4, Y10
-	VCMPPD       $0x1e, constants<>+832(SB), Y10, Y10
+	VANDPD       constants<>+64(SB), Y4, Y10
+	VCMPPD       $0x1e, constants<>+704(SB), Y10, Y10
 	VBLENDVPD    Y10, constants<>+32(SB), Y6, Y6
 	VPSLLQ       $0x34, Y3, Y3
-	VPADDQ       constants<>+192(SB), Y3, Y3
+	VPADDQ       constants<>+160(SB), Y3, Y3
 	VMULPD       Y3, Y6, Y3
 	VPSLLQ       $0x34, Y1, Y1
-	VPADDQ       constants<>+192(SB), Y1, Y1
+	VPADDQ       constants<>+160(SB), Y1, Y1
 	VMULPD       Y1, Y3, Y1
 	VCMPPD       $0x1e, constants<>+32(SB), Y4, Y4
-	VANDPD       constants<>+864(SB), Y4, Y4
+	VANDPD       constants<>+736(SB), Y4, Y4
 	VBLENDVPD    Y10, Y4, Y1, Y1
 	VBLENDVPD    Y5, Y1, Y9, Y9
 
@@ -927,30 +899,30 @@ skip2:
 	VMOVUPD   constants<>+32(SB), Y1
 	VSUBPD    Y8, Y1, Y8
 	VSUBPD    Y9, Y1, Y9
-	VMOVUPD   constants<>+192(SB), Y1
+	VMOVUPD   constants<>+160(SB), Y1
 	VADDPD    Y1, Y8, Y5
 	VADDPD    Y1, Y9, Y1
-	VMOVUPD   constants<>+896(SB), Y4
+	VMOVUPD   constants<>+768(SB), Y4
 	VPADDQ    Y4, Y5, Y10
 	VPADDQ    Y4, Y1, Y4
-	VMOVUPD   constants<>+160(SB), Y3
+	VMOVUPD   constants<>+128(SB), Y3
 	VANDPD    Y3, Y10, Y6
 	VANDPD    Y3, Y4, Y3
-	VMOVUPD   constants<>+928(SB), Y12
+	VMOVUPD   constants<>+800(SB), Y12
 	VPADDQ    Y12, Y6, Y6
 	VPADDQ    Y12, Y3, Y12
 	VPSRLQ    $0x34, Y10, Y10
 	VPSRLQ    $0x34, Y4, Y4
-	VMOVUPD   constants<>+960(SB), Y3
+	VMOVUPD   constants<>+832(SB), Y3
 	VORPD     Y3, Y10, Y10
 	VORPD     Y3, Y4, Y3
-	VMOVUPD   constants<>+992(SB), Y4
+	VMOVUPD   constants<>+864(SB), Y4
 	VSUBPD    Y4, Y10, Y10
 	VSUBPD    Y4, Y3, Y4
-	VMOVUPD   constants<>+1024(SB), Y3
+	VMOVUPD   constants<>+896(SB), Y3
 	VCMPPD    $0x11, Y3, Y5, Y11
 	VCMPPD    $0x11, Y3, Y1, Y3
-	VMOVUPD   constants<>+864(SB), Y7
+	VMOVUPD   constants<>+736(SB), Y7
 	VCMPPD    $0x15, Y7, Y5, Y13
 	VCMPPD    $0x15, Y7, Y1, Y7
 	VORPD     Y13, Y11, Y13
@@ -959,83 +931,83 @@ skip2:
 	VMOVMSKPD Y3, SI
 	TESTL     SI, SI
 	JEQ       skip3
-	VMULPD    constants<>+1056(SB), Y5, Y3
-	VPADDQ    constants<>+896(SB), Y3, Y3
-	VANDPD    constants<>+160(SB), Y3, Y11
-	VPADDQ    constants<>+928(SB), Y11, Y11
+	VMULPD    constants<>+928(SB), Y5, Y3
+	VPADDQ    constants<>+768(SB), Y3, Y3
+	VANDPD    constants<>+128(SB), Y3, Y11
+	VPADDQ    constants<>+800(SB), Y11, Y11
 	VPSRLQ    $0x34, Y3, Y3
-	VORPD     constants<>+960(SB), Y3, Y3
-	VSUBPD    constants<>+1088(SB), Y3, Y3
+	VORPD     constants<>+832(SB), Y3, Y3
+	VSUBPD    constants<>+960(SB), Y3, Y3
 	VCMPPD    $0x00, constants<>+32(SB), Y5, Y14
 	VCMPPD    $0x11, constants<>+32(SB), Y5, Y15
 	VORPD     Y5, Y15, Y15
-	VBLENDVPD Y14, constants<>+1120(SB), Y15, Y15
+	VBLENDVPD Y14, constants<>+992(SB), Y15, Y15
 	VCMPPD    $0x1e, constants<>+32(SB), Y5, Y14
-	VCMPPD    $0x11, constants<>+192(SB), Y5, Y5
+	VCMPPD    $0x11, constants<>+160(SB), Y5, Y5
 	VANDPD    Y5, Y14, Y5
 	VBLENDVPD Y5, Y3, Y15, Y15
 	VBLENDVPD Y13, Y11, Y6, Y6
 	VBLENDVPD Y13, Y15, Y10, Y10
-	VMULPD    constants<>+1056(SB), Y1, Y15
-	VPADDQ    constants<>+896(SB), Y15, Y15
-	VANDPD    constants<>+160(SB), Y15, Y13
-	VPADDQ    constants<>+928(SB), Y13, Y13
+	VMULPD    constants<>+928(SB), Y1, Y15
+	VPADDQ    constants<>+768(SB), Y15, Y15
+	VANDPD    constants<>+128(SB), Y15, Y13
+	VPADDQ    constants<>+800(SB), Y13, Y13
 	VPSRLQ    $0x34, Y15, Y15
-	VORPD     constants<>+960(SB), Y15, Y15
-	VSUBPD    constants<>+1088(SB), Y15, Y15
+	VORPD     constants<>+832(SB), Y15, Y15
+	VSUBPD    constants<>+960(SB), Y15, Y15
 	VCMPPD    $0x00, constants<>+32(SB), Y1, Y11
 	VCMPPD    $0x11, constants<>+32(SB), Y1, Y3
 	VORPD     Y1, Y3, Y3
-	VBLENDVPD Y11, constants<>+1120(SB), Y3, Y3
+	VBLENDVPD Y11, constants<>+992(SB), Y3, Y3
 	VCMPPD    $0x1e, constants<>+32(SB), Y1, Y11
-	VCMPPD    $0x11, constants<>+192(SB), Y1, Y1
+	VCMPPD    $0x11, constants<>+160(SB), Y1, Y1
 	VANDPD    Y1, Y11, Y1
 	VBLENDVPD Y1, Y15, Y3, Y3
 	VBLENDVPD Y7, Y13, Y12, Y12
 	VBLENDVPD Y7, Y3, Y4, Y4
 
 skip3:
-	VMOVUPD      constants<>+192(SB), Y3
+	VMOVUPD      constants<>+160(SB), Y3
 	VSUBPD       Y3, Y6, Y6
 	VSUBPD       Y3, Y12, Y3
-	VMOVUPD      constants<>+1152(SB), Y12
+	VMOVUPD      constants<>+1024(SB), Y12
 	VADDPD       Y12, Y6, Y7
 	VADDPD       Y12, Y3, Y12
 	VDIVPD       Y7, Y6, Y7
 	VDIVPD       Y12, Y3, Y12
 	VMULPD       Y7, Y7, Y13
 	VMULPD       Y12, Y12, Y15
-	VMOVUPD      constants<>+1184(SB), Y1
-	VMOVUPD      constants<>+1216(SB), Y11
+	VMOVUPD      constants<>+1056(SB), Y1
+	VMOVUPD      constants<>+1088(SB), Y11
 	VMOVUPD      Y11, Y5
 	VFMADD231PD  Y13, Y1, Y5
 	VFMADD213PD  Y11, Y15, Y1
+	VMOVUPD      constants<>+1120(SB), Y11
+	VFMADD213PD  Y11, Y13, Y5
+	VFMADD213PD  Y11, Y15, Y1
+	VMOVUPD      constants<>+1152(SB), Y11
+	VFMADD213PD  Y11, Y13, Y5
+	VFMADD213PD  Y11, Y15, Y1
+	VMOVUPD      constants<>+1184(SB), Y11
+	VFMADD213PD  Y11, Y13, Y5
+	VFMADD213PD  Y11, Y15, Y1
+	VMOVUPD      constants<>+1216(SB), Y11
+	VFMADD213PD  Y11, Y13, Y5
+	VFMADD213PD  Y11, Y15, Y1
 	VMOVUPD      constants<>+1248(SB), Y11
-	VFMADD213PD  Y11, Y13, Y5
-	VFMADD213PD  Y11, Y15, Y1
-	VMOVUPD      constants<>+1280(SB), Y11
-	VFMADD213PD  Y11, Y13, Y5
-	VFMADD213PD  Y11, Y15, Y1
-	VMOVUPD      constants<>+1312(SB), Y11
-	VFMADD213PD  Y11, Y13, Y5
-	VFMADD213PD  Y11, Y15, Y1
-	VMOVUPD      constants<>+1344(SB), Y11
-	VFMADD213PD  Y11, Y13, Y5
-	VFMADD213PD  Y11, Y15, Y1
-	VMOVUPD      constants<>+1376(SB), Y11
 	VFMADD213PD  Y11, Y13, Y5
 	VFMADD213PD  Y11, Y15, Y1
 	VFNMADD213PD Y6, Y13, Y5
 	VFNMADD213PD Y3, Y15, Y1
 	VFNMADD213PD Y6, Y5, Y7
 	VFNMADD213PD Y3, Y1, Y12
-	VMOVUPD      constants<>+416(SB), Y3
+	VMOVUPD      constants<>+288(SB), Y3
 	VFMADD213PD  Y7, Y3, Y10
 	VFMADD213PD  Y12, Y3, Y4
-	VMOVUPD      constants<>+192(SB), Y12
+	VMOVUPD      constants<>+160(SB), Y12
 	VADDPD       Y12, Y8, Y3
 	VADDPD       Y12, Y9, Y12
-	VMOVUPD      constants<>+192(SB), Y7
+	VMOVUPD      constants<>+160(SB), Y7
 	VSUBPD       Y7, Y3, Y1
 	VSUBPD       Y7, Y12, Y7
 	VSUBPD       Y1, Y8, Y1
@@ -1048,7 +1020,7 @@ skip3:
 	VANDPD       Y12, Y1, Y12
 	VADDPD       Y3, Y10, Y3
 	VADDPD       Y12, Y4, Y12
-	VMOVUPD      constants<>+320(SB), Y4
+	VMOVUPD      constants<>+192(SB), Y4
 	VANDPD       Y4, Y8, Y8
 	VANDPD       Y4, Y9, Y4
 	VORPD        Y8, Y3, Y8
@@ -1222,7 +1194,7 @@ TEXT ·probabilitiesAVX2(SB), $0-24
 	// 4 vectors at a time
 	XORL    DX, DX
 	VMOVUPD constants<>+32(SB), Y0
-	VMOVUPD constants<>+192(SB), Y1
+	VMOVUPD constants<>+160(SB), Y1
 
 loop1:
 	VMOVUPD (CX)(DX*8), Y2
@@ -1263,172 +1235,156 @@ DATA constants<>+32(SB)/8, $0x0000000000000000
 DATA constants<>+40(SB)/8, $0x0000000000000000
 DATA constants<>+48(SB)/8, $0x0000000000000000
 DATA constants<>+56(SB)/8, $0x0000000000000000
-DATA constants<>+64(SB)/8, $0x0000000000000001
-DATA constants<>+72(SB)/8, $0x0000000000000001
-DATA constants<>+80(SB)/8, $0x0000000000000001
-DATA constants<>+88(SB)/8, $0x0000000000000001
-DATA constants<>+96(SB)/8, $0x7fffffffffffffff
-DATA constants<>+104(SB)/8, $0x7fffffffffffffff
-DATA constants<>+112(SB)/8, $0x7fffffffffffffff
-DATA constants<>+120(SB)/8, $0x7fffffffffffffff
-DATA constants<>+128(SB)/8, $0x3fe0000000000000
-DATA constants<>+136(SB)/8, $0x3fe0000000000000
-DATA constants<>+144(SB)/8, $0x3fe0000000000000
-DATA constants<>+152(SB)/8, $0x3fe0000000000000
-DATA constants<>+160(SB)/8, $0x000fffffffffffff
-DATA constants<>+168(SB)/8, $0x000fffffffffffff
-DATA constants<>+176(SB)/8, $0x000fffffffffffff
-DATA constants<>+184(SB)/8, $0x000fffffffffffff
-DATA constants<>+192(SB)/8, $0x3ff0000000000000
-DATA constants<>+200(SB)/8, $0x3ff0000000000000
-DATA constants<>+208(SB)/8, $0x3ff0000000000000
-DATA constants<>+216(SB)/8, $0x3ff0000000000000
-DATA constants<>+224(SB)/8, $0x0000000000000004
-DATA constants<>+232(SB)/8, $0x0000000000000004
-DATA constants<>+240(SB)/8, $0x0000000000000004
-DATA constants<>+248(SB)/8, $0x0000000000000004
-DATA constants<>+256(SB)/8, $0x0000000000000003
-DATA constants<>+264(SB)/8, $0x0000000000000003
-DATA constants<>+272(SB)/8, $0x0000000000000003
-DATA constants<>+280(SB)/8, $0x0000000000000003
-DATA constants<>+288(SB)/8, $0x0000000000000002
-DATA constants<>+296(SB)/8, $0x0000000000000002
-DATA constants<>+304(SB)/8, $0x0000000000000002
-DATA constants<>+312(SB)/8, $0x0000000000000002
-DATA constants<>+320(SB)/8, $0x8000000000000000
-DATA constants<>+328(SB)/8, $0x8000000000000000
-DATA constants<>+336(SB)/8, $0x8000000000000000
-DATA constants<>+344(SB)/8, $0x8000000000000000
-DATA constants<>+352(SB)/8, $0xbfe0000000000000
-DATA constants<>+360(SB)/8, $0xbfe0000000000000
-DATA constants<>+368(SB)/8, $0xbfe0000000000000
-DATA constants<>+376(SB)/8, $0xbfe0000000000000
-DATA constants<>+384(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+392(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+400(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+408(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+416(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+424(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+432(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+440(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+448(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+456(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+464(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+472(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+480(SB)/8, $0x3e5af38a71a78424
-DATA constants<>+488(SB)/8, $0x3e5af38a71a78424
-DATA constants<>+496(SB)/8, $0x3e5af38a71a78424
-DATA constants<>+504(SB)/8, $0x3e5af38a71a78424
-DATA constants<>+512(SB)/8, $0x3e928918346d45df
-DATA constants<>+520(SB)/8, $0x3e928918346d45df
-DATA constants<>+528(SB)/8, $0x3e928918346d45df
-DATA constants<>+536(SB)/8, $0x3e928918346d45df
-DATA constants<>+544(SB)/8, $0x3ec71de0daf7a43f
-DATA constants<>+552(SB)/8, $0x3ec71de0daf7a43f
-DATA constants<>+560(SB)/8, $0x3ec71de0daf7a43f
-DATA constants<>+568(SB)/8, $0x3ec71de0daf7a43f
-DATA constants<>+576(SB)/8, $0x3efa019b90eefa69
-DATA constants<>+584(SB)/8, $0x3efa019b90eefa69
-DATA constants<>+592(SB)/8, $0x3efa019b90eefa69
-DATA constants<>+600(SB)/8, $0x3efa019b90eefa69
-DATA constants<>+608(SB)/8, $0x3f2a01a01a7c3d59
-DATA constants<>+616(SB)/8, $0x3f2a01a01a7c3d59
-DATA constants<>+624(SB)/8, $0x3f2a01a01a7c3d59
-DATA constants<>+632(SB)/8, $0x3f2a01a01a7c3d59
-DATA constants<>+640(SB)/8, $0x3f56c16c1788b647
-DATA constants<>+648(SB)/8, $0x3f56c16c1788b647
-DATA constants<>+656(SB)/8, $0x3f56c16c1788b647
-DATA constants<>+664(SB)/8, $0x3f56c16c1788b647
-DATA constants<>+672(SB)/8, $0x3f811111111109b4
-DATA constants<>+680(SB)/8, $0x3f811111111109b4
-DATA constants<>+688(SB)/8, $0x3f811111111109b4
-DATA constants<>+696(SB)/8, $0x3f811111111109b4
-DATA constants<>+704(SB)/8, $0x3fa5555555553d64
-DATA constants<>+712(SB)/8, $0x3fa5555555553d64
-DATA constants<>+720(SB)/8, $0x3fa5555555553d64
-DATA constants<>+728(SB)/8, $0x3fa5555555553d64
-DATA constants<>+736(SB)/8, $0x3fc5555555555556
-DATA constants<>+744(SB)/8, $0x3fc5555555555556
-DATA constants<>+752(SB)/8, $0x3fc5555555555556
-DATA constants<>+760(SB)/8, $0x3fc5555555555556
-DATA constants<>+768(SB)/8, $0x3fe0000000000001
-DATA constants<>+776(SB)/8, $0x3fe0000000000001
-DATA constants<>+784(SB)/8, $0x3fe0000000000001
-DATA constants<>+792(SB)/8, $0x3fe0000000000001
-DATA constants<>+800(SB)/8, $0x4086180000000000
-DATA constants<>+808(SB)/8, $0x4086180000000000
-DATA constants<>+816(SB)/8, $0x4086180000000000
-DATA constants<>+824(SB)/8, $0x4086180000000000
-DATA constants<>+832(SB)/8, $0x4090e00000000000
-DATA constants<>+840(SB)/8, $0x4090e00000000000
-DATA constants<>+848(SB)/8, $0x4090e00000000000
-DATA constants<>+856(SB)/8, $0x4090e00000000000
-DATA constants<>+864(SB)/8, $0x7ff0000000000000
-DATA constants<>+872(SB)/8, $0x7ff0000000000000
-DATA constants<>+880(SB)/8, $0x7ff0000000000000
-DATA constants<>+888(SB)/8, $0x7ff0000000000000
-DATA constants<>+896(SB)/8, $0x00095f619980c433
-DATA constants<>+904(SB)/8, $0x00095f619980c433
-DATA constants<>+912(SB)/8, $0x00095f619980c433
-DATA constants<>+920(SB)/8, $0x00095f619980c433
-DATA constants<>+928(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+936(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+944(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+952(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+960(SB)/8, $0x4330000000000000
-DATA constants<>+968(SB)/8, $0x4330000000000000
-DATA constants<>+976(SB)/8, $0x4330000000000000
-DATA constants<>+984(SB)/8, $0x4330000000000000
-DATA constants<>+992(SB)/8, $0x43300000000003ff
-DATA constants<>+1000(SB)/8, $0x43300000000003ff
-DATA constants<>+1008(SB)/8, $0x43300000000003ff
-DATA constants<>+1016(SB)/8, $0x43300000000003ff
-DATA constants<>+1024(SB)/8, $0x0010000000000000
-DATA constants<>+1032(SB)/8, $0x0010000000000000
-DATA constants<>+1040(SB)/8, $0x0010000000000000
-DATA constants<>+1048(SB)/8, $0x0010000000000000
-DATA constants<>+1056(SB)/8, $0x4350000000000000
-DATA constants<>+1064(SB)/8, $0x4350000000000000
-DATA constants<>+1072(SB)/8, $0x4350000000000000
-DATA constants<>+1080(SB)/8, $0x4350000000000000
-DATA constants<>+1088(SB)/8, $0x4330000000000435
-DATA constants<>+1096(SB)/8, $0x4330000000000435
-DATA constants<>+1104(SB)/8, $0x4330000000000435
-DATA constants<>+1112(SB)/8, $0x4330000000000435
-DATA constants<>+1120(SB)/8, $0xfff0000000000000
-DATA constants<>+1128(SB)/8, $0xfff0000000000000
-DATA constants<>+1136(SB)/8, $0xfff0000000000000
-DATA constants<>+1144(SB)/8, $0xfff0000000000000
-DATA constants<>+1152(SB)/8, $0x4000000000000000
-DATA constants<>+1160(SB)/8, $0x4000000000000000
-DATA constants<>+1168(SB)/8, $0x4000000000000000
-DATA constants<>+1176(SB)/8, $0x4000000000000000
-DATA constants<>+1184(SB)/8, $0x3fc2b58f46cf1903
-DATA constants<>+1192(SB)/8, $0x3fc2b58f46cf1903
-DATA constants<>+1200(SB)/8, $0x3fc2b58f46cf1903
-DATA constants<>+1208(SB)/8, $0x3fc2b58f46cf1903
-DATA constants<>+1216(SB)/8, $0x3fc39fe52a854538
-DATA constants<>+1224(SB)/8, $0x3fc39fe52a854538
-DATA constants<>+1232(SB)/8, $0x3fc39fe52a854538
-DATA constants<>+1240(SB)/8, $0x3fc39fe52a854538
-DATA constants<>+1248(SB)/8, $0x3fc7462b51507570
-DATA constants<>+1256(SB)/8, $0x3fc7462b51507570
-DATA constants<>+1264(SB)/8, $0x3fc7462b51507570
-DATA constants<>+1272(SB)/8, $0x3fc7462b51507570
-DATA constants<>+1280(SB)/8, $0x3fcc71c62e40bf52
-DATA constants<>+1288(SB)/8, $0x3fcc71c62e40bf52
-DATA constants<>+1296(SB)/8, $0x3fcc71c62e40bf52
-DATA constants<>+1304(SB)/8, $0x3fcc71c62e40bf52
-DATA constants<>+1312(SB)/8, $0x3fd2492492df26ce
-DATA constants<>+1320(SB)/8, $0x3fd2492492df26ce
-DATA constants<>+1328(SB)/8, $0x3fd2492492df26ce
-DATA constants<>+1336(SB)/8, $0x3fd2492492df26ce
-DATA constants<>+1344(SB)/8, $0x3fd99999999952d8
-DATA constants<>+1352(SB)/8, $0x3fd99999999952d8
-DATA constants<>+1360(SB)/8, $0x3fd99999999952d8
-DATA constants<>+1368(SB)/8, $0x3fd99999999952d8
-DATA constants<>+1376(SB)/8, $0x3fe5555555555558
-DATA constants<>+1384(SB)/8, $0x3fe5555555555558
-DATA constants<>+1392(SB)/8, $0x3fe5555555555558
-DATA constants<>+1400(SB)/8, $0x3fe5555555555558
-GLOBL constants<>(SB), RODATA|NOPTR, $1408
+DATA constants<>+64(SB)/8, $0x7fffffffffffffff
+DATA constants<>+72(SB)/8, $0x7fffffffffffffff
+DATA constants<>+80(SB)/8, $0x7fffffffffffffff
+DATA constants<>+88(SB)/8, $0x7fffffffffffffff
+DATA constants<>+96(SB)/8, $0x3fe0000000000000
+DATA constants<>+104(SB)/8, $0x3fe0000000000000
+DATA constants<>+112(SB)/8, $0x3fe0000000000000
+DATA constants<>+120(SB)/8, $0x3fe0000000000000
+DATA constants<>+128(SB)/8, $0x000fffffffffffff
+DATA constants<>+136(SB)/8, $0x000fffffffffffff
+DATA constants<>+144(SB)/8, $0x000fffffffffffff
+DATA constants<>+152(SB)/8, $0x000fffffffffffff
+DATA constants<>+160(SB)/8, $0x3ff0000000000000
+DATA constants<>+168(SB)/8, $0x3ff0000000000000
+DATA constants<>+176(SB)/8, $0x3ff0000000000000
+DATA constants<>+184(SB)/8, $0x3ff0000000000000
+DATA constants<>+192(SB)/8, $0x8000000000000000
+DATA constants<>+200(SB)/8, $0x8000000000000000
+DATA constants<>+208(SB)/8, $0x8000000000000000
+DATA constants<>+216(SB)/8, $0x8000000000000000
+DATA constants<>+224(SB)/8, $0xbfe0000000000000
+DATA constants<>+232(SB)/8, $0xbfe0000000000000
+DATA constants<>+240(SB)/8, $0xbfe0000000000000
+DATA constants<>+248(SB)/8, $0xbfe0000000000000
+DATA constants<>+256(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+264(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+272(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+280(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+288(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+296(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+304(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+312(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+320(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+328(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+336(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+344(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+352(SB)/8, $0x3e5af38a71a78424
+DATA constants<>+360(SB)/8, $0x3e5af38a71a78424
+DATA constants<>+368(SB)/8, $0x3e5af38a71a78424
+DATA constants<>+376(SB)/8, $0x3e5af38a71a78424
+DATA constants<>+384(SB)/8, $0x3e928918346d45df
+DATA constants<>+392(SB)/8, $0x3e928918346d45df
+DATA constants<>+400(SB)/8, $0x3e928918346d45df
+DATA constants<>+408(SB)/8, $0x3e928918346d45df
+DATA constants<>+416(SB)/8, $0x3ec71de0daf7a43f
+DATA constants<>+424(SB)/8, $0x3ec71de0daf7a43f
+DATA constants<>+432(SB)/8, $0x3ec71de0daf7a43f
+DATA constants<>+440(SB)/8, $0x3ec71de0daf7a43f
+DATA constants<>+448(SB)/8, $0x3efa019b90eefa69
+DATA constants<>+456(SB)/8, $0x3efa019b90eefa69
+DATA constants<>+464(SB)/8, $0x3efa019b90eefa69
+DATA constants<>+472(SB)/8, $0x3efa019b90eefa69
+DATA constants<>+480(SB)/8, $0x3f2a01a01a7c3d59
+DATA constants<>+488(SB)/8, $0x3f2a01a01a7c3d59
+DATA constants<>+496(SB)/8, $0x3f2a01a01a7c3d59
+DATA constants<>+504(SB)/8, $0x3f2a01a01a7c3d59
+DATA constants<>+512(SB)/8, $0x3f56c16c1788b647
+DATA constants<>+520(SB)/8, $0x3f56c16c1788b647
+DATA constants<>+528(SB)/8, $0x3f56c16c1788b647
+DATA constants<>+536(SB)/8, $0x3f56c16c1788b647
+DATA constants<>+544(SB)/8, $0x3f811111111109b4
+DATA constants<>+552(SB)/8, $0x3f811111111109b4
+DATA constants<>+560(SB)/8, $0x3f811111111109b4
+DATA constants<>+568(SB)/8, $0x3f811111111109b4
+DATA constants<>+576(SB)/8, $0x3fa5555555553d64
+DATA constants<>+584(SB)/8, $0x3fa5555555553d64
+DATA constants<>+592(SB)/8, $0x3fa5555555553d64
+DATA constants<>+600(SB)/8, $0x3fa5555555553d64
+DATA constants<>+608(SB)/8, $0x3fc5555555555556
+DATA constants<>+616(SB)/8, $0x3fc5555555555556
+DATA constants<>+624(SB)/8, $0x3fc5555555555556
+DATA constants<>+632(SB)/8, $0x3fc5555555555556
+DATA constants<>+640(SB)/8, $0x3fe0000000000001
+DATA constants<>+648(SB)/8, $0x3fe0000000000001
+DATA constants<>+656(SB)/8, $0x3fe0000000000001
+DATA constants<>+664(SB)/8, $0x3fe0000000000001
+DATA constants<>+672(SB)/8, $0x4086180000000000
+DATA constants<>+680(SB)/8, $0x4086180000000000
+DATA constants<>+688(SB)/8, $0x4086180000000000
+DATA constants<>+696(SB)/8, $0x4086180000000000
+DATA constants<>+704(SB)/8, $0x4090e00000000000
+DATA constants<>+712(SB)/8, $0x4090e00000000000
+DATA constants<>+720(SB)/8, $0x4090e00000000000
+DATA constants<>+728(SB)/8, $0x4090e00000000000
+DATA constants<>+736(SB)/8, $0x7ff0000000000000
+DATA constants<>+744(SB)/8, $0x7ff0000000000000
+DATA constants<>+752(SB)/8, $0x7ff0000000000000
+DATA constants<>+760(SB)/8, $0x7ff0000000000000
+DATA constants<>+768(SB)/8, $0x00095f619980c433
+DATA constants<>+776(SB)/8, $0x00095f619980c433
+DATA constants<>+784(SB)/8, $0x00095f619980c433
+DATA constants<>+792(SB)/8, $0x00095f619980c433
+DATA constants<>+800(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+808(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+816(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+824(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+832(SB)/8, $0x4330000000000000
+DATA constants<>+840(SB)/8, $0x4330000000000000
+DATA constants<>+848(SB)/8, $0x4330000000000000
+DATA constants<>+856(SB)/8, $0x4330000000000000
+DATA constants<>+864(SB)/8, $0x43300000000003ff
+DATA constants<>+872(SB)/8, $0x43300000000003ff
+DATA constants<>+880(SB)/8, $0x43300000000003ff
+DATA constants<>+888(SB)/8, $0x43300000000003ff
+DATA constants<>+896(SB)/8, $0x0010000000000000
+DATA constants<>+904(SB)/8, $0x0010000000000000
+DATA constants<>+912(SB)/8, $0x0010000000000000
+DATA constants<>+920(SB)/8, $0x0010000000000000
+DATA constants<>+928(SB)/8, $0x4350000000000000
+DATA constants<>+936(SB)/8, $0x4350000000000000
+DATA constants<>+944(SB)/8, $0x4350000000000000
+DATA constants<>+952(SB)/8, $0x4350000000000000
+DATA constants<>+960(SB)/8, $0x4330000000000435
+DATA constants<>+968(SB)/8, $0x4330000000000435
+DATA constants<>+976(SB)/8, $0x4330000000000435
+DATA constants<>+984(SB)/8, $0x4330000000000435
+DATA constants<>+992(SB)/8, $0xfff0000000000000
+DATA constants<>+1000(SB)/8, $0xfff0000000000000
+DATA constants<>+1008(SB)/8, $0xfff0000000000000
+DATA constants<>+1016(SB)/8, $0xfff0000000000000
+DATA constants<>+1024(SB)/8, $0x4000000000000000
+DATA constants<>+1032(SB)/8, $0x4000000000000000
+DATA constants<>+1040(SB)/8, $0x4000000000000000
+DATA constants<>+1048(SB)/8, $0x4000000000000000
+DATA constants<>+1056(SB)/8, $0x3fc2b58f46cf1903
+DATA constants<>+1064(SB)/8, $0x3fc2b58f46cf1903
+DATA constants<>+1072(SB)/8, $0x3fc2b58f46cf1903
+DATA constants<>+1080(SB)/8, $0x3fc2b58f46cf1903
+DATA constants<>+1088(SB)/8, $0x3fc39fe52a854538
+DATA constants<>+1096(SB)/8, $0x3fc39fe52a854538
+DATA constants<>+1104(SB)/8, $0x3fc39fe52a854538
+DATA constants<>+1112(SB)/8, $0x3fc39fe52a854538
+DATA constants<>+1120(SB)/8, $0x3fc7462b51507570
+DATA constants<>+1128(SB)/8, $0x3fc7462b51507570
+DATA constants<>+1136(SB)/8, $0x3fc7462b51507570
+DATA constants<>+1144(SB)/8, $0x3fc7462b51507570
+DATA constants<>+1152(SB)/8, $0x3fcc71c62e40bf52
+DATA constants<>+1160(SB)/8, $0x3fcc71c62e40bf52
+DATA constants<>+1168(SB)/8, $0x3fcc71c62e40bf52
+DATA constants<>+1176(SB)/8, $0x3fcc71c62e40bf52
+DATA constants<>+1184(SB)/8, $0x3fd2492492df26ce
+DATA constants<>+1192(SB)/8, $0x3fd2492492df26ce
+DATA constants<>+1200(SB)/8, $0x3fd2492492df26ce
+DATA constants<>+1208(SB)/8, $0x3fd2492492df26ce
+DATA constants<>+1216(SB)/8, $0x3fd99999999952d8
+DATA constants<>+1224(SB)/8, $0x3fd99999999952d8
+DATA constants<>+1232(SB)/8, $0x3fd99999999952d8
+DATA constants<>+1240(SB)/8, $0x3fd99999999952d8
+DATA constants<>+1248(SB)/8, $0x3fe5555555555558
+DATA constants<>+1256(SB)/8, $0x3fe5555555555558
+DATA constants<>+1264(SB)/8, $0x3fe5555555555558
+DATA constants<>+1272(SB)/8, $0x3fe5555555555558
+GLOBL constants<>(SB), RODATA|NOPTR, $1280

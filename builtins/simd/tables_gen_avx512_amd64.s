@@ -6,7 +6,7 @@
 
 // func listedAVX512(dst *float64, x *float64, rows *[2]float64, first float64, last float64, n int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·listedAVX512(SB), $128-48
+TEXT ·listedAVX512(SB), $192-48
 	MOVQ dst+0(FP), AX
 	MOVQ x+8(FP), CX
 	MOVQ rows+16(FP), DX
@@ -60,29 +60,29 @@ loop1:
 	VINSERTF64X2 $0x03, (DX)(DI*8), Z11, Z11
 	VUNPCKLPD    Z11, Z10, Z8
 	VUNPCKHPD    Z11, Z10, Z10
-	VMOVUPD      Z9, (BX)
-	MOVL         (BX), DI
+	VMOVUPD      Z9, 64(BX)
+	MOVL         64(BX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (DX)(DI*8), X10
-	MOVL         8(BX), DI
+	MOVL         72(BX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (DX)(DI*8), X11
-	MOVL         16(BX), DI
+	MOVL         80(BX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x01, (DX)(DI*8), Z10, Z10
-	MOVL         24(BX), DI
+	MOVL         88(BX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x01, (DX)(DI*8), Z11, Z11
-	MOVL         32(BX), DI
+	MOVL         96(BX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x02, (DX)(DI*8), Z10, Z10
-	MOVL         40(BX), DI
+	MOVL         104(BX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x02, (DX)(DI*8), Z11, Z11
-	MOVL         48(BX), DI
+	MOVL         112(BX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x03, (DX)(DI*8), Z10, Z10
-	MOVL         56(BX), DI
+	MOVL         120(BX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x03, (DX)(DI*8), Z11, Z11
 	VUNPCKLPD    Z11, Z10, Z9
@@ -101,7 +101,7 @@ loop1:
 
 // func stepsAVX512(dst *float64, u *float64, table *[2]float64, bins float64, margin float64, n int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·stepsAVX512(SB), $128-48
+TEXT ·stepsAVX512(SB), $192-48
 	MOVQ dst+0(FP), AX
 	MOVQ u+8(FP), CX
 	MOVQ table+16(FP), DX
@@ -115,148 +115,143 @@ TEXT ·stepsAVX512(SB), $128-48
 	VBROADCASTSD constants<>+64(SB), Z2
 	VBROADCASTSD constants<>+0(SB), Z3
 	VBROADCASTSD constants<>+96(SB), Z4
-	VBROADCASTSD constants<>+128(SB), Z5
-	VBROADCASTSD constants<>+32(SB), Z6
+	VBROADCASTSD constants<>+32(SB), Z5
 
 loop1:
-	VMOVUPD      (CX)(SI*8), Z7
-	VMOVUPD      64(CX)(SI*8), Z8
+	VMOVUPD      (CX)(SI*8), Z6
+	VMOVUPD      64(CX)(SI*8), Z7
+	VMULPD       Z0, Z6, Z8
 	VMULPD       Z0, Z7, Z9
-	VMULPD       Z0, Z8, Z10
+	VRNDSCALEPD  $0x09, Z8, Z8
 	VRNDSCALEPD  $0x09, Z9, Z9
-	VRNDSCALEPD  $0x09, Z10, Z10
+	VMAXPD       Z2, Z8, Z8
 	VMAXPD       Z2, Z9, Z9
-	VMAXPD       Z2, Z10, Z10
+	VMINPD       Z8, Z0, Z8
 	VMINPD       Z9, Z0, Z9
-	VMINPD       Z10, Z0, Z10
+	VADDPD       Z3, Z8, Z8
 	VADDPD       Z3, Z9, Z9
-	VADDPD       Z3, Z10, Z10
+	VPSLLQ       $0x01, Z8, Z8
 	VPSLLQ       $0x01, Z9, Z9
-	VPSLLQ       $0x01, Z10, Z10
-	VMOVUPD      Z9, (BX)
+	VMOVUPD      Z8, (BX)
 	MOVL         (BX), DI
+	ADDQ         DI, DI
+	VMOVUPD      (DX)(DI*8), X11
+	MOVL         8(BX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (DX)(DI*8), X12
-	MOVL         8(BX), DI
-	ADDQ         DI, DI
-	VMOVUPD      (DX)(DI*8), X13
 	MOVL         16(BX), DI
+	ADDQ         DI, DI
+	VINSERTF64X2 $0x01, (DX)(DI*8), Z11, Z11
+	MOVL         24(BX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x01, (DX)(DI*8), Z12, Z12
-	MOVL         24(BX), DI
-	ADDQ         DI, DI
-	VINSERTF64X2 $0x01, (DX)(DI*8), Z13, Z13
 	MOVL         32(BX), DI
+	ADDQ         DI, DI
+	VINSERTF64X2 $0x02, (DX)(DI*8), Z11, Z11
+	MOVL         40(BX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x02, (DX)(DI*8), Z12, Z12
-	MOVL         40(BX), DI
-	ADDQ         DI, DI
-	VINSERTF64X2 $0x02, (DX)(DI*8), Z13, Z13
 	MOVL         48(BX), DI
+	ADDQ         DI, DI
+	VINSERTF64X2 $0x03, (DX)(DI*8), Z11, Z11
+	MOVL         56(BX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x03, (DX)(DI*8), Z12, Z12
-	MOVL         56(BX), DI
+	VUNPCKLPD    Z12, Z11, Z10
+	VUNPCKHPD    Z12, Z11, Z11
+	VMOVUPD      Z9, 64(BX)
+	MOVL         64(BX), DI
 	ADDQ         DI, DI
-	VINSERTF64X2 $0x03, (DX)(DI*8), Z13, Z13
-	VUNPCKLPD    Z13, Z12, Z11
-	VUNPCKHPD    Z13, Z12, Z12
-	VMOVUPD      Z10, (BX)
-	MOVL         (BX), DI
+	VMOVUPD      (DX)(DI*8), X13
+	MOVL         72(BX), DI
 	ADDQ         DI, DI
 	VMOVUPD      (DX)(DI*8), X14
-	MOVL         8(BX), DI
+	MOVL         80(BX), DI
 	ADDQ         DI, DI
-	VMOVUPD      (DX)(DI*8), X15
-	MOVL         16(BX), DI
+	VINSERTF64X2 $0x01, (DX)(DI*8), Z13, Z13
+	MOVL         88(BX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x01, (DX)(DI*8), Z14, Z14
-	MOVL         24(BX), DI
+	MOVL         96(BX), DI
 	ADDQ         DI, DI
-	VINSERTF64X2 $0x01, (DX)(DI*8), Z15, Z15
-	MOVL         32(BX), DI
+	VINSERTF64X2 $0x02, (DX)(DI*8), Z13, Z13
+	MOVL         104(BX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x02, (DX)(DI*8), Z14, Z14
-	MOVL         40(BX), DI
+	MOVL         112(BX), DI
 	ADDQ         DI, DI
-	VINSERTF64X2 $0x02, (DX)(DI*8), Z15, Z15
-	MOVL         48(BX), DI
+	VINSERTF64X2 $0x03, (DX)(DI*8), Z13, Z13
+	MOVL         120(BX), DI
 	ADDQ         DI, DI
 	VINSERTF64X2 $0x03, (DX)(DI*8), Z14, Z14
+	VUNPCKLPD    Z14, Z13, Z12
+	VUNPCKHPD    Z14, Z13, Z13
+	MOVL         (BX), DI
+	ADDQ         DI, DI
+	VMOVUPD      16(DX)(DI*8), X14
+	MOVL         8(BX), DI
+	ADDQ         DI, DI
+	VMOVUPD      16(DX)(DI*8), X15
+	MOVL         16(BX), DI
+	ADDQ         DI, DI
+	VINSERTF64X2 $0x01, 16(DX)(DI*8), Z14, Z14
+	MOVL         24(BX), DI
+	ADDQ         DI, DI
+	VINSERTF64X2 $0x01, 16(DX)(DI*8), Z15, Z15
+	MOVL         32(BX), DI
+	ADDQ         DI, DI
+	VINSERTF64X2 $0x02, 16(DX)(DI*8), Z14, Z14
+	MOVL         40(BX), DI
+	ADDQ         DI, DI
+	VINSERTF64X2 $0x02, 16(DX)(DI*8), Z15, Z15
+	MOVL         48(BX), DI
+	ADDQ         DI, DI
+	VINSERTF64X2 $0x03, 16(DX)(DI*8), Z14, Z14
 	MOVL         56(BX), DI
 	ADDQ         DI, DI
-	VINSERTF64X2 $0x03, (DX)(DI*8), Z15, Z15
-	VUNPCKLPD    Z15, Z14, Z13
+	VINSERTF64X2 $0x03, 16(DX)(DI*8), Z15, Z15
+	VUNPCKLPD    Z15, Z14, Z8
 	VUNPCKHPD    Z15, Z14, Z14
-	VPADDQ       Z4, Z9, Z9
-	VPADDQ       Z4, Z10, Z10
-	VMOVUPD      Z9, (BX)
-	MOVL         (BX), DI
+	MOVL         64(BX), DI
 	ADDQ         DI, DI
-	VMOVUPD      (DX)(DI*8), X15
-	MOVL         8(BX), DI
+	VMOVUPD      16(DX)(DI*8), X14
+	MOVL         72(BX), DI
 	ADDQ         DI, DI
-	VMOVUPD      (DX)(DI*8), X16
-	MOVL         16(BX), DI
+	VMOVUPD      16(DX)(DI*8), X15
+	MOVL         80(BX), DI
 	ADDQ         DI, DI
-	VINSERTF64X2 $0x01, (DX)(DI*8), Z15, Z15
-	MOVL         24(BX), DI
+	VINSERTF64X2 $0x01, 16(DX)(DI*8), Z14, Z14
+	MOVL         88(BX), DI
 	ADDQ         DI, DI
-	VINSERTF64X2 $0x01, (DX)(DI*8), Z16, Z16
-	MOVL         32(BX), DI
+	VINSERTF64X2 $0x01, 16(DX)(DI*8), Z15, Z15
+	MOVL         96(BX), DI
 	ADDQ         DI, DI
-	VINSERTF64X2 $0x02, (DX)(DI*8), Z15, Z15
-	MOVL         40(BX), DI
+	VINSERTF64X2 $0x02, 16(DX)(DI*8), Z14, Z14
+	MOVL         104(BX), DI
 	ADDQ         DI, DI
-	VINSERTF64X2 $0x02, (DX)(DI*8), Z16, Z16
-	MOVL         48(BX), DI
+	VINSERTF64X2 $0x02, 16(DX)(DI*8), Z15, Z15
+	MOVL         112(BX), DI
 	ADDQ         DI, DI
-	VINSERTF64X2 $0x03, (DX)(DI*8), Z15, Z15
-	MOVL         56(BX), DI
+	VINSERTF64X2 $0x03, 16(DX)(DI*8), Z14, Z14
+	MOVL         120(BX), DI
 	ADDQ         DI, DI
-	VINSERTF64X2 $0x03, (DX)(DI*8), Z16, Z16
-	VUNPCKLPD    Z16, Z15, Z9
-	VUNPCKHPD    Z16, Z15, Z15
-	VMOVUPD      Z10, (BX)
-	MOVL         (BX), DI
-	ADDQ         DI, DI
-	VMOVUPD      (DX)(DI*8), X15
-	MOVL         8(BX), DI
-	ADDQ         DI, DI
-	VMOVUPD      (DX)(DI*8), X16
-	MOVL         16(BX), DI
-	ADDQ         DI, DI
-	VINSERTF64X2 $0x01, (DX)(DI*8), Z15, Z15
-	MOVL         24(BX), DI
-	ADDQ         DI, DI
-	VINSERTF64X2 $0x01, (DX)(DI*8), Z16, Z16
-	MOVL         32(BX), DI
-	ADDQ         DI, DI
-	VINSERTF64X2 $0x02, (DX)(DI*8), Z15, Z15
-	MOVL         40(BX), DI
-	ADDQ         DI, DI
-	VINSERTF64X2 $0x02, (DX)(DI*8), Z16, Z16
-	MOVL         48(BX), DI
-	ADDQ         DI, DI
-	VINSERTF64X2 $0x03, (DX)(DI*8), Z15, Z15
-	MOVL         56(BX), DI
-	ADDQ         DI, DI
-	VINSERTF64X2 $0x03, (DX)(DI*8), Z16, Z16
-	VUNPCKLPD    Z16, Z15, Z10
-	VUNPCKHPD    Z16, Z15, Z15
+	VINSERTF64X2 $0x03, 16(DX)(DI*8), Z15, Z15
+	VUNPCKLPD    Z15, Z14, Z9
+	VUNPCKHPD    Z15, Z14, Z14
+	VSUBPD       Z8, Z6, Z14
 	VSUBPD       Z9, Z7, Z15
-	VSUBPD       Z10, Z8, Z16
-	VANDPD       Z5, Z15, Z15
-	VANDPD       Z5, Z16, Z16
-	VCMPPD       $0x15, Z15, Z1, K1
-	VCMPPD       $0x15, Z16, Z1, K2
-	VCMPPD       $0x11, Z9, Z7, K3
-	VCMPPD       $0x11, Z10, Z8, K4
-	VBLENDMPD    Z11, Z12, K3, Z12
-	VBLENDMPD    Z13, Z14, K4, Z14
-	VBLENDMPD    Z6, Z12, K1, Z12
-	VBLENDMPD    Z6, Z14, K2, Z14
-	VMOVUPD      Z12, (AX)(SI*8)
-	VMOVUPD      Z14, 64(AX)(SI*8)
+	VANDPD       Z4, Z14, Z14
+	VANDPD       Z4, Z15, Z15
+	VCMPPD       $0x15, Z14, Z1, K1
+	VCMPPD       $0x15, Z15, Z1, K2
+	VCMPPD       $0x11, Z8, Z6, K3
+	VCMPPD       $0x11, Z9, Z7, K4
+	VBLENDMPD    Z10, Z11, K3, Z11
+	VBLENDMPD    Z12, Z13, K4, Z13
+	VBLENDMPD    Z5, Z11, K1, Z11
+	VBLENDMPD    Z5, Z13, K2, Z13
+	VMOVUPD      Z11, (AX)(SI*8)
+	VMOVUPD      Z13, 64(AX)(SI*8)
 	ADDQ         $0x10, SI
 	CMPQ         SI, n+40(FP)
 	JLT          loop1
@@ -265,7 +260,7 @@ loop1:
 
 // func piecewiseAVX512(dst *float64, v *float64, guide *[2]float64, powers *[2]float64, least float64, n int)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·piecewiseAVX512(SB), $128-48
+TEXT ·piecewiseAVX512(SB), $192-48
 	MOVQ dst+0(FP), AX
 	MOVQ v+8(FP), CX
 	MOVQ guide+16(FP), DX
@@ -276,397 +271,374 @@ TEXT ·piecewiseAVX512(SB), $128-48
 	// 2 vectors at a time
 	XORL         DI, DI
 	VBROADCASTSD least+32(FP), Z0
-	VBROADCASTSD constants<>+128(SB), Z1
-	VBROADCASTSD constants<>+160(SB), Z2
-	VBROADCASTSD constants<>+192(SB), Z3
-	VBROADCASTSD constants<>+224(SB), Z4
-	VBROADCASTSD constants<>+256(SB), Z5
-	VBROADCASTSD constants<>+288(SB), Z6
-	VBROADCASTSD constants<>+320(SB), Z7
-	VBROADCASTSD constants<>+96(SB), Z8
-	VBROADCASTSD constants<>+64(SB), Z9
+	VBROADCASTSD constants<>+96(SB), Z1
+	VBROADCASTSD constants<>+128(SB), Z2
+	VBROADCASTSD constants<>+160(SB), Z3
+	VBROADCASTSD constants<>+192(SB), Z4
 
 loop1:
-	VANDPD       (CX)(DI*8), Z1, Z10
-	VANDPD       64(CX)(DI*8), Z1, Z11
-	VMAXPD       Z0, Z10, Z10
-	VMAXPD       Z0, Z11, Z11
-	VMINPD       Z10, Z2, Z10
-	VMINPD       Z11, Z2, Z11
-	VPSUBQ       Z10, Z2, Z10
-	VPSUBQ       Z11, Z2, Z11
-	VPSRLQ       $0x2f, Z10, Z12
-	VPSRLQ       $0x2f, Z11, Z13
-	VPSLLQ       $0x01, Z12, Z12
-	VPSLLQ       $0x01, Z13, Z13
-	VMOVUPD      (CX)(DI*8), Z14
-	VPSRLQ       $0x3f, Z14, Z14
-	VMOVUPD      64(CX)(DI*8), Z15
-	VPSRLQ       $0x3f, Z15, Z15
-	VORPD        Z14, Z12, Z14
-	VORPD        Z15, Z13, Z15
-	VMOVUPD      Z14, (SI)
+	VANDPD       (CX)(DI*8), Z1, Z5
+	VANDPD       64(CX)(DI*8), Z1, Z6
+	VMAXPD       Z0, Z5, Z5
+	VMAXPD       Z0, Z6, Z6
+	VMINPD       Z5, Z2, Z5
+	VMINPD       Z6, Z2, Z6
+	VPSUBQ       Z5, Z2, Z5
+	VPSUBQ       Z6, Z2, Z6
+	VPSRLQ       $0x2f, Z5, Z7
+	VPSRLQ       $0x2f, Z6, Z8
+	VPSLLQ       $0x01, Z7, Z7
+	VPSLLQ       $0x01, Z8, Z8
+	VMOVUPD      (CX)(DI*8), Z9
+	VPSRLQ       $0x3f, Z9, Z9
+	VMOVUPD      64(CX)(DI*8), Z10
+	VPSRLQ       $0x3f, Z10, Z10
+	VORPD        Z9, Z7, Z9
+	VORPD        Z10, Z8, Z10
+	VMOVUPD      Z9, (SI)
 	MOVL         (SI), R8
 	ADDQ         R8, R8
-	VMOVUPD      (DX)(R8*8), X13
+	VMOVUPD      (DX)(R8*8), X8
 	MOVL         8(SI), R8
 	ADDQ         R8, R8
-	VMOVUPD      (DX)(R8*8), X12
+	VMOVUPD      (DX)(R8*8), X7
 	MOVL         16(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x01, (DX)(R8*8), Z13, Z13
+	VINSERTF64X2 $0x01, (DX)(R8*8), Z8, Z8
 	MOVL         24(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x01, (DX)(R8*8), Z12, Z12
+	VINSERTF64X2 $0x01, (DX)(R8*8), Z7, Z7
 	MOVL         32(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x02, (DX)(R8*8), Z13, Z13
+	VINSERTF64X2 $0x02, (DX)(R8*8), Z8, Z8
 	MOVL         40(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x02, (DX)(R8*8), Z12, Z12
+	VINSERTF64X2 $0x02, (DX)(R8*8), Z7, Z7
 	MOVL         48(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x03, (DX)(R8*8), Z13, Z13
+	VINSERTF64X2 $0x03, (DX)(R8*8), Z8, Z8
 	MOVL         56(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x03, (DX)(R8*8), Z12, Z12
-	VUNPCKLPD    Z12, Z13, Z14
-	VUNPCKHPD    Z12, Z13, Z13
-	VMOVUPD      Z15, (SI)
+	VINSERTF64X2 $0x03, (DX)(R8*8), Z7, Z7
+	VUNPCKLPD    Z7, Z8, Z9
+	VUNPCKHPD    Z7, Z8, Z8
+	VMOVUPD      Z10, 64(SI)
+	MOVL         64(SI), R8
+	ADDQ         R8, R8
+	VMOVUPD      (DX)(R8*8), X7
+	MOVL         72(SI), R8
+	ADDQ         R8, R8
+	VMOVUPD      (DX)(R8*8), X11
+	MOVL         80(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x01, (DX)(R8*8), Z7, Z7
+	MOVL         88(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x01, (DX)(R8*8), Z11, Z11
+	MOVL         96(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x02, (DX)(R8*8), Z7, Z7
+	MOVL         104(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x02, (DX)(R8*8), Z11, Z11
+	MOVL         112(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x03, (DX)(R8*8), Z7, Z7
+	MOVL         120(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x03, (DX)(R8*8), Z11, Z11
+	VUNPCKLPD    Z11, Z7, Z10
+	VUNPCKHPD    Z11, Z7, Z7
+	VANDPD       Z3, Z5, Z5
+	VANDPD       Z3, Z6, Z6
+	VORPD        Z4, Z5, Z5
+	VORPD        Z4, Z6, Z6
+	VSUBPD       Z8, Z5, Z8
+	VSUBPD       Z7, Z6, Z7
+	VMULPD       Z8, Z8, Z6
+	VMULPD       Z7, Z7, Z5
+	VMOVUPD      Z9, (SI)
 	MOVL         (SI), R8
 	ADDQ         R8, R8
-	VMOVUPD      (DX)(R8*8), X12
+	VMOVUPD      64(BX)(R8*8), X12
 	MOVL         8(SI), R8
 	ADDQ         R8, R8
-	VMOVUPD      (DX)(R8*8), X16
+	VMOVUPD      64(BX)(R8*8), X13
 	MOVL         16(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x01, (DX)(R8*8), Z12, Z12
+	VINSERTF64X2 $0x01, 64(BX)(R8*8), Z12, Z12
 	MOVL         24(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x01, (DX)(R8*8), Z16, Z16
+	VINSERTF64X2 $0x01, 64(BX)(R8*8), Z13, Z13
 	MOVL         32(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x02, (DX)(R8*8), Z12, Z12
+	VINSERTF64X2 $0x02, 64(BX)(R8*8), Z12, Z12
 	MOVL         40(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x02, (DX)(R8*8), Z16, Z16
+	VINSERTF64X2 $0x02, 64(BX)(R8*8), Z13, Z13
 	MOVL         48(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x03, (DX)(R8*8), Z12, Z12
+	VINSERTF64X2 $0x03, 64(BX)(R8*8), Z12, Z12
 	MOVL         56(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x03, (DX)(R8*8), Z16, Z16
-	VUNPCKLPD    Z16, Z12, Z15
-	VUNPCKHPD    Z16, Z12, Z12
-	VANDPD       Z3, Z10, Z10
-	VANDPD       Z3, Z11, Z11
-	VORPD        Z4, Z10, Z10
-	VORPD        Z4, Z11, Z11
-	VSUBPD       Z13, Z10, Z13
-	VSUBPD       Z12, Z11, Z12
-	VMULPD       Z13, Z13, Z11
-	VMULPD       Z12, Z12, Z10
-	VPADDQ       Z5, Z14, Z16
-	VPADDQ       Z5, Z15, Z17
-	VMOVUPD      Z16, (SI)
+	VINSERTF64X2 $0x03, 64(BX)(R8*8), Z13, Z13
+	VUNPCKLPD    Z13, Z12, Z11
+	VUNPCKHPD    Z13, Z12, Z12
+	VMOVUPD      Z10, 64(SI)
+	MOVL         64(SI), R8
+	ADDQ         R8, R8
+	VMOVUPD      64(BX)(R8*8), X14
+	MOVL         72(SI), R8
+	ADDQ         R8, R8
+	VMOVUPD      64(BX)(R8*8), X15
+	MOVL         80(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x01, 64(BX)(R8*8), Z14, Z14
+	MOVL         88(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x01, 64(BX)(R8*8), Z15, Z15
+	MOVL         96(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x02, 64(BX)(R8*8), Z14, Z14
+	MOVL         104(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x02, 64(BX)(R8*8), Z15, Z15
+	MOVL         112(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x03, 64(BX)(R8*8), Z14, Z14
+	MOVL         120(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x03, 64(BX)(R8*8), Z15, Z15
+	VUNPCKLPD    Z15, Z14, Z13
+	VUNPCKHPD    Z15, Z14, Z14
+	VFMADD213PD  Z11, Z8, Z12
+	VFMADD213PD  Z13, Z7, Z14
 	MOVL         (SI), R8
 	ADDQ         R8, R8
-	VMOVUPD      (BX)(R8*8), X18
+	VMOVUPD      48(BX)(R8*8), X11
 	MOVL         8(SI), R8
 	ADDQ         R8, R8
-	VMOVUPD      (BX)(R8*8), X19
+	VMOVUPD      48(BX)(R8*8), X15
 	MOVL         16(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x01, (BX)(R8*8), Z18, Z18
+	VINSERTF64X2 $0x01, 48(BX)(R8*8), Z11, Z11
 	MOVL         24(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x01, (BX)(R8*8), Z19, Z19
+	VINSERTF64X2 $0x01, 48(BX)(R8*8), Z15, Z15
 	MOVL         32(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x02, (BX)(R8*8), Z18, Z18
+	VINSERTF64X2 $0x02, 48(BX)(R8*8), Z11, Z11
 	MOVL         40(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x02, (BX)(R8*8), Z19, Z19
+	VINSERTF64X2 $0x02, 48(BX)(R8*8), Z15, Z15
 	MOVL         48(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x03, (BX)(R8*8), Z18, Z18
+	VINSERTF64X2 $0x03, 48(BX)(R8*8), Z11, Z11
 	MOVL         56(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x03, (BX)(R8*8), Z19, Z19
-	VUNPCKLPD    Z19, Z18, Z16
-	VUNPCKHPD    Z19, Z18, Z18
-	VMOVUPD      Z17, (SI)
-	MOVL         (SI), R8
+	VINSERTF64X2 $0x03, 48(BX)(R8*8), Z15, Z15
+	VUNPCKLPD    Z15, Z11, Z13
+	VUNPCKHPD    Z15, Z11, Z11
+	MOVL         64(SI), R8
 	ADDQ         R8, R8
-	VMOVUPD      (BX)(R8*8), X19
-	MOVL         8(SI), R8
+	VMOVUPD      48(BX)(R8*8), X16
+	MOVL         72(SI), R8
 	ADDQ         R8, R8
-	VMOVUPD      (BX)(R8*8), X20
-	MOVL         16(SI), R8
+	VMOVUPD      48(BX)(R8*8), X17
+	MOVL         80(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x01, (BX)(R8*8), Z19, Z19
-	MOVL         24(SI), R8
+	VINSERTF64X2 $0x01, 48(BX)(R8*8), Z16, Z16
+	MOVL         88(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x01, (BX)(R8*8), Z20, Z20
-	MOVL         32(SI), R8
+	VINSERTF64X2 $0x01, 48(BX)(R8*8), Z17, Z17
+	MOVL         96(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x02, (BX)(R8*8), Z19, Z19
-	MOVL         40(SI), R8
+	VINSERTF64X2 $0x02, 48(BX)(R8*8), Z16, Z16
+	MOVL         104(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x02, (BX)(R8*8), Z20, Z20
-	MOVL         48(SI), R8
+	VINSERTF64X2 $0x02, 48(BX)(R8*8), Z17, Z17
+	MOVL         112(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x03, (BX)(R8*8), Z19, Z19
-	MOVL         56(SI), R8
+	VINSERTF64X2 $0x03, 48(BX)(R8*8), Z16, Z16
+	MOVL         120(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x03, (BX)(R8*8), Z20, Z20
-	VUNPCKLPD    Z20, Z19, Z17
-	VUNPCKHPD    Z20, Z19, Z19
-	VFMADD213PD  Z16, Z13, Z18
-	VFMADD213PD  Z17, Z12, Z19
-	VPADDQ       Z6, Z14, Z17
-	VPADDQ       Z6, Z15, Z16
-	VMOVUPD      Z17, (SI)
-	MOVL         (SI), R8
-	ADDQ         R8, R8
-	VMOVUPD      (BX)(R8*8), X20
-	MOVL         8(SI), R8
-	ADDQ         R8, R8
-	VMOVUPD      (BX)(R8*8), X21
-	MOVL         16(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x01, (BX)(R8*8), Z20, Z20
-	MOVL         24(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x01, (BX)(R8*8), Z21, Z21
-	MOVL         32(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x02, (BX)(R8*8), Z20, Z20
-	MOVL         40(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x02, (BX)(R8*8), Z21, Z21
-	MOVL         48(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x03, (BX)(R8*8), Z20, Z20
-	MOVL         56(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x03, (BX)(R8*8), Z21, Z21
-	VUNPCKLPD    Z21, Z20, Z17
-	VUNPCKHPD    Z21, Z20, Z20
-	VMOVUPD      Z16, (SI)
-	MOVL         (SI), R8
-	ADDQ         R8, R8
-	VMOVUPD      (BX)(R8*8), X21
-	MOVL         8(SI), R8
-	ADDQ         R8, R8
-	VMOVUPD      (BX)(R8*8), X22
-	MOVL         16(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x01, (BX)(R8*8), Z21, Z21
-	MOVL         24(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x01, (BX)(R8*8), Z22, Z22
-	MOVL         32(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x02, (BX)(R8*8), Z21, Z21
-	MOVL         40(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x02, (BX)(R8*8), Z22, Z22
-	MOVL         48(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x03, (BX)(R8*8), Z21, Z21
-	MOVL         56(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x03, (BX)(R8*8), Z22, Z22
-	VUNPCKLPD    Z22, Z21, Z16
-	VUNPCKHPD    Z22, Z21, Z21
-	VFMADD213PD  Z17, Z13, Z20
-	VFMADD213PD  Z16, Z12, Z21
-	VFMADD213PD  Z20, Z11, Z18
-	VFMADD213PD  Z21, Z10, Z19
-	VPADDQ       Z7, Z14, Z21
-	VPADDQ       Z7, Z15, Z20
-	VMOVUPD      Z21, (SI)
-	MOVL         (SI), R8
-	ADDQ         R8, R8
-	VMOVUPD      (BX)(R8*8), X16
-	MOVL         8(SI), R8
-	ADDQ         R8, R8
-	VMOVUPD      (BX)(R8*8), X17
-	MOVL         16(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x01, (BX)(R8*8), Z16, Z16
-	MOVL         24(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x01, (BX)(R8*8), Z17, Z17
-	MOVL         32(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x02, (BX)(R8*8), Z16, Z16
-	MOVL         40(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x02, (BX)(R8*8), Z17, Z17
-	MOVL         48(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x03, (BX)(R8*8), Z16, Z16
-	MOVL         56(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x03, (BX)(R8*8), Z17, Z17
-	VUNPCKLPD    Z17, Z16, Z21
+	VINSERTF64X2 $0x03, 48(BX)(R8*8), Z17, Z17
+	VUNPCKLPD    Z17, Z16, Z15
 	VUNPCKHPD    Z17, Z16, Z16
-	VMOVUPD      Z20, (SI)
+	VFMADD213PD  Z13, Z8, Z11
+	VFMADD213PD  Z15, Z7, Z16
+	VFMADD213PD  Z11, Z6, Z12
+	VFMADD213PD  Z16, Z5, Z14
 	MOVL         (SI), R8
 	ADDQ         R8, R8
-	VMOVUPD      (BX)(R8*8), X17
+	VMOVUPD      32(BX)(R8*8), X11
 	MOVL         8(SI), R8
 	ADDQ         R8, R8
-	VMOVUPD      (BX)(R8*8), X22
+	VMOVUPD      32(BX)(R8*8), X15
 	MOVL         16(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x01, (BX)(R8*8), Z17, Z17
+	VINSERTF64X2 $0x01, 32(BX)(R8*8), Z11, Z11
 	MOVL         24(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x01, (BX)(R8*8), Z22, Z22
+	VINSERTF64X2 $0x01, 32(BX)(R8*8), Z15, Z15
 	MOVL         32(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x02, (BX)(R8*8), Z17, Z17
+	VINSERTF64X2 $0x02, 32(BX)(R8*8), Z11, Z11
 	MOVL         40(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x02, (BX)(R8*8), Z22, Z22
+	VINSERTF64X2 $0x02, 32(BX)(R8*8), Z15, Z15
 	MOVL         48(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x03, (BX)(R8*8), Z17, Z17
+	VINSERTF64X2 $0x03, 32(BX)(R8*8), Z11, Z11
 	MOVL         56(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x03, (BX)(R8*8), Z22, Z22
-	VUNPCKLPD    Z22, Z17, Z20
-	VUNPCKHPD    Z22, Z17, Z17
-	VFMADD213PD  Z21, Z13, Z16
-	VFMADD213PD  Z20, Z12, Z17
-	VFMADD213PD  Z16, Z11, Z18
-	VFMADD213PD  Z17, Z10, Z19
-	VPADDQ       Z8, Z14, Z17
-	VPADDQ       Z8, Z15, Z16
-	VMOVUPD      Z17, (SI)
+	VINSERTF64X2 $0x03, 32(BX)(R8*8), Z15, Z15
+	VUNPCKLPD    Z15, Z11, Z16
+	VUNPCKHPD    Z15, Z11, Z11
+	MOVL         64(SI), R8
+	ADDQ         R8, R8
+	VMOVUPD      32(BX)(R8*8), X13
+	MOVL         72(SI), R8
+	ADDQ         R8, R8
+	VMOVUPD      32(BX)(R8*8), X17
+	MOVL         80(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x01, 32(BX)(R8*8), Z13, Z13
+	MOVL         88(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x01, 32(BX)(R8*8), Z17, Z17
+	MOVL         96(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x02, 32(BX)(R8*8), Z13, Z13
+	MOVL         104(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x02, 32(BX)(R8*8), Z17, Z17
+	MOVL         112(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x03, 32(BX)(R8*8), Z13, Z13
+	MOVL         120(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x03, 32(BX)(R8*8), Z17, Z17
+	VUNPCKLPD    Z17, Z13, Z15
+	VUNPCKHPD    Z17, Z13, Z13
+	VFMADD213PD  Z16, Z8, Z11
+	VFMADD213PD  Z15, Z7, Z13
+	VFMADD213PD  Z11, Z6, Z12
+	VFMADD213PD  Z13, Z5, Z14
 	MOVL         (SI), R8
 	ADDQ         R8, R8
-	VMOVUPD      (BX)(R8*8), X20
+	VMOVUPD      16(BX)(R8*8), X11
 	MOVL         8(SI), R8
 	ADDQ         R8, R8
-	VMOVUPD      (BX)(R8*8), X21
+	VMOVUPD      16(BX)(R8*8), X15
 	MOVL         16(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x01, (BX)(R8*8), Z20, Z20
+	VINSERTF64X2 $0x01, 16(BX)(R8*8), Z11, Z11
 	MOVL         24(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x01, (BX)(R8*8), Z21, Z21
+	VINSERTF64X2 $0x01, 16(BX)(R8*8), Z15, Z15
 	MOVL         32(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x02, (BX)(R8*8), Z20, Z20
+	VINSERTF64X2 $0x02, 16(BX)(R8*8), Z11, Z11
 	MOVL         40(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x02, (BX)(R8*8), Z21, Z21
+	VINSERTF64X2 $0x02, 16(BX)(R8*8), Z15, Z15
 	MOVL         48(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x03, (BX)(R8*8), Z20, Z20
+	VINSERTF64X2 $0x03, 16(BX)(R8*8), Z11, Z11
 	MOVL         56(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x03, (BX)(R8*8), Z21, Z21
-	VUNPCKLPD    Z21, Z20, Z17
-	VUNPCKHPD    Z21, Z20, Z20
-	VMOVUPD      Z16, (SI)
+	VINSERTF64X2 $0x03, 16(BX)(R8*8), Z15, Z15
+	VUNPCKLPD    Z15, Z11, Z13
+	VUNPCKHPD    Z15, Z11, Z11
+	MOVL         64(SI), R8
+	ADDQ         R8, R8
+	VMOVUPD      16(BX)(R8*8), X16
+	MOVL         72(SI), R8
+	ADDQ         R8, R8
+	VMOVUPD      16(BX)(R8*8), X17
+	MOVL         80(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x01, 16(BX)(R8*8), Z16, Z16
+	MOVL         88(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x01, 16(BX)(R8*8), Z17, Z17
+	MOVL         96(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x02, 16(BX)(R8*8), Z16, Z16
+	MOVL         104(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x02, 16(BX)(R8*8), Z17, Z17
+	MOVL         112(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x03, 16(BX)(R8*8), Z16, Z16
+	MOVL         120(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x03, 16(BX)(R8*8), Z17, Z17
+	VUNPCKLPD    Z17, Z16, Z15
+	VUNPCKHPD    Z17, Z16, Z16
+	VFMADD213PD  Z13, Z8, Z11
+	VFMADD213PD  Z15, Z7, Z16
+	VFMADD213PD  Z11, Z6, Z12
+	VFMADD213PD  Z16, Z5, Z14
 	MOVL         (SI), R8
-	ADDQ         R8, R8
-	VMOVUPD      (BX)(R8*8), X21
-	MOVL         8(SI), R8
-	ADDQ         R8, R8
-	VMOVUPD      (BX)(R8*8), X22
-	MOVL         16(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x01, (BX)(R8*8), Z21, Z21
-	MOVL         24(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x01, (BX)(R8*8), Z22, Z22
-	MOVL         32(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x02, (BX)(R8*8), Z21, Z21
-	MOVL         40(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x02, (BX)(R8*8), Z22, Z22
-	MOVL         48(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x03, (BX)(R8*8), Z21, Z21
-	MOVL         56(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x03, (BX)(R8*8), Z22, Z22
-	VUNPCKLPD    Z22, Z21, Z16
-	VUNPCKHPD    Z22, Z21, Z21
-	VFMADD213PD  Z17, Z13, Z20
-	VFMADD213PD  Z16, Z12, Z21
-	VFMADD213PD  Z20, Z11, Z18
-	VFMADD213PD  Z21, Z10, Z19
-	VPADDQ       Z9, Z14, Z14
-	VPADDQ       Z9, Z15, Z15
-	VMOVUPD      Z14, (SI)
-	MOVL         (SI), R8
-	ADDQ         R8, R8
-	VMOVUPD      (BX)(R8*8), X21
-	MOVL         8(SI), R8
-	ADDQ         R8, R8
-	VMOVUPD      (BX)(R8*8), X20
-	MOVL         16(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x01, (BX)(R8*8), Z21, Z21
-	MOVL         24(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x01, (BX)(R8*8), Z20, Z20
-	MOVL         32(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x02, (BX)(R8*8), Z21, Z21
-	MOVL         40(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x02, (BX)(R8*8), Z20, Z20
-	MOVL         48(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x03, (BX)(R8*8), Z21, Z21
-	MOVL         56(SI), R8
-	ADDQ         R8, R8
-	VINSERTF64X2 $0x03, (BX)(R8*8), Z20, Z20
-	VUNPCKLPD    Z20, Z21, Z14
-	VUNPCKHPD    Z20, Z21, Z21
-	VMOVUPD      Z15, (SI)
-	MOVL         (SI), R8
-	ADDQ         R8, R8
-	VMOVUPD      (BX)(R8*8), X20
-	MOVL         8(SI), R8
 	ADDQ         R8, R8
 	VMOVUPD      (BX)(R8*8), X16
+	MOVL         8(SI), R8
+	ADDQ         R8, R8
+	VMOVUPD      (BX)(R8*8), X11
 	MOVL         16(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x01, (BX)(R8*8), Z20, Z20
+	VINSERTF64X2 $0x01, (BX)(R8*8), Z16, Z16
 	MOVL         24(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x01, (BX)(R8*8), Z16, Z16
+	VINSERTF64X2 $0x01, (BX)(R8*8), Z11, Z11
 	MOVL         32(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x02, (BX)(R8*8), Z20, Z20
+	VINSERTF64X2 $0x02, (BX)(R8*8), Z16, Z16
 	MOVL         40(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x02, (BX)(R8*8), Z16, Z16
+	VINSERTF64X2 $0x02, (BX)(R8*8), Z11, Z11
 	MOVL         48(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x03, (BX)(R8*8), Z20, Z20
+	VINSERTF64X2 $0x03, (BX)(R8*8), Z16, Z16
 	MOVL         56(SI), R8
 	ADDQ         R8, R8
-	VINSERTF64X2 $0x03, (BX)(R8*8), Z16, Z16
-	VUNPCKLPD    Z16, Z20, Z15
-	VUNPCKHPD    Z16, Z20, Z20
-	VFMADD213PD  Z14, Z13, Z21
-	VFMADD213PD  Z15, Z12, Z20
-	VFMADD213PD  Z21, Z11, Z18
-	VFMADD213PD  Z20, Z10, Z19
-	VMOVUPD      Z18, (AX)(DI*8)
-	VMOVUPD      Z19, 64(AX)(DI*8)
+	VINSERTF64X2 $0x03, (BX)(R8*8), Z11, Z11
+	VUNPCKLPD    Z11, Z16, Z9
+	VUNPCKHPD    Z11, Z16, Z16
+	MOVL         64(SI), R8
+	ADDQ         R8, R8
+	VMOVUPD      (BX)(R8*8), X11
+	MOVL         72(SI), R8
+	ADDQ         R8, R8
+	VMOVUPD      (BX)(R8*8), X15
+	MOVL         80(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x01, (BX)(R8*8), Z11, Z11
+	MOVL         88(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x01, (BX)(R8*8), Z15, Z15
+	MOVL         96(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x02, (BX)(R8*8), Z11, Z11
+	MOVL         104(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x02, (BX)(R8*8), Z15, Z15
+	MOVL         112(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x03, (BX)(R8*8), Z11, Z11
+	MOVL         120(SI), R8
+	ADDQ         R8, R8
+	VINSERTF64X2 $0x03, (BX)(R8*8), Z15, Z15
+	VUNPCKLPD    Z15, Z11, Z10
+	VUNPCKHPD    Z15, Z11, Z11
+	VFMADD213PD  Z9, Z8, Z16
+	VFMADD213PD  Z10, Z7, Z11
+	VFMADD213PD  Z16, Z6, Z12
+	VFMADD213PD  Z11, Z5, Z14
+	VMOVUPD      Z12, (AX)(DI*8)
+	VMOVUPD      Z14, 64(AX)(DI*8)
 	ADDQ         $0x10, DI
 	CMPQ         DI, n+40(FP)
 	JLT          loop1
@@ -682,10 +654,10 @@ TEXT ·smallerTailsAVX512(SB), $0-32
 	// 2 vectors at a time
 	XORL         DX, DX
 	VBROADCASTSD sign+16(FP), Z0
-	VBROADCASTSD constants<>+160(SB), Z1
-	VBROADCASTSD constants<>+224(SB), Z2
-	VBROADCASTSD constants<>+352(SB), Z3
-	VBROADCASTSD constants<>+128(SB), Z4
+	VBROADCASTSD constants<>+128(SB), Z1
+	VBROADCASTSD constants<>+192(SB), Z2
+	VBROADCASTSD constants<>+224(SB), Z3
+	VBROADCASTSD constants<>+96(SB), Z4
 
 loop1:
 	VMOVUPD   (CX)(DX*8), Z5
@@ -724,9 +696,9 @@ TEXT ·nearnessAVX512(SB), $0-64
 	VBROADCASTSD loSpread+40(FP), Z3
 	VBROADCASTSD hiSpread+48(FP), Z4
 	VBROADCASTSD constants<>+64(SB), Z5
-	VBROADCASTSD constants<>+128(SB), Z6
-	VBROADCASTSD constants<>+384(SB), Z7
-	VBROADCASTSD constants<>+160(SB), Z8
+	VBROADCASTSD constants<>+96(SB), Z6
+	VBROADCASTSD constants<>+256(SB), Z7
+	VBROADCASTSD constants<>+128(SB), Z8
 
 loop1:
 	VCMPPD    $0x11, (CX)(DX*8), Z0, K1
@@ -780,23 +752,23 @@ TEXT ·tailsFromLogsAVX512(SB), $0-40
 	XORL         BX, BX
 	VBROADCASTSD sign+24(FP), Z0
 	VBROADCASTSD constants<>+64(SB), Z1
-	VBROADCASTSD constants<>+416(SB), Z2
+	VBROADCASTSD constants<>+288(SB), Z2
 	VBROADCASTSD constants<>+0(SB), Z3
-	VBROADCASTSD constants<>+448(SB), Z4
-	VBROADCASTSD constants<>+480(SB), Z5
-	VBROADCASTSD constants<>+512(SB), Z6
-	VBROADCASTSD constants<>+544(SB), Z7
-	VBROADCASTSD constants<>+576(SB), Z8
-	VBROADCASTSD constants<>+608(SB), Z9
-	VBROADCASTSD constants<>+640(SB), Z10
-	VBROADCASTSD constants<>+672(SB), Z11
-	VBROADCASTSD constants<>+704(SB), Z12
-	VBROADCASTSD constants<>+736(SB), Z13
-	VBROADCASTSD constants<>+768(SB), Z14
-	VBROADCASTSD constants<>+800(SB), Z15
-	VBROADCASTSD constants<>+224(SB), Z16
-	VBROADCASTSD constants<>+128(SB), Z17
-	VBROADCASTSD constants<>+832(SB), Z18
+	VBROADCASTSD constants<>+320(SB), Z4
+	VBROADCASTSD constants<>+352(SB), Z5
+	VBROADCASTSD constants<>+384(SB), Z6
+	VBROADCASTSD constants<>+416(SB), Z7
+	VBROADCASTSD constants<>+448(SB), Z8
+	VBROADCASTSD constants<>+480(SB), Z9
+	VBROADCASTSD constants<>+512(SB), Z10
+	VBROADCASTSD constants<>+544(SB), Z11
+	VBROADCASTSD constants<>+576(SB), Z12
+	VBROADCASTSD constants<>+608(SB), Z13
+	VBROADCASTSD constants<>+640(SB), Z14
+	VBROADCASTSD constants<>+672(SB), Z15
+	VBROADCASTSD constants<>+192(SB), Z16
+	VBROADCASTSD constants<>+96(SB), Z17
+	VBROADCASTSD constants<>+704(SB), Z18
 
 loop1:
 	VMULPD       (DX)(BX*8), Z0, Z19
@@ -850,12 +822,12 @@ loop1:
 	KORTESTB     K3, K4
 	JEQ          skip2
 	VSUBPD       Z3, Z20, Z25
-	VBROADCASTSD constants<>+160(SB), Z26
+	VBROADCASTSD constants<>+128(SB), Z26
 	VFMADD213PD  Z3, Z25, Z26
 	VSUBPD       Z26, Z20, Z20
 	VADDPD       Z3, Z20, Z20
 	VANDPD       Z17, Z25, Z27
-	VBROADCASTSD constants<>+864(SB), Z28
+	VBROADCASTSD constants<>+736(SB), Z28
 	VCMPPD       $0x11, Z27, Z28, K5
 	VBLENDMPD    Z1, Z24, K5, Z24
 	VPSLLQ       $0x34, Z26, Z26
@@ -865,17 +837,17 @@ loop1:
 	VPADDQ       Z20, Z16, Z20
 	VMULPD       Z20, Z26, Z20
 	VCMPPD       $0x11, Z25, Z1, K6
-	VBROADCASTSD constants<>+896(SB), Z25
+	VBROADCASTSD constants<>+768(SB), Z25
 	VMOVUPD.Z    Z25, K6, Z25
 	VBLENDMPD    Z25, Z20, K5, Z20
 	VBLENDMPD    Z20, Z21, K3, Z21
 	VSUBPD       Z3, Z19, Z20
-	VBROADCASTSD constants<>+160(SB), Z25
+	VBROADCASTSD constants<>+128(SB), Z25
 	VFMADD213PD  Z3, Z20, Z25
 	VSUBPD       Z25, Z19, Z19
 	VADDPD       Z3, Z19, Z19
 	VANDPD       Z17, Z20, Z26
-	VBROADCASTSD constants<>+864(SB), Z24
+	VBROADCASTSD constants<>+736(SB), Z24
 	VCMPPD       $0x11, Z26, Z24, K3
 	VBLENDMPD    Z1, Z23, K3, Z23
 	VPSLLQ       $0x34, Z25, Z25
@@ -885,7 +857,7 @@ loop1:
 	VPADDQ       Z19, Z16, Z19
 	VMULPD       Z19, Z25, Z19
 	VCMPPD       $0x11, Z20, Z1, K5
-	VBROADCASTSD constants<>+896(SB), Z20
+	VBROADCASTSD constants<>+768(SB), Z20
 	VMOVUPD.Z    Z20, K5, Z20
 	VBLENDMPD    Z20, Z19, K3, Z19
 	VBLENDMPD    Z19, Z22, K4, Z22
@@ -914,23 +886,23 @@ TEXT ·logTailsFromLogsAVX512(SB), $0-40
 	XORL         BX, BX
 	VBROADCASTSD sign+24(FP), Z0
 	VBROADCASTSD constants<>+64(SB), Z1
-	VBROADCASTSD constants<>+416(SB), Z2
+	VBROADCASTSD constants<>+288(SB), Z2
 	VBROADCASTSD constants<>+0(SB), Z3
-	VBROADCASTSD constants<>+448(SB), Z4
-	VBROADCASTSD constants<>+480(SB), Z5
-	VBROADCASTSD constants<>+512(SB), Z6
-	VBROADCASTSD constants<>+544(SB), Z7
-	VBROADCASTSD constants<>+576(SB), Z8
-	VBROADCASTSD constants<>+608(SB), Z9
-	VBROADCASTSD constants<>+640(SB), Z10
-	VBROADCASTSD constants<>+672(SB), Z11
-	VBROADCASTSD constants<>+704(SB), Z12
-	VBROADCASTSD constants<>+736(SB), Z13
-	VBROADCASTSD constants<>+768(SB), Z14
-	VBROADCASTSD constants<>+800(SB), Z15
-	VBROADCASTSD constants<>+224(SB), Z16
-	VBROADCASTSD constants<>+128(SB), Z17
-	VBROADCASTSD constants<>+832(SB), Z18
+	VBROADCASTSD constants<>+320(SB), Z4
+	VBROADCASTSD constants<>+352(SB), Z5
+	VBROADCASTSD constants<>+384(SB), Z6
+	VBROADCASTSD constants<>+416(SB), Z7
+	VBROADCASTSD constants<>+448(SB), Z8
+	VBROADCASTSD constants<>+480(SB), Z9
+	VBROADCASTSD constants<>+512(SB), Z10
+	VBROADCASTSD constants<>+544(SB), Z11
+	VBROADCASTSD constants<>+576(SB), Z12
+	VBROADCASTSD constants<>+608(SB), Z13
+	VBROADCASTSD constants<>+640(SB), Z14
+	VBROADCASTSD constants<>+672(SB), Z15
+	VBROADCASTSD constants<>+192(SB), Z16
+	VBROADCASTSD constants<>+96(SB), Z17
+	VBROADCASTSD constants<>+704(SB), Z18
 
 loop1:
 	VMULPD       (DX)(BX*8), Z0, Z19
@@ -984,12 +956,12 @@ loop1:
 	KORTESTB     K3, K4
 	JEQ          skip2
 	VSUBPD       Z3, Z20, Z25
-	VBROADCASTSD constants<>+160(SB), Z26
+	VBROADCASTSD constants<>+128(SB), Z26
 	VFMADD213PD  Z3, Z25, Z26
 	VSUBPD       Z26, Z20, Z20
 	VADDPD       Z3, Z20, Z20
 	VANDPD       Z17, Z25, Z27
-	VBROADCASTSD constants<>+864(SB), Z28
+	VBROADCASTSD constants<>+736(SB), Z28
 	VCMPPD       $0x11, Z27, Z28, K5
 	VBLENDMPD    Z1, Z24, K5, Z24
 	VPSLLQ       $0x34, Z26, Z26
@@ -999,17 +971,17 @@ loop1:
 	VPADDQ       Z20, Z16, Z20
 	VMULPD       Z20, Z26, Z20
 	VCMPPD       $0x11, Z25, Z1, K6
-	VBROADCASTSD constants<>+896(SB), Z25
+	VBROADCASTSD constants<>+768(SB), Z25
 	VMOVUPD.Z    Z25, K6, Z25
 	VBLENDMPD    Z25, Z20, K5, Z20
 	VBLENDMPD    Z20, Z21, K3, Z21
 	VSUBPD       Z3, Z19, Z20
-	VBROADCASTSD constants<>+160(SB), Z25
+	VBROADCASTSD constants<>+128(SB), Z25
 	VFMADD213PD  Z3, Z20, Z25
 	VSUBPD       Z25, Z19, Z19
 	VADDPD       Z3, Z19, Z19
 	VANDPD       Z17, Z20, Z26
-	VBROADCASTSD constants<>+864(SB), Z24
+	VBROADCASTSD constants<>+736(SB), Z24
 	VCMPPD       $0x11, Z26, Z24, K3
 	VBLENDMPD    Z1, Z23, K3, Z23
 	VPSLLQ       $0x34, Z25, Z25
@@ -1019,7 +991,7 @@ loop1:
 	VPADDQ       Z19, Z16, Z19
 	VMULPD       Z19, Z25, Z19
 	VCMPPD       $0x11, Z20, Z1, K5
-	VBROADCASTSD constants<>+896(SB), Z20
+	VBROADCASTSD constants<>+768(SB), Z20
 	VMOVUPD.Z    Z20, K5, Z20
 	VBLENDMPD    Z20, Z19, K3, Z19
 	VBLENDMPD    Z19, Z22, K4, Z22
@@ -1029,51 +1001,51 @@ skip2:
 	VSUBPD       Z22, Z1, Z22
 	VADDPD       Z16, Z21, Z19
 	VADDPD       Z16, Z22, Z20
-	VBROADCASTSD constants<>+928(SB), Z25
+	VBROADCASTSD constants<>+800(SB), Z25
 	VPADDQ       Z25, Z19, Z23
 	VPADDQ       Z25, Z20, Z25
-	VBROADCASTSD constants<>+192(SB), Z26
+	VBROADCASTSD constants<>+160(SB), Z26
 	VANDPD       Z26, Z23, Z24
 	VANDPD       Z26, Z25, Z26
-	VBROADCASTSD constants<>+960(SB), Z27
+	VBROADCASTSD constants<>+832(SB), Z27
 	VPADDQ       Z27, Z24, Z24
 	VPADDQ       Z27, Z26, Z27
 	VPSRLQ       $0x34, Z23, Z23
 	VPSRLQ       $0x34, Z25, Z25
-	VBROADCASTSD constants<>+992(SB), Z26
+	VBROADCASTSD constants<>+864(SB), Z26
 	VORPD        Z26, Z23, Z23
 	VORPD        Z26, Z25, Z26
-	VBROADCASTSD constants<>+1024(SB), Z25
+	VBROADCASTSD constants<>+896(SB), Z25
 	VSUBPD       Z25, Z23, Z23
 	VSUBPD       Z25, Z26, Z25
-	VBROADCASTSD constants<>+1056(SB), Z26
+	VBROADCASTSD constants<>+928(SB), Z26
 	VCMPPD       $0x11, Z26, Z19, K4
 	VCMPPD       $0x11, Z26, Z20, K3
-	VBROADCASTSD constants<>+896(SB), Z26
+	VBROADCASTSD constants<>+768(SB), Z26
 	VCMPPD       $0x15, Z26, Z19, K5
 	VCMPPD       $0x15, Z26, Z20, K6
 	KORB         K4, K5, K5
 	KORB         K3, K6, K6
 	KORTESTB     K5, K6
 	JEQ          skip3
-	VBROADCASTSD constants<>+1088(SB), Z26
+	VBROADCASTSD constants<>+960(SB), Z26
 	VMULPD       Z26, Z19, Z26
-	VBROADCASTSD constants<>+928(SB), Z28
+	VBROADCASTSD constants<>+800(SB), Z28
 	VPADDQ       Z28, Z26, Z28
-	VBROADCASTSD constants<>+192(SB), Z26
+	VBROADCASTSD constants<>+160(SB), Z26
 	VANDPD       Z26, Z28, Z26
-	VBROADCASTSD constants<>+960(SB), Z29
+	VBROADCASTSD constants<>+832(SB), Z29
 	VPADDQ       Z29, Z26, Z29
 	VPSRLQ       $0x34, Z28, Z28
-	VBROADCASTSD constants<>+992(SB), Z26
+	VBROADCASTSD constants<>+864(SB), Z26
 	VORPD        Z26, Z28, Z26
-	VBROADCASTSD constants<>+1120(SB), Z28
+	VBROADCASTSD constants<>+992(SB), Z28
 	VSUBPD       Z28, Z26, Z28
 	VCMPPD       $0x00, Z1, Z19, K3
 	VCMPPD       $0x11, Z1, Z19, K4
 	VBROADCASTSD constants<>+32(SB), Z26
 	VBLENDMPD    Z26, Z19, K4, Z26
-	VBROADCASTSD constants<>+1152(SB), Z30
+	VBROADCASTSD constants<>+1024(SB), Z30
 	VBLENDMPD    Z30, Z26, K3, Z26
 	VCMPPD       $0x11, Z19, Z1, K3
 	VCMPPD       $0x11, Z16, Z19, K4
@@ -1081,24 +1053,24 @@ skip2:
 	VBLENDMPD    Z28, Z26, K4, Z26
 	VBLENDMPD    Z29, Z24, K5, Z24
 	VBLENDMPD    Z26, Z23, K5, Z23
-	VBROADCASTSD constants<>+1088(SB), Z26
+	VBROADCASTSD constants<>+960(SB), Z26
 	VMULPD       Z26, Z20, Z26
-	VBROADCASTSD constants<>+928(SB), Z29
+	VBROADCASTSD constants<>+800(SB), Z29
 	VPADDQ       Z29, Z26, Z29
-	VBROADCASTSD constants<>+192(SB), Z26
+	VBROADCASTSD constants<>+160(SB), Z26
 	VANDPD       Z26, Z29, Z26
-	VBROADCASTSD constants<>+960(SB), Z28
+	VBROADCASTSD constants<>+832(SB), Z28
 	VPADDQ       Z28, Z26, Z28
 	VPSRLQ       $0x34, Z29, Z29
-	VBROADCASTSD constants<>+992(SB), Z26
+	VBROADCASTSD constants<>+864(SB), Z26
 	VORPD        Z26, Z29, Z26
-	VBROADCASTSD constants<>+1120(SB), Z29
+	VBROADCASTSD constants<>+992(SB), Z29
 	VSUBPD       Z29, Z26, Z29
 	VCMPPD       $0x00, Z1, Z20, K5
 	VCMPPD       $0x11, Z1, Z20, K4
 	VBROADCASTSD constants<>+32(SB), Z26
 	VBLENDMPD    Z26, Z20, K4, Z26
-	VBROADCASTSD constants<>+1152(SB), Z19
+	VBROADCASTSD constants<>+1024(SB), Z19
 	VBLENDMPD    Z19, Z26, K5, Z26
 	VCMPPD       $0x11, Z20, Z1, K5
 	VCMPPD       $0x11, Z16, Z20, K4
@@ -1110,31 +1082,31 @@ skip2:
 skip3:
 	VSUBPD       Z16, Z24, Z24
 	VSUBPD       Z16, Z27, Z27
-	VBROADCASTSD constants<>+1184(SB), Z26
+	VBROADCASTSD constants<>+1056(SB), Z26
 	VADDPD       Z26, Z24, Z28
 	VADDPD       Z26, Z27, Z26
 	VDIVPD       Z28, Z24, Z28
 	VDIVPD       Z26, Z27, Z26
 	VMULPD       Z28, Z28, Z29
 	VMULPD       Z26, Z26, Z20
-	VBROADCASTSD constants<>+1216(SB), Z19
-	VBROADCASTSD constants<>+1248(SB), Z30
+	VBROADCASTSD constants<>+1088(SB), Z19
+	VBROADCASTSD constants<>+1120(SB), Z30
 	VMOVUPD      Z30, Z31
 	VFMADD231PD  Z29, Z19, Z31
 	VFMADD213PD  Z30, Z20, Z19
+	VBROADCASTSD constants<>+1152(SB), Z30
+	VFMADD213PD  Z30, Z29, Z31
+	VFMADD213PD  Z30, Z20, Z19
+	VBROADCASTSD constants<>+1184(SB), Z30
+	VFMADD213PD  Z30, Z29, Z31
+	VFMADD213PD  Z30, Z20, Z19
+	VBROADCASTSD constants<>+1216(SB), Z30
+	VFMADD213PD  Z30, Z29, Z31
+	VFMADD213PD  Z30, Z20, Z19
+	VBROADCASTSD constants<>+1248(SB), Z30
+	VFMADD213PD  Z30, Z29, Z31
+	VFMADD213PD  Z30, Z20, Z19
 	VBROADCASTSD constants<>+1280(SB), Z30
-	VFMADD213PD  Z30, Z29, Z31
-	VFMADD213PD  Z30, Z20, Z19
-	VBROADCASTSD constants<>+1312(SB), Z30
-	VFMADD213PD  Z30, Z29, Z31
-	VFMADD213PD  Z30, Z20, Z19
-	VBROADCASTSD constants<>+1344(SB), Z30
-	VFMADD213PD  Z30, Z29, Z31
-	VFMADD213PD  Z30, Z20, Z19
-	VBROADCASTSD constants<>+1376(SB), Z30
-	VFMADD213PD  Z30, Z29, Z31
-	VFMADD213PD  Z30, Z20, Z19
-	VBROADCASTSD constants<>+1408(SB), Z30
 	VFMADD213PD  Z30, Z29, Z31
 	VFMADD213PD  Z30, Z20, Z19
 	VFNMADD213PD Z24, Z29, Z31
@@ -1157,7 +1129,7 @@ skip3:
 	VMOVUPD.Z    Z28, K4, Z28
 	VADDPD       Z26, Z23, Z26
 	VADDPD       Z28, Z25, Z28
-	VBROADCASTSD constants<>+352(SB), Z25
+	VBROADCASTSD constants<>+224(SB), Z25
 	VANDPD       Z25, Z21, Z21
 	VANDPD       Z25, Z22, Z25
 	VORPD        Z21, Z26, Z21
@@ -1287,7 +1259,7 @@ TEXT ·probabilitiesAVX512(SB), $0-24
 	// 2 vectors at a time
 	XORL         DX, DX
 	VBROADCASTSD constants<>+64(SB), Z0
-	VBROADCASTSD constants<>+224(SB), Z1
+	VBROADCASTSD constants<>+192(SB), Z1
 	VBROADCASTSD constants<>+32(SB), Z2
 
 loop1:
@@ -1321,172 +1293,156 @@ DATA constants<>+64(SB)/8, $0x0000000000000000
 DATA constants<>+72(SB)/8, $0x0000000000000000
 DATA constants<>+80(SB)/8, $0x0000000000000000
 DATA constants<>+88(SB)/8, $0x0000000000000000
-DATA constants<>+96(SB)/8, $0x0000000000000001
-DATA constants<>+104(SB)/8, $0x0000000000000001
-DATA constants<>+112(SB)/8, $0x0000000000000001
-DATA constants<>+120(SB)/8, $0x0000000000000001
-DATA constants<>+128(SB)/8, $0x7fffffffffffffff
-DATA constants<>+136(SB)/8, $0x7fffffffffffffff
-DATA constants<>+144(SB)/8, $0x7fffffffffffffff
-DATA constants<>+152(SB)/8, $0x7fffffffffffffff
-DATA constants<>+160(SB)/8, $0x3fe0000000000000
-DATA constants<>+168(SB)/8, $0x3fe0000000000000
-DATA constants<>+176(SB)/8, $0x3fe0000000000000
-DATA constants<>+184(SB)/8, $0x3fe0000000000000
-DATA constants<>+192(SB)/8, $0x000fffffffffffff
-DATA constants<>+200(SB)/8, $0x000fffffffffffff
-DATA constants<>+208(SB)/8, $0x000fffffffffffff
-DATA constants<>+216(SB)/8, $0x000fffffffffffff
-DATA constants<>+224(SB)/8, $0x3ff0000000000000
-DATA constants<>+232(SB)/8, $0x3ff0000000000000
-DATA constants<>+240(SB)/8, $0x3ff0000000000000
-DATA constants<>+248(SB)/8, $0x3ff0000000000000
-DATA constants<>+256(SB)/8, $0x0000000000000004
-DATA constants<>+264(SB)/8, $0x0000000000000004
-DATA constants<>+272(SB)/8, $0x0000000000000004
-DATA constants<>+280(SB)/8, $0x0000000000000004
-DATA constants<>+288(SB)/8, $0x0000000000000003
-DATA constants<>+296(SB)/8, $0x0000000000000003
-DATA constants<>+304(SB)/8, $0x0000000000000003
-DATA constants<>+312(SB)/8, $0x0000000000000003
-DATA constants<>+320(SB)/8, $0x0000000000000002
-DATA constants<>+328(SB)/8, $0x0000000000000002
-DATA constants<>+336(SB)/8, $0x0000000000000002
-DATA constants<>+344(SB)/8, $0x0000000000000002
-DATA constants<>+352(SB)/8, $0x8000000000000000
-DATA constants<>+360(SB)/8, $0x8000000000000000
-DATA constants<>+368(SB)/8, $0x8000000000000000
-DATA constants<>+376(SB)/8, $0x8000000000000000
-DATA constants<>+384(SB)/8, $0xbfe0000000000000
-DATA constants<>+392(SB)/8, $0xbfe0000000000000
-DATA constants<>+400(SB)/8, $0xbfe0000000000000
-DATA constants<>+408(SB)/8, $0xbfe0000000000000
-DATA constants<>+416(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+424(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+432(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+440(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+448(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+456(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+464(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+472(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+480(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+488(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+496(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+504(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+512(SB)/8, $0x3e5af38a71a78424
-DATA constants<>+520(SB)/8, $0x3e5af38a71a78424
-DATA constants<>+528(SB)/8, $0x3e5af38a71a78424
-DATA constants<>+536(SB)/8, $0x3e5af38a71a78424
-DATA constants<>+544(SB)/8, $0x3e928918346d45df
-DATA constants<>+552(SB)/8, $0x3e928918346d45df
-DATA constants<>+560(SB)/8, $0x3e928918346d45df
-DATA constants<>+568(SB)/8, $0x3e928918346d45df
-DATA constants<>+576(SB)/8, $0x3ec71de0daf7a43f
-DATA constants<>+584(SB)/8, $0x3ec71de0daf7a43f
-DATA constants<>+592(SB)/8, $0x3ec71de0daf7a43f
-DATA constants<>+600(SB)/8, $0x3ec71de0daf7a43f
-DATA constants<>+608(SB)/8, $0x3efa019b90eefa69
-DATA constants<>+616(SB)/8, $0x3efa019b90eefa69
-DATA constants<>+624(SB)/8, $0x3efa019b90eefa69
-DATA constants<>+632(SB)/8, $0x3efa019b90eefa69
-DATA constants<>+640(SB)/8, $0x3f2a01a01a7c3d59
-DATA constants<>+648(SB)/8, $0x3f2a01a01a7c3d59
-DATA constants<>+656(SB)/8, $0x3f2a01a01a7c3d59
-DATA constants<>+664(SB)/8, $0x3f2a01a01a7c3d59
-DATA constants<>+672(SB)/8, $0x3f56c16c1788b647
-DATA constants<>+680(SB)/8, $0x3f56c16c1788b647
-DATA constants<>+688(SB)/8, $0x3f56c16c1788b647
-DATA constants<>+696(SB)/8, $0x3f56c16c1788b647
-DATA constants<>+704(SB)/8, $0x3f811111111109b4
-DATA constants<>+712(SB)/8, $0x3f811111111109b4
-DATA constants<>+720(SB)/8, $0x3f811111111109b4
-DATA constants<>+728(SB)/8, $0x3f811111111109b4
-DATA constants<>+736(SB)/8, $0x3fa5555555553d64
-DATA constants<>+744(SB)/8, $0x3fa5555555553d64
-DATA constants<>+752(SB)/8, $0x3fa5555555553d64
-DATA constants<>+760(SB)/8, $0x3fa5555555553d64
-DATA constants<>+768(SB)/8, $0x3fc5555555555556
-DATA constants<>+776(SB)/8, $0x3fc5555555555556
-DATA constants<>+784(SB)/8, $0x3fc5555555555556
-DATA constants<>+792(SB)/8, $0x3fc5555555555556
-DATA constants<>+800(SB)/8, $0x3fe0000000000001
-DATA constants<>+808(SB)/8, $0x3fe0000000000001
-DATA constants<>+816(SB)/8, $0x3fe0000000000001
-DATA constants<>+824(SB)/8, $0x3fe0000000000001
-DATA constants<>+832(SB)/8, $0x4086180000000000
-DATA constants<>+840(SB)/8, $0x4086180000000000
-DATA constants<>+848(SB)/8, $0x4086180000000000
-DATA constants<>+856(SB)/8, $0x4086180000000000
-DATA constants<>+864(SB)/8, $0x4090e00000000000
-DATA constants<>+872(SB)/8, $0x4090e00000000000
-DATA constants<>+880(SB)/8, $0x4090e00000000000
-DATA constants<>+888(SB)/8, $0x4090e00000000000
-DATA constants<>+896(SB)/8, $0x7ff0000000000000
-DATA constants<>+904(SB)/8, $0x7ff0000000000000
-DATA constants<>+912(SB)/8, $0x7ff0000000000000
-DATA constants<>+920(SB)/8, $0x7ff0000000000000
-DATA constants<>+928(SB)/8, $0x00095f619980c433
-DATA constants<>+936(SB)/8, $0x00095f619980c433
-DATA constants<>+944(SB)/8, $0x00095f619980c433
-DATA constants<>+952(SB)/8, $0x00095f619980c433
-DATA constants<>+960(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+968(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+976(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+984(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+992(SB)/8, $0x4330000000000000
-DATA constants<>+1000(SB)/8, $0x4330000000000000
-DATA constants<>+1008(SB)/8, $0x4330000000000000
-DATA constants<>+1016(SB)/8, $0x4330000000000000
-DATA constants<>+1024(SB)/8, $0x43300000000003ff
-DATA constants<>+1032(SB)/8, $0x43300000000003ff
-DATA constants<>+1040(SB)/8, $0x43300000000003ff
-DATA constants<>+1048(SB)/8, $0x43300000000003ff
-DATA constants<>+1056(SB)/8, $0x0010000000000000
-DATA constants<>+1064(SB)/8, $0x0010000000000000
-DATA constants<>+1072(SB)/8, $0x0010000000000000
-DATA constants<>+1080(SB)/8, $0x0010000000000000
-DATA constants<>+1088(SB)/8, $0x4350000000000000
-DATA constants<>+1096(SB)/8, $0x4350000000000000
-DATA constants<>+1104(SB)/8, $0x4350000000000000
-DATA constants<>+1112(SB)/8, $0x4350000000000000
-DATA constants<>+1120(SB)/8, $0x4330000000000435
-DATA constants<>+1128(SB)/8, $0x4330000000000435
-DATA constants<>+1136(SB)/8, $0x4330000000000435
-DATA constants<>+1144(SB)/8, $0x4330000000000435
-DATA constants<>+1152(SB)/8, $0xfff0000000000000
-DATA constants<>+1160(SB)/8, $0xfff0000000000000
-DATA constants<>+1168(SB)/8, $0xfff0000000000000
-DATA constants<>+1176(SB)/8, $0xfff0000000000000
-DATA constants<>+1184(SB)/8, $0x4000000000000000
-DATA constants<>+1192(SB)/8, $0x4000000000000000
-DATA constants<>+1200(SB)/8, $0x4000000000000000
-DATA constants<>+1208(SB)/8, $0x4000000000000000
-DATA constants<>+1216(SB)/8, $0x3fc2b58f46cf1903
-DATA constants<>+1224(SB)/8, $0x3fc2b58f46cf1903
-DATA constants<>+1232(SB)/8, $0x3fc2b58f46cf1903
-DATA constants<>+1240(SB)/8, $0x3fc2b58f46cf1903
-DATA constants<>+1248(SB)/8, $0x3fc39fe52a854538
-DATA constants<>+1256(SB)/8, $0x3fc39fe52a854538
-DATA constants<>+1264(SB)/8, $0x3fc39fe52a854538
-DATA constants<>+1272(SB)/8, $0x3fc39fe52a854538
-DATA constants<>+1280(SB)/8, $0x3fc7462b51507570
-DATA constants<>+1288(SB)/8, $0x3fc7462b51507570
-DATA constants<>+1296(SB)/8, $0x3fc7462b51507570
-DATA constants<>+1304(SB)/8, $0x3fc7462b51507570
-DATA constants<>+1312(SB)/8, $0x3fcc71c62e40bf52
-DATA constants<>+1320(SB)/8, $0x3fcc71c62e40bf52
-DATA constants<>+1328(SB)/8, $0x3fcc71c62e40bf52
-DATA constants<>+1336(SB)/8, $0x3fcc71c62e40bf52
-DATA constants<>+1344(SB)/8, $0x3fd2492492df26ce
-DATA constants<>+1352(SB)/8, $0x3fd2492492df26ce
-DATA constants<>+1360(SB)/8, $0x3fd2492492df26ce
-DATA constants<>+1368(SB)/8, $0x3fd2492492df26ce
-DATA constants<>+1376(SB)/8, $0x3fd99999999952d8
-DATA constants<>+1384(SB)/8, $0x3fd99999999952d8
-DATA constants<>+1392(SB)/8, $0x3fd99999999952d8
-DATA constants<>+1400(SB)/8, $0x3fd99999999952d8
-DATA constants<>+1408(SB)/8, $0x3fe5555555555558
-DATA constants<>+1416(SB)/8, $0x3fe5555555555558
-DATA constants<>+1424(SB)/8, $0x3fe5555555555558
-DATA constants<>+1432(SB)/8, $0x3fe5555555555558
-GLOBL constants<>(SB), RODATA|NOPTR, $1440
+DATA constants<>+96(SB)/8, $0x7fffffffffffffff
+DATA constants<>+104(SB)/8, $0x7fffffffffffffff
+DATA constants<>+112(SB)/8, $0x7fffffffffffffff
+DATA constants<>+120(SB)/8, $0x7fffffffffffffff
+DATA constants<>+128(SB)/8, $0x3fe0000000000000
+DATA constants<>+136(SB)/8, $0x3fe0000000000000
+DATA constants<>+144(SB)/8, $0x3fe0000000000000
+DATA constants<>+152(SB)/8, $0x3fe0000000000000
+DATA constants<>+160(SB)/8, $0x000fffffffffffff
+DATA constants<>+168(SB)/8, $0x000fffffffffffff
+DATA constants<>+176(SB)/8, $0x000fffffffffffff
+DATA constants<>+184(SB)/8, $0x000fffffffffffff
+DATA constants<>+192(SB)/8, $0x3ff0000000000000
+DATA constants<>+200(SB)/8, $0x3ff0000000000000
+DATA constants<>+208(SB)/8, $0x3ff0000000000000
+DATA constants<>+216(SB)/8, $0x3ff0000000000000
+DATA constants<>+224(SB)/8, $0x8000000000000000
+DATA constants<>+232(SB)/8, $0x8000000000000000
+DATA constants<>+240(SB)/8, $0x8000000000000000
+DATA constants<>+248(SB)/8, $0x8000000000000000
+DATA constants<>+256(SB)/8, $0xbfe0000000000000
+DATA constants<>+264(SB)/8, $0xbfe0000000000000
+DATA constants<>+272(SB)/8, $0xbfe0000000000000
+DATA constants<>+280(SB)/8, $0xbfe0000000000000
+DATA constants<>+288(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+296(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+304(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+312(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+320(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+328(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+336(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+344(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+352(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+360(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+368(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+376(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+384(SB)/8, $0x3e5af38a71a78424
+DATA constants<>+392(SB)/8, $0x3e5af38a71a78424
+DATA constants<>+400(SB)/8, $0x3e5af38a71a78424
+DATA constants<>+408(SB)/8, $0x3e5af38a71a78424
+DATA constants<>+416(SB)/8, $0x3e928918346d45df
+DATA constants<>+424(SB)/8, $0x3e928918346d45df
+DATA constants<>+432(SB)/8, $0x3e928918346d45df
+DATA constants<>+440(SB)/8, $0x3e928918346d45df
+DATA constants<>+448(SB)/8, $0x3ec71de0daf7a43f
+DATA constants<>+456(SB)/8, $0x3ec71de0daf7a43f
+DATA constants<>+464(SB)/8, $0x3ec71de0daf7a43f
+DATA constants<>+472(SB)/8, $0x3ec71de0daf7a43f
+DATA constants<>+480(SB)/8, $0x3efa019b90eefa69
+DATA constants<>+488(SB)/8, $0x3efa019b90eefa69
+DATA constants<>+496(SB)/8, $0x3efa019b90eefa69
+DATA constants<>+504(SB)/8, $0x3efa019b90eefa69
+DATA constants<>+512(SB)/8, $0x3f2a01a01a7c3d59
+DATA constants<>+520(SB)/8, $0x3f2a01a01a7c3d59
+DATA constants<>+528(SB)/8, $0x3f2a01a01a7c3d59
+DATA constants<>+536(SB)/8, $0x3f2a01a01a7c3d59
+DATA constants<>+544(SB)/8, $0x3f56c16c1788b647
+DATA constants<>+552(SB)/8, $0x3f56c16c1788b647
+DATA constants<>+560(SB)/8, $0x3f56c16c1788b647
+DATA constants<>+568(SB)/8, $0x3f56c16c1788b647
+DATA constants<>+576(SB)/8, $0x3f811111111109b4
+DATA constants<>+584(SB)/8, $0x3f811111111109b4
+DATA constants<>+592(SB)/8, $0x3f811111111109b4
+DATA constants<>+600(SB)/8, $0x3f811111111109b4
+DATA constants<>+608(SB)/8, $0x3fa5555555553d64
+DATA constants<>+616(SB)/8, $0x3fa5555555553d64
+DATA constants<>+624(SB)/8, $0x3fa5555555553d64
+DATA constants<>+632(SB)/8, $0x3fa5555555553d64
+DATA constants<>+640(SB)/8, $0x3fc5555555555556
+DATA constants<>+648(SB)/8, $0x3fc5555555555556
+DATA constants<>+656(SB)/8, $0x3fc5555555555556
+DATA constants<>+664(SB)/8, $0x3fc5555555555556
+DATA constants<>+672(SB)/8, $0x3fe0000000000001
+DATA constants<>+680(SB)/8, $0x3fe0000000000001
+DATA constants<>+688(SB)/8, $0x3fe0000000000001
+DATA constants<>+696(SB)/8, $0x3fe0000000000001
+DATA constants<>+704(SB)/8, $0x4086180000000000
+DATA constants<>+712(SB)/8, $0x4086180000000000
+DATA constants<>+720(SB)/8, $0x4086180000000000
+DATA constants<>+728(SB)/8, $0x4086180000000000
+DATA constants<>+736(SB)/8, $0x4090e00000000000
+DATA constants<>+744(SB)/8, $0x4090e00000000000
+DATA constants<>+752(SB)/8, $0x4090e00000000000
+DATA constants<>+760(SB)/8, $0x4090e00000000000
+DATA constants<>+768(SB)/8, $0x7ff0000000000000
+DATA constants<>+776(SB)/8, $0x7ff0000000000000
+DATA constants<>+784(SB)/8, $0x7ff0000000000000
+DATA constants<>+792(SB)/8, $0x7ff0000000000000
+DATA constants<>+800(SB)/8, $0x00095f619980c433
+DATA constants<>+808(SB)/8, $0x00095f619980c433
+DATA constants<>+816(SB)/8, $0x00095f619980c433
+DATA constants<>+824(SB)/8, $0x00095f619980c433
+DATA constants<>+832(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+840(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+848(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+856(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+864(SB)/8, $0x4330000000000000
+DATA constants<>+872(SB)/8, $0x4330000000000000
+DATA constants<>+880(SB)/8, $0x4330000000000000
+DATA constants<>+888(SB)/8, $0x4330000000000000
+DATA constants<>+896(SB)/8, $0x43300000000003ff
+DATA constants<>+904(SB)/8, $0x43300000000003ff
+DATA constants<>+912(SB)/8, $0x43300000000003ff
+DATA constants<>+920(SB)/8, $0x43300000000003ff
+DATA constants<>+928(SB)/8, $0x0010000000000000
+DATA constants<>+936(SB)/8, $0x0010000000000000
+DATA constants<>+944(SB)/8, $0x0010000000000000
+DATA constants<>+952(SB)/8, $0x0010000000000000
+DATA constants<>+960(SB)/8, $0x4350000000000000
+DATA constants<>+968(SB)/8, $0x4350000000000000
+DATA constants<>+976(SB)/8, $0x4350000000000000
+DATA constants<>+984(SB)/8, $0x4350000000000000
+DATA constants<>+992(SB)/8, $0x4330000000000435
+DATA constants<>+1000(SB)/8, $0x4330000000000435
+DATA constants<>+1008(SB)/8, $0x4330000000000435
+DATA constants<>+1016(SB)/8, $0x4330000000000435
+DATA constants<>+1024(SB)/8, $0xfff0000000000000
+DATA constants<>+1032(SB)/8, $0xfff0000000000000
+DATA constants<>+1040(SB)/8, $0xfff0000000000000
+DATA constants<>+1048(SB)/8, $0xfff0000000000000
+DATA constants<>+1056(SB)/8, $0x4000000000000000
+DATA constants<>+1064(SB)/8, $0x4000000000000000
+DATA constants<>+1072(SB)/8, $0x4000000000000000
+DATA constants<>+1080(SB)/8, $0x4000000000000000
+DATA constants<>+1088(SB)/8, $0x3fc2b58f46cf1903
+DATA constants<>+1096(SB)/8, $0x3fc2b58f46cf1903
+DATA constants<>+1104(SB)/8, $0x3fc2b58f46cf1903
+DATA constants<>+1112(SB)/8, $0x3fc2b58f46cf1903
+DATA constants<>+1120(SB)/8, $0x3fc39fe52a854538
+DATA constants<>+1128(SB)/8, $0x3fc39fe52a854538
+DATA constants<>+1136(SB)/8, $0x3fc39fe52a854538
+DATA constants<>+1144(SB)/8, $0x3fc39fe52a854538
+DATA constants<>+1152(SB)/8, $0x3fc7462b51507570
+DATA constants<>+1160(SB)/8, $0x3fc7462b51507570
+DATA constants<>+1168(SB)/8, $0x3fc7462b51507570
+DATA constants<>+1176(SB)/8, $0x3fc7462b51507570
+DATA constants<>+1184(SB)/8, $0x3fcc71c62e40bf52
+DATA constants<>+1192(SB)/8, $0x3fcc71c62e40bf52
+DATA constants<>+1200(SB)/8, $0x3fcc71c62e40bf52
+DATA constants<>+1208(SB)/8, $0x3fcc71c62e40bf52
+DATA constants<>+1216(SB)/8, $0x3fd2492492df26ce
+DATA constants<>+1224(SB)/8, $0x3fd2492492df26ce
+DATA constants<>+1232(SB)/8, $0x3fd2492492df26ce
+DATA constants<>+1240(SB)/8, $0x3fd2492492df26ce
+DATA constants<>+1248(SB)/8, $0x3fd99999999952d8
+DATA constants<>+1256(SB)/8, $0x3fd99999999952d8
+DATA constants<>+1264(SB)/8, $0x3fd99999999952d8
+DATA constants<>+1272(SB)/8, $0x3fd99999999952d8
+DATA constants<>+1280(SB)/8, $0x3fe5555555555558
+DATA constants<>+1288(SB)/8, $0x3fe5555555555558
+DATA constants<>+1296(SB)/8, $0x3fe5555555555558
+DATA constants<>+1304(SB)/8, $0x3fe5555555555558
+GLOBL constants<>(SB), RODATA|NOPTR, $1312

@@ -92,6 +92,59 @@ func (f fuser) squared(r Ref) (base Ref, ok bool) {
 	return 0, false
 }
 
+// pairExtremes matches each Min of two chunks with the Max of the same two, if there
+// is one. A sorting network is made of such exchanges. Entries with no match are 0.
+func pairExtremes(code []Instr) (larger, smaller []Ref) {
+	larger, smaller = make([]Ref, len(code)), make([]Ref, len(code))
+	minima := map[[2]Ref]Ref{}
+	for i, in := range code {
+		if in.Op == builtins.Min && code[in.Args[0]].Kind != Const && code[in.Args[1]].Kind != Const {
+			minima[[2]Ref(in.Args)] = Ref(i)
+		}
+	}
+	for i, in := range code {
+		if in.Op != builtins.Max {
+			continue
+		}
+		if least, ok := minima[[2]Ref(in.Args)]; ok {
+			larger[least], smaller[i] = Ref(i), least
+		}
+	}
+	return larger, smaller
+}
+
+// joinExchanges makes one step of each run of exchanges. A network has so many,
+// on such short chunks, that a list of separate calls would not stay in cache.
+func (plan *Plan) joinExchanges() {
+	var joined []step
+	for rest := plan.steps; len(rest) > 0; {
+		if rest[0].larger == 0 {
+			joined, rest = append(joined, rest[0]), rest[1:]
+			continue
+		}
+		run := step{value: rest[0].value}
+		position := map[int]int32{} // of each register among the run's arguments
+		var exchanges [][4]int32
+		for ; len(rest) > 0 && rest[0].larger != 0; rest = rest[1:] {
+			var exchange [4]int32
+			for i, r := range [...]Ref{rest[0].value, rest[0].larger, rest[0].args[0], rest[0].args[1]} {
+				if _, ok := position[plan.register[r]]; !ok {
+					position[plan.register[r]], run.args = int32(len(run.args)), append(run.args, r)
+				}
+				exchange[i] = position[plan.register[r]]
+			}
+			exchanges = append(exchanges, exchange)
+		}
+		run.kernel = func(_ []float64, x [][]float64) {
+			for _, e := range exchanges {
+				simd.MinAndMax(x[e[0]], x[e[1]], x[e[2]], x[e[3]])
+			}
+		}
+		joined = append(joined, run)
+	}
+	plan.steps = joined
+}
+
 func hasExactInverse(x float64) bool {
 	fraction, exponent := math.Frexp(x)
 	return math.Abs(fraction) == 0.5 && exponent > -1000 && exponent < 1000

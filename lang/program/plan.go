@@ -25,6 +25,8 @@ type step struct {
 	args   []Ref
 	kernel kernel
 	sample random.Sampler
+	// larger, on a Min, is the Max of the same values, which this step computes too. It is otherwise 0.
+	larger Ref
 }
 
 // NewPlan prepares p, which must have no open Range.
@@ -44,11 +46,16 @@ func NewPlan(p *Program) *Plan {
 	steps := make([]step, len(p.Code))
 	reads := make([][]Ref, len(p.Code))
 	draws := 0
+	larger, smaller := pairExtremes(p.Code)
 	for i, in := range slices.Backward(p.Code) {
 		if !needed[i] {
 			continue
 		}
-		s := step{value: Ref(i), args: in.Args}
+		if smaller[i] != 0 {
+			reads[i] = []Ref{smaller[i]}
+			continue
+		}
+		s := step{value: Ref(i), args: in.Args, larger: larger[i]}
 		switch in.Kind {
 		case Apply:
 			s.kernel, s.args = f.fuse(s.value)
@@ -71,13 +78,14 @@ func NewPlan(p *Program) *Plan {
 	plan := &Plan{program: p}
 	order := schedule(p.Code, reads, p.Outputs)
 	for _, r := range order {
-		if p.Code[r].Kind != Param {
+		if p.Code[r].Kind != Param && smaller[r] == 0 {
 			plan.steps = append(plan.steps, steps[r])
 		}
 	}
 	plan.allocate(reads)
 	plan.Chunk = chunkFor(plan.registers, draws)
 	plan.Steps = len(plan.steps)
+	plan.joinExchanges()
 	return plan
 }
 
@@ -121,6 +129,9 @@ func (plan *Plan) allocate(reads [][]Ref) {
 		}
 		if inPlace {
 			assign(s.value)
+		}
+		if s.larger != 0 {
+			assign(s.larger)
 		}
 	}
 }

@@ -53,7 +53,7 @@ type routine struct {
 	data      *data
 	pointers  map[string]reg.Register
 	index     reg.Register
-	scratch   reg.Register // an aligned vector on the stack
+	scratch   reg.Register // an aligned group on the stack
 	rowMask   reg.Register // of the one LookupLowBits that a kernel may have
 	lastMarks reg.GPVirtual
 	labels    int
@@ -102,7 +102,7 @@ func newRoutine(ctx *build.Context, k *vector.Kernel, isa vector.ISA, shared *da
 			}
 		case r.scratch == nil:
 			r.scratch = r.GP64()
-			r.LEAQ(r.AllocLocal(2*r.bytes()).Offset(r.bytes()-1), r.scratch)
+			r.LEAQ(r.AllocLocal(8*vector.Group+r.bytes()).Offset(r.bytes()-1), r.scratch)
 			r.ANDQ(operand.I8(-r.bytes()), r.scratch)
 		}
 	}

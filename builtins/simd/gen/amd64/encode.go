@@ -132,7 +132,7 @@ func (l *loop) blend(in *instruction) {
 
 type mnemonic = func(...operand.Op)
 
-func (l *loop) encode(v vector.Value, in *instruction) {
+func (l *loop) encode(v vector.Value, copy int, in *instruction) {
 	if l.wide() && l.encodeWide(v, in) {
 		return
 	}
@@ -178,7 +178,7 @@ func (l *loop) encode(v vector.Value, in *instruction) {
 	case vector.OpSelect:
 		l.blend(in)
 	case vector.OpLookup:
-		l.lookup(v, in)
+		l.lookup(v, copy, in)
 	default:
 		compare := func(predicate operand.U8) mnemonic {
 			return func(ops ...operand.Op) { l.VCMPPD(predicate, ops[0], ops[1], ops[2]) }
@@ -250,11 +250,14 @@ func (l *loop) jumpIfNone(in *instruction, label string) {
 }
 
 // lookup passes the indices through memory to plain loads, which beat gathers.
-func (l *loop) lookup(v vector.Value, in *instruction) {
+func (l *loop) lookup(v vector.Value, copy int, in *instruction) {
 	table, indices := v.Table, in.args[0].memory
 	if len(v.Args) == 1 {
-		indices = operand.Mem{Base: l.scratch}
-		l.VMOVUPD(l.inRegister(in, 0), indices)
+		indices = operand.Mem{Base: l.scratch, Disp: copy * l.bytes()}
+		if index := in.args[0]; l.staged[copy] != index {
+			l.VMOVUPD(l.inRegister(in, 0), indices)
+			l.staged[copy] = index
+		}
 	}
 	base := l.pointers[table.Name]
 	if table.Rows != nil {
@@ -272,7 +275,7 @@ func (l *loop) lookup(v vector.Value, in *instruction) {
 		} else {
 			l.ANDQ(l.rowMask, index)
 		}
-		switch row := (operand.Mem{Base: base, Index: index, Scale: 8}); {
+		switch row := (operand.Mem{Base: base, Index: index, Scale: 8, Disp: 16 * int(v.Bits)}); {
 		case lane < 2:
 			l.VMOVUPD(row, to.(reg.Vec).AsX())
 		case l.wide():

@@ -47,6 +47,7 @@ type loop struct {
 	hot      []*place // the constants outside branches, first used first
 	depth    int      // of branches
 	free     map[reg.Kind][]reg.Physical
+	staged   [vector.Group / 4]*place // the indices that each copy has in scratch
 	now      int
 	failed   bool // the registers ran out
 }
@@ -62,6 +63,12 @@ func (l *loop) add(dst, args []*place, encode func(in *instruction)) {
 		p.lastUse = len(l.code)
 	}
 	l.code = append(l.code, &instruction{dst, args, encode})
+}
+
+// land starts code that a jump may reach, so nothing is known to be staged.
+func (l *loop) land(label string) {
+	l.Label(label)
+	clear(l.staged[:])
 }
 
 func (l *loop) do(action func()) { l.add(nil, nil, func(*instruction) { action() }) }
@@ -153,7 +160,7 @@ func (l *loop) lowerValue(v vector.Value, copy int, loaded map[*place]*place) {
 	case v.Op == vector.OpRotateBytes && !l.wide():
 		args = append(args, l.literal(byteRotation(v.Bits)))
 	}
-	l.add(dst, args, func(in *instruction) { l.encode(v, in) })
+	l.add(dst, args, func(in *instruction) { l.encode(v, copy, in) })
 	if v.Op == vector.OpLookup {
 		l.lookups[rowRead{v, copy}] = l.code[len(l.code)-1]
 	}
@@ -182,7 +189,7 @@ func (l *loop) lowerBranch(step vector.Step, copies []int) {
 		}
 	}
 	l.depth--
-	l.do(func() { l.Label(skip) })
+	l.do(func() { l.land(skip) })
 }
 
 // hoist computes, before the loop, all that depends on no varying input, and
@@ -256,7 +263,7 @@ func (l *loop) build(varying int) {
 		for _, p := range l.hot[:min(l.resident, len(l.hot))] {
 			p.register, p.pinned = l.load(p), true
 		}
-		l.Label(top)
+		l.land(top)
 	})
 	for together := range slices.Chunk(copies, l.abreast) {
 		l.loadInputs(fixed, together)

@@ -75,13 +75,9 @@ func Arithmetic() []*kernel {
 		binary("Mul", "x*y", value.Mul),
 		binary("Div", "x/y", value.Div),
 		binary("SmallMod", "the remainder of x/y with the sign of y, or NaN if the quotient is huge or y is not finite", smallMod),
-		// The two orders differ only for NaNs and for zeros of opposite signs.
-		binary("Min", "min(x, y), which is NaN if either is", func(x, y value) value {
-			return x.AtMost(y).Or(y.AtMost(x))
-		}),
-		binary("Max", "max(x, y), which is NaN if either is", func(x, y value) value {
-			return poison(x.Unordered(y), x.AtLeast(y).And(y.AtLeast(x)))
-		}),
+		binary("Min", "min(x, y), which is NaN if either is", smaller),
+		binary("Max", "max(x, y), which is NaN if either is", larger),
+		minAndMax(),
 
 		comparison("Less", "<", value.Less),
 		comparison("LessEqual", "<=", value.LessEqual),
@@ -120,4 +116,16 @@ func smallMod(x, y value) value {
 	over := x.SubMul(quotient, y).Xor(y.SignBit()).Less(zero)
 	remainder := x.SubMul(quotient.Sub(keep(over, one)), y).Add(zero)
 	return poison(quotient.Abs().NotLess(num(0x1p52)), remainder)
+}
+
+// The two orders differ only for NaNs and for zeros of opposite signs.
+func smaller(x, y value) value { return x.AtMost(y).Or(y.AtMost(x)) }
+func larger(x, y value) value  { return poison(x.Unordered(y), x.AtLeast(y).And(y.AtLeast(x))) }
+
+func minAndMax() *kernel {
+	k := &kernel{Name: "MinAndMax", Doc: "does Min and Max at once. It takes no constants."}
+	x, y := k.Input("x"), k.Input("y")
+	k.Output("lo", smaller(x, y))
+	k.Output("hi", larger(x, y))
+	return k
 }

@@ -198,7 +198,7 @@ give n! as (a+b) * 2^c, with a from 1 to 2.`}
 	factorial := func(x value) (hi, lo, exponent value) {
 		row := zero.AtLeast(x).AtMost(last).Add(shifter).ShiftLeft(1)
 		hi, lo = table.Lookup(row)
-		exponent, _ = table.Lookup(row.AddWord(word(1)))
+		exponent, _ = table.LookupAfter(row, 1)
 		return hi, lo, exponent
 	}
 	a, aLow, aExponent := factorial(chosen)

@@ -34,7 +34,7 @@ with that threshold. It gives NaN within margin of it.`}
 	table := k.Table("table")
 	row := zero.AtLeast(u.Mul(bins).Floor()).AtMost(bins).Add(shifter).ShiftLeft(1)
 	below, above := table.Lookup(row)
-	threshold, _ := table.Lookup(row.AddWord(word(1)))
+	threshold, _ := table.LookupAfter(row, 1)
 	k.Output("dst", poison(margin.NotLess(u.Sub(threshold).Abs()), choose(u.Less(threshold), below, above)))
 	return k
 }
@@ -59,7 +59,7 @@ a word, and where their piece starts, as 1 plus a fraction.`}
 	square := d.Square()
 	var sum value
 	for i := pieceRows - 1; i >= 0; i-- {
-		even, odd := powers.Lookup(row.AddWord(word(uint64(i))))
+		even, odd := powers.LookupAfter(row, uint64(i))
 		if pair := odd.MulAdd(d, even); sum == nil {
 			sum = pair
 		} else {

@@ -69,7 +69,7 @@ func reduceHuge(x value) (quadrant, r value) {
 	sum, low := exactSum(sum, lost)
 	sum, lost = exactSum(sum, carry)
 	low = low.Add(lost)
-	third, fourth := quarterTurns.Lookup(row.AddWord(word(1)))
+	third, fourth := quarterTurns.LookupAfter(row, 1)
 	product = units.Mul(third)
 	low = low.Add(units.MulAdd(fourth, units.MulSub(third, product)))
 	sum, lost = exactSum(sum, product)

@@ -140,6 +140,9 @@ func (b *body) branch(step vector.Step) {
 func (b *body) row(lookup vector.Value) string {
 	b.useTable(lookup.Table)
 	index := "uint32(" + b.read(lookup.Args[0], 'w') + ")"
+	if lookup.Bits > 0 {
+		index += fmt.Sprint("+", lookup.Bits)
+	}
 	if len(lookup.Args) == 2 {
 		index = "(" + b.read(lookup.Args[0], 'w') + " & " + b.read(lookup.Args[1], 'w') + ")/2"
 	}

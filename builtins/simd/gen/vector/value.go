@@ -70,7 +70,7 @@ type Value = *Node
 type Node struct {
 	Op    Op
 	Args  []Value
-	Bits  uint64 // a constant, a shift count, or the index of a word of state
+	Bits  uint64 // a constant, a shift count, a number of rows, or the index of a word of state
 	Name  string // of the parameter that it reads
 	Table *Table
 	order int
@@ -179,8 +179,11 @@ type Table struct {
 
 // Lookup returns the row whose number is in the low 32 bits of index. It must
 // be in range in every lane, even in one that a Rarely discards.
-func (t *Table) Lookup(index Value) (first, second Value) {
-	first = node(OpLookup, index)
+func (t *Table) Lookup(index Value) (first, second Value) { return t.LookupAfter(index, 0) }
+
+// LookupAfter returns the row that is so many past that one.
+func (t *Table) LookupAfter(index Value, rows uint64) (first, second Value) {
+	first = node(OpLookup, index).with(rows)
 	first.Table = t
 	return first, node(OpSecond, first)
 }
