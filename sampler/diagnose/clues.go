@@ -13,14 +13,12 @@ import (
 // sampler to start from. They are written in normal scores: an input is at the
 // quantile whose probability is that of its score.
 type Clues struct {
-	// Inputs says what the coordinates of a point are.
-	Inputs []*program.Input
 	// Mesh holds, if there is one input, the ascending scores that resolve the integrand along it.
 	Mesh    []float64
 	Regions []Region
 }
 
-// A Region is a sample from a set of log probability LogP.
+// A Region is a sample from a set of log probability LogP. Its coordinates are the report's Inputs.
 type Region struct {
 	Points [][]float64
 	LogP   float64
@@ -51,19 +49,26 @@ func (c *climb) leaveClue() {
 	c.regions[len(c.regions)-1] = region
 }
 
+// Inputs returns the inputs that the integrand depends on, in program order.
+func (r *Report) Inputs() (inputs []*program.Input) {
+	for _, ref := range r.refs {
+		if in := r.program.Code[ref]; in.Kind == program.Draw {
+			inputs = append(inputs, in.Input)
+		}
+	}
+	return inputs
+}
+
 // Clues returns what the probe found.
 func (r *Report) Clues() Clues {
 	var clues Clues
 	var laws []*marginal
 	shared := map[*program.Source]*marginal{}
-	for _, ref := range r.refs {
-		if in := r.program.Code[ref]; in.Kind == program.Draw {
-			source := in.Input.Source
-			if source.Law != nil && shared[source] == nil {
-				shared[source] = newMarginal(source.Law)
-			}
-			clues.Inputs, laws = append(clues.Inputs, in.Input), append(laws, shared[source])
+	for _, input := range r.Inputs() {
+		if source := input.Source; source.Law != nil && shared[source] == nil {
+			shared[source] = newMarginal(source.Law)
 		}
+		laws = append(laws, shared[input.Source])
 	}
 	for _, s := range r.stations {
 		clues.Mesh = append(clues.Mesh, laws[0].score(s.x))
@@ -92,8 +97,10 @@ func (m *marginal) score(x float64) float64 {
 	return special.NormalQuantile(special.LogTail(m.logTail(x, upper), upper))
 }
 
-// Spoiled reports whether rounding, rather than rarity, is what makes a run of n draws unreliable.
-func (r *Report) Spoiled(n float64) bool {
-	logN := math.Log(max(n, 1))
-	return r.spoils(&Finding{}, r.outlook(logN), logN)
+// LogRounding returns the log of the most that rounding was seen to move the mean, in a run of any size.
+func (r *Report) LogRounding() float64 {
+	if r.cure != nil && !r.outOfRange {
+		return r.edgeBias
+	}
+	return max(r.edgeBias, r.noise(-logUnmet))
 }

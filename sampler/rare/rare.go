@@ -1,10 +1,27 @@
 // Package rare estimates means whose mass lies where a plain sample would not go.
+//
+// It works in the inputs' normal scores (scores.go), in which every model is a
+// standard normal law, and takes three steps.
+//
+//  1. Search (search.go). Climbs (climb.go) follow routes that are read from the
+//     program (guide.go), and scouts look elsewhere. Each leaves a group: a
+//     weighted sample of some of the mass.
+//  2. Adapt (importance.go). A mixture (proposal.go) is fitted to the groups
+//     (fit.go), and then to its own weighted draws.
+//  3. Estimate, on fresh draws from the frozen mixture, so without bias. If that
+//     fails, or the user asks, a climb's levels are frozen instead (splitting.go).
+//
+// The groups then audit the result: one that the estimate could not have met makes it untrustworthy.
 package rare
 
 import (
 	"context"
 	"math"
+	"slices"
+	"sync"
 
+	"montecalc/builtins/simd"
+	"montecalc/builtins/simd/scalar"
 	"montecalc/lang/program"
 	"montecalc/sampler/diagnose"
 )
@@ -42,7 +59,277 @@ type Answer struct {
 	ESS float64
 }
 
+// A rescue is the state of one request.
+type rescue struct {
+	Request
+	ctx  context.Context
+	plan *program.Plan
+
+	// inputs are the coordinates of a point. One with random parameters has no table.
+	inputs     []*program.Input
+	coordinate map[*program.Input]int
+	tables     []*table
+	// alike lists the coordinates that have each law.
+	alike [][]int
+
+	columns []column
+	// plain is a sample of the original law.
+	plain    cloud
+	guide    *guide
+	groups   []*group
+	proposal proposal
+	// defence is the least share of the draws that the original law keeps.
+	defence float64
+
+	// The search and the fit run on one goroutine, with these.
+	dice      *dice
+	evaluator *evaluator
+	work      int
+	// runs counts the estimates made so far, each on streams of its own.
+	runs uint64
+}
+
+// A column is what is known about an output.
+type column struct {
+	hard, constant bool
+	// centre is its usual value, if that stands out from its spread, and otherwise 0.
+	centre float64
+	// logMass is the log of its mass: its mean distance from the centre.
+	logMass float64
+	// relativeSquare is the mean square of a weighted draw, in units of the mass.
+	relativeSquare float64
+	// ladder and main come from the climb along its whole route.
+	ladder *ladder
+	main   *group
+	// partial says that the work ran out before every route and input had been
+	// tried, and surprised that the last of them were still finding new places.
+	partial, surprised bool
+}
+
+const (
+	replicates = 32
+	defaultN   = 1e6
+	// mostPointWork is the cost of one evaluation past which no search could get far.
+	mostPointWork = 20_000
+	// usualWork is the cost of an evaluation past which fewer than N are made.
+	usualWork = 500
+	mostHard  = 16
+)
+
+const (
+	tooLarge  = "The model is too large to search for the rare part."
+	tooMany   = "The rare part can come about in too many ways to search them all."
+	notFinite = "Some draws from the rare part are too large for floating point, or are not numbers."
+)
+
+func refusal(why string) Answer { return Answer{Why: why, ESS: math.NaN()} }
+
 // Estimate answers a request. The answer does not depend on Threads.
 func Estimate(ctx context.Context, r Request) Answer {
-	return Answer{Why: "No way was found to sample the rare part.", ESS: math.NaN()}
+	if r.N <= 0 {
+		r.N = defaultN
+	}
+	s := &rescue{Request: r, ctx: ctx}
+	answer := s.answer()
+	if ctx.Err() != nil {
+		return refusal("The search was interrupted.")
+	}
+	return answer
+}
+
+func (s *rescue) answer() Answer {
+	if why := s.prepare(); why != "" {
+		return refusal(why)
+	}
+	hard := where(len(s.columns), func(i int) bool { return s.columns[i].hard })
+	if len(hard) > mostHard {
+		return refusal(tooLarge)
+	}
+	for _, i := range hard {
+		s.search(i, len(hard))
+		if why := s.doubtSearch(i); why != "" {
+			return refusal(why)
+		}
+	}
+	s.adapt()
+	answer := s.importance()
+	if s.Splitting || answer.Why != "" && answer.Why != notFinite {
+		if split := s.splitting(answer); s.Splitting || split.Why == "" {
+			answer = split
+		}
+	} else {
+		answer.How = s.describeProposal()
+	}
+	for _, i := range hard {
+		if answer.Why == "" {
+			answer.Why = s.doubtDigits(i, standardError(answer.Means, i))
+		}
+	}
+	for _, means := range answer.Means {
+		for i, c := range s.columns {
+			means[i] = c.centre + means[i]*scalar.Exp(c.logMass)
+		}
+	}
+	answer.OK = answer.Why == ""
+	return answer
+}
+
+// prepare sets up the coordinates and the columns, or says why the request is hopeless.
+func (s *rescue) prepare() (why string) {
+	p := s.Program
+	if s.pointWork(p) > mostPointWork {
+		return tooLarge
+	}
+	s.coordinate = map[*program.Input]int{}
+	laws := map[*program.Source]int{}
+	for j, r := range p.Draws() {
+		input := p.Code[r].Input
+		s.inputs, s.tables, s.coordinate[input] = append(s.inputs, input), append(s.tables, nil), j
+		law, seen := laws[input.Source]
+		switch {
+		case seen:
+			s.tables[j], s.alike[law] = s.tables[s.alike[law][0]], append(s.alike[law], j)
+		case input.Source.Law != nil:
+			s.tables[j], laws[input.Source], s.alike = newTable(input.Source.Law), len(s.alike), append(s.alike, []int{j})
+		}
+	}
+	if len(s.inputs) == 0 {
+		return "Nothing in it is random."
+	}
+	s.plan, s.guide, s.dice = program.NewPlan(p), newGuide(p), newDice(s.Seed, 0)
+	s.evaluator = s.newEvaluator(p, s.plan)
+	s.proposal, s.defence = proposal{{share: 1}}, 0.1
+	s.plain = newCloud(len(s.inputs), 2048)
+	s.proposal.draw(s.plain, s.dice)
+	values := newCloud(len(p.Outputs), 255)
+	s.evaluator.run(s.plain, values)
+
+	for i, x := range values {
+		// A column that a small run would fail on is hard too, since it gets only a part of this one.
+		f := s.Reports[i].At(defaultN / 50)
+		c := column{constant: f.Lo == f.Hi, relativeSquare: 100}
+		c.hard = !c.constant && (s.Hard[i] || f.Verdict == diagnose.Unreliable)
+		if f.Verdict >= diagnose.InfiniteVariance {
+			return "Its mean or its variance is not finite."
+		}
+		slices.Sort(x)
+		if middle := x[len(x)/2]; math.Abs(middle) > 2*(x[len(x)*7/8]-x[len(x)/8]) {
+			c.centre = middle
+		}
+		if c.hard {
+			c.logMass = -inf
+		} else if !c.constant {
+			s.defence = 0.5
+			c.logMass = scalar.Log(max(simd.MaxDistance(x, c.centre), 1e-150))
+		}
+		s.columns = append(s.columns, c)
+	}
+	return ""
+}
+
+// pointWork is about what it costs to draw a point and run a program there.
+func (s *rescue) pointWork(p *program.Program) int {
+	work := 10 + len(p.Code)/3
+	for _, r := range p.Draws() {
+		if work += 7; p.Code[r].Input.Source.Law == nil {
+			work += quantileWork
+		}
+	}
+	return work
+}
+
+func (s *rescue) spent() int { return s.work + s.evaluator.work }
+
+// affordable returns how many evaluations of this cost to make: N times the multiple, or fewer if they are dear.
+func (s *rescue) affordable(work int, multiple float64) float64 {
+	return float64(s.N) * min(multiple, usualWork/float64(work))
+}
+
+// logSizes returns the log of each column's distance from its centre at some points.
+func (s *rescue) logSizes(z cloud) cloud {
+	sizes := newCloud(len(s.columns), z.size())
+	s.evaluator.run(z, sizes)
+	for i, x := range sizes {
+		simd.Sub(x, x, k(s.columns[i].centre))
+		simd.Abs(x, x)
+		simd.Log(x, x)
+	}
+	return sizes
+}
+
+// weigh sets terms to each column's difference from its centre, times a weight, in units of its mass.
+func (s *rescue) weigh(e *evaluator, z cloud, logWeights []float64, terms cloud) {
+	e.run(z, terms)
+	root := make([]float64, len(logWeights))
+	for i, x := range terms {
+		c := &s.columns[i]
+		if sum, _ := simd.Moments(x, 0, 0); math.IsNaN(sum) {
+			s.repair(e, i, z, logWeights, x)
+		}
+		// The factor is applied in two halves, since the whole of it may overflow.
+		simd.DiffMul(root, logWeights, k(c.logMass), k(0.5))
+		simd.Exp(root, root)
+		simd.DiffMul(x, x, k(c.centre), root)
+		simd.Mul(x, x, root)
+	}
+}
+
+// repair recomputes, in wider arithmetic, the values of a column that overflowed, unless their weight is negligible.
+func (s *rescue) repair(e *evaluator, column int, z cloud, logWeights, x []float64) {
+	const logLargest, most = 710, 16
+	c, repaired := &s.columns[column], 0
+	for i, v := range x {
+		switch {
+		case v-v == 0:
+		case logWeights[i]+logLargest < c.logMass+2*logNegligible:
+			x[i] = c.centre
+		case repaired < most:
+			var ok bool
+			if x[i], ok = s.recompute(e, column, z, i); !ok {
+				x[i] = math.NaN()
+				return
+			}
+			repaired++
+		}
+	}
+}
+
+// recompute returns a column at the i-th point, in the diagnostics' wide arithmetic.
+func (s *rescue) recompute(e *evaluator, column int, z cloud, i int) (value float64, ok bool) {
+	draws := e.draws(z, i)
+	var own []float64
+	for _, input := range s.Reports[column].Inputs() {
+		own = append(own, draws[s.coordinate[input]])
+	}
+	return s.Reports[column].Repair(own)
+}
+
+// replicate runs the replicates, each on its own stream, and returns their results in order.
+func (s *rescue) replicate(run func(e *evaluator, d *dice, r int) []float64) [][]float64 {
+	results, threads := make([][]float64, replicates), min(max(s.Threads, 1), replicates)
+	s.runs++
+	var all sync.WaitGroup
+	for first := range threads {
+		all.Go(func() {
+			e := s.newEvaluator(s.Program, s.plan)
+			for r := first; r < replicates; r += threads {
+				results[r] = run(e, newDice(s.Seed, s.runs*replicates+uint64(r)), r)
+			}
+		})
+	}
+	all.Wait()
+	return results
+}
+
+func across(means [][]float64, column int) (mean, sd float64) {
+	x := make([]float64, len(means))
+	for r := range means {
+		x[r] = means[r][column]
+	}
+	return meanAndSD(x)
+}
+
+func standardError(means [][]float64, column int) float64 {
+	_, sd := across(means, column)
+	return sd / math.Sqrt(float64(len(means)-1))
 }

@@ -1,0 +1,292 @@
+package rare
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"montecalc/builtins/simd"
+	"montecalc/builtins/simd/scalar"
+)
+
+// adaptWork bounds the fitting of a proposal.
+const adaptWork = 600e6
+
+// adapt fits the proposal: it adds components for the groups that it neglects,
+// and refits all of them to its own weighted draws, for as long as that helps.
+func (s *rescue) adapt() {
+	const mostRounds = 10
+	// Simple explanations go first: a sum of 100 heavy terms is 100 modes of one input each.
+	order := func(g *group) float64 {
+		return g.logMass - s.columns[g.column].logMass - 1.5*scalar.Log(float64(g.breadth))
+	}
+	slices.SortStableFunc(s.groups, func(a, b *group) int { return cmp.Compare(order(b), order(a)) })
+	limit := s.spent() + adaptWork
+	s.extend(false, limit)
+	best, lowest, setbacks := s.proposal, inf, 0
+	for round, n := 0, 8192; s.ctx.Err() == nil; round++ {
+		draws, owners, worst := s.pilot(n)
+		if worst > float64(n)/500 {
+			n *= 2
+		}
+		cost := worst * float64(max(s.drawWork(), usualWork))
+		if setbacks++; cost < 0.8*lowest {
+			setbacks = 0
+		}
+		if cost < lowest {
+			best, lowest = s.proposal, cost
+		}
+		switch {
+		case round == mostRounds || s.spent() > limit:
+		case round > 0 && s.extend(true, limit):
+			lowest = inf // the pilots so far missed something
+			continue
+		case round == 0 || worst > 2 && setbacks < 1 || worst > 20 && setbacks < 3:
+			s.refit(draws, owners)
+			continue
+		}
+		break
+	}
+	s.proposal = best
+}
+
+// mostComponents keeps a weight from costing much more than a draw.
+func (s *rescue) mostComponents() int { return max(96/len(s.inputs), 12) }
+
+// ratios returns what each of a group's points would add to an estimate, as a multiple of the column's mass.
+func (s *rescue) ratios(g *group) []float64 {
+	ratios := make([]float64, len(g.weights))
+	s.proposal.logWeights(ratios, g.z)
+	s.work += len(ratios) * s.proposal.pointWork()
+	simd.Add(ratios, ratios, g.logSizes)
+	simd.Sub(ratios, ratios, k(s.columns[g.column].logMass))
+	simd.Exp(ratios, ratios)
+	return ratios
+}
+
+// share returns the part of its column's mass that a group stands for.
+func (s *rescue) share(g *group) float64 {
+	return scalar.Exp(min(g.logMass-s.columns[g.column].logMass, 0))
+}
+
+// extend adds components for the points that would add much to the variance. It reports whether there were any.
+func (s *rescue) extend(fringes bool, limit int) (extended bool) {
+	const mostServed = 4
+	for _, g := range s.groups {
+		if g.kind == fringe && !fringes || g.served == mostServed || s.spent() > limit || s.ctx.Err() != nil {
+			continue
+		}
+		c := &s.columns[g.column]
+		neglected := group{z: g.z, weights: make([]float64, len(g.weights))}
+		variance := 0.0
+		for i, ratio := range s.ratios(g) {
+			if ratio > 10*c.relativeSquare && g.weights[i] > 0 {
+				neglected.weights[i], variance = g.weights[i], variance+g.weights[i]*ratio
+			}
+		}
+		if !(variance*s.share(g) > c.relativeSquare) {
+			continue
+		}
+		part, squares := simd.Moments(neglected.weights, 0, 1)
+		_, allSquares := simd.Moments(g.weights, 0, 1)
+		if part*s.share(g) < scalar.Exp(logNegligible) {
+			continue
+		}
+		neglected.ess = max(part*part/squares*allSquares*g.ess, 1)
+		for _, born := range s.fit(neglected, s.mostComponents()) {
+			born.mass = born.share * part * s.share(g)
+			s.proposal = append(s.proposal, born)
+		}
+		s.apportion()
+		c.surprised = c.surprised || g.late && !fringes
+		g.served, extended = g.served+1, true
+	}
+	return extended
+}
+
+// apportion sets the shares from the masses. Small modes get more than their due, since their masses are the least sure.
+func (s *rescue) apportion() {
+	p, total := slices.Clone(s.proposal), 0.0
+	for i := range p {
+		p[i].share = scalar.Pow(p[i].mass, 0.75)
+		total += p[i].share
+	}
+	for i := range p {
+		p[i].share *= (1 - s.defence) / total
+	}
+	p[0].share += s.defence
+	s.proposal = p
+}
+
+// pilot tries the proposal. It returns the draws, weighted by the mass of all the hard
+// columns, the components that made them, and the worst mean square relative to a mass.
+func (s *rescue) pilot(n int) (draws group, owners []int, worst float64) {
+	affordable := min(adaptWork/12/s.drawWork(), 4<<20/len(s.inputs))
+	n = max(min(n+128*len(s.proposal)+64*len(s.inputs), affordable), 1024)
+	draws = group{z: newCloud(len(s.inputs), n), weights: make([]float64, n)}
+	owners = s.proposal.draw(draws.z, s.dice)
+	logWeights := make([]float64, n)
+	s.proposal.logWeights(logWeights, draws.z)
+	s.work += n * (s.proposal.pointWork() + 8*len(s.inputs))
+	for i, terms := range s.logSizes(draws.z) {
+		c := &s.columns[i]
+		if !c.hard {
+			continue
+		}
+		simd.Add(terms, terms, logWeights)
+		logSum, ess := normalise(terms)
+		if logMass := logSum - scalar.Log(float64(n)); ess > 5*fewest || logMass > c.logMass {
+			c.logMass = logMass
+		}
+		c.relativeSquare = float64(n) / max(ess, 1)
+		worst = max(worst, c.relativeSquare)
+		simd.Add(draws.weights, draws.weights, terms)
+	}
+	return draws, owners, worst
+}
+
+// refit fits each component to its own draws, where they tell more than it was fitted to.
+func (s *rescue) refit(draws group, owners []int) {
+	var next proposal
+	for i, c := range s.proposal {
+		from, _ := slices.BinarySearch(owners, i)
+		to, _ := slices.BinarySearch(owners, i+1)
+		own := group{z: draws.z.part(from, to), weights: draws.weights[from:to]}
+		mass, squares := simd.Moments(own.weights, 0, 1)
+		if squares > 0 {
+			own.ess = mass * mass / squares
+		}
+		believed := c.mass
+		if c.mass = mass; own.ess < 2*fewest {
+			c.mass = max(mass, believed/4)
+		}
+		if own.ess < 2*fewest && c.ess < 2*fewest {
+			own = clipped(own)
+		}
+		switch {
+		case i > 0 && mass < believed/100 && to-from > 64 && c.ess >= 2*fewest:
+			continue // it was fitted to noise
+		case i == 0 || own.ess < max(2*fewest, c.ess/2):
+			next = append(next, c)
+			continue
+		}
+		most := int(c.share * float64(s.mostComponents()))
+		if len(s.proposal) < s.mostComponents() {
+			most = max(most, 2)
+		}
+		for _, part := range s.fit(own, most) {
+			part.mass = part.share * mass
+			next = append(next, part)
+		}
+	}
+	s.proposal = next
+	s.apportion()
+}
+
+// clipped returns a group with its largest weights cut down to one size. A fit to it goes part of the way.
+func clipped(g group) group {
+	const even = 4 * fewest
+	if len(g.weights) < 2*even {
+		return g
+	}
+	top := slices.Sorted(slices.Values(g.weights))[len(g.weights)-even]
+	if top > 0 {
+		g.weights = slices.Clone(g.weights)
+		simd.Min(g.weights, g.weights, k(top))
+		g.ess = even
+	}
+	return g
+}
+
+// drawWork is the cost of one weighted draw.
+func (s *rescue) drawWork() int {
+	return 10 + s.pointWork(s.Program) + s.proposal.pointWork()
+}
+
+// A tally sums up the terms of one column in one replicate, in units of the column's mass.
+type tally struct{ sum, squares, largest, magnitude float64 }
+
+// importance estimates the means with the proposal as it stands.
+func (s *rescue) importance() Answer {
+	batch := min(max(1<<17/len(s.inputs), 256), 1024)
+	// A proposal that fits less well may take up to twice the usual time.
+	wanted := 0.0
+	for _, c := range s.columns {
+		if c.hard {
+			wanted = max(wanted, c.relativeSquare*float64(s.N)/20)
+		}
+	}
+	draws := min(max(wanted, s.affordable(s.drawWork(), 1)), 2*s.affordable(s.drawWork(), 4))
+	batches := max(int(math.Round(draws/replicates/float64(batch))), 1)
+	n := float64(batches * batch)
+	tallies := make([][]tally, replicates)
+	answer := Answer{Method: "importance", N: int64(n) * replicates, ESS: inf}
+	answer.Means = s.replicate(func(e *evaluator, d *dice, r int) []float64 {
+		z, terms := newCloud(len(s.inputs), batch), newCloud(len(s.columns), batch)
+		logWeights := make([]float64, batch)
+		tallies[r] = make([]tally, len(s.columns))
+		for b := 0; b < batches && s.ctx.Err() == nil; b++ {
+			s.proposal.draw(z, d)
+			s.proposal.logWeights(logWeights, z)
+			s.weigh(e, z, logWeights, terms)
+			for i, x := range terms {
+				t := &tallies[r][i]
+				sum, squares := simd.Moments(x, 0, 1)
+				simd.Abs(x, x)
+				magnitude, _ := simd.Moments(x, 0, 1)
+				*t = tally{t.sum + sum, t.squares + squares, max(t.largest, simd.MaxDistance(x, 0)), t.magnitude + magnitude}
+			}
+		}
+		means := make([]float64, len(s.columns))
+		for i, t := range tallies[r] {
+			means[i] = t.sum / n
+		}
+		return means
+	})
+	n *= replicates
+
+	for i := range s.columns {
+		var all tally
+		for _, t := range tallies {
+			all = tally{all.sum + t[i].sum, all.squares + t[i].squares, max(all.largest, t[i].largest), all.magnitude + t[i].magnitude}
+		}
+		if c := &s.columns[i]; c.hard {
+			answer.ESS = min(answer.ESS, all.magnitude*all.magnitude/all.squares)
+		}
+		if answer.Why == "" {
+			answer.Why = s.doubtWeights(i, all, n, standardError(answer.Means, i))
+		}
+	}
+	return answer
+}
+
+// doubtWeights says why the interval for a column may not hold, if there is a reason. The error is in units of its mass.
+func (s *rescue) doubtWeights(column int, t tally, n, se float64) string {
+	const mostOfVariance, fewestEffective = 0.15, 200
+	c := &s.columns[column]
+	switch {
+	case c.constant:
+		return ""
+	case math.IsNaN(se):
+		return notFinite
+	case !(t.largest*t.largest < mostOfVariance*t.squares && t.magnitude*t.magnitude > fewestEffective*t.squares):
+		return "Importance sampling was tried, but a few draws carried most of the weight."
+	case c.partial && c.surprised:
+		return tooMany
+	}
+	// A point whose term would be a good part of the whole sum lies where the run hardly goes.
+	missed := 0.0
+	for _, g := range s.groups {
+		if g.column == column && s.share(g) > se/1000 && s.ctx.Err() == nil {
+			for i, ratio := range s.ratios(g) {
+				if ratio > 2*n*se {
+					missed += g.weights[i] * s.share(g)
+				}
+			}
+		}
+	}
+	if missed > se/2 {
+		return "Importance sampling was tried, but its proposal missed some of the mass that the search had found."
+	}
+	return ""
+}

@@ -1,0 +1,170 @@
+package rare
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"montecalc/builtins/simd"
+	"montecalc/builtins/simd/scalar"
+)
+
+// movesPerLevel is the number of evaluations in a shake.
+const movesPerLevel = 5
+
+// splitting estimates the means by climbing frozen ladders afresh. The points left
+// behind at each level are a sample of the shell there, whatever the column.
+func (s *rescue) splitting(other Answer) Answer {
+	ladders, serving := s.chooseLadders()
+	work, levels := 0, 0
+	for _, l := range ladders {
+		work, levels = work+l.pointWork+(len(l.levels)+1)*s.pointWork(s.Program), levels+len(l.levels)
+	}
+	if len(ladders) == 0 {
+		return refusal("There were no levels for splitting to climb.")
+	}
+	// Splitting needs far more evaluations than importance sampling does, and they are cheaper.
+	const generosity, population = 32, 2048
+	moves := levels*movesPerLevel + 1
+	points := max(s.affordable(max(work/moves/2, 1), generosity)/float64(moves)/replicates, references)
+	climbs := int(math.Ceil(points / population))
+	n := int(points) / climbs
+
+	answer := Answer{Method: "splitting", N: int64(n) * int64(climbs*moves*replicates), ESS: math.NaN()}
+	answer.How = fmt.Sprintf("Multilevel splitting reached the rare part through %d levels, each about a quarter as likely as the one before, and multiplied their chances.", levels)
+	answer.Means = s.replicate(func(e *evaluator, d *dice, _ int) []float64 {
+		// The second half holds the means of the magnitudes.
+		means := make([]float64, 2*len(s.columns))
+		for _, l := range ladders {
+			for i := 0; i < climbs && s.ctx.Err() == nil; i++ {
+				s.descend(l, n, e, d, func(column int, sum, magnitude float64) {
+					if serving[column] == l {
+						means[column] += sum / float64(climbs)
+						means[len(s.columns)+column] += magnitude / float64(climbs)
+					}
+				})
+			}
+		}
+		return means
+	})
+	for i := range s.columns {
+		if answer.Why == "" && !s.columns[i].constant {
+			answer.Why = s.doubtSplitting(i, answer, other)
+		}
+	}
+	for r := range answer.Means {
+		answer.Means[r] = answer.Means[r][:len(s.columns)]
+	}
+	return answer
+}
+
+// chooseLadders gives each column a ladder: an earlier one if that leads to its mass too, since a ratio gains from shared draws.
+func (s *rescue) chooseLadders() (ladders, serving []*ladder) {
+	serving = make([]*ladder, len(s.columns))
+	for i, c := range s.columns {
+		if c.main == nil || serving[i] != nil {
+			continue
+		}
+		ladders, serving[i] = append(ladders, c.ladder), c.ladder
+		g := c.main
+		for j, sizes := range s.logSizes(g.z) {
+			simd.Sub(sizes, sizes, g.logSizes)
+			logSum, ess := normalise(sizes)
+			logMass := g.logMass + logSum - scalar.Log(float64(len(sizes)))
+			if serving[j] == nil && ess > float64(len(sizes))/8 && logMass > s.columns[j].logMass-1 {
+				serving[j] = c.ladder
+			}
+		}
+	}
+	for i := range serving {
+		if serving[i] == nil && len(ladders) > 0 {
+			serving[i] = ladders[0]
+		}
+	}
+	return ladders, serving
+}
+
+// descend climbs a ladder with n points, and reports what each shell adds to each column.
+func (s *rescue) descend(l *ladder, n int, e *evaluator, d *dice, add func(column int, sum, magnitude float64)) {
+	c := s.newClimb(l, n, d)
+	// A column that is 0 until the conditions of its route hold could skip the early shells, but others need them.
+	for i := 0; s.ctx.Err() == nil; i++ {
+		bar := inf
+		if i < len(l.levels) {
+			bar = l.levels[i].bar
+		}
+		if left := where(n, func(i int) bool { return c.seen[0][i] < bar || bar == inf }); len(left) > 0 {
+			z, terms := c.z.pick(left), newCloud(len(s.columns), len(left))
+			for j := range z {
+				if z[j] == nil {
+					z[j] = make([]float64, len(left))
+					d.fill(standardNormal, z[j])
+				}
+			}
+			s.weigh(e, z, slices.Repeat(k(c.logP-scalar.Log(float64(n))), len(left)), terms)
+			for column, x := range terms {
+				sum, _ := simd.Moments(x, 0, 1)
+				simd.Abs(x, x)
+				magnitude, _ := simd.Moments(x, 0, 1)
+				add(column, sum, magnitude)
+			}
+		}
+		if bar == inf || !c.narrow(bar) {
+			return
+		}
+		c.shake(&l.levels[i], false)
+	}
+}
+
+// doubtSplitting says why the interval for a column may not hold. The other answer is that of importance sampling.
+func (s *rescue) doubtSplitting(column int, split, other Answer) string {
+	const lost = "Splitting follows one way to the rare part, and there are others that it missed."
+	// Replicates that vary more than this are too skewed for a t interval.
+	const mostVariation = 0.5
+	c := &s.columns[column]
+	mass, sd := across(split.Means, len(s.columns)+column)
+	se := standardError(split.Means, column)
+	switch {
+	case math.IsNaN(mass):
+		return notFinite
+	case !(sd < mostVariation*mass):
+		return "Splitting was tried, but its repeats disagreed too much."
+	case !c.hard:
+		return ""
+	case other.Why == "":
+		a, _ := across(split.Means, column)
+		b, _ := across(other.Means, column)
+		if math.Abs(a-b) > 4*math.Hypot(se, standardError(other.Means, column)) {
+			return lost
+		}
+		return ""
+	case c.partial && c.surprised || c.ladder == nil || !c.ladder.finished:
+		return tooMany
+	}
+	// Each group that matters must lie among the points of the climb.
+	main := c.main
+	for _, g := range s.groups {
+		if g.column == column && g != main && g.kind != fringe && s.share(g) > se/2 && s.ctx.Err() == nil && !s.reaches(main, g) {
+			return lost
+		}
+	}
+	return ""
+}
+
+// reaches reports whether a fair part of one group lies where another does.
+func (s *rescue) reaches(main, g *group) bool {
+	if main == nil {
+		return false
+	}
+	fitted := s.fit(*g, 1)[0]
+	logRatios := func(z cloud) []float64 {
+		out := newCloud(3, z.size())
+		fitted.logRatio(out[0], z, out[1:])
+		return out[0]
+	}
+	// A fit flatters its own points, by about half a unit for each number that it took from each of them.
+	typical := median(logRatios(s.thinned(*g, 64).z)) - 1 - 2*float64(len(fitted.terms))/g.ess
+	theirs := logRatios(main.z)
+	near := where(len(theirs), func(i int) bool { return theirs[i] > typical })
+	return float64(len(near)) >= s.share(g)*float64(len(theirs))/20
+}
