@@ -82,6 +82,7 @@ func sweep[S any](ctx context.Context, p pass, start func(*worker) func() S, mer
 	for i := range threads {
 		run := func() {
 			w := newWorker(p)
+			defer w.close()
 			starting.Lock()
 			summarise := start(w)
 			starting.Unlock()
@@ -100,7 +101,7 @@ func sweep[S any](ctx context.Context, p pass, start func(*worker) func() S, mer
 type worker struct {
 	pass
 	machine *program.Machine
-	stream  random.Stream
+	stream  *random.Stream
 	// outputs holds the current chunk of each of the program's outputs.
 	outputs [][]float64
 
@@ -115,8 +116,13 @@ type worker struct {
 	own         [][]float64 // for the outputs that have been changed
 }
 
+// streams are kept for reuse, since their scratch space costs a short run more than its draws do.
+var streams = sync.Pool{New: func() any { return new(random.Stream) }}
+
+func (w *worker) close() { streams.Put(w.stream) }
+
 func newWorker(p pass) *worker {
-	w := &worker{pass: p, machine: p.job.plan.NewMachine()}
+	w := &worker{pass: p, machine: p.job.plan.NewMachine(), stream: streams.Get().(*random.Stream)}
 	w.outputs = make([][]float64, len(w.machine.Outputs))
 	w.own = make([][]float64, len(w.outputs))
 	for i, v := range p.params {
@@ -162,9 +168,9 @@ func (w *worker) run() {
 	w.first, w.past = w.past, min(w.past+int64(w.job.plan.Chunk), w.end)
 	fill(w.weights, 1)
 	if w.recording {
-		w.machine.Record(&w.stream)
+		w.machine.Record(w.stream)
 	} else {
-		w.machine.Run(&w.stream)
+		w.machine.Run(w.stream)
 	}
 }
 

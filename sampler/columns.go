@@ -89,12 +89,13 @@ func (b *columnBuilder) sample(ctx context.Context, x lang.Operand, given *lang.
 	if b.pilot == nil {
 		b.pilot = program.NewPlan(b.job.resolved).NewMachine()
 	}
-	var stream random.Stream
+	stream := streams.Get().(*random.Stream)
+	defer streams.Put(stream)
 	stream.Seed(pilotSeed, 0)
 	var found []float64
 	const budget = 1 << 22
 	for work := 0; work < budget && len(found) < pilotSize && ctx.Err() == nil; work += len(b.model.Code) * len(b.pilot.Outputs[0]) {
-		b.pilot.Run(&stream)
+		b.pilot.Run(stream)
 		for i, v := range b.pilot.Outputs[x.Output] {
 			if len(found) < pilotSize && (given == nil || b.pilot.Outputs[given.Output][i] == 1) {
 				found = append(found, v)

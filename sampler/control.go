@@ -57,8 +57,8 @@ func (s *sample) standardError(column int) (se float64) {
 // applyControls regresses every column on the controls, one after another, and
 // takes from it the part of its error that theirs accounts for.
 func (s *sample) applyControls(ctx context.Context) error {
-	s.freedom = min(s.freedom, float64(s.n-1)) - float64(len(s.controls))
-	if s.freedom < float64(4*len(s.controls)) {
+	s.freedom = min(s.freedom, float64(s.n-1-int64(len(s.controls))))
+	if s.freedom < float64(2*len(s.controls)) {
 		return syntax.Errorf(s.controls[0].Span, "this run is too short to fit so many controls").WithHint("raise n, or use fewer controls and plain sampling")
 	}
 	if s.independent && s.Weighting == nil {

@@ -109,7 +109,7 @@ func (r round) follow(ctx context.Context, j *job, d design) (*sample, error) {
 	}
 	units := t.periods(s.n)
 	among := momentsOf(units)
-	s.n, s.means, s.errors, s.freedom = among.n*d.unit, among.means(), among.directions(), float64(among.n-1)
+	s.n, s.means, s.errors, s.freedom = among.n*d.unit, among.means(), among.directions(), max(float64(among.n-1)/s.lopsidedness(), 1)
 	if r.Reps > 1 {
 		s.checkpoints = []int64{r.n}
 		for ; int64(len(units)) >= d.units; units = units[d.units:] {
@@ -117,6 +117,21 @@ func (r round) follow(ctx context.Context, j *job, d design) (*sample, error) {
 		}
 	}
 	return s, nil
+}
+
+// lopsidedness says by how much a few units measure their own variance worse than
+// normal ones would. An even spread leaves most of the error in the one stratum
+// that holds a tail or a singularity, so it is skewed and has outliers.
+func (s *sample) lopsidedness() float64 {
+	for _, c := range s.columns {
+		if c.report == nil {
+			continue
+		}
+		if f := s.finding(c); isNotFinite(f.Hi - f.Lo) {
+			return 6
+		}
+	}
+	return 2
 }
 
 // group joins the grains of a design, which are independent already, into about
@@ -142,7 +157,7 @@ func antithetic(r round, _ int) (design, error) {
 		one := []float64{1}
 		return func(u []float64, _ int, _, _ int64) bool {
 			half := len(u) / 2 // units and chunks are both even
-			uniform(&w.stream, u[:half])
+			uniform(w.stream, u[:half])
 			simd.Sub(u[half:], one, u[:half])
 			return true
 		}
@@ -179,7 +194,7 @@ func stratified(r round, axes int) (design, error) {
 			if axis >= len(strides) {
 				return false
 			}
-			uniform(&w.stream, u)
+			uniform(w.stream, u)
 			stride := strides[axis]
 			stratum, left := first/stride%strata, stride-first%stride
 			for i := range u {
@@ -209,7 +224,7 @@ func latinHypercube(r round, _ int) (design, error) {
 	d.how = fmt.Sprintf("%d Latin hypercubes of %s points.", d.units, Count(float64(d.unit)))
 	d.coordinates = func(w *worker) coordinates {
 		return func(u []float64, axis int, unit, first int64) bool {
-			uniform(&w.stream, u)
+			uniform(w.stream, u)
 			newShuffle(d.unit, rand.NewPCG(r.seed^uint64(axis+1)<<44, uint64(unit))).add(u, first)
 			shrink(u, d.unit)
 			return true

@@ -57,6 +57,21 @@ type column struct {
 	report *diagnose.Report
 	// coordinates says where each draw of the examined program is in a point of the job's.
 	coordinates []int
+	findings    map[float64]diagnose.Finding // by n
+}
+
+// finding returns the verdict on a plain run of n draws.
+func (c *column) finding(n float64) diagnose.Finding {
+	const most = 8
+	f, ok := c.findings[n]
+	if !ok {
+		if c.findings == nil || len(c.findings) == most {
+			c.findings = map[float64]diagnose.Finding{}
+		}
+		f = c.report.At(n)
+		c.findings[n] = f
+	}
+	return f
 }
 
 // The pilot's stream is fixed, so that a job does not depend on the user's seed.
@@ -115,6 +130,7 @@ func (j *job) chooseShifts() {
 		return
 	}
 	w := newWorker(pass{job: j, seed: pilotSeed})
+	defer w.close()
 	w.begin(0, 0, pilotSize)
 	w.next()
 	for i, c := range j.columns {

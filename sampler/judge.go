@@ -17,7 +17,7 @@ const enoughHits = 10
 // A mean under a condition needs more, since its spread is estimated from them.
 const enoughGiven = 30
 
-func (s *sample) finding(c *column) diagnose.Finding { return c.report.At(float64(s.n)) }
+func (s *sample) finding(c *column) diagnose.Finding { return c.finding(float64(s.n)) }
 
 // impossibleCondition returns the error for a condition that was never met, and never could be.
 func (s *sample) impossibleCondition() error {

@@ -227,7 +227,7 @@ func (j *job) referenceQuantile(ctx context.Context, i int) (value, doubt float6
 // improper returns the values of a statement whose one integral converges only conditionally, or none.
 func (s *sample) improper(ctx context.Context) []Reference {
 	if len(s.estimators) != 1 || len(s.columns) != 1 || s.estimators[0].Kind != lang.Mean || s.Result == nil || len(s.Stored) > 0 ||
-		s.columns[0].report.At(DefaultN).Verdict != diagnose.NotIntegrable {
+		s.columns[0].finding(DefaultN).Verdict != diagnose.NotIntegrable {
 		return nil
 	}
 	value, doubt, ok := quad.Improper(ctx, s.unresolved(ctx))

@@ -87,7 +87,7 @@ func (r round) ruled(s *sample, answer quad.Answer, err error) (*sample, error) 
 // hasMeans reports whether nothing has shown a column's mean not to exist.
 func (s *sample) hasMeans() bool {
 	for _, c := range s.columns {
-		if c.report != nil && c.report.At(DefaultN).Verdict > diagnose.InfiniteVariance {
+		if c.report != nil && c.finding(DefaultN).Verdict > diagnose.InfiniteVariance {
 			return false
 		}
 	}

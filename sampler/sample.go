@@ -23,6 +23,9 @@ type sample struct {
 	freedom     float64
 	effectiveN  float64 // or 0
 
+	// crowding is the most by which a method's points are denser than the model's own.
+	crowding float64
+
 	// independent says that the means are those of independent draws, so that binomial and order intervals hold.
 	independent bool
 	// deterministic says that errors are bounds, and not standard errors.
@@ -150,8 +153,8 @@ func (s *sample) allowForUnseen() {
 		case jumps[s.program.Outputs[i]]:
 			unseen = 6 * sd / n
 		}
-		if !c.auxiliary && s.findings == nil {
-			if hidden := s.finding(c).Hidden; hidden > outlier*sd/n && !isNotFinite(hidden) {
+		if !c.auxiliary {
+			if hidden := c.finding(n * max(s.crowding, 1)).Hidden; hidden > outlier*sd/n && !isNotFinite(hidden) {
 				unseen = max(unseen, hidden)
 			}
 		}

@@ -1,6 +1,7 @@
 package sampler
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -30,6 +31,12 @@ func (r round) vegas(ctx context.Context, j *job) (*sample, error) {
 	s, err := r.follow(ctx, j, d)
 	if s == nil {
 		return nil, err
+	}
+	s.crowding = 1
+	for _, m := range warps {
+		if m != nil {
+			s.crowding /= slices.MinFunc(m[:], func(a, b knot) int { return cmp.Compare(a.slope, b.slope) }).slope
+		}
 	}
 	if j.Weighting == nil {
 		s.plainErrors = s.unweightedErrors(ctx)
@@ -76,7 +83,9 @@ const warpBins = 64
 
 // A warp maps (0, 1) onto itself. Its slope is piecewise linear, since a jump would spoil the Sobol points.
 // A nil warp is the identity.
-type warp [warpBins + 1]struct{ at, slope float64 }
+type warp [warpBins + 1]knot
+
+type knot struct{ at, slope float64 }
 
 // apply warps u, and multiplies the weights by the slope.
 func (m *warp) apply(u, weights []float64) {

@@ -36,7 +36,7 @@ func TestIntervalsCover(t *testing.T) {
 		{"probability", gamma, "P(0.2 < X < 0.5)", 0.3202732173793677},
 		{"small probability", "U ~ Uniform(0, 1)", "P(U < 0.01)", 0.01},
 		{"constant times a query", "Z[3] ~ Uniform(0, 1)", "8*P(sum(Z^2) <= 1)", 4 * math.Pi / 3},
-		{"variance", gamma, "Var(X)", 2.0 / 9},
+		{"variance", gamma, "Var(X) with n=2e4", 2.0 / 9},
 		{"standard deviation", "X ~ Normal(1e9, 1)", "SD(X)", 1},
 		{"covariance", normals, "Cov(X, Y)", 1},
 		{"correlation", normals, "Cor(X, Y)", math.Sqrt(0.5)},

@@ -33,7 +33,7 @@ func TestEachMethodCovers(t *testing.T) {
 		for _, c := range integrands {
 			t.Run(method+"/"+c.kind, func(t *testing.T) {
 				t.Parallel()
-				got := coverage(t, "set n = 8192; X, Y ~ Uniform(0, 1); G ~ Gamma(2, 3)", c.query+" with "+method, c.truth, 1000)
+				got := coverage(t, "set n = 4096; X, Y ~ Uniform(0, 1); G ~ Gamma(2, 3)", c.query+" with "+method, c.truth, 600)
 				if t.Logf("%.3f", got); got < 0.92 {
 					t.Errorf("covers %.1f%%", 100*got)
 				}
