@@ -3,9 +3,11 @@ package session
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"montecalc/builtins/family"
 	"montecalc/lang"
@@ -14,9 +16,21 @@ import (
 	"montecalc/sampler"
 )
 
-// meanOf returns a query for the mean of an expression, unless that is a mean or an integral already.
+// isMean reports whether the one argument is a mean or an integral, which stands for the values that it averages.
+func (f *figure) isMean() bool {
+	return len(f.Args) == 1 && f.Args[0].Kind == syntax.Call && listed("E P integrate", f.Args[0].Name) && f.given == nil
+}
+
+func (f *figure) drawsTitle(of string) string {
+	if f.isMean() {
+		of += "the draws behind "
+	}
+	return f.subject(of + typed(f.Args[0].Span))
+}
+
+// meanOf returns a query for the mean of an argument.
 func (f *figure) meanOf(arg *syntax.Node) *syntax.Node {
-	if arg.Kind == syntax.Call && listed("E P integrate", arg.Name) && f.given == nil {
+	if f.isMean() {
 		return arg
 	}
 	if f.given != nil {
@@ -38,6 +52,9 @@ func (s *Session) drawsRequest(f *figure) (request, error) {
 	r, err := s.plotRequest(f, list)
 	if err == nil && r.Plan.Result != nil && len(r.Plan.Statistics) != len(f.Args) {
 		err = syntax.Errorf(list.Span, "plot %s needs a random number, such as X or X^2", f.Name.Text)
+	}
+	if fault, ok := errors.AsType[*syntax.Error](err); ok && !f.isMean() { // the user typed no E
+		fault.Message = strings.Replace(fault.Message, "the argument of E ", "an argument of plot "+f.Name.Text+" ", 1)
 	}
 	r.Key = "" // the text is not that of the query
 	return r, err
@@ -83,7 +100,7 @@ func (s *Session) plotHist(ctx context.Context, f *figure) (*plot.Picture, error
 		return nil, err
 	}
 	p := bars.picture(drawnName(f.Args[0]))
-	p.Title, p.Caption = f.subject("Histogram of "+typed(f.Args[0].Span)), append(p.Caption, caption)
+	p.Title, p.Caption = f.drawsTitle("Histogram of "), append(p.Caption, caption)
 	if r.Plan.Statistics[0].Given == nil && len(p.Series[0].X) > 0 {
 		overlay(p, bars, s.lawOf(ctx, f, r.Plan))
 	}

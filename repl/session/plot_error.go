@@ -57,6 +57,10 @@ func (s *Session) plotError(ctx context.Context, f *figure) (*plot.Picture, erro
 	if p.Series == nil {
 		return nil, failure
 	}
+	if own := results[0].Reference; own != nil && !finite(f.reference) &&
+		slices.ContainsFunc(p.Series, func(s plot.Series) bool { return slices.ContainsFunc(s.Y, func(y float64) bool { return y < own.Error }) }) {
+		p.Caption = append(p.Caption, "The reference may itself be off by "+rounded(own.Error, 2)+", so smaller errors mean nothing.")
+	}
 	first := p.Series[0]
 	if i := slices.IndexFunc(first.Y, func(y float64) bool { return y > 0 && finite(y) }); i >= 0 {
 		guide := plot.Series{Kind: plot.Guide, Name: "slope -0.5", Colour: plot.Grey}
@@ -64,7 +68,7 @@ func (s *Session) plotError(ctx context.Context, f *figure) (*plot.Picture, erro
 			return first.Y[i] * math.Sqrt(first.X[i]/n)
 		}))
 	}
-	runs := fmt.Sprintf("%s runs at each n, seed %d", count(int64(reps)), pilot.Seed)
+	runs := fmt.Sprintf("reps = %s at each n, seed %d", count(int64(reps)), pilot.Seed)
 	p.Caption = append(p.Caption, verdictCaption("For plain sampling, ", results[0], runs)...)
 	return p, nil
 }

@@ -43,7 +43,7 @@ var plotOptions = []plotOption{
 	{"ylabel", "volume", "the label of the y axis", readText(func(f *figure) *string { return &f.y.Label })},
 	{"xlim", "[0, 3]", "the ends of the x axis, the lower first", readLimits(func(f *figure) *plot.Range { return &f.x.Range })},
 	{"ylim", "[-20, 20]", "the ends of the y axis, the lower first", readLimits(func(f *figure) *plot.Range { return &f.y.Range })},
-	{"log", "y", "the axes that are logarithmic: x, y, xy or none", func(f *figure, v *syntax.Node, _ func(*syntax.Node) float64) bool {
+	{"log", "y", "x, y, xy or none, for the axes that are logarithmic", func(f *figure, v *syntax.Node, _ func(*syntax.Node) float64) bool {
 		f.log, f.x.Log, f.y.Log = true, strings.Contains(v.Name, "x"), strings.Contains(v.Name, "y")
 		return v.Kind == syntax.Name && listed("x y xy none", v.Name)
 	}},

@@ -95,6 +95,7 @@ func (f *figure) trace(r sampler.Result, ns []int64) *plot.Picture {
 	for i, run := range r.Trace {
 		line := plot.Series{Name: fmt.Sprint("run ", i+1), Unlisted: true}
 		line.Colour, _ = plot.Nth(i)
+		run = run[:min(len(run), len(ns))] // its end follows the checkpoints
 		for j, estimate := range run {
 			line.Add(float64(ns[j]), shown(float64(ns[j]), estimate))
 		}

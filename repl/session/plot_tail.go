@@ -85,7 +85,7 @@ func (s *Session) plotTail(ctx context.Context, f *figure) (*plot.Picture, error
 		draws.Kind, draws.Marker = plot.Marked, plot.Circle
 	}
 	p := &plot.Picture{
-		Title: f.subject("Tail of " + typed(f.Args[0].Span)), Series: []plot.Series{draws}, Caption: m.caption(m.total, omission{m.zeros, "zero"}),
+		Title: f.drawsTitle("Tail of "), Series: []plot.Series{draws}, Caption: m.caption(m.total, omission{m.zeros, "zero"}),
 		X: plot.Axis{Label: "t"}, Y: plot.Axis{Label: "P(|" + drawnName(f.Args[0]) + "| ≥ t)"},
 	}
 

@@ -180,7 +180,7 @@ func TestPlotTable(t *testing.T) {
 
 func TestPlotTrace(t *testing.T) {
 	const truth, variance = 120.0 / 81, 53.11385
-	p := picture(t, "plot trace E[X^4] with n=1e4, reps=3, seed=5, reference=120/81")
+	p := picture(t, "plot trace E[X^4] with n=1e4, reps=3, seed=5")
 	ends := results(t, seeded(1, 1), plotted+"E[X^4] with n=1e4, reps=3, seed=5")[0].Replicates
 	for i, line := range p.Series[:3] {
 		wantWithin(t, "the last n", line.X[len(line.X)-1], 1e4, 0)
@@ -193,6 +193,9 @@ func TestPlotTrace(t *testing.T) {
 		wantWithin(t, "the scaled error", scaled.Series[0].Y[i], math.Sqrt(n)*(p.Series[0].Y[i]-truth), 1e-6)
 	}
 	wantWithin(t, "the band", named(t, scaled, "95%").Y[0], 1.96*math.Sqrt(variance), 3)
+	if ns := picture(t, "plot trace E[X] with n=100, xlim=[5, 50]").Series[0].X; len(ns) != 46 || ns[0] != 5 || ns[45] != 50 {
+		t.Errorf("the points between 5 and 50 are %v", ns)
+	}
 	wantShown(t, picture(t, "plot trace sin(2*pi/U)/U with n=1e4"), "not-integrable")
 }
 
@@ -209,7 +212,7 @@ func TestPlotCLT(t *testing.T) {
 }
 
 func TestPlotError(t *testing.T) {
-	p := picture(t, "plot error integrate(x^2, x, 0, 1) with method=[plain, grid], n=1024, reps=200, reference=1/3")
+	p := picture(t, "plot error integrate(x^2, x, 0, 1) with method=[plain, grid], n=1024, reps=200")
 	plain, grid := named(t, p, "plain (slope -0."), named(t, p, "grid (slope -2.00)")
 	for i, n := range plain.X {
 		wantWithin(t, "the error of plain sampling times root n", plain.Y[i]*math.Sqrt(n), math.Sqrt(4.0/45), 0.06)
@@ -248,6 +251,8 @@ func TestPlotMistakes(t *testing.T) {
 		"plot tail X with xlim=[0, 1]":             "must be positive",
 		"plot hist X - E[X]":                       "work the query out first",
 		"plot scatter U, V, X":                     "must be a condition",
+		"plot scatter U, E[X]":                     "work the query out first",
+		"plot hist [U, V]":                         "an argument of plot hist must be a single number",
 		"plot trace 3":                             "nothing random",
 		"plot trace Quantile(X, [0.1, 0.9])":       "one value",
 		"plot trace E[X] with reps=1000":           "at most 200",
