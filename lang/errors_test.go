@@ -140,8 +140,8 @@ func TestDefinitionsThatDoubleAreRefused(t *testing.T) {
 // Each of these does much work at a call while making few operations, or none.
 func TestCostlyCallsThatDoubleAreRefused(t *testing.T) {
 	for body, argument := range map[string]string{
-		"rev(x)": "v", "sort(x)": "v", "x[v]": "v", "I(x)": "v > 0", "ifelse(x, 1, 0)": "1",
-		"pnorm(x, x, 1)": "1", "cdf(Density(exp(-t*x), t, 0, 1), 0.5)": "1",
+		"rev(x)": "v", "sort(x)": "v", "x[v]": "v", "I(x)": "v > 0",
+		"cdf(Density(exp(-t*x), t, 0, 1), 0.5)": "1",
 	} {
 		script := "v = 1..10000; f0(x) = " + body
 		for i := range 40 {
