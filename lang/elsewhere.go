@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"montecalc/lang/syntax"
 )
 
 // This file holds the hints for names that people know from books and from other languages.
@@ -34,7 +36,7 @@ var elsewhere = []struct{ names, hint string }{
 	{"sapply lapply apply map", "functions work element by element, as in sqrt(1..10)"},
 	{"matrix cbind rbind", "write a matrix as a list of rows: [[1, 0], [0, 1]]"},
 	{"print cat show display", "type the expression by itself"},
-	{"plot hist curve", "plot is a command, as in plot hist X; help plot lists the kinds"},
+	{"hist curve", "plot is a command, as in plot hist X; help plot lists the kinds"},
 	{"summary", "write E[X], SD(X) or Quantile(X, [0.25, 0.5, 0.75])"},
 	{"ls who", "type vars"},
 	{"rm del", "type clear and the name"},
@@ -55,12 +57,22 @@ func foreignFunction(name string) string {
 		}
 		lower = method
 	}
+	if hint := commandHint(lower); hint != "" {
+		return hint
+	}
 	for _, row := range elsewhere {
 		if strings.Contains(" "+row.names+" ", " "+lower+" ") {
 			return row.hint
 		}
 	}
 	return ""
+}
+
+func commandHint(name string) string {
+	if !syntax.IsCommand(name) {
+		return ""
+	}
+	return fmt.Sprintf("%s is a command, and help %[1]s shows how to use it", name)
 }
 
 // moreArguments ends the hint for a function that takes further arguments in other languages.
@@ -106,7 +118,7 @@ func (e *elaborator) misreadName(name string, isDefined func(string) bool) strin
 	if x, y, ok := strings.Cut(name, "."); ok && isDefined(x) && isDefined(y) {
 		return fmt.Sprintf("for a product, write %s*%s", x, y)
 	}
-	return otherValues[name]
+	return cmp.Or(otherValues[name], commandHint(strings.ToLower(name)))
 }
 
 // numberSuffixes are by the name that follows a digit; # stands for any more digits.
@@ -120,5 +132,6 @@ var numberSuffixes = map[string]string{
 var otherValues = map[string]string{
 	"infinity": "write inf", "Infinity": "write inf", "infty": "write inf",
 	"NA": "there are no missing values; leave it out", "None": "there are no missing values; leave it out",
+	"ls":  "vars lists what is defined",
 	"NaN": "0/0 gives it", "nan": "0/0 gives it",
 }

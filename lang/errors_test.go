@@ -96,6 +96,8 @@ func TestErrors(t *testing.T) {
 		{"X ~ Po(3)", "Po(3)", "Poisson(lambda)"},
 		{"X[1..10] ~ Normal(0, 1)", "1..10", "write 10 alone"},
 		{"round(2.567, 2)", "2", "round(100*x)/100"},
+		{"Quit", "Quit", "quit is a command"},
+		{"check(1 == 1)", "check(1 == 1)", "help check"},
 		{"10L", "L", "needs no L"},
 		{"5C2", "C2", "choose(5, 2)"},
 		{"x = 1; sinx", "sinx", "sin(x)"},

@@ -24,10 +24,10 @@ func (s *Statement) parseClauses(p phrase) error {
 		switch {
 		case item.find("~") >= 0 && clause[0].isWord("proposal") && clause[1].kind == name:
 			err = addBinding(&s.Proposals, clause[1:])
+		case item[0].isWord("proposal") && (item.find("=") >= 0 || item.at(1).is("~", ":") || item.at(2).is("(")):
+			err = Errorf(item.span(), "a proposal names the variable that it draws").WithHint("write proposal X ~ Normal(3, 1)")
 		case item.find("~") >= 0 && !item.at(1).is("="):
 			err = addBinding(&s.Bindings, clause)
-		case item[0].isWord("proposal") && item.at(1).is("="):
-			err = Errorf(item.span(), "a proposal names the variable that it draws").WithHint("write proposal X ~ Normal(3, 1)")
 		case item.find("=") >= 0 || end == len(p):
 			err = s.addOption(clause)
 		default:
@@ -126,6 +126,10 @@ func parseTargets(p phrase) ([]Target, error) {
 	targets := make([]Target, len(items))
 	for i, item := range items {
 		isVector := item.at(1).is("[") && item.after(1) == len(item) && len(item) > 3
+		if isQuery(item[0].text) && item.at(1).opens() && item.at(item.after(1)).kind == name {
+			return nil, Errorf(item[item.after(1)].span, "the laws for one query follow the word with").
+				WithHint("write E[x^2] with x ~ Uniform(0, 1), or E[X] with proposal X ~ Normal(3, 1)")
+		}
 		if item[0].kind != name || len(item) > 1 && !isVector {
 			return nil, Errorf(item.span(), "%s cannot be declared: only names can stand before ~", item.span().Brief()).
 				WithHint("write X ~, X, Y ~ or, for a vector of ten, Z[10] ~")

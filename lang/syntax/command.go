@@ -41,6 +41,9 @@ func commandNamed(keyword string) command {
 	return command{}
 }
 
+// IsCommand reports whether a statement can start with this keyword.
+func IsCommand(word string) bool { return commandNamed(word).parse != nil }
+
 // commandOf returns the parser of the command that p is, or nil. No keyword is
 // reserved: it is a variable unless what follows could only be its argument.
 func commandOf(p phrase) func(*Statement, phrase) error {
@@ -54,7 +57,9 @@ func commandOf(p phrase) func(*Statement, phrase) error {
 	next := p.at(1)
 	isPrefix := next.is("-", "|", "!", "[") && !p.at(2).spaced
 	hasArgument := next.spaced && !next.isWord("with") && (next.startsOperand() || isPrefix || next.is("not") || next.kind == quoted || next.kind == stray)
-	if hasArgument || isCall(p) && p[2].kind == quoted || c.alone && (len(p) == 1 || len(p) == 2 && next.spaced || isCall(p)) {
+	isPath := (p[0].text == "load" || p[0].text == "save") && next.spaced && next.is("/", "~", "..") && (p.at(2).is("/") || next.is("/") && !p.at(2).spaced)
+	isRLoop := p[0].text == "for" && next.is("(") && p.at(3).isWord("in")
+	if hasArgument || isPath || isRLoop || isCall(p) && p[2].kind == quoted || c.alone && (len(p) == 1 || len(p) == 2 && next.spaced || isCall(p)) {
 		return c.parse
 	}
 	return nil
@@ -158,6 +163,9 @@ func parsePlot(s *Statement, p phrase) error {
 			s.Words, p = []Word{p[i+1].path()}, slices.Concat(p[:i], p[i+2:])
 			break
 		}
+		if p[i].kind == quoted {
+			return Errorf(p[i].span, "a file's name follows the word to").WithHint(`write, for example, plot hist X to "figure.png"`)
+		}
 		if p[i].isWord("to") && p[i-1].endsOperand() && p.at(i+1).kind == name {
 			return unquotedPath(p[i+1:], "to")
 		}
@@ -167,7 +175,7 @@ func parsePlot(s *Statement, p phrase) error {
 	}
 	head, clauses := cutAtWith(p[1:])
 	if p[1].kind != name || len(head) > 1 && !head[1].spaced {
-		return Errorf(head.span(), "plot needs the kind of plot first").WithHint("write, for example, plot hist X or plot trace E[X]; help plot lists them")
+		return Errorf(head.span(), "plot needs the kind of plot first, and a space after it").WithHint("write, for example, plot hist X or plot trace E[X]; help plot lists them")
 	}
 	items, err := head[1:].items()
 	for _, item := range items {

@@ -59,6 +59,7 @@ var foreignSymbols = map[string]advice{
 var foreignCalls = map[string]advice{
 	"function": {"R's function(x) is not how a function is defined here", "write f(x) = x^2"},
 	"set.seed": {"the seed is an option here, not a call", "write set seed = 64"},
+	"source":   {"a script is not run with source", `write load "model.mc"`},
 	"library":  imports,
 }
 
@@ -68,6 +69,10 @@ var foreignWords = map[string]advice{
 	"if": conditional, "else": conditional, "in": membership,
 	"between": {"there is no keyword between", "write a < X < b"},
 	"is":      {"there is no keyword is", "write X ~ Normal(0, 1) to declare, = to define, or == to compare"},
+	"to":      {"there is no keyword to here", "write 1..5 for a range; limits are arguments, as in integrate(x^2, x, 0, 1)"},
+	"from":    {"there is no keyword from", "limits are arguments, as in integrate(x^2, x, 0, 1) or plot curve x^2, x, 0, 1"},
+	"step":    {"there is no keyword step", "write for d in 1..9 by 2 { 2^d }"},
+	"vs":      {"there is no keyword vs", "write plot scatter X, Y"},
 	"mod":     {"there is no operator mod", "write a % b"},
 	"given":   {"\"given\" is written as a bar", "write E[X | X > 1]"},
 	"where":   {"there is no keyword where", "write with, as in x^2 with x ~ Uniform(0, 1)"},
@@ -76,6 +81,9 @@ var foreignWords = map[string]advice{
 	"AND":     {"there is no operator AND", "write and"},
 	"OR":      {"there is no operator OR", "write or"},
 }
+
+// commonNames are the foreign words that count as such only before an operand, since 2 step may be a product.
+var commonNames = []string{"step", "from", "to", "vs"}
 
 // powerFunctions are those whose powers are written before the bracket, as in sin^2(x).
 var powerFunctions = strings.Fields("sin cos tan sec csc cot sinh cosh tanh log ln")
@@ -126,6 +134,9 @@ func foreignToken(p phrase, i int) error {
 	case stray:
 		if t.text == `\` && i == len(p)-1 {
 			return Errorf(t.span, "a backslash does not join lines").WithHint("%s", goesOn)
+		}
+		if t.text == `"` {
+			return Errorf(t.span, "this quote is never closed").WithHint(`add the missing "`)
 		}
 		if t.span.Text() == "\x00" {
 			return foreignSymbols["\ufffd"].at(t.span)

@@ -18,11 +18,14 @@ func parseLoop(s *Statement, p phrase) (err error) {
 		if p[len(p)-1].is("{") {
 			return neverClosed(&p[len(p)-1])
 		}
-		return Errorf(p.span(), "a loop needs one or more statements in braces").WithHint(usage)
+		return Errorf(p.span(), "a loop needs one or more statements in braces that open on this line").WithHint(usage)
 	}
 	length := slices.IndexFunc(p[brace+1:], func(t token) bool { return !inside(t) })
 	if length < 0 {
 		return neverClosed(&p[brace])
+	}
+	if p[brace-1].isWord("in") {
+		return Errorf(p[brace].span, "a loop's values go in square brackets").WithHint("write for d in [1, 2, 5] { 2^d }")
 	}
 	if extra := p[brace+length+2:]; len(extra) > 0 {
 		return Errorf(extra.span(), "nothing can follow a loop's closing brace").WithHint("options go on the query inside it, and ; starts another statement")

@@ -151,7 +151,7 @@ func needsBrackets(t *token) bool {
 // notAProduct refuses two operands side by side, at i-1 and i, unless they can only be a product.
 func notAProduct(p phrase, i int) error {
 	t, before := &p[i], &p[i-1]
-	if foreign, ok := foreignWords[t.text]; ok && t.spaced {
+	if foreign, ok := foreignWords[t.text]; ok && t.spaced && (p.at(i+1).startsOperand() || !slices.Contains(commonNames, t.text)) {
 		return foreign.at(t.span)
 	}
 	if function := bareFunction(p, i); function >= 0 {

@@ -19,6 +19,7 @@ var accepted = []struct{ typed, listing string }{
 	{"np.exp(x)*math.pow(2, 3)*np.maximum(a, np.e)", "(* (* exp{x} pow{2 3}) pmax{a 2.718281828459045})"},
 
 	{"[e − x, e-x, 10−3, √x + 1, 2!3!]", "[(- e x) (- e x) (- 10 3) (+ sqrt{x} 1) (* factorial{2} factorial{3})]"},
+	{"2 step", "(* 2 step)"},
 	{"a E[X]", "(* a E{X})"},
 
 	// Precedence.
