@@ -14,6 +14,8 @@ type Entry struct {
 	Name, Usage, Help string
 	// Also lists other spellings, and for a family R's functions and other parameters.
 	Also []string
+	// Parts lists the other words and signs in Usage that help should find it by.
+	Parts []string
 }
 
 // Queries lists the queries.
@@ -50,7 +52,7 @@ func Laws() []Entry {
 		if f.R != "" {
 			also = append(also, "d"+f.R, "p"+f.R, "q"+f.R)
 		}
-		list = append(list, Entry{f.Name, usage(f.Name, params), f.Help, also})
+		list = append(list, Entry{Name: f.Name, Usage: usage(f.Name, params), Help: f.Help, Also: also})
 	}
 	for _, k := range constructors() {
 		list = append(list, entry(k.name, usage(k.name, k.params), k.help))

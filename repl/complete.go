@@ -51,6 +51,7 @@ var (
 	inPath       = pattern(`\b(?:load|save|to)\s*\(?"([^"]*)$`)
 	atStatement  = after(``)
 	afterHelp    = after(`help\s+`)
+	afterExample = after(`help\s+examples\s+`)
 	afterPlot    = after(`plot\s+`)
 	afterClear   = after(`clear\s[^;]*`)
 	atMethod     = pattern(`\bmethod\s*=\s*(\[[^\]]*)?$`)
@@ -96,6 +97,8 @@ func vocabulary(s *session.Session, text string, begun bool) []string {
 	switch {
 	case strings.Contains(text, "#"):
 		return nil
+	case afterExample().MatchString(text):
+		return names(session.Examples(), "")
 	case afterHelp().MatchString(text):
 		return session.HelpWords(begun)
 	case afterPlot().MatchString(text):

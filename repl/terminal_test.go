@@ -131,7 +131,7 @@ func TestTerminal(t *testing.T) {
 	for name, test := range map[string]func(desk){
 		"completion": testCompletion, "history": testHistory, "no state directory": testNoStateDirectory,
 		"error": testError, "continuation": testContinuation, "paste": testPaste, "awkward keys": testAwkwardKeys,
-		"interrupt": testInterrupt, "colour": testColour, "dumb": testDumbTerminal,
+		"interrupt": testInterrupt, "progress": testProgress, "colour": testColour, "dumb": testDumbTerminal,
 	} {
 		t.Run(name, func(t *testing.T) { test(desk{t: t, binary: binary, state: t.TempDir(), columns: 80}) })
 	}
@@ -229,6 +229,24 @@ func testInterrupt(d desk) {
 	term.exchange(ctrlC, `> `)
 	term.exchange("a + 0.5\r", `  42.5\n`) // the line that was typed ahead is dropped
 	term.exits(ctrlD, 0)
+}
+
+func testProgress(d desk) {
+	const line = `  0%, \d+ \w+ left · so far [45]\.\d+ ± 0\.\d+`
+	const result = `(?s)[45]\.\d+ ± .*interrupted.*n = [\d,.e]+, seed`
+	erased := regexp.MustCompile(`stops *(\^C)?\r +\r(\x1b\[\d+m)?(  |E\[)`)
+
+	term := d.prompt()
+	term.exchange("X ~ Normal(5, 1); "+endless+"\r", line)
+	if text := term.exchange(ctrlC, result); strings.Contains(text, "1,000,000,000,000,000") || !erased.MatchString(term.raw()) {
+		d.t.Errorf("at the prompt: %q", term.raw())
+	}
+	term.exchange("6*7\r", `  42\n`)
+
+	term = d.start("-e", "X ~ Normal(5, 1); "+endless)
+	term.expect(line)
+	term.exchange(ctrlC, "")
+	term.exits("", 130)
 }
 
 func testColour(d desk) {

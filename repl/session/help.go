@@ -1,10 +1,12 @@
 package session
 
 import (
+	"io/fs"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"montecalc/examples"
 	"montecalc/lang"
 	"montecalc/lang/syntax"
 )
@@ -42,7 +44,7 @@ func HelpWords(all bool) []string {
 			}
 		}
 	}
-	return words
+	return append(words, "examples")
 }
 
 func topicsHint() string {
@@ -53,6 +55,8 @@ func help(words []syntax.Word) (string, error) {
 	switch {
 	case len(words) == 0:
 		return overview + "\n" + paragraph(topicsHint()+"."), nil
+	case words[0].Text == "examples" || words[0].Text == "example":
+		return helpExamples(words[1:])
 	}
 	var pages []string
 	word := words[len(words)-1] // so help plot hist is about hist
@@ -62,8 +66,8 @@ func help(words []syntax.Word) (string, error) {
 			return table(topic.Entries()) + section(paragraph(topic.Note)), nil
 		}
 		for _, entry := range topic.Entries() {
-			if entry.Name == name || entry.Name+"=" == name || slices.Contains(entry.Also, name) {
-				pages = append(pages, page(topic, entry))
+			if entry.Name == name || entry.Name+"=" == name || slices.Contains(slices.Concat(entry.Also, entry.Parts), name) {
+				pages = append(pages, page(entry))
 			}
 		}
 	}
@@ -87,9 +91,9 @@ func noHelp(word syntax.Word, known []string, otherwise string) error {
 }
 
 // page is all that is known of one entry.
-func page(topic Topic, entry lang.Entry) string {
+func page(entry lang.Entry) string {
 	text := entry.Usage + "\n" + indented(Wrap(entry.Help, helpWidth-2))
-	if len(entry.Also) > 0 && topic.Name != "commands" && topic.Name != "operators" {
+	if len(entry.Also) > 0 {
 		text += "\n" + indented(Wrap("also: "+strings.Join(entry.Also, ", "), helpWidth-2))
 	}
 	more := elaborations[entry.Name]
@@ -98,6 +102,38 @@ func page(topic Topic, entry lang.Entry) string {
 		text += section("For example:\n" + indented(strings.Split(more.example, "\n")))
 	}
 	return text
+}
+
+// Examples lists the example scripts, each with its title as its help.
+func Examples() []lang.Entry {
+	files, _ := fs.Glob(examples.Files, "*.mc") // the pattern is valid
+	var list []lang.Entry
+	for _, file := range files {
+		name := strings.TrimSuffix(file, ".mc")
+		title, _, _ := strings.Cut(example(name), "\n")
+		list = append(list, lang.Entry{Name: name, Usage: name, Help: strings.TrimLeft(title, "# ")})
+	}
+	return list
+}
+
+// example returns "" if there is no script of that name.
+func example(name string) string {
+	script, _ := examples.Files.ReadFile(name + ".mc")
+	return strings.TrimSpace(string(script))
+}
+
+func helpExamples(words []syntax.Word) (string, error) {
+	if len(words) == 0 {
+		return table(Examples()) + section("help examples NAME prints one, ready to paste."), nil
+	}
+	if script := example(strings.TrimSuffix(words[0].Text, ".mc")); script != "" {
+		return script, nil
+	}
+	var names []string
+	for _, entry := range Examples() {
+		names = append(names, entry.Name)
+	}
+	return "", noHelp(words[0], names, "help examples lists them")
 }
 
 // table sets each entry's help beside its usage, or below one that is long.

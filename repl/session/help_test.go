@@ -1,6 +1,7 @@
 package session
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -31,7 +32,7 @@ func TestHelpCoversEveryName(t *testing.T) {
 			if entry.Help == "" || !strings.Contains(listing, entry.Usage) {
 				t.Errorf("help %s does not explain %s", topic.Name, entry.Name)
 			}
-			for _, name := range append(entry.Also, entry.Name) {
+			for _, name := range slices.Concat(entry.Also, entry.Parts, []string{entry.Name}) {
 				if !strings.Contains(helpOn(t, name), entry.Usage) {
 					t.Errorf("help %s does not show %s", name, entry.Usage)
 				}
@@ -44,6 +45,36 @@ func TestHelpOnAnUnknownName(t *testing.T) {
 	for _, topic := range []string{"Gamna", "examples disc", "examples ../go"} {
 		if _, err := execute(t.Context(), seeded(1, 1), "help "+topic); err == nil || !strings.Contains(err.Error(), "no help on") {
 			t.Errorf("help %s: %v", topic, err)
+		}
+	}
+}
+
+func TestHelpListsAndPrintsTheExamples(t *testing.T) {
+	listing := helpOn(t, "examples")
+	for _, entry := range Examples() {
+		out, err := execute(t.Context(), seeded(1, 1), "help examples "+entry.Name)
+		if err != nil || !strings.HasPrefix(out.Text, "# "+entry.Help) || !strings.Contains(listing, entry.Name) {
+			t.Errorf("%s: %v, %q", entry.Name, err, out.Text)
+		}
+	}
+}
+
+func TestWhatHelpShowsRuns(t *testing.T) {
+	names := HelpWords(true)
+	for name, more := range elaborations {
+		if !slices.Contains(names, name) || more.table != "" && Entries(more.table) == nil {
+			t.Errorf("%s or its table %q is not in help", name, more.table)
+		}
+		if _, err := execute(t.Context(), seeded(1, 1), more.example); err != nil {
+			t.Errorf("help %s: %v", name, err)
+		}
+	}
+	s := seeded(1, 1)
+	lines, _, _ := strings.Cut(overview, "\n\n")
+	for line := range strings.Lines(lines) {
+		statements, _, _ := strings.Cut(line, "   ")
+		if _, err := execute(t.Context(), s, statements); err != nil {
+			t.Errorf("%s: %v", statements, err)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package session
 
 import (
 	"montecalc/lang"
+	"montecalc/sampler"
 	"montecalc/sampler/diagnose"
 )
 
@@ -22,6 +23,7 @@ var Topics = []Topic{
 	{"vectors", lang.VectorFunctions, "A vector is [1, 2, 4], or 1..10, or declared, as in Z[10] ~ Normal(0, 1). Z[1] is its first element."},
 	{"families", lang.Laws, "Parameters go in R's order, or by name, as in X ~ Gamma(2, scale=3)."},
 	{"options", Options, "Options follow with, split by commas: E[X] with n=1e8, seed=1. set n = 1e8 changes a default."},
+	{"methods", methods, "Choose one as in E[X] with method=sobol. compare QUERY runs all that apply."},
 	{"plots", PlotKinds, `Options follow with, and to "figure.png" writes a file: .png, .svg, .pdf, or .csv for the numbers.`},
 	{"verdicts", verdicts, "Every estimate has one. diagnose QUERY shows the evidence for it."},
 }
@@ -40,11 +42,11 @@ func commands() []lang.Entry {
 	return []lang.Entry{
 		{Name: "with", Usage: "QUERY with OPTION, ...", Help: "gives one query options, or variables of its own"},
 		{Name: "set", Usage: "set OPTION = VALUE", Help: "changes the default of an option"},
-		{Name: "for", Usage: "for NAME in VALUES { ... }", Help: "runs statements for each value, and makes a table of the results", Also: []string{"in", "by"}},
+		{Name: "for", Usage: "for NAME in VALUES { ... }", Help: "runs statements for each value, and makes a table of the results", Parts: []string{"in", "by"}},
 		{Name: "check", Usage: "check QUERY == VALUE", Help: "tests an answer: pass, fail or undecided"},
 		{Name: "compare", Usage: "compare QUERY", Help: "runs every method that applies, at equal n"},
 		{Name: "diagnose", Usage: "diagnose QUERY", Help: "shows the evidence behind the verdict"},
-		{Name: "plot", Usage: `plot KIND ... [to "FILE"]`, Help: "draws in the terminal, or to a .png, .svg, .pdf or .csv file", Also: []string{"to"}},
+		{Name: "plot", Usage: `plot KIND ... [to "FILE"]`, Help: "draws in the terminal, or to a .png, .svg, .pdf or .csv file", Parts: []string{"to"}},
 		{Name: "load", Usage: `load "FILE"`, Help: "runs a script in this session"},
 		{Name: "save", Usage: `save "FILE"`, Help: "writes the session as a script that restores it"},
 		{Name: "vars", Usage: "vars", Help: "lists what is defined"},
@@ -56,18 +58,26 @@ func commands() []lang.Entry {
 
 func operators() []lang.Entry {
 	return []lang.Entry{
-		{Name: "!", Usage: "Z[1]  5!  |x|", Help: "an element, a factorial and an absolute value", Also: []string{"[", "[]", "|"}},
+		{Name: "!", Usage: "Z[1]  5!  |x|", Help: "an element, a factorial and an absolute value", Parts: []string{"[", "[]", "|"}},
 		{Name: "^", Usage: "x^2  x**2", Help: "a power; -x^2 is -(x^2)"},
-		{Name: "*", Usage: "*  /  %", Help: "product, quotient and remainder, which has the sign of the divisor; 2x is a product", Also: []string{"/", "%", "%%"}},
-		{Name: "+", Usage: "+  -", Help: "sum and difference", Also: []string{"-"}},
+		{Name: "*", Usage: "*  /  %", Help: "product, quotient and remainder, which has the sign of the divisor; 2x is a product", Parts: []string{"/", "%", "%%"}},
+		{Name: "+", Usage: "+  -", Help: "sum and difference", Parts: []string{"-"}},
 		{Name: "..", Usage: "1..n", Help: "the whole numbers from 1 to n"},
-		{Name: "<", Usage: "<  <=  >  >=  ==  !=", Help: "comparisons, which chain: 0 < X <= 1", Also: []string{"<=", ">", ">=", "==", "!="}},
+		{Name: "<", Usage: "<  <=  >  >=  ==  !=", Help: "comparisons, which chain: 0 < X <= 1", Parts: []string{"<=", ">", ">=", "==", "!="}},
 		{Name: "not", Usage: "not A  !A", Help: "whether A is false"},
 		{Name: "and", Usage: "A and B  A & B", Help: "whether both hold"},
-		{Name: "or", Usage: "A or B  A || B", Help: "whether either holds", Also: []string{"||"}},
-		{Name: "?", Usage: "c ? a : b", Help: "a where c holds, otherwise b", Also: []string{":"}},
-		{Name: "|", Usage: "E[X | A]", Help: "given that A holds; once in a query", Also: []string{"given"}},
+		{Name: "or", Usage: "A or B  A || B", Help: "whether either holds", Parts: []string{"||"}},
+		{Name: "?", Usage: "c ? a : b", Help: "a where c holds, otherwise b", Parts: []string{":"}},
+		{Name: "|", Usage: "E[X | A]", Help: "given that A holds; once in a query", Parts: []string{"given"}},
 	}
+}
+
+func methods() []lang.Entry {
+	var list []lang.Entry
+	for _, m := range sampler.Methods {
+		list = append(list, lang.Entry{Name: m.Name, Usage: m.Name, Help: m.Help})
+	}
+	return list
 }
 
 func verdicts() []lang.Entry {
@@ -106,6 +116,9 @@ var elaborations = map[string]elaboration{
 	"diagnose": {table: "verdicts", example: "diagnose 1/sqrt(x) with x ~ Uniform(0, 1)"},
 	"plot":     {table: "plots", example: "X ~ Gamma(2, 3)\nplot hist X with n=1e5"},
 	"clear":    {text: "A formula that uses a name which is gone works again once that name is defined."},
+	"control":  {example: "U ~ Uniform(0, 1)\nE[exp(U)] with control=U, means=0.5"},
+	"proposal": {example: "X ~ Normal(0, 1)\nP(X > 4.5) with proposal X ~ 4.5 + Exponential(1)"},
+	"rng":      {example: "X ~ Gamma(2, 3)\nE[X^4] with rng=R, seed=64, n=1e4"},
 	"method":   {table: "methods"},
 	"~": {text: "As a statement, it declares independent random variables. A parameter may be random, or a vector.",
 		example: "X, Y ~ Uniform(0, 1)\nZ[10] ~ Normal(X, 1)"},
