@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"strings"
-	"unicode/utf8"
 
 	"montecalc/lang"
 	"montecalc/lang/syntax"
@@ -103,15 +102,7 @@ func (t Text) labelled(r role, word, sentence string) []string {
 }
 
 func (t Text) wrap(sentence string) []string {
-	var lines []string
-	for _, word := range strings.Fields(syntax.Printable(sentence)) {
-		if last := len(lines) - 1; last >= 0 && len(indent)+utf8.RuneCountInString(lines[last]+" "+word) <= t.Width {
-			lines[last] += " " + word
-		} else {
-			lines = append(lines, word)
-		}
-	}
-	return lines
+	return session.Wrap(syntax.Printable(sentence), t.Width-len(indent))
 }
 
 func echo(e lang.Echo) string {

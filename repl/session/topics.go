@@ -116,7 +116,7 @@ var elaborations = map[string]elaboration{
 	"diagnose": {table: "verdicts", example: "diagnose 1/sqrt(x) with x ~ Uniform(0, 1)"},
 	"plot":     {table: "plots", example: "X ~ Gamma(2, 3)\nplot hist X with n=1e5"},
 	"clear":    {text: "A formula that uses a name which is gone works again once that name is defined."},
-	"control":  {example: "U ~ Uniform(0, 1)\nE[exp(U)] with control=U, means=0.5"},
+	"control":  {example: "U ~ Uniform(0, 1)\nE[exp(U)] with control=U"},
 	"proposal": {example: "X ~ Normal(0, 1)\nP(X > 4.5) with proposal X ~ 4.5 + Exponential(1)"},
 	"rng":      {example: "X ~ Gamma(2, 3)\nE[X^4] with rng=R, seed=64, n=1e4"},
 	"method":   {table: "methods"},
