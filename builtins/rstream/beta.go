@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"montecalc/builtins/simd"
-	"montecalc/builtins/simd/scalar"
 )
 
 func settledBeta(a, b float64) (float64, bool) {
@@ -22,89 +21,115 @@ func settledBeta(a, b float64) (float64, bool) {
 }
 
 // drawBeta follows Cheng (1978). Every attempt takes two uniforms and gives at
-// most one draw, so the logarithms of as many attempts as there are draws to
-// come can be taken together.
+// most one draw, so there are at least as many attempts to come as draws.
 func drawBeta(g *Generator, dst []float64, a, b param) {
-	var space [4 * batch]float64
-	c := newCheng(a[0], b[0])
+	var c cheng
+	c.prepare(a, b)
 	for i := 0; i < len(dst); {
-		n := len(dst) - i
-		if a.at(i) == 0 { // and so is b: the limit is a fair coin
+		end := i
+		if len(a) == 1 && a[0] > 0 {
+			end = len(dst)
+		}
+		for end < len(dst) && a.at(end) > 0 {
+			end++
+		}
+		if end == i { // both shapes are 0, and the limit is a fair coin
 			dst[i] = float64(g.word() >> 31)
 			i++
 			continue
 		}
-		for k := 1; k < n && len(a) > 1; k++ {
-			if a[i+k] == 0 {
-				n = k
-			}
-		}
-		u, logit, logZ := space[:2*n], space[2*n:3*n], space[3*n:4*n]
-		g.uniforms(u)
-		for k := range n {
-			first, second := u[2*k], u[2*k+1]
-			logit[k], logZ[k] = first/(1-first), first*first*second
-		}
-		simd.Log(space[2*n:4*n], space[2*n:4*n])
-		for k := range n {
-			if c.a != a.at(i) || c.b != b.at(i) {
-				c = newCheng(a.at(i), b.at(i))
-			}
-			if x, ok := c.attempt(u[2*k], u[2*k+1], logit[k], logZ[k]); ok {
-				dst[i] = x
-				i++
-			}
+		attempts := end - i
+		c.propose(g, attempts)
+		for k := 0; k < attempts; {
+			k, i = c.judge(dst, k, attempts, i)
 		}
 	}
 }
 
-// cheng holds the constants of algorithm BB, for shapes that both exceed 1, or
-// else of BC. Both propose the log-logistic w = p*exp(v), and deliver w/(q + w).
+// cheng is algorithm BB, for shapes that both exceed 1, and otherwise BC. Both
+// propose the log-logistic w = p*exp(spread*logit(u1)), and deliver w/(q + w).
 type cheng struct {
-	a, b    float64
-	p, q    float64 // the shapes: BB has the smaller first, and BC the larger
-	flipped bool    // p is b
-	spread  float64 // of v
-	slope   float64 // of BB's test
-	k1, k2  float64 // of BC's
+	fixed bool
+	// These go by draw. Of the shapes p and q, BB has the smaller first, and BC the larger.
+	p, q, sum, spread, slope lanes
+	k1, k2                   lanes       // bounds by which BC rejects early
+	flipped                  [batch]bool // p is the second shape
+	// These go by attempt; z is u1^2 * u2.
+	u           [2 * batch]float64
+	logit, logZ lanes
+	v, w, log   lanes
 }
 
-func newCheng(a, b float64) cheng {
-	if a > 1 && b > 1 {
-		c := cheng{a: a, b: b, p: min(a, b), q: max(a, b), flipped: b < a}
-		c.spread = math.Sqrt((a + b - 2) / (2*a*b - (a + b)))
-		c.slope = c.p + 1/c.spread
-		return c
+// lanes has room past a batch, for a kernel to take a whole group from any slot.
+type lanes [batch + group]float64
+
+const group = 16
+
+func (c *cheng) prepare(as, bs param) {
+	c.fixed = len(as)+len(bs) == 2
+	for i := range max(len(as), len(bs)) {
+		a, b := as.at(i), bs.at(i)
+		small := count(a <= 1) | count(b <= 1)
+		flipped := count(b < a) ^ small
+		p, q := [2]float64{a, b}[flipped], [2]float64{b, a}[flipped]
+		c.p[i], c.q[i], c.sum[i], c.flipped[i] = p, q, a+b, flipped == 1
+		if small == 0 {
+			c.spread[i] = math.Sqrt((a + b - 2) / (2*a*b - (a + b)))
+			c.slope[i] = p + 1/c.spread[i]
+			continue
+		}
+		gap := 1 + p - q
+		c.spread[i], c.slope[i] = 1/q, a+b
+		c.k1[i] = gap * (0.0138889 + 0.0416667*q) / (p/q - 0.777778)
+		c.k2[i] = 0.25 + (0.5+0.25/gap)*q
 	}
-	c := cheng{a: a, b: b, p: max(a, b), q: min(a, b), flipped: b >= a}
-	gap := 1 + c.p - c.q
-	c.spread = 1 / c.q
-	c.k1 = gap * (0.0138889 + 0.0416667*c.q) / (c.p*c.spread - 0.777778)
-	c.k2 = 0.25 + (0.5+0.25/gap)*c.q
-	return c
 }
 
-// attempt judges the uniforms u1 and u2, given logit(u1) and the log of z = u1^2 * u2.
-func (c *cheng) attempt(u1, u2, logit, logZ float64) (x float64, ok bool) {
+// propose starts n attempts, as far as they go without the shapes.
+func (c *cheng) propose(g *Generator, n int) {
+	g.uniforms(c.u[:2*n])
+	for k := range n {
+		u1, u2 := c.u[2*k], c.u[2*k+1]
+		c.logit[k], c.logZ[k] = u1/(1-u1), u1*u1*u2
+	}
+	simd.Log(c.logit[:n], c.logit[:n])
+	simd.Log(c.logZ[:n], c.logZ[:n])
+}
+
+// judge goes through attempts from the kth, for the draws from the ith, and
+// returns how far it got in both. Where shapes vary, it takes a group of
+// attempts as if all would succeed, and stops at the first that does not.
+func (c *cheng) judge(dst []float64, k, attempts, i int) (int, int) {
+	n, from, to := group, i, i+group
+	if c.fixed {
+		n, from, to = (attempts-k+group-1)&-group, 0, 1
+	}
+	v, w, log := c.v[:n], c.w[:n], c.log[:n]
+	simd.Mul(v, c.logit[k:], c.spread[from:to])
+	simd.Exp(w, v)
+	simd.Mul(w, w, c.p[from:to])
+	simd.Min(w, w, param{math.MaxFloat64})
+	simd.Add(log, w, c.q[from:to])
+	simd.Div(log, c.sum[from:to], log)
+	simd.Log(log, log)
+
 	const log4 = 1.3862944 // to the paper's digits, which decide a draw now and then
-	z, v, sum := u1*u1*u2, c.spread*logit, c.p+c.q
-	if c.q <= 1 {
-		if u1 < 0.5 && 0.25*u2+z-u1*u2 >= c.k1 || u1 >= 0.5 && z >= c.k2 {
-			return 0, false
+	step := count(!c.fixed)
+	for m, at := 0, from; m < n && k < attempts; m, at = m+1, at+step {
+		p, q, r, logZ := c.p[at], c.q[at], c.slope[at]*v[m]-log4, c.logZ[k]
+		var ok int
+		if q > 1 {
+			ok = count(p+r-w[m] >= logZ) | count(!(r+c.sum[at]*log[m] < logZ))
+		} else {
+			u1, u2 := c.u[2*k], c.u[2*k+1]
+			z, low := u1*u1*u2, count(u1 < 0.5)
+			ok = count(!(c.sum[at]*(log[m]+v[m])-log4 < logZ))
+			ok = low&ok&count(!(0.25*u2+z-u1*u2 >= c.k1[at])) | (1-low)&(count(z <= 0.25)|ok&count(z < c.k2[at]))
+		}
+		dst[i] = [2]float64{w[m], q}[count(c.flipped[at])] / (q + w[m])
+		if k, i = k+1, i+ok; step > ok {
+			break
 		}
 	}
-	w := c.p * scalar.Exp(v)
-	if w > math.MaxFloat64 {
-		w = math.MaxFloat64
-	}
-	if c.q <= 1 {
-		ok = u1 >= 0.5 && z <= 0.25 || sum*(scalar.Log(sum/(c.q+w))+v)-log4 >= logZ
-	} else {
-		r := c.slope*v - log4
-		ok = c.p+r-w >= logZ || !(r+sum*scalar.Log(sum/(c.q+w)) < logZ)
-	}
-	if c.flipped {
-		return c.q / (c.q + w), ok
-	}
-	return w / (c.q + w), ok
+	return k, i
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"montecalc/builtins/family"
+	"montecalc/builtins/simd"
 	"montecalc/builtins/simd/scalar"
 )
 
@@ -51,10 +52,9 @@ func (g *Generator) binomials(dst []float64, n, p float64) {
 		}
 		return
 	case n*rare >= 30:
-		b := newBTPE(n, rare)
-		for i := range dst {
-			dst[i] = b.draw(g)
-		}
+		var b btpe
+		b.prepare(n, rare)
+		b.fill(g, dst)
 	case len(dst) >= worthTabling:
 		smallBinomial(n, rare).fill(g, dst)
 	default:
@@ -90,9 +90,9 @@ type btpe struct {
 	areas               [4]float64 // cumulative: triangle, parallelograms, left tail, right tail
 }
 
-func newBTPE(n, p float64) btpe {
+func (b *btpe) prepare(n, p float64) {
 	q, peak := 1-p, float64(n*p)+p
-	b := btpe{n: n, p: p, variance: n * p * q, mode: math.Floor(peak)}
+	b.n, b.p, b.variance, b.mode = n, p, n*p*q, math.Floor(peak)
 	half := math.Floor(2.195*math.Sqrt(b.variance)-4.6*q) + 0.5
 	b.left, b.right = b.mode+0.5-half, b.mode+0.5+half
 	b.height = 0.134 + 20.5/(15.3+b.mode)
@@ -101,55 +101,125 @@ func newBTPE(n, p float64) btpe {
 	b.areas[0], b.areas[1] = half, half*(1+2*b.height)
 	b.areas[2] = b.areas[1] + b.height/b.leftRate
 	b.areas[3] = b.areas[2] + b.height/b.rightRate
-	return b
 }
 
-func (b *btpe) draw(g *Generator) float64 {
-	centre, half := b.mode+0.5, b.areas[0]
-	for {
+// fill draws. Every attempt takes two uniforms and gives at most one draw, so
+// there are at least as many attempts to come as draws.
+func (b *btpe) fill(g *Generator, dst []float64) {
+	if len(dst) >= worthTabling {
+		dst = b.attemptMany(g, dst)
+	}
+	for i := 0; i < len(dst); {
 		u, v := unit(g.word())*b.areas[3], unit(g.word())
-		var k float64
-		switch {
-		case u <= half:
-			return math.Trunc(centre - half*v + u)
-		case u <= b.areas[1]:
-			x := b.left + (u-half)/b.height
-			k, v = math.Trunc(x), v*b.height+1-math.Abs(centre-x)/half
-			if v > 1 || v <= 0 {
-				continue
-			}
-		case u <= b.areas[2]:
-			k, v = math.Trunc(b.left+scalar.Log(v)/b.leftRate), v*(u-b.areas[1])*b.leftRate
-		default:
-			k, v = math.Trunc(b.right-scalar.Log(v)/b.rightRate), v*(u-b.areas[2])*b.rightRate
-		}
-		if k >= 0 && k <= b.n && b.accepts(k, v) {
-			return math.Abs(k)
+		if u <= b.areas[0] {
+			dst[i] = b.triangle(u, v)
+			i++
+		} else if k, v := b.propose(u, v); b.isNear(k) && v <= b.ratio(k) || !b.isNear(k) && b.accepts(k, v, scalar.Log(v)) == 1 {
+			dst[i] = k
+			i++
 		}
 	}
 }
 
-// accepts reports whether v is at most the probability of k over that of the mode.
-func (b *btpe) accepts(k, v float64) bool {
+// attemptMany fills most of dst, and returns the rest. It goes a step at a time
+// through many attempts, which keeps their outcomes from being branches.
+func (b *btpe) attemptMany(g *Generator, dst []float64) (rest []float64) {
+	var ratios [2*nearMode + 1]float64
+	ratios[nearMode] = 1
+	for d := 1; d <= nearMode; d++ {
+		ratios[nearMode+d] = ratios[nearMode+d-1] * b.step(b.mode+float64(d))
+		ratios[nearMode-d] = ratios[nearMode-d+1] / b.step(b.mode-float64(d-1))
+	}
+	var u [2 * batch]float64
+	var v, logV [batch]float64
+	var doubtful [batch]uint16
+	var kept [batch]uint8
+	for len(dst) >= worthTabling/4 {
+		g.uniforms(u[:2*len(dst)])
+		n := 0
+		for i := range dst {
+			u[2*i] *= b.areas[3]
+			dst[i], kept[i], doubtful[n] = b.triangle(u[2*i], u[2*i+1]), 1, uint16(i)
+			n += count(u[2*i] > b.areas[0])
+		}
+		for m, i := range doubtful[:n] {
+			dst[i], v[m] = b.propose(u[2*i], u[2*i+1])
+		}
+		simd.Log(logV[:n], v[:n])
+		for m, i := range doubtful[:n] {
+			if k := dst[i]; b.isNear(k) {
+				kept[i] = uint8(count(v[m] <= ratios[int(k-b.mode)+nearMode]))
+			} else {
+				kept[i] = uint8(b.accepts(k, v[m], logV[m]))
+			}
+		}
+		n = 0
+		for i, k := range dst {
+			dst[n] = k
+			n += int(kept[i])
+		}
+		dst = dst[n:]
+	}
+	return dst
+}
+
+func whole(x float64) float64 { return float64(int64(x)) }
+
+// triangle gives the count for a point in the triangle, which is always kept.
+func (b *btpe) triangle(u, v float64) float64 { return whole(b.mode + 0.5 - float64(b.areas[0]*v) + u) }
+
+// propose gives the count for any other point, and its height against that of the mode.
+func (b *btpe) propose(u, v float64) (k, height float64) {
+	switch half := b.areas[0]; {
+	case u <= b.areas[1]:
+		x := b.left + (u-half)/b.height
+		return whole(x), v*b.height + 1 - math.Abs(b.mode+0.5-x)/half
+	case u <= b.areas[2]:
+		return whole(b.left + scalar.Log(v)/b.leftRate), v * (u - b.areas[1]) * b.leftRate
+	}
+	return whole(b.right - scalar.Log(v)/b.rightRate), v * (u - b.areas[2]) * b.rightRate
+}
+
+// nearMode is the distance up to which probabilities are multiplied out. The mode is further than that from both ends.
+const nearMode = 20
+
+func (b *btpe) isNear(k float64) bool { return math.Abs(k-b.mode) <= nearMode }
+
+// step is the probability of k over that of k - 1.
+func (b *btpe) step(k float64) float64 {
+	odds := b.p / (1 - b.p)
+	return odds*(b.n+1)/k - odds
+}
+
+// ratio is the probability of k over that of the mode.
+func (b *btpe) ratio(k float64) float64 {
+	product := 1.0
+	for i, end := min(k, b.mode)+1, max(k, b.mode); i <= end; i++ {
+		product *= b.step(i)
+	}
+	if k < b.mode {
+		return 1 / product
+	}
+	return product
+}
+
+// accepts gives 1 if v is at most the ratio of a k that is far from the mode, and otherwise 0.
+func (b *btpe) accepts(k, v, logV float64) int {
 	n, p, q, d := b.n, b.p, 1-b.p, math.Abs(k-b.mode)
-	if d <= 20 || d >= b.variance/2-1 {
-		odds, ratio := p/q, 1.0
-		for i, end := min(k, b.mode)+1, max(k, b.mode); i <= end; i++ {
-			ratio *= odds*(n+1)/i - odds
-		}
-		if k < b.mode {
-			return v*ratio <= 1
-		}
-		return v <= ratio
+	if k < 0 || k > n {
+		return 0
+	}
+	if d >= b.variance/2-1 {
+		return count(v <= b.ratio(k))
 	}
 	// R's draws are those of a square that wraps at 32 bits, which fattens the tails once the variance nears 1e8.
-	logV, normal := scalar.Log(v), float64(-int32(d)*int32(d))/(2*b.variance)
+	normal := float64(-int32(d)*int32(d)) / (2 * b.variance)
 	if margin := d / b.variance * ((d*(d/3+0.625)+1.0/6)/b.variance + 0.5); math.Abs(logV-normal) > margin {
-		return logV < normal
+		return count(logV < normal) & count(v <= 1)
 	}
 	x, f, z, w := k+1, b.mode+1, n+1-b.mode, n-k+1
-	return logV <= (b.mode+0.5)*scalar.Log(f/x)+(n-b.mode+0.5)*scalar.Log(z/w)+(k-b.mode)*scalar.Log(w*p/(x*q))+
-		stirling(f)+stirling(z)+stirling(x)+stirling(w)
+	return count(logV <= (b.mode+0.5)*scalar.Log(f/x)+(n-b.mode+0.5)*scalar.Log(z/w)+(k-b.mode)*scalar.Log(w*p/(x*q))+
+		stirling(f)+stirling(z)+stirling(x)+stirling(w))
 }
 
 // stirling is the error of Stirling's formula for log gamma(x).

@@ -51,6 +51,10 @@ func drawStudentT(g *Generator, dst []float64, df, _ param) {
 
 // gammas draws with a rate of 1. If before is set, it gets the uniform of a normal that precedes each draw.
 func (g *Generator) gammas(dst []float64, shape param, before []float64) {
+	if len(shape) == 1 && shape[0] < 1 && len(dst) >= worthTabling {
+		g.smallGammas(dst, shape[0], before)
+		return
+	}
 	var space [batch]float64
 	roots := param(space[:len(shape)]) // NaN for a shape below 1
 	for i, a := range shape {
@@ -78,7 +82,12 @@ func (g *Generator) gammas(dst []float64, shape param, before []float64) {
 		if a != large.shape {
 			large = newLargeGamma(a)
 		}
-		slow.add(dst, i, large.draw(g))
+		if high, low := g.word(), g.word(); large.keeps(g, high, low) {
+			dst[i] = fineUnit(high, low)
+		} else {
+			x := large.s + large.fromHat(g)/2
+			slow.add(dst, i, x*x)
+		}
 	}
 	if slow.count < len(dst) {
 		simd.NormalQuantile(dst, dst)
@@ -88,7 +97,7 @@ func (g *Generator) gammas(dst []float64, shape param, before []float64) {
 	slow.restore(dst)
 }
 
-// easyGammas goes on from slot i while largeGamma's draw is sure to keep its
+// easyGammas goes on from slot i while largeGamma is sure to keep its
 // first normal, and stores that normal's uniform. It returns where it stopped.
 func (g *Generator) easyGammas(dst []float64, i int, roots param, before []float64) int {
 	j, lead := g.next, uint(0)
@@ -119,13 +128,54 @@ func (g *Generator) smallGamma(shape float64) float64 {
 	for {
 		p := top * unit(g.word())
 		if p < 1 {
-			if x := scalar.Exp(scalar.Log(p) / shape); g.exponential() >= x {
+			if x := scalar.Exp(scalar.Log(p) * (1 / shape)); g.exponential() >= x {
 				return x
 			}
-		} else if x := -scalar.Log((top - p) / shape); g.exponential() >= (1-shape)*scalar.Log(x) {
+		} else if x := -scalar.Log((top - p) * (1 / shape)); g.exponential() >= (1-shape)*scalar.Log(x) {
 			return x
 		}
 	}
+}
+
+// smallGammas gives the same draws as smallGamma. It makes a proposal of every
+// word ahead, on the kernels, and then steps through those that are wanted.
+func (g *Generator) smallGammas(dst []float64, shape float64, before []float64) {
+	const wordsPerDraw = 6 // seldom more, on average
+	var x, bar [blockWords]float64
+	var last, end uint
+	for i, accepted := 0, true; i < len(dst); i += count(accepted) {
+		if before != nil && accepted {
+			before[i] = fineUnit(g.word(), g.word())
+		}
+		g.word()
+		j := g.next - 1
+		if j < last || j >= end {
+			end = min(j+wordsPerDraw*uint(len(dst)-i), blockWords)
+			proposeSmallGammas(x[j:end], bar[j:end], g.words[j:end], shape)
+		}
+		dst[i], accepted, last = x[j], g.exponential() >= bar[j], j
+	}
+}
+
+// proposeSmallGammas sets x to the proposals, and bar to what an exponential must reach for each to be kept.
+func proposeSmallGammas(x, bar []float64, words []uint32, shape float64) {
+	var space [2][blockWords]float64
+	low, tail, top := space[0][:len(x)], space[1][:len(x)], 1+shape/math.E
+	for i, w := range words {
+		x[i] = top * unit(w)
+	}
+	simd.Less(low, x, param{1})
+	simd.Sub(tail, param{top}, x)
+	simd.Mul(tail, tail, param{1 / shape})
+	simd.Select(x, low, x, tail)
+	simd.Log(x, x)
+	simd.Abs(tail, x)
+	simd.Log(bar, tail)
+	simd.Mul(bar, bar, param{1 - shape})
+	simd.Mul(x, x, param{1 / shape})
+	simd.Exp(x, x)
+	simd.Select(bar, low, x, bar)
+	simd.Select(x, low, x, tail)
 }
 
 // largeGamma is algorithm GD of Ahrens and Dieter (1982), for a shape of 1 or
@@ -164,16 +214,25 @@ func (l *largeGamma) logQuotient(t float64) float64 {
 	return l.q0 + 0.5*t*t*v*(0.3333333+v*(-0.2500030+v*(0.2000062+v*(-0.1662921+v*(0.1423657+v*(-0.1367177+v*0.1233795))))))
 }
 
-func (l *largeGamma) draw(g *Generator) float64 {
-	t := g.normal()
-	if t < 0 {
-		u := unit(g.word())
-		if squeeze(l.s)*u > t*t*t && (l.s+t/2 <= 0 || scalar.Log(1-u) > l.logQuotient(t)) {
-			t = l.fromHat(g)
-		}
+// keeps reports whether the normal that these words make is kept.
+func (l *largeGamma) keeps(g *Generator, high, low uint32) bool {
+	if high>>31 == 1 {
+		return true
 	}
-	x := l.s + t/2
-	return x * x
+	u := unit(g.word())
+	logRest := scalar.Log(1 - u)
+	// The quotient rises ever more slowly up to 0, so a bracket on t nearly always decides.
+	if lo, hi := normalEdges[high>>edgeShift], normalEdges[high>>edgeShift+1]; lo > -2*l.s && squeeze(l.s)*u > hi*hi*hi {
+		const seriesError = 1e-6
+		q, rise := l.logQuotient(lo), (hi-lo)*lo*lo/(4*l.s+2*lo)
+		if logRest < q-seriesError || logRest > q+rise+seriesError {
+			return logRest < q
+		}
+	} else if hi < -2*l.s && squeeze(l.s)*u > hi*hi*hi {
+		return false
+	}
+	t := scalar.NormalQuantile(fineUnit(high, low))
+	return squeeze(l.s)*u <= t*t*t || l.s+t/2 > 0 && logRest <= l.logQuotient(t)
 }
 
 func (l *largeGamma) fromHat(g *Generator) float64 {
@@ -185,7 +244,9 @@ func (l *largeGamma) fromHat(g *Generator) float64 {
 		if t < lowest {
 			continue
 		}
-		if q := l.logQuotient(t); q > 0 && l.height*math.Abs(u) <= scalar.Expm1(q)*scalar.Exp(e-0.5*t*t) {
+		q, bar := l.logQuotient(t), l.height*math.Abs(u)*scalar.Exp(0.5*t*t-e)
+		// The test is bar <= expm1(q). Bounds on that come sooner than its value.
+		if least := q + 0.5*q*q; count(q > 0)&(count(q > 1)|count(bar <= least+0.25*q*q*q)) == 1 && (bar <= least || bar <= scalar.Expm1(q)) {
 			return t
 		}
 	}

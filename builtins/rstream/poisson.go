@@ -56,16 +56,20 @@ func smallPoisson(mean, zero float64) search { return search{first: zero, slope:
 // first normal, and stores that normal's uniform. It returns where it stopped.
 func (g *Generator) easyPoissons(dst []float64, i int, mean, sd param) int {
 	j := g.next
+	var l largePoisson
+	var under, over float64 // normals beyond these are sure to give a count below l.sure(), or not below it
 	for ; i < len(dst) && j < blockWords-2; i++ {
-		l, w := largePoisson{mean.at(i), sd.at(i)}, (*[3]uint32)(g.words[j:])
-		lo, hi := normalEdges[w[0]>>edgeShift], normalEdges[w[0]>>edgeShift+1]
-		// Rounding the count cannot carry it further than the slack.
-		limit, slack := (l.sure()-l.mean)/l.sd, 0x1p-50*l.sd
-		below := count(hi < limit-slack)
-		if below+count(lo > limit+slack) == 0 || l.mean < tabledMean {
-			break
+		if mean.at(i) != l.mean {
+			if l = (largePoisson{mean.at(i), sd.at(i)}); l.mean < tabledMean {
+				break
+			}
+			limit, slack := (l.sure()-l.mean)/l.sd, 0x1p-50*l.sd // rounding cannot move a count further
+			under, over = limit-slack, limit+slack
 		}
-		if shortfall := 1 - l.sd*lo; shortfall > l.mean || !l.squeezed(shortfall*float64(below), unit(w[2])) {
+		w := (*[3]uint32)(g.words[j:])
+		lo, hi := normalEdges[w[0]>>edgeShift], normalEdges[w[0]>>edgeShift+1]
+		below, shortfall := count(hi < under), 1-l.sd*lo
+		if count(lo > over)|below&count(shortfall <= l.mean)&count(l.squeezed(shortfall, unit(w[2]))) == 0 {
 			break
 		}
 		dst[i] = fineUnit(w[0], w[1])
@@ -73,14 +77,6 @@ func (g *Generator) easyPoissons(dst []float64, i int, mean, sd param) int {
 	}
 	g.next = j
 	return i
-}
-
-// count is 1 or 0, without a branch to mispredict.
-func count(holds bool) int {
-	if holds {
-		return 1
-	}
-	return 0
 }
 
 // largePoisson rounds a normal down, and keeps it if it can. What that leaves out is drawn from under a Laplace hat.

@@ -2,6 +2,7 @@ package rstream
 
 import (
 	"flag"
+	"iter"
 	"math"
 	"os"
 	"slices"
@@ -44,14 +45,36 @@ func near(got, want, tolerance float64) bool {
 	return got == want || math.Abs(got-want) <= tolerance || got != got && want != want
 }
 
-func TestDrawsAreRs(t *testing.T) {
-	text, err := os.ReadFile(*recorded)
+// records yields each call in a file, and what R made of it.
+func records(t *testing.T, file string) iter.Seq2[string, []float64] {
+	text, err := os.ReadFile(file)
 	if err != nil {
 		t.Fatal(err)
 	}
-	for line := range strings.Lines(string(text)) {
-		call, results, _ := strings.Cut(line, ":")
-		want := numbers(t, strings.Fields(results))
+	return func(yield func(string, []float64) bool) {
+		for line := range strings.Lines(string(text)) {
+			if call, results, _ := strings.Cut(line, ":"); !yield(call, numbers(t, strings.Fields(results))) {
+				return
+			}
+		}
+	}
+}
+
+func TestExtremeWords(t *testing.T) {
+	for call, want := range records(t, "testdata/extremes.txt") {
+		g, x := Seeded(64), []float64{0}
+		g.word()
+		g.words[1] = uint32(want[0])
+		s, params := parse(t, call, 1)
+		s.Fill(&g, x, params)
+		if next := unit(g.word()); !near(x[0], want[1], 1e-13*math.Abs(want[1])) || !near(next, want[2], 1e-14) {
+			t.Errorf("%sfrom the word %.0f: got %v and then %v, want %v", call, want[0], x[0], next, want[1:])
+		}
+	}
+}
+
+func TestDrawsAreRs(t *testing.T) {
+	for call, want := range records(t, *recorded) {
 		x, g := make([]float64, int(want[0])), Seeded(64)
 		s, params := parse(t, call, len(x))
 		s.Fill(&g, x, params)
@@ -66,14 +89,14 @@ func TestDrawsAreRs(t *testing.T) {
 				t.Errorf("%s: draw %d is %v, want %v", call, i+1, x[i], v)
 			}
 		}
-		if next := unit(g.word()); !near(checksum, want[4], 1e-10) || !near(next, want[5], 1e-14) {
+		if next := unit(g.word()); !near(checksum, want[4], 1e-15*max(want[0], 1e5)) || !near(next, want[5], 1e-14) {
 			t.Errorf("%s: the checksum and the next uniform are %v and %v, want %v", call, checksum, next, want[4:])
 		}
 	}
 }
 
 var typical = []string{
-	"Uniform 0 1", "Normal 0 1", "Exponential 1", "Gamma 2 3", "Gamma 0.5 1", "Gamma 50 1", "ChiSquared 3", "StudentT 3",
+	"Uniform 0 1", "Normal 0 1", "Exponential 1", "Gamma 2 3", "Gamma 0.5 1", "Gamma 1 1", "Gamma 50 1", "ChiSquared 3", "StudentT 3",
 	"StudentT 1", "Beta 2 3", "Beta 0.5 0.5", "Cauchy 0 1", "LogNormal 0 1", "Weibull 1.5 1", "Poisson 3", "Poisson 12", "Poisson 100",
 	"Binomial 20 0.3", "Binomial 100 0.4", "Binomial 1000 0.3", "Bernoulli 0.3",
 	"Normal 0,1 1,2,3", "Gamma 2,3,4 1", "Beta 2,3,4 3", "Poisson 2,3,4", "Poisson 50,60", "Binomial 20 0.3,0.4", "Binomial 1000 0.3,0.4",

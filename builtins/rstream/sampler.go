@@ -101,3 +101,11 @@ func (s *Sampler) Vary(stream *random.Stream, dst []float64, params [][]float64)
 	random.Uniform(math.MinInt32, math.MaxInt32)(stream, dst)
 	s.Fill(new(Seeded(int32(dst[0]))), dst, params)
 }
+
+// count is 1 or 0, without a branch to mispredict.
+func count(holds bool) int {
+	if holds {
+		return 1
+	}
+	return 0
+}

@@ -2,13 +2,20 @@ package replay_test
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"math"
+	"os"
+	"strings"
 	"testing"
 
+	"montecalc/builtins/family"
 	"montecalc/builtins/rstream"
 	"montecalc/lang"
 	"montecalc/lang/langtest"
 	"montecalc/lang/program"
+	"montecalc/lang/syntax"
+	"montecalc/sampler/diagnose"
 	"montecalc/sampler/replay"
 )
 
@@ -49,6 +56,79 @@ func TestStreamRunsOnThroughReplicates(t *testing.T) {
 			t.Errorf("got %v, want %v", got, want)
 		}
 		g = run.End(t.Context())
+	}
+}
+
+func nextUniform(g rstream.Generator) float64 {
+	u := []float64{0}
+	rstream.For(family.Uniform).Fill(&g, u, [][]float64{{0}, {1}})
+	return u[0]
+}
+
+func TestModelsAreDrawnAsInR(t *testing.T) {
+	const n = 2500
+	text, err := os.ReadFile("testdata/models.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(string(text)) {
+		script, results, _ := strings.Cut(line, "=>")
+		var want, next float64
+		if _, err := fmt.Sscan(results, &want, &next); err != nil {
+			t.Fatal(err)
+		}
+		p, g := compile(t, script), rstream.Seeded(7)
+		run := replay.NewRun(t.Context(), p, &g, n)
+		for range 2 {
+			if got := mean(p, run, n); !(math.Abs(got/want-1) < 1e-11) {
+				t.Errorf("%s: the mean is %v, want %v", script, got, want)
+			}
+		}
+		for _, run := range []*replay.Run{run, replay.NewRun(t.Context(), p, &g, n)} {
+			if got := nextUniform(run.End(t.Context())); math.Abs(got-next) > 1e-14 {
+				t.Errorf("%s: the next uniform is %v, want %v", script, got, next)
+			}
+		}
+	}
+}
+
+func TestOtherLawsAreRefused(t *testing.T) {
+	for script, want := range map[string]string{
+		"X ~ Laplace(0, 1); E[X]":                                                    "cannot draw X",
+		"U ~ Uniform(1, 2); X ~ 2*Pareto(U, 3); E[X]":                                "cannot draw X",
+		"X[3] ~ Truncated(Normal(0, 1), 0, 1); E[X[2]]":                              "cannot draw X from",
+		"X ~ Mixture([1, 1], [Normal(0, 1), Normal(2, 1)]); E[X]":                    "cannot draw X",
+		"X ~ Dirichlet([1, 2]); E[X[1]]":                                             "cannot draw X",
+		"X ~ Categorical([1, 5]); E[X]":                                              "cannot draw X",
+		"E[x] with x ~ Density(t, t, 0, 1)":                                          "cannot draw x",
+		"integrate(exp(-x), x, 0, inf)":                                              "x needs a law",
+		"A[10000], B[10000], C[10000], D ~ Uniform(0, 1); E[A[1] + B[1] + C[1] + D]": "at most 30,000",
+	} {
+		scope, st, err := langtest.Script(script)
+		if err == nil {
+			_, err = scope.Compile(st, lang.Known{RStream: true})
+		}
+		if _, ok := errors.AsType[*syntax.Error](err); !ok || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", script, err, want)
+		}
+	}
+}
+
+func TestDiagnosticsReadTheModel(t *testing.T) {
+	for script, want := range map[string]diagnose.Verdict{
+		"X ~ Gamma(2, 1); Y ~ Normal(X, X); E[Y^2]":    diagnose.OK,
+		"K ~ Poisson(2); Y ~ Normal(0, K); E[Y^2]":     diagnose.OK,
+		"K ~ Poisson(2); Y ~ Uniform(0, K); E[Y]":      diagnose.OK,
+		"X ~ Uniform(1, 2); Y ~ Weibull(X, 1); E[Y]":   diagnose.OK,
+		"X ~ Uniform(0, 1); Y ~ Bernoulli(X); E[Y]":    diagnose.OK,
+		"X ~ Uniform(5, 9); Y ~ StudentT(X); E[Y]":     diagnose.OK,
+		"X ~ Uniform(1.2, 1.8); Y ~ StudentT(X); E[Y]": diagnose.InfiniteVariance,
+		"K ~ Poisson(2); Y ~ Cauchy(0, K + 1); E[Y]":   diagnose.NotIntegrable,
+	} {
+		p := compile(t, script)
+		if got := diagnose.Examine(t.Context(), p, p.Outputs[0], "g").At(1e6); got.Verdict != want {
+			t.Errorf("%s: got %v, want %v", script, got.Verdict, want)
+		}
 	}
 }
 
