@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"os/signal"
 	"runtime/debug"
@@ -34,7 +35,6 @@ const (
 	statusCheckFailed = 1
 	statusError       = 2
 	statusInterrupted = 130
-	maxThreads        = 1024
 )
 
 var errCheckFailed = errors.New("a check did not pass")
@@ -75,14 +75,15 @@ func run(args []string) error {
 	case *showVersion:
 		_, err := fmt.Println("montecalc", version())
 		return err
-	case flags.Changed("threads") && (*threads < 1 || *threads > maxThreads):
-		return fmt.Errorf("--threads must be from 1 to %d", maxThreads)
 	case flags.Changed("seed"):
 		s, err := strconv.ParseUint(*seed, 10, 64)
-		if err != nil || s > session.MaxSeed {
-			return errors.New("--seed must be a whole number from 0 to 2^53")
+		if err != nil {
+			s = math.MaxUint64 // which is refused below
 		}
 		config.Seed = &s
+	}
+	if err := config.Validate(); err != nil {
+		return fmt.Errorf("--%w", err)
 	}
 
 	meter := repl.NewMeter(os.Stderr)

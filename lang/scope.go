@@ -158,7 +158,7 @@ func newDefinition(name syntax.Word, function bool, body *syntax.Node) *definiti
 	return &definition{symbol: symbol{name.Text, function}, span: name.Span, body: body}
 }
 
-func (e *elaborator) defineFunction(st *syntax.Statement) *definition {
+func (e *elaborator) signature(st *syntax.Statement) *definition {
 	d := newDefinition(st.Name, true, st.Expr)
 	d.kind = functionKind
 	for _, p := range st.Params {
@@ -167,6 +167,11 @@ func (e *elaborator) defineFunction(st *syntax.Statement) *definition {
 		}
 		d.params = append(d.params, p.Text)
 	}
+	return d
+}
+
+func (e *elaborator) defineFunction(st *syntax.Statement) *definition {
+	d := e.signature(st)
 	e.link(d)
 	// The body cannot be elaborated until its arguments' shapes are known, but its names can be checked.
 	c := context{frame: e.scope.checked}

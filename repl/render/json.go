@@ -101,13 +101,19 @@ func (JSON) Outcome(out session.Outcome) string {
 	return text.String()
 }
 
+// PlainText returns what help, vars or a plot has to show, for a program to pass on.
+func PlainText(out session.Outcome) string {
+	switch {
+	case out.Listing != nil:
+		return listing(out.Listing)
+	case out.Picture != nil:
+		return out.Picture.Text(80, false)
+	}
+	return out.Text
+}
+
 func objects(h header, out session.Outcome) string {
-	if out.Listing != nil {
-		out.Text = listing(out.Listing)
-	}
-	if out.Picture != nil {
-		out.Text = out.Picture.Text(80, false)
-	}
+	out.Text = PlainText(out)
 	switch {
 	case out.Echo != nil:
 		return ""

@@ -31,7 +31,7 @@ func (t Text) lines(out session.Outcome) (lines []string) {
 		lines = t.checks(out)
 	case out.Results != nil:
 		lines = t.results(out)
-	case out.Echo != nil:
+	case out.Echo != nil && out.Listing == nil:
 		lines = []string{echo(*out.Echo)}
 	case out.Value != nil:
 		lines = []string{numbers(*out.Value, lang.MaxLength)}

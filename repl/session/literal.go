@@ -24,17 +24,14 @@ func literal(x float64) string {
 	return strconv.FormatFloat(x, 'g', -1, 64)
 }
 
-// literals writes a number, a vector or a matrix of this shape, given the text of each element.
-func literals(shape lang.Shape, items []string) string {
+// literals writes a number, a vector or a matrix of this shape.
+func literals[T any](shape lang.Shape, elements []T, write func(T) string) string {
 	if !shape.Vector {
-		return items[0]
+		return write(elements[0])
 	}
-	if shape.Columns > 0 {
-		var rows []string
-		for row := range slices.Chunk(items, shape.Columns) {
-			rows = append(rows, literals(lang.Shape{Vector: true}, row))
-		}
-		items = rows
+	var items []string
+	for part := range slices.Chunk(elements, max(shape.Columns, 1)) {
+		items = append(items, literals(lang.Shape{Vector: shape.Columns > 0}, part, write))
 	}
 	return "[" + strings.Join(items, ", ") + "]"
 }

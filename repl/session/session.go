@@ -4,6 +4,7 @@ package session
 import (
 	"context"
 	"errors"
+	"fmt"
 	"runtime"
 	"slices"
 	"time"
@@ -23,6 +24,11 @@ type Session struct {
 	defaults settings
 	queries  uint64 // run since the seed was set
 
+	// What save needs, and what its scripts set.
+	settings  [][]setting
+	groups    groups
+	unchecked bool
+
 	lastTable *Table // for plot table; nil before the first loop
 	loading   loading
 }
@@ -39,9 +45,23 @@ type Config struct {
 	Progress func(sampler.Progress)
 }
 
+// MaxThreads is the most that a Config can ask for.
+const MaxThreads = 1024
+
+// Validate reports a choice that is out of range.
+func (c Config) Validate() error {
+	switch {
+	case c.Threads < 0 || c.Threads > MaxThreads:
+		return fmt.Errorf("threads must be from 1 to %d, or 0 for one for each processor", MaxThreads)
+	case c.Seed != nil && *c.Seed > MaxSeed:
+		return errors.New("seed must be a whole number from 0 to 2^53")
+	}
+	return nil
+}
+
 // New returns a session with nothing defined.
 func New(c Config) *Session {
-	s := &Session{config: c, scope: lang.NewScope(), stored: map[string][]sampler.Result{}}
+	s := &Session{config: c, scope: lang.NewScope(), stored: map[string][]sampler.Result{}, groups: groups{}}
 	s.defaults.seed, s.defaults.Level, s.defaults.Threads = c.Seed, sampler.DefaultLevel, c.Threads
 	if c.Threads == 0 {
 		s.defaults.Threads = runtime.GOMAXPROCS(0)
@@ -106,7 +126,7 @@ func (s *Session) execute(ctx context.Context, st *syntax.Statement, listen List
 	case syntax.Check:
 		out, err = s.check(ctx, st)
 	case syntax.Set:
-		err = s.set(st)
+		err = s.setAndRecord(st)
 	case syntax.Command:
 		out, err = s.command(ctx, st, listen)
 	default:
@@ -119,7 +139,14 @@ func (s *Session) execute(ctx context.Context, st *syntax.Statement, listen List
 const internalError = "internal error"
 
 func (s *Session) define(ctx context.Context, st *syntax.Statement) (Outcome, error) {
-	echo, err := s.scope.Define(st)
+	if statesItsError(st) {
+		return s.restore(ctx, st)
+	}
+	define := s.scope.Define
+	if s.unchecked && len(st.Options) == 0 && (st.Verb == syntax.Declare || len(st.Bindings) == 0) {
+		define = s.scope.DefineUnchecked
+	}
+	echo, err := define(st)
 	if !errors.Is(err, lang.ErrQuery) {
 		return Outcome{Echo: &echo}, err
 	}
@@ -127,11 +154,6 @@ func (s *Session) define(ctx context.Context, st *syntax.Statement) (Outcome, er
 	if err != nil || ctx.Err() != nil { // an interrupted run is shown, but not kept
 		return out, err
 	}
-	kept := lang.Numbers{Shape: shape}
-	for _, r := range out.Results {
-		kept.Values = append(kept.Values, r.Estimate)
-	}
-	s.stored[st.Name.Text] = out.Results
-	out.Echo = &lang.Echo{Name: st.Name.Text, Estimate: true, Followers: s.scope.Keep(st.Name.Text, kept)}
+	out.Echo = s.keep(st, shape, out.Results)
 	return out, nil
 }

@@ -96,7 +96,7 @@ func (c *checker) try(v variant) *side {
 
 	original := c.truth.session
 	trial := New(original.config)
-	trial.scope, trial.stored, trial.defaults = original.scope.Rewritten(rewrite, c.truth.roots()...), original.stored, original.defaults
+	trial.scope, trial.stored, trial.defaults = original.scope.Rewritten(rewrite, rootsOf(c.truth.st)...), original.stored, original.defaults
 	st := syntax.Statement{Span: c.truth.st.Span, Expr: rewrite(c.truth.st.Expr)}
 	for _, b := range c.truth.st.Bindings {
 		st.Bindings = append(st.Bindings, syntax.Binding{Targets: b.Targets, Law: rewrite(b.Law)})
@@ -111,8 +111,8 @@ func (c *checker) try(v variant) *side {
 
 // variants lists what to try, the likeliest first. A slip that could be made in several places is tried in all at once, then in each.
 func (c *checker) variants() (list []variant) {
-	m := model{root: c.truth.st.Expr, lengths: c.truth.session.scope.Lengths(c.truth.roots()...)}
-	c.truth.session.scope.Walk(func(n *syntax.Node) { m.nodes = append(m.nodes, n) }, c.truth.roots()...)
+	m := model{root: c.truth.st.Expr, lengths: c.truth.session.scope.Lengths(rootsOf(c.truth.st)...)}
+	c.truth.session.scope.Walk(func(n *syntax.Node) { m.nodes = append(m.nodes, n) }, rootsOf(c.truth.st)...)
 	for _, b := range c.truth.st.Bindings {
 		for _, t := range b.Targets {
 			m.lengths[b.Law] = t.Length

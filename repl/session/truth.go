@@ -179,10 +179,10 @@ func (d *side) read(r *sampler.Result) finding {
 	return f
 }
 
-// roots returns the expressions that the side is made of.
-func (d *side) roots() []*syntax.Node {
-	roots := []*syntax.Node{d.st.Expr}
-	for _, b := range d.st.Bindings {
+// rootsOf returns the expressions that a query is made of.
+func rootsOf(st *syntax.Statement) []*syntax.Node {
+	roots := []*syntax.Node{st.Expr}
+	for _, b := range st.Bindings {
 		roots = append(roots, b.Law)
 	}
 	return roots

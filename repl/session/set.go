@@ -1,0 +1,84 @@
+package session
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"montecalc/lang"
+	"montecalc/lang/syntax"
+)
+
+// A setting is one option of a set statement, with a value that no longer depends on any name.
+type setting struct{ name, value string }
+
+// setAndRecord carries out set, and remembers it for save. It also takes the two settings that only save writes.
+func (s *Session) setAndRecord(st *syntax.Statement) error {
+	rest := *st
+	rest.Options = nil
+	own := map[string]float64{}
+	var record []setting
+	for _, o := range st.Options {
+		name := o.Name.Text
+		most, isOwn := map[string]float64{"unchecked": 1, "position": MaxSeed}[name]
+		if !isOwn {
+			rest.Options, record = append(rest.Options, o), append(record, setting{name, s.valueOf(o)})
+			continue
+		}
+		v, err := s.scope.Number(o.Value, name)
+		if err != nil {
+			return err
+		}
+		if own[name] = v; v < 0 || v > most || v != math.Floor(v) {
+			return syntax.Errorf(o.Value.Span, "%s cannot be %s", name, o.Value.Span.Brief()).WithHint("write, for example, set unchecked = true or set position = 3")
+		}
+	}
+	if err := s.set(&rest); err != nil {
+		return err
+	}
+	if v, ok := own["unchecked"]; ok {
+		s.unchecked = v == 1
+	}
+	if v, ok := own["position"]; ok {
+		s.queries = uint64(v)
+	}
+	if record != nil { // whole statements are kept, since one option may reset another
+		s.settings = append(slices.DeleteFunc(slices.Clone(s.settings), func(old []setting) bool { return overrides(record, old) }), record)
+	}
+	return nil
+}
+
+func overrides(later, earlier []setting) bool {
+	return !slices.ContainsFunc(earlier, func(e setting) bool {
+		return !slices.ContainsFunc(later, func(l setting) bool { return l.name == e.name })
+	})
+}
+
+// valueOf works out a number now. A word, such as R, stays one even if a variable has that name.
+func (s *Session) valueOf(o syntax.Option) string {
+	if _, err := s.defaults.with(lang.NewScope(), []syntax.Option{o}); err == nil && o.Value.Kind == syntax.Name {
+		return o.Value.Span.Text()
+	}
+	if numbers, err := s.fixed(o.Value, ""); err == nil {
+		return literals(numbers.Shape, numbers.Values, literal)
+	}
+	return o.Value.Span.Text()
+}
+
+func (s *Session) settingsAsStatements() (lines []string) {
+	if s.config.Seed != nil && s.defaults.seed == s.config.Seed {
+		lines = append(lines, fmt.Sprintf("set seed = %d", *s.config.Seed))
+	}
+	for _, record := range s.settings {
+		var options []string
+		for _, o := range record {
+			options = append(options, o.name+" = "+o.value)
+		}
+		lines = append(lines, "set "+strings.Join(options, ", "))
+	}
+	if s.queries > 0 {
+		lines = append(lines, fmt.Sprintf("set position = %d   # queries since the seed was set", s.queries))
+	}
+	return lines
+}
