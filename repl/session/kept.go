@@ -111,6 +111,9 @@ func (s *Session) restore(ctx context.Context, st *syntax.Statement) (Outcome, e
 		if saved.Verdict == diagnose.OK && (math.IsNaN(v+saved.SE) || math.IsInf(v, 0)) {
 			return Outcome{}, syntax.Errorf(st.Span, "an estimate and its se must be finite numbers")
 		}
+		if saved.Verdict == diagnose.InfiniteVariance && !(saved.SE > 0) { // there is no tail to scale
+			saved.Estimate, saved.Verdict = math.NaN(), diagnose.Unreliable
+		}
 		if results[i], err = s.withError(ctx, saved, uint64(at("group", i))); err != nil {
 			return Outcome{}, err
 		}

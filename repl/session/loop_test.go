@@ -83,7 +83,7 @@ func TestLoopsThatAreRefused(t *testing.T) {
 		"for i in 1e20..(1e20 + 1e5) { i }":                             "too small",
 		"for i in [1, 2] by 2 { i }":                                    "only after a range",
 		"for i in [1, 0/0] { i }":                                       "not a number",
-		"X ~ Normal(0, 1); for i in [X, 1] { i }":                       "fixed numbers",
+		"X ~ Normal(0, 1); for i in X { i }":                            "fixed numbers",
 		"for i in 1..2 { for i in 1..2 { i } }":                         "outer loop",
 		"for i in 1..2 { quit }":                                        "inside a loop",
 		"for inf in 1..2 { 1 }":                                         "part of the language",
