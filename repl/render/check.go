@@ -89,6 +89,8 @@ func ruling(c session.Check) string {
 		return text
 	case c.Ruling == session.Fail:
 		return value + distance(c)
+	case c.Ruling == session.Undecided && c.Digits >= 2:
+		return "the last digit is in doubt; " + value
 	case c.Ruling == session.Undecided:
 		return "too few digits could be confirmed; " + value
 	case c.Typed != "" && c.Digits >= c.TypedDigits:

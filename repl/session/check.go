@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"montecalc/lang/syntax"
+	"montecalc/sampler"
 	"montecalc/sampler/diagnose"
 )
 
@@ -74,9 +75,7 @@ func (s *Session) check(ctx context.Context, st *syntax.Statement) (Outcome, err
 	if only := &checks[0]; len(checks) == 1 && only.Ruling == Fail && only.Why == "" {
 		only.Slips = c.slips(ctx)
 	}
-	if c.truth.request.derived && c.truth.looks > 0 {
-		s.queries++
-	}
+	s.advance(c.truth.request)
 	return Outcome{Checks: checks, Elapsed: time.Since(start)}, nil
 }
 
@@ -87,7 +86,8 @@ func (s *Session) checker(st *syntax.Statement) (*checker, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &checker{runSize: given.N, deadline: time.Now().Add(cmp.Or(given.Time, checkTime))}
+	allowed := cmp.Or(given.Time, checkTime)
+	c := &checker{runSize: given.N, deadline: time.Now().Add(allowed)}
 	for _, o := range st.Options {
 		switch name := o.Name.Text; {
 		case name == "tol" || name == "rtol" || name == "reps":
@@ -100,7 +100,13 @@ func (s *Session) checker(st *syntax.Statement) (*checker, error) {
 
 	trial := New(s.config)
 	trial.scope, trial.stored, trial.queries = s.scope, s.stored, s.queries
-	trial.defaults.seed, trial.defaults.Level, trial.config.Progress = s.defaults.seed, checkLevel, nil
+	trial.defaults.seed, trial.defaults.Level = s.defaults.seed, checkLevel
+	if show := s.config.Progress; show != nil {
+		trial.config.Progress = func(p sampler.Progress) {
+			p.Done = min(1-time.Until(c.deadline).Seconds()/allowed.Seconds(), 1)
+			show(p)
+		}
+	}
 	left, right := trial.halves(st)
 	if c.truth, err = trial.side(left); err != nil {
 		return nil, err
@@ -111,6 +117,7 @@ func (s *Session) checker(st *syntax.Statement) (*checker, error) {
 	if c.claimIsOnTheLeft() {
 		c.truth, c.claim = c.claim, c.truth
 	}
+	c.truth.firstN = min(max(c.runSize, firstDraws), 100*firstDraws)
 	c.claim.request.Seed += 1 << 32 // draws of its own
 
 	truth, claim := c.truth.request.Plan, c.claim.request.Plan
@@ -242,7 +249,7 @@ func (c *checker) rule(ctx context.Context, i int) (check Check, final bool) {
 		check.Truth, check.Claim = check.Claim, check.Truth // so that the verdict is shown
 		return check, true
 	case c.runSize > 0 && truth.Estimate.Verdict < diagnose.NotIntegrable:
-		check.RunSize, check.RunError = c.runSize, c.runError(truth)
+		check.RunSize, check.RunError = c.runSize, c.runError(c.truth.first[i])
 		check.Ruling, final = c.couldGive(ctx, i, claim, truth)
 		if truth.bounded() {
 			check.Digits = claim.sharedDigits(truth)

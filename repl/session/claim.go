@@ -142,6 +142,8 @@ func (c claim) judge(truth finding) (ruling Ruling, digits int, final bool) {
 		return Fail, digits, true
 	case truth.Basis == Arithmetic && c.Basis == Arithmetic:
 		return Pass, max(digits, enoughDigits), true
+	case truth.width() < c.unit && (truth.Value < lo || truth.Value > hi): // the last digit is more likely wrong than right
+		return Undecided, digits, false
 	case digits < enoughDigits || truth.boundOnly || c.boundOnly:
 		return Undecided, min(digits, enoughDigits-1), false
 	}

@@ -54,8 +54,7 @@ func (s *Session) keep(st *syntax.Statement, shape lang.Shape, results []sampler
 
 // rawError is the standard error that the sample showed, whatever the verdict.
 func rawError(r sampler.Result) float64 {
-	switch {
-	case math.IsNaN(r.SE):
+	if math.IsNaN(r.SE) {
 		return math.Sqrt(r.DrawVariance / float64(r.N*int64(max(len(r.Replicates), 1))))
 	}
 	return r.SE
@@ -76,6 +75,10 @@ func (s *Session) keptAsStatement(d lang.Saved) string {
 		text += ", verdict=" + each(func(r sampler.Result) string { return verdictWord(r.Verdict) })
 		text += ", tail=" + each(func(r sampler.Result) string { return literal(r.TailIndex) })
 	}
+	if !slices.ContainsFunc(results, func(r sampler.Result) bool { return r.Reference == nil || r.Reference.Improper }) {
+		text += ", reference=" + each(func(r sampler.Result) string { return literal(r.Reference.Value) })
+		text += ", within=" + each(func(r sampler.Result) string { return literal(r.Reference.Error) })
+	}
 	return text
 }
 
@@ -93,7 +96,7 @@ func (s *Session) restore(ctx context.Context, st *syntax.Statement) (Outcome, e
 		return Outcome{}, syntax.Errorf(st.Span, "this cannot be given a standard error").WithHint("write, for example, m = 1.48 with se=0.01")
 	}
 	count := len(values.Values)
-	given := map[string][]float64{"n": {sampler.DefaultN}, "seed": {float64(rand.Uint64N(seedRange))}, "verdict": {0}, "tail": {math.NaN()}}
+	given := map[string][]float64{"n": {sampler.DefaultN}, "seed": {float64(rand.Uint64N(seedRange))}, "verdict": {0}, "tail": {math.NaN()}, "reference": {math.NaN()}, "within": {0}}
 	for _, o := range st.Options {
 		if given[o.Name.Text], err = s.keptOption(o, count); err != nil {
 			return Outcome{}, err
@@ -108,10 +111,13 @@ func (s *Session) restore(ctx context.Context, st *syntax.Statement) (Outcome, e
 	for i, v := range values.Values {
 		saved := sampler.Result{Estimate: v, SE: at("se", i), N: int64(at("n", i)), Seed: uint64(at("seed", i)),
 			Verdict: diagnose.Verdict(at("verdict", i)), TailIndex: at("tail", i)}
-		if saved.Verdict == diagnose.OK && (math.IsNaN(v+saved.SE) || math.IsInf(v, 0)) {
+		if reference := at("reference", i); reference-reference == 0 {
+			saved.Reference = &sampler.Reference{Value: reference, Error: at("within", i)}
+		}
+		if finite := v-v == 0 && saved.SE-saved.SE == 0; !finite && saved.Verdict == diagnose.OK {
 			return Outcome{}, syntax.Errorf(st.Span, "an estimate and its se must be finite numbers")
 		}
-		if saved.Verdict == diagnose.InfiniteVariance && !(saved.SE > 0) { // there is no tail to scale
+		if saved.Verdict == diagnose.InfiniteVariance && !(saved.SE > 0 && saved.SE-saved.SE == 0) { // there is no tail to scale
 			saved.Estimate, saved.Verdict = math.NaN(), diagnose.Unreliable
 		}
 		if results[i], err = s.withError(ctx, saved, uint64(at("group", i))); err != nil {
@@ -121,6 +127,17 @@ func (s *Session) restore(ctx context.Context, st *syntax.Statement) (Outcome, e
 	s.groups.join(results[0].Seed, uint64(at("group", 0)))
 	echo := s.keep(st, values.Shape, results)
 	return Outcome{Echo: echo, Listing: []Defined{{*echo, results}}}, nil
+}
+
+// keptNumbers says which values each option of a kept estimate may take. An se or a tail may be unknown.
+var keptNumbers = map[string]func(float64) bool{
+	"se":        func(v float64) bool { return !(v < 0) },
+	"tail":      func(v float64) bool { return !(v < 0) },
+	"n":         func(v float64) bool { return isWhole(v, 0, MaxSeed) },
+	"seed":      func(v float64) bool { return isWhole(v, 0, MaxSeed) },
+	"group":     func(v float64) bool { return isWhole(v, 0, MaxSeed) },
+	"reference": func(v float64) bool { return v-v == 0 },
+	"within":    func(v float64) bool { return v >= 0 && v-v == 0 },
 }
 
 // keptOption returns one value, or one for each of count estimates.
@@ -138,17 +155,16 @@ func (s *Session) keptOption(o syntax.Option, count int) (values []float64, err 
 		}
 		return values, nil
 	}
-	if !slices.Contains([]string{"se", "n", "seed", "group", "tail"}, name) {
-		return nil, syntax.Errorf(o.Name.Span, "%s does not go with se", o.Name.Span.Brief()).WithHint("the options here are se, n, seed, group, verdict and tail")
+	valid := keptNumbers[name]
+	if valid == nil {
+		return nil, syntax.Errorf(o.Name.Span, "%s does not go with se", o.Name.Span.Brief()).WithHint("write, for example, m = 1.48 with se=0.01, n=1000")
 	}
 	numbers, err := s.fixed(o.Value, name)
 	switch {
 	case err != nil:
 	case len(numbers.Values) != 1 && len(numbers.Values) != count:
 		err = syntax.Errorf(o.Value.Span, "%s needs one value, or one for each estimate", name)
-	case slices.ContainsFunc(numbers.Values, func(v float64) bool {
-		return v < 0 || name == "se" && math.IsInf(v, 0) || name != "se" && name != "tail" && !(v == math.Floor(v) && v <= MaxSeed)
-	}):
+	case slices.ContainsFunc(numbers.Values, func(v float64) bool { return !valid(v) }):
 		err = syntax.Errorf(o.Value.Span, "%s cannot be %s", name, o.Value.Span.Brief())
 	}
 	return numbers.Values, err
@@ -179,7 +195,7 @@ func (s *Session) withError(ctx context.Context, saved sampler.Result, group uin
 		return results[0], ctx.Err()
 	}
 	query := "P(x >= 0)"
-	if saved.SE > 0 {
+	if saved.SE > 0 && !math.IsInf(saved.SE, 0) {
 		unit, err := run("E[x]")
 		if err != nil {
 			return unit, err
@@ -192,7 +208,7 @@ func (s *Session) withError(ctx context.Context, saved sampler.Result, group uin
 	r.Interval = [2]float64{r.Interval[0] + shift, r.Interval[1] + shift}
 	r.Estimate, r.Raw, r.SE, r.N, r.Seed = saved.Estimate, saved.Estimate, saved.SE, saved.N, saved.Seed
 	r.Verdict, r.TailIndex, r.DrawVariance = saved.Verdict, saved.TailIndex, saved.SE*saved.SE*float64(saved.N)
-	r.Reason, r.Remedy, r.NeededN = "", "", 0
+	r.Reason, r.Remedy, r.NeededN, r.Reference = "", "", 0, saved.Reference
 	if r.Verdict != diagnose.OK {
 		r.Reason = "An estimate that this uses was saved with the verdict " + r.Verdict.String() + "."
 	}

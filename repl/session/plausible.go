@@ -6,27 +6,25 @@ import (
 	"slices"
 	"time"
 
+	"montecalc/sampler"
 	"montecalc/sampler/diagnose"
 )
 
 // plausibleErrors is how many standard errors from the truth a run may land. One in 16,000 lands further.
 const plausibleErrors = 4
 
-// runError is the standard error of a plain run of the size in question, or NaN.
-func (c *checker) runError(truth finding) float64 {
-	if r := truth.Estimate; r.Verdict > diagnose.Inconclusive || r.Method != "plain" {
-		return math.NaN()
-	}
-	return truth.spread() / math.Sqrt(float64(c.runSize))
+// runError is the standard error of a plain run of the size in question, judged from r, or NaN.
+func (c *checker) runError(r sampler.Result) float64 {
+	return r.SE * math.Sqrt(float64(r.N)/float64(c.runSize))
 }
 
 // reach is how far from the truth such a run may land, or NaN.
-func (c *checker) reach(truth finding) float64 {
-	if r := truth.Estimate; r.Verdict == diagnose.InfiniteVariance {
+func (c *checker) reach(r sampler.Result) float64 {
+	if r.Verdict == diagnose.InfiniteVariance {
 		shrinking := math.Pow(float64(r.N)/float64(c.runSize), 1-1/min(r.TailIndex, 2))
 		return shrinking * max(r.Interval[1]-r.Estimate, r.Estimate-r.Interval[0])
 	}
-	return plausibleErrors * c.runError(truth)
+	return plausibleErrors * c.runError(r)
 }
 
 // couldGive rules on whether a plain run could have given the claim for value i.
@@ -35,7 +33,7 @@ func (c *checker) couldGive(ctx context.Context, i int, claim claim, truth findi
 	if claim.unit > 0 {
 		lo, hi, _, _ = claim.allows(claim.Value)
 	}
-	reach := c.reach(truth)
+	reach := c.reach(c.truth.first[i])
 	switch {
 	case lo-reach <= truth.lo && truth.hi <= hi+reach:
 		return Pass, true

@@ -2,7 +2,6 @@ package session
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -30,7 +29,7 @@ func (s *Session) setAndRecord(st *syntax.Statement) error {
 		if err != nil {
 			return err
 		}
-		if own[name] = v; v < 0 || v > most || v != math.Floor(v) {
+		if own[name] = v; !isWhole(v, 0, most) {
 			return syntax.Errorf(o.Value.Span, "%s cannot be %s", name, o.Value.Span.Brief()).WithHint("write, for example, set unchecked = true or set position = 3")
 		}
 	}
@@ -76,6 +75,9 @@ func (s *Session) settingsAsStatements() (lines []string) {
 			options = append(options, o.name+" = "+o.value)
 		}
 		lines = append(lines, "set "+strings.Join(options, ", "))
+	}
+	if s.defaults.stream != nil {
+		lines = append(lines, "# R's stream starts again from the seed.")
 	}
 	if s.queries > 0 {
 		lines = append(lines, fmt.Sprintf("set position = %d   # queries since the seed was set", s.queries))

@@ -39,11 +39,11 @@ func (c *checker) slips(ctx context.Context) (names []string) {
 		if f := d.findings[0]; !f.bounded() || f.lo <= truth.hi && truth.lo <= f.hi { // it changes nothing
 			continue
 		}
-		fits, blur := c.fits(claim, d.findings[0])
+		fits, blur := c.fits(claim, d)
 		// Wrong answers crowd near the truth and near 0, so a fit must be tight beside the way to both.
 		room := coincidence * min(math.Abs(claim.Value), math.Abs(claim.Value-truth.Value)) / float64(rivals+1)
 		if fits && d.improvable() && d.look(ctx, slipTime/5) == nil {
-			fits, blur = c.fits(claim, d.findings[0])
+			fits, blur = c.fits(claim, d)
 		}
 		if !fits {
 			rivals++
@@ -56,10 +56,11 @@ func (c *checker) slips(ctx context.Context) (names []string) {
 	return names
 }
 
-// fits reports whether f would explain the claim, and the width of the range of claims that it would explain as well.
-func (c *checker) fits(claim claim, f finding) (fits bool, blur float64) {
+// fits reports whether d would explain the claim, and the width of the range of claims that it would explain as well.
+func (c *checker) fits(claim claim, d *side) (fits bool, blur float64) {
+	f := d.findings[0]
 	if c.runSize > 0 && f.Estimate != nil {
-		blur = 2*c.reach(f) + f.width() + 2*claim.unit
+		blur = 2*c.reach(d.first[0]) + f.width() + 2*claim.unit
 		return math.Abs(claim.Value-f.Value) <= blur/2, blur / 4 // most runs land in a quarter of that
 	}
 	if ruling, _, _ := claim.judge(f); ruling == Fail || !f.bounded() {

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -83,6 +84,9 @@ type side struct {
 	request  request
 	findings []finding
 	looks    uint64
+	// first holds the results of the first look, which is a plain run of firstN draws.
+	first  []sampler.Result
+	firstN int64
 }
 
 // side compiles st, which is one side of a check. Only plain arithmetic has findings yet.
@@ -91,7 +95,7 @@ func (s *Session) side(st *syntax.Statement) (*side, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &side{session: s, st: st, request: r}
+	d := &side{session: s, st: st, request: r, firstN: firstDraws}
 	if r.Plan.Exact() {
 		for _, v := range r.Plan.Values {
 			d.findings = append(d.findings, around(Known{Value: v}, 0))
@@ -125,7 +129,7 @@ func (d *side) improvable() bool {
 }
 
 // look samples afresh and keeps whatever is known better. The first look is
-// short and plain, and asks for a reference. A later one may use any method for the time given.
+// short and plain, and asks for a reference. A later one runs for the time given.
 func (d *side) look(ctx context.Context, duration time.Duration) error {
 	first := d.findings == nil
 	if !first && !d.improvable() {
@@ -134,9 +138,9 @@ func (d *side) look(ctx context.Context, duration time.Duration) error {
 	r := d.request
 	r.Seed, d.looks = r.Seed+d.looks, d.looks+1
 	if r.NoReference = !first; first {
-		r.N = firstDraws
+		r.N = d.firstN
 	} else {
-		r.Time = duration
+		r.Time, r.Method = duration, cmp.Or(r.Method, d.nextMethod())
 	}
 	limited, stop := context.WithTimeout(ctx, duration+duration/4)
 	defer stop()
@@ -151,6 +155,9 @@ func (d *side) look(ctx context.Context, duration time.Duration) error {
 	case err != nil:
 		return err
 	}
+	if first {
+		d.first = results
+	}
 	for i := range results {
 		results[i].Stopped = ""
 		f := d.read(&results[i])
@@ -163,6 +170,14 @@ func (d *side) look(ctx context.Context, duration time.Duration) error {
 	return nil
 }
 
+// nextMethod gives the other methods one look, the third, and keeps to plain sampling unless they did better or it cannot serve.
+func (d *side) nextMethod() string {
+	if d.looks == 3 || slices.ContainsFunc(d.findings, func(f finding) bool { return f.Estimate.Method != "plain" || f.Estimate.Verdict != diagnose.OK }) {
+		return "auto"
+	}
+	return "plain"
+}
+
 func (d *side) read(r *sampler.Result) finding {
 	if ref := r.Reference; ref != nil && (r.Verdict < diagnose.NotIntegrable || ref.Improper && d.isIntegral()) {
 		return around(Known{ref.Value, Quadrature, r}, 2*ref.Error)
@@ -173,7 +188,7 @@ func (d *side) read(r *sampler.Result) finding {
 	}
 	margin := rounding * max(math.Abs(f.lo), math.Abs(f.hi))
 	if r.Method != "plain" || r.Verdict == diagnose.InfiniteVariance { // their intervals are less exact so far out
-		margin += f.width() / 4
+		margin += f.width() / 2
 	}
 	f.lo, f.hi = f.lo-margin, f.hi+margin
 	return f
