@@ -38,7 +38,7 @@ func TestRulings(t *testing.T) {
 			"1/3 == 333/1000", "1e-20 == 0", "2^53 == 9007199254740991", "0/0 == 1", "1/0 == 5", "0.002 == 0.000",
 			"E[X^4] == 1.4816", "E[X^4] == 1.426663", "E[U] == 3.4", "P(Z > 25) == 0", "E[C] == 0", "E[log(Z)] == 1", "E[X] == E[Z]", "E[X] == E[C]",
 			"sin(2*pi/x)/x == 0.152645 with x ~ Uniform(0, 1)", "integrate(1/x, x, -1, 1) == 0", "32*P(sum(V^2) <= 1) == 5.9",
-			"E[X^4] == 1.426663 with n=1e6", "P(X > 1) == 0.3 with n=1000", "P(X > 6) == 0.01 with n=1000", "E[C] == 0.3 with n=100",
+			"E[X^4] == 1.426663 with n=1e6", "P(X > 1) == 0.30 with n=1000", "P(X > 6) == 0.01 with n=1000", "E[C] == 0.3 with n=100",
 		},
 		Undecided: {"Var(T) == inf", "E[prod(V)^300] == 1/301^5 with method=plain, time=0.1s"},
 	} {
@@ -53,14 +53,14 @@ func TestRulings(t *testing.T) {
 }
 
 func TestDigitsConfirmed(t *testing.T) {
-	for claim, want := range map[string]int{"E[X^4] == 1.481481": 7, "2/3 == 0.6666": 4, "1/4 == 0.2500": 4, "pi == 3.1419": 3, "pi == 22/7": 3, "2/3 == 6.7e-1": 2, "1 == 5": 0} {
+	for claim, want := range map[string]int{"E[X^4] == 1.481481": 7, "2/3 == 0.6666": 4, "1/4 == 0.2500": 4, "pi == 3.1429": 3, "pi == 22/7": 3, "2/3 == 6.7e-1": 2, "1 == 5": 0} {
 		if got := checked(t, 1, claim)[0].Digits; got != want {
 			t.Errorf("%s confirms %d digits, want %d", claim, got, want)
 		}
 	}
 }
 
-// The wrong values are worked out by hand from each slip.
+// The wrong values come from the closed form of each slip.
 func TestSlipsAreNamed(t *testing.T) {
 	for claim, want := range map[string]string{
 		"P(X > 1) == 0.80":                  "complement",
@@ -69,7 +69,7 @@ func TestSlipsAreNamed(t *testing.T) {
 		"pgamma(1, 2, 3) == 0.0446":         "as a scale",
 		"E[x] == 1/4 with x ~ Exp(scale=4)": "as a rate",
 		"P(Z < 3) == 0.8413":                "Normal's sd, 4, as the variance",
-		"P(A + B < 3) == 0.8897":            "as the variance",
+		"P(A + B < 3) == 0.7602":            "as the variance",
 		"Var(X) == 0.4714":                  "standard deviation for the variance",
 		"SD(X) == 2/9":                      "variance for the standard deviation",
 		"Var(X) == 2/3":                     "square of the mean",

@@ -50,7 +50,8 @@ func (c *checker) couldGive(ctx context.Context, i int, claim claim, truth findi
 		if !(least <= middle && middle <= most) {
 			middle = (least + most) / 2
 		}
-		if lo <= most+(most-middle)/4 && hi >= least-(middle-least)/4 {
+		spare := 5 / math.Sqrt(float64(len(runs[i]))) // the fewer they are, the likelier that one more falls outside
+		if lo <= most+spare*(most-middle) && hi >= least-spare*(middle-least) {
 			return Pass, true
 		}
 		return Fail, true
