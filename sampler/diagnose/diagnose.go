@@ -120,11 +120,11 @@ func (pr *probe) examine() {
 		}
 		goals = pr.goals()
 	}
-	pr.samplePilot(func() { pr.tally(goals) })
-	tame := false
-	if pr.settled() {
-		pr.maxReach = pr.reach()
-		tame = pr.maxReach <= tameReach || pr.fact.Constant()
+	pr.samplePilot(min(glance, pr.pilotSize()), goals)
+	tame := pr.tame()
+	if len(pr.inputs) > 1 && (!tame || pr.cancels()) {
+		pr.samplePilot(pr.pilotSize(), goals)
+		tame = pr.tame()
 	}
 	switch {
 	case len(pr.inputs) == 0 || pr.cancelled():
@@ -151,6 +151,15 @@ func (pr *probe) examine() {
 		pr.checkEdges()
 		pr.mend()
 	}
+}
+
+// tame reports whether the proof leaves no room for values far beyond the pilot's.
+func (pr *probe) tame() bool {
+	if !pr.settled() {
+		return false
+	}
+	pr.maxReach = pr.reach()
+	return pr.maxReach <= tameReach || pr.fact.Constant()
 }
 
 // settled reports whether the integrand is proved to be defined and to have a finite variance.

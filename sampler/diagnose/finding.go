@@ -27,7 +27,7 @@ type Finding struct {
 
 	// TailIndex is the power p at which E|g|^p stops being finite: +Inf if it never does, NaN if unknown.
 	TailIndex float64
-	// RightShare is the share of the heavy tail that is on the right.
+	// RightShare is the share of the heavy tail that is on the right, if there is such a tail.
 	RightShare float64
 	// Lo and Hi are a proved range of the integrand. They are equal only if it is proved constant.
 	Lo, Hi float64

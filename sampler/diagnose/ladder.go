@@ -28,6 +28,8 @@ type path struct {
 	from, to float64
 	// steps are those downstream of the legs.
 	steps []*step
+	// level, if set, reports whether the present point is so near the end that nothing more can happen.
+	level func() bool
 }
 
 // A foothold is one evaluation on a path.
@@ -135,14 +137,16 @@ func (pr *probe) walk(p path, depths []float64, logP float64) ladder {
 	blind := 0
 	for _, s := range depths {
 		r := rung{s, make([]foothold, len(sides))}
+		level := p.level != nil
 		for i, side := range sides {
 			r.sides[i] = pr.footholdAt(p, s, side, logP)
+			level = level && p.level()
 		}
 		l.rungs = append(l.rungs, r)
 		if blind++; r.sides[0].weightErr < inf && r.sides[0].g != wide.Unknown || s < evenDepth {
 			blind = 0
 		}
-		if blind > 2 || pr.exhausted() {
+		if blind > 2 || level || pr.exhausted() {
 			break
 		}
 	}

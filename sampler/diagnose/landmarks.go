@@ -201,7 +201,7 @@ func (pr *probe) gauges(a axis) (gauges []gauge, complete bool) {
 			divisors[s.args[1]] = true
 		}
 		sharp := pr.hazard(r) == underPole
-		if op.Margin != nil && op.Feature != builtins.Logic {
+		if op.Margin != nil && op.Feature != builtins.Logic && !pr.featureless(r) {
 			gauges = append(gauges, gauge{func() wide.Number { return pr.apply(op.Margin, r) }, r, sharp, false})
 		}
 		if op.Domain != nil && pr.mayFail(r) {
@@ -231,6 +231,17 @@ func (pr *probe) gauges(a axis) (gauges []gauge, complete bool) {
 		}, a.in.ref, true, false})
 	}
 	return gauges, complete
+}
+
+// featureless reports whether an instruction divides by a constant or takes a low power, which makes no pole or peak of its own.
+func (pr *probe) featureless(r program.Ref) bool {
+	switch in := &pr.code[r]; in.Op {
+	case builtins.Div:
+		return pr.facts[in.Args[1]].Constant()
+	case builtins.Pow:
+		return pr.facts[in.Args[1]].Lo > 0 && pr.facts[in.Args[1]].Hi <= 8
+	}
+	return false
 }
 
 // spreadOut returns at most n of the items, evenly spaced and including both ends.

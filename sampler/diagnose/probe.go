@@ -57,6 +57,8 @@ type particle struct {
 	sight
 	// height is what a climb is raising, and err the error in it.
 	height, err float64
+	// strayed is set if a value there is beyond the range of a float64.
+	strayed bool
 }
 
 // A sight is what the integrand looks like at one point.
@@ -206,33 +208,37 @@ func (pr *probe) scores() []float64 {
 	return z
 }
 
-// samplePilot draws the plain sample, and calls each after every evaluation.
-func (pr *probe) samplePilot(each func()) {
-	size := min(max(usualWork/pr.pointCost, 256), 1024, max(maxWork/8/pr.pointCost, 12))
-	if len(pr.inputs) == 1 {
-		size = min(size, 128) // the scan will do better
-	}
-	var finite []wide.Number
-	var strayed []bool
-	for range size {
-		if pr.cancelled() {
-			break
-		}
+// The pilot starts at glance points, which is all that a tame integrand, or one with a single input, needs.
+const glance = 128
+
+// pilotSize returns the size of a full pilot.
+func (pr *probe) pilotSize() int {
+	return min(max(usualWork/pr.pointCost, 256), 1024, max(maxWork/8/pr.pointCost, 12))
+}
+
+// samplePilot extends the plain sample to this size, and counts each new point for the goals.
+func (pr *probe) samplePilot(size int, goals []*goal) {
+	pr.pilot = slices.Grow(pr.pilot, size-len(pr.pilot))
+	for len(pr.pilot) < size && !pr.cancelled() {
 		p := particle{z: pr.scores()}
 		pr.place(p.z)
-		if p.g = pr.values[pr.output]; p.g.Finite() && !p.g.Lost() {
-			finite = append(finite, p.g)
-		} else {
+		if p.g, p.strayed = pr.values[pr.output], pr.strayed; !p.g.Finite() || p.g.Lost() {
 			pr.look(0)
 		}
-		each()
-		pr.pilot, strayed = append(pr.pilot, p), append(strayed, pr.strayed)
+		pr.tally(goals)
+		pr.pilot = append(pr.pilot, p)
+	}
+	finite := make([]wide.Number, 0, size)
+	for _, p := range pr.pilot {
+		if p.g.Finite() && !p.g.Lost() {
+			finite = append(finite, p.g)
+		}
 	}
 	pr.locate(finite)
 	for i := range pr.pilot {
 		// Noise is judged beside the spread, which was not known the first time.
 		p := &pr.pilot[i]
-		if p.logNoise = -inf; (pr.noisy(p.g) || strayed[i]) && !pr.cancelled() {
+		if p.logNoise = -inf; (pr.noisy(p.g) || p.strayed) && !pr.cancelled() {
 			pr.place(p.z)
 			p.logNoise = pr.noise()
 		}

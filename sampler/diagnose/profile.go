@@ -31,7 +31,7 @@ func (pr *probe) cellOf(logP float64, s sight) cell {
 
 func newProfile(cells []cell, where string) profile {
 	cells = slices.DeleteFunc(cells, func(c cell) bool { return !(c.logP > -inf) })
-	slices.SortStableFunc(cells, func(a, b cell) int { return cmp.Compare(b.logDev, a.logDev) })
+	slices.SortFunc(cells, func(a, b cell) int { return cmp.Compare(b.logDev, a.logDev) })
 	return profile{cells, where}
 }
 

@@ -23,7 +23,7 @@ func (pr *probe) scan(in *input, logP float64, fine bool) []station {
 	}
 	a := axis{in, in.marginal, pr.downstream(in.ref), fine}
 	_, scale := a.law.middle()
-	var mesh []station
+	mesh := make([]station, 0, 256)
 	visit := func(x float64) {
 		pr.moveTo(a, x)
 		logHere := logP
@@ -62,7 +62,9 @@ func (pr *probe) scan(in *input, logP float64, fine bool) []station {
 			if m.sharp {
 				paths = append(paths, a.approach(m))
 			} else {
-				blunt = append(blunt, a.approach(m))
+				p := a.approach(m)
+				p.level = pr.levelAt(a, m.x, gauges)
+				blunt = append(blunt, p)
 			}
 			continue
 		}
@@ -107,6 +109,24 @@ func (pr *probe) read(xs []float64, gauges []gauge, visit func(x float64)) [][]r
 		pr.work += 2 * len(gauges)
 	}
 	return readings
+}
+
+// levelAt returns a test that no margin at the present point is much above its reading at x.
+func (pr *probe) levelAt(a axis, x float64, gauges []gauge) func() bool {
+	pr.moveTo(a, x)
+	gauges = slices.DeleteFunc(slices.Clone(gauges), func(g gauge) bool { return g.inner })
+	there := make([]float64, len(gauges))
+	for i, g := range gauges {
+		there[i] = g.reading().log
+	}
+	return func() bool {
+		for i, g := range gauges {
+			if !(g.reading().log <= there[i]+0.1) {
+				return false
+			}
+		}
+		return true
+	}
 }
 
 // ends returns the paths to the ends of the support.

@@ -9,7 +9,7 @@ import (
 // At returns the verdict on a plain run of n draws.
 func (r *Report) At(n float64) Finding {
 	n = max(n, 1)
-	f := Finding{Lo: r.fact.Lo, Hi: r.fact.Hi, TailIndex: r.tailIndex(), RightShare: r.rightShare(), Evidence: slices.Clone(r.evidence)}
+	f := Finding{Lo: r.fact.Lo, Hi: r.fact.Hi, TailIndex: r.tailIndex(), RightShare: 0.5, Evidence: slices.Clone(r.evidence)}
 	if f.Lo == f.Hi && r.fact.Wild {
 		f.Lo, f.Hi = -inf, inf
 	}
@@ -22,6 +22,7 @@ func (r *Report) At(n float64) Finding {
 	f.Hidden = math.Exp(o.hidden)
 	if v, w := r.worstWitness(); v != OK {
 		r.condemn(&f, v, w, n)
+		f.RightShare = r.rightShare()
 		// A power tail hides about 1/(index - 1) standard errors, which its interval allows for.
 		if f.Verdict == InfiniteVariance && r.misses(o) && o.hidden > o.se+math.Log(10/max(f.TailIndex-1, 0)) {
 			f.NoInterval = true
