@@ -18,6 +18,10 @@ type climb struct {
 	logP float64
 	// stride is the size of a move, tuned as the region narrows.
 	stride float64
+	// moves is how many each particle makes at each level, and single how many in eight change one input only.
+	moves, single int
+	// patience is how many levels in a row may leave all the particles tied.
+	patience int
 	// holds are the conditions reached so far, which every move must keep.
 	holds []gradient
 
@@ -58,13 +62,19 @@ const (
 
 // newClimb starts from the first particles of the pilot.
 func (pr *probe) newClimb(size int) *climb {
-	c := &climb{probe: pr, stride: 0.6, trial: make([]float64, len(pr.inputs))}
+	c := &climb{probe: pr, stride: 0.6, moves: moves, single: 1, patience: 3, trial: make([]float64, len(pr.inputs))}
 	for _, p := range pr.pilot[:min(size, len(pr.pilot))] {
 		p.z = slices.Clone(p.z)
 		c.particles = append(c.particles, p)
 	}
 	c.over = pr.allowance(len(c.particles) * moves * 56)
 	return c
+}
+
+// suitCounts prepares a climb whose height is a count. That has long level stretches, which only moves of one input cross.
+func (c *climb) suitCounts() {
+	c.moves, c.single, c.patience = min(max(len(c.inputs)/3, moves), 24), 5, 8
+	c.over = c.allowance(len(c.particles) * c.moves * 56)
 }
 
 // deviationHeight is the gradient that leads into the tails of the integrand.
@@ -110,7 +120,7 @@ func (c *climb) raise(up gradient, few int, enough func() bool) ending {
 		case kept == n && bar == inf:
 			c.holds = append(c.holds, up)
 			return arrived
-		case stalls > 3 || k >= 4 && bars[k]-bars[k-4] < 0.01:
+		case stalls > c.patience || k >= 4 && bars[k]-bars[k-4] < 0.01:
 			return levelled
 		case c.particles[n/2].err > 1e-5:
 			return blurred
@@ -152,11 +162,11 @@ func (c *climb) leaveBase() {
 
 // shake moves each particle a few times, by steps that leave the normal law unchanged above the bar.
 func (c *climb) shake(up gradient, bar float64) {
-	for range moves {
+	for range c.moves {
 		tuned, accepted := 0.0, 0.0
 		for i := range c.particles {
 			p := &c.particles[i]
-			kind := c.random.IntN(8)
+			kind := max(c.random.IntN(8)+1-c.single, 0)
 			ok := c.propose(p.z, kind) && c.try(p, up, bar)
 			if kind > 2 {
 				if tuned++; ok {

@@ -113,6 +113,7 @@ func newReport(p *program.Program, output program.Ref, name string) *Report {
 
 func (pr *probe) examine() {
 	pr.noteProof()
+	pr.heedDivergence()
 	var goals []*goal
 	if len(pr.inputs) > 1 {
 		if !pr.settled() {

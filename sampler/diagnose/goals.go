@@ -68,6 +68,7 @@ const (
 	leave    aim = iota // take the arguments out of the domain
 	explode             // approach a pole that is not proved harmless
 	flip                // get to the side of a jump that the pilot did not see
+	awaken              // make every factor of a product nonzero
 	approach            // approach a peak, or a pole with a proved bound
 	stretch             // enlarge a value that has no bound but has every moment
 )
@@ -86,13 +87,13 @@ type goal struct {
 func (pr *probe) goals() []*goal {
 	const perRole, most = 4, 200
 	guards, roles := pr.guards(), pr.roles(false)
-	// The parts of a compound condition are not goals by themselves.
+	// The parts of a compound condition or a product are not goals by themselves.
 	whole := make([]bool, len(pr.code))
 	whole[pr.output] = true
 	for _, r := range pr.refs {
 		if in := &pr.code[r]; in.Op == nil || in.Op.Feature != builtins.Logic {
 			for _, a := range in.Args {
-				whole[a] = true
+				whole[a] = whole[a] || in.Op != builtins.Mul || pr.code[a].Op != builtins.Mul
 			}
 		}
 	}
@@ -118,6 +119,8 @@ func (pr *probe) goals() []*goal {
 			add(r, leave)
 		}
 		switch {
+		case op == builtins.Mul && whole[r] && f.MayBeZero():
+			add(r, awaken)
 		case op.Feature == builtins.Smooth || !whole[r]:
 		case op.Feature == builtins.Step || op.Feature == builtins.Logic:
 			add(r, flip)
@@ -174,6 +177,7 @@ func (pr *probe) tally(goals []*goal) {
 		case g.aim != flip:
 			if v := pr.values[g.ref]; v.Sign() != 0 {
 				g.largest = max(g.largest, v.Log())
+				g.sides[1]++
 			}
 		case pr.side(g.ref) > 0:
 			g.sides[1]++
@@ -203,6 +207,8 @@ func (pr *probe) unmet(g *goal) bool {
 	switch g.aim {
 	case flip:
 		return min(g.sides[0], g.sides[1]) < fewest
+	case awaken:
+		return g.sides[1] < fewest && pr.zeroFactors(g.ref, new(len(pr.refs)), true) > 1
 	case approach:
 		return math.Log(pr.facts[g.ref].Size()) > g.largest+shortfall
 	}
@@ -224,6 +230,18 @@ func (pr *probe) margin(r program.Ref, budget *int) wide.Number {
 		margins[i] = pr.margin(a, budget)
 	}
 	return op.Margin(margins[:])
+}
+
+// zeroFactors counts the factors of a product that are zero at the present point, or, if possibly, that could be.
+func (pr *probe) zeroFactors(r program.Ref, budget *int, possibly bool) int {
+	pr.work++
+	switch *budget--; {
+	case possibly && !pr.facts[r].MayBeZero() || !possibly && !pr.values[r].IsZero():
+		return 0
+	case pr.code[r].Op != builtins.Mul || *budget < 0:
+		return 1
+	}
+	return pr.zeroFactors(pr.code[r].Args[0], budget, possibly) + pr.zeroFactors(pr.code[r].Args[1], budget, possibly)
 }
 
 // towards returns the gradient that shrinks a shortfall until reached holds.
@@ -264,6 +282,10 @@ func (pr *probe) gradient(g *goal) gradient {
 			want = -1
 		}
 		return towards(func() bool { return pr.side(g.ref) == want }, margin)
+	case awaken:
+		return towards(func() bool { return !pr.values[g.ref].IsZero() }, func() wide.Number {
+			return wide.Exact(float64(pr.zeroFactors(g.ref, new(len(pr.refs)), false)))
+		})
 	}
 	return func() (float64, float64) { return heightOf(margin(), -1) }
 }
@@ -275,6 +297,10 @@ func (pr *probe) pursue(g *goal, size, few int) *climb {
 	if g.guard != nil && c.raise(pr.entry(g.guard), few, nil) != arrived {
 		return c
 	}
+	if g.aim == awaken || g.aim == flip && !slices.ContainsFunc(pr.feeding(g.ref), func(in *input) bool { return !in.discrete() }) {
+		c.suitCounts()
+		few = min(few, 4)
+	}
 	var enough func() bool
 	if g.aim == stretch || g.aim == explode && pr.proved(2) && !pr.fact.Wild {
 		// The value itself must be fading too, or it may yet come to dominate.
@@ -284,12 +310,12 @@ func (pr *probe) pursue(g *goal, size, few int) *climb {
 			return c.fading() && (g.aim == explode || shares[len(shares)-1] < shares[max(len(shares)-3, 0)])
 		}
 	}
-	if c.raise(pr.gradient(g), few, enough) == arrived && g.aim == flip {
+	if c.raise(pr.gradient(g), few, enough) == arrived && (g.aim == flip || g.aim == awaken) {
 		c.leaveBase()
 		if enough = nil; pr.proved(2) {
 			enough = c.fading
 		}
-		if pr.fact.Size() == inf {
+		if pr.fact.Size() == inf || g.aim == awaken {
 			c.raise(pr.deviationHeight, 4, enough)
 		}
 	}

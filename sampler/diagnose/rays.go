@@ -33,7 +33,7 @@ func (pr *probe) castOutward(bases []base) {
 	over := pr.allowance(1500)
 	for _, b := range bases {
 		var counts []int
-		for _, pushed := range []float64{0, 1.5} {
+		for _, pushed := range []float64{0, 1.5, 2.6} {
 			if over() || pr.decided() || pushed > 0 && !b.climbed {
 				break
 			}
@@ -69,8 +69,8 @@ func (pr *probe) castInward(goals []*goal) {
 		}
 		z := pr.scores()
 		pr.place(z)
-		if p := pr.descend(g.ref, over); len(p.legs) > 1 {
-			pr.cast(p, 0)
+		if p, logP := pr.descend(g.ref, over); len(p.legs) > 0 {
+			pr.cast(p, logP)
 		}
 	}
 }
@@ -78,19 +78,20 @@ func (pr *probe) castInward(goals []*goal) {
 // descend shrinks an instruction's margin one input at a time, ignoring the
 // density, and returns the path from the present point to where it ends. An
 // input that is not needed to get there stays still, so the ray has as many
-// dimensions as the pole has constraints.
-func (pr *probe) descend(r program.Ref, over func() bool) path {
+// dimensions as the pole has constraints. Discrete inputs are left at their
+// best values, whose log probability is logP.
+func (pr *probe) descend(r program.Ref, over func() bool) (p path, logP float64) {
 	const mostInputs, sweeps = 40, 6
 	var axes []axis
 	cone := needed(pr.program, r)
 	for _, in := range pr.inputs {
-		if _, ok := slices.BinarySearch(cone, in.ref); ok && in.marginal != nil && !in.atomic && len(axes) <= mostInputs {
+		if _, ok := slices.BinarySearch(cone, in.ref); ok && in.movable() && !(in.atomic && len(in.params) > 0) && len(axes) <= mostInputs {
 			steps := slices.DeleteFunc(pr.downstream(in.ref), func(s *step) bool { return s.ref >= r })
 			axes = append(axes, axis{in: in, law: in.marginal, steps: steps})
 		}
 	}
 	if len(axes) < 2 || len(axes) > mostInputs {
-		return path{}
+		return path{}, 0
 	}
 	g := gauge{read: func() wide.Number { return pr.apply(pr.code[r].Op.Margin, r) }}
 	starts, targets := make([]float64, len(axes)), make([]float64, len(axes))
@@ -109,26 +110,42 @@ func (pr *probe) descend(r program.Ref, over func() bool) path {
 			if x, log := pr.lowest(a, g); log < least-1e-9 {
 				targets[i], least = x, log
 			}
-			pr.pin(a.in, wide.Near(targets[i], blur))
-			pr.run(a.steps)
+			pr.moveExactly(a, targets[i])
 		}
 		if least == -inf || least > before-1 {
 			break
 		}
 	}
 	if least > first-20 {
-		return path{}
+		return path{}, 0
 	}
-	var p path
 	for i, a := range axes {
-		if targets[i] != starts[i] {
+		if a.law.atomic {
+			logP += a.law.law.LogDensity(targets[i])
+		} else if targets[i] != starts[i] {
 			p.legs = append(p.legs, leg{a.in, targets[i], starts[i] - targets[i], false})
 		}
+	}
+	if !(logP > -inf) {
+		return path{}, 0
+	}
+	if pr.run(pr.steps); len(p.legs) == 0 {
+		pr.look(logP)
 	}
 	if least > -inf {
 		p.to = 12 // the place is not exact enough to go closer
 	}
-	return p
+	return p, logP
+}
+
+// moveExactly is moveTo for a point that may be 0 or an end of the support.
+func (pr *probe) moveExactly(a axis, x float64) {
+	if a.law.atomic {
+		pr.moveTo(a, x)
+		return
+	}
+	pr.pin(a.in, wide.Near(x, blur))
+	pr.run(a.steps)
 }
 
 // lowest returns the point of an axis, ends included, at which a gauge is least, and its reading there.
@@ -148,14 +165,13 @@ func (pr *probe) lowest(a axis, g gauge) (x, log float64) {
 	}
 	log = inf
 	for _, c := range candidates {
-		if math.Abs(c) < 1e-7*scale {
+		if math.Abs(c) < 1e-7*scale && !a.law.atomic {
 			c = 0
 		}
 		if math.IsInf(c, 0) || c < a.law.support.Lo.At || c > a.law.support.Hi.At {
 			continue
 		}
-		pr.pin(a.in, wide.Near(c, blur))
-		if pr.run(a.steps); g.reading().log < log {
+		if pr.moveExactly(a, c); g.reading().log < log {
 			x, log = c, g.reading().log
 		}
 	}

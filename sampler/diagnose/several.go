@@ -114,6 +114,8 @@ func (pr *probe) measure(c *climb) {
 	case early < 1.8 && late > 1.45*early && index > 1.3*early:
 		pr.leaveOpen("its tail is heavy, and had not settled to one index where the search ended")
 		return
+	case index >= varianceBorder && index < 2.25 && late < 2.1:
+		pr.leaveOpen("its tail is too near the border to tell")
 	case index >= varianceBorder && late < 1.6:
 		pr.leaveOpen("its tail was getting heavier where the search ended")
 	}

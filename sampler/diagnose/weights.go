@@ -7,6 +7,7 @@ import (
 
 	"montecalc/builtins"
 	"montecalc/builtins/bounds"
+	"montecalc/builtins/wide"
 	"montecalc/lang/program"
 )
 
@@ -22,6 +23,30 @@ var Weight = func() *builtins.Op {
 	}
 	return &op
 }()
+
+// Diverging returns an operation that passes an integrand on, and tells the probe
+// why its integral is infinite. It is for a ridge that is too thin for a climb to follow.
+func Diverging(cause string) *builtins.Op {
+	return &builtins.Op{
+		Name: diverging, Params: []string{"x"}, Help: cause,
+		Scalar: func(x ...float64) float64 { return x[0] },
+		Bounds: func(x []bounds.Fact) bounds.Fact { return x[0] },
+		Wide:   func(x []wide.Number) wide.Number { return x[0] },
+	}
+}
+
+const diverging = "diverging"
+
+// heedDivergence takes note of any Diverging operation.
+func (pr *probe) heedDivergence() {
+	for _, s := range pr.steps {
+		if op := pr.code[s.ref].Op; op != nil && op.Name == diverging && !pr.proved(1) {
+			pr.witnesses[NotIntegrable] = witness{cause: pr.magnitude() + " " + op.Help, remedy: "Give the variables finite limits.", index: 1}
+			pr.ladderIndex = 1
+			pr.note("ridge: %s", op.Help)
+		}
+	}
+}
 
 // markWeights finds the instructions that the user wrote, and the inputs that have a Weight.
 func (pr *probe) markWeights() {

@@ -25,7 +25,8 @@ type sample struct {
 
 // adapt fits each proposal again, to the marginal that importance sampling shows.
 // A line through a mode gives only a conditional law, which may be far narrower.
-func (s *search) adapt(targets []target) {
+// If multimodal, the lines still count, since a sample may miss a mode.
+func (s *search) adapt(targets []target, multimodal bool) {
 	const rounds, leastGain = 4, 0.1
 	if len(s.variables) > mostAdapted {
 		return
@@ -36,18 +37,28 @@ func (s *search) adapt(targets []target) {
 		if drawn == nil {
 			return
 		}
+		uneven := drawn.uneven()
 		for c, class := range s.classes {
 			t := targets[c]
 			if len(t.views) == 0 && s.inputs == len(s.variables) {
 				continue // it diverges
 			}
-			t.views = nil
+			if t.views = slices.Clip(t.views); !multimodal {
+				t.views = nil
+			}
 			for k, g := range s.integrands {
-				if view := drawn.view(k, class); g.has[class[0]] && view != nil {
+				if view := drawn.view(k, class); g.has[class[0]] && g.divergence == "" && view != nil {
 					t.views = append(t.views, view)
 				}
 			}
-			before := t.lossOf(s.variables[class[0]].proposal)
+			present := s.variables[class[0]].proposal
+			before := t.lossOf(present)
+			if uneven {
+				// The variables depend on each other, so they are far out together more often than marginals suggest.
+				if t.reserve = min(0.35, 1/float64(len(s.variables))); present[0].share < t.reserve/2 {
+					before = inf
+				}
+			}
 			if len(t.views) == 0 || before < 1.2+leastGain || s.ctx.Err() != nil {
 				continue
 			}
@@ -101,26 +112,30 @@ func (s *search) draw(round int) *sample {
 	return drawn
 }
 
+// uneven reports whether any integrand's weights have a variance well above that of a good fit.
+func (d *sample) uneven() bool {
+	return slices.ContainsFunc(d.logWeights, func(logs []float64) bool {
+		squares := 0.0
+		for _, s := range weighed(make([]spot, len(logs)), logs) {
+			squares += s.mass * s.mass
+		}
+		return squares*sampleSize > 2.5
+	})
+}
+
 // view returns the k-th integrand's marginal along the first variable of a class, or nil if too few points carry it.
 // The variance is least for a proposal like the root mean square over the other inputs, so that is what a spot holds.
 func (d *sample) view(k int, class []int) []spot {
-	const fewest, perSpot = 5, 16
+	const cut, perSpot = 8, 16
 	x, logDensity, logWeights := d.x[class[0]], d.logDensity[class[0]], d.logWeights[k]
-	top := slices.Max(logWeights)
+	// The few largest weights are cut down, or the fit would chase single points.
+	top := slices.Sorted(slices.Values(logWeights))[len(x)-cut]
 	if top-top != 0 {
 		return nil
 	}
 	order, weights := make([]int, len(x)), make([]float64, len(x))
-	var total, squares float64
 	for i := range order {
-		order[i], weights[i] = i, scalar.Exp(logWeights[i]-top)
-		total, squares = total+weights[i], squares+weights[i]*weights[i]
-	}
-	if total*total < fewest*squares {
-		// Tempered weights still show which way the mass lies.
-		for i, w := range weights {
-			weights[i] = math.Sqrt(math.Sqrt(w))
-		}
+		order[i], weights[i] = i, scalar.Exp(min(logWeights[i]-top, 0))
 	}
 	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(x[a], x[b]) })
 	var spots []spot

@@ -258,7 +258,7 @@ func (f *fitter) shortfall(excess float64) []spot {
 
 // options returns parts of various shapes that resemble some spots.
 func (f *fitter) options(spots []spot) (options []option) {
-	if len(spots) == 0 {
+	if len(spots) < 3 {
 		return nil
 	}
 	q := quantiles(spots, 0.05, 0.5, 0.95)

@@ -4,11 +4,11 @@
 // landmarks that the diagnostics find, and the mesh is refined where the mass
 // is (line.go). A mixture is then fitted to keep the variance small (fit.go,
 // mixture.go). It always has a power tail at least as heavy as the integrand's.
-// With more inputs, the lines go through the modes (search.go), correlation is
+// With more inputs, the lines go through the modes (modes.go), correlation is
 // sheared away (newton.go), and importance sampling corrects the fit (adapt.go).
+// Rays and ridges are followed towards infinity (far.go).
 //
-// Any proposal gives the right mean, so nothing here has to be right for the
-// answer to be: the diagnostics judge the rewritten program like any other.
+// Any proposal gives the right mean, and the diagnostics judge the rewritten program like any other.
 package locate
 
 import (
@@ -56,8 +56,14 @@ func Resolve(ctx context.Context, p *program.Program) *program.Program {
 	if len(variables) == 0 {
 		return p
 	}
-	newSearch(ctx, p, variables).run()
+	s := newSearch(ctx, p, variables)
+	s.run()
 	b, moved, _ := rewrite(p, variables, true)
+	for _, g := range s.integrands {
+		if g.divergence != "" {
+			moved[g.ref] = b.Apply(diagnose.Diverging(g.divergence), moved[g.ref])
+		}
+	}
 	return b.Finish(program.Translate(p.Outputs, moved)...)
 }
 

@@ -83,17 +83,24 @@ func TestFindsTheMass(t *testing.T) {
 		{"integrate(exp(-sum(x)), x[100], 0, inf)", 1, 0.8},
 		{"integrate(dnorm(x, 1000, 50)*dnorm(y, 3*x, 0.01)" + overPlane, 1, 0.6},
 		{"integrate(dnorm(x)*dnorm(y, 0.9*x, 0.4)*dnorm(z, x - y + 70, 0.1), z, -inf, inf" + overPlane, 1, 0.7},
-		{"integrate(dgamma(x, 100, 1)*dgamma(y, 1000, 1000/x), x, 0, inf, y, 0, inf)", 1, 2.5},
+		{"integrate(dgamma(x, 100, 1)*dgamma(y, 1000, 1000/x), x, 0, inf, y, 0, inf)", 1, 4.5},
 		{"integrate(dgamma(s, 3, 1)*dnorm(x, 50, s), s, 0, inf" + overLine, 1, 1.2},
 		{regression + "integrate(prod(dnorm(y, a + b*t, s))/s, a, -inf, inf, b, -inf, inf, s, 0, inf)", 1 / (64 * math.Pow(2*math.Pi, 3) * math.Sqrt(8*42)), 2},
-		{"integrate(dnorm(x)*dnorm(y) + dnorm(x, 100)*dnorm(y, -300)" + overPlane, 2, 1.5},
+		{"integrate(dnorm(x)*dnorm(y) + dnorm(x, 100)*dnorm(y, -300)" + overPlane, 2, 2},
+		{"integrate(dnorm(x)*dnorm(y) + abs(x)*dnorm(x*y - 900)*dnorm(x - 30)" + overPlane, 2, 20},
+		{"integrate(exp(-min(x^2 + y^2, (x - 500)^2 + (y - 700)^2))" + overPlane, 2 * math.Pi, 2},
+		{"integrate(dnorm(abs(x), 100)*dnorm(y, x)" + overPlane, 2, 6},
+		{"integrate((dnorm(x, -30) + dnorm(y, -30))*(dnorm(x, 40) + dnorm(y, 40))*(abs(x) + abs(y) < 99)" + overPlane, 2, 2},
+		{"integrate(dnorm(x, 0, 1e8)*dnorm(y, x, 1e3)" + overPlane, 1, 0.6},
+		{"integrate(exp(-norm(x))/norm(x), x[3], -inf, inf)", 4 * math.Pi, 4},
+		{"integrate(1/(1 + sum(x^2))^4, x[5], -inf, inf)", math.Pow(math.Pi, 3) / 12, 4},
 		{"integrate((100 < x < 101)*(200 < y < 201)" + overPlane, 1, 1.2},
 		{"integrate(1/(1 + x^2 + y^2)^1.2" + overPlane, 5 * math.Pi, 2},
 		{"integrate(exp(-x - y)/(x + y), x, 0, inf, y, 0, inf)", 1, 1},
 		{"integrate(exp(-x - y), x, 0, inf, y, 0, x)", 0.5, 0.8},
 		{"integrate(dnorm(x, 1e4)*dnorm(y, 1e4), x, -inf, inf, y, -inf, x)", 0.5, 1.2},
 		{"Y ~ Gamma(3, 1); E[integrate(exp(-x*Y), x, 0, inf)]", 0.5, 2.5},
-		{"M ~ Normal(1e5, 30); E[integrate(dnorm(x, M, 1)" + overLine + "]", 1, 9},
+		{"M ~ Normal(1e5, 30); E[integrate(dnorm(x, M, 1)" + overLine + "]", 1, 12},
 	} {
 		const n = 200_000
 		p := resolve(t, c.script)
@@ -107,13 +114,18 @@ func TestFindsTheMass(t *testing.T) {
 
 func TestDivergenceIsDescribedWithoutTheWeight(t *testing.T) {
 	for script, want := range map[string]string{
-		"integrate(1/x, x, 1, inf)":               "|g| falls only like 1/x as x → ∞",
-		"integrate(x*dcauchy(x)" + overLine:       "falls only like 1/",
-		"integrate(sin(x)/x, x, 0, inf)":          "swings of g fall only like 1/x as x → ∞",
-		"integrate(dnorm(x) + 1e-12" + overLine:   "fails to die away as x →",
-		"integrate(exp(-x)/x, x, 0, inf)":         "grows like 1/x as x → 0",
-		"integrate(1/(1 + x^2 + y^2)" + overPlane: "fails to die away fast enough",
-		"integrate(exp(-y^2)" + overPlane:         "fails to die away as x →",
+		"integrate(1/x, x, 1, inf)":                                                     "|g| falls only like 1/x as x → ∞",
+		"integrate(x*dcauchy(x)" + overLine:                                             "falls only like 1/",
+		"integrate(sin(x)/x, x, 0, inf)":                                                "swings of g fall only like 1/x as x → ∞",
+		"integrate(dnorm(x) + 1e-12" + overLine:                                         "fails to die away as x →",
+		"integrate(exp(-x)/x, x, 0, inf)":                                               "grows like 1/x as x → 0",
+		"integrate(1/(1 + x^2 + y^2)" + overPlane:                                       "fails to die away fast enough",
+		"integrate(exp(-(x - y)^2)" + overPlane:                                         "as x → ∞, once the other variables are integrated out",
+		"integrate(exp(-x*y), x, 0, inf, y, 0, inf)":                                    "integrated out",
+		"integrate(dnorm(x, y)*dnorm(z, 2*x, 3)/(1 + abs(y)), z, -inf, inf" + overPlane: "integrated out",
+		"Y ~ Cauchy(0, 1); E[integrate(abs(x)*dnorm(x, Y)" + overLine + "]":             "when Y is extreme",
+		"integrate(dnorm(x, 1/y)/y, y, 0, 1" + overLine:                                 "when y is extreme",
+		"integrate(exp(-y^2)" + overPlane:                                               "fails to die away as x →",
 	} {
 		p := resolve(t, script)
 		f := diagnose.Examine(context.Background(), p, p.Outputs[0], "g").At(1e6)

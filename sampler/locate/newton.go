@@ -93,21 +93,25 @@ func (s *search) bellAt(m mode) *bell {
 }
 
 // polish takes Newton steps, which follow a ridge that moves along the axes would only crawl up.
-func (s *search) polish(m mode) {
+// If they end at the top of a bell the mode goes there, and polish reports whether that was far.
+func (s *search) polish(from mode) (moved bool) {
+	m := from.clone()
 	for range 30 {
 		b := s.bellAt(m)
 		if b == nil {
-			return
+			return false
 		}
 		var step mat.VecDense
 		step.MulVec(&b.covariance, b.gradient)
 		if mat.Dot(&step, b.gradient) < 0.1 && b.concave {
-			return
+			copy(from.x, m.x)
+			copy(from.scale, m.scale)
+			return moved
 		}
 		here, t := b.logAt(make([]float64, len(b.free))), step.RawVector().Data
 		for halvings := 0; !(b.logAt(t) > here); halvings++ {
 			if step.ScaleVec(0.5, &step); halvings == 40 {
-				return
+				return false
 			}
 		}
 		p, _ := b.shifted(t)
@@ -120,7 +124,9 @@ func (s *search) polish(m mode) {
 			}
 		}
 		copy(m.x, p.x)
+		moved = moved || slices.ContainsFunc(t, func(v float64) bool { return math.Abs(v) > 2 })
 	}
+	return false
 }
 
 // holds reports whether the bell still describes the integrand one sd away, which it does not on a ring or a plateau.
@@ -140,23 +146,36 @@ func (b *bell) holds() bool {
 	return true
 }
 
-// straighten shears the variables on the whole line so that their draws are
-// uncorrelated, if the modes form one bell. It returns that bell, or nil.
-func (s *search) straighten(modes []mode) *bell {
-	if len(modes) == 0 {
+// straighten returns the bells that hold at the modes. If those are all one bell,
+// it shears the variables on the whole line so that their draws are uncorrelated.
+func (s *search) straighten(modes []mode) (bells []*bell) {
+	for _, m := range modes {
+		if b := s.bellAt(m); b != nil && b.concave && b.holds() {
+			bells = append(bells, b)
+		}
+	}
+	if len(bells) == 0 {
 		return nil
 	}
-	b := s.bellAt(modes[0])
-	if b == nil || !b.concave || !b.holds() {
-		return nil
+	b := bells[0]
+	for i, j := range b.free {
+		if slices.ContainsFunc(modes, func(m mode) bool { return !m.has[j] || math.Abs(m.x[j]-b.x[j]) > 4*b.sd(i) }) {
+			return bells
+		}
 	}
+	if s.shear(b) {
+		for _, m := range modes {
+			s.unshear(m.x)
+		}
+		s.resurvey()
+	}
+	return bells[:1]
+}
+
+// shear reports whether the correlation in a bell was worth removing.
+func (s *search) shear(b *bell) bool {
 	var whole []int
 	for i, j := range b.free {
-		for _, m := range modes {
-			if !m.has[j] || math.Abs(m.x[j]-b.x[j]) > 4*b.sd(i) {
-				return nil
-			}
-		}
 		if !s.variables[j].half {
 			whole = append(whole, i)
 		}
@@ -164,10 +183,10 @@ func (s *search) straighten(modes []mode) *bell {
 	var block mat.SymDense
 	var factor mat.Cholesky
 	if len(whole) < 2 {
-		return b
+		return false
 	}
 	if block.SubsetSym(&b.covariance, whole); !factor.Factorize(&block) {
-		return b
+		return false
 	}
 	var root mat.TriDense
 	factor.LTo(&root)
@@ -177,7 +196,7 @@ func (s *search) straighten(modes []mode) *bell {
 		gain *= math.Sqrt(block.At(i, i)) / root.At(i, i)
 	}
 	if gain < 1.3 {
-		return b
+		return false
 	}
 	for i := range whole {
 		j := b.free[whole[i]]
@@ -188,14 +207,9 @@ func (s *search) straighten(modes []mode) *bell {
 				s.variables[j].shear = append(s.variables[j].shear, slope{s.variables[on], rate, b.x[on]})
 			}
 		}
-		b.covariance.SetSym(whole[i], whole[i], root.At(i, i)*root.At(i, i))
 	}
 	s.separate()
-	for _, m := range modes[1:] {
-		s.unshear(m.x)
-	}
-	s.resurvey()
-	return b
+	return true
 }
 
 // separate gives each variable a proposal of its own.
@@ -218,13 +232,10 @@ func (s *search) unshear(x []float64) {
 
 func (b *bell) sd(i int) float64 { return math.Sqrt(b.covariance.At(i, i)) * b.scale[b.free[i]] }
 
-// view returns the bell's marginal for a variable, if that is much wider than a line through the mode would show.
-func (b *bell) view(j int) [][]spot {
-	if b == nil {
-		return nil
-	}
+// view returns the bell's marginal for a variable, if that is wider than a line through the mode would show.
+func (b *bell) view(j int) []spot {
 	i := slices.Index(b.free, j)
-	if i < 0 || b.covariance.At(i, i) < 4 || b.variables[j].shear != nil {
+	if i < 0 || b.covariance.At(i, i) < 1.5 || b.variables[j].shear != nil {
 		return nil
 	}
 	const step = 0.25
@@ -238,5 +249,5 @@ func (b *bell) view(j int) [][]spot {
 		}
 		spots, logs = append(spots, s), append(logs, -z*z/2)
 	}
-	return [][]spot{weighed(spots, logs)}
+	return weighed(spots, logs)
 }

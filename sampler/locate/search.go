@@ -2,12 +2,10 @@ package locate
 
 import (
 	"context"
-	"math"
 	"math/rand/v2"
 	"slices"
 
 	"montecalc/builtins"
-	"montecalc/builtins/simd/scalar"
 	"montecalc/lang/program"
 	"montecalc/sampler/diagnose"
 )
@@ -34,6 +32,7 @@ type search struct {
 	// inputs counts the survey's inputs, and open says which is each variable's.
 	inputs int
 	open   []int
+	names  []string
 	// integrands are the model's outputs that have open variables.
 	integrands []integrand
 	// classes lists the variables that share each proposal.
@@ -43,23 +42,14 @@ type search struct {
 // An integrand is an output of the survey.
 type integrand struct {
 	output int
+	// ref is its place in the model.
+	ref program.Ref
+	// divergence, if set, says why it is not integrable.
+	divergence string
 	// has says which variables it depends on.
 	has []bool
 	// terms are outputs that hold terms of its sums, each of which may have a mode of its own.
 	terms []int
-}
-
-// A point gives the variables' values, and normal scores for the other inputs.
-type point struct {
-	x, scores []float64
-	// scale is the width of the mass along each variable; 0 if none was seen.
-	scale []float64
-}
-
-// A mode is a point in the thick of an integrand's mass.
-type mode struct {
-	point
-	*integrand
 }
 
 func newSearch(ctx context.Context, p *program.Program, variables []*variable) *search {
@@ -92,7 +82,7 @@ func (s *search) resurvey() {
 		if len(integrands) == mostOutputs || slices.Contains(outputs[1:], moved[r]) {
 			continue
 		}
-		g, used := integrand{output: len(outputs)}, uses(s.model, r)
+		g, used := integrand{output: len(outputs), ref: r}, uses(s.model, r)
 		for i, in := range s.model.Code {
 			if isOpen(in) {
 				g.has = append(g.has, used[i])
@@ -117,45 +107,14 @@ func (s *search) resurvey() {
 	s.survey = diagnose.NewSurvey(s.ctx, p)
 
 	position := map[*program.Input]int{}
+	s.names = nil
 	for i, r := range p.Draws() {
-		position[p.Code[r].Input] = i + 1
+		position[p.Code[r].Input], s.names = i+1, append(s.names, p.Code[r].Input.Name)
 	}
 	s.inputs, s.open = len(position), make([]int, len(inputs))
 	for j, in := range inputs {
 		s.open[j] = position[in] - 1 // -1 if the integrands do not depend on it
 	}
-}
-
-// terms returns a few terms of the sums that are factors of an output, leaving out plain polynomials.
-func terms(p *program.Program, output program.Ref) (found []program.Ref) {
-	budget := 200
-	var visit func(r program.Ref, summed bool) (peaked bool)
-	visit = func(r program.Ref, summed bool) (peaked bool) {
-		in := p.Code[r]
-		if budget--; budget < 0 || in.Kind != program.Apply {
-			return false
-		}
-		switch in.Op {
-		case builtins.Add, builtins.Sub, builtins.Max:
-			left, right := visit(in.Args[0], true), visit(in.Args[1], true)
-			return left || right
-		case builtins.Mul, builtins.Neg, builtins.Abs:
-			for _, a := range in.Args {
-				peaked = visit(a, false) || peaked
-			}
-		case builtins.Div:
-			visit(in.Args[0], false)
-			peaked = p.Code[in.Args[1]].Kind != program.Const || visit(in.Args[0], false)
-		default:
-			peaked = in.Op != builtins.Pow || p.Code[in.Args[1]].Value < 0
-		}
-		if peaked && summed && len(found) < mostTerms && !slices.Contains(found, r) {
-			found = append(found, r)
-		}
-		return peaked
-	}
-	visit(output, false)
-	return found
 }
 
 func (s *search) over() bool { return s.spent+s.survey.Work() > s.limit || s.ctx.Err() != nil }
@@ -185,8 +144,10 @@ func (s *search) run() {
 	}
 	s.limit = maxWork / 2
 	modes := s.modes()
+	s.limit = maxWork * 3 / 4
+	modes = s.weighty(s.followRidges(modes))
 	s.limit = maxWork
-	covariance := s.straighten(modes)
+	bells := s.straighten(modes)
 	targets := make([]target, len(s.classes))
 	rays := s.castRays(modes)
 	for c, class := range s.classes {
@@ -199,11 +160,17 @@ func (s *search) run() {
 				t.see(l)
 			}
 		}
-		t.views = append(t.views, covariance.view(class[0])...)
+		for _, b := range bells {
+			if view := b.view(class[0]); view != nil {
+				t.views = append(t.views, view)
+			}
+		}
 		s.choose(class, t.fit())
 		targets[c] = t
 	}
-	s.adapt(targets)
+	// Several modes of one integrand may also come from the other inputs, but those are all one to a sample.
+	summed := slices.ContainsFunc(s.integrands, func(g integrand) bool { return len(g.terms) > 0 })
+	s.adapt(targets, len(modes) > len(s.integrands) && (summed || s.inputs == len(s.variables)))
 }
 
 func (s *search) newTarget(j int) target {
@@ -246,134 +213,4 @@ func (s *search) choose(class []int, m mixture) {
 			s.variables[j].proposal = m
 		}
 	}
-}
-
-// modes returns the distinct modes that a few ascents reach.
-func (s *search) modes() (modes []mode) {
-	tries := 1
-	if s.inputs > len(s.variables) {
-		tries = 3 // the mass may move with the other inputs
-	}
-	for round := range tries + mostTerms {
-		for i := range s.integrands {
-			g := &s.integrands[i]
-			if round >= tries+len(g.terms) || s.over() {
-				continue
-			}
-			m := mode{s.start(), g}
-			if round >= tries {
-				s.ascend(m, g.terms[round-tries], 2)
-			}
-			s.ascend(m, g.output, 3)
-			if s.height(m.point, g.output) > -inf && !slices.ContainsFunc(modes, m.near) {
-				modes = append(modes, m)
-			}
-		}
-	}
-	return modes
-}
-
-func (s *search) start() point {
-	p := point{make([]float64, len(s.variables)), s.scores(), make([]float64, len(s.variables))}
-	for j := range p.x {
-		p.x[j] = 0.5 + s.random.Float64()
-	}
-	return p
-}
-
-func (s *search) scores() []float64 {
-	z := make([]float64, s.inputs)
-	for i := range z {
-		z[i] = s.random.NormFloat64()
-	}
-	return z
-}
-
-func (m mode) near(other mode) bool {
-	for j, x := range m.x {
-		if math.Abs(x-other.x[j]) > 2*min(m.scale[j], other.scale[j]) && m.has[j] {
-			return false
-		}
-	}
-	return m.integrand == other.integrand
-}
-
-// ascend moves each variable in turn to the median of the mass along it, until they all stay put.
-func (s *search) ascend(m mode, output, sweeps int) {
-	for sweep, moved := 0, true; sweep < sweeps && moved; sweep++ {
-		moved = false
-		for _, class := range s.classes {
-			j := class[0]
-			if !m.has[j] || s.over() {
-				continue
-			}
-			s.place(m.point)
-			l, marks := s.trace(j, []int{output})
-			x, scale := m.x[j], 0.0
-			if !l.ends(0).diverge() {
-				l.refine(0)
-				if spots := l.spots(0); spots != nil {
-					x, scale = summit(spots)
-				} else if len(marks) > 0 {
-					// Where all is zero, a region's edges still show.
-					x = between(marks[0], marks[len(marks)-1])
-					x += math.Abs(x) / 64 * float64(2-min(len(marks), 2)) * float64(1-2*(sweep%2))
-				}
-			}
-			moved = moved || !(math.Abs(x-m.x[j]) < 2*scale)
-			for _, member := range class {
-				m.x[member], m.scale[member] = x, scale
-				if member != j { // equal values would make differences vanish
-					m.x[member] += min(scale, math.Abs(x)) * (s.random.Float64() - 0.5)
-				}
-			}
-		}
-		if sweep == 1 && output == m.output {
-			s.polish(m)
-		}
-	}
-}
-
-// summit returns the spot at the median, which is never in a gap between bumps, and the width of the mass around it.
-func summit(spots []spot) (x, scale float64) {
-	q := quantiles(spots, 0.25, 0.5, 0.75)
-	return q[1], 1.5 * min(q[1]-q[0], q[2]-q[1])
-}
-
-// castRays returns powers for the ends that keep the variance finite when the variables go there together.
-// If the integrand goes like r^-p along a ray in d variables, each proposal takes a d-th of the slack p - d.
-func (s *search) castRays(modes []mode) ends {
-	// Funnels and other inputs can make a marginal heavier than any line or ray, so the tail is heavy in any case.
-	e := ends{0.5, inf}
-	for _, m := range modes {
-		for try := 0; try < 4 && !s.over(); try++ {
-			inward := try == 0
-			near, far, d := m.point, m.point, 0.0
-			near.x, far.x = slices.Clone(m.x), slices.Clone(m.x)
-			const stride = 1e20
-			for j, v := range s.variables {
-				switch way := s.random.NormFloat64(); {
-				case !m.has[j] || inward && !v.half:
-					continue
-				case inward:
-					near.x[j] = m.x[j] / stride
-					far.x[j] = near.x[j] / stride
-				case v.half:
-					way = math.Abs(way)
-					fallthrough
-				default:
-					near.x[j] = stride * way * max(m.scale[j], math.Abs(m.x[j]))
-					far.x[j] = near.x[j] * stride
-				}
-				d++
-			}
-			p := (s.height(near, m.output) - s.height(far, m.output)) / scalar.Log(stride)
-			if inward && p/d+1 > 0.01 {
-				e.origin = min(e.origin, p/d+1)
-			} else if !inward && p/d-1 > 0.01 {
-				e.tail = min(e.tail, p/d-1)
-			}
-		}
-	}
-	return e
 }
