@@ -132,7 +132,7 @@ func (e *elaborator) assign(st *syntax.Statement) *definition {
 	if e.isLaw(st.Expr, c) && family.Lookup(st.Expr.Name) != nil || findConstructor(st.Expr.Name) != nil && st.Expr.Kind == syntax.Call {
 		e.fail(e.errorf("a random variable is declared with ~, not =").WithHint("write %s ~ %s", d.name, quote(st.Expr)))
 	}
-	if len(st.Bindings)+len(st.Options) > 0 {
+	if len(st.Bindings)+len(st.Options)+len(st.Proposals) > 0 {
 		return nil
 	}
 	if e.expr(st.Expr, c).traits()&drawn != 0 {

@@ -226,8 +226,11 @@ func (j *job) referenceQuantile(ctx context.Context, i int) (value, doubt float6
 
 // improper returns the values of a statement whose one integral converges only conditionally, or none.
 func (s *sample) improper(ctx context.Context) []Reference {
-	if len(s.estimators) != 1 || len(s.columns) != 1 || s.estimators[0].Kind != lang.Mean || s.Result == nil || len(s.Stored) > 0 ||
-		s.columns[0].finding(DefaultN).Verdict != diagnose.NotIntegrable {
+	if len(s.estimators) != 1 || len(s.columns) != 1 || s.estimators[0].Kind != lang.Mean || s.Result == nil || len(s.Stored) > 0 {
+		return nil
+	}
+	// An integrand of one sign has nothing to cancel.
+	if f := s.columns[0].finding(DefaultN); f.Verdict != diagnose.NotIntegrable || f.Lo >= 0 || f.Hi <= 0 {
 		return nil
 	}
 	value, doubt, ok := quad.Improper(ctx, s.unresolved(ctx))

@@ -202,7 +202,7 @@ func TestReferences(t *testing.T) {
 			t.Errorf("%s: %+v, want %v", script, r, truth)
 		}
 	}
-	for _, script := range []string{"X ~ Cauchy(0, 1); E[X]", "X ~ StudentT(2); Var(X)", "X ~ Normal(0, 1); E[sqrt(X)]", "K ~ Bernoulli(0.5); Quantile(K, 0.5)"} {
+	for _, script := range []string{"X ~ Cauchy(0, 1); E[X]", "K ~ Geometric(0.5); E[2^K]", "X ~ StudentT(2); Var(X)", "X ~ Normal(0, 1); E[sqrt(X)]", "K ~ Bernoulli(0.5); Quantile(K, 0.5)"} {
 		if r := result(t, script).Reference; r != nil {
 			t.Errorf("%s has the reference %+v", script, r)
 		}

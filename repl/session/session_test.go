@@ -144,7 +144,7 @@ func TestVerdictsReachTheResult(t *testing.T) {
 		"X ~ Normal(0, 1); Var(X > 6)":                  diagnose.Unreliable,
 		"K[40] ~ Bernoulli(0.5); E[5*(sum(K) == 40)+1]": diagnose.Unreliable,
 	} {
-		r := result(t, script)
+		r := result(t, "set method = plain; "+script)
 		withheld := want == diagnose.Unreliable || want >= diagnose.NotIntegrable
 		if r.Verdict != want || r.HasEstimate() == withheld || r.Reason == "" || want != diagnose.OK && !math.IsNaN(r.SE) {
 			t.Errorf("%s gives %v ± %v, %v (%s); want %v", script, r.Estimate, r.SE, r.Verdict, r.Reason, want)
@@ -180,7 +180,7 @@ func TestQuantilesOfAtomsAreExact(t *testing.T) {
 }
 
 func TestTolerances(t *testing.T) {
-	const model = "X ~ Gamma(2, 3); "
+	const model = "set method = plain; X ~ Gamma(2, 3); "
 	for query, want := range map[string]float64{
 		"E[X^4] with tol=0.01": 0.01, "E[X^4] with rtol=0.01": 0.0148, "Quantile(X, 0.9) with tol=0.002": 0.002, "P(X > 4) with rtol=0.1": 8e-6,
 	} {
