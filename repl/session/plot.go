@@ -110,11 +110,11 @@ func (s *Session) plot(ctx context.Context, st *syntax.Statement) (out Outcome, 
 	if ctx.Err() != nil { // part of a picture must not replace a whole one
 		return out, ctx.Err()
 	}
-	path := st.Words[0]
-	if err := writeAtomically(path, func(w io.Writer) error { return p.Write(w, f.format) }); err != nil {
-		return out, err
+	path := pathOf(st)
+	if err := replaceFile(path, func(w io.Writer) error { return p.Write(w, f.format) }); err != nil {
+		return out, fileError(&syntax.Statement{Name: syntax.Word{Text: "write"}, Words: st.Words}, path, err)
 	}
-	return Outcome{Text: "wrote " + syntax.Printable(path.Text)}, nil
+	return Outcome{Text: "wrote " + syntax.Printable(path)}, nil
 }
 
 // plotFormat returns the ending of the file to write, or "" for the terminal.
