@@ -50,6 +50,7 @@ type elaborator struct {
 	queries      []*query
 	stored       []string
 	rInputs      []rInput // in the order made, for Known.RStream
+	reweighted   bool
 	proposed     []proposed
 	abscissas    map[string]value // the first variable of integration with each name
 	used         map[*definition]bool

@@ -1,7 +1,6 @@
 package lang
 
 import (
-	"cmp"
 	"math"
 
 	"montecalc/builtins"
@@ -40,7 +39,13 @@ func (e *elaborator) integrate(n *syntax.Node, c context) value {
 			e.fail(e.errorAt(n.Args[i], "the limits are vectors, so %s needs a length", name).WithHint("write %s[%d]", name, len(like.terms)))
 		}
 		var chosen distribution
-		if d := cmp.Or(e.proposals[name], e.bindings[name]); d != nil {
+		d := e.bindings[name]
+		if p := e.proposals[name]; p != nil {
+			if e.used[p] = true; !e.known.Audit {
+				d, e.reweighted = p, true
+			}
+		}
+		if d != nil {
 			e.used[d] = true
 			chosen = e.scalarLaws(d.body, c)
 			shapes = append(shapes, chosen.like())

@@ -74,6 +74,8 @@ type Plan struct {
 	Model      *program.Program
 	Statistics []Statistic
 	Weighting  *Weighting // nil without a proposal
+	// Reweighted says that a variable of integration has a proposal, whose weight is part of the integrand.
+	Reweighted bool
 	Controls   []Control
 	// Result computes the statement's values from the statistics, its Params.
 	// It is nil if these are inner queries, and another round follows.
@@ -170,7 +172,7 @@ func (e *elaborator) plan(n *syntax.Node) *Plan {
 	}
 	e.orderForR(outputs)
 	p.Controls = e.controls(c, output)
-	p.Weighting = e.weighting(outputs, output)
+	p.Weighting, p.Reweighted = e.weighting(outputs, output), e.reweighted
 	p.Model = e.lift(outputs...)
 	for _, q := range round {
 		e.refuseExclusive(q, p.Model)

@@ -8,7 +8,8 @@ import (
 	"montecalc/sampler/diagnose"
 )
 
-// Evidence is what lies behind a verdict. It is about the one mean, among those a statement needs, that fares worst.
+// Evidence is what lies behind a verdict. It is about the one mean, among those a statement needs,
+// that fares worst, and its figures are those of plain sampling.
 type Evidence struct {
 	Integrand string
 	// Probe says what the diagnostics tried and found, a line each.
@@ -29,16 +30,18 @@ type Decade struct {
 	Mean, SE, MeanAbs float64
 }
 
-// evidence replays the run in order, on one goroutine.
+// evidence replays a plain run in order, on one goroutine.
 func (r round) evidence(ctx context.Context, s *sample) *Evidence {
+	if !s.independent {
+		if s, _ = r.rerun().plain(ctx, s.job); s == nil {
+			return nil
+		}
+		s.faults = append(s.faults, make([]*fault, len(s.ranked))...)
+	}
 	output := s.worst()
 	c := s.output(output)
 	e := &Evidence{Integrand: c.name, Probe: s.finding(c).Evidence}
 
-	if s.again == nil {
-		e.KHat, e.Rate, e.LargestShare = nan, nan, nan
-		return e
-	}
 	shift, scale := 0.0, 1.0
 	if output < len(s.columns) {
 		shift, scale = s.moments.shift[output], s.moments.scale[output]

@@ -227,7 +227,7 @@ func (s *sample) judgeEvent(column, k int, r *Result, i int) diagnose.Finding {
 		happened = "failed"
 	}
 	if needed > float64(s.n) {
-		remedy = fmt.Sprintf("It would take about n = %.0e.", needed)
+		remedy = wouldTake(needed)
 	}
 	times := map[float64]string{0: "none", 1: "only one"}[rarer]
 	if times == "" {
@@ -251,7 +251,7 @@ func (s *sample) judgeCondition(k int) diagnose.Finding {
 	}
 	remedy := "If the condition is a range of one variable, declare that variable with Truncated."
 	if needed > 0 {
-		remedy = fmt.Sprintf("It would take about n = %.0e. %s", needed, remedy)
+		remedy = wouldTake(needed) + " " + remedy
 	}
 	return unreliable(fmt.Sprintf("The condition %s held on %.0f of %s draws, which is too few to average over.", e.Given.Text, count, Count(float64(s.n))), remedy, needed)
 }
@@ -267,11 +267,15 @@ func (s *sample) judgeQuantile(k int) diagnose.Finding {
 	case beyond < enoughHits:
 		needed := 2 * enoughHits * float64(s.n) / beyond
 		return unreliable(fmt.Sprintf("Only about %.2g draws fall beyond this quantile, which is too few to place it.", beyond),
-			fmt.Sprintf("It would take about n = %.0e.", needed), needed)
+			wouldTake(needed), needed)
 	case isNotFinite(q.value + q.se):
 		return unreliable(fmt.Sprintf("%s is infinite, or too large for floating point, at or near this quantile.", e.X.Text), "", 0)
 	}
 	return diagnose.Finding{Reason: "enough draws on both sides", TailIndex: nan}
+}
+
+func wouldTake(n float64) string {
+	return "It would take about n = " + strings.NewReplacer("e+0", "e", "e+", "e").Replace(fmt.Sprintf("%.0e.", n))
 }
 
 // describe gives the user's variables at a point.

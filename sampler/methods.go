@@ -64,7 +64,7 @@ func (o Options) method() Method {
 // mayChoose reports whether the user has left the method open.
 func (r Request) mayChoose() bool {
 	return r.isAuto() && r.Strata == 0 && r.N == 0 && r.Reps == 0 && r.RStream == nil && r.Trace == nil &&
-		r.Plan.Weighting == nil && r.Plan.Controls == nil
+		r.Plan.Weighting == nil && !r.Plan.Reweighted && r.Plan.Controls == nil
 }
 
 func hasQuantile(plan *lang.Plan) bool {

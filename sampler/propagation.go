@@ -90,6 +90,7 @@ func (r round) carry(ctx context.Context, g given, s *sample, p *propagation) er
 			result.rightShares = append(result.rightShares, share, 1-share)
 		}
 		if len(s.Statistics) == 0 {
+			result.Deterministic = g.Deterministic && (result.Deterministic || result.Method == "")
 			result.N, result.Seed, result.Method = max(result.N, g.N), g.Seed, g.Method
 		}
 	}

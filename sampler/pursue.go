@@ -138,11 +138,11 @@ func (c *chase) next() (n float64, why string) {
 	}
 	// A forecast holds only so far, and the better a method, the less far.
 	leap := 1000.0
-	if c.method().converges != 0 {
-		leap = 30
+	if c.method().converges != 0 || c.results[0].Verdict == diagnose.InfiniteVariance {
+		leap = 16
 	}
 	if n > leap*c.n {
-		n = min(leap*c.n, n/16)
+		n = min(leap*c.n, max(n/16, 4*c.n))
 	}
 	if n <= c.n && why == "" && needed > c.n && needed < inf {
 		why = "stopped before reaching the tolerance"
@@ -164,8 +164,12 @@ func (c *chase) needed() (needed float64, why string) {
 			return n, "stopped early, since there is nothing to converge to"
 		case c.Tol == 0 && c.RTol == 0:
 			want = inf
+		case halfWidth <= c.Tol:
 		case r.Verdict == diagnose.Unreliable || !r.HasInterval():
-			if want = max(r.NeededN, 10*n); want > patience && c.Time == 0 || c.method().weighted && n > 1e7 {
+			// A run that only just becomes reliable has about one digit.
+			want = max(r.NeededN, 10*n)
+			hopeless := want > patience || c.Tol == 0 && r.NeededN/c.RTol/c.RTol > 100*patience
+			if hopeless && c.Time == 0 || c.method().weighted && n > 1e7 {
 				return n, outOfReach
 			}
 		case halfWidth > target:

@@ -31,7 +31,11 @@ func (s *Sampler) addReferences(ctx context.Context, r Request, results []Result
 	}
 	for i, reference := range j.once.answers {
 		result := &results[i]
-		converged := reference.Error <= 1e-5*math.Abs(reference.Value) || reference.Error <= 1e-3*result.rawError
+		plainError := result.rawError
+		if result.VarianceReduction > 1 {
+			plainError *= math.Sqrt(result.VarianceReduction)
+		}
+		converged := reference.Error < 1e-5*math.Abs(reference.Value) || reference.Error <= 1e-3*plainError && result.Verdict != diagnose.Unreliable
 		gainsaid := result.Verdict == diagnose.OK && result.N >= 1000 &&
 			math.Abs(result.Estimate-reference.Value) > 4*(result.Interval[1]-result.Interval[0])/normalQuantile(result.Level)+reference.Error+1e-12*math.Abs(reference.Value)
 		exists := result.Verdict <= diagnose.InfiniteVariance || result.Verdict == diagnose.NotIntegrable && reference.Improper

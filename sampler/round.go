@@ -35,7 +35,7 @@ func (r round) draw(ctx context.Context, j *job) (*sample, error) {
 	}
 	s.method = cmp.Or(s.method, m.Name)
 	s.faults = append(s.faults, make([]*fault, len(j.columns)+len(j.ranked)-len(s.faults))...)
-	if j.Weighting != nil {
+	if (j.Weighting != nil || j.Reweighted) && m.sweeps {
 		r.describeProposal(ctx, s)
 	}
 	if len(j.controls) > 0 {

@@ -140,6 +140,7 @@ func (s *sample) addError(column int, size float64) {
 // That is lost in the error of a plain run, but not in that of a better method.
 func (s *sample) allowForUnseen() {
 	const outlier = 8 // in standard deviations; up to here a tail shows in the sample
+	const quantileError = 1e-13
 	n := float64(s.n)
 	jumps := hasJumps(s.program)
 	for i, c := range s.columns {
@@ -158,7 +159,7 @@ func (s *sample) allowForUnseen() {
 				unseen = max(unseen, hidden)
 			}
 		}
-		s.addError(i, unseen/2)
+		s.addError(i, max(unseen/2, quantileError*sd))
 	}
 }
 

@@ -3,9 +3,11 @@ package sampler
 import (
 	"context"
 	"math"
+	"slices"
 
 	"montecalc/builtins"
 	"montecalc/builtins/simd"
+	"montecalc/lang"
 	"montecalc/lang/syntax"
 	"montecalc/sampler/diagnose"
 	"montecalc/sampler/locate"
@@ -17,9 +19,7 @@ func (r round) audit(ctx context.Context, j *job) error {
 	if j.once.audited {
 		return nil
 	}
-	known := r.known
-	known.Audit = true
-	plan, err := r.Compile(known)
+	plan, err := r.withoutProposal()
 	if err != nil {
 		return err
 	}
@@ -41,9 +41,43 @@ func (r round) describeProposal(ctx context.Context, s *sample) {
 	if s.method == "plain" {
 		s.method = "importance"
 	}
-	if !r.racing {
+	switch {
+	case r.racing:
+	case s.Weighting != nil:
 		s.effectiveN, s.plainErrors = s.moments.effective(s.weight), s.unweightedErrors(ctx)
+	default:
+		s.effectiveN, s.plainErrors = s.moments.effective(0), r.errorsWithoutProposal(ctx, s)
 	}
+}
+
+// withoutProposal compiles the round with every variable drawn from its own law.
+func (r round) withoutProposal() (*lang.Plan, error) {
+	r.known.Audit = true
+	return r.Compile(r.known)
+}
+
+// errorsWithoutProposal makes a short plain run of the integrals. It returns nil if that cannot be trusted.
+func (r round) errorsWithoutProposal(ctx context.Context, s *sample) [][]float64 {
+	plan, err := r.withoutProposal()
+	if err != nil {
+		return nil
+	}
+	r.n, r.Reps = min(s.n, max(s.n/16, 1<<16)), 0
+	plain, _ := r.rerun().plain(ctx, prepare(ctx, plan, true))
+	if plain == nil || len(plain.columns) != len(s.columns) ||
+		slices.ContainsFunc(plain.columns, func(c *column) bool { return plain.finding(c).Verdict != diagnose.OK }) {
+		return nil
+	}
+	return s.errorsFrom(plain.moments)
+}
+
+// errorsFrom returns the errors that a run of the sample's size would have, with these moments.
+func (s *sample) errorsFrom(m *moments) [][]float64 {
+	errors := m.directions()
+	for _, direction := range errors {
+		simd.Mul(direction, direction, []float64{math.Sqrt(float64(m.n) / float64(s.n))})
+	}
+	return errors
 }
 
 // unweightedErrors returns the errors that a plain run would have had, from the
@@ -91,9 +125,5 @@ func (s *sample) unweightedErrors(ctx context.Context) [][]float64 {
 			return nil
 		}
 	}
-	errors := m.directions()
-	for _, direction := range errors {
-		simd.Mul(direction, direction, []float64{math.Sqrt(float64(m.n) / float64(s.n))})
-	}
-	return errors
+	return s.errorsFrom(m)
 }

@@ -64,7 +64,7 @@ func toError(x, err float64) func(float64) string {
 		shown = first
 	}
 	return func(v float64) string {
-		if math.IsInf(v, 0) || math.IsNaN(v) {
+		if math.IsInf(v, 0) || math.IsNaN(v) || v == 0 && shown != 0 {
 			return exact(v)
 		}
 		// Moving the exponent in the text cannot overflow or round.

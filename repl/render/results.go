@@ -71,7 +71,7 @@ func headline(r sampler.Result) string {
 		return estimate(r)
 	}
 	if r.Deterministic {
-		return estimate(r) + "\terror at most about " + significant((r.Interval[1]-r.Interval[0])/2, 2)
+		return estimate(r) + "\terror at most about " + significant(errorOf(r), 2)
 	}
 	write, kind := precision(r), "interval"
 	if r.Verdict == diagnose.InfiniteVariance {

@@ -13,6 +13,9 @@ import (
 func (t Text) comparison(results []sampler.Result) []string {
 	plain := results[0]
 	known := plain.Reference
+	if known != nil && known.Improper {
+		known = nil
+	}
 	rows := []string{"method\testimate\terror\t" + map[bool]string{true: "true error\t"}[known != nil] + "n\ttime\tefficiency\tverdict"}
 	for _, r := range results {
 		cells := []string{r.Method, "none", "-"}
@@ -36,7 +39,7 @@ func (t Text) comparison(results []sampler.Result) []string {
 
 	lines := aligned(rows)
 	lines[0] = t.paint(faint, lines[0])
-	if known != nil && !known.Improper {
+	if known != nil {
 		lines = append(lines, "by quadrature "+reference(*known))
 	}
 	if plain.Verdict != diagnose.OK {
@@ -50,7 +53,7 @@ func (t Text) comparison(results []sampler.Result) []string {
 
 func errorOf(r sampler.Result) float64 {
 	if r.Deterministic {
-		return (r.Interval[1] - r.Interval[0]) / 2
+		return max(r.Interval[1]-r.Estimate, r.Estimate-r.Interval[0])
 	}
 	return r.SE
 }

@@ -69,6 +69,7 @@ func TestVarianceReductionIsReported(t *testing.T) {
 		{"E[exp(U)] with method=antithetic", "antithetic", 30.93},
 		{"E[exp(U)] with control=U", "control", 61.43},
 		{"integrate(exp(x), x, 0, 1) with control=x, means=0.5", "control", 61.43},
+		{"integrate(x^2, x, 0, 1) with proposal x ~ Beta(2, 1)", "importance", 6.4},
 		{"E[U] with strata=10", "stratified", 100},
 		{"P(Z > 3) with proposal Z ~ Normal(3, 1)", "importance", 218.4},
 	} {
