@@ -22,6 +22,7 @@ type gaussSeries struct {
 	fewest float64
 	smooth bool
 
+	tried   int
 	orders  []int
 	history [][]float64 // the newest first
 	// rounding is that of the newest.
@@ -54,10 +55,7 @@ func newGaussSeries(p *program.Program, threads int) *gaussSeries {
 }
 
 func (s *gaussSeries) nextOrder() int {
-	if len(s.orders) == 0 {
-		return 1
-	}
-	return s.orders[0] + 1 + s.orders[0]/8
+	return s.tried + 1 + s.tried/8
 }
 
 // nextPoints returns the size of the next rule, or +Inf if there is none.
@@ -95,7 +93,7 @@ func (s *gaussSeries) advance(ctx context.Context) bool {
 		}
 	}
 	sums, rounding, ok := s.sum(ctx, axes)
-	if ok {
+	if s.tried = order; ok && allFinite(sums) { // an odd order has a node at the centre, where a pole may be
 		s.orders, s.history, s.rounding = slices.Insert(s.orders, 0, order), slices.Insert(s.history, 0, sums), rounding[0]
 	}
 	return ok
@@ -127,6 +125,9 @@ func (s *gaussSeries) gaussAxis(input, order int) axis {
 
 // estimate returns the newest sum, with an error from the way that the sums have changed.
 func (s *gaussSeries) estimate() (value, err float64) {
+	if len(s.orders) == 0 || s.orders[0] == 1 && !s.isExact() {
+		return math.NaN(), inf
+	}
 	value = s.history[0][0]
 	if s.isExact() {
 		return value, s.rounding

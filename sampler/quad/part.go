@@ -64,7 +64,8 @@ func (p *part) improve(ctx context.Context, work float64, left int64) (used int6
 	converged := func() bool { return p.err <= 10*finest*math.Abs(p.value) }
 	for s := p.series; s != nil && !converged(); {
 		n := s.nextPoints()
-		if n > float64(left-used) {
+		// Where an iterated integral is in reach, a rough series is only a stopgap.
+		if n > float64(left-used) || !s.smooth && p.inputs == 3 && p.digits > 0 && n > 1e4 {
 			break
 		}
 		if hopeful = n*(1+float64(s.plan.Steps)/4) > work; hopeful || !s.advance(ctx) {
@@ -72,10 +73,7 @@ func (p *part) improve(ctx context.Context, work float64, left int64) (used int6
 		}
 		used += int64(n)
 		value, err := s.estimate()
-		if s.orders[0] > 1 || s.isExact() {
-			p.offer(value, err)
-		}
-		if err <= 5*s.rounding {
+		if p.offer(value, err); err <= 5*s.rounding {
 			return used, false
 		}
 	}

@@ -34,7 +34,7 @@ func unknown(outputs int) Answer {
 }
 
 // referenceWork is what Reference may spend, in units of about a nanosecond.
-const referenceWork = 12e6
+const referenceWork = 25e6
 
 // Reference returns the means to about ten digits, if that takes no more than a few milliseconds.
 // The outputs must be absolutely integrable, and have no open Range.
@@ -49,19 +49,23 @@ func Reference(ctx context.Context, p *program.Program) Answer {
 		for _, part := range m.parts {
 			least += part.leastWork + 2e4
 		}
-		if least > left/4 {
+		if least > left/8 {
 			return unknown(len(p.Outputs))
 		}
 		for _, part := range m.parts {
 			digits := [...]float64{1e-12, 1e-12, 1e-10, 1e-9}[min(part.inputs, 3)]
-			r := part.iterate(ctx, nested.Request{RTol: digits, Work: int64(left)})
+			work := left
+			if part.inputs > 2 { // most of these are out of reach, so they must not cost much
+				work = min(left, referenceWork/3)
+			}
+			r := part.iterate(ctx, nested.Request{RTol: digits, Work: int64(work)})
 			left, evaluations = left-float64(r.Work), evaluations+r.Evaluations
 		}
 		return m.answer()
 	}
 	a := attempt(true)
 	// A part may diverge, or overflow, although the whole does not.
-	if !allFinite(a.Errors) && left > referenceWork/2 && len(p.Draws()) > 1 {
+	if !allFinite(a.Errors) && left > 0.8*referenceWork && len(p.Draws()) > 1 {
 		a.merge(attempt(false))
 	}
 	a.Evaluations = evaluations
@@ -186,7 +190,7 @@ func Improper(ctx context.Context, p *program.Program) (value, err float64, ok b
 	if len(p.Draws()) != 1 {
 		return 0, inf, false
 	}
-	r := nested.Mean(ctx, p, nested.Request{RTol: 1e-12, Work: 5 * referenceWork, Conditional: true})
+	r := nested.Mean(ctx, p, nested.Request{RTol: 1e-12, Work: 3 * referenceWork, Conditional: true})
 	if r.Exhausted || !(r.Error < 1e-6*max(math.Abs(r.Value), r.Size/1e3)) {
 		return 0, inf, false
 	}

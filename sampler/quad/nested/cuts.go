@@ -2,8 +2,6 @@ package nested
 
 import (
 	"math"
-
-	"montecalc/builtins/special"
 )
 
 // A cut is a place where a line must be divided.
@@ -55,8 +53,10 @@ func (l *level) inspect(p *panel, zeros zeroPolicy) (cuts []cut, crowded bool) {
 			return l.tape.columns[g.ref][0]
 		}}
 		copy(tr.values[:], values)
-		if len(suspects) > crowd {
-			throng, l.pattern = tr, 0
+		if len(suspects) > crowd || p.shape == tip && (g.periodic || g.kind == lattice) {
+			if l.confuse(p); throng == nil || throng.kind != ramp {
+				throng = tr
+			}
 			continue
 		}
 		if cuts = l.resolve(p, tr, suspects); len(cuts) > 0 {
@@ -64,8 +64,15 @@ func (l *level) inspect(p *panel, zeros zeroPolicy) (cuts []cut, crowded bool) {
 		}
 		l.tape.run(l.depth, xs...)
 	}
+	var peaks [batch]float64
+	if throng != nil && !l.rough {
+		l.probe(throng, &peaks)
+	}
 	l.evaluate(zeros)
 	if throng != nil {
+		for i := range l.n {
+			l.size[i] = max(l.size[i], peaks[i])
+		}
 		// A crowd can wait if the integrand shows its size. Otherwise there is no telling what it hides.
 		if l.rough || l.showsSize() {
 			return nil, true
@@ -77,6 +84,29 @@ func (l *level) inspect(p *panel, zeros zeroPolicy) (cuts []cut, crowded bool) {
 		return l.inspectInner(p)
 	}
 	return nil, false
+}
+
+// probe finds the integrand at a few of a crowded gauge's extremes, since the points may miss every spike.
+func (l *level) probe(tr *trace, peaks *[batch]float64) {
+	if tr.kind != ramp && tr.kind != edge {
+		return
+	}
+	saved := l.points
+	least, most := extremes(tr.values[:l.n])
+	for _, s := range l.suspects(nil, tr.kind, tr.values[:l.n], least, most) {
+		if !s.extreme {
+			continue
+		}
+		x, _ := l.bottom(tr, s)
+		l.n = 0
+		l.push(x, saved.slope[s.first+1], 1, inside)
+		l.tape.run(l.depth, x)
+		if l.evaluate(believed); isFinite(l.size[0]) {
+			peaks[s.first+1] = l.size[0]
+		}
+		l.points = saved
+	}
+	l.tape.run(l.depth, l.x[:l.n]...)
 }
 
 // showsSize reports whether the integrand is seen to be more than 0 at the points, or could not matter there.
@@ -178,130 +208,4 @@ func (l *level) resolve(p *panel, tr *trace, suspects []suspect) (cuts []cut) {
 func (p *panel) admits(last, x float64) bool {
 	way := math.Copysign(1, p.to-p.from)
 	return way*(x-last) > grain(x) && way*(p.to-x) > grain(x)
-}
-
-// crossing finds where a gauge passes a level, unless it seems to only through rounding.
-func (l *level) crossing(tr *trace, s suspect) (float64, bool) {
-	i := s.first
-	a, b, ga, gb := l.x[i], l.x[i+1], tr.values[i]-s.level, tr.values[i+1]-s.level
-	if l.share[i] < 1 && l.share[i+1] < 1 && tr.kind != ramp {
-		for _, x := range [...]float64{a, b} {
-			g := l.tape.widely(l.depth, x, 0)[tr.ref]
-			if g.Lost() || math.Abs(g.Float()-s.level) <= 2*g.Err()*math.Abs(g.Float()) {
-				return 0, false
-			}
-		}
-	}
-	switch {
-	case gb == 0:
-		return b, true
-	case ga == 0:
-		return a, true
-	case (a < 0) != (b < 0) && tr.at(0) == s.level:
-		return 0, true
-	}
-	lo, hi, rising := min(a, b), max(a, b), math.Copysign(1, gb-ga)*math.Copysign(1, b-a)
-	guess := a - ga*(b-a)/(gb-ga)
-	if !(guess > lo && guess < hi) {
-		guess = lo/2 + hi/2
-	}
-	if math.Abs(gb) < math.Abs(ga) {
-		a, ga = b, gb
-	}
-	return special.Root(func(x float64) (miss, next float64, final bool) {
-		g := tr.at(x) - s.level
-		next = x - g*((x-a)/(g-ga))
-		// A short step means little unless the slope was measured nearby.
-		final = g == 0 || math.Abs(next-x) <= 0x1p-53*math.Abs(x) && math.Abs(x-a) < 1e-3*math.Abs(x)
-		if g == 0 {
-			next = x
-		}
-		a, ga = x, g
-		return rising * g, next, final
-	}, guess, lo, hi), true
-}
-
-// extreme finds the bottom of a dip or the top of a crest, and reports whether the line needs a cut there.
-func (l *level) extreme(tr *trace, s suspect) (float64, bool) {
-	i := s.first
-	way := math.Copysign(1, tr.values[i]-tr.values[i+1])
-	height := func(g float64) float64 { return way * (g - s.level) }
-	flat := func(h float64) float64 {
-		if tr.kind == ramp {
-			return max(0.5, 0.1*(math.Abs(h)-2000)) // far from zero, a ramp is spent whichever way it goes
-		}
-		if h < 0 {
-			return inf
-		}
-		return h / 8
-	}
-	var x, h [3]float64
-	for j := range x {
-		x[j], h[j] = l.x[i+j], height(tr.values[i+j])
-	}
-	at, bottom := minimise(func(x float64) float64 { return height(tr.at(x)) }, x, h, flat)
-	if tr.index >= 0 {
-		l.note(tr.index, way*bottom+s.level, way*bottom+s.level)
-	}
-	switch {
-	case tr.kind != ramp && bottom < 0:
-		// It crosses twice, unless that is rounding.
-		return at, tr.index < 0 || l.share[i+1] == 1 || !l.tape.widely(l.depth, at, 0)[tr.ref].Lost()
-	case tr.kind == edge || tr.kind == lattice || tr.kind == pole && bottom > max(h[0], h[2])/10:
-		return 0, false
-	}
-	// An extreme that is level with an end of the panel has its cut already.
-	levelTo := func(j, step int) bool {
-		for ; j >= 0 && j < l.n; j += step {
-			if height(tr.values[j])-bottom > 8*flat(bottom) {
-				return false
-			}
-		}
-		return true
-	}
-	if levelTo(i, -1) || levelTo(i+2, 1) {
-		return 0, false
-	}
-	return at, tr.index < 0 || tr.kind == ramp || l.share[i+1] == 1 || !l.tape.widely(l.depth, l.x[i+1], 0)[tr.ref].Lost()
-}
-
-// minimise narrows three points, of which the middle one is lowest, until their heights differ by no more than flat allows.
-func minimise(f func(float64) float64, x, h [3]float64, flat func(h float64) float64) (at, bottom float64) {
-	if x[0] > x[2] {
-		x[0], x[2], h[0], h[2] = x[2], x[0], h[2], h[0]
-	}
-	for step := 0; step < 200; step++ {
-		left, right, enough := x[1]-x[0], x[2]-x[1], flat(h[1])
-		fall, rise := (h[0]-h[1])/left, (h[2]-h[1])/right
-		if max(fall*max(left, right), rise*max(left, right)) <= enough || left+right <= grain(x[1])/8 {
-			break
-		}
-		longer := right
-		if left > right {
-			longer = -left
-		}
-		// The vertex of the parabola, but a step long enough to close in the longer side.
-		curve := (fall + rise) / (left + right)
-		move := (fall/curve - left) / 2
-		if least := max(math.Sqrt(enough/curve)/2, grain(x[1])/32); math.Abs(move) < least {
-			move = math.Copysign(min(least, math.Abs(longer)/2), longer)
-		}
-		switch {
-		case step == 0 && x[0] < 0 && x[2] > 0 && x[1] != 0:
-			move = -x[1]
-		case step%4 == 3 || !(move > -left && move < right):
-			move = 0.382 * longer
-		}
-		next := x[1] + move
-		side := 0
-		if move > 0 {
-			side = 2
-		}
-		if height := f(next); height < h[1] {
-			x[2-side], h[2-side], x[1], h[1] = x[1], h[1], next, height
-		} else {
-			x[side], h[side] = next, height
-		}
-	}
-	return x[1], h[1]
 }

@@ -40,7 +40,7 @@ func Roughness(p *program.Program) (points float64, smooth bool) {
 	gauges := w.gaugesOf(nil)
 	for r, in := range p.Code {
 		if in.Kind == program.Apply && in.Op.Condition {
-			gauges = append(gauges, gauge{program.Ref(r), edge})
+			gauges = append(gauges, gauge{ref: program.Ref(r), kind: edge})
 		}
 	}
 	if len(gauges) == 0 {

@@ -13,6 +13,8 @@ import (
 type gauge struct {
 	ref  program.Ref
 	kind gaugeKind
+	// periodic says that it depends on a periodic operation, and so may call for cuts without end.
+	periodic bool
 }
 
 type gaugeKind uint8
@@ -51,7 +53,7 @@ func (w *watcher) gaugesOf(inputs []input) []gauge {
 }
 
 func (w *watcher) add(kind gaugeKind, r program.Ref) {
-	if g := (gauge{r, kind}); !w.seen[g] {
+	if g := (gauge{ref: r, kind: kind}); !w.seen[g] {
 		w.seen[g], w.gauges = true, append(w.gauges, g)
 	}
 }
@@ -113,8 +115,8 @@ func (w *watcher) zeros(kind gaugeKind, r program.Ref) {
 	case slices.Contains([]*builtins.Op{builtins.Neg, builtins.Abs, builtins.Sqrt, builtins.Pow, builtins.Div}, in.Op):
 		w.zeros(kind, in.Args[0])
 	case in.Op == builtins.Mul:
-		if !w.seen[gauge{^r, kind}] { // a product may be reached by many routes
-			w.seen[gauge{^r, kind}] = true
+		if !w.seen[gauge{ref: ^r, kind: kind}] { // a product may be reached by many routes
+			w.seen[gauge{ref: ^r, kind: kind}] = true
 			w.zeros(kind, in.Args[0])
 			w.zeros(kind, in.Args[1])
 		}

@@ -7,7 +7,7 @@ func (l *level) inspectInner(p *panel) (cuts []cut, crowded bool) {
 	var changes [][2]int
 	previous := -1
 	for i := range l.n {
-		if l.fringe[i] || l.surveys[i].pattern == 0 {
+		if !l.counts(i) {
 			continue
 		}
 		if previous >= 0 && l.surveys[i].pattern != l.surveys[previous].pattern {
@@ -16,7 +16,7 @@ func (l *level) inspectInner(p *panel) (cuts []cut, crowded bool) {
 		previous = i
 	}
 	if len(changes) > crowd && (l.rough || l.showsSize()) {
-		l.pattern = 0
+		l.confuse(p)
 		return nil, true
 	}
 	last := p.from
@@ -33,7 +33,7 @@ func (l *level) inspectInner(p *panel) (cuts []cut, crowded bool) {
 	look := func(kind gaugeKind, read func(s *survey) float64) bool {
 		var values [batch]float64
 		for i := range l.n {
-			if values[i] = math.NaN(); !l.fringe[i] && l.surveys[i].pattern != 0 {
+			if values[i] = math.NaN(); l.counts(i) {
 				values[i] = read(&l.surveys[i])
 			}
 		}
@@ -62,6 +62,11 @@ func (l *level) inspectInner(p *panel) (cuts []cut, crowded bool) {
 	return cuts, false
 }
 
+// counts reports whether the survey at a point is sound, and could matter.
+func (l *level) counts(i int) bool {
+	return l.zone[i] != fringe && l.surveys[i].pattern != 0 && !l.remote[i]
+}
+
 // surveyAt cuts the inner line at x, without integrating it.
 func (l *level) surveyAt(x float64) *survey {
 	l.tape.run(l.depth, x)
@@ -73,7 +78,7 @@ func (l *level) surveyAt(x float64) *survey {
 // changeOfPattern finds a place between two points where the inner line's pattern stops being that at the first.
 func (l *level) changeOfPattern(i, j int) float64 {
 	a, b, pattern := l.x[i], l.x[j], l.surveys[i].pattern
-	for enough := max(1e-13*math.Abs(b-a), grain(a)/8, grain(b)/8); math.Abs(b-a) > enough && !l.stopped(); {
+	for enough := max(l.RTol/300*math.Abs(b-a), grain(a)/8, grain(b)/8); math.Abs(b-a) > enough && !l.stopped(); {
 		if middle := a/2 + b/2; l.surveyAt(middle).pattern == pattern {
 			a = middle
 		} else {

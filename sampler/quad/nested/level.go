@@ -21,9 +21,12 @@ type level struct {
 	rough     bool
 	absolute  float64 // an error that is small enough, whatever the value
 	tolerance float64
+	started   int64 // the work done before it
 	panels    []panel
 	cuts      []cut
 	survey
+	// surveyed is set once the survey is complete. Refinement leaves it alone, so that a rough line gives the same.
+	surveyed bool
 
 	points
 }
@@ -47,13 +50,23 @@ type points struct {
 	share [batch]float64
 	// f is the integrand times the slope, or NaN if it is not known. err and size go with it.
 	f, err, size [batch]float64
-	// fringe marks points that are too near an end for their surveys to count.
-	fringe  [batch]bool
+	zone         [batch]zone
+	// remote points have next to no weight, beside what has been found elsewhere.
+	remote  [batch]bool
 	surveys []survey
 }
 
-func (p *points) push(x, slope, share float64, fringe bool) {
-	p.x[p.n], p.slope[p.n], p.share[p.n], p.fringe[p.n] = x, slope, share, fringe
+// A zone says how near a point is to an end.
+type zone uint8
+
+const (
+	inside zone = iota
+	margin      // near enough for rounding to mislead a gauge
+	fringe      // too near for its survey to count
+)
+
+func (p *points) push(x, slope, share float64, z zone) {
+	p.x[p.n], p.slope[p.n], p.share[p.n], p.zone[p.n] = x, slope, share, z
 	p.n++
 }
 
@@ -69,7 +82,7 @@ func (l *level) prepare() {
 // line integrates over this input and those inside it.
 func (l *level) line(absolute float64, rough bool) estimate {
 	l.absolute, l.tolerance, l.rough = absolute, absolute, rough
-	l.pattern, l.closest = 1, inf
+	l.pattern, l.closest, l.started, l.surveyed = 1, inf, l.tape.work, false
 	for i := range l.watched {
 		l.least[i], l.most[i] = inf, -inf
 	}
@@ -99,7 +112,7 @@ func (l *level) aim(total estimate) {
 	if l.depth > 0 {
 		floor = 0.3
 	}
-	l.tolerance = max(l.absolute, l.RTol*max(math.Abs(total.value), floor*total.size), 0x1p-50*total.size)
+	l.tolerance = max(l.absolute, l.RTol*max(math.Abs(total.value), floor*total.size), 0x1p-50*total.size, 1e-305)
 }
 
 // Below faint a weight has lost digits, and below the log underflow it is 0.
@@ -133,13 +146,13 @@ func (l *level) evaluate(zeros zeroPolicy) {
 			f = 0
 		case !isFinite(f) || g[i] == 0 && doubt:
 			f, err = l.recompute(i)
-			doubt = doubt && f != 0
+			doubt = doubt && math.Abs(f) > l.tolerance/1e6
 		case w[i] < faint && g[i] != 0:
 			f = 0
 			if log := l.logWeightAt(i); log > 3*underflow {
 				f = math.Copysign(scalar.Exp(log+scalar.Log(math.Abs(g[i]))+scalar.Log(l.slope[i])), g[i])
 			}
-			doubt = doubt && f != 0
+			doubt = doubt && math.Abs(f) > l.tolerance/1e6
 		}
 		l.f[i], l.err[i], l.size[i] = f, err, math.Abs(f)
 	}
@@ -170,35 +183,52 @@ func (l *level) recompute(i int) (f, err float64) {
 
 // descend integrates the inner levels at each point.
 func (l *level) descend(zeros zeroPolicy) {
-	before := l.tape.work
-	for i := range l.n {
-		s := &l.surveys[i]
-		if log := l.logWeightAt(i); log < 3*underflow || log < underflow && zeros == final && i > 0 && l.size[i-1] == 0 || l.stopped() {
-			l.f[i], l.err[i], l.size[i], s.pattern = 0, 0, 0, 0
-			continue
+	// Points near an end are the hardest and matter least, so they wait until the others have set the scale.
+	before, done, tolerance := l.tape.work, int64(0), l.tolerance
+	for pass := range 2 {
+		for i := range l.n {
+			if (l.zone[i] != inside && zeros != final) != (pass == 1) {
+				continue
+			}
+			l.descendAt(i, zeros, tolerance)
+			if l.zone[i] == inside && l.size[i] > 2*l.err[i] {
+				tolerance = max(tolerance, l.RTol*l.size[i]/100)
+			}
+			// Give up at once if the rest of the batch is out of reach.
+			if done++; l.depth == 0 && done >= 3 && (l.tape.work-before)/done*(int64(l.n)-done) > 2*(l.Work-l.tape.work) {
+				l.failed = true
+			}
 		}
-		l.tape.pin(l.depth, i)
-		e := l.inner.line(l.tolerance/(20*l.slope[i]*l.share[i]), l.rough)
-		if !isFinite(e.err) {
-			e.value = math.NaN()
-		}
-		l.f[i], l.err[i], l.size[i] = e.value*l.slope[i], e.err*l.slope[i], e.size*l.slope[i]
+	}
+}
 
-		from := &l.inner.survey
-		s.pattern, s.closest = from.pattern, from.closest
-		s.least, s.most = append(s.least[:0], from.least...), append(s.most[:0], from.most...)
-		for j := range from.least {
-			l.note(len(l.gauges)+j, from.least[j], from.most[j])
-		}
-		// Give up at once if the rest of the batch is out of reach.
-		if l.depth == 0 && i >= 2 && (l.tape.work-before)/int64(i+1)*int64(l.n-i-1) > 2*(l.Work-l.tape.work) {
-			l.failed = true
-		}
+func (l *level) descendAt(i int, zeros zeroPolicy, tolerance float64) {
+	s, log := &l.surveys[i], l.logWeightAt(i)
+	if log < 3*underflow || log < underflow && zeros == final && i > 0 && l.size[i-1] == 0 || l.stopped() {
+		l.f[i], l.err[i], l.size[i], s.pattern = 0, 0, 0, 0
+		return
+	}
+	l.tape.pin(l.depth, i)
+	e := l.inner.line(tolerance/(20*l.slope[i]*l.share[i]), l.rough)
+	if !isFinite(e.err) {
+		e.value = math.NaN()
+	}
+	l.f[i], l.err[i], l.size[i] = e.value*l.slope[i], e.err*l.slope[i], e.size*l.slope[i]
+	l.remote[i] = l.size[i] < l.tolerance/1e3 && log+scalar.Log(l.slope[i]) < -45 && l.zone[i] == inside
+
+	from := &l.inner.survey
+	s.pattern, s.closest = from.pattern, from.closest
+	s.least, s.most = append(s.least[:0], from.least...), append(s.most[:0], from.most...)
+	for j := range from.least {
+		l.note(len(l.gauges)+j, from.least[j], from.most[j])
 	}
 }
 
 // note widens the extremes of a watched gauge.
 func (l *level) note(gauge int, least, most float64) {
+	if l.surveyed {
+		return
+	}
 	if least < l.least[gauge] {
 		l.least[gauge] = least
 	}

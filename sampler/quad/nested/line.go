@@ -28,9 +28,8 @@ func (l *level) integrate() estimate {
 	if l.rough {
 		return estimate{}
 	}
-	pattern := l.pattern
+	l.surveyed = true
 	l.panels, total = l.refine(l.panels, l.aim)
-	l.pattern = pattern
 	return total
 }
 
@@ -69,6 +68,13 @@ func (l *level) summarise() {
 		if i > 0 && c.cause != l.cuts[i-1].cause {
 			l.closest = min(l.closest, c.x-l.cuts[i-1].x)
 		}
+	}
+}
+
+// confuse marks the pattern as not known.
+func (l *level) confuse(p *panel) {
+	if !l.surveyed && p.shape != tip {
+		l.pattern = 0
 	}
 }
 
@@ -115,7 +121,7 @@ func (l *level) refine(panels []panel, aim func(estimate)) ([]panel, estimate) {
 		incurable := total.err
 		total.err += curable
 		l.tape.work += 4 * int64(len(panels))
-		if aim(total); curable <= max(l.tolerance, incurable/4) || l.stopped() {
+		if aim(total); curable <= max(l.tolerance, incurable/4) || l.stopped() || l.hasHadItsShare() {
 			return panels, total
 		}
 		for i := range len(panels) {
@@ -132,6 +138,11 @@ func (l *level) refine(panels []panel, aim func(estimate)) ([]panel, estimate) {
 	}
 }
 
+// hasHadItsShare keeps one hard line from using up the work of all the others.
+func (l *level) hasHadItsShare() bool {
+	return l.depth > 0 && l.inner == nil && l.levels[0].spread && l.tape.work-l.started > min(l.Work/20, 1e7)
+}
+
 // divide appends what should replace a panel whose error is too large.
 func (l *level) divide(panels []panel, p panel) []panel {
 	if p.shape == tip {
@@ -145,9 +156,22 @@ func (l *level) divide(panels []panel, p panel) []panel {
 	switch {
 	case p.shape == square && p.singular[0]:
 		first, second = p.cutAt(p.from+(p.to-p.from)/8.1, false)
-		first = panel{shape: tip, origin: p.from, from: first.to, to: p.from}
+		first = first.tipped()
+	case p.turns > 6 && p.singular == [2]bool{} && p.shape != square:
+		for pieces := min(math.Ceil(p.turns/1.5), 8); pieces > 1; pieces-- {
+			first, p = p.cutAt(p.at(1/pieces), false)
+			panels = l.admit(panels, first)
+		}
+		return l.admit(panels, p)
 	case p.shape == square:
-		first.shape = square
+		first = first.squared()
+	case p.shape == logarithmic && p.singular != [2]bool{} && math.Abs(p.folds()) > 2:
+		// The singular end gets a linear panel of its own.
+		t := 1 / math.Abs(p.folds())
+		if p.singular[1] {
+			t = 1 - t
+		}
+		first, second = p.cutAt(p.at(t), false)
 	case p.shape == logarithmic:
 	case p.singular[0] && p.singular[1]:
 		first, second = first.squared(), second.reversed().squared()
@@ -164,7 +188,7 @@ func (l *level) isNoise(p *panel) bool {
 	if p.curable < 2*p.err {
 		return true
 	}
-	if !(p.curable < 1e-5*p.size) {
+	if !(p.curable < 1e-4*p.size) {
 		return false
 	}
 	noise := 0.0

@@ -59,6 +59,14 @@ func newModel(p *program.Program) *model {
 	watcher := &watcher{Builder: program.Extend(m.program), code: m.program.Code}
 	m.gauges = watcher.gaugesOf(m.inputs)
 	m.finish(watcher.Builder)
+
+	periodic := make([]bool, len(m.program.Code))
+	for r, in := range m.program.Code {
+		periodic[r] = in.Op != nil && in.Op.Cycle != nil || slices.ContainsFunc(in.Args, func(a program.Ref) bool { return periodic[a] })
+	}
+	for i, g := range m.gauges {
+		m.gauges[i].periodic = periodic[g.ref]
+	}
 	return m
 }
 

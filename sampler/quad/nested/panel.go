@@ -21,6 +21,7 @@ type panel struct {
 	curable float64
 	// singular ends are those that the rule cannot follow.
 	singular [2]bool
+	turns    float64
 	// probes are where to ask about rounding, with the sizes that they stand for.
 	probes [3]struct{ x, size float64 }
 	ladder
@@ -40,7 +41,17 @@ func (p panel) reversed() panel {
 	return panel{from: p.to, to: p.from, marked: [2]bool{p.marked[1], p.marked[0]}}
 }
 
-func (p panel) squared() panel { return panel{shape: square, from: p.from, to: p.to, marked: p.marked} }
+// squared and tipped return the panel as one whose trouble is at its start.
+func (p panel) squared() panel {
+	if math.Abs(p.to-p.from) < 1e6*grain(p.from) { // the first node would be lost in rounding
+		return p.tipped()
+	}
+	return panel{shape: square, from: p.from, to: p.to, marked: p.marked}
+}
+
+func (p panel) tipped() panel {
+	return panel{shape: tip, origin: p.from, from: p.to, to: p.from, marked: [2]bool{p.marked[1], false}}
+}
 
 // settled returns the panel as one that is never to be divided.
 func (p panel) settled() panel {
@@ -163,7 +174,11 @@ func (l *level) layOut(p *panel, t *[batch]float64) (first int) {
 			fraction, slope = fraction*2/(1+u), 2*width*u
 		}
 		t[l.n] = fraction
-		l.push(x, math.Abs(slope), min(1e3*fraction, r.t[0])+1e-10, math.Abs(x-at) < 1e-10*math.Abs(rate) || math.Abs(x-at) < 16*grain(at))
+		z := margin
+		if math.Abs(x-at) < max(l.RTol*math.Abs(rate), 16*grain(at)) {
+			z = fringe
+		}
+		l.push(x, math.Abs(slope), min(1e3*fraction, r.t[0])+1e-10, z)
 	}
 	ladder := fewSentinels
 	if len(l.levels) == 1 {
@@ -176,18 +191,20 @@ func (l *level) layOut(p *panel, t *[batch]float64) (first int) {
 		sentinel(0, ladder[i])
 	}
 	first = l.n
+	// A slope is that at x as rounded, so that it cancels a pole's growth exactly.
 	for i, t := range r.t {
 		x, slope := p.from+width*t, width
 		switch {
 		case p.shape == square:
-			x, slope = p.from+width*t*t, 2*width*t
+			x = p.from + width*t*t
+			slope = 2 * width * math.Sqrt((x-p.from)/width)
 		case p.shape == logarithmic:
-			d := (p.from - p.origin) * scalar.Exp(t*folds)
-			x, slope = p.origin+d, d*folds
+			x = p.origin + (p.from-p.origin)*scalar.Exp(t*folds)
+			slope = (x - p.origin) * folds
 		case i >= nodes/2:
 			x = p.to - width*r.t[nodes-1-i]
 		}
-		l.push(x, math.Abs(slope), 1, false)
+		l.push(x, math.Abs(slope), 1, inside)
 	}
 	for i := len(ladder) - 1; i >= 0 && p.marked[1]; i-- {
 		sentinel(1, ladder[i])
@@ -225,7 +242,28 @@ func (l *level) measure(p *panel) []cut {
 		}
 		p.singular = [2]bool{}
 	}
+	if p.shape != tip && p.curable > l.tolerance {
+		l.countTurns(p, first)
+	}
 	return nil
+}
+
+// countTurns notes how much a panel oscillates, and whether it does so without end at one of its ends.
+func (l *level) countTurns(p *panel, first int) {
+	for _, g := range l.gauges {
+		if g.kind != phase && g.kind != lattice {
+			continue
+		}
+		l.tape.run(l.depth, l.x[0], l.x[first], l.x[first+nodes-1], l.x[l.n-1])
+		v := l.tape.columns[g.ref]
+		turns := math.Abs(v[2] - v[1])
+		if g.kind == phase && turns > p.turns {
+			p.turns = turns
+		}
+		for end, beyond := range [...]float64{v[0] - v[1], v[3] - v[2]} {
+			p.singular[end] = p.singular[end] || p.marked[end] && !(math.Abs(beyond) < 1e4*(1+turns))
+		}
+	}
 }
 
 func (l *level) applyRule(p *panel, first int, t *[batch]float64) {
@@ -276,6 +314,9 @@ func (l *level) checkEnd(p *panel, end, first int, t *[batch]float64, top float6
 		f := l.f[node+inward*i]
 		c[0], c[1], c[2] = c[0]+r.taylor[0][i]*f, c[1]+r.taylor[1][i]*f, c[2]+r.taylor[2][i]*f
 		c[3], c[4] = c[3]+r.taylor[3][i]*f, c[4]+r.taylor[4][i]*f
+	}
+	if p.marked[end] { // a cut is only as exact as the gauge that placed it
+		p.err += l.size[node] / l.slope[node] * grain(l.x[node]) / 8
 	}
 	span, real := r.t[0], false
 	for i := node - inward; i >= 0 && i < l.n; i -= inward {

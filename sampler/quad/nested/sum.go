@@ -10,7 +10,7 @@ func (l *level) sumAtoms() (total estimate) {
 	for block := range slices.Chunk(l.atoms, batch) {
 		l.n = 0
 		for _, x := range block {
-			l.push(x, 1, float64(len(l.atoms)), false)
+			l.push(x, 1, float64(len(l.atoms)), inside)
 		}
 		l.addPoints(&total)
 	}
@@ -48,12 +48,12 @@ func (l *level) sumWhole() (total estimate) {
 			}
 			if side == 1 && x == l.centre+1 && l.depth > 0 {
 				l.n = 0
-				l.push(l.centre, 1, 1, false)
+				l.push(l.centre, 1, 1, inside)
 				l.tape.run(l.depth, l.centre)
 				l.noteSigns(signs, way)
 			}
 			for l.n = 0; l.n < block && way*x <= way*l.reach[side]; x += way {
-				l.push(x, 1, 5, false)
+				l.push(x, 1, 5, inside)
 			}
 			part := l.addPoints(&total)
 			l.noteSigns(signs, way)
@@ -102,9 +102,9 @@ func (l *level) scout(x float64, side int, seenAny bool) (until, rest float64) {
 		return until, 0
 	}
 	l.n = 0
-	l.push(until, 1, 1, false)
+	l.push(until, 1, 1, inside)
 	for stride := 1.0; l.n < 32 && x != l.x[l.n-1]; stride = math.Ceil(stride * 1.5) {
-		l.push(x, stride, 1, false)
+		l.push(x, stride, 1, inside)
 		x = way * min(way*x+math.Ceil(stride*max(1, l.scale/8)), math.Floor(way*l.reach[side]))
 	}
 	l.tape.run(l.depth, l.x[:l.n]...)

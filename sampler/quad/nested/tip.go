@@ -58,11 +58,14 @@ func (l *level) layOutTip(p *panel) {
 		if ended {
 			d = math.Copysign(last, start)
 		}
-		x, share := p.origin+d, 1.0
-		if small || math.Abs(d) < 1e-6*math.Abs(p.origin) || p.inward() && rungs[i]+p.peeled > 8 {
-			share = 0.99 // like a sentinel, it is where rounding misleads
+		x, z := p.origin+d, inside
+		switch {
+		case i == 0 || p.inward() && (rungs[i]+p.peeled > 21 || ended):
+			z = fringe
+		case small || p.inward() && (rungs[i]+p.peeled > 8 || math.Abs(d) < 1e-6*math.Abs(p.origin)):
+			z = margin
 		}
-		l.push(x, math.Abs(x-p.origin), share, i == 0 || p.inward() && (rungs[i]+p.peeled > 21 || ended))
+		l.push(x, math.Abs(x-p.origin), 1e3, z)
 		if ended {
 			return
 		}
@@ -71,53 +74,52 @@ func (l *level) layOutTip(p *panel) {
 
 // bound estimates the size of the integral over a tip, and takes that for its error.
 func (l *level) bound(p *panel) {
-	var s, h, tail [batch]float64
+	// The ladder ends where the integrand cannot be computed, or is lost in rounding.
 	n := 0
-	for ; n < l.n && isFinite(l.f[n]) && (l.err[n] == 0 || l.size[n] > 0 || l.inner != nil || l.err[n] < l.tolerance/100); n++ {
-		h[n] = l.size[n] + l.err[n]
-		if n > 0 && (h[n-1] > 0 || h[n] > 0 || n > 1 && h[n-2] > 0) {
-			s[n] = math.Abs(scalar.Log(l.slope[n] / l.slope[0]))
-		}
+	for n < l.n && isFinite(l.f[n]) && (n < 2 || l.size[n] > 0 || l.inner != nil || l.err[n] <= max(l.tolerance/100, l.size[n-1]+l.err[n-1])) {
+		n++
 	}
 	l.tape.work += 300
 	if n < 2 {
-		p.curable, p.beyond = inf, inf
-		if n == l.n {
-			p.curable = 4 * h[0]
+		if p.curable, p.beyond = inf, inf; n == l.n {
+			p.curable = 4 * l.size[0]
 		}
 		return
 	}
-	if h[n-1] > 0 {
+	var s, tail [batch]float64
+	h := l.size[:n]
+	for i := 1; i < n; i++ {
+		if s[i] = s[i-1]; i == n-1 || h[i-1]+h[i]+h[i+1]+l.err[i-1]+l.err[i]+l.err[i+1] > 0 {
+			s[i] = math.Abs(scalar.Log(l.slope[i] / l.slope[0]))
+		}
+	}
+	p.end = s[n-1]
+	if last := h[n-1]; last > 0 {
 		// The rate is taken over several rungs, in case the integrand wavers.
 		back := max(n-4, 0)
-		rate := scalar.Log(max(h[back], h[min(back+1, n-2)])/max(h[n-1], h[n-2]*h[n-2]/h[max(n-3, 0)])) / (s[n-1] - s[back])
-		if p.beyond = 3 * h[n-1] / rate; !(rate > 0) {
+		rate := scalar.Log(max(h[back], h[min(back+1, n-2)])/last) / (p.end - s[back])
+		if p.beyond = 3 * last / rate; !(rate > 0) {
 			p.beyond = inf
 		}
-	}
-	p.end = math.Abs(scalar.Log(l.slope[n-1] / l.slope[0]))
-	for i := n - 2; i >= 0; i-- {
-		tail[i] = tail[i+1]
-		if top := max(h[i], h[i+1]); top > 0 {
-			if i > 0 && s[i] == 0 {
-				s[i] = math.Abs(scalar.Log(l.slope[i] / l.slope[0]))
-			}
-			tail[i] += 2 * top * (s[i+1] - s[i])
+		if last < l.tolerance/1e4 && !l.Conditional {
+			p.beyond = min(p.beyond, 1e3*last)
 		}
 	}
-	p.curable = tail[0] + p.beyond
-	p.worth = p.end
+	for i := n - 2; i >= 0; i-- {
+		tail[i] = tail[i+1] + 2*max(h[i]+l.err[i], h[i+1]+l.err[i+1])*(s[i+1]-s[i])
+	}
+	p.curable, p.worth = tail[0]+p.beyond, p.end
 	for i := 1; i < n; i++ {
-		if s[i] > 0.01 && tail[i] <= max(l.RTol*tail[0], l.tolerance)/100 {
+		if s[i] > 0.01 && tail[i] <= max(l.RTol*tail[0]/10, l.tolerance)/10 {
 			p.worth = s[i]
 			break
 		}
 	}
-	p.steady = p.beyond > 0 && l.isSteady(p, s[:n], h[:n])
+	p.steady = p.beyond > l.tolerance/10 && l.isSteady(s[:n], h)
 }
 
 // isSteady reports whether the log of the integrand straightens out along the ladder, and keeps falling.
-func (l *level) isSteady(p *panel, s, h []float64) bool {
+func (l *level) isSteady(s, h []float64) bool {
 	var rate, bend, first float64
 	count := 0
 	for i := 1; i < len(s); i++ {
@@ -151,18 +153,30 @@ func (l *level) shorten(panels []panel, p panel) []panel {
 			return append(panels, panel{estimate: e})
 		}
 	}
-	s := min(p.worth, 10+p.peeled)
-	if s > p.end-3 { // leave enough of the ladder to measure its rate
-		s = p.end - 3
+	if p.beyond == inf || p.end < 1e-3 {
+		return append(panels, p.settled())
 	}
-	if s < 0.01 || p.end < 4 && s < p.worth {
-		if s = p.worth; s > p.end/1.2 || s < 0.01 {
-			return append(panels, p.settled())
+	// Peel off what matters, in panels that lengthen as the integrand straightens out.
+	length, rest := min(p.worth, 35+p.peeled), p
+	last := length > p.end-3 && (p.end < 8 || p.beyond < l.tolerance || p.peeled > 0)
+	if last {
+		length = p.end
+	} else {
+		length = min(length, p.end-3)
+	}
+	for s := 0.0; s < length; {
+		if s += min(4+1.5*(s+p.peeled), 30); s > length-2 {
+			s = length
 		}
+		var piece panel
+		piece, rest = rest.cutAt(p.along(s), false)
+		panels = l.admit(panels, piece)
 	}
-	p.peeled += s
-	first, rest := p.cutAt(p.along(s), false)
-	return l.admit(l.admit(panels, first), rest)
+	if last {
+		return append(panels, panel{estimate: estimate{err: p.beyond}})
+	}
+	rest.peeled += length
+	return l.admit(panels, rest)
 }
 
 // extrapolate sums a tip from equal steps along it, whose integrals are a few geometric series.

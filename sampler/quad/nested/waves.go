@@ -27,13 +27,10 @@ func (l *level) throughWaves(p *panel) (e estimate, ok bool) {
 	if !w.dieAway() {
 		return unknown, true
 	}
-	defer func(tolerance float64) { l.tolerance = tolerance }(l.tolerance)
-	best, tolerance := unknown, max(l.tolerance, l.RTol*min(p.curable, 1e300)/1e3)
-	if !isFinite(p.curable) {
-		tolerance = l.tolerance
-	}
+	defer func() { l.tolerance = w.goal }()
+	best, before := unknown, l.tape.work
 	var drift drift
-	for _, turns := range [...]float64{200, 1600} {
+	for _, turns := range [...]float64{160, 1200} {
 		end, ok := w.after(p.from, turns)
 		if !ok || !w.gather(end) {
 			break
@@ -41,7 +38,7 @@ func (l *level) throughWaves(p *panel) (e estimate, ok bool) {
 		if e, d := w.fade(turns); e.err < best.err {
 			best, drift = e, d
 		}
-		if best.err <= 10*tolerance {
+		if best.err <= 100*max(w.goal, l.RTol*math.Abs(best.value)) || 10*(l.tape.work-before) > l.Work-l.tape.work {
 			break
 		}
 	}
@@ -54,7 +51,8 @@ func (l *level) throughWaves(p *panel) (e estimate, ok bool) {
 // waves is the state of throughWaves.
 type waves struct {
 	*level
-	tip *panel
+	tip  *panel
+	goal float64 // the tolerance of the whole line
 	// phases are the gauges that grow without bound, the fastest first.
 	phases []program.Ref
 
@@ -66,8 +64,8 @@ type waves struct {
 
 // wavesOf returns nil unless a tip has very many turns in the part that matters.
 func (l *level) wavesOf(p *panel) *waves {
-	w := &waves{level: l, tip: p, reached: p.from}
-	span := map[program.Ref]float64{}
+	w := &waves{level: l, tip: p, goal: l.tolerance, reached: p.from}
+	span, crowded := map[program.Ref]float64{}, false
 	for _, g := range l.gauges {
 		if g.kind == phase || g.kind == lattice {
 			at := func(s float64) float64 { return w.phaseAt(g.ref, p.along(s)) }
@@ -75,14 +73,14 @@ func (l *level) wavesOf(p *panel) *waves {
 			if p.beyond > l.tolerance {
 				s = p.end
 			}
-			s = max(s, p.end*float64(min(1, len(span))))
 			// A phase that overflows is fast enough.
-			if turns := math.Abs(at(s) - at(0)); !(turns < 2000) && isFinite(at(0)) {
+			crowded = crowded || !(math.Abs(at(s)-at(0)) < 500) && isFinite(at(0))
+			if !(math.Abs(at(p.end)-at(0)) < 10) && isFinite(at(0)) {
 				w.phases, span[g.ref] = append(w.phases, g.ref), math.Abs(at(min(3, s))-at(0))
 			}
 		}
 	}
-	if len(w.phases) == 0 {
+	if !crowded || len(w.phases) == 0 {
 		return nil
 	}
 	slices.SortStableFunc(w.phases, func(a, b program.Ref) int { return int(math.Copysign(1, span[b]-span[a])) })
@@ -115,7 +113,7 @@ func (w *waves) dieAway() bool {
 		end *= 0.8
 	}
 	near, middle, far := w.envelope(end/2, true), w.envelope(end*3/4, true), w.envelope(end, true)
-	return middle < 0.8*near && far < 0.8*middle && far/middle < 1.1*middle/near || far == 0
+	return middle < 0.8*near && far < 0.8*middle || far == 0
 }
 
 // envelope returns the largest integrand near s e-folds along the tip, for each e-fold or for each slowest turn.
@@ -130,7 +128,7 @@ func (w *waves) envelope(s float64, byTurn bool) float64 {
 	w.n = 0
 	for i := range batch {
 		x := w.tip.along(s + 0.01*math.Sqrt(float64(i)/batch))
-		w.push(x, math.Abs(x-w.tip.origin), 1, false)
+		w.push(x, math.Abs(x-w.tip.origin), 1, inside)
 	}
 	w.tape.run(w.depth, w.x[:w.n]...)
 	w.evaluate(doubted)
@@ -142,9 +140,9 @@ func (w *waves) envelope(s float64, byTurn bool) float64 {
 }
 
 // visit integrates between two points of the tip, and passes on each node's phase and term.
-func (w *waves) visit(from, to, relative float64, node func(phase, term float64)) estimate {
+func (w *waves) visit(from, to, absolute, relative float64, node func(phase, term float64)) estimate {
 	stretch, _ := panel{shape: tip, origin: w.tip.origin, from: from, marked: [2]bool{from == w.tip.from}}.cutAt(to, false)
-	panels, total := w.refine(w.admit(nil, stretch), func(e estimate) { w.tolerance = relative * e.size })
+	panels, total := w.refine(w.admit(nil, stretch), func(e estimate) { w.tolerance = max(absolute, relative*e.size) })
 	if w.failed {
 		return unknown
 	}
@@ -170,7 +168,7 @@ func (w *waves) visit(from, to, relative float64, node func(phase, term float64)
 // gather extends the nodes to x.
 func (w *waves) gather(x float64) bool {
 	start := w.phaseAt(w.phases[0], w.tip.from)
-	w.gathered.add(w.visit(w.reached, x, w.RTol/10, func(phase, term float64) {
+	w.gathered.add(w.visit(w.reached, x, w.goal, w.RTol/10, func(phase, term float64) {
 		w.turns, w.terms = append(w.turns, math.Abs(phase-start)), append(w.terms, term)
 	}))
 	w.reached = x
@@ -184,14 +182,19 @@ type drift struct{ turns, density, power float64 }
 const fadeWidth = 7
 
 // fade extrapolates from fades of growing length, of which the last ends after so many turns.
+// Each takes up the last two thirds of its length.
 func (w *waves) fade(turns float64) (estimate, drift) {
-	const ratio, shortest = math.Sqrt2, 12
+	const ratio = 1.3
+	// Counted from the phase's own zero, a power of the distance is a power of the turns.
+	offset := min(math.Abs(w.phaseAt(w.phases[0], w.tip.from)), turns/20)
 	var sums []float64
-	for length := turns; length > shortest; length /= ratio {
+	for length := turns; length > max(18, 3*offset); length /= ratio {
 		sum := 0.0
 		for i, at := range w.turns {
-			if at < length {
-				sum += w.terms[i] * scalar.Erfc((2*at/length-1)*fadeWidth/math.Sqrt2) / 2
+			if z := 3*(at+offset)/length - 2; z < -1 {
+				sum += w.terms[i]
+			} else if z < 1 {
+				sum += w.terms[i] * scalar.Erfc(z*fadeWidth/math.Sqrt2) / 2
 				w.tape.work += 20
 			}
 		}
@@ -204,7 +207,7 @@ func (w *waves) fade(turns float64) (estimate, drift) {
 		e.err = 4*math.Abs(last) + noise
 		return e, drift{}
 	}
-	if fall := last / before; !(math.Abs(fall) < 0.97) {
+	if fall := last / before; !(math.Abs(fall) < 0.98) {
 		return unknown, drift{}
 	}
 	var series accelerator
@@ -213,7 +216,7 @@ func (w *waves) fade(turns float64) (estimate, drift) {
 	}
 	e.err += noise
 	step := scalar.Log(ratio)
-	return e, drift{turns / 2.4, math.Abs(last) / step, scalar.Log(math.Abs(before/last)) / step}
+	return e, drift{turns / 1.7, math.Abs(last) / step, scalar.Log(math.Abs(before/last)) / step}
 }
 
 // farDrift measures the drift far beyond the fades, and returns how much it may add to what they foretold.
@@ -235,7 +238,7 @@ func (w *waves) farDrift(d drift) (err float64) {
 		}
 		to, _ = w.after(from, length*stretch)
 		start, sum := w.phaseAt(w.phases[0], from), 0.0
-		e := w.visit(from, to, rounding, func(phase, term float64) {
+		e := w.visit(from, to, 0, max(rounding, 1e-9), func(phase, term float64) {
 			z := (2*math.Abs(phase-start)/(length*stretch) - 1) * fadeWidth
 			sum += term * scalar.Exp(-z*z/2)
 		})

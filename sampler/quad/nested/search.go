@@ -1,0 +1,149 @@
+package nested
+
+import (
+	"math"
+
+	"montecalc/builtins/special"
+)
+
+// isDelicate reports whether the gap after a point is so small that a gauge's rounding may look like a feature.
+func (l *level) isDelicate(i int) bool {
+	return l.zone[i] != inside && l.zone[i+1] != inside || math.Abs(l.x[i+1]-l.x[i]) < 1e-7*math.Abs(l.x[i])
+}
+
+// crossing finds where a gauge passes a level, unless it seems to only through rounding.
+func (l *level) crossing(tr *trace, s suspect) (float64, bool) {
+	i := s.first
+	a, b, ga, gb := l.x[i], l.x[i+1], tr.values[i]-s.level, tr.values[i+1]-s.level
+	if l.isDelicate(i) && tr.kind != ramp {
+		for _, x := range [...]float64{a, b} {
+			g := l.tape.widely(l.depth, x, 0)[tr.ref]
+			if g.Lost() || math.Abs(g.Float()-s.level) <= 2*g.Err()*math.Abs(g.Float()) {
+				return 0, false
+			}
+		}
+	}
+	switch {
+	case gb == 0:
+		return b, true
+	case ga == 0:
+		return a, true
+	case (a < 0) != (b < 0) && tr.at(0) == s.level:
+		return 0, true
+	}
+	lo, hi, rising := min(a, b), max(a, b), math.Copysign(1, gb-ga)*math.Copysign(1, b-a)
+	guess := a - ga*(b-a)/(gb-ga)
+	if !(guess > lo && guess < hi) {
+		guess = lo/2 + hi/2
+	}
+	if math.Abs(gb) < math.Abs(ga) {
+		a, ga = b, gb
+	}
+	return special.Root(func(x float64) (miss, next float64, final bool) {
+		g := tr.at(x) - s.level
+		next = x - g*((x-a)/(g-ga))
+		// A short step means little unless the slope was measured nearby.
+		final = g == 0 || math.Abs(next-x) <= 0x1p-53*math.Abs(x) && math.Abs(x-a) < 1e-3*math.Abs(x)
+		if g == 0 {
+			next = x
+		}
+		a, ga = x, g
+		return rising * g, next, final
+	}, guess, lo, hi), true
+}
+
+// height returns a gauge's value measured so that a suspect extreme is a dip, and its level is 0.
+func (tr *trace) height(s suspect, g float64) float64 {
+	return math.Copysign(1, tr.values[s.first]-tr.values[s.first+1]) * (g - s.level)
+}
+
+// flat returns how much a height may vary without mattering.
+func (tr *trace) flat(height float64) float64 {
+	switch {
+	case tr.kind == ramp:
+		return max(0.5, 0.1*(math.Abs(height)-2000)) // far from zero, a ramp is spent whichever way it goes
+	case height < 0:
+		return inf
+	}
+	return height / 8
+}
+
+// bottom finds a suspect extreme, and its height.
+func (l *level) bottom(tr *trace, s suspect) (at, height float64) {
+	var x, h [3]float64
+	for j := range x {
+		x[j], h[j] = l.x[s.first+j], tr.height(s, tr.values[s.first+j])
+	}
+	return minimise(func(x float64) float64 { return tr.height(s, tr.at(x)) }, x, h, tr.flat)
+}
+
+// extreme finds the bottom of a dip or the top of a crest, and reports whether the line needs a cut there.
+func (l *level) extreme(tr *trace, s suspect) (float64, bool) {
+	i := s.first
+	height := func(j int) float64 { return tr.height(s, tr.values[j]) }
+	at, bottom := l.bottom(tr, s)
+	if tr.index >= 0 {
+		g := s.level + bottom*tr.height(s, s.level+1)
+		l.note(tr.index, g, g)
+	}
+	isSound := func(x float64) bool {
+		return tr.index < 0 || tr.kind == ramp || !l.isDelicate(i) && !l.isDelicate(i+1) || !l.tape.widely(l.depth, x, 0)[tr.ref].Lost()
+	}
+	switch {
+	case tr.kind != ramp && bottom < 0: // it crosses twice
+		return at, isSound(at)
+	case tr.kind == edge || tr.kind == lattice || tr.kind == pole && bottom > max(height(i), height(i+2))/10:
+		return 0, false
+	}
+	// An extreme that is level with an end of the panel has its cut already.
+	levelTo := func(j, step int) bool {
+		for ; j >= 0 && j < l.n; j += step {
+			if height(j)-bottom > 8*tr.flat(bottom) {
+				return false
+			}
+		}
+		return true
+	}
+	return at, !levelTo(i, -1) && !levelTo(i+2, 1) && isSound(l.x[i+1])
+}
+
+// minimise narrows three points, of which the middle one is lowest, until their heights differ by no more than flat allows.
+func minimise(f func(float64) float64, x, h [3]float64, flat func(h float64) float64) (at, bottom float64) {
+	if x[0] > x[2] {
+		x[0], x[2], h[0], h[2] = x[2], x[0], h[2], h[0]
+	}
+	for step := 0; step < 200; step++ {
+		left, right, enough := x[1]-x[0], x[2]-x[1], flat(h[1])
+		fall, rise := (h[0]-h[1])/left, (h[2]-h[1])/right
+		if max(fall*max(left, right), rise*max(left, right)) <= enough || left+right <= grain(x[1])/8 {
+			break
+		}
+		longer := right
+		if left > right {
+			longer = -left
+		}
+		// The vertex of the parabola, but a step long enough to close in the longer side.
+		curve := (fall + rise) / (left + right)
+		move := (fall/curve - left) / 2
+		if least := max(math.Sqrt(enough/curve)/2, grain(x[1])/32); math.Abs(move) < least {
+			move = math.Copysign(min(least, math.Abs(longer)/2), longer)
+		}
+		switch {
+		case step == 0 && x[0] < 0 && x[2] > 0 && x[1] != 0:
+			move = -x[1]
+		case step%4 == 3 || !(move > -left && move < right):
+			move = 0.382 * longer
+		}
+		next := x[1] + move
+		side := 0
+		if move > 0 {
+			side = 2
+		}
+		if height := f(next); height < h[1] {
+			x[2-side], h[2-side], x[1], h[1] = x[1], h[1], next, height
+		} else {
+			x[side], h[side] = next, height
+		}
+	}
+	return x[1], h[1]
+}

@@ -1,0 +1,135 @@
+package quad
+
+import (
+	"context"
+	"math"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"montecalc/lang/langtest"
+	"montecalc/lang/program"
+	"montecalc/sampler/locate"
+)
+
+// eachTruth calls check with the scripts of one kind in testdata/truth.txt.
+func eachTruth(t *testing.T, kind string, check func(script string, want float64)) {
+	text, err := os.ReadFile("testdata/truth.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(string(text)) {
+		if fields := strings.Split(strings.TrimSpace(line), "\t"); fields[0] == kind {
+			want, err := strconv.ParseFloat(fields[1], 64)
+			if err != nil {
+				t.Fatal(err)
+			}
+			check(fields[2], want)
+		}
+	}
+}
+
+func located(t *testing.T, script string) *program.Program {
+	return locate.Resolve(t.Context(), langtest.Integrand(t, script))
+}
+
+// expect fails unless the error covers the truth, and is within so much of it, or of 1 if it is 0.
+func expect(t *testing.T, script string, value, err, want, within float64) {
+	t.Helper()
+	scale := math.Abs(want)
+	if want == 0 {
+		scale = 1
+	}
+	// The slack is for the rounding of the script's own constants.
+	if miss := math.Abs(value - want); !(miss <= err+1e-12*scale) {
+		t.Errorf("%s: WRONG: %.15g ± %.2g misses %.15g by %.2g", script, value, err, want, miss)
+	} else if !(err <= within*scale) {
+		t.Errorf("%s: the error of %.15g is %.2g, where it misses by %.2g", script, value, err, miss)
+	}
+}
+
+func TestReference(t *testing.T) {
+	eachTruth(t, "reference", func(script string, want float64) {
+		p := located(t, script)
+		start := time.Now()
+		a := Reference(t.Context(), p)
+		t.Logf("%8d points %8v  %s", a.Evaluations, time.Since(start).Round(10*time.Microsecond), script)
+		expect(t, script, a.Values[0], a.Errors[0], want, 1e-8)
+	})
+}
+
+func TestReferenceGivesUp(t *testing.T) {
+	for _, script := range []string{
+		"Z[10] ~ Normal(0, 1); E[max(Z)]",
+		"integrate(1/x, x, 0, 1)",
+		"integrate(1/(x - 0.3), x, 0, 1)",
+		"integrate(1/(x*abs(log(x))^1.1), x, 0, 0.5)",
+		"integrate(x^-1.5, x, 0, 1)",
+		"integrate(sqrt(x - 0.5), x, 0, 1)",
+		"K ~ DiscreteUniform(1, 1e12); E[K]",
+		"X, Y ~ Cauchy(0, 1); E[X*Y]",
+	} {
+		if a := Reference(t.Context(), located(t, script)); a.Errors[0] < inf {
+			t.Errorf("%s: got %+v", script, a)
+		}
+	}
+}
+
+func TestImproper(t *testing.T) {
+	eachTruth(t, "improper", func(script string, want float64) {
+		start := time.Now()
+		value, err, _ := Improper(t.Context(), langtest.Integrand(t, script))
+		t.Logf("%8v  %s", time.Since(start).Round(10*time.Microsecond), script)
+		expect(t, script, value, err, want, 1e-8)
+	})
+	scripts := []string{
+		"integrate(1/x, x, 0, 1)", "integrate(1/x, x, -1, 1)", "integrate(sin(1/x)/x^2, x, 0, 1)", "X ~ Cauchy(0, 1); E[X]",
+		"integrate(x, x, -inf, inf)", "integrate(tan(x), x, 0, pi)", "integrate(cos(x)/x, x, -inf, inf)", "integrate((sin(1/x) > 0.99)/x, x, 0, 1)",
+	}
+	for _, g := range []string{
+		"1/x", "sin(x)", "x*sin(x)", "(1 + sin(x))/x", "sin(x)/x + 0.001/(1 + x)", "sin(x)/x + 1e-7/x", "abs(sin(x))/x", "sin(x)^2/x",
+		"sin(x)*(1/x + 1e-9)", "sin(log(x))/x", "x*sin(x^2)", "sin(x)/(sqrt(x) + sin(x))", "sin(x)/x + 1/(x + 1e8)", "tan(x)/x",
+		"sin(x)/x + 1/(x*log(1 + x))", "sin(x)/x + sin(log(x))/x", "sin(x)/x + 0.01/sqrt(x)", "sin(x)/x + 1/(x - 1e6)", "sin(x^2) + 1e-6*sin(x)",
+	} {
+		scripts = append(scripts, "integrate("+g+", x, 1, inf)")
+	}
+	for _, script := range scripts {
+		if value, err, ok := Improper(t.Context(), langtest.Integrand(t, script)); ok {
+			t.Errorf("%s: got %v ± %v", script, value, err)
+		}
+	}
+}
+
+func TestAdaptive(t *testing.T) {
+	for kind, within := range map[string]float64{"cubature": 1e-6, "rough": inf} {
+		eachTruth(t, kind, func(script string, want float64) {
+			p := located(t, script)
+			start := time.Now()
+			a, err := Adaptive(t.Context(), p, Budget{Evaluations: 3e6, RTol: 1e-7, Threads: 1})
+			t.Logf("%+v %v %v %s", a, want, time.Since(start), script)
+			if err != nil {
+				t.Errorf("%s: %v", script, err)
+			}
+			expect(t, script, a.Values[0], a.Errors[0], want, within)
+			if b, _ := Adaptive(t.Context(), p, Budget{Evaluations: 3e6, RTol: 1e-7, Threads: 3}); !slices.Equal(a.Values, b.Values) {
+				t.Errorf("%s: %v on one thread, %v on three", script, a.Values, b.Values)
+			}
+		})
+	}
+}
+
+func TestAdaptiveStops(t *testing.T) {
+	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
+	defer cancel()
+	a, err := Adaptive(ctx, located(t, "Z[6] ~ Normal(0, 1); E[abs(sum(Z))]"), Budget{})
+	if err != nil || math.Abs(a.Values[0]-math.Sqrt(12/math.Pi)) > a.Errors[0] {
+		t.Errorf("out of time: got %+v, %v", a, err)
+	}
+	_, err = Adaptive(t.Context(), located(t, "Z[40] ~ Normal(0, 1); E[max(Z)]"), Budget{Evaluations: 1e6})
+	if err == nil || !strings.Contains(err.Error(), "40 inputs") {
+		t.Errorf("too many inputs: got %v", err)
+	}
+}
