@@ -1,11 +1,13 @@
 package render
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"montecalc/lang"
 	"montecalc/lang/syntax"
@@ -32,7 +34,7 @@ type grid struct {
 type column struct {
 	statement int
 	heading   string
-	cells     map[int]string // by row
+	cells     []string // by row; it may end early
 }
 
 // table writes a row for each step and a column for each result. What does not fit in a cell, such as a plot, follows.
@@ -41,12 +43,12 @@ func (t Text) table(out session.Outcome) []string {
 	var rows []session.Row
 	var after []string
 	for _, row := range out.Table.Rows {
-		shown := false
+		shown, title := false, []string{t.paint(strong, g.step(row))}
 		for _, cell := range row.Cells {
 			if g.add(len(rows), row, cell) {
 				shown = true
 			} else {
-				after = append(append(after, t.paint(strong, g.step(row))), t.lines(cell.Outcome)...)
+				after, title = append(append(after, title...), t.lines(cell.Outcome)...), nil
 			}
 		}
 		if shown {
@@ -57,7 +59,7 @@ func (t Text) table(out session.Outcome) []string {
 	var lines []string
 	if len(rows) > 0 {
 		lines = g.layOut(rows)
-		lines[0] = t.paint(strong, strings.TrimRight(lines[0], " "))
+		lines[0] = t.paint(strong, lines[0])
 	}
 	for _, condition := range g.given {
 		lines = append(lines, t.wrap("given "+condition)...)
@@ -79,10 +81,11 @@ func (g *grid) add(index int, row session.Row, cell session.Cell) bool {
 	put := func(position int, label, text string) {
 		key := [2]int{cell.Column, position}
 		if g.index[key] == nil {
-			g.index[key] = &column{cell.Column, heading(cell, label), map[int]string{}}
+			g.index[key] = &column{statement: cell.Column, heading: heading(cell, label)}
 			g.columns = append(g.columns, g.index[key])
 		}
-		g.index[key].cells[index] = text
+		c := g.index[key]
+		c.cells = append(append(c.cells, make([]string, index-len(c.cells))...), text)
 	}
 	switch {
 	case cell.Value != nil:
@@ -151,26 +154,34 @@ func (g *grid) note(row session.Row, text string) {
 	}
 }
 
+// layOut pads the cells itself, since a tabwriter needs several times the memory for a million rows.
 func (g *grid) layOut(rows []session.Row) []string {
-	slices.SortStableFunc(g.columns, func(a, b *column) int { return cmp.Compare(a.statement, b.statement) })
-	fields := slices.Clone(g.Names)
-	for _, c := range g.columns {
-		fields = append(fields, c.heading)
-	}
-	lines := []string{strings.Join(fields, "\t")}
-	for i, row := range rows {
-		fields = fields[:0]
-		for _, v := range row.Values {
-			if fields = append(fields, ""); !math.IsNaN(v) {
-				fields[len(fields)-1] = exact(v)
+	var columns []*column
+	for i, name := range g.Names {
+		c := &column{heading: name, cells: make([]string, len(rows))}
+		for j, row := range rows {
+			if !math.IsNaN(row.Values[i]) {
+				c.cells[j] = exact(row.Values[i])
 			}
 		}
-		for _, c := range g.columns {
-			fields = append(fields, c.cells[i])
-		}
-		lines = append(lines, strings.Join(fields, "\t"))
+		columns = append(columns, c)
 	}
-	return aligned(lines)
+	slices.SortStableFunc(g.columns, func(a, b *column) int { return cmp.Compare(a.statement, b.statement) })
+	lines := make([][]byte, 1+len(rows))
+	for _, c := range append(columns, g.columns...) {
+		cells, width := slices.Concat([]string{c.heading}, c.cells, make([]string, len(rows)-len(c.cells))), 0
+		for _, cell := range cells {
+			width = max(width, utf8.RuneCountInString(cell))
+		}
+		for i, cell := range cells {
+			lines[i] = fmt.Appendf(lines[i], "%-*s   ", width, cell)
+		}
+	}
+	text := make([]string, len(lines))
+	for i, line := range lines {
+		text[i] = string(bytes.TrimRight(line, " "))
+	}
+	return text
 }
 
 func (g *grid) footer() string {

@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+
+	"montecalc/sampler"
 )
 
 const checkModel = `X ~ Gamma(2, 3); Z ~ Normal(1, 4); K ~ Poisson(3); G ~ Geometric(0.2); U ~ Uniform(2, 5)
@@ -49,6 +51,15 @@ func TestRulings(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestANarrowIntervalThatContradictsPlainSamplingIsDropped(t *testing.T) {
+	found := func(method string, lo, hi float64) finding {
+		return finding{Known: Known{(lo + hi) / 2, Sampling, &sampler.Result{Method: method}}, lo: lo, hi: hi}
+	}
+	if plain := found("plain", 0.9, 1.1); found("vegas", 0, 1e-7).improvesOn(plain) || !found("vegas", 0.99, 1.01).improvesOn(plain) {
+		t.Error("the wrong one is kept")
 	}
 }
 

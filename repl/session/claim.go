@@ -150,7 +150,7 @@ func (c claim) judge(truth finding) (ruling Ruling, digits int, final bool) {
 	return Pass, digits, max(truth.width(), c.width()) <= 1e-11*math.Abs(c.Value)
 }
 
-// sharedDigits counts the digits in which the claim is sure to be within half a
+// sharedDigits counts the digits in which the claim is sure to be within one
 // unit of the truth. A zero has no first digit, so it borrows that of one draw's spread.
 func (c claim) sharedDigits(truth finding) int {
 	size := math.Abs(c.Value)
@@ -160,5 +160,5 @@ func (c claim) sharedDigits(truth finding) int {
 		}
 	}
 	worst := max(truth.hi-c.lo, c.hi-truth.lo)
-	return int(min(max(math.Floor(math.Log10(size)+1e-12)+1-math.Log10(2*worst), 0), arithmeticDigits))
+	return int(min(max(math.Floor(math.Log10(size)+1e-12)+1-math.Log10(worst*(1+1e-9)), 0), arithmeticDigits))
 }

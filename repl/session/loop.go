@@ -114,6 +114,9 @@ func (l *looper) step(ctx context.Context, body []*syntax.Statement) error {
 			return err
 		}
 		if st.Verb != syntax.Assign && out.Echo == nil && !out.empty() {
+			if out.Value != nil {
+				out.Value = new(*out.Value) // so that the row does not keep the whole plan alive
+			}
 			if row < 0 {
 				row = len(l.table.Rows)
 				l.table.Rows = append(l.table.Rows, Row{Values: slices.Clone(l.values)})

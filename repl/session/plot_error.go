@@ -58,7 +58,9 @@ func (s *Session) plotError(ctx context.Context, f *figure) (*plot.Picture, erro
 		return nil, failure
 	}
 	if own := results[0].Reference; own != nil && !finite(f.reference) &&
-		slices.ContainsFunc(p.Series, func(s plot.Series) bool { return slices.ContainsFunc(s.Y, func(y float64) bool { return y < own.Error }) }) {
+		slices.ContainsFunc(p.Series, func(s plot.Series) bool {
+			return slices.ContainsFunc(s.Y, func(y float64) bool { return y < own.Error })
+		}) {
 		p.Caption = append(p.Caption, "The reference may itself be off by "+rounded(own.Error, 2)+", so smaller errors mean nothing.")
 	}
 	first := p.Series[0]

@@ -32,11 +32,14 @@ func (c *checker) slips(ctx context.Context) (names []string) {
 	}
 	rivals := 0
 	for _, v := range c.variants() {
+		if ctx.Err() != nil {
+			break
+		}
 		d := c.try(v)
 		if d == nil || d.look(ctx, slipTime) != nil {
 			continue
 		}
-		if f := d.findings[0]; !f.bounded() || f.lo <= truth.hi && truth.lo <= f.hi { // it changes nothing
+		if f := d.findings[0]; !f.bounded() || f.overlaps(truth) { // it changes nothing
 			continue
 		}
 		fits, blur := c.fits(claim, d)

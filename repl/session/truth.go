@@ -44,12 +44,15 @@ const (
 	// Arithmetic and special functions are taken to be good to this many digits.
 	arithmeticDigits = 13
 	rounding         = 1e-13
-	firstDraws       = 100_000
+	// patience is the least time that a first look is allowed, since it must examine the query too.
+	patience   = 4 * time.Second
+	firstDraws = 100_000
 )
 
-func (f finding) bounded() bool        { return f.lo <= f.hi }
-func (f finding) width() float64       { return f.hi - f.lo }
-func (f finding) holds(x float64) bool { return f.lo <= x && x <= f.hi }
+func (f finding) bounded() bool           { return f.lo <= f.hi }
+func (f finding) width() float64          { return f.hi - f.lo }
+func (f finding) overlaps(g finding) bool { return f.lo <= g.hi && g.lo <= f.hi }
+func (f finding) holds(x float64) bool    { return f.lo <= x && x <= f.hi }
 
 // whole reports whether it is a count small enough for rounding not to have changed it.
 func (f finding) whole() bool {
@@ -67,6 +70,17 @@ func (f finding) spread() float64 {
 // missing reports whether the value was found not to exist.
 func (f finding) missing() bool {
 	return math.IsNaN(f.Value) && (f.Estimate == nil || f.Estimate.Verdict >= diagnose.NotIntegrable)
+}
+
+// improvesOn distrusts a method that contradicts plain sampling, since its narrow interval may have missed the mass.
+func (f finding) improvesOn(old finding) bool {
+	switch {
+	case old.Basis != Sampling:
+		return false
+	case !old.bounded() || f.missing():
+		return true
+	}
+	return f.width() <= old.width() && (f.overlaps(old) || f.Estimate.Method == "plain")
 }
 
 func around(k Known, reach float64) finding {
@@ -138,7 +152,7 @@ func (d *side) look(ctx context.Context, duration time.Duration) error {
 	r := d.request
 	r.Seed, d.looks = r.Seed+d.looks, d.looks+1
 	if r.NoReference = !first; first {
-		r.N = d.firstN
+		r.N, duration = d.firstN, max(duration, patience)
 	} else {
 		r.Time, r.Method = duration, cmp.Or(r.Method, d.nextMethod())
 	}
@@ -163,7 +177,7 @@ func (d *side) look(ctx context.Context, duration time.Duration) error {
 		f := d.read(&results[i])
 		if first {
 			d.findings = append(d.findings, f)
-		} else if old := d.findings[i]; old.Basis == Sampling && (!old.bounded() || f.width() <= old.width() || f.missing()) {
+		} else if f.improvesOn(d.findings[i]) {
 			d.findings[i] = f
 		}
 	}
