@@ -23,12 +23,23 @@ func (s *rescue) doubtSearch(column int) string {
 	return ""
 }
 
-// doubtDigits says why rounding may move a column by more than its standard error, which is in units of its mass.
-func (s *rescue) doubtDigits(column int, se float64) string {
-	const rounding = "Floating point has too few digits to compute it, which no choice of draws can cure."
+const rounding = "Floating point has too few digits to compute it, which no choice of draws can cure."
+
+// doubtDigits says so if rounding may move a hard column by more than its standard error.
+func (s *rescue) doubtDigits(a Answer) string {
+	for i, c := range s.columns {
+		if c.hard && s.blurred(i, standardError(a.Means, i)) {
+			return rounding
+		}
+	}
+	return ""
+}
+
+// blurred takes the standard error in units of the column's mass.
+func (s *rescue) blurred(column int, se float64) bool {
 	c := &s.columns[column]
 	if s.Reports[column].LogRounding() > c.logMass+math.Log(se) {
-		return rounding
+		return true
 	}
 	for _, g := range s.groups {
 		if g.column != column || g.kind == fringe || s.share(g) < 0.05 || s.spent() > mostWork || s.ctx.Err() != nil {
@@ -46,10 +57,10 @@ func (s *rescue) doubtDigits(column int, se float64) string {
 			}
 		}
 		if wrong > 1 || g.kind != scouted && s.grain(g)*s.share(g) > se/2 {
-			return rounding
+			return true
 		}
 	}
-	return ""
+	return false
 }
 
 // mostWork ends the checks of groups, of which there may be thousands.

@@ -30,6 +30,8 @@ type climb struct {
 // A level is a bar, and the moves that suit the region above it.
 type level struct {
 	bar float64
+	// shakes is the number of rounds of moves: more where few points pass the bar.
+	shakes int
 	// spread is each coordinate's standard deviation, and stride the multiple of it that a drift moves.
 	spread []float64
 	stride float64
@@ -107,14 +109,20 @@ func (s *rescue) ascend(p *program.Program, plan *program.Plan, n int, logKnown 
 		} else {
 			l.finished = c.logP+max(topSize, 0) < logKnown+logNegligible-4
 		}
-		if l.finished || stalls > n/32 {
+		if l.finished || stalls > min(n*n>>13, 200) {
 			break
 		}
 		l.leave(c, next.bar)
+		above := c.logP
 		c.narrow(next.bar)
-		c.survey(&next)
+		if next.shakes = max(int(above-c.logP), 1); flat && next.bar > arrived {
+			next.shakes += 2 // these points are all that the climb leaves
+		}
 		before := c.work
-		c.shake(&next, true)
+		for range next.shakes {
+			c.survey(&next)
+			c.shake(&next, true)
+		}
 		if stalls == 0 {
 			l.levels, l.pointWork = append(l.levels, next), l.pointWork+(c.work-before)/n
 		}
@@ -180,7 +188,7 @@ func (c *climb) survey(l *level) {
 func (c *climb) shake(l *level, tune bool) {
 	adjust := func(size *float64, accepted, wanted, most float64) {
 		if tune {
-			*size = min(*size*scalar.Exp(2*(accepted-wanted)), most)
+			*size = min(*size*min(max(accepted/wanted, 0.2), 1.5), most)
 		}
 	}
 	c.drift(l)
@@ -215,15 +223,22 @@ func (c *climb) renew(l *level) {
 	clear(c.slack)
 }
 
-// drift proposes an autoregressive step in every coordinate.
+// drift proposes an autoregressive step in every coordinate. Strides vary from point to point, since modes vary in width.
 func (c *climb) drift(l *level) {
-	clear(c.slack)
+	variety, strides := c.slack, c.tried[0]
+	c.fill(standardNormal, variety)
+	simd.Mul(variety, variety, k(1/math.Sqrt(float64(len(c.coordinates)))))
+	simd.Exp(variety, variety)
 	for _, j := range c.coordinates {
-		stride := min(l.stride*l.spread[j], 1)
+		simd.Mul(strides, variety, k(l.stride*l.spread[j]))
+		simd.Min(strides, strides, k(1))
 		c.fill(standardNormal, c.scratch)
-		simd.Mul(c.scratch, c.scratch, k(stride))
-		simd.MulAdd(c.trial[j], c.z[j], k(math.Sqrt(1-stride*stride)), c.scratch)
+		simd.Mul(c.scratch, c.scratch, strides)
+		simd.SubMul(strides, strides, strides, k(1))
+		simd.Sqrt(strides, strides)
+		simd.MulAdd(c.trial[j], c.z[j], strides, c.scratch)
 	}
+	clear(c.slack)
 }
 
 // leap proposes a step along the difference of two reference points, which follows a thin region.

@@ -4,14 +4,13 @@ import (
 	"math"
 	"slices"
 
-	"montecalc/builtins/family"
 	"montecalc/builtins/simd"
 	"montecalc/builtins/simd/scalar"
 )
 
 // fit returns at most so many components for a group. Their shares sum to 1.
 func (s *rescue) fit(g group, most int) (components []component) {
-	g = s.thinned(g, min(max(int(3*g.ess), 32), 3072))
+	g = s.thinned(g, min(max(int(3*g.ess), 32), max(3072, 16384/len(s.inputs))))
 	n := float64(g.z.size())
 	clusters, _ := s.cluster(g.z, g.ess, most)
 	for _, z := range clusters {
@@ -187,7 +186,7 @@ func (s *rescue) fitTerms(z cloud, ess float64) (terms []term) {
 	axes, done := make([]*axis, len(z)), make([]bool, len(z))
 	for _, alike := range s.alike {
 		free := slices.DeleteFunc(slices.Clone(alike), func(j int) bool { return rows[j].multiples != nil })
-		if pool := pooled(z, free, ess); pool != nil {
+		for pool := pooled(z, free, ess); len(pool) > 1; pool = pooled(z, free, ess) {
 			const enough = 8192
 			var values []float64
 			for i, j := range pool {
@@ -199,6 +198,7 @@ func (s *rescue) fitTerms(z cloud, ess float64) (terms []term) {
 			for _, j := range pool {
 				axes[j], done[j] = a, true
 			}
+			free = slices.DeleteFunc(free, func(j int) bool { return done[j] })
 		}
 	}
 	for j, r := range rows {
@@ -237,65 +237,3 @@ func pooled(z cloud, coordinates []int, ess float64) []int {
 }
 
 func median(x []float64) float64 { return slices.Sorted(slices.Values(x))[len(x)/2] }
-
-// fitAxis returns the simplest law that the values do not contradict, or nil for the standard normal one.
-func (s *rescue) fitAxis(x []float64, ess float64, t *table) *axis {
-	// Narrower than this, a normal law would give weights with heavy tails.
-	const narrow = 0.85
-	significant := 5 + 2*scalar.Log(float64(len(s.inputs)))
-	mean, sd := meanAndSD(x)
-	skew, kurtosis := shape(x)
-	moved := mean*mean*ess > significant
-	scaled := ess >= fewest && sd > 1e-14*math.Abs(mean) && (sd*sd-1-2*scalar.Log(sd))*ess > significant
-	shaped := ess > 10*fewest && (skew*skew/6+kurtosis*kurtosis/24)*ess > 2*significant
-	switch {
-	case shaped && (moved || scaled):
-		if a := s.quantileAxis(x, ess, t); a != nil {
-			return a
-		}
-		fallthrough
-	case scaled:
-		if sd *= 1 + 3/ess; sd > narrow {
-			return normalAxis(mean, sd)
-		}
-		reach := min(max(-scalar.NormalQuantile(min(1/ess, 0.5)), 1.5), 3)
-		return knottedAxis([]float64{-reach, reach}, []float64{mean - reach*sd, mean + reach*sd})
-	case moved:
-		return normalAxis(mean, 1)
-	}
-	return nil
-}
-
-// quantileAxis follows the values' own quantiles, with a knot at each step of a law that has few.
-func (s *rescue) quantileAxis(x []float64, ess float64, t *table) *axis {
-	const mostSteps, closest = 8, 0.2
-	x = slices.Sorted(slices.Values(x))
-	n := float64(len(x))
-	s.work += 80 * len(x)
-	reach := -scalar.NormalQuantile(4 / ess)
-	var from, to []float64
-	add := func(z float64) {
-		e := scalar.NormalQuantile((float64(rank(x, z)) + 0.5) / (n + 1))
-		i := rank(from, e)
-		if math.Abs(e) <= reach && (i == 0 || e-from[i-1] > closest) && (i == len(from) || from[i]-e > closest) {
-			from, to = slices.Insert(from, i, e), slices.Insert(to, i, z)
-		}
-	}
-	if t != nil && t.law.Support().Kind != family.Continuous {
-		atoms := make([]float64, len(x))
-		t.quantiles(atoms, x)
-		if atoms = slices.Compact(atoms); len(atoms) <= mostSteps {
-			for _, atom := range atoms {
-				add(score(t.law, atom, x[len(x)/2] > 0))
-			}
-		}
-	}
-	spacing := reach / math.Round(min(math.Cbrt(ess)/2.5, 6)) * 0.98
-	for e := -0.98 * reach; e < reach; e += spacing {
-		add(x[int(n*(1+math.Erf(e/math.Sqrt2))/2)])
-	}
-	if len(from) < 3 {
-		return nil
-	}
-	return knottedAxis(from, to)
-}

@@ -49,6 +49,14 @@ func newGuide(p *program.Program) *guide {
 	return g
 }
 
+// op returns the operation of an instruction of the original program, or nil.
+func (g *guide) op(r program.Ref) *builtins.Op {
+	if int(r) < len(g.code) {
+		return g.code[r].Op
+	}
+	return nil
+}
+
 // constant returns the value of an instruction of the original program, or NaN if it varies.
 func (g *guide) constant(r program.Ref) float64 {
 	if int(r) < len(g.code) && g.code[r].Kind == program.Const {
@@ -135,9 +143,9 @@ func (g *guide) newWhole(w wish) route {
 func (g *guide) shortfall(w wish) program.Ref {
 	in, gap := g.code[w.ref], g.Const(1)
 	if lo, hi, ok := g.sides(w); ok {
-		gap = g.gap(lo, hi)
+		gap = g.gap(lo, hi, (in.Op == builtins.Less) != w.denied)
 	} else if in.Op == builtins.Equal && !w.denied || in.Op == builtins.NotEqual && w.denied {
-		gap = g.Apply(builtins.Abs, g.Apply(builtins.Sub, in.Args[0], in.Args[1]))
+		gap = g.plus(g.excess(in.Args[0], in.Args[1], false), g.excess(in.Args[1], in.Args[0], false))
 	}
 	if w.denied {
 		return g.Apply(builtins.Select, w.ref, gap, g.zero)
@@ -157,11 +165,30 @@ func (g *guide) sides(w wish) (lo, hi program.Ref, ok bool) {
 	return in.Args[0], in.Args[1], true
 }
 
+// excess is how far lo is above hi. It counts every term of a maximum that must fall, so that
+// one falling is progress, and if the order must be strict it counts the ties too.
+func (g *guide) excess(lo, hi program.Ref, strict bool) program.Ref {
+	lows, highs := g.terms(lo, builtins.Max), g.terms(hi, builtins.Min)
+	if len(lows)*len(highs) > mostRoutes {
+		lows, highs = []program.Ref{lo}, []program.Ref{hi}
+	}
+	total := g.zero
+	for _, lo := range lows {
+		for _, hi := range highs {
+			total = g.plus(total, g.Apply(builtins.Max, g.Apply(builtins.Sub, lo, hi), g.zero))
+			if strict && len(lows)*len(highs) > 1 {
+				total = g.plus(total, g.Apply(builtins.Equal, lo, hi))
+			}
+		}
+	}
+	return total
+}
+
 // gap is positive, and shrinks as hi rises to lo. Against a constant it is a log ratio, since in 1e30 - x, x is lost.
-func (g *guide) gap(lo, hi program.Ref) program.Ref {
+func (g *guide) gap(lo, hi program.Ref, strict bool) program.Ref {
 	const wrongSign, least = 1e4, 1e-300
-	gap := g.Apply(builtins.Sub, lo, hi)
-	if bound, x := g.constant(lo), hi; bound > 0 || g.constant(hi) < 0 {
+	gap := g.excess(lo, hi, strict)
+	if bound, x := g.constant(lo), hi; (bound > 0 || g.constant(hi) < 0) && g.op(lo) != builtins.Max && g.op(hi) != builtins.Min {
 		rightSign := g.Apply(builtins.Less, g.zero, hi)
 		if !(bound > 0) {
 			bound, x, rightSign = g.constant(hi), lo, g.Apply(builtins.Less, lo, g.zero)
@@ -227,7 +254,7 @@ func (g *guide) terms(r program.Ref, ops ...*builtins.Op) (terms []program.Ref) 
 	for queue := []program.Ref{r}; len(queue) > 0; queue = queue[1:] {
 		switch r := queue[0]; {
 		case seen[r]:
-		case slices.Contains(ops, g.code[r].Op):
+		case slices.Contains(ops, g.op(r)):
 			queue = append(queue, g.code[r].Args...)
 		default:
 			terms = append(terms, r)
@@ -253,7 +280,7 @@ func (g *guide) passes(lo, hi program.Ref) (found []route) {
 	}
 	for _, lo := range lows {
 		for _, hi := range highs {
-			found = append(found, route{g.Apply(builtins.Select, g.Apply(builtins.LessEqual, lo, hi), g.zero, g.gap(lo, hi)), g.zero})
+			found = append(found, route{g.Apply(builtins.Select, g.Apply(builtins.LessEqual, lo, hi), g.zero, g.gap(lo, hi, false)), g.zero})
 		}
 	}
 	return found

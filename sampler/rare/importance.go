@@ -10,20 +10,28 @@ import (
 )
 
 // adaptWork bounds the fitting of a proposal.
-const adaptWork = 600e6
+const adaptWork = 350e6
 
 // adapt fits the proposal: it adds components for the groups that it neglects,
 // and refits all of them to its own weighted draws, for as long as that helps.
-func (s *rescue) adapt() {
+func (s *rescue) adapt(allowed int) {
 	const mostRounds = 10
 	// Simple explanations go first: a sum of 100 heavy terms is 100 modes of one input each.
 	order := func(g *group) float64 {
-		return g.logMass - s.columns[g.column].logMass - 1.5*scalar.Log(float64(g.breadth))
+		c := &s.columns[g.column]
+		merit := g.logMass - c.logMass - 1.5*scalar.Log(float64(g.breadth))
+		switch {
+		case g == c.main:
+			return merit - 4
+		case g.late:
+			return merit - 1
+		}
+		return merit
 	}
 	slices.SortStableFunc(s.groups, func(a, b *group) int { return cmp.Compare(order(b), order(a)) })
-	limit := s.spent() + adaptWork
+	limit := s.spent() + allowed
 	s.extend(false, limit)
-	best, lowest, setbacks := s.proposal, inf, 0
+	best, lowest, setbacks, promising := s.proposal, inf, 0, false
 	for round, n := 0, 8192; s.ctx.Err() == nil; round++ {
 		draws, owners, worst := s.pilot(n)
 		if worst > float64(n)/500 {
@@ -34,14 +42,14 @@ func (s *rescue) adapt() {
 			setbacks = 0
 		}
 		if cost < lowest {
-			best, lowest = s.proposal, cost
+			best, lowest, s.relativeSquare = s.proposal, cost, worst
 		}
-		switch {
-		case round == mostRounds || s.spent() > limit:
+		switch promising = promising || worst < 1000; {
+		case round == mostRounds || s.spent() > limit || round >= 4 && !promising:
 		case round > 0 && s.extend(true, limit):
 			lowest = inf // the pilots so far missed something
 			continue
-		case round == 0 || worst > 2 && setbacks < 1 || worst > 20 && setbacks < 3:
+		case round == 0 || worst > 2 && setbacks < 1 || worst > 20 && setbacks < 3 && (worst > 100 || s.drawWork() < 1000):
 			s.refit(draws, owners)
 			continue
 		}
@@ -77,16 +85,24 @@ func (s *rescue) extend(fringes bool, limit int) (extended bool) {
 			continue
 		}
 		c := &s.columns[g.column]
+		tolerated := c.relativeSquare
+		if g.kind == climbed && g != c.main && g.served == 0 && s.share(g) > 0.02 {
+			tolerated = 2 // one route is simpler than the whole, and so is fitted better
+		}
 		neglected := group{z: g.z, weights: make([]float64, len(g.weights))}
-		variance := 0.0
+		variance, unmet := 0.0, 0.0
 		for i, ratio := range s.ratios(g) {
-			if ratio > 10*c.relativeSquare && g.weights[i] > 0 {
+			if ratio > 10*tolerated && g.weights[i] > 0 {
 				neglected.weights[i], variance = g.weights[i], variance+g.weights[i]*ratio
 			}
+			if ratio*s.share(g) > 1e4 {
+				unmet += g.weights[i]
+			}
 		}
-		if !(variance*s.share(g) > c.relativeSquare) {
+		if !(variance*s.share(g) > tolerated) {
 			continue
 		}
+		c.surprised = c.surprised || g.late && g.kind != fringe && unmet > 0.5
 		part, squares := simd.Moments(neglected.weights, 0, 1)
 		_, allSquares := simd.Moments(g.weights, 0, 1)
 		if part*s.share(g) < scalar.Exp(logNegligible) {
@@ -94,11 +110,13 @@ func (s *rescue) extend(fringes bool, limit int) (extended bool) {
 		}
 		neglected.ess = max(part*part/squares*allSquares*g.ess, 1)
 		for _, born := range s.fit(neglected, s.mostComponents()) {
+			if g == c.main {
+				s.modes++
+			}
 			born.mass = born.share * part * s.share(g)
 			s.proposal = append(s.proposal, born)
 		}
 		s.apportion()
-		c.surprised = c.surprised || g.late && !fringes
 		g.served, extended = g.served+1, true
 	}
 	return extended
@@ -121,7 +139,7 @@ func (s *rescue) apportion() {
 // pilot tries the proposal. It returns the draws, weighted by the mass of all the hard
 // columns, the components that made them, and the worst mean square relative to a mass.
 func (s *rescue) pilot(n int) (draws group, owners []int, worst float64) {
-	affordable := min(adaptWork/12/s.drawWork(), 4<<20/len(s.inputs))
+	affordable := min(adaptWork/8/s.drawWork(), 4<<20/len(s.inputs))
 	n = max(min(n+128*len(s.proposal)+64*len(s.inputs), affordable), 1024)
 	draws = group{z: newCloud(len(s.inputs), n), weights: make([]float64, n)}
 	owners = s.proposal.draw(draws.z, s.dice)
@@ -135,8 +153,10 @@ func (s *rescue) pilot(n int) (draws group, owners []int, worst float64) {
 		}
 		simd.Add(terms, terms, logWeights)
 		logSum, ess := normalise(terms)
-		if logMass := logSum - scalar.Log(float64(n)); ess > 5*fewest || logMass > c.logMass {
+		if logMass := logSum - scalar.Log(float64(n)); ess > 5*fewest {
 			c.logMass = logMass
+		} else { // one lucky draw can be far too large
+			c.logMass = min(max(logMass, c.logMass), c.logMass+0.5)
 		}
 		c.relativeSquare = float64(n) / max(ess, 1)
 		worst = max(worst, c.relativeSquare)
@@ -166,7 +186,7 @@ func (s *rescue) refit(draws group, owners []int) {
 		switch {
 		case i > 0 && mass < believed/100 && to-from > 64 && c.ess >= 2*fewest:
 			continue // it was fitted to noise
-		case i == 0 || own.ess < max(2*fewest, c.ess/2):
+		case i == 0 || own.ess < max(2*fewest, c.ess/2, min(2*c.ess, 2*float64(len(s.inputs)), 200)):
 			next = append(next, c)
 			continue
 		}
@@ -206,21 +226,21 @@ func (s *rescue) drawWork() int {
 // A tally sums up the terms of one column in one replicate, in units of the column's mass.
 type tally struct{ sum, squares, largest, magnitude float64 }
 
+// No one draw may supply mostOfVariance, and all together must be worth fewestEffective equal ones.
+const mostOfVariance, fewestEffective = 0.25, 200
+
 // importance estimates the means with the proposal as it stands.
 func (s *rescue) importance() Answer {
 	batch := min(max(1<<17/len(s.inputs), 256), 1024)
-	// A proposal that fits less well may take up to twice the usual time.
-	wanted := 0.0
-	for _, c := range s.columns {
-		if c.hard {
-			wanted = max(wanted, c.relativeSquare*float64(s.N)/20)
-		}
+	// A proposal that fits less well may take up to three times the usual time.
+	draws := min(max(s.relativeSquare*float64(s.N)/50, s.affordable(s.drawWork(), 1)), 3*s.affordable(s.drawWork(), 3))
+	if draws = max(draws, 2*fewestEffective*min(s.relativeSquare, 100)); draws < 2*fewestEffective*s.relativeSquare {
+		return refusal("Importance sampling was tried, but no proposal would fit the rare part.")
 	}
-	draws := min(max(wanted, s.affordable(s.drawWork(), 1)), 2*s.affordable(s.drawWork(), 4))
 	batches := max(int(math.Round(draws/replicates/float64(batch))), 1)
 	n := float64(batches * batch)
 	tallies := make([][]tally, replicates)
-	answer := Answer{Method: "importance", N: int64(n) * replicates, ESS: inf}
+	answer := Answer{Method: "importance", How: s.describeProposal(), N: int64(n) * replicates, ESS: inf}
 	answer.Means = s.replicate(func(e *evaluator, d *dice, r int) []float64 {
 		z, terms := newCloud(len(s.inputs), batch), newCloud(len(s.columns), batch)
 		logWeights := make([]float64, batch)
@@ -244,6 +264,7 @@ func (s *rescue) importance() Answer {
 		return means
 	})
 	n *= replicates
+	s.work += int(min(n, defaultN*n/float64(s.N))) * s.drawWork()
 
 	for i := range s.columns {
 		var all tally
@@ -262,7 +283,6 @@ func (s *rescue) importance() Answer {
 
 // doubtWeights says why the interval for a column may not hold, if there is a reason. The error is in units of its mass.
 func (s *rescue) doubtWeights(column int, t tally, n, se float64) string {
-	const mostOfVariance, fewestEffective = 0.15, 200
 	c := &s.columns[column]
 	switch {
 	case c.constant:

@@ -8,71 +8,6 @@ import (
 	"montecalc/builtins/simd/scalar"
 )
 
-// An axis is a law on the line: that of a rising, piecewise linear function of a standard normal draw.
-type axis struct {
-	// The pieces meet where the draw is from[i] and the result is to[i].
-	from, to []float64
-	pieces   []piece
-}
-
-// A piece is the line through (from, to).
-type piece struct{ from, to, slope, inverse, logSlope float64 }
-
-func newPiece(from, to, slope float64) piece {
-	return piece{from, to, slope, 1 / slope, scalar.Log(slope)}
-}
-
-func normalAxis(mean, sd float64) *axis { return &axis{pieces: []piece{newPiece(0, mean, sd)}} }
-
-// knottedAxis passes through these knots. Beyond them the slope keeps doubling
-// until it is the original law's, so that what the fit did not see is still drawn.
-func knottedAxis(from, to []float64) *axis {
-	const step, farthest = 0.5, 7
-	for _, side := range []float64{1, -1} {
-		last := len(from) - 1
-		slope := (to[last] - to[last-1]) / (from[last] - from[last-1])
-		for ; side*from[last] < farthest && slope < 1; last++ {
-			slope = min(2*slope, 1)
-			from, to = append(from, from[last]+side*step), append(to, to[last]+side*step*slope)
-		}
-		slices.Reverse(from)
-		slices.Reverse(to)
-	}
-	a := &axis{from: from[1 : len(from)-1], to: to[1 : len(to)-1]}
-	for i := range len(from) - 1 {
-		a.pieces = append(a.pieces, newPiece(from[i], to[i], (to[i+1]-to[i])/(from[i+1]-from[i])))
-	}
-	return a
-}
-
-// transform turns standard normal draws into the axis's.
-func (a *axis) transform(x []float64) {
-	if p := a.pieces[0]; len(a.pieces) == 1 {
-		simd.MulAdd(x, x, k(p.slope), k(p.to))
-		return
-	}
-	for i, e := range x {
-		p := &a.pieces[rank(a.from, e)]
-		x[i] = p.to + (e-p.from)*p.slope
-	}
-}
-
-// invert finds the draws that give x. It adds their squares to one sum, and the logs of the slopes there to another.
-func (a *axis) invert(squares, logSlopes, x, scratch []float64) {
-	if p := a.pieces[0]; len(a.pieces) == 1 {
-		simd.DiffMul(scratch, x, k(p.to), k(p.inverse))
-		simd.SquareAdd(squares, scratch, squares)
-		simd.Add(logSlopes, logSlopes, k(p.logSlope))
-		return
-	}
-	for i, z := range x {
-		p := &a.pieces[rank(a.to, z)]
-		e := p.from + (z-p.to)*p.inverse
-		squares[i] += e * e
-		logSlopes[i] += p.logSlope
-	}
-}
-
 // A term makes a coordinate the sum of a draw from an axis and multiples of earlier coordinates.
 type term struct {
 	coordinate int
@@ -191,7 +126,7 @@ func (p proposal) pointWork() (work int) {
 		work += 7
 		for _, t := range c.terms {
 			if work += 1 + len(t.multiples)/4; len(t.pieces) > 1 {
-				work += 8
+				work += 5
 			}
 		}
 	}

@@ -78,6 +78,10 @@ type rescue struct {
 	guide    *guide
 	groups   []*group
 	proposal proposal
+	// relativeSquare is the worst of the hard columns' under the chosen proposal.
+	relativeSquare float64
+	// modes counts the components that the main climbs called for.
+	modes int
 	// defence is the least share of the draws that the original law keeps.
 	defence float64
 
@@ -99,6 +103,7 @@ type column struct {
 	// relativeSquare is the mean square of a weighted draw, in units of the mass.
 	relativeSquare float64
 	// ladder and main come from the climb along its whole route.
+	route  *program.Program
 	ladder *ladder
 	main   *group
 	// partial says that the work ran out before every route and input had been
@@ -112,7 +117,7 @@ const (
 	// mostPointWork is the cost of one evaluation past which no search could get far.
 	mostPointWork = 20_000
 	// usualWork is the cost of an evaluation past which fewer than N are made.
-	usualWork = 500
+	usualWork = 300
 	mostHard  = 16
 )
 
@@ -151,18 +156,20 @@ func (s *rescue) answer() Answer {
 			return refusal(why)
 		}
 	}
-	s.adapt()
-	answer := s.importance()
+	answer := s.converge(hard)
 	if s.Splitting || answer.Why != "" && answer.Why != notFinite {
 		if split := s.splitting(answer); s.Splitting || split.Why == "" {
 			answer = split
 		}
-	} else {
-		answer.How = s.describeProposal()
 	}
-	for _, i := range hard {
-		if answer.Why == "" {
-			answer.Why = s.doubtDigits(i, standardError(answer.Means, i))
+	if answer.Why == "" {
+		answer.Why = s.doubtDigits(answer)
+	}
+	if answer.Why == rounding && answer.Method == "importance" {
+		// A shorter run claims fewer digits, which may be within what rounding allows.
+		s.N = defaultN / 100
+		if answer = s.importance(); answer.Why == "" {
+			answer.Why = s.doubtDigits(answer)
 		}
 	}
 	for _, means := range answer.Means {
@@ -172,6 +179,23 @@ func (s *rescue) answer() Answer {
 	}
 	answer.OK = answer.Why == ""
 	return answer
+}
+
+// converge adapts and estimates, and tries again with what it has learned while the audit fails.
+func (s *rescue) converge(hard []int) Answer {
+	// After retryWork a failure is final.
+	const mostTries, retryWork = 4, 900e6
+	for try := 1; ; try++ {
+		s.adapt(adaptWork / try)
+		// A climb that found several modes may have lost others. A fresh one, which the fit has not seen, will tell.
+		if s.modes > len(hard) || try > 1 {
+			s.deepen(hard)
+		}
+		answer := s.importance()
+		if answer.Why == "" || answer.Means == nil || try == mostTries || s.spent() > retryWork || s.ctx.Err() != nil {
+			return answer
+		}
+	}
 }
 
 // prepare sets up the coordinates and the columns, or says why the request is hopeless.
@@ -231,7 +255,15 @@ func (s *rescue) prepare() (why string) {
 func (s *rescue) pointWork(p *program.Program) int {
 	work := 10 + len(p.Code)/3
 	for _, r := range p.Draws() {
-		if work += 7; p.Code[r].Input.Source.Law == nil {
+		input := p.Code[r].Input
+		switch f := input.Source.Family; {
+		case f == nil && s.tables != nil && s.tables[s.coordinate[input]].sd > 0:
+			work += 2
+		case f == nil:
+			work += 7
+		case isCount(f):
+			work += 3 * countWork
+		default:
 			work += quantileWork
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"montecalc/builtins/family"
 	"montecalc/builtins/simd"
+	"montecalc/builtins/simd/scalar"
 	"montecalc/builtins/special"
 	"montecalc/lang/program"
 )
@@ -178,17 +179,49 @@ func (s *rescue) newEvaluator(p *program.Program, plan *program.Plan) *evaluator
 			e.work += t.quantiles(dst[:len(scores)], scores)
 			return true
 		}
+		f := s.inputs[j].Source.Family
 		for i, z := range scores {
 			values = values[:0]
 			for _, param := range params {
 				values = append(values, param[min(i, len(param)-1)])
 			}
-			dst[i] = varyingQuantile(s.inputs[j].Source.Family, values, z)
+			var found bool
+			if dst[i], found = smallCount(f, values, z); !found {
+				dst[i], e.work = varyingQuantile(f, values, z), e.work+quantileWork
+			}
 		}
-		e.work += quantileWork * len(scores)
+		e.work += countWork * len(scores)
 		return true
 	}
 	return e
+}
+
+// countWork is the cost of smallCount.
+const countWork = 80
+
+func isCount(f *family.Family) bool { return f == family.Poisson || f == family.Binomial }
+
+// smallCount finds a Poisson or binomial quantile by adding up the masses from 0, where that is quick and accurate.
+func smallCount(f *family.Family, params []float64, z float64) (count float64, ok bool) {
+	const mostMean, farthest = 100, 5
+	// The mass at k + 1 is that at k times (rise - k*fall)/(k + 1).
+	var rise, fall, logFirst float64
+	switch f {
+	case family.Poisson:
+		rise, logFirst = params[0], -params[0]
+	case family.Binomial:
+		fall = params[1] / (1 - params[1])
+		rise, logFirst = params[0]*fall, params[0]*scalar.Log1p(-params[1])
+	}
+	if !(logFirst < 0 && logFirst > -mostMean && z < farthest) {
+		return 0, false
+	}
+	mass := scalar.Exp(logFirst)
+	for rest := math.Erfc(-z/math.Sqrt2)/2 - mass; rest > 0 && mass > 0; count++ {
+		mass *= (rise - count*fall) / (count + 1)
+		rest -= mass
+	}
+	return count, true
 }
 
 // varyingQuantile serves an input with random parameters. A zero that the

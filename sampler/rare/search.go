@@ -47,16 +47,14 @@ func (s *rescue) search(column, columns int) {
 	s.followClues(column)
 	s.scatter(column)
 	whole, separate := s.guide.ways(s.Program.Outputs[column], c.centre)
-	scouts := len(s.groups)
-	c.ladder = s.follow(column, whole, 1024, -inf, wholeWork/columns)
-	if len(s.groups) > scouts && s.groups[scouts].kind == climbed {
-		c.main = s.groups[scouts]
-	}
+	c.route = s.guide.compile(whole)
+	// Deep climbs must be affordable too: a few hundred levels of five moves.
+	s.climbWhole(column, min(wholeWork/columns/(1200*s.pointWork(c.route)), 1024), wholeWork/columns)
 	if len(s.inputs) > 1 {
 		s.scan(column, scanWork/columns)
 	}
 	s.ration(column, routeWork/columns, spreadOrder(len(separate)), func(i int) {
-		s.follow(column, separate[i], 256, c.logMass, routeWork/columns/2)
+		s.follow(column, s.guide.compile(separate[i]), fewestClimbers, c.logMass, routeWork/columns/2)
 	})
 	s.groups = slices.DeleteFunc(s.groups, func(g *group) bool { return g.column == column && g.logMass < c.logMass+logNegligible })
 }
@@ -88,16 +86,38 @@ func spreadOrder(n int) (order []int) {
 	return order
 }
 
-// follow climbs a route with at most so many points, and adds what it finds. It returns nil if the route is constant.
-func (s *rescue) follow(column int, r route, most int, logKnown float64, allowed int) *ladder {
-	p := s.guide.compile(r)
+const fewestClimbers = 256
+
+// climbWhole climbs a column's whole route with about n points. That climb becomes the main one unless it does worse than an earlier.
+func (s *rescue) climbWhole(column, n, allowed int) {
+	c, known := &s.columns[column], len(s.groups)
+	l := s.follow(column, c.route, max(n/references*references, fewestClimbers), -inf, allowed)
+	if c.main != nil && !l.finished {
+		return
+	}
+	if c.ladder = l; len(s.groups) > known && s.groups[known].kind == climbed {
+		c.main = s.groups[known]
+	}
+}
+
+// deepen climbs again, with as many points as it can afford.
+func (s *rescue) deepen(hard []int) {
+	const most, work = 8192, 150e6
+	for _, i := range hard {
+		if l := s.columns[i].ladder; l != nil {
+			allowed := work / len(hard)
+			s.climbWhole(i, min(allowed/(l.pointWork+1), most), 3*allowed)
+		}
+	}
+}
+
+// follow climbs a route with n points, and adds what it finds. It returns nil if the route is constant.
+func (s *rescue) follow(column int, p *program.Program, n int, logKnown float64, allowed int) *ladder {
 	s.work += 5 * len(s.Program.Code)
 	breadth := len(p.Draws())
 	if breadth == 0 {
 		return nil
 	}
-	// Deep climbs must be affordable too: a few hundred levels of five moves.
-	n := min(max(allowed/(1200*s.pointWork(p)), 256), most, 512*breadth) / references * references
 	l := s.ascend(p, program.NewPlan(p), n, logKnown, allowed)
 	if len(l.shells) == 0 {
 		return l
@@ -112,6 +132,8 @@ func (s *rescue) follow(column int, r route, most int, logKnown float64, allowed
 		}
 	}
 	_, squares := simd.Moments(all.weights, 0, 1)
+	// This many of a climb's points, being related, are worth one independent point.
+	kinship := min(1+float64(breadth)/4, 3)
 	all.ess = 1 / squares / kinship
 	s.add(column, s.thinned(all, n))
 	for _, shell := range l.shells {
@@ -122,9 +144,6 @@ func (s *rescue) follow(column int, r route, most int, logKnown float64, allowed
 	}
 	return l
 }
-
-// kinship is how many points of a climb, being related, are worth one independent point.
-const kinship = 3
 
 // thinned returns n points of a group, with equal weights.
 func (s *rescue) thinned(g group, n int) group {
@@ -141,7 +160,7 @@ func (s *rescue) add(column int, g group) {
 	}
 	for j := range g.z {
 		if g.z[j] == nil {
-			g.z[j] = s.plain[j][:len(g.weights)]
+			g.z[j] = s.plainScores(j, len(g.weights))
 		}
 	}
 	if g.column = column; g.logSizes == nil {
@@ -154,6 +173,16 @@ func (s *rescue) add(column int, g group) {
 		}
 	}
 	c.logMass, s.groups = max(c.logMass, g.logMass), append(s.groups, &g)
+}
+
+// plainScores returns n plain draws of a coordinate. Groups share them, to save space.
+func (s *rescue) plainScores(j, n int) []float64 {
+	if n <= len(s.plain[j]) {
+		return s.plain[j][:n]
+	}
+	x := make([]float64, n)
+	s.dice.fill(standardNormal, x)
+	return x
 }
 
 // scout adds a group of points, each of which stands for a region of the given log probability.
@@ -218,7 +247,7 @@ func (s *rescue) scatter(column int) {
 
 // scan takes each input far out by itself. That is how a sum of heavy terms gets large, and a climb may not think of it.
 func (s *rescue) scan(column, allowed int) {
-	const n, nearest = 128, 2.5
+	const n, nearest = 256, 2.5
 	span := scalar.Log(maxScore / nearest)
 	// Each law has a turn before any has a second.
 	used, turn := map[int]bool{}, make([]int, len(s.inputs))
@@ -235,12 +264,14 @@ func (s *rescue) scan(column, allowed int) {
 	order := where(len(s.inputs), func(j int) bool { return used[j] })
 	slices.SortStableFunc(order, func(a, b int) int { return turn[a] - turn[b] })
 	s.ration(column, allowed, order, func(j int) {
-		z, logP := s.plain.part(0, 2*n), make([]float64, 2*n)
-		z[j] = make([]float64, 2*n)
-		for i := range z[j] {
-			far := nearest * scalar.Exp(span*(float64(i/2)+s.dice.Float64())/n)
-			z[j][i], logP[i] = far*float64(i%2*2-1), logNormalDensity(far)+scalar.Log(far*span/n)
+		for _, side := range []float64{1, -1} {
+			z, logP := s.plain.part(0, n), make([]float64, n)
+			z[j] = make([]float64, n)
+			for i := range z[j] {
+				far := nearest * scalar.Exp(span*(float64(i)+s.dice.Float64())/n)
+				z[j][i], logP[i] = side*far, logNormalDensity(far)+scalar.Log(far*span/n)
+			}
+			s.scout(column, z, logP, 1)
 		}
-		s.scout(column, z, logP, 1)
 	})
 }

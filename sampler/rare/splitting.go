@@ -9,24 +9,33 @@ import (
 	"montecalc/builtins/simd/scalar"
 )
 
-// movesPerLevel is the number of evaluations in a shake.
-const movesPerLevel = 5
+// movesPerShake is the number of evaluations in a shake.
+const movesPerShake = 5
+
+// Replicates whose standard deviation is more than this share of their mean are too skewed for a t interval.
+const mostVariation = 0.5
 
 // splitting estimates the means by climbing frozen ladders afresh. The points left
 // behind at each level are a sample of the shell there, whatever the column.
 func (s *rescue) splitting(other Answer) Answer {
 	ladders, serving := s.chooseLadders()
-	work, levels := 0, 0
+	work, levels, moves := 0, 0, 1
 	for _, l := range ladders {
 		work, levels = work+l.pointWork+(len(l.levels)+1)*s.pointWork(s.Program), levels+len(l.levels)
+		for _, level := range l.levels {
+			moves += level.shakes * movesPerShake
+		}
 	}
 	if len(ladders) == 0 {
 		return refusal("There were no levels for splitting to climb.")
 	}
 	// Splitting needs far more evaluations than importance sampling does, and they are cheaper.
 	const generosity, population = 32, 2048
-	moves := levels*movesPerLevel + 1
 	points := max(s.affordable(max(work/moves/2, 1), generosity)/float64(moves)/replicates, references)
+	// At best each level adds 3/points to a replicate's relative variance.
+	if !s.Splitting && 3*float64(levels)/points > mostVariation*mostVariation {
+		return refusal("There were too many levels for splitting.")
+	}
 	climbs := int(math.Ceil(points / population))
 	n := int(points) / climbs
 
@@ -87,7 +96,6 @@ func (s *rescue) chooseLadders() (ladders, serving []*ladder) {
 // descend climbs a ladder with n points, and reports what each shell adds to each column.
 func (s *rescue) descend(l *ladder, n int, e *evaluator, d *dice, add func(column int, sum, magnitude float64)) {
 	c := s.newClimb(l, n, d)
-	// A column that is 0 until the conditions of its route hold could skip the early shells, but others need them.
 	for i := 0; s.ctx.Err() == nil; i++ {
 		bar := inf
 		if i < len(l.levels) {
@@ -112,15 +120,15 @@ func (s *rescue) descend(l *ladder, n int, e *evaluator, d *dice, add func(colum
 		if bar == inf || !c.narrow(bar) {
 			return
 		}
-		c.shake(&l.levels[i], false)
+		for range l.levels[i].shakes {
+			c.shake(&l.levels[i], false)
+		}
 	}
 }
 
 // doubtSplitting says why the interval for a column may not hold. The other answer is that of importance sampling.
 func (s *rescue) doubtSplitting(column int, split, other Answer) string {
 	const lost = "Splitting follows one way to the rare part, and there are others that it missed."
-	// Replicates that vary more than this are too skewed for a t interval.
-	const mostVariation = 0.5
 	c := &s.columns[column]
 	mass, sd := across(split.Means, len(s.columns)+column)
 	se := standardError(split.Means, column)
@@ -138,33 +146,30 @@ func (s *rescue) doubtSplitting(column int, split, other Answer) string {
 			return lost
 		}
 		return ""
-	case c.partial && c.surprised || c.ladder == nil || !c.ladder.finished:
+	case c.partial && c.surprised || c.main == nil || !c.ladder.finished:
 		return tooMany
 	}
-	// Each group that matters must lie among the points of the climb.
-	main := c.main
+	// What the other routes and the scans found must lie among the points of the climb.
 	for _, g := range s.groups {
-		if g.column == column && g != main && g.kind != fringe && s.share(g) > se/2 && s.ctx.Err() == nil && !s.reaches(main, g) {
+		distinct := g.kind == climbed || g.kind == scouted && (g.breadth < len(s.inputs) || g.logMass > c.logMass+scalar.Log(3*mass))
+		if g.column == column && distinct && s.share(g) > se/2 && s.ctx.Err() == nil && !s.reaches(c.main, g) {
 			return lost
 		}
 	}
 	return ""
 }
 
-// reaches reports whether a fair part of one group lies where another does.
+// reaches reports whether, in every coordinate, a fair part of one group lies where another does.
 func (s *rescue) reaches(main, g *group) bool {
-	if main == nil {
-		return false
+	for j, x := range s.thinned(*g, 64).z {
+		mean, sd := meanAndSD(x)
+		if g.ess < fewest {
+			sd = max(sd, 0.5)
+		}
+		near := where(len(main.z[j]), func(i int) bool { return math.Abs(main.z[j][i]-mean) <= 2*sd })
+		if float64(len(near)) < s.share(g)*float64(len(main.z[j]))/20 {
+			return false
+		}
 	}
-	fitted := s.fit(*g, 1)[0]
-	logRatios := func(z cloud) []float64 {
-		out := newCloud(3, z.size())
-		fitted.logRatio(out[0], z, out[1:])
-		return out[0]
-	}
-	// A fit flatters its own points, by about half a unit for each number that it took from each of them.
-	typical := median(logRatios(s.thinned(*g, 64).z)) - 1 - 2*float64(len(fitted.terms))/g.ess
-	theirs := logRatios(main.z)
-	near := where(len(theirs), func(i int) bool { return theirs[i] > typical })
-	return float64(len(near)) >= s.share(g)*float64(len(theirs))/20
+	return true
 }

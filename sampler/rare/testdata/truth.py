@@ -32,6 +32,17 @@ def ruin(up, steps, barrier):
     return hit
 
 
+def normal_ruin(drift, steps, barrier):
+    """The same for normal steps, by Gauss-Legendre quadrature of the density that survives."""
+    x, w = np.polynomial.legendre.leggauss(600)
+    x, w = barrier - 40 + 40 * x, 40 * w
+    step = st.norm.pdf(x[:, None] - x - drift) * w
+    alive, hit = st.norm.pdf(x - drift), Q(barrier - drift)
+    for _ in range(steps - 1):
+        alive, hit = step @ alive, hit + (w * alive) @ Q(barrier - x - drift)
+    return hit
+
+
 def total(masses):
     out = np.ones(1)
     for m in masses:
@@ -72,7 +83,7 @@ cases = [
     (0.5 + sqrt(pi), U + "E[U + 1e9*exp(-((U - 1/pi)/1e-9)^2)]"),
     (3 * sqrt(pi), U + "E[1e9*exp(-((U - 0.2)/1e-9)^2) + 1e7*exp(-((U - 0.5)/1e-7)^2) + 1e11*exp(-((U - 0.9)/1e-11)^2)]"),
     (pi, U + "E[1e-9/((U - 0.4)^2 + 1e-18)]"),
-    (np.arccos(1 - 1e-12) / pi, U + "P(sin(20*pi*U) > 1 - 1e-12)"),
+    (np.arccos(1 - 1e-10) / pi, U + "P(sin(60*pi*U) > 1 - 1e-10)"),
     (1 + 1e-9 * (1e10 - 1), U + "E[sqrt(1 + 1e20*(abs(U - 0.7) < 5e-10))]"),
     (st.binom.sf(79, 100, 0.3), "X ~ Binomial(100, 0.3); P(X >= 80)"),
     (st.poisson.sf(30, 3), "X ~ Poisson(3); P(X > 30)"),
@@ -132,12 +143,21 @@ cases = [
     (2 * (pi * 1e-4) ** 3, "integrate(exp(-sum((x - 1/3)^2)/1e-4) + exp(-sum((x - 2/3)^2)/1e-4), x[6], 0, 1)"),
     (st.nbinom.sf(50, 3, 0.5), "L ~ Gamma(3, 1); N ~ Poisson(L); P(N > 50)"),
     (st.betabinom.pmf(range(95, 101), 100, 2, 20).sum(), "p ~ Beta(2, 20); N ~ Binomial(100, p); P(N >= 95)"),
+    (st.nbinom.sf(130, 40, 0.5), "L[20] ~ Gamma(2, 1); N[20] ~ Poisson(L); P(sum(N) > 130)"),
+    (st.betabinom.pmf(0, 300, 20, 60), "p ~ Beta(20, 60); N ~ Binomial(300, p); P(N == 0)"),
+    (prod(1 - i / 365 for i in range(100)), "D[100] ~ DiscreteUniform(1, 365); P(min(diff(sort(D))) > 0)"),
+    (st.chi2.cdf(19 * 0.04, 19), normals(20) + "P(sd(Z) < 0.2)"),
+    (quad(lambda z: st.norm.pdf(z) * st.binom.sf(24, 50, Q(2.5 - 0.4 * z)), 0, 4, 12), Z + "N[50] ~ Normal(0, 1); P(sum(0.4*Z + N > 2.5) >= 25)"),
+    (st.binom.sf(10, 21, Q(1.6)), normals(21) + "P(median(Z) > 1.6)"),
+    (1e-12, "X[5] ~ Dirichlet([1, 1, 1, 1, 1]); P(X[1] > 0.999)"),
+    (normal_ruin(-0.5, 100, 20), "X[100] ~ Normal(-0.5, 1); P(max(cumsum(X)) > 20)"),
     (101.0**-5, "L ~ Gamma(5, 1); T ~ Exponential(L); P(T > 100)"),
     (sum(st.poisson.pmf(n, 3) * st.gamma.sf(40, n) for n in range(1, 100)), "N ~ Poisson(3); S ~ Gamma(N + 1e-12, 1); P(S > 40)"),
     (ridge[0], RIDGE + "E[L]"),
     (ridge[1], RIDGE + "E[t[2]*L]/E[L]"),
     (2 / 1.0025, "t[10] ~ Normal(0, 1); L = exp(-sum((t - 2)^2)/0.005); E[t[1]*L]/E[L]"),
     (301 / 502, U + "L = U^300*(1 - U)^200; E[U*L]/E[L]"),
+    (sqrt(pi), U + "E[1e13*exp(-((U - 0.3)*1e13)^2)]"),
     (pi * 1e-3 / 400, "X, Y ~ Uniform(-10, 10); E[exp(-(X - 1)^2*4 - (Y - X^2)^2/4e-6)]"),
 ]
 with open("cases.txt", "w") as out:
