@@ -12,5 +12,4 @@ P(0.2 < X < 0.5) with reps=10
 # The variance is p(1 - p)/n, so the rarer the event, the larger the error beside the answer.
 q = pgamma(3, 2, 3) - pgamma(2.5, 2, 3)
 P(2.5 < X < 3)
-sqrt((1 - p)/(1e4*p))
-sqrt((1 - q)/(1e4*q))
+relative_errors = sqrt([(1 - p)/p, (1 - q)/q] / 1e4)

@@ -10,4 +10,4 @@ E[X^4] with n=1e4, reps=10, rng=R, seed=64
 
 # They scatter with the variance of one draw, divided by n.
 check Var(X^4) == moment(8) - moment(4)^2
-(moment(8) - moment(4)^2) / 1e4
+variance = (moment(8) - moment(4)^2) / 1e4

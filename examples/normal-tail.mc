@@ -8,6 +8,6 @@ integrate(dnorm(x), x, 3, inf) with method=trapezoid, n=100
 # Gaussian quadrature does far better.
 integrate(dnorm(x), x, 3, inf) with method=quad
 
-# Counting draws takes about ten million of them to match the trapezoids.
+# Counting draws takes ten million of them to come within about 1e-5.
 Z ~ Normal(0, 1)
 P(Z > 3) with n=1e7

@@ -3,7 +3,8 @@ g(x) = sin(2*pi/x)/x
 X ~ Uniform(0, 1)
 
 # Put t = 2*pi/x, and it is the tail of the sine integral.
-check integrate(g(x), x, 0, 1) == pi/2 - Si(2*pi)
+improper = pi/2 - Si(2*pi)
+check integrate(g(x), x, 0, 1) == improper
 
 # But that rests on ever larger swings cancelling near 0. E|g(X)| is infinite,
 # so the law of large numbers does not hold, and ten times the draws are no better.

@@ -25,11 +25,24 @@ func drawBernoulli(g *Generator, dst []float64, p, _ param) {
 	}
 }
 
-func rarer(p float64) float64 { return min(p, 1-p) }
+func rarer(p float64) float64 { return [2]float64{p, 1 - p}[count(p > 0.5)] }
+
+func isSearched(n, p float64) bool { return n*rarer(p) < 30 && n < math.MaxInt32 }
 
 // drawBinomial follows Kachitvichyanukul and Schmeiser (1988). It counts the
 // rarer outcome: by inversion if its mean is small, and otherwise by BTPE.
 func drawBinomial(g *Generator, dst []float64, size, p param) {
+	small := len(size)+len(p) > worthTabling
+	for i := 0; small && i < len(dst); i++ {
+		small = isSearched(size.at(i), p.at(i))
+	}
+	if small {
+		g.searchEach(dst, func(i int) search { return smallBinomial(size.at(i), rarer(p.at(i))) })
+		for i, k := range dst {
+			dst[i] = [2]float64{k, size.at(i) - k}[count(p.at(i) > 0.5)]
+		}
+		return
+	}
 	for from := 0; from < len(dst); {
 		n, chance, to := size.at(from), p.at(from), from+1
 		if len(size)+len(p) == 2 {
@@ -51,7 +64,7 @@ func (g *Generator) binomials(dst []float64, n, p float64) {
 			dst[i] = law.Quantile(unit(g.word()), family.Tail{Upper: true})
 		}
 		return
-	case n*rare >= 30:
+	case !isSearched(n, p):
 		var b btpe
 		b.prepare(n, rare)
 		b.fill(g, dst)
@@ -77,7 +90,7 @@ func smallBinomial(n, p float64) search {
 		square *= square
 	}
 	odds := p / (1 - p)
-	return search{first: none, slope: odds * (n + 1), offset: odds, last: int(min(n, 111))}
+	return search{first: none, slope: odds * (n + 1), offset: odds, last: min(int(n), 111)}
 }
 
 // btpe covers the probabilities with a triangle, two parallelograms and two exponential tails.

@@ -90,6 +90,14 @@ func (g *Generator) word() uint32 {
 	return g.words[g.next-1]
 }
 
+// ahead returns some of the words to come, without using them.
+func (g *Generator) ahead() []uint32 {
+	if g.next >= blockWords {
+		g.refill()
+	}
+	return g.words[g.next:]
+}
+
 // skip passes over count words.
 func (g *Generator) skip(count uint) {
 	if g.next += count; g.next <= blockWords {
@@ -116,10 +124,7 @@ func fineUnit(high, low uint32) float64 {
 
 func (g *Generator) uniforms(dst []float64) {
 	for len(dst) > 0 {
-		if g.next >= blockWords {
-			g.refill()
-		}
-		words := g.words[g.next:]
+		words := g.ahead()
 		words = words[:min(len(words), len(dst))]
 		for i, w := range words {
 			dst[i] = unit(w)

@@ -25,9 +25,13 @@ func drawPoisson(g *Generator, dst []float64, mean, _ param) {
 	}
 	var space [2][batch]float64
 	sd, zero := param(space[0][:len(mean)]), param(space[1][:len(mean)])
-	simd.Sqrt(sd, mean)
 	simd.Neg(zero, mean)
 	simd.Exp(zero, zero)
+	if len(mean) >= worthTabling && simd.MaxDistance(mean, 0) < tabledMean {
+		g.searchEach(dst, func(i int) search { return smallPoisson(mean[i], zero[i]) })
+		return
+	}
+	simd.Sqrt(sd, mean)
 	var slow exceptions
 	for i := 0; i < len(dst); i++ {
 		if mean.at(i) >= tabledMean {

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"montecalc/builtins/family"
 )
@@ -124,6 +125,21 @@ func TestCutsAndSkipsChangeNothing(t *testing.T) {
 	}
 }
 
+// Rounding can leave a uniform beyond all the counts. Here half of them are.
+func TestSearchesStartAgainAlike(t *testing.T) {
+	s := search{first: 0.25, slope: 1, last: 1}
+	one, tabled, each := Seeded(2), Seeded(2), Seeded(2)
+	var want, fromTable, fromEach [batch]float64
+	for i := range want {
+		want[i] = s.draw(&one)
+	}
+	s.fill(&tabled, fromTable[:])
+	each.searchEach(fromEach[:], func(int) search { return s })
+	if fromTable != want || fromEach != want || tabled != one || each != one {
+		t.Error("the three ways to search differ")
+	}
+}
+
 func TestNoParameterHangs(t *testing.T) {
 	edges := []float64{nan, -inf, -1, 0, 5e-324, 1e-308, 1e-17, 0.5, 1, 1 + 0x1p-52, 40, 1e17, 1e160, math.MaxFloat64, inf}
 	g, x := Seeded(1), make([]float64, 40)
@@ -140,15 +156,18 @@ func TestNoParameterHangs(t *testing.T) {
 	}
 }
 
-// BenchmarkDraw's operation is one draw.
+// BenchmarkDraw reports the quickest of its batches, as testdata/speed.R does for R.
 func BenchmarkDraw(b *testing.B) {
 	for _, call := range typical {
 		b.Run(call, func(b *testing.B) {
-			g, x := Seeded(1), make([]float64, 1024)
+			g, x, least := Seeded(1), make([]float64, 16384), time.Hour
 			s, params := parse(b, call, len(x))
-			for done := 0; done < b.N; done += len(x) {
+			for b.Loop() {
+				start := time.Now()
 				s.Fill(&g, x, params)
+				least = min(least, time.Since(start))
 			}
+			b.ReportMetric(float64(least)/float64(len(x)), "ns/draw")
 		})
 	}
 }

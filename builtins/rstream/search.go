@@ -1,5 +1,7 @@
 package rstream
 
+import "montecalc/builtins/simd"
+
 // A search inverts the law of a small count, whose probabilities go by
 // p(k) = p(k-1) * (slope/k - offset). A uniform that leads past last is drawn again.
 type search struct {
@@ -56,6 +58,37 @@ func (s search) fill(g *Generator, dst []float64) {
 		if k < size {
 			dst[i] = float64(k)
 			i++
+		}
+	}
+}
+
+// searchEach gives the same counts as draw, for a search that differs from slot
+// to slot. All slots take their steps together, on the kernels.
+func (g *Generator) searchEach(dst []float64, at func(slot int) search) {
+	var space [6][batch]float64
+	var last [batch]uint8
+	for from := 0; from < len(dst); {
+		words := g.ahead()
+		n := min(len(words), len(dst)-from)
+		k, u, p, total, slope, offset, scratch := dst[from:from+n], space[0][:n], space[1][:n], space[2][:n], space[3][:n], space[4][:n], space[5][:n]
+		for i := range n {
+			s := at(from + i)
+			k[i], u[i], p[i], total[i], slope[i], offset[i], last[i] = 0, unit(words[i]), s.first, s.first, s.slope, s.offset, uint8(s.last)
+		}
+		for step := 1; step < len(reciprocals); step++ {
+			if simd.LessEqual(scratch, total, u); simd.MaxDistance(scratch, 0) == 0 {
+				break
+			}
+			simd.Add(k, k, scratch)
+			simd.MulSub(scratch, slope, reciprocals[step:step+1], offset)
+			simd.Mul(p, p, scratch)
+			simd.Add(total, total, p)
+		}
+		for i := range n {
+			if g.next++; k[i] > float64(last[i]) {
+				break // the slot takes the next uniform
+			}
+			from++
 		}
 	}
 }
