@@ -95,17 +95,17 @@ func smallBinomial(n, p float64) search {
 
 // btpe covers the probabilities with a triangle, two parallelograms and two exponential tails.
 type btpe struct {
-	n, p, variance      float64
-	mode                float64
-	left, right         float64 // the triangle's base
-	height              float64 // of the parallelograms
-	leftRate, rightRate float64
-	areas               [4]float64 // cumulative: triangle, parallelograms, left tail, right tail
+	n, p, odds, variance float64
+	mode                 float64
+	left, right          float64 // the triangle's base
+	height               float64 // of the parallelograms
+	leftRate, rightRate  float64
+	areas                [4]float64 // cumulative: triangle, parallelograms, left tail, right tail
 }
 
 func (b *btpe) prepare(n, p float64) {
 	q, peak := 1-p, float64(n*p)+p
-	b.n, b.p, b.variance, b.mode = n, p, n*p*q, math.Floor(peak)
+	b.n, b.p, b.odds, b.variance, b.mode = n, p, p/q, n*p*q, math.Floor(peak)
 	half := math.Floor(2.195*math.Sqrt(b.variance)-4.6*q) + 0.5
 	b.left, b.right = b.mode+0.5-half, b.mode+0.5+half
 	b.height = 0.134 + 20.5/(15.3+b.mode)
@@ -127,7 +127,7 @@ func (b *btpe) fill(g *Generator, dst []float64) {
 		if u <= b.areas[0] {
 			dst[i] = b.triangle(u, v)
 			i++
-		} else if k, v := b.propose(u, v); b.isNear(k) && v <= b.ratio(k) || !b.isNear(k) && b.accepts(k, v, scalar.Log(v)) == 1 {
+		} else if k, v := b.propose(u, v); v <= 1 && b.accepts(k, v, scalar.Log(v)) == 1 {
 			dst[i] = k
 			i++
 		}
@@ -199,10 +199,7 @@ const nearMode = 20
 func (b *btpe) isNear(k float64) bool { return math.Abs(k-b.mode) <= nearMode }
 
 // step is the probability of k over that of k - 1.
-func (b *btpe) step(k float64) float64 {
-	odds := b.p / (1 - b.p)
-	return odds*(b.n+1)/k - odds
-}
+func (b *btpe) step(k float64) float64 { return b.odds*(b.n+1)/k - b.odds }
 
 // ratio is the probability of k over that of the mode.
 func (b *btpe) ratio(k float64) float64 {
@@ -216,13 +213,13 @@ func (b *btpe) ratio(k float64) float64 {
 	return product
 }
 
-// accepts gives 1 if v is at most the ratio of a k that is far from the mode, and otherwise 0.
+// accepts gives 1 if v is at most the ratio of k, and otherwise 0.
 func (b *btpe) accepts(k, v, logV float64) int {
 	n, p, q, d := b.n, b.p, 1-b.p, math.Abs(k-b.mode)
 	if k < 0 || k > n {
 		return 0
 	}
-	if d >= b.variance/2-1 {
+	if b.isNear(k) || d >= b.variance/2-1 {
 		return count(v <= b.ratio(k))
 	}
 	// R's draws are those of a square that wraps at 32 bits, which fattens the tails once the variance nears 1e8.

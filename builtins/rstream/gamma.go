@@ -142,6 +142,7 @@ func (g *Generator) smallGamma(shape float64) float64 {
 func (g *Generator) smallGammas(dst []float64, shape float64, before []float64) {
 	const wordsPerDraw = 6 // seldom more, on average
 	var x, bar [blockWords]float64
+	var space [2][blockWords]float64
 	var last, end uint
 	for i, accepted := 0, true; i < len(dst); i += count(accepted) {
 		if before != nil && accepted {
@@ -151,19 +152,17 @@ func (g *Generator) smallGammas(dst []float64, shape float64, before []float64) 
 		j := g.next - 1
 		if j < last || j >= end {
 			end = min(j+wordsPerDraw*uint(len(dst)-i), blockWords)
-			proposeSmallGammas(x[j:end], bar[j:end], g.words[j:end], shape)
+			proposeSmallGammas(x[j:end], bar[j:end], g.words[j:end], shape, &space)
 		}
 		dst[i], accepted, last = x[j], g.exponential() >= bar[j], j
 	}
 }
 
 // proposeSmallGammas sets x to the proposals, and bar to what an exponential must reach for each to be kept.
-func proposeSmallGammas(x, bar []float64, words []uint32, shape float64) {
-	var space [2][blockWords]float64
+func proposeSmallGammas(x, bar []float64, words []uint32, shape float64, space *[2][blockWords]float64) {
 	low, tail, top := space[0][:len(x)], space[1][:len(x)], 1+shape/math.E
-	for i, w := range words {
-		x[i] = top * unit(w)
-	}
+	units(x, words)
+	simd.Mul(x, x, param{top})
 	simd.Less(low, x, param{1})
 	simd.Sub(tail, param{top}, x)
 	simd.Mul(tail, tail, param{1 / shape})

@@ -117,6 +117,13 @@ func unit(w uint32) float64 {
 	return float64(w) * 0x1p-32
 }
 
+func units(dst []float64, words []uint32) {
+	dst = dst[:len(words)]
+	for i, w := range words {
+		dst[i] = unit(w)
+	}
+}
+
 // fineUnit makes the uniform that a normal inverts: 27 bits from one word, and the rest from the next.
 func fineUnit(high, low uint32) float64 {
 	return float64(int64(high>>5)<<33|max(2*int64(low), 1)) * 0x1p-60
@@ -126,9 +133,7 @@ func (g *Generator) uniforms(dst []float64) {
 	for len(dst) > 0 {
 		words := g.ahead()
 		words = words[:min(len(words), len(dst))]
-		for i, w := range words {
-			dst[i] = unit(w)
-		}
+		units(dst, words)
 		g.next += uint(len(words))
 		dst = dst[len(words):]
 	}

@@ -112,5 +112,3 @@ func (e *exceptions) restore(dst []float64) {
 		dst[slot] = e.values[i]
 	}
 }
-
-func (g *Generator) normal() float64 { return scalar.NormalQuantile(fineUnit(g.word(), g.word())) }

@@ -86,6 +86,8 @@ func (g *Generator) easyPoissons(dst []float64, i int, mean, sd param) int {
 // largePoisson rounds a normal down, and keeps it if it can. What that leaves out is drawn from under a Laplace hat.
 type largePoisson struct{ mean, sd float64 }
 
+func (l largePoisson) round(t float64) float64 { return math.Floor(l.mean + float64(l.sd*t)) }
+
 // sure is the count from which on the Poisson probabilities exceed the rounded normal's.
 func (l largePoisson) sure() float64 { return math.Floor(l.mean - 1.1484) }
 
@@ -95,9 +97,15 @@ func (l largePoisson) squeezed(shortfall, u float64) bool {
 }
 
 func (l largePoisson) draw(g *Generator) float64 {
-	if k := math.Floor(l.mean + float64(l.sd*g.normal())); k >= l.sure() {
+	high, low := g.word(), g.word()
+	k := l.round(normalEdges[high>>edgeShift])
+	if k != l.round(normalEdges[high>>edgeShift+1]) {
+		k = l.round(scalar.NormalQuantile(fineUnit(high, low)))
+	}
+	if k >= l.sure() {
 		return k
-	} else if k >= 0 {
+	}
+	if k >= 0 {
 		u := unit(g.word())
 		if l.squeezed(l.mean-k, u) {
 			return k
@@ -110,7 +118,7 @@ func (l largePoisson) draw(g *Generator) float64 {
 		e := g.exponential()
 		u := 2*unit(g.word()) - 1
 		if t := 1.8 + math.Copysign(e, u); t > -0.6744 {
-			k := math.Floor(l.mean + float64(l.sd*t))
+			k := l.round(t)
 			if 0.1069/l.mean*math.Abs(u) <= l.poisson(k).times(e)-l.normal(k).times(e) {
 				return k
 			}

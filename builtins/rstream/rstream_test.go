@@ -98,7 +98,7 @@ func TestDrawsAreRs(t *testing.T) {
 
 var typical = []string{
 	"Uniform 0 1", "Normal 0 1", "Exponential 1", "Gamma 2 3", "Gamma 0.5 1", "Gamma 1 1", "Gamma 50 1", "ChiSquared 3", "StudentT 3",
-	"StudentT 1", "Beta 2 3", "Beta 0.5 0.5", "Cauchy 0 1", "LogNormal 0 1", "Weibull 1.5 1", "Poisson 3", "Poisson 12", "Poisson 100",
+	"StudentT 1", "Beta 2 3", "Beta 0.5 0.5", "Cauchy 0 1", "LogNormal 0 1", "Weibull 1.5 1", "Poisson 3", "Poisson 10", "Poisson 100",
 	"Binomial 20 0.3", "Binomial 100 0.4", "Binomial 1000 0.3", "Bernoulli 0.3",
 	"Normal 0,1 1,2,3", "Gamma 2,3,4 1", "Beta 2,3,4 3", "Poisson 2,3,4", "Poisson 50,60", "Binomial 20 0.3,0.4", "Binomial 1000 0.3,0.4",
 }
