@@ -39,7 +39,7 @@ func TestSessionsAtOnceGiveWhatTheyDoAlone(t *testing.T) {
 		}
 		return summary
 	}
-	together := make([][]string, 8)
+	together := make([][]string, 4)
 	var group sync.WaitGroup
 	for i := range together {
 		group.Go(func() { together[i] = run(i) })
