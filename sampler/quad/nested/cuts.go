@@ -2,6 +2,8 @@ package nested
 
 import (
 	"math"
+
+	"montecalc/builtins/simd/scalar"
 )
 
 // A cut is a place where a line must be divided.
@@ -13,6 +15,15 @@ type cut struct {
 
 // crowd is the number of cuts in one panel beyond which they are found only as accuracy demands.
 const crowd = 6
+
+// A crowding says whether a panel has cuts that are too many to find now.
+type crowding uint8
+
+const (
+	uncrowded crowding = iota
+	crowded            // the integrand's size bounds what they could change
+	hiding             // nothing does, so the panel must be divided
+)
 
 // A suspect is a gap between two points that a gauge crosses in, or three points around an extreme.
 type suspect struct {
@@ -30,8 +41,7 @@ type trace struct {
 }
 
 // inspect looks for cuts among a panel's points. If it finds none it evaluates them.
-// A crowded panel has too many to find now.
-func (l *level) inspect(p *panel, zeros zeroPolicy) (cuts []cut, crowded bool) {
+func (l *level) inspect(p *panel, zeros zeroPolicy) (cuts []cut, _ crowding) {
 	xs := l.x[:l.n]
 	l.tape.run(l.depth, xs...)
 	var room [crowd + 1]suspect
@@ -54,18 +64,18 @@ func (l *level) inspect(p *panel, zeros zeroPolicy) (cuts []cut, crowded bool) {
 		}}
 		copy(tr.values[:], values)
 		if len(suspects) > crowd || p.shape == tip && (g.periodic || g.kind == lattice) {
-			if l.confuse(p); throng == nil || throng.kind != ramp {
+			if l.confuse(p); throng == nil || !throng.periodic || g.periodic && g.kind == ramp {
 				throng = tr
 			}
 			continue
 		}
 		if cuts = l.resolve(p, tr, suspects); len(cuts) > 0 {
-			return cuts, false
+			return cuts, uncrowded
 		}
 		l.tape.run(l.depth, xs...)
 	}
 	var peaks [batch]float64
-	if throng != nil && !l.rough {
+	if throng != nil && p.shape == tip && !l.rough {
 		l.probe(throng, &peaks)
 	}
 	l.evaluate(zeros)
@@ -74,16 +84,19 @@ func (l *level) inspect(p *panel, zeros zeroPolicy) (cuts []cut, crowded bool) {
 			l.size[i] = max(l.size[i], peaks[i])
 		}
 		// A crowd can wait if the integrand shows its size. Otherwise there is no telling what it hides.
+		if throng.periodic && p.shape != tip {
+			return nil, hiding
+		}
 		if l.rough || l.showsSize() {
-			return nil, true
+			return nil, crowded
 		}
 		least, most := extremes(throng.values[:l.n])
-		return l.resolve(p, throng, l.suspects(room[:0], throng.kind, throng.values[:l.n], least, most)), false
+		return l.resolve(p, throng, l.suspects(room[:0], throng.kind, throng.values[:l.n], least, most)), uncrowded
 	}
 	if l.inner != nil && !l.failed {
 		return l.inspectInner(p)
 	}
-	return nil, false
+	return nil, uncrowded
 }
 
 // probe finds the integrand at a few of a crowded gauge's extremes, since the points may miss every spike.
@@ -116,7 +129,7 @@ func (l *level) showsSize() bool {
 		if l.size[i] > 0 {
 			return true
 		}
-		matters = matters || l.logWeightAt(i) > underflow
+		matters = matters || l.logWeightAt(i)+scalar.Log(l.slope[i]) > max(underflow, scalar.Log(l.tolerance)-15)
 	}
 	return !matters
 }

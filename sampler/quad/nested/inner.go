@@ -3,7 +3,7 @@ package nested
 import "math"
 
 // inspectInner looks for cuts in how the inner lines change from point to point.
-func (l *level) inspectInner(p *panel) (cuts []cut, crowded bool) {
+func (l *level) inspectInner(p *panel) (cuts []cut, _ crowding) {
 	var changes [][2]int
 	previous := -1
 	for i := range l.n {
@@ -17,7 +17,7 @@ func (l *level) inspectInner(p *panel) (cuts []cut, crowded bool) {
 	}
 	if len(changes) > crowd && (l.rough || l.showsSize()) {
 		l.confuse(p)
-		return nil, true
+		return nil, crowded
 	}
 	last := p.from
 	for _, pair := range changes {
@@ -26,7 +26,7 @@ func (l *level) inspectInner(p *panel) (cuts []cut, crowded bool) {
 		}
 	}
 	if len(cuts) > 0 {
-		return cuts, false
+		return cuts, uncrowded
 	}
 
 	// A region or a spike may lie wholly between two lines. They then come nearest to it on either side.
@@ -55,11 +55,11 @@ func (l *level) inspectInner(p *panel) (cuts []cut, crowded bool) {
 		most := func(s *survey) float64 { return s.most[j] }
 		clearance := func(s *survey) float64 { return max(s.least[j], -s.most[j]) }
 		if g.kind <= pole && look(g.kind, clearance) || g.kind == ramp && (look(ramp, most) || g.ref != l.inner.logWeight && look(ramp, least)) {
-			return cuts, false
+			return cuts, uncrowded
 		}
 	}
 	look(pole, func(s *survey) float64 { return s.closest })
-	return cuts, false
+	return cuts, uncrowded
 }
 
 // counts reports whether the survey at a point is sound, and could matter.

@@ -133,8 +133,8 @@ var rule = sync.OnceValue(func() *gaussRule {
 // Sentinels stand at these fractions of a panel from a marked end, and one more as near as it can get.
 // A lone input can afford more of them.
 var (
-	fewSentinels  = []float64{1e-11, 1e-8, 1e-5}
-	manySentinels = []float64{1e-60, 1e-40, 1e-28, 1e-20, 1e-17, 1e-15, 1e-13, 1e-12, 1e-11, 1e-10, 1e-9, 1e-8, 1e-7, 1e-6, 1e-5}
+	fewSentinels  = []float64{1e-10, 1e-7, 1e-4}
+	manySentinels = []float64{1e-60, 1e-40, 1e-28, 1e-20, 1e-17, 1e-15, 1e-13, 1e-12, 1e-11, 1e-10, 1e-9, 1e-8, 1e-7, 1e-6, 1e-5, 1e-4, 5e-4}
 )
 
 // layOut places a panel's points. The rule's nodes start at first; the rest are sentinels, each t from its end.
@@ -227,7 +227,7 @@ func (l *level) measure(p *panel) []cut {
 	default:
 		first = l.layOut(p, &t)
 	}
-	cuts, crowded := l.inspect(p, zeros)
+	cuts, crowding := l.inspect(p, zeros)
 	switch {
 	case len(cuts) > 0 || l.rough || l.failed:
 		return cuts
@@ -236,11 +236,13 @@ func (l *level) measure(p *panel) []cut {
 	default:
 		l.applyRule(p, first, &t)
 	}
-	if crowded && p.shape != tip {
+	if crowding != uncrowded && p.shape != tip && isFinite(p.err) {
 		for i := range nodes {
 			p.curable = max(p.curable, 2*l.size[first+i])
 		}
-		p.singular = [2]bool{}
+		if p.singular = [2]bool{}; crowding == hiding {
+			p.curable = inf
+		}
 	}
 	if p.shape != tip && p.curable > l.tolerance {
 		l.countTurns(p, first)

@@ -39,13 +39,17 @@ func (l *level) crossing(tr *trace, s suspect) (float64, bool) {
 	if math.Abs(gb) < math.Abs(ga) {
 		a, ga = b, gb
 	}
+	// The secant method, but a step is never so short that it cannot land on the other side.
+	nudge := 1.0 / 16
 	return special.Root(func(x float64) (miss, next float64, final bool) {
 		g := tr.at(x) - s.level
-		next = x - g*((x-a)/(g-ga))
-		// A short step means little unless the slope was measured nearby.
-		final = g == 0 || math.Abs(next-x) <= 0x1p-53*math.Abs(x) && math.Abs(x-a) < 1e-3*math.Abs(x)
 		if g == 0 {
-			next = x
+			return 0, x, true
+		}
+		next, least := x-g*((x-a)/(g-ga)), nudge*grain(x)
+		final = (g < 0) != (ga < 0) && math.Abs(x-a) <= 2*least
+		if !final && (g == ga || math.Abs(next-x) < least) {
+			next, nudge = x-math.Copysign(least, rising*g), 2*nudge
 		}
 		a, ga = x, g
 		return rising * g, next, final

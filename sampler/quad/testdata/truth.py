@@ -46,6 +46,8 @@ reference = [
     (line("exp(x)/(1 + exp(x))^2"), 1), (line("1/cosh(x)"), pi), (line("exp(-abs(x - 1000))"), 2), (line("exp(-x^2) + exp(-(x - 5000)^2)"), 2 * sqrt(pi)),
     (Z + "P(X > 6)", Q(6)), (Z + "P(X > 30)", Q(30)), (Z + "E[X^3]", 0), (Z + "E[exp(20*X)]", exp(200)), (Z + "E[cos(X)]", exp(-0.5)),
     (Z + "E[exp(0.49*X^2)]", 1 / sqrt(m("0.02"))), (Z + "E[log(abs(X))]", -(euler + log(2)) / 2), (Z + "E[1 + 1e20*(9 < X < 9.01)]", 1 + 10**20 * (Q(9) - Q(m("9.01")))),
+    ("X ~ Exponential(1); E[exp(-1e4*sin(4*X)^2)]", quad(lambda x: exp(-x - 10**4 * sin(4 * x)**2), [0, 0.01, 0.05, pi / 4 - 0.05, pi / 4 - 0.01, pi / 4]) / (1 - exp(-pi / 4))),
+    (half("exp(-x)*abs(sin(x))"), coth(pi / 2) / 2), (Z + "P(floor(X^2) == 0)", 1 - 2 * Q(1)), (unit("1e-6 + x^2*exp(-1e7*x^2)"), m("1e-6") + sqrt(pi) / 4 / m("1e7")**1.5),
     ("X ~ Normal(1e6, 1); E[X]", 10**6), ("X ~ Normal(0, 1e-100); E[X^2]", m("1e-200")), ("X ~ LogNormal(0, 4); E[X]", exp(8)),
     ("X ~ Pareto(1, 1.2); E[X]", 6), ("X ~ Pareto(1, 1.01); E[X]", 101), ("X ~ StudentT(4.1); E[X^4]", 3 * m("4.1")**2 / m("2.1") / m("0.1")),
     ("X ~ Cauchy(0, 1); E[cos(X)]", 1 / e), ("X ~ Cauchy(0, 1); P(X > 1e12)", atan(m("1e-12")) / pi), ("X ~ Gamma(2, 3); E[X^4]", m(40) / 27),
