@@ -86,12 +86,17 @@ type Report struct {
 // A witness is a reason for a bad verdict.
 type witness struct {
 	cause, remedy string
+	// proposal is the remedy for an infinite variance that runs do meet.
+	proposal string
 	// logP is the log probability of the region where the trouble shows. It is a rough figure unless measured.
 	logP     float64
 	measured bool
 	index    float64
 	// atPoint is set if the integrand is NaN or infinite there, rather than growing.
 	atPoint bool
+	// origin is the instruction that first is so, and culprit its input, if it has only one.
+	origin  program.Ref
+	culprit *input
 }
 
 // Examine probes E[output]. What it learns depends on neither n nor the user's
@@ -148,6 +153,7 @@ func (pr *probe) examine() {
 	if pr.work > maxWork {
 		pr.leaveOpen("there is too much arithmetic to examine it fully")
 	}
+	pr.adviseOnFailures()
 	if !pr.decided() {
 		pr.checkEdges()
 		pr.mend()

@@ -82,6 +82,25 @@ func TestReasonsNameThePlaceAndTheRate(t *testing.T) {
 	}
 }
 
+func TestRemediesSayWhatToType(t *testing.T) {
+	for script, want := range map[string]string{
+		"X ~ Normal(0, 1); E[sqrt(1 - X)]":         "E[... | X < 1]",
+		"X ~ Normal(10, 1); E[log(X)]":             "E[... | X > 0]",
+		"X ~ Normal(0, 1); E[asin(X/2)]":           "E[... | -2 < X < 2]",
+		"s ~ Normal(1, 1); X ~ Normal(0, s); E[X]": "E[... | s > 0]",
+		"K ~ Poisson(3); E[1/K]":                   "E[... | K > 0]",
+		"integrate(log(x - 1), x, 0, 3)":           "Change the range so that x > 1",
+		"X ~ Normal(10, 1); E[1/X]":                "`| abs(X) > 0.1`",
+		"integrate(1/sqrt(x - 1), x, 1, 3)":        "`with proposal x ~ 1 + 2*Beta(0.5, 0.5)`",
+		"X ~ StudentT(1.5); E[X]":                  "X ~ StudentT(0.5)`",
+		"K ~ Binomial(5, 0.5); E[1/(K - 2)]":       "E[... | K != 2]",
+	} {
+		if f := examine(t, script).At(1e6); !strings.Contains(f.Remedy, want) {
+			t.Errorf("%s: %q lacks %q", script, f.Remedy, want)
+		}
+	}
+}
+
 func TestRemoteDependsOnN(t *testing.T) {
 	r := examine(t, "X ~ Normal(7, 1); E[1/X]")
 	if short, long := r.At(1e6), r.At(1e14); !short.Remote || long.Remote || !strings.Contains(short.Remedy, "Truncated") {

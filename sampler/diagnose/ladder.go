@@ -158,10 +158,13 @@ func (l ladder) terms(p float64, generous bool) []term {
 	terms := make([]term, len(l.rungs))
 	for i, r := range l.rungs {
 		t := term{s: r.s, m: -inf}
-		for _, f := range r.sides {
+		var reaches, errs [2]float64
+		for k, f := range r.sides {
 			log, err := f.g.Log(), f.g.Err()
 			switch {
 			case f.g.IsNaN() && f.weightErr < inf, f.weight == -inf:
+				continue
+			case generous && f.g.Ceiling() < -1e200: // a bound this small no longer moves
 				continue
 			case generous:
 				log, err = f.g.Ceiling(), 0
@@ -169,7 +172,13 @@ func (l ladder) terms(p float64, generous bool) []term {
 			if !f.g.Finite() {
 				log, err = 0, inf
 			}
-			t.m, t.err = special.LogAdd(t.m, p*log+f.weight), max(t.err, p*err+f.weightErr)
+			t.m, errs[k] = special.LogAdd(t.m, p*log+f.weight), p*err+f.weightErr
+			reaches[k] = p*f.g.Ceiling() + f.weight + f.weightErr
+		}
+		for k, reach := range reaches {
+			if !(reach < t.m-50) { // or this side is too faint for its error to matter
+				t.err = max(t.err, errs[k])
+			}
 		}
 		terms[i] = t
 	}

@@ -37,6 +37,17 @@ func (pr *probe) mend() {
 			return
 		}
 	}
+	// The extra digits are needed only as far as the last operation that could cancel them.
+	lasts := slices.Clone(sites)
+	for _, s := range pr.downstream(sites...) {
+		if op := pr.code[s.ref].Op; op != nil && op.Cancels {
+			lasts = append(lasts, s.ref)
+		}
+	}
+	delicate := make([]bool, len(pr.code))
+	for _, r := range needed(pr.program, lasts...) {
+		delicate[r] = true
+	}
 	c := &cure{args: []program.Ref{pr.output}}
 	var limits []float64
 	for _, r := range sites {
@@ -69,7 +80,7 @@ func (pr *probe) mend() {
 		Name: "mend",
 		Scalar: func(x ...float64) float64 {
 			if spoiled(func(i int) float64 { return x[i] }) {
-				return r.precisely(x[firstDraw:])
+				return r.precisely(x[firstDraw:], delicate)
 			}
 			return x[0]
 		},
@@ -87,15 +98,15 @@ func (pr *probe) mend() {
 			for i := range draws {
 				draws[i] = arg(firstDraw + i)
 			}
-			dst[lane] = r.precisely(draws)
+			dst[lane] = r.precisely(draws, delicate)
 		}
 	}
 	pr.cure = c
 }
 
 // precisely computes the output in higher precision from the draws that it needs.
-// An operation with no precise form, or no finite result, is done in float64.
-func (r *Report) precisely(draws []float64) float64 {
+// An operation that is not delicate, or has no precise form or no finite result, is done in float64.
+func (r *Report) precisely(draws []float64, delicate []bool) float64 {
 	exact, rounded := make([]precise.Number, r.output+1), make([]float64, r.output+1)
 	var args []precise.Number
 	var plain []float64
@@ -110,7 +121,7 @@ func (r *Report) precisely(draws []float64) float64 {
 			for _, a := range in.Args {
 				args, plain = append(args, exact[a]), append(plain, rounded[a])
 			}
-			if in.Op.Precise != nil {
+			if in.Op.Precise != nil && delicate[ref] {
 				exact[ref] = in.Op.Precise(args)
 			}
 			if rounded[ref] = precise.Float(exact[ref]); exact[ref] != nil {

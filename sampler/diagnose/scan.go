@@ -138,7 +138,7 @@ func (a axis) ends() []path {
 		switch end := a.law.end(side > 0).At; {
 		case math.IsInf(end, 0):
 			p.legs = []leg{{a.in, median, side * scale, true}}
-			if math.Abs(median) < 100*scale {
+			if math.Abs(median) < 8*scale {
 				p.legs[0].anchor = min(max(0, a.law.support.Lo.At), a.law.support.Hi.At) // powers of x are then exact
 			}
 		case a.law.atomic:
@@ -206,6 +206,9 @@ func (pr *probe) diverge(v Verdict, l ladder, g growth, logP float64) {
 	pr.ladderIndex = min(pr.ladderIndex, index)
 	if w := &pr.witnesses[v]; w.cause == "" || logP > w.logP+1 || logP > w.logP-5 && index < w.index-0.01 {
 		*w = witness{cause: pr.describeGrowth(l, g, index), remedy: pr.truncation(l), logP: logP, index: index}
+		if v == InfiniteVariance {
+			w.proposal = pr.proposal(l, g)
+		}
 		pr.note("ladder %s, to depth e^%.3g: tail index %.3g, %s", pr.heading(l), g.depth, index, v)
 	}
 }

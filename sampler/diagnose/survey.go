@@ -2,6 +2,7 @@ package diagnose
 
 import (
 	"context"
+	"math"
 
 	"montecalc/builtins/wide"
 	"montecalc/lang/program"
@@ -45,8 +46,8 @@ func (s *Survey) along(input int) axis {
 // Output returns the program's i-th output at the present point.
 func (s *Survey) Output(i int) wide.Number { return s.pr.values[s.pr.program.Outputs[i]] }
 
-// Landmarks moves an input over a grid, calling visit at each point, and returns
-// the places in between where the program may have a pole, a jump or a narrow peak.
+// Landmarks returns the places where the program may have a pole, a jump or a narrow peak along an
+// input. It calls visit at each point of the grid that it searches, and on the way in to each landmark.
 func (s *Survey) Landmarks(input int, grid []float64, visit func(x float64)) []float64 {
 	a := s.along(input)
 	gauges, _ := s.pr.gauges(a)
@@ -58,6 +59,17 @@ func (s *Survey) Landmarks(input int, grid []float64, visit func(x float64)) []f
 	xs := make([]float64, len(marks))
 	for i, m := range marks {
 		xs[i] = m.x
+		level, lo := s.pr.levelAt(a, m.x, gauges), a.law.support.Lo.At
+		for d, done := m.room, m.x == 0; !done && d > 1e-14*math.Abs(m.x) && !s.pr.exhausted(); d /= 4 {
+			done = true
+			for _, x := range []float64{m.x - d, m.x + d} {
+				if x > lo && x != 0 {
+					s.pr.moveTo(a, x)
+					visit(x)
+					done = done && level()
+				}
+			}
+		}
 	}
 	return xs
 }

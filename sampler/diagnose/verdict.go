@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -116,12 +117,15 @@ func (r *Report) worstWitness() (Verdict, witness) {
 // condemn fills in a finding for a verdict that no n can cure.
 func (r *Report) condemn(f *Finding, v Verdict, w witness, n float64) {
 	f.Verdict, f.Remedy = v, w.remedy
+	if v == NotIntegrable && w.remedy == "" && !w.atPoint && !r.weighted {
+		f.Remedy = "Summarise it with Quantile, which always exists."
+	}
 	f.Remote = w.logP+math.Log(n) < math.Log(0.01)
 	switch {
 	case v == Undefined:
 		f.Reason, f.TailIndex = w.cause+".", math.NaN()
 	case w.atPoint:
-		f.Reason, f.TailIndex = w.cause+", so it has no mean.", 0
+		f.Reason, f.TailIndex = w.cause+", which can happen, so it has no mean.", 0
 	case v == NotIntegrable && r.weighted:
 		f.Reason, f.TailIndex = fmt.Sprintf("%s, so the integral of %s is infinite and no n will settle the average.", w.cause, r.magnitude()), min(f.TailIndex, 1)
 	case v == NotIntegrable:
@@ -133,7 +137,7 @@ func (r *Report) condemn(f *Finding, v Verdict, w witness, n float64) {
 		f.TailIndex = min(max(f.TailIndex, 1), 2)
 		f.Reason = w.cause + ", so the mean exists but the variance is infinite: the error shrinks more slowly than 1/√n."
 		if !f.Remote {
-			f.Remedy = "Sample more often where it is large, with `proposal`, or change the variable so that the integrand is bounded."
+			f.Remedy = cmp.Or(w.proposal, anyProposal)
 		}
 	}
 	odds := "about " + chance(w.logP)
@@ -146,7 +150,7 @@ func (r *Report) condemn(f *Finding, v Verdict, w witness, n float64) {
 	case f.Remote:
 		f.Reason += fmt.Sprintf(" The chance of a draw there is %s, so this run is unlikely to show it.", odds)
 	case w.measured && !r.weighted:
-		f.Reason += fmt.Sprintf(" This happens with probability %s.", chance(w.logP))
+		f.Reason += fmt.Sprintf(" The probability of that is %s.", chance(w.logP))
 	}
 }
 

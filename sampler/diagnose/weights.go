@@ -35,13 +35,16 @@ func Diverging(cause string) *builtins.Op {
 	}
 }
 
-const diverging = "diverging"
+const (
+	diverging    = "diverging"
+	finiteLimits = "Check the integrand, or make the limits finite."
+)
 
 // heedDivergence takes note of any Diverging operation.
 func (pr *probe) heedDivergence() {
 	for _, s := range pr.steps {
 		if op := pr.code[s.ref].Op; op != nil && op.Name == diverging && !pr.proved(1) {
-			pr.witnesses[NotIntegrable] = witness{cause: pr.magnitude() + " " + op.Help, remedy: "Give the variables finite limits.", index: 1}
+			pr.witnesses[NotIntegrable] = witness{cause: pr.magnitude() + " " + op.Help, remedy: finiteLimits, index: 1}
 			pr.ladderIndex = 1
 			pr.note("ridge: %s", op.Help)
 		}

@@ -121,17 +121,17 @@ func (pr *probe) describeFailure(v Verdict) witness {
 	if len(inputs) > 0 {
 		where = "at " + pr.describePoint(r)
 	}
-	w := witness{cause: pr.name + " is infinite " + where + ", which has positive probability"}
+	w := witness{cause: pr.name + " is infinite " + where}
 	if v == Undefined {
 		w.cause = pr.name + " is undefined " + where
 		if op != nil && op.Complaint != "" {
 			w.cause += ": " + op.Complaint
 		}
 	}
-	switch {
-	case len(inputs) == 1 && !inputs[0].discrete():
-		w.remedy = fmt.Sprintf("Keep %s away from there with Truncated, or leave those draws out with a condition, as in E[... | %[1]s > 0].", inputs[0].name)
-	case len(inputs) > 0:
+	if len(inputs) == 1 {
+		w.culprit, w.origin = inputs[0], r
+	}
+	if len(inputs) > 0 {
 		w.remedy = "Leave that case out with a condition, as in E[... | condition], or give it a value with `condition ? a : b`."
 	}
 	return w
@@ -230,7 +230,7 @@ func (pr *probe) describeGrowth(l ladder, g growth, index float64) string {
 	if len(l.legs) < len(pr.inputs) {
 		heading += " with the other variables held still"
 		if l.mirrored && c.limit != "0" && pr.dividesByZero(l.steps) {
-			heading = "where a denominator passes through 0 (for instance " + heading + ")"
+			subject = "Wherever a denominator passes through 0, " + pr.magnitude() + " blows up. For instance, it grows"
 		}
 	}
 	if g.size.misfit > 2e-5 {
@@ -247,6 +247,9 @@ func (pr *probe) describeGrowth(l ladder, g growth, index float64) string {
 	}
 	base := c.base(l)
 	if c.outward {
+		if g.weight.slope != 0 && (pr.name == c.name || strings.HasPrefix(pr.name, c.name+"^") && g.size.logSlope == 0) {
+			return fmt.Sprintf("The density of %s falls only like %s %s", c.name, power(base, "", g.weight.slope-1, 0), heading)
+		}
 		text := fmt.Sprintf("%s like %s %s", subject, power(base, c.name, g.size.slope, g.size.logSlope), heading)
 		if g.weight.slope == 0 {
 			return text
@@ -265,18 +268,6 @@ func (pr *probe) dividesByZero(steps []*step) bool {
 	return slices.ContainsFunc(steps, func(s *step) bool {
 		return pr.code[s.ref].Op == builtins.Div && pr.values[s.args[1]].Log() < -4
 	})
-}
-
-// truncation suggests how to keep away from the end of a ladder.
-func (pr *probe) truncation(l ladder) string {
-	c := pr.courses(l)[0]
-	switch {
-	case len(l.legs) > 1 || len(pr.inputs) > 1 && l.mirrored && c.limit != "0":
-		return "Summarise it with Quantile, which always exists, or leave out the extreme cases with a condition."
-	case c.outward:
-		return fmt.Sprintf("Summarise it with Quantile, which always exists, or give %s a finite range, with Truncated or the limits.", c.name)
-	}
-	return fmt.Sprintf("Keep %s away from %s, with Truncated or the limits, or summarise it with Quantile, which always exists.", c.name, c.limit)
 }
 
 // describeTail words a tail that only the climbs have seen.

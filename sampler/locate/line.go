@@ -16,6 +16,8 @@ type line struct {
 	// outputs are those of the survey that the line follows.
 	outputs []int
 	nodes   []node
+	// marks are the landmarks, in order.
+	marks []float64
 }
 
 // A node holds the log magnitude of each output at x: NaN if that is not known.
@@ -37,20 +39,24 @@ var wholeGrid = func() (grid []float64) {
 
 // logSize returns the log of a magnitude, or NaN if it is infinite, undefined or lost in rounding.
 func logSize(v wide.Number) float64 {
-	if log := v.Log(); v.Finite() && !v.Lost() && v.Err() <= 0.1+1e-3*math.Abs(log) {
+	switch log := v.Log(); {
+	case v.Finite() && !v.Lost() && v.Err() <= 0.1+1e-3*math.Abs(log):
 		return log
+	case v.Lost() && log < -1e5:
+		return -inf
 	}
 	return math.NaN()
 }
 
-// trace meshes the line along a variable through the survey's present point. It also returns the landmarks.
-func (s *search) trace(variable int, outputs []int) (*line, []float64) {
+// trace meshes the line along a variable through the survey's present point.
+func (s *search) trace(variable int, outputs []int) *line {
 	l, grid := &line{search: s, variable: variable, outputs: outputs}, wholeGrid
 	if s.variables[variable].half {
 		grid = grid[len(grid)/2:]
 	}
 	marks := s.survey.Landmarks(s.open[variable], grid, func(x float64) { l.nodes = append(l.nodes, l.here(x)) })
 	slices.Sort(marks)
+	l.marks = marks
 	for i, x := range marks {
 		if x != 0 {
 			l.nodes = append(l.nodes, l.at(x))
@@ -61,7 +67,7 @@ func (s *search) trace(variable int, outputs []int) (*line, []float64) {
 	}
 	slices.SortFunc(l.nodes, func(a, b node) int { return cmp.Compare(a.x, b.x) })
 	l.nodes = slices.CompactFunc(l.nodes, func(a, b node) bool { return a.x == b.x })
-	return l, marks
+	return l
 }
 
 func (l *line) here(x float64) node {
@@ -171,7 +177,30 @@ func (l *line) spots(k int) []spot {
 	for i, s := range spots {
 		logs[i] = known(l.nodes[i].logs[k]) + scalar.Log(s.width)
 	}
-	return weighed(spots, logs)
+	spots = weighed(spots, logs)
+	for _, x := range l.marks {
+		if spots == nil || !l.hasPole(k, x) {
+			continue
+		}
+		// No part can match a pole that is not at 0, and ever narrower ones would only hide its trend from the diagnostics.
+		q := quantiles(spots, 0.05, 0.95)
+		for i, s := range spots {
+			if math.Abs(s.x-x) < 1e-3*(q[1]-q[0]) {
+				spots[i].mass = 0
+			}
+		}
+	}
+	return spots
+}
+
+// hasPole reports whether an output grows like a power on the way to x, from either side.
+func (l *line) hasPole(k int, x float64) bool {
+	return x != 0 && slices.ContainsFunc([]float64{1, -1}, func(side float64) bool {
+		at := func(distance float64) float64 { return l.at(x * (1 + side*distance)).logs[k] }
+		middle := at(1e-10)
+		rise := at(1e-12) - middle
+		return rise > 0.5 && math.Abs(middle-at(1e-8)-rise) < 0.2*rise
+	})
 }
 
 // power returns the a for which an output's mass falls like t^-a beyond t, on one side

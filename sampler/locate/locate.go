@@ -99,10 +99,27 @@ func rewrite(p *program.Program, variables []*variable, weighted bool) (b *progr
 			return b.Apply(diagnose.Weight, b.Const(1), v.proposal.density(b, draws[v], v.half)), true
 		case in.Kind == program.Weight:
 			return b.Const(1), true
+		case in.Op == builtins.Sub:
+			if draw, ok := distanceToLimit(p, old); ok && of[p.Code[draw].Input].shear == nil {
+				return draws[of[p.Code[draw].Input]], true
+			}
 		}
 		return 0, false
 	})
 	return b, moved, inputs
+}
+
+// distanceToLimit recognises x - lo and hi - x for a variable on a half line. That is
+// its draw, which keeps the digits near a pole at the limit that x itself loses.
+func distanceToLimit(p *program.Program, sub program.Ref) (draw program.Ref, ok bool) {
+	args := p.Code[sub].Args
+	if x := p.Code[args[0]]; x.Op == builtins.Add && x.Args[0] == args[1] && isOpen(p.Code[x.Args[1]]) {
+		return x.Args[1], true
+	}
+	if x := p.Code[args[1]]; x.Op == builtins.Sub && x.Args[0] == args[0] && isOpen(p.Code[x.Args[1]]) {
+		return x.Args[1], true
+	}
+	return 0, false
 }
 
 // uses returns which instructions an output depends on.

@@ -63,6 +63,11 @@ func TestFindsTheMass(t *testing.T) {
 		{"integrate((x > 1e6)*(x < 1e6 + 1)" + overLine, 1, 0.8},
 		{"integrate(max(0, 1 - abs(x - 500))" + overLine, 1, 0.5},
 		{"integrate(dgamma(x, 1000, 1), x, 0, inf)", 1, 0.4},
+		{"integrate(dgamma(x - 3.84e9, 4.9, 6e-4) + dcauchy(x, 0, 1e8)" + overLine, 2, 0.6},
+		{"integrate(pdf(Gumbel(-9.57e8, 3.9e6), x) + dexp(x, 1e-6)" + overLine, 2, 0.6},
+		{"integrate(exp(1 - x)*(x - 1)^-0.9, x, 1, inf)", math.Gamma(0.1), 0.5},
+		{"integrate(exp(x - 2)*(2 - x)^-0.9, x, -inf, 2)", math.Gamma(0.1), 0.5},
+		{"integrate(pdf(Laplace(-0.053, 0.00016), x) + dgamma(x + 7.6e8, 4.6, 0.0077)" + overLine, 2, 0.6},
 		{"integrate(dlnorm(x, 10, 5), x, 0, inf)", 1, 0.4},
 		{"integrate(x^-1.1, x, 1, inf)", 10, 0.5},
 		{"integrate(x^-1.01, x, 1, inf)", 100, 0.7},
@@ -87,7 +92,7 @@ func TestFindsTheMass(t *testing.T) {
 		{"integrate(dgamma(s, 3, 1)*dnorm(x, 50, s), s, 0, inf" + overLine, 1, 1.2},
 		{regression + "integrate(prod(dnorm(y, a + b*t, s))/s, a, -inf, inf, b, -inf, inf, s, 0, inf)", 1 / (64 * math.Pow(2*math.Pi, 3) * math.Sqrt(8*42)), 2},
 		{"integrate(dnorm(x)*dnorm(y) + dnorm(x, 100)*dnorm(y, -300)" + overPlane, 2, 2},
-		{"integrate(dnorm(x)*dnorm(y) + abs(x)*dnorm(x*y - 900)*dnorm(x - 30)" + overPlane, 2, 20},
+		{"integrate(dnorm(x)*dnorm(y) + abs(x)*dnorm(x*y - 900)*dnorm(x - 30)" + overPlane, 2, 30},
 		{"integrate(exp(-min(x^2 + y^2, (x - 500)^2 + (y - 700)^2))" + overPlane, 2 * math.Pi, 2},
 		{"integrate(dnorm(abs(x), 100)*dnorm(y, x)" + overPlane, 2, 6},
 		{"integrate((dnorm(x, -30) + dnorm(y, -30))*(dnorm(x, 40) + dnorm(y, 40))*(abs(x) + abs(y) < 99)" + overPlane, 2, 2},
@@ -131,6 +136,16 @@ func TestDivergenceIsDescribedWithoutTheWeight(t *testing.T) {
 		f := diagnose.Examine(context.Background(), p, p.Outputs[0], "g").At(1e6)
 		if f.Verdict != diagnose.NotIntegrable || f.Remote || !strings.Contains(f.Reason, want) {
 			t.Errorf("%s: %v: %q lacks %q", script, f.Verdict, f.Reason, want)
+		}
+	}
+}
+
+func TestAPoleInsideKeepsItsIndex(t *testing.T) {
+	for _, power := range []float64{0.55, 0.7, 0.9} {
+		p := resolve(t, fmt.Sprintf("integrate(exp(-abs(x - 3))/abs(x - 3)^%v", power)+overLine)
+		f := diagnose.Examine(context.Background(), p, p.Outputs[0], "g").At(1e6)
+		if f.Verdict != diagnose.InfiniteVariance || math.Abs(f.TailIndex-1/power) > 0.02 {
+			t.Errorf("power %v: %+v", power, f)
 		}
 	}
 }

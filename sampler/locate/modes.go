@@ -214,8 +214,8 @@ func (s *search) ascend(m mode, first int) (marks [][]float64) {
 				continue
 			}
 			s.place(m.point)
-			var l *line
-			l, marks[c] = s.trace(j, []int{m.output})
+			l := s.trace(j, []int{m.output})
+			marks[c] = l.marks
 			x, scale := l.middle()
 			switch edges := marks[c]; {
 			case scale > 0:

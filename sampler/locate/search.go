@@ -156,8 +156,7 @@ func (s *search) run() {
 		for _, m := range modes {
 			if m.has[class[0]] && !s.over() {
 				s.place(m.point)
-				l, _ := s.trace(class[0], []int{m.output})
-				t.see(l)
+				t.see(s.trace(class[0], []int{m.output}))
 			}
 		}
 		for _, b := range bells {
@@ -188,8 +187,7 @@ func (s *search) fitAlone() {
 	}
 	j := s.classes[0][0]
 	t := s.newTarget(j)
-	l, _ := s.trace(j, outputs)
-	t.see(l)
+	t.see(s.trace(j, outputs))
 	s.choose(s.classes[0], t.fit())
 }
 
