@@ -100,7 +100,6 @@ func isLinear(op *builtins.Op, args []*term) bool {
 func (e *elaborator) add(x, y *term) *term { return e.apply(builtins.Add, x, y) }
 func (e *elaborator) sub(x, y *term) *term { return e.apply(builtins.Sub, x, y) }
 func (e *elaborator) and(x, y *term) *term { return e.apply(builtins.And, x, y) }
-func (e *elaborator) square(x *term) *term { return e.apply(builtins.Pow, x, number(2)) }
 
 func (e *elaborator) between(lo, x, hi *term) *term {
 	return e.and(e.apply(builtins.LessEqual, lo, x), e.apply(builtins.LessEqual, x, hi))

@@ -67,7 +67,9 @@ func sweep[S any](ctx context.Context, p pass, start func(*worker) func() S, mer
 			w.begin(block, block/perPeriod*period+offset, min(size, period-offset))
 			summary := summarise()
 			mutex.Lock()
-			waiting[block] = summary
+			if p.points == nil || ctx.Err() == nil { // a feed that was interrupted gives filler
+				waiting[block] = summary
+			}
 			for s, ok := waiting[merged]; ok; s, ok = waiting[merged] {
 				delete(waiting, merged)
 				merge(s)

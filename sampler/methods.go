@@ -61,6 +61,9 @@ func (o Options) method() Method {
 	return Methods[slices.IndexFunc(Methods, func(m Method) bool { return m.Name == name })]
 }
 
+// IsDeterministic reports whether the method draws nothing at random.
+func (o Options) IsDeterministic() bool { return o.method().Deterministic }
+
 // mayChoose reports whether the user has left the method open.
 func (r Request) mayChoose() bool {
 	return r.isAuto() && r.Strata == 0 && r.N == 0 && r.Reps == 0 && r.RStream == nil && r.Trace == nil &&

@@ -41,11 +41,8 @@ func (r round) measure(ctx context.Context, s *sample, p pass, t *tally) bool {
 	p.watch = r.watcher(*s, p.n)
 	var rankedFaults []*fault
 	if len(s.ranked) > 0 {
-		fineness := 0.25
-		if !s.independent { // the error may be far below that of independent draws
-			fineness = 0
-		}
-		if s.order, s.n, rankedFaults = p.quantiles(ctx, normalQuantile(r.Level), fineness); s.n < MinN {
+		want := resolution{z: normalQuantile(r.Level), exact: !s.independent || r.RStream != nil, asR: r.RStream != nil}
+		if s.order, s.n, rankedFaults = p.quantiles(ctx, want); s.n < MinN {
 			return false
 		}
 		rarest := 0.5

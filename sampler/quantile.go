@@ -42,8 +42,17 @@ func ranks(count, p, z float64) (lo, hi float64) {
 	return math.Round(count*p + 0.5 - reach), math.Round(count*p + 0.5 + reach)
 }
 
-// quantile also returns a window to look through next, unless the views' bins are within this share of a standard error.
-func (v views) quantile(p, z, fineness float64) (q orderStatistic, next *histogram) {
+// A resolution says how well quantiles are to be found.
+type resolution struct {
+	z float64 // the interval's reach, in standard errors
+	// exact asks for true order statistics, and not just for a small part of a plain run's error.
+	exact bool
+	// asR interpolates between two of them, as R's quantile does by default.
+	asR bool
+}
+
+// quantile also returns a window to look through next, unless the views are fine enough.
+func (v views) quantile(p float64, want resolution) (q orderStatistic, next *histogram) {
 	q.count = float64(v[0].count())
 	var coarsest bin
 	at := func(rank float64) float64 {
@@ -60,16 +69,22 @@ func (v views) quantile(p, z, fineness float64) (q orderStatistic, next *histogr
 		return b.hi
 	}
 	q.value = at(math.Ceil(q.count * p * (1 - 1e-15)))
-	lo, hi := ranks(q.count, p, z)
+	if want.asR {
+		rank, part := math.Modf((q.count-1)*p + 1)
+		if q.value = at(rank); part > 0 && at(rank+1) != q.value {
+			q.value = float64((1-part)*q.value) + float64(part*at(rank+1))
+		}
+	}
+	lo, hi := ranks(q.count, p, want.z)
 	q.interval = [2]float64{at(lo), at(hi)}
 	const forSE = 1.96
 	lo, hi = ranks(q.count, p, forSE)
 	q.se = (at(hi) - at(lo)) / (2 * forSE)
 
 	switch {
-	case coarsest.count == 0 || coarsest.hi-coarsest.lo <= fineness*q.se && !isNotFinite(q.se):
+	case coarsest.count == 0 || !want.exact && coarsest.hi-coarsest.lo <= 0.25*q.se && !isNotFinite(q.se):
 	case len(v) <= 2:
-		next = v.window(p, max(z, forSE), 1, q.count)
+		next = v.window(p, max(want.z, forSE), 1, q.count)
 	default: // the ranks lie in clumps far apart, so take one at a time
 		next = &histogram{lo: coarsest.lo, hi: coarsest.hi, byBits: true}
 	}
@@ -85,7 +100,7 @@ func (v views) window(p, z, least, most float64) *histogram {
 }
 
 // quantiles returns the order statistic for each estimator that is a quantile, by its index, and the number of draws.
-func (p pass) quantiles(ctx context.Context, z, fineness float64) (found map[int]orderStatistic, n int64, faults []*fault) {
+func (p pass) quantiles(ctx context.Context, want resolution) (found map[int]orderStatistic, n int64, faults []*fault) {
 	const growth, shortest, margin = 64, 512, 4
 	sizes := []int64{p.n}
 	for sizes[0] >= shortest*growth {
@@ -109,7 +124,7 @@ func (p pass) quantiles(ctx context.Context, z, fineness float64) (found map[int
 			}
 			for i, h := range filled {
 				seen[i] = append(seen[i], h)
-				if latest[i], windows[i] = seen[i].quantile(p.job.estimators[i].Level, z, fineness); windows[i] == nil {
+				if latest[i], windows[i] = seen[i].quantile(p.job.estimators[i].Level, want); windows[i] == nil {
 					delete(windows, i)
 				}
 			}
@@ -122,7 +137,7 @@ func (p pass) quantiles(ctx context.Context, z, fineness float64) (found map[int
 			}
 		}
 		for i, v := range seen {
-			windows[i] = v.window(p.job.estimators[i].Level, margin+z/8, math.Inf(-1), math.Inf(1))
+			windows[i] = v.window(p.job.estimators[i].Level, margin+want.z/8, math.Inf(-1), math.Inf(1))
 		}
 	}
 	return found, n, nil

@@ -29,7 +29,7 @@ func TestQuantilesMatchSorting(t *testing.T) {
 			slices.Sort(sorted)
 
 			p.threads = 3
-			found, drawn, _ := p.quantiles(t.Context(), 1.96, 0.25)
+			found, drawn, _ := p.quantiles(t.Context(), resolution{z: 1.96})
 			for i, q := range found {
 				want := sorted[int(math.Ceil(float64(n)*j.estimators[i].Level-1e-9))-1]
 				if drawn != n || q.value != want && !(math.Abs(q.value-want) <= 0.25*q.se && !math.IsInf(q.se, 0)) {

@@ -109,7 +109,7 @@ func (j *job) references(ctx context.Context) []Reference {
 	if len(j.estimators) > 0 {
 		means := j.referenceMeans(ctx)
 		for i, e := range j.estimators {
-			value, doubt := nan, inf
+			var value, doubt float64
 			if e.Kind == lang.Quantile {
 				value, doubt = j.referenceQuantile(ctx, i)
 			} else {
@@ -196,8 +196,7 @@ func (j *job) referenceQuantile(ctx context.Context, i int) (value, doubt float6
 	if _, doubt := excess(0); doubt == inf {
 		return nan, inf
 	}
-	const z = 5
-	pilot, _, _ := pass{job: j, n: int64(min(max(500/min(e.Level, 1-e.Level), 1<<13), 1<<20)), seed: pilotSeed, threads: 1}.quantiles(ctx, z, 0.25)
+	pilot, _, _ := pass{job: j, n: int64(min(max(500/min(e.Level, 1-e.Level), 1<<13), 1<<20)), seed: pilotSeed, threads: 1}.quantiles(ctx, resolution{z: 5})
 	q := pilot[i]
 	if q.count == 0 || isNotFinite(q.interval[1]-q.interval[0]) {
 		return nan, inf

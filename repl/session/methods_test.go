@@ -239,3 +239,11 @@ func TestCompareRunsEachMethodThatApplies(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+// R 4.2.2: set.seed(64); x <- rgamma(1e5, 2); quantile(x + rpois(1e5, x), 0.9)
+func TestQuantileGivesRsDigits(t *testing.T) {
+	r := result(t, "X ~ Gamma(2, 1); Y ~ Poisson(X); Quantile(X + Y, 0.9) with n=1e5, rng=R, seed=64")
+	if math.Abs(r.Estimate-8.215705) > 5e-7 {
+		t.Errorf("got %v", r.Estimate)
+	}
+}

@@ -56,7 +56,7 @@ func (s *Session) request(st *syntax.Statement) (request, error) {
 	default:
 		r.Seed = rand.Uint64N(seedRange)
 	}
-	if options.rStream {
+	if options.rStream = options.rStream && !r.IsDeterministic(); options.rStream {
 		if r.Seed, err = rSeed(options.seed, r.Span); err != nil {
 			return r, err
 		}
