@@ -116,6 +116,9 @@ func (s *splitter) product(m moment) func() ball {
 
 // whole makes a product one part, or two if it is a wave. Its rates are all real, or all imaginary.
 func (s *splitter) whole(factors []moment) func() ball {
+	if s.room < 0 {
+		return func() ball { return ball{radius: inf} }
+	}
 	if imag(factors[0].rate) == 0 {
 		return s.part(factors, builtins.Exp).ball
 	}
@@ -180,7 +183,7 @@ func (s *splitter) part(factors []moment, function *builtins.Op) *part {
 		output = b.Apply(builtins.Select, fold(builtins.And, conditions), fold(builtins.Mul, terms), b.Const(0))
 	}
 	p := b.Finish(output)
-	s.copied += len(p.Code)
+	s.room -= len(p.Code)
 
 	var key strings.Builder
 	for _, in := range p.Code {

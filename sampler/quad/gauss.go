@@ -18,9 +18,7 @@ type gaussSeries struct {
 	*grid
 	// atoms has the exact rule for each discrete input.
 	atoms map[*program.Source]axis
-	// fewest is the least order that can be believed.
-	fewest float64
-	smooth bool
+	nested.Roughness
 
 	tried   int
 	orders  []int
@@ -50,7 +48,7 @@ func newGaussSeries(p *program.Program, threads int) *gaussSeries {
 			s.atoms[source] = listed(xs, weights)
 		}
 	}
-	s.fewest, s.smooth = nested.Roughness(p)
+	s.Roughness = nested.RoughnessOf(p)
 	return s
 }
 
@@ -136,20 +134,33 @@ func (s *gaussSeries) estimate() (value, err float64) {
 	for i := range steps {
 		steps[i] = math.Abs(steps[i])
 	}
-	if len(steps) < 3 || float64(s.orders[1]) < s.fewest || !allFinite(steps[:3]) {
+	if len(steps) < 3 || float64(s.orders[1]) < s.Points || !allFinite(steps[:3]) {
 		return value, inf
 	}
+	order, smooth := float64(s.orders[0]), s.Jump == 0
 	switch rate := max(steps[0]/steps[1], steps[1]/steps[2]); {
-	case s.smooth && steps[0]+steps[1] <= 4*s.rounding && s.rounding > 0:
+	case smooth && steps[0]+steps[1] <= 4*s.rounding && s.rounding > 0:
 		return value, steps[0] + s.rounding
-	case s.smooth && rate < 0.25:
+	case smooth && gainsSteadily(steps):
+		return value, steps[0]/5 + s.rounding
+	case smooth && rate < 0.1:
 		// The last change is the error of the rule before, unless it is small by luck.
-		return value, max(steps[0], steps[1]*rate/4) + s.rounding
+		return value, max(3*steps[0], steps[1]/3) + s.rounding
 	case len(steps) < 4 || slices.Max(steps) == 0:
 		return value, inf
-	case s.smooth && max(steps[0], steps[1]) < max(steps[2], steps[3])/10:
-		return value, 2*max(steps[0], steps[1]) + s.rounding
+	case smooth && max(steps[0], steps[1]) < max(steps[2], steps[3])/10:
+		return value, 4*max(steps[0], steps[1]) + s.rounding
 	}
-	// The error may fall as slowly as a root of the order.
-	return value, 3*slices.Max(steps[:4])*float64(s.orders[0])/float64(s.orders[0]-s.orders[1]) + s.rounding
+	// The error may fall as slowly as a root of the order, and a jump may lie anywhere between two nodes.
+	return value, 3*slices.Max(steps[:4])*order/(order-float64(s.orders[1])) + s.Jump/order + s.rounding
+}
+
+// gainsSteadily reports whether each of the last orders has gained over a digit, and a little more than
+// the one before, as happens when the integrand has no singularity even in the complex plane.
+func gainsSteadily(steps []float64) bool {
+	if len(steps) < 4 {
+		return false
+	}
+	last, middle, first := steps[0]/steps[1], steps[1]/steps[2], steps[2]/steps[3]
+	return first < 0.1 && middle <= first && middle > first/2 && last <= middle && last > middle/2
 }

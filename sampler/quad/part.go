@@ -65,7 +65,7 @@ func (p *part) improve(ctx context.Context, work float64, left int64) (used int6
 	for s := p.series; s != nil && !converged(); {
 		n := s.nextPoints()
 		// Where an iterated integral is in reach, a rough series is only a stopgap.
-		if n > float64(left-used) || !s.smooth && p.inputs == 3 && p.digits > 0 && n > 1e4 {
+		if n > float64(left-used) || s.Jump > 0 && p.inputs == 3 && p.digits > 0 && n > 1e4 {
 			break
 		}
 		if hopeful = n*(1+float64(s.plan.Steps)/4) > work; hopeful || !s.advance(ctx) {

@@ -65,7 +65,7 @@ func Reference(ctx context.Context, p *program.Program) Answer {
 	}
 	a := attempt(true)
 	// A part may diverge, or overflow, although the whole does not.
-	if !allFinite(a.Errors) && left > 0.8*referenceWork && len(p.Draws()) > 1 {
+	if inputs := len(p.Draws()); !allFinite(a.Errors) && left > 0.8*referenceWork && inputs > 1 && inputs < 8 {
 		a.merge(attempt(false))
 	}
 	a.Evaluations = evaluations
@@ -120,12 +120,12 @@ type means struct {
 }
 
 func newMeans(p *program.Program, split bool) means {
-	m := means{splitter: newSplitter(p)}
-	if !split {
-		m.limit = -1
-	}
+	m := means{splitter: newSplitter(p, !split)}
 	for _, r := range p.Outputs {
 		m.outputs = append(m.outputs, m.mean(moment{value: r, power: 1}))
+	}
+	if m.room < 0 && split {
+		return newMeans(p, false)
 	}
 	return m
 }
@@ -145,7 +145,7 @@ func (m means) answer() Answer {
 
 // isStuck reports whether splitting has made a small part that cannot be integrated.
 func (m means) isStuck() bool {
-	return len(m.formulas) > len(m.outputs) && !slices.ContainsFunc(m.parts, func(p *part) bool { return !isFinite(p.err) && p.digits > 0 })
+	return !m.intact && len(m.formulas) > len(m.outputs) && !slices.ContainsFunc(m.parts, func(p *part) bool { return !isFinite(p.err) && p.digits > 0 })
 }
 
 // pursue improves the parts in rounds of growing work, up to most.

@@ -71,6 +71,8 @@ func TestReferenceGivesUp(t *testing.T) {
 		"integrate(sqrt(x - 0.5), x, 0, 1)",
 		"K ~ DiscreteUniform(1, 1e12); E[K]",
 		"X, Y ~ Cauchy(0, 1); E[X*Y]",
+		"K ~ Geometric(0.5); E[(-2)^K]",
+		"Z[1000] ~ Normal(0, 1); E[sum(cumsum(Z) > 0)]",
 	} {
 		if a := Reference(t.Context(), located(t, script)); a.Errors[0] < inf {
 			t.Errorf("%s: got %+v", script, a)

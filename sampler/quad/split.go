@@ -58,15 +58,17 @@ type splitter struct {
 	formulas []*formula
 	parts    []*part
 	byText   map[string]*part
-	// copied counts the instructions in the parts, duplicates included. Past limit, nothing more is split.
-	copied, limit int
+	// intact says to split nothing.
+	intact bool
+	// room is how many more instructions the parts may have, duplicates included. Below 0, the split has failed.
+	room int
 }
 
-func newSplitter(p *program.Program) *splitter {
+func newSplitter(p *program.Program, intact bool) *splitter {
 	// Refs keep their meaning in a copy that has one more instruction.
 	minusOne := program.Ref(len(p.Code))
 	p = &program.Program{Code: append(slices.Clip(p.Code), program.Instr{Kind: program.Const, Value: -1})}
-	s := &splitter{program: p, minusOne: minusOne, inputs: make([]bounds.Set, len(p.Code)), moments: map[moment]*formula{}, byText: map[string]*part{}, limit: 1000 + 20*len(p.Code)}
+	s := &splitter{program: p, minusOne: minusOne, inputs: make([]bounds.Set, len(p.Code)), moments: map[moment]*formula{}, byText: map[string]*part{}, intact: intact, room: 1000 + (4+len(p.Outputs))*len(p.Code)}
 	for i, in := range p.Code {
 		if in.Kind == program.Draw {
 			s.inputs[i] = bounds.Only(i)
@@ -107,7 +109,7 @@ func (s *splitter) split(m moment) func() ball {
 	if in.Kind == program.Const {
 		return func() ball { return m.at(in.Value) }
 	}
-	if in.Kind != program.Apply || s.inputs[m.value].Single() || s.copied > s.limit {
+	if in.Kind != program.Apply || s.inputs[m.value].Single() || s.intact || s.room < 0 {
 		return nil
 	}
 	x, y := in.Args[0], in.Args[min(1, len(in.Args)-1)]

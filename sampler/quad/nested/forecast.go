@@ -2,7 +2,9 @@ package nested
 
 import (
 	"math"
+	"slices"
 
+	"montecalc/builtins"
 	"montecalc/builtins/family"
 	"montecalc/builtins/random"
 	"montecalc/lang/program"
@@ -31,31 +33,40 @@ func LeastWork(p *program.Program) float64 {
 	return work
 }
 
-// Roughness judges from a small, fixed sample how a Gauss rule that does not
-// adapt would fare on p. It returns the fewest points along each input that
-// leave no room for a spike or a region to hide, which may be +Inf, and
-// whether the output seems free of jumps, kinks and poles.
-func Roughness(p *program.Program) (points float64, smooth bool) {
+// A Roughness says how a Gauss rule that does not adapt would fare.
+type Roughness struct {
+	// Points is the fewest along each input that leave no room for a spike or a region to hide. It may be +Inf.
+	Points float64
+	// Jump is about the most that the output could jump by, or 0 if it seems to have no jump, kink or pole.
+	Jump float64
+}
+
+// RoughnessOf judges p's only output from a small, fixed sample.
+func RoughnessOf(p *program.Program) (r Roughness) {
 	w := &watcher{Builder: program.Extend(p), code: p.Code}
 	gauges := w.gaugesOf(nil)
-	for r, in := range p.Code {
-		if in.Kind == program.Apply && in.Op.Condition {
-			gauges = append(gauges, gauge{ref: program.Ref(r), kind: edge})
+	poles := &watcher{code: p.Code, seen: map[gauge]bool{}}
+	for ref, in := range p.Code {
+		switch {
+		case in.Kind != program.Apply:
+		case in.Op.Condition:
+			gauges = append(gauges, gauge{ref: program.Ref(ref), kind: edge})
+		case in.Op == builtins.Div:
+			poles.zeros(pole, in.Args[1])
+		case in.Op == builtins.Pow && (p.Code[in.Args[1]].Kind != program.Const || p.Code[in.Args[1]].Value < 0):
+			poles.zeros(pole, in.Args[0])
 		}
 	}
-	if len(gauges) == 0 {
-		return 0, true
+	var refs []program.Ref
+	for _, g := range slices.Concat(gauges, poles.gauges) {
+		refs = append(refs, g.ref)
 	}
-	refs := make([]program.Ref, len(gauges))
-	for i, g := range gauges {
-		refs[i] = g.ref
-	}
-	m := program.NewPlan(w.Finish(refs...)).NewMachine()
+	m := program.NewPlan(w.Finish(append(refs, p.Outputs[0])...)).NewMachine()
 	var stream random.Stream
 	stream.Seed(1, 0)
 	m.Run(&stream)
 
-	smooth = true
+	smooth := true
 	for i, g := range gauges {
 		positive := 0
 		for _, v := range m.Outputs[i] {
@@ -67,16 +78,32 @@ func Roughness(p *program.Program) (points float64, smooth bool) {
 		least, most := extremes(m.Outputs[i])
 		switch g.kind {
 		case edge:
-			points, smooth = max(points, 1/math.Sqrt(rarer)), false
+			r.Points, smooth = max(r.Points, 1/math.Sqrt(rarer)), false
 		case pole:
 			smooth = smooth && rarer == 0
 		case ramp:
-			points = max(points, math.Sqrt(max(most-least, 0))/1.5)
+			r.Points = max(r.Points, math.Sqrt(max(most-least, 0))/1.5, min(-least, most)/3)
 		case lattice:
-			points, smooth = max(points, 2*(most-least)), false
+			r.Points, smooth = max(r.Points, 2*(most-least)), false
 		case phase:
-			points = max(points, most-least)
+			r.Points = max(r.Points, most-least)
 		}
 	}
-	return points, smooth
+	for _, values := range m.Outputs[len(gauges):][:len(poles.gauges)] {
+		// A divisor that dips far makes a narrow peak, and the sample may not have seen the bottom.
+		sizes := make([]float64, len(values))
+		for i, v := range values {
+			sizes[i] = math.Abs(v)
+		}
+		slices.Sort(sizes)
+		if dip := sizes[len(sizes)/2] / sizes[0]; dip < 30 {
+			r.Points = max(r.Points, 2*math.Sqrt(dip))
+		} else {
+			r.Points = inf
+		}
+	}
+	if least, most := extremes(m.Outputs[len(m.Outputs)-1]); !smooth {
+		r.Jump = max(most-least, math.SmallestNonzeroFloat64)
+	}
+	return r
 }

@@ -2,6 +2,7 @@ package nested
 
 import (
 	"math"
+	"slices"
 
 	"montecalc/builtins/simd/scalar"
 	"montecalc/builtins/wide"
@@ -16,6 +17,8 @@ type level struct {
 	gauges []gauge
 	// watched lists this level's gauges and then the inner ones'.
 	watched []gauge
+	// jumps says that the integrand may jump.
+	jumps bool
 
 	// The line in hand. A rough line is only cut, and not integrated.
 	rough     bool
@@ -76,6 +79,7 @@ func (l *level) prepare() {
 		l.watched = append(l.watched[:len(l.watched):len(l.watched)], l.inner.watched...)
 		l.surveys = make([]survey, batch)
 	}
+	l.jumps = slices.ContainsFunc(l.watched, func(g gauge) bool { return g.kind == edge || g.kind == lattice })
 	l.least, l.most = make([]float64, len(l.watched)), make([]float64, len(l.watched))
 }
 
@@ -237,12 +241,12 @@ func (l *level) note(gauge int, least, most float64) {
 	}
 }
 
-// noise returns the relative error of the integrand at x, counting the rounding of x itself.
-func (l *level) noise(x float64) float64 {
+// noise returns the relative error of the integrand at x, which has the given one.
+func (l *level) noise(x, err float64) float64 {
 	for inner := l.inner; inner != nil; inner = inner.inner {
 		l.tape.hold(inner.depth, inner.centre)
 	}
-	values := l.tape.widely(l.depth, x, wide.Epsilon)
+	values := l.tape.widely(l.depth, x, err)
 	v := wide.Mul(values[l.output], values[l.weight])
 	if !v.Finite() && l.inner != nil && !v.Lost() {
 		return 0

@@ -193,7 +193,7 @@ func (l *level) isNoise(p *panel) bool {
 	}
 	noise := 0.0
 	for _, probe := range p.probes {
-		if err := l.noise(probe.x); err < 1 {
+		if err := l.noise(probe.x, 0); err < 1 {
 			noise += err * probe.size
 		}
 	}

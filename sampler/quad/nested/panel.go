@@ -2,9 +2,6 @@ package nested
 
 import (
 	"math"
-	"sync"
-
-	"gonum.org/v1/gonum/integrate/quad"
 
 	"montecalc/builtins/simd/scalar"
 )
@@ -90,46 +87,6 @@ func (p *panel) at(t float64) float64 {
 	return p.from + (p.to-p.from)*t
 }
 
-const nodes = 24
-
-// A gaussRule is the Gauss-Legendre rule from 0 to 1, with other linear functions of its values.
-type gaussRule struct {
-	t, weight [nodes]float64
-	// legendre gives the two highest coefficients of the interpolating polynomial, and two in the middle.
-	legendre [4][nodes]float64
-	// taylor gives that polynomial's first coefficients at t = 0.
-	taylor [5][nodes]float64
-}
-
-var rule = sync.OnceValue(func() *gaussRule {
-	var r gaussRule
-	var t, weight [nodes]float64
-	quad.Legendre{}.FixedLocations(t[:], weight[:], 0, 1)
-	for i := range nodes {
-		r.t[i], r.weight[i] = min(t[i], t[nodes-1-i]), weight[i]
-		if i >= nodes/2 {
-			r.t[i] = 1 - r.t[i]
-		}
-		previous, value := 0.0, 1.0
-		for n := range nodes {
-			k := float64(n)
-			coefficient := (2*k + 1) * r.weight[i] * value
-			for row, degree := range [...]int{nodes - 1, nodes - 2, nodes - 9, nodes - 10} {
-				if n == degree {
-					r.legendre[row][i] = coefficient
-				}
-			}
-			term := coefficient * float64(1-2*(n%2))
-			for j := range r.taylor {
-				r.taylor[j][i] += term
-				term *= -(k - float64(j)) * (k + float64(j) + 1) / float64((j+1)*(j+1))
-			}
-			previous, value = value, ((2*k+1)*(2*r.t[i]-1)*value-k*previous)/(k+1)
-		}
-	}
-	return &r
-})
-
 // Sentinels stand at these fractions of a panel from a marked end, and one more as near as it can get.
 // A lone input can afford more of them.
 var (
@@ -169,6 +126,8 @@ func (l *level) layOut(p *panel, t *[batch]float64) (first int) {
 			}
 			fraction = math.Sqrt((x - at) / width)
 			slope = 2 * width * fraction
+		case p.shape == linear:
+			fraction = (x - at) / rate
 		case p.shape == square:
 			u := math.Sqrt((x - p.from) / width)
 			fraction, slope = fraction*2/(1+u), 2*width*u
@@ -211,133 +170,4 @@ func (l *level) layOut(p *panel, t *[batch]float64) (first int) {
 	}
 	sentinel(1, 0)
 	return first
-}
-
-// measure fills in a panel's estimate, unless it returns places to cut it.
-func (l *level) measure(p *panel) []cut {
-	var t [batch]float64
-	first, zeros := 0, believed
-	switch p.shape {
-	case tip:
-		l.layOutTip(p)
-		zeros = final
-	case logarithmic:
-		zeros = doubted
-		fallthrough
-	default:
-		first = l.layOut(p, &t)
-	}
-	cuts, crowding := l.inspect(p, zeros)
-	switch {
-	case len(cuts) > 0 || l.rough || l.failed:
-		return cuts
-	case p.shape == tip:
-		l.bound(p)
-	default:
-		l.applyRule(p, first, &t)
-	}
-	if crowding != uncrowded && p.shape != tip && isFinite(p.err) {
-		for i := range nodes {
-			p.curable = max(p.curable, 2*l.size[first+i])
-		}
-		if p.singular = [2]bool{}; crowding == hiding {
-			p.curable = inf
-		}
-	}
-	if p.shape != tip && p.curable > l.tolerance {
-		l.countTurns(p, first)
-	}
-	return nil
-}
-
-// countTurns notes how much a panel oscillates, and whether it does so without end at one of its ends.
-func (l *level) countTurns(p *panel, first int) {
-	for _, g := range l.gauges {
-		if g.kind != phase && g.kind != lattice {
-			continue
-		}
-		l.tape.run(l.depth, l.x[0], l.x[first], l.x[first+nodes-1], l.x[l.n-1])
-		v := l.tape.columns[g.ref]
-		turns := math.Abs(v[2] - v[1])
-		if g.kind == phase && turns > p.turns {
-			p.turns = turns
-		}
-		for end, beyond := range [...]float64{v[0] - v[1], v[3] - v[2]} {
-			p.singular[end] = p.singular[end] || p.marked[end] && !(math.Abs(beyond) < 1e4*(1+turns))
-		}
-	}
-}
-
-func (l *level) applyRule(p *panel, first int, t *[batch]float64) {
-	r, f := rule(), (*[nodes]float64)(l.f[first:])
-	var e estimate
-	var c0, c1, c2, c3 float64
-	for i, w := range r.weight {
-		e.value, e.err, e.size = e.value+w*f[i], e.err+w*l.err[first+i], e.size+w*l.size[first+i]
-		c0, c1, c2, c3 = c0+r.legendre[0][i]*f[i], c1+r.legendre[1][i]*f[i], c2+r.legendre[2][i]*f[i], c3+r.legendre[3][i]*f[i]
-	}
-	l.tape.work += 300
-	if !isFinite(e.value) {
-		// One node may have hit a point where the integrand is undefined; more than that is no accident.
-		missing := 0
-		for _, v := range f {
-			if !isFinite(v) {
-				missing++
-			}
-		}
-		p.curable = inf
-		if missing > 1 {
-			*p = p.settled()
-		}
-		return
-	}
-	// The top coefficients measure the polynomial's error. If they are falling fast, the rule's is far less.
-	top, middle := math.Abs(c0)+math.Abs(c1), math.Abs(c2)+math.Abs(c3)
-	p.estimate, p.curable = e, top
-	if top < middle/100 {
-		p.curable *= max(100*top/middle, 0.03)
-	}
-	for j, i := range [...]int{0, nodes / 2, nodes - 1} {
-		p.probes[j].x, p.probes[j].size = l.x[first+i], r.weight[i]*l.size[first+i]
-	}
-	p.probes[1].size = e.size
-	l.checkEnd(p, 0, first, t, top)
-	l.checkEnd(p, 1, first, t, top)
-}
-
-// checkEnd adds to the error whatever the sentinels at one end see that the rule does not.
-func (l *level) checkEnd(p *panel, end, first int, t *[batch]float64, top float64) {
-	r, node, inward := rule(), first, 1
-	if end == 1 {
-		node, inward = first+nodes-1, -1
-	}
-	var c [len(r.taylor)]float64
-	for i := range nodes {
-		f := l.f[node+inward*i]
-		c[0], c[1], c[2] = c[0]+r.taylor[0][i]*f, c[1]+r.taylor[1][i]*f, c[2]+r.taylor[2][i]*f
-		c[3], c[4] = c[3]+r.taylor[3][i]*f, c[4]+r.taylor[4][i]*f
-	}
-	if p.marked[end] { // a cut is only as exact as the gauge that placed it
-		p.err += l.size[node] / l.slope[node] * grain(l.x[node]) / 8
-	}
-	span, real := r.t[0], false
-	for i := node - inward; i >= 0 && i < l.n; i -= inward {
-		if !isFinite(l.f[i]) {
-			continue
-		}
-		expected := c[0] + t[i]*(c[1]+t[i]*(c[2]+t[i]*(c[3]+t[i]*c[4])))
-		miss := math.Abs(l.f[i]-expected) - 2*l.err[i] - math.Abs(c[4])*t[i]*t[i]*t[i]*t[i]
-		if miss > 4*top && miss*span > 0x1p-50*p.size && miss*span > l.tolerance/100 {
-			// Formulas such as (1 - cos(x))/x^2 fail near an end although nothing is there.
-			if !real {
-				noise := l.noise(l.x[i])
-				if real = noise < 0.1 && miss > 4*noise*l.size[i]; !real {
-					continue
-				}
-			}
-			p.singular[end] = p.marked[end]
-		}
-		p.curable += max(miss, 0) * span
-		span = t[i]
-	}
 }

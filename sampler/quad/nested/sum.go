@@ -57,6 +57,9 @@ func (l *level) sumWhole() (total estimate) {
 			}
 			part := l.addPoints(&total)
 			l.noteSigns(signs, way)
+			if end := [...]float64{l.lo, l.hi}[side]; way*x > way*l.reach[side] && l.reach[side] != end && part.size > l.tolerance/1e3 {
+				return unknown // the terms outlast the search
+			}
 			if way*x <= way*until || part.size > l.tolerance/1e3 && !l.rough || l.tape.column(l.logDensity, l.depth, l.n)[l.n-1] > -38 {
 				continue
 			}

@@ -14,6 +14,8 @@ type ladder struct {
 	end, beyond float64
 	// steady says that the integrand settles into a power of the distance.
 	steady bool
+	// level, if positive, is where it settles on a limit at the origin.
+	level float64
 }
 
 var rungs = [...]float64{
@@ -115,7 +117,10 @@ func (l *level) bound(p *panel) {
 			break
 		}
 	}
-	p.steady = p.beyond > l.tolerance/10 && l.isSteady(s[:n], h)
+	for i, limit := n-3, l.f[n-1]/l.slope[n-1]; p.inward() && n == l.n && i > 0 && s[i] > 0.5 && math.Abs(l.f[i]/l.slope[i]-limit) < 0.01*math.Abs(limit); i-- {
+		p.level = s[i]
+	}
+	p.steady = p.level == 0 && p.beyond > l.tolerance/10 && l.isSteady(s[:n], h)
 }
 
 // isSteady reports whether the log of the integrand straightens out along the ladder, and keeps falling.
@@ -158,10 +163,14 @@ func (l *level) shorten(panels []panel, p panel) []panel {
 	}
 	// Peel off what matters, in panels that lengthen as the integrand straightens out.
 	length, rest := min(p.worth, 35+p.peeled), p
-	last := length > p.end-3 && (p.end < 8 || p.beyond < l.tolerance || p.peeled > 0)
-	if last {
+	levels := p.level > 0 && p.level <= length
+	last := !levels && length > p.end-3 && (p.end < 8 || p.beyond < l.tolerance || p.peeled > 0)
+	switch {
+	case levels:
+		length = p.level
+	case last:
 		length = p.end
-	} else {
+	default:
 		length = min(length, p.end-3)
 	}
 	for s := 0.0; s < length; {
@@ -175,7 +184,9 @@ func (l *level) shorten(panels []panel, p panel) []panel {
 	if last {
 		return append(panels, panel{estimate: estimate{err: p.beyond}})
 	}
-	rest.peeled += length
+	if rest.peeled += length; levels {
+		rest = panel{from: rest.from, to: p.origin, marked: [2]bool{false, true}}
+	}
 	return l.admit(panels, rest)
 }
 
@@ -198,42 +209,4 @@ func (l *level) extrapolate(p *panel) estimate {
 		}
 	}
 	return best
-}
-
-// An accelerator finds the limit of a sequence by Wynn's epsilon algorithm.
-type accelerator struct {
-	// diagonals holds the last few diagonals of the table, the newest first.
-	diagonals [3][]float64
-}
-
-// next takes one more term, and returns the entry of the table that has changed least of late.
-func (a *accelerator) next(term float64) (limit, err float64) {
-	old, diagonal := a.diagonals[0], []float64{term}
-	for j := range old {
-		entry := 1 / (diagonal[j] - old[j])
-		if j > 0 {
-			entry += old[j-1]
-		}
-		if !isFinite(entry) {
-			break
-		}
-		diagonal = append(diagonal, entry)
-	}
-	copy(a.diagonals[1:], a.diagonals[:])
-	a.diagonals[0] = diagonal
-
-	limit, err = term, inf
-	for j := 0; j < len(diagonal); j += 2 {
-		change := 0x1p-50 * math.Abs(diagonal[j])
-		for _, earlier := range a.diagonals[1:] {
-			if j >= len(earlier) {
-				return limit, err
-			}
-			change += 4 * math.Abs(diagonal[j]-earlier[j])
-		}
-		if change < err {
-			limit, err = diagonal[j], change
-		}
-	}
-	return limit, err
 }
