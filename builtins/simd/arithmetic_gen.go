@@ -18,17 +18,36 @@ func Neg(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			negAVX512(&dst[0], &x[0], i)
-		case avx2:
-			negAVX2(&dst[0], &x[0], i)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		negAVX512(&dst[0], &x[0], i)
+	case hasAssembly && path == avx2:
+		i = whole
+		negAVX2(&dst[0], &x[0], i)
+	default:
+		i = whole
+		x := lane.Widen(x, new([4]float64))
+		for i := 0; i < whole; i += 4 {
+			dst := lane.Window(dst, i)
+			x := lane.Window(x, i&xMask)
+			v1 := x[0]
+			v2 := -v1
+			dst[0] = v2
+			v3 := x[1]
+			v4 := -v3
+			dst[1] = v4
+			v5 := x[2]
+			v6 := -v5
+			dst[2] = v6
+			v7 := x[3]
+			v8 := -v7
+			dst[3] = v8
 		}
 	}
 	for ; i < n; i++ {
-		v1 := x[i&xMask]
+		v1 := *lane.At(x, i&xMask)
 		v2 := -v1
 		dst[i] = v2
 	}
@@ -44,17 +63,36 @@ func Abs(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			absAVX512(&dst[0], &x[0], i)
-		case avx2:
-			absAVX2(&dst[0], &x[0], i)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		absAVX512(&dst[0], &x[0], i)
+	case hasAssembly && path == avx2:
+		i = whole
+		absAVX2(&dst[0], &x[0], i)
+	default:
+		i = whole
+		x := lane.Widen(x, new([4]float64))
+		for i := 0; i < whole; i += 4 {
+			dst := lane.Window(dst, i)
+			x := lane.Window(x, i&xMask)
+			v1 := x[0]
+			v2 := math.Abs(v1)
+			dst[0] = v2
+			v3 := x[1]
+			v4 := math.Abs(v3)
+			dst[1] = v4
+			v5 := x[2]
+			v6 := math.Abs(v5)
+			dst[2] = v6
+			v7 := x[3]
+			v8 := math.Abs(v7)
+			dst[3] = v8
 		}
 	}
 	for ; i < n; i++ {
-		v1 := x[i&xMask]
+		v1 := *lane.At(x, i&xMask)
 		v2 := math.Abs(v1)
 		dst[i] = v2
 	}
@@ -70,17 +108,36 @@ func Sqrt(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			sqrtAVX512(&dst[0], &x[0], i)
-		case avx2:
-			sqrtAVX2(&dst[0], &x[0], i)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		sqrtAVX512(&dst[0], &x[0], i)
+	case hasAssembly && path == avx2:
+		i = whole
+		sqrtAVX2(&dst[0], &x[0], i)
+	default:
+		i = whole
+		x := lane.Widen(x, new([4]float64))
+		for i := 0; i < whole; i += 4 {
+			dst := lane.Window(dst, i)
+			x := lane.Window(x, i&xMask)
+			v1 := x[0]
+			v2 := math.Sqrt(v1)
+			dst[0] = v2
+			v3 := x[1]
+			v4 := math.Sqrt(v3)
+			dst[1] = v4
+			v5 := x[2]
+			v6 := math.Sqrt(v5)
+			dst[2] = v6
+			v7 := x[3]
+			v8 := math.Sqrt(v7)
+			dst[3] = v8
 		}
 	}
 	for ; i < n; i++ {
-		v1 := x[i&xMask]
+		v1 := *lane.At(x, i&xMask)
 		v2 := math.Sqrt(v1)
 		dst[i] = v2
 	}
@@ -96,17 +153,36 @@ func Floor(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			floorAVX512(&dst[0], &x[0], i)
-		case avx2:
-			floorAVX2(&dst[0], &x[0], i)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		floorAVX512(&dst[0], &x[0], i)
+	case hasAssembly && path == avx2:
+		i = whole
+		floorAVX2(&dst[0], &x[0], i)
+	default:
+		i = whole
+		x := lane.Widen(x, new([4]float64))
+		for i := 0; i < whole; i += 4 {
+			dst := lane.Window(dst, i)
+			x := lane.Window(x, i&xMask)
+			v1 := x[0]
+			v2 := math.Floor(v1)
+			dst[0] = v2
+			v3 := x[1]
+			v4 := math.Floor(v3)
+			dst[1] = v4
+			v5 := x[2]
+			v6 := math.Floor(v5)
+			dst[2] = v6
+			v7 := x[3]
+			v8 := math.Floor(v7)
+			dst[3] = v8
 		}
 	}
 	for ; i < n; i++ {
-		v1 := x[i&xMask]
+		v1 := *lane.At(x, i&xMask)
 		v2 := math.Floor(v1)
 		dst[i] = v2
 	}
@@ -122,17 +198,36 @@ func Ceil(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			ceilAVX512(&dst[0], &x[0], i)
-		case avx2:
-			ceilAVX2(&dst[0], &x[0], i)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		ceilAVX512(&dst[0], &x[0], i)
+	case hasAssembly && path == avx2:
+		i = whole
+		ceilAVX2(&dst[0], &x[0], i)
+	default:
+		i = whole
+		x := lane.Widen(x, new([4]float64))
+		for i := 0; i < whole; i += 4 {
+			dst := lane.Window(dst, i)
+			x := lane.Window(x, i&xMask)
+			v1 := x[0]
+			v2 := math.Ceil(v1)
+			dst[0] = v2
+			v3 := x[1]
+			v4 := math.Ceil(v3)
+			dst[1] = v4
+			v5 := x[2]
+			v6 := math.Ceil(v5)
+			dst[2] = v6
+			v7 := x[3]
+			v8 := math.Ceil(v7)
+			dst[3] = v8
 		}
 	}
 	for ; i < n; i++ {
-		v1 := x[i&xMask]
+		v1 := *lane.At(x, i&xMask)
 		v2 := math.Ceil(v1)
 		dst[i] = v2
 	}
@@ -148,17 +243,36 @@ func Round(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			roundAVX512(&dst[0], &x[0], i)
-		case avx2:
-			roundAVX2(&dst[0], &x[0], i)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		roundAVX512(&dst[0], &x[0], i)
+	case hasAssembly && path == avx2:
+		i = whole
+		roundAVX2(&dst[0], &x[0], i)
+	default:
+		i = whole
+		x := lane.Widen(x, new([4]float64))
+		for i := 0; i < whole; i += 4 {
+			dst := lane.Window(dst, i)
+			x := lane.Window(x, i&xMask)
+			v1 := x[0]
+			v2 := math.RoundToEven(v1)
+			dst[0] = v2
+			v3 := x[1]
+			v4 := math.RoundToEven(v3)
+			dst[1] = v4
+			v5 := x[2]
+			v6 := math.RoundToEven(v5)
+			dst[2] = v6
+			v7 := x[3]
+			v8 := math.RoundToEven(v7)
+			dst[3] = v8
 		}
 	}
 	for ; i < n; i++ {
-		v1 := x[i&xMask]
+		v1 := *lane.At(x, i&xMask)
 		v2 := math.RoundToEven(v1)
 		dst[i] = v2
 	}
@@ -174,23 +288,53 @@ func Sign(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			signAVX512(&dst[0], &x[0], i)
-		case avx2:
-			signAVX2(&dst[0], &x[0], i)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		signAVX512(&dst[0], &x[0], i)
+	case hasAssembly && path == avx2:
+		i = whole
+		signAVX2(&dst[0], &x[0], i)
+	default:
+		i = whole
+		x := lane.Widen(x, new([4]float64))
+		for i := 0; i < whole; i += 4 {
+			dst := lane.Window(dst, i)
+			x := lane.Window(x, i&xMask)
+			v1 := x[0]
+			v2 := math.Abs(v1)
+			v3 := math.Float64bits(v1) & 0x8000000000000000
+			v4 := v3 | 0x3ff0000000000000
+			v5 := lane.Select((0.0 < v2), v4, math.Float64bits(v1))
+			dst[0] = math.Float64frombits(v5)
+			v6 := x[1]
+			v7 := math.Abs(v6)
+			v8 := math.Float64bits(v6) & 0x8000000000000000
+			v9 := v8 | 0x3ff0000000000000
+			v10 := lane.Select((0.0 < v7), v9, math.Float64bits(v6))
+			dst[1] = math.Float64frombits(v10)
+			v11 := x[2]
+			v12 := math.Abs(v11)
+			v13 := math.Float64bits(v11) & 0x8000000000000000
+			v14 := v13 | 0x3ff0000000000000
+			v15 := lane.Select((0.0 < v12), v14, math.Float64bits(v11))
+			dst[2] = math.Float64frombits(v15)
+			v16 := x[3]
+			v17 := math.Abs(v16)
+			v18 := math.Float64bits(v16) & 0x8000000000000000
+			v19 := v18 | 0x3ff0000000000000
+			v20 := lane.Select((0.0 < v17), v19, math.Float64bits(v16))
+			dst[3] = math.Float64frombits(v20)
 		}
 	}
 	for ; i < n; i++ {
-		v1 := x[i&xMask]
+		v1 := *lane.At(x, i&xMask)
 		v2 := math.Abs(v1)
-		v3 := 0.0 < v2
-		v4 := math.Float64bits(v1) & 0x8000000000000000
-		v5 := v4 | 0x3ff0000000000000
-		v6 := lane.Select(v3, v5, math.Float64bits(v1))
-		dst[i] = math.Float64frombits(v6)
+		v3 := math.Float64bits(v1) & 0x8000000000000000
+		v4 := v3 | 0x3ff0000000000000
+		v5 := lane.Select((0.0 < v2), v4, math.Float64bits(v1))
+		dst[i] = math.Float64frombits(v5)
 	}
 }
 
@@ -204,17 +348,36 @@ func Not(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			notAVX512(&dst[0], &x[0], i)
-		case avx2:
-			notAVX2(&dst[0], &x[0], i)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		notAVX512(&dst[0], &x[0], i)
+	case hasAssembly && path == avx2:
+		i = whole
+		notAVX2(&dst[0], &x[0], i)
+	default:
+		i = whole
+		x := lane.Widen(x, new([4]float64))
+		for i := 0; i < whole; i += 4 {
+			dst := lane.Window(dst, i)
+			x := lane.Window(x, i&xMask)
+			v1 := x[0]
+			v2 := 1.0 - v1
+			dst[0] = v2
+			v3 := x[1]
+			v4 := 1.0 - v3
+			dst[1] = v4
+			v5 := x[2]
+			v6 := 1.0 - v5
+			dst[2] = v6
+			v7 := x[3]
+			v8 := 1.0 - v7
+			dst[3] = v8
 		}
 	}
 	for ; i < n; i++ {
-		v1 := x[i&xMask]
+		v1 := *lane.At(x, i&xMask)
 		v2 := 1.0 - v1
 		dst[i] = v2
 	}
@@ -231,18 +394,43 @@ func Add(dst, x, y []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			addAVX512(&dst[0], &x[0], &y[0], i, varying)
-		case avx2:
-			addAVX2(&dst[0], &x[0], &y[0], i, varying)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		addAVX512(&dst[0], &x[0], &y[0], i, varying)
+	case hasAssembly && path == avx2:
+		i = whole
+		addAVX2(&dst[0], &x[0], &y[0], i, varying)
+	default:
+		i = whole
+		x := lane.Widen(x, new([4]float64))
+		y := lane.Widen(y, new([4]float64))
+		for i := 0; i < whole; i += 4 {
+			dst := lane.Window(dst, i)
+			x := lane.Window(x, i&xMask)
+			y := lane.Window(y, i&yMask)
+			v1 := x[0]
+			v2 := y[0]
+			v3 := v1 + v2
+			dst[0] = v3
+			v4 := x[1]
+			v5 := y[1]
+			v6 := v4 + v5
+			dst[1] = v6
+			v7 := x[2]
+			v8 := y[2]
+			v9 := v7 + v8
+			dst[2] = v9
+			v10 := x[3]
+			v11 := y[3]
+			v12 := v10 + v11
+			dst[3] = v12
 		}
 	}
 	for ; i < n; i++ {
-		v1 := x[i&xMask]
-		v2 := y[i&yMask]
+		v1 := *lane.At(x, i&xMask)
+		v2 := *lane.At(y, i&yMask)
 		v3 := v1 + v2
 		dst[i] = v3
 	}
@@ -259,18 +447,43 @@ func Sub(dst, x, y []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			subAVX512(&dst[0], &x[0], &y[0], i, varying)
-		case avx2:
-			subAVX2(&dst[0], &x[0], &y[0], i, varying)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		subAVX512(&dst[0], &x[0], &y[0], i, varying)
+	case hasAssembly && path == avx2:
+		i = whole
+		subAVX2(&dst[0], &x[0], &y[0], i, varying)
+	default:
+		i = whole
+		x := lane.Widen(x, new([4]float64))
+		y := lane.Widen(y, new([4]float64))
+		for i := 0; i < whole; i += 4 {
+			dst := lane.Window(dst, i)
+			x := lane.Window(x, i&xMask)
+			y := lane.Window(y, i&yMask)
+			v1 := x[0]
+			v2 := y[0]
+			v3 := v1 - v2
+			dst[0] = v3
+			v4 := x[1]
+			v5 := y[1]
+			v6 := v4 - v5
+			dst[1] = v6
+			v7 := x[2]
+			v8 := y[2]
+			v9 := v7 - v8
+			dst[2] = v9
+			v10 := x[3]
+			v11 := y[3]
+			v12 := v10 - v11
+			dst[3] = v12
 		}
 	}
 	for ; i < n; i++ {
-		v1 := x[i&xMask]
-		v2 := y[i&yMask]
+		v1 := *lane.At(x, i&xMask)
+		v2 := *lane.At(y, i&yMask)
 		v3 := v1 - v2
 		dst[i] = v3
 	}
@@ -287,18 +500,43 @@ func Mul(dst, x, y []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			mulAVX512(&dst[0], &x[0], &y[0], i, varying)
-		case avx2:
-			mulAVX2(&dst[0], &x[0], &y[0], i, varying)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		mulAVX512(&dst[0], &x[0], &y[0], i, varying)
+	case hasAssembly && path == avx2:
+		i = whole
+		mulAVX2(&dst[0], &x[0], &y[0], i, varying)
+	default:
+		i = whole
+		x := lane.Widen(x, new([4]float64))
+		y := lane.Widen(y, new([4]float64))
+		for i := 0; i < whole; i += 4 {
+			dst := lane.Window(dst, i)
+			x := lane.Window(x, i&xMask)
+			y := lane.Window(y, i&yMask)
+			v1 := x[0]
+			v2 := y[0]
+			v3 := float64(v1 * v2)
+			dst[0] = v3
+			v4 := x[1]
+			v5 := y[1]
+			v6 := float64(v4 * v5)
+			dst[1] = v6
+			v7 := x[2]
+			v8 := y[2]
+			v9 := float64(v7 * v8)
+			dst[2] = v9
+			v10 := x[3]
+			v11 := y[3]
+			v12 := float64(v10 * v11)
+			dst[3] = v12
 		}
 	}
 	for ; i < n; i++ {
-		v1 := x[i&xMask]
-		v2 := y[i&yMask]
+		v1 := *lane.At(x, i&xMask)
+		v2 := *lane.At(y, i&yMask)
 		v3 := float64(v1 * v2)
 		dst[i] = v3
 	}
@@ -315,18 +553,43 @@ func Div(dst, x, y []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			divAVX512(&dst[0], &x[0], &y[0], i, varying)
-		case avx2:
-			divAVX2(&dst[0], &x[0], &y[0], i, varying)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		divAVX512(&dst[0], &x[0], &y[0], i, varying)
+	case hasAssembly && path == avx2:
+		i = whole
+		divAVX2(&dst[0], &x[0], &y[0], i, varying)
+	default:
+		i = whole
+		x := lane.Widen(x, new([4]float64))
+		y := lane.Widen(y, new([4]float64))
+		for i := 0; i < whole; i += 4 {
+			dst := lane.Window(dst, i)
+			x := lane.Window(x, i&xMask)
+			y := lane.Window(y, i&yMask)
+			v1 := x[0]
+			v2 := y[0]
+			v3 := float64(v1 / v2)
+			dst[0] = v3
+			v4 := x[1]
+			v5 := y[1]
+			v6 := float64(v4 / v5)
+			dst[1] = v6
+			v7 := x[2]
+			v8 := y[2]
+			v9 := float64(v7 / v8)
+			dst[2] = v9
+			v10 := x[3]
+			v11 := y[3]
+			v12 := float64(v10 / v11)
+			dst[3] = v12
 		}
 	}
 	for ; i < n; i++ {
-		v1 := x[i&xMask]
-		v2 := y[i&yMask]
+		v1 := *lane.At(x, i&xMask)
+		v2 := *lane.At(y, i&yMask)
 		v3 := float64(v1 / v2)
 		dst[i] = v3
 	}
@@ -343,32 +606,110 @@ func SmallMod(dst, x, y []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			smallModAVX512(&dst[0], &x[0], &y[0], i, varying)
-		case avx2:
-			smallModAVX2(&dst[0], &x[0], &y[0], i, varying)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		smallModAVX512(&dst[0], &x[0], &y[0], i, varying)
+	case hasAssembly && path == avx2:
+		i = whole
+		smallModAVX2(&dst[0], &x[0], &y[0], i, varying)
+	default:
+		i = whole
+		x := lane.Widen(x, new([4]float64))
+		y := lane.Widen(y, new([4]float64))
+		for i := 0; i < whole; i += 4 {
+			dst := lane.Window(dst, i)
+			x := lane.Window(x, i&xMask)
+			y := lane.Window(y, i&yMask)
+			v1 := x[0]
+			v2 := y[0]
+			v3 := float64(v1 / v2)
+			v4 := math.Floor(v3)
+			v5 := math.FMA(-(v4), v2, v1)
+			v6 := math.Float64bits(v2) & 0x8000000000000000
+			v7 := math.Float64bits(v5) ^ v6
+			v8 := lane.Select((math.Float64frombits(v7) < 0.0), 0x3ff0000000000000, 0)
+			v9 := v4 - math.Float64frombits(v8)
+			v10 := math.FMA(-(v9), v2, v1)
+			v11 := v10 + 0.0
+			v12 := math.Abs(v4)
+			v13 := v11
+			if !(v12 < 4.503599627370496e+15) {
+				v13 = math.Float64frombits(0xffffffffffffffff)
+			}
+			dst[0] = v13
+			v14 := x[1]
+			v15 := y[1]
+			v16 := float64(v14 / v15)
+			v17 := math.Floor(v16)
+			v18 := math.FMA(-(v17), v15, v14)
+			v19 := math.Float64bits(v15) & 0x8000000000000000
+			v20 := math.Float64bits(v18) ^ v19
+			v21 := lane.Select((math.Float64frombits(v20) < 0.0), 0x3ff0000000000000, 0)
+			v22 := v17 - math.Float64frombits(v21)
+			v23 := math.FMA(-(v22), v15, v14)
+			v24 := v23 + 0.0
+			v25 := math.Abs(v17)
+			v26 := v24
+			if !(v25 < 4.503599627370496e+15) {
+				v26 = math.Float64frombits(0xffffffffffffffff)
+			}
+			dst[1] = v26
+			v27 := x[2]
+			v28 := y[2]
+			v29 := float64(v27 / v28)
+			v30 := math.Floor(v29)
+			v31 := math.FMA(-(v30), v28, v27)
+			v32 := math.Float64bits(v28) & 0x8000000000000000
+			v33 := math.Float64bits(v31) ^ v32
+			v34 := lane.Select((math.Float64frombits(v33) < 0.0), 0x3ff0000000000000, 0)
+			v35 := v30 - math.Float64frombits(v34)
+			v36 := math.FMA(-(v35), v28, v27)
+			v37 := v36 + 0.0
+			v38 := math.Abs(v30)
+			v39 := v37
+			if !(v38 < 4.503599627370496e+15) {
+				v39 = math.Float64frombits(0xffffffffffffffff)
+			}
+			dst[2] = v39
+			v40 := x[3]
+			v41 := y[3]
+			v42 := float64(v40 / v41)
+			v43 := math.Floor(v42)
+			v44 := math.FMA(-(v43), v41, v40)
+			v45 := math.Float64bits(v41) & 0x8000000000000000
+			v46 := math.Float64bits(v44) ^ v45
+			v47 := lane.Select((math.Float64frombits(v46) < 0.0), 0x3ff0000000000000, 0)
+			v48 := v43 - math.Float64frombits(v47)
+			v49 := math.FMA(-(v48), v41, v40)
+			v50 := v49 + 0.0
+			v51 := math.Abs(v43)
+			v52 := v50
+			if !(v51 < 4.503599627370496e+15) {
+				v52 = math.Float64frombits(0xffffffffffffffff)
+			}
+			dst[3] = v52
 		}
 	}
 	for ; i < n; i++ {
-		v1 := x[i&xMask]
-		v2 := y[i&yMask]
+		v1 := *lane.At(x, i&xMask)
+		v2 := *lane.At(y, i&yMask)
 		v3 := float64(v1 / v2)
 		v4 := math.Floor(v3)
 		v5 := math.FMA(-(v4), v2, v1)
 		v6 := math.Float64bits(v2) & 0x8000000000000000
 		v7 := math.Float64bits(v5) ^ v6
-		v8 := math.Float64frombits(v7) < 0.0
-		v9 := lane.Select(v8, 0x3ff0000000000000, 0)
-		v10 := v4 - math.Float64frombits(v9)
-		v11 := math.FMA(-(v10), v2, v1)
-		v12 := v11 + 0.0
-		v13 := math.Abs(v4)
-		v14 := !(v13 < 4.503599627370496e+15)
-		v15 := lane.Select(v14, math.MaxUint64, math.Float64bits(v12))
-		dst[i] = math.Float64frombits(v15)
+		v8 := lane.Select((math.Float64frombits(v7) < 0.0), 0x3ff0000000000000, 0)
+		v9 := v4 - math.Float64frombits(v8)
+		v10 := math.FMA(-(v9), v2, v1)
+		v11 := v10 + 0.0
+		v12 := math.Abs(v4)
+		v13 := v11
+		if !(v12 < 4.503599627370496e+15) {
+			v13 = math.Float64frombits(0xffffffffffffffff)
+		}
+		dst[i] = v13
 	}
 }
 
@@ -383,18 +724,51 @@ func Min(dst, x, y []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			minAVX512(&dst[0], &x[0], &y[0], i, varying)
-		case avx2:
-			minAVX2(&dst[0], &x[0], &y[0], i, varying)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		minAVX512(&dst[0], &x[0], &y[0], i, varying)
+	case hasAssembly && path == avx2:
+		i = whole
+		minAVX2(&dst[0], &x[0], &y[0], i, varying)
+	default:
+		i = whole
+		x := lane.Widen(x, new([4]float64))
+		y := lane.Widen(y, new([4]float64))
+		for i := 0; i < whole; i += 4 {
+			dst := lane.Window(dst, i)
+			x := lane.Window(x, i&xMask)
+			y := lane.Window(y, i&yMask)
+			v1 := x[0]
+			v2 := y[0]
+			v3 := lane.AtMost(v2, v1)
+			v4 := lane.AtMost(v1, v2)
+			v5 := math.Float64bits(v3) | math.Float64bits(v4)
+			dst[0] = math.Float64frombits(v5)
+			v6 := x[1]
+			v7 := y[1]
+			v8 := lane.AtMost(v7, v6)
+			v9 := lane.AtMost(v6, v7)
+			v10 := math.Float64bits(v8) | math.Float64bits(v9)
+			dst[1] = math.Float64frombits(v10)
+			v11 := x[2]
+			v12 := y[2]
+			v13 := lane.AtMost(v12, v11)
+			v14 := lane.AtMost(v11, v12)
+			v15 := math.Float64bits(v13) | math.Float64bits(v14)
+			dst[2] = math.Float64frombits(v15)
+			v16 := x[3]
+			v17 := y[3]
+			v18 := lane.AtMost(v17, v16)
+			v19 := lane.AtMost(v16, v17)
+			v20 := math.Float64bits(v18) | math.Float64bits(v19)
+			dst[3] = math.Float64frombits(v20)
 		}
 	}
 	for ; i < n; i++ {
-		v1 := x[i&xMask]
-		v2 := y[i&yMask]
+		v1 := *lane.At(x, i&xMask)
+		v2 := *lane.At(y, i&yMask)
 		v3 := lane.AtMost(v2, v1)
 		v4 := lane.AtMost(v1, v2)
 		v5 := math.Float64bits(v3) | math.Float64bits(v4)
@@ -413,24 +787,75 @@ func Max(dst, x, y []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			maxAVX512(&dst[0], &x[0], &y[0], i, varying)
-		case avx2:
-			maxAVX2(&dst[0], &x[0], &y[0], i, varying)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		maxAVX512(&dst[0], &x[0], &y[0], i, varying)
+	case hasAssembly && path == avx2:
+		i = whole
+		maxAVX2(&dst[0], &x[0], &y[0], i, varying)
+	default:
+		i = whole
+		x := lane.Widen(x, new([4]float64))
+		y := lane.Widen(y, new([4]float64))
+		for i := 0; i < whole; i += 4 {
+			dst := lane.Window(dst, i)
+			x := lane.Window(x, i&xMask)
+			y := lane.Window(y, i&yMask)
+			v1 := x[0]
+			v2 := y[0]
+			v3 := lane.AtLeast(v2, v1)
+			v4 := lane.AtLeast(v1, v2)
+			v5 := math.Float64bits(v3) & math.Float64bits(v4)
+			v6 := math.Float64frombits(v5)
+			if v1 != v1 || v2 != v2 {
+				v6 = math.Float64frombits(0xffffffffffffffff)
+			}
+			dst[0] = v6
+			v7 := x[1]
+			v8 := y[1]
+			v9 := lane.AtLeast(v8, v7)
+			v10 := lane.AtLeast(v7, v8)
+			v11 := math.Float64bits(v9) & math.Float64bits(v10)
+			v12 := math.Float64frombits(v11)
+			if v7 != v7 || v8 != v8 {
+				v12 = math.Float64frombits(0xffffffffffffffff)
+			}
+			dst[1] = v12
+			v13 := x[2]
+			v14 := y[2]
+			v15 := lane.AtLeast(v14, v13)
+			v16 := lane.AtLeast(v13, v14)
+			v17 := math.Float64bits(v15) & math.Float64bits(v16)
+			v18 := math.Float64frombits(v17)
+			if v13 != v13 || v14 != v14 {
+				v18 = math.Float64frombits(0xffffffffffffffff)
+			}
+			dst[2] = v18
+			v19 := x[3]
+			v20 := y[3]
+			v21 := lane.AtLeast(v20, v19)
+			v22 := lane.AtLeast(v19, v20)
+			v23 := math.Float64bits(v21) & math.Float64bits(v22)
+			v24 := math.Float64frombits(v23)
+			if v19 != v19 || v20 != v20 {
+				v24 = math.Float64frombits(0xffffffffffffffff)
+			}
+			dst[3] = v24
 		}
 	}
 	for ; i < n; i++ {
-		v1 := x[i&xMask]
-		v2 := y[i&yMask]
-		v3 := lane.Unordered(v1, v2)
-		v4 := lane.AtLeast(v2, v1)
-		v5 := lane.AtLeast(v1, v2)
-		v6 := math.Float64bits(v4) & math.Float64bits(v5)
-		v7 := lane.Select(v3, math.MaxUint64, v6)
-		dst[i] = math.Float64frombits(v7)
+		v1 := *lane.At(x, i&xMask)
+		v2 := *lane.At(y, i&yMask)
+		v3 := lane.AtLeast(v2, v1)
+		v4 := lane.AtLeast(v1, v2)
+		v5 := math.Float64bits(v3) & math.Float64bits(v4)
+		v6 := math.Float64frombits(v5)
+		if v1 != v1 || v2 != v2 {
+			v6 = math.Float64frombits(0xffffffffffffffff)
+		}
+		dst[i] = v6
 	}
 }
 
@@ -440,13 +865,77 @@ func MinAndMax(lo, hi, x, y []float64) {
 	hi = hi[:n]
 	x = x[:n]
 	y = y[:n]
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			minAndMaxAVX512(&lo[0], &hi[0], &x[0], &y[0], i)
-		case avx2:
-			minAndMaxAVX2(&lo[0], &hi[0], &x[0], &y[0], i)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		minAndMaxAVX512(&lo[0], &hi[0], &x[0], &y[0], i)
+	case hasAssembly && path == avx2:
+		i = whole
+		minAndMaxAVX2(&lo[0], &hi[0], &x[0], &y[0], i)
+	default:
+		i = whole
+		for i := 0; i < whole; i += 4 {
+			lo := lane.Window(lo, i)
+			hi := lane.Window(hi, i)
+			x := lane.Window(x, i)
+			y := lane.Window(y, i)
+			v1 := x[0]
+			v2 := y[0]
+			v3 := lane.AtMost(v2, v1)
+			v4 := lane.AtMost(v1, v2)
+			v5 := math.Float64bits(v3) | math.Float64bits(v4)
+			v6 := lane.AtLeast(v2, v1)
+			v7 := lane.AtLeast(v1, v2)
+			v8 := math.Float64bits(v6) & math.Float64bits(v7)
+			v9 := math.Float64frombits(v8)
+			if v1 != v1 || v2 != v2 {
+				v9 = math.Float64frombits(0xffffffffffffffff)
+			}
+			lo[0] = math.Float64frombits(v5)
+			hi[0] = v9
+			v10 := x[1]
+			v11 := y[1]
+			v12 := lane.AtMost(v11, v10)
+			v13 := lane.AtMost(v10, v11)
+			v14 := math.Float64bits(v12) | math.Float64bits(v13)
+			v15 := lane.AtLeast(v11, v10)
+			v16 := lane.AtLeast(v10, v11)
+			v17 := math.Float64bits(v15) & math.Float64bits(v16)
+			v18 := math.Float64frombits(v17)
+			if v10 != v10 || v11 != v11 {
+				v18 = math.Float64frombits(0xffffffffffffffff)
+			}
+			lo[1] = math.Float64frombits(v14)
+			hi[1] = v18
+			v19 := x[2]
+			v20 := y[2]
+			v21 := lane.AtMost(v20, v19)
+			v22 := lane.AtMost(v19, v20)
+			v23 := math.Float64bits(v21) | math.Float64bits(v22)
+			v24 := lane.AtLeast(v20, v19)
+			v25 := lane.AtLeast(v19, v20)
+			v26 := math.Float64bits(v24) & math.Float64bits(v25)
+			v27 := math.Float64frombits(v26)
+			if v19 != v19 || v20 != v20 {
+				v27 = math.Float64frombits(0xffffffffffffffff)
+			}
+			lo[2] = math.Float64frombits(v23)
+			hi[2] = v27
+			v28 := x[3]
+			v29 := y[3]
+			v30 := lane.AtMost(v29, v28)
+			v31 := lane.AtMost(v28, v29)
+			v32 := math.Float64bits(v30) | math.Float64bits(v31)
+			v33 := lane.AtLeast(v29, v28)
+			v34 := lane.AtLeast(v28, v29)
+			v35 := math.Float64bits(v33) & math.Float64bits(v34)
+			v36 := math.Float64frombits(v35)
+			if v28 != v28 || v29 != v29 {
+				v36 = math.Float64frombits(0xffffffffffffffff)
+			}
+			lo[3] = math.Float64frombits(v32)
+			hi[3] = v36
 		}
 	}
 	for ; i < n; i++ {
@@ -455,13 +944,15 @@ func MinAndMax(lo, hi, x, y []float64) {
 		v3 := lane.AtMost(v2, v1)
 		v4 := lane.AtMost(v1, v2)
 		v5 := math.Float64bits(v3) | math.Float64bits(v4)
-		v6 := lane.Unordered(v1, v2)
-		v7 := lane.AtLeast(v2, v1)
-		v8 := lane.AtLeast(v1, v2)
-		v9 := math.Float64bits(v7) & math.Float64bits(v8)
-		v10 := lane.Select(v6, math.MaxUint64, v9)
+		v6 := lane.AtLeast(v2, v1)
+		v7 := lane.AtLeast(v1, v2)
+		v8 := math.Float64bits(v6) & math.Float64bits(v7)
+		v9 := math.Float64frombits(v8)
+		if v1 != v1 || v2 != v2 {
+			v9 = math.Float64frombits(0xffffffffffffffff)
+		}
 		lo[i] = math.Float64frombits(v5)
-		hi[i] = math.Float64frombits(v10)
+		hi[i] = v9
 	}
 }
 
@@ -476,23 +967,65 @@ func Less(dst, x, y []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			lessAVX512(&dst[0], &x[0], &y[0], i, varying)
-		case avx2:
-			lessAVX2(&dst[0], &x[0], &y[0], i, varying)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		lessAVX512(&dst[0], &x[0], &y[0], i, varying)
+	case hasAssembly && path == avx2:
+		i = whole
+		lessAVX2(&dst[0], &x[0], &y[0], i, varying)
+	default:
+		i = whole
+		x := lane.Widen(x, new([4]float64))
+		y := lane.Widen(y, new([4]float64))
+		for i := 0; i < whole; i += 4 {
+			dst := lane.Window(dst, i)
+			x := lane.Window(x, i&xMask)
+			y := lane.Window(y, i&yMask)
+			v1 := x[0]
+			v2 := y[0]
+			v3 := lane.Select((v1 < v2), 0x3ff0000000000000, 0)
+			v4 := math.Float64frombits(v3)
+			if v1 != v1 || v2 != v2 {
+				v4 = math.Float64frombits(0xffffffffffffffff)
+			}
+			dst[0] = v4
+			v5 := x[1]
+			v6 := y[1]
+			v7 := lane.Select((v5 < v6), 0x3ff0000000000000, 0)
+			v8 := math.Float64frombits(v7)
+			if v5 != v5 || v6 != v6 {
+				v8 = math.Float64frombits(0xffffffffffffffff)
+			}
+			dst[1] = v8
+			v9 := x[2]
+			v10 := y[2]
+			v11 := lane.Select((v9 < v10), 0x3ff0000000000000, 0)
+			v12 := math.Float64frombits(v11)
+			if v9 != v9 || v10 != v10 {
+				v12 = math.Float64frombits(0xffffffffffffffff)
+			}
+			dst[2] = v12
+			v13 := x[3]
+			v14 := y[3]
+			v15 := lane.Select((v13 < v14), 0x3ff0000000000000, 0)
+			v16 := math.Float64frombits(v15)
+			if v13 != v13 || v14 != v14 {
+				v16 = math.Float64frombits(0xffffffffffffffff)
+			}
+			dst[3] = v16
 		}
 	}
 	for ; i < n; i++ {
-		v1 := x[i&xMask]
-		v2 := y[i&yMask]
-		v3 := lane.Unordered(v1, v2)
-		v4 := v1 < v2
-		v5 := lane.Select(v4, 0x3ff0000000000000, 0)
-		v6 := lane.Select(v3, math.MaxUint64, v5)
-		dst[i] = math.Float64frombits(v6)
+		v1 := *lane.At(x, i&xMask)
+		v2 := *lane.At(y, i&yMask)
+		v3 := lane.Select((v1 < v2), 0x3ff0000000000000, 0)
+		v4 := math.Float64frombits(v3)
+		if v1 != v1 || v2 != v2 {
+			v4 = math.Float64frombits(0xffffffffffffffff)
+		}
+		dst[i] = v4
 	}
 }
 
@@ -507,23 +1040,65 @@ func LessEqual(dst, x, y []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			lessEqualAVX512(&dst[0], &x[0], &y[0], i, varying)
-		case avx2:
-			lessEqualAVX2(&dst[0], &x[0], &y[0], i, varying)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		lessEqualAVX512(&dst[0], &x[0], &y[0], i, varying)
+	case hasAssembly && path == avx2:
+		i = whole
+		lessEqualAVX2(&dst[0], &x[0], &y[0], i, varying)
+	default:
+		i = whole
+		x := lane.Widen(x, new([4]float64))
+		y := lane.Widen(y, new([4]float64))
+		for i := 0; i < whole; i += 4 {
+			dst := lane.Window(dst, i)
+			x := lane.Window(x, i&xMask)
+			y := lane.Window(y, i&yMask)
+			v1 := x[0]
+			v2 := y[0]
+			v3 := lane.Select((v1 <= v2), 0x3ff0000000000000, 0)
+			v4 := math.Float64frombits(v3)
+			if v1 != v1 || v2 != v2 {
+				v4 = math.Float64frombits(0xffffffffffffffff)
+			}
+			dst[0] = v4
+			v5 := x[1]
+			v6 := y[1]
+			v7 := lane.Select((v5 <= v6), 0x3ff0000000000000, 0)
+			v8 := math.Float64frombits(v7)
+			if v5 != v5 || v6 != v6 {
+				v8 = math.Float64frombits(0xffffffffffffffff)
+			}
+			dst[1] = v8
+			v9 := x[2]
+			v10 := y[2]
+			v11 := lane.Select((v9 <= v10), 0x3ff0000000000000, 0)
+			v12 := math.Float64frombits(v11)
+			if v9 != v9 || v10 != v10 {
+				v12 = math.Float64frombits(0xffffffffffffffff)
+			}
+			dst[2] = v12
+			v13 := x[3]
+			v14 := y[3]
+			v15 := lane.Select((v13 <= v14), 0x3ff0000000000000, 0)
+			v16 := math.Float64frombits(v15)
+			if v13 != v13 || v14 != v14 {
+				v16 = math.Float64frombits(0xffffffffffffffff)
+			}
+			dst[3] = v16
 		}
 	}
 	for ; i < n; i++ {
-		v1 := x[i&xMask]
-		v2 := y[i&yMask]
-		v3 := lane.Unordered(v1, v2)
-		v4 := v1 <= v2
-		v5 := lane.Select(v4, 0x3ff0000000000000, 0)
-		v6 := lane.Select(v3, math.MaxUint64, v5)
-		dst[i] = math.Float64frombits(v6)
+		v1 := *lane.At(x, i&xMask)
+		v2 := *lane.At(y, i&yMask)
+		v3 := lane.Select((v1 <= v2), 0x3ff0000000000000, 0)
+		v4 := math.Float64frombits(v3)
+		if v1 != v1 || v2 != v2 {
+			v4 = math.Float64frombits(0xffffffffffffffff)
+		}
+		dst[i] = v4
 	}
 }
 
@@ -538,23 +1113,65 @@ func Equal(dst, x, y []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			equalAVX512(&dst[0], &x[0], &y[0], i, varying)
-		case avx2:
-			equalAVX2(&dst[0], &x[0], &y[0], i, varying)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		equalAVX512(&dst[0], &x[0], &y[0], i, varying)
+	case hasAssembly && path == avx2:
+		i = whole
+		equalAVX2(&dst[0], &x[0], &y[0], i, varying)
+	default:
+		i = whole
+		x := lane.Widen(x, new([4]float64))
+		y := lane.Widen(y, new([4]float64))
+		for i := 0; i < whole; i += 4 {
+			dst := lane.Window(dst, i)
+			x := lane.Window(x, i&xMask)
+			y := lane.Window(y, i&yMask)
+			v1 := x[0]
+			v2 := y[0]
+			v3 := lane.Select((v1 == v2), 0x3ff0000000000000, 0)
+			v4 := math.Float64frombits(v3)
+			if v1 != v1 || v2 != v2 {
+				v4 = math.Float64frombits(0xffffffffffffffff)
+			}
+			dst[0] = v4
+			v5 := x[1]
+			v6 := y[1]
+			v7 := lane.Select((v5 == v6), 0x3ff0000000000000, 0)
+			v8 := math.Float64frombits(v7)
+			if v5 != v5 || v6 != v6 {
+				v8 = math.Float64frombits(0xffffffffffffffff)
+			}
+			dst[1] = v8
+			v9 := x[2]
+			v10 := y[2]
+			v11 := lane.Select((v9 == v10), 0x3ff0000000000000, 0)
+			v12 := math.Float64frombits(v11)
+			if v9 != v9 || v10 != v10 {
+				v12 = math.Float64frombits(0xffffffffffffffff)
+			}
+			dst[2] = v12
+			v13 := x[3]
+			v14 := y[3]
+			v15 := lane.Select((v13 == v14), 0x3ff0000000000000, 0)
+			v16 := math.Float64frombits(v15)
+			if v13 != v13 || v14 != v14 {
+				v16 = math.Float64frombits(0xffffffffffffffff)
+			}
+			dst[3] = v16
 		}
 	}
 	for ; i < n; i++ {
-		v1 := x[i&xMask]
-		v2 := y[i&yMask]
-		v3 := lane.Unordered(v1, v2)
-		v4 := v1 == v2
-		v5 := lane.Select(v4, 0x3ff0000000000000, 0)
-		v6 := lane.Select(v3, math.MaxUint64, v5)
-		dst[i] = math.Float64frombits(v6)
+		v1 := *lane.At(x, i&xMask)
+		v2 := *lane.At(y, i&yMask)
+		v3 := lane.Select((v1 == v2), 0x3ff0000000000000, 0)
+		v4 := math.Float64frombits(v3)
+		if v1 != v1 || v2 != v2 {
+			v4 = math.Float64frombits(0xffffffffffffffff)
+		}
+		dst[i] = v4
 	}
 }
 
@@ -569,23 +1186,65 @@ func NotEqual(dst, x, y []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			notEqualAVX512(&dst[0], &x[0], &y[0], i, varying)
-		case avx2:
-			notEqualAVX2(&dst[0], &x[0], &y[0], i, varying)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		notEqualAVX512(&dst[0], &x[0], &y[0], i, varying)
+	case hasAssembly && path == avx2:
+		i = whole
+		notEqualAVX2(&dst[0], &x[0], &y[0], i, varying)
+	default:
+		i = whole
+		x := lane.Widen(x, new([4]float64))
+		y := lane.Widen(y, new([4]float64))
+		for i := 0; i < whole; i += 4 {
+			dst := lane.Window(dst, i)
+			x := lane.Window(x, i&xMask)
+			y := lane.Window(y, i&yMask)
+			v1 := x[0]
+			v2 := y[0]
+			v3 := lane.Select((v1 != v2), 0x3ff0000000000000, 0)
+			v4 := math.Float64frombits(v3)
+			if v1 != v1 || v2 != v2 {
+				v4 = math.Float64frombits(0xffffffffffffffff)
+			}
+			dst[0] = v4
+			v5 := x[1]
+			v6 := y[1]
+			v7 := lane.Select((v5 != v6), 0x3ff0000000000000, 0)
+			v8 := math.Float64frombits(v7)
+			if v5 != v5 || v6 != v6 {
+				v8 = math.Float64frombits(0xffffffffffffffff)
+			}
+			dst[1] = v8
+			v9 := x[2]
+			v10 := y[2]
+			v11 := lane.Select((v9 != v10), 0x3ff0000000000000, 0)
+			v12 := math.Float64frombits(v11)
+			if v9 != v9 || v10 != v10 {
+				v12 = math.Float64frombits(0xffffffffffffffff)
+			}
+			dst[2] = v12
+			v13 := x[3]
+			v14 := y[3]
+			v15 := lane.Select((v13 != v14), 0x3ff0000000000000, 0)
+			v16 := math.Float64frombits(v15)
+			if v13 != v13 || v14 != v14 {
+				v16 = math.Float64frombits(0xffffffffffffffff)
+			}
+			dst[3] = v16
 		}
 	}
 	for ; i < n; i++ {
-		v1 := x[i&xMask]
-		v2 := y[i&yMask]
-		v3 := lane.Unordered(v1, v2)
-		v4 := v1 != v2
-		v5 := lane.Select(v4, 0x3ff0000000000000, 0)
-		v6 := lane.Select(v3, math.MaxUint64, v5)
-		dst[i] = math.Float64frombits(v6)
+		v1 := *lane.At(x, i&xMask)
+		v2 := *lane.At(y, i&yMask)
+		v3 := lane.Select((v1 != v2), 0x3ff0000000000000, 0)
+		v4 := math.Float64frombits(v3)
+		if v1 != v1 || v2 != v2 {
+			v4 = math.Float64frombits(0xffffffffffffffff)
+		}
+		dst[i] = v4
 	}
 }
 
@@ -600,24 +1259,50 @@ func And(dst, x, y []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			andAVX512(&dst[0], &x[0], &y[0], i, varying)
-		case avx2:
-			andAVX2(&dst[0], &x[0], &y[0], i, varying)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		andAVX512(&dst[0], &x[0], &y[0], i, varying)
+	case hasAssembly && path == avx2:
+		i = whole
+		andAVX2(&dst[0], &x[0], &y[0], i, varying)
+	default:
+		i = whole
+		x := lane.Widen(x, new([4]float64))
+		y := lane.Widen(y, new([4]float64))
+		for i := 0; i < whole; i += 4 {
+			dst := lane.Window(dst, i)
+			x := lane.Window(x, i&xMask)
+			y := lane.Window(y, i&yMask)
+			v1 := x[0]
+			v2 := y[0]
+			v3 := float64(v1 * v2)
+			v4 := lane.Select((lane.Both((v1 != 0.0), (v2 != 0.0))), math.Float64bits(v3), 0)
+			dst[0] = math.Float64frombits(v4)
+			v5 := x[1]
+			v6 := y[1]
+			v7 := float64(v5 * v6)
+			v8 := lane.Select((lane.Both((v5 != 0.0), (v6 != 0.0))), math.Float64bits(v7), 0)
+			dst[1] = math.Float64frombits(v8)
+			v9 := x[2]
+			v10 := y[2]
+			v11 := float64(v9 * v10)
+			v12 := lane.Select((lane.Both((v9 != 0.0), (v10 != 0.0))), math.Float64bits(v11), 0)
+			dst[2] = math.Float64frombits(v12)
+			v13 := x[3]
+			v14 := y[3]
+			v15 := float64(v13 * v14)
+			v16 := lane.Select((lane.Both((v13 != 0.0), (v14 != 0.0))), math.Float64bits(v15), 0)
+			dst[3] = math.Float64frombits(v16)
 		}
 	}
 	for ; i < n; i++ {
-		v1 := x[i&xMask]
-		v2 := y[i&yMask]
-		v3 := v1 != 0.0
-		v4 := v2 != 0.0
-		v5 := lane.Both(v3, v4)
-		v6 := float64(v1 * v2)
-		v7 := lane.Select(v5, math.Float64bits(v6), 0)
-		dst[i] = math.Float64frombits(v7)
+		v1 := *lane.At(x, i&xMask)
+		v2 := *lane.At(y, i&yMask)
+		v3 := float64(v1 * v2)
+		v4 := lane.Select((lane.Both((v1 != 0.0), (v2 != 0.0))), math.Float64bits(v3), 0)
+		dst[i] = math.Float64frombits(v4)
 	}
 }
 
@@ -632,24 +1317,50 @@ func Or(dst, x, y []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			orAVX512(&dst[0], &x[0], &y[0], i, varying)
-		case avx2:
-			orAVX2(&dst[0], &x[0], &y[0], i, varying)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		orAVX512(&dst[0], &x[0], &y[0], i, varying)
+	case hasAssembly && path == avx2:
+		i = whole
+		orAVX2(&dst[0], &x[0], &y[0], i, varying)
+	default:
+		i = whole
+		x := lane.Widen(x, new([4]float64))
+		y := lane.Widen(y, new([4]float64))
+		for i := 0; i < whole; i += 4 {
+			dst := lane.Window(dst, i)
+			x := lane.Window(x, i&xMask)
+			y := lane.Window(y, i&yMask)
+			v1 := x[0]
+			v2 := y[0]
+			v3 := v1 + v2
+			v4 := lane.Select(((v1 == 1.0) || (v2 == 1.0)), 0x3ff0000000000000, math.Float64bits(v3))
+			dst[0] = math.Float64frombits(v4)
+			v5 := x[1]
+			v6 := y[1]
+			v7 := v5 + v6
+			v8 := lane.Select(((v5 == 1.0) || (v6 == 1.0)), 0x3ff0000000000000, math.Float64bits(v7))
+			dst[1] = math.Float64frombits(v8)
+			v9 := x[2]
+			v10 := y[2]
+			v11 := v9 + v10
+			v12 := lane.Select(((v9 == 1.0) || (v10 == 1.0)), 0x3ff0000000000000, math.Float64bits(v11))
+			dst[2] = math.Float64frombits(v12)
+			v13 := x[3]
+			v14 := y[3]
+			v15 := v13 + v14
+			v16 := lane.Select(((v13 == 1.0) || (v14 == 1.0)), 0x3ff0000000000000, math.Float64bits(v15))
+			dst[3] = math.Float64frombits(v16)
 		}
 	}
 	for ; i < n; i++ {
-		v1 := x[i&xMask]
-		v2 := y[i&yMask]
-		v3 := v1 == 1.0
-		v4 := v2 == 1.0
-		v5 := v3 || v4
-		v6 := v1 + v2
-		v7 := lane.Select(v5, 0x3ff0000000000000, math.Float64bits(v6))
-		dst[i] = math.Float64frombits(v7)
+		v1 := *lane.At(x, i&xMask)
+		v2 := *lane.At(y, i&yMask)
+		v3 := v1 + v2
+		v4 := lane.Select(((v1 == 1.0) || (v2 == 1.0)), 0x3ff0000000000000, math.Float64bits(v3))
+		dst[i] = math.Float64frombits(v4)
 	}
 }
 
@@ -665,24 +1376,72 @@ func Select(dst, c, x, y []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			selectAVX512(&dst[0], &c[0], &x[0], &y[0], i, varying)
-		case avx2:
-			selectAVX2(&dst[0], &c[0], &x[0], &y[0], i, varying)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		selectAVX512(&dst[0], &c[0], &x[0], &y[0], i, varying)
+	case hasAssembly && path == avx2:
+		i = whole
+		selectAVX2(&dst[0], &c[0], &x[0], &y[0], i, varying)
+	default:
+		i = whole
+		c := lane.Widen(c, new([4]float64))
+		x := lane.Widen(x, new([4]float64))
+		y := lane.Widen(y, new([4]float64))
+		for i := 0; i < whole; i += 4 {
+			dst := lane.Window(dst, i)
+			c := lane.Window(c, i&cMask)
+			x := lane.Window(x, i&xMask)
+			y := lane.Window(y, i&yMask)
+			v1 := c[0]
+			v2 := x[0]
+			v3 := y[0]
+			v4 := lane.Select((v1 == 1.0), math.Float64bits(v2), math.Float64bits(v3))
+			v5 := math.Float64frombits(v4)
+			if v1 != v1 {
+				v5 = math.Float64frombits(0xffffffffffffffff)
+			}
+			dst[0] = v5
+			v6 := c[1]
+			v7 := x[1]
+			v8 := y[1]
+			v9 := lane.Select((v6 == 1.0), math.Float64bits(v7), math.Float64bits(v8))
+			v10 := math.Float64frombits(v9)
+			if v6 != v6 {
+				v10 = math.Float64frombits(0xffffffffffffffff)
+			}
+			dst[1] = v10
+			v11 := c[2]
+			v12 := x[2]
+			v13 := y[2]
+			v14 := lane.Select((v11 == 1.0), math.Float64bits(v12), math.Float64bits(v13))
+			v15 := math.Float64frombits(v14)
+			if v11 != v11 {
+				v15 = math.Float64frombits(0xffffffffffffffff)
+			}
+			dst[2] = v15
+			v16 := c[3]
+			v17 := x[3]
+			v18 := y[3]
+			v19 := lane.Select((v16 == 1.0), math.Float64bits(v17), math.Float64bits(v18))
+			v20 := math.Float64frombits(v19)
+			if v16 != v16 {
+				v20 = math.Float64frombits(0xffffffffffffffff)
+			}
+			dst[3] = v20
 		}
 	}
 	for ; i < n; i++ {
-		v1 := c[i&cMask]
-		v2 := x[i&xMask]
-		v3 := y[i&yMask]
-		v4 := lane.Unordered(v1, v1)
-		v5 := v1 == 1.0
-		v6 := lane.Select(v5, math.Float64bits(v2), math.Float64bits(v3))
-		v7 := lane.Select(v4, math.MaxUint64, v6)
-		dst[i] = math.Float64frombits(v7)
+		v1 := *lane.At(c, i&cMask)
+		v2 := *lane.At(x, i&xMask)
+		v3 := *lane.At(y, i&yMask)
+		v4 := lane.Select((v1 == 1.0), math.Float64bits(v2), math.Float64bits(v3))
+		v5 := math.Float64frombits(v4)
+		if v1 != v1 {
+			v5 = math.Float64frombits(0xffffffffffffffff)
+		}
+		dst[i] = v5
 	}
 }
 
@@ -698,28 +1457,92 @@ func Between(dst, lo, x, hi []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			betweenAVX512(&dst[0], &lo[0], &x[0], &hi[0], i, varying)
-		case avx2:
-			betweenAVX2(&dst[0], &lo[0], &x[0], &hi[0], i, varying)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		betweenAVX512(&dst[0], &lo[0], &x[0], &hi[0], i, varying)
+	case hasAssembly && path == avx2:
+		i = whole
+		betweenAVX2(&dst[0], &lo[0], &x[0], &hi[0], i, varying)
+	default:
+		i = whole
+		lo := lane.Widen(lo, new([4]float64))
+		x := lane.Widen(x, new([4]float64))
+		hi := lane.Widen(hi, new([4]float64))
+		for i := 0; i < whole; i += 4 {
+			dst := lane.Window(dst, i)
+			lo := lane.Window(lo, i&loMask)
+			x := lane.Window(x, i&xMask)
+			hi := lane.Window(hi, i&hiMask)
+			v1 := lo[0]
+			v2 := x[0]
+			v3 := hi[0]
+			v4 := 1.0
+			if v1 != v1 || v3 != v3 {
+				v4 = math.Float64frombits(0xffffffffffffffff)
+			}
+			v5 := v4
+			if v2 != v2 {
+				v5 = math.Float64frombits(0xffffffffffffffff)
+			}
+			v6 := lane.Select((lane.Both((!(v2 <= v1)), (!(v3 <= v2)))), math.Float64bits(v5), 0)
+			dst[0] = math.Float64frombits(v6)
+			v7 := lo[1]
+			v8 := x[1]
+			v9 := hi[1]
+			v10 := 1.0
+			if v7 != v7 || v9 != v9 {
+				v10 = math.Float64frombits(0xffffffffffffffff)
+			}
+			v11 := v10
+			if v8 != v8 {
+				v11 = math.Float64frombits(0xffffffffffffffff)
+			}
+			v12 := lane.Select((lane.Both((!(v8 <= v7)), (!(v9 <= v8)))), math.Float64bits(v11), 0)
+			dst[1] = math.Float64frombits(v12)
+			v13 := lo[2]
+			v14 := x[2]
+			v15 := hi[2]
+			v16 := 1.0
+			if v13 != v13 || v15 != v15 {
+				v16 = math.Float64frombits(0xffffffffffffffff)
+			}
+			v17 := v16
+			if v14 != v14 {
+				v17 = math.Float64frombits(0xffffffffffffffff)
+			}
+			v18 := lane.Select((lane.Both((!(v14 <= v13)), (!(v15 <= v14)))), math.Float64bits(v17), 0)
+			dst[2] = math.Float64frombits(v18)
+			v19 := lo[3]
+			v20 := x[3]
+			v21 := hi[3]
+			v22 := 1.0
+			if v19 != v19 || v21 != v21 {
+				v22 = math.Float64frombits(0xffffffffffffffff)
+			}
+			v23 := v22
+			if v20 != v20 {
+				v23 = math.Float64frombits(0xffffffffffffffff)
+			}
+			v24 := lane.Select((lane.Both((!(v20 <= v19)), (!(v21 <= v20)))), math.Float64bits(v23), 0)
+			dst[3] = math.Float64frombits(v24)
 		}
 	}
 	for ; i < n; i++ {
-		v1 := lo[i&loMask]
-		v2 := x[i&xMask]
-		v3 := hi[i&hiMask]
-		v4 := !(v2 <= v1)
-		v5 := !(v3 <= v2)
-		v6 := lane.Both(v4, v5)
-		v7 := lane.Unordered(v2, v2)
-		v8 := lane.Unordered(v1, v3)
-		v9 := lane.Select(v8, math.MaxUint64, 0x3ff0000000000000)
-		v10 := lane.Select(v7, math.MaxUint64, v9)
-		v11 := lane.Select(v6, v10, 0)
-		dst[i] = math.Float64frombits(v11)
+		v1 := *lane.At(lo, i&loMask)
+		v2 := *lane.At(x, i&xMask)
+		v3 := *lane.At(hi, i&hiMask)
+		v4 := 1.0
+		if v1 != v1 || v3 != v3 {
+			v4 = math.Float64frombits(0xffffffffffffffff)
+		}
+		v5 := v4
+		if v2 != v2 {
+			v5 = math.Float64frombits(0xffffffffffffffff)
+		}
+		v6 := lane.Select((lane.Both((!(v2 <= v1)), (!(v3 <= v2)))), math.Float64bits(v5), 0)
+		dst[i] = math.Float64frombits(v6)
 	}
 }
 
@@ -735,19 +1558,54 @@ func MulAdd(dst, a, b, c []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			mulAddAVX512(&dst[0], &a[0], &b[0], &c[0], i, varying)
-		case avx2:
-			mulAddAVX2(&dst[0], &a[0], &b[0], &c[0], i, varying)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		mulAddAVX512(&dst[0], &a[0], &b[0], &c[0], i, varying)
+	case hasAssembly && path == avx2:
+		i = whole
+		mulAddAVX2(&dst[0], &a[0], &b[0], &c[0], i, varying)
+	default:
+		i = whole
+		a := lane.Widen(a, new([4]float64))
+		b := lane.Widen(b, new([4]float64))
+		c := lane.Widen(c, new([4]float64))
+		for i := 0; i < whole; i += 4 {
+			dst := lane.Window(dst, i)
+			a := lane.Window(a, i&aMask)
+			b := lane.Window(b, i&bMask)
+			c := lane.Window(c, i&cMask)
+			v1 := a[0]
+			v2 := b[0]
+			v3 := c[0]
+			v4 := float64(v1 * v2)
+			v5 := v4 + v3
+			dst[0] = v5
+			v6 := a[1]
+			v7 := b[1]
+			v8 := c[1]
+			v9 := float64(v6 * v7)
+			v10 := v9 + v8
+			dst[1] = v10
+			v11 := a[2]
+			v12 := b[2]
+			v13 := c[2]
+			v14 := float64(v11 * v12)
+			v15 := v14 + v13
+			dst[2] = v15
+			v16 := a[3]
+			v17 := b[3]
+			v18 := c[3]
+			v19 := float64(v16 * v17)
+			v20 := v19 + v18
+			dst[3] = v20
 		}
 	}
 	for ; i < n; i++ {
-		v1 := a[i&aMask]
-		v2 := b[i&bMask]
-		v3 := c[i&cMask]
+		v1 := *lane.At(a, i&aMask)
+		v2 := *lane.At(b, i&bMask)
+		v3 := *lane.At(c, i&cMask)
 		v4 := float64(v1 * v2)
 		v5 := v4 + v3
 		dst[i] = v5
@@ -766,19 +1624,54 @@ func MulSub(dst, a, b, c []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			mulSubAVX512(&dst[0], &a[0], &b[0], &c[0], i, varying)
-		case avx2:
-			mulSubAVX2(&dst[0], &a[0], &b[0], &c[0], i, varying)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		mulSubAVX512(&dst[0], &a[0], &b[0], &c[0], i, varying)
+	case hasAssembly && path == avx2:
+		i = whole
+		mulSubAVX2(&dst[0], &a[0], &b[0], &c[0], i, varying)
+	default:
+		i = whole
+		a := lane.Widen(a, new([4]float64))
+		b := lane.Widen(b, new([4]float64))
+		c := lane.Widen(c, new([4]float64))
+		for i := 0; i < whole; i += 4 {
+			dst := lane.Window(dst, i)
+			a := lane.Window(a, i&aMask)
+			b := lane.Window(b, i&bMask)
+			c := lane.Window(c, i&cMask)
+			v1 := a[0]
+			v2 := b[0]
+			v3 := c[0]
+			v4 := float64(v1 * v2)
+			v5 := v4 - v3
+			dst[0] = v5
+			v6 := a[1]
+			v7 := b[1]
+			v8 := c[1]
+			v9 := float64(v6 * v7)
+			v10 := v9 - v8
+			dst[1] = v10
+			v11 := a[2]
+			v12 := b[2]
+			v13 := c[2]
+			v14 := float64(v11 * v12)
+			v15 := v14 - v13
+			dst[2] = v15
+			v16 := a[3]
+			v17 := b[3]
+			v18 := c[3]
+			v19 := float64(v16 * v17)
+			v20 := v19 - v18
+			dst[3] = v20
 		}
 	}
 	for ; i < n; i++ {
-		v1 := a[i&aMask]
-		v2 := b[i&bMask]
-		v3 := c[i&cMask]
+		v1 := *lane.At(a, i&aMask)
+		v2 := *lane.At(b, i&bMask)
+		v3 := *lane.At(c, i&cMask)
 		v4 := float64(v1 * v2)
 		v5 := v4 - v3
 		dst[i] = v5
@@ -797,19 +1690,54 @@ func SubMul(dst, a, b, c []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			subMulAVX512(&dst[0], &a[0], &b[0], &c[0], i, varying)
-		case avx2:
-			subMulAVX2(&dst[0], &a[0], &b[0], &c[0], i, varying)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		subMulAVX512(&dst[0], &a[0], &b[0], &c[0], i, varying)
+	case hasAssembly && path == avx2:
+		i = whole
+		subMulAVX2(&dst[0], &a[0], &b[0], &c[0], i, varying)
+	default:
+		i = whole
+		a := lane.Widen(a, new([4]float64))
+		b := lane.Widen(b, new([4]float64))
+		c := lane.Widen(c, new([4]float64))
+		for i := 0; i < whole; i += 4 {
+			dst := lane.Window(dst, i)
+			a := lane.Window(a, i&aMask)
+			b := lane.Window(b, i&bMask)
+			c := lane.Window(c, i&cMask)
+			v1 := a[0]
+			v2 := b[0]
+			v3 := c[0]
+			v4 := float64(v1 * v2)
+			v5 := v3 - v4
+			dst[0] = v5
+			v6 := a[1]
+			v7 := b[1]
+			v8 := c[1]
+			v9 := float64(v6 * v7)
+			v10 := v8 - v9
+			dst[1] = v10
+			v11 := a[2]
+			v12 := b[2]
+			v13 := c[2]
+			v14 := float64(v11 * v12)
+			v15 := v13 - v14
+			dst[2] = v15
+			v16 := a[3]
+			v17 := b[3]
+			v18 := c[3]
+			v19 := float64(v16 * v17)
+			v20 := v18 - v19
+			dst[3] = v20
 		}
 	}
 	for ; i < n; i++ {
-		v1 := a[i&aMask]
-		v2 := b[i&bMask]
-		v3 := c[i&cMask]
+		v1 := *lane.At(a, i&aMask)
+		v2 := *lane.At(b, i&bMask)
+		v3 := *lane.At(c, i&cMask)
 		v4 := float64(v1 * v2)
 		v5 := v3 - v4
 		dst[i] = v5
@@ -828,19 +1756,54 @@ func AddMul(dst, a, b, c []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			addMulAVX512(&dst[0], &a[0], &b[0], &c[0], i, varying)
-		case avx2:
-			addMulAVX2(&dst[0], &a[0], &b[0], &c[0], i, varying)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		addMulAVX512(&dst[0], &a[0], &b[0], &c[0], i, varying)
+	case hasAssembly && path == avx2:
+		i = whole
+		addMulAVX2(&dst[0], &a[0], &b[0], &c[0], i, varying)
+	default:
+		i = whole
+		a := lane.Widen(a, new([4]float64))
+		b := lane.Widen(b, new([4]float64))
+		c := lane.Widen(c, new([4]float64))
+		for i := 0; i < whole; i += 4 {
+			dst := lane.Window(dst, i)
+			a := lane.Window(a, i&aMask)
+			b := lane.Window(b, i&bMask)
+			c := lane.Window(c, i&cMask)
+			v1 := a[0]
+			v2 := b[0]
+			v3 := c[0]
+			v4 := v1 + v2
+			v5 := float64(v4 * v3)
+			dst[0] = v5
+			v6 := a[1]
+			v7 := b[1]
+			v8 := c[1]
+			v9 := v6 + v7
+			v10 := float64(v9 * v8)
+			dst[1] = v10
+			v11 := a[2]
+			v12 := b[2]
+			v13 := c[2]
+			v14 := v11 + v12
+			v15 := float64(v14 * v13)
+			dst[2] = v15
+			v16 := a[3]
+			v17 := b[3]
+			v18 := c[3]
+			v19 := v16 + v17
+			v20 := float64(v19 * v18)
+			dst[3] = v20
 		}
 	}
 	for ; i < n; i++ {
-		v1 := a[i&aMask]
-		v2 := b[i&bMask]
-		v3 := c[i&cMask]
+		v1 := *lane.At(a, i&aMask)
+		v2 := *lane.At(b, i&bMask)
+		v3 := *lane.At(c, i&cMask)
 		v4 := v1 + v2
 		v5 := float64(v4 * v3)
 		dst[i] = v5
@@ -859,19 +1822,54 @@ func DiffMul(dst, a, b, c []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			diffMulAVX512(&dst[0], &a[0], &b[0], &c[0], i, varying)
-		case avx2:
-			diffMulAVX2(&dst[0], &a[0], &b[0], &c[0], i, varying)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		diffMulAVX512(&dst[0], &a[0], &b[0], &c[0], i, varying)
+	case hasAssembly && path == avx2:
+		i = whole
+		diffMulAVX2(&dst[0], &a[0], &b[0], &c[0], i, varying)
+	default:
+		i = whole
+		a := lane.Widen(a, new([4]float64))
+		b := lane.Widen(b, new([4]float64))
+		c := lane.Widen(c, new([4]float64))
+		for i := 0; i < whole; i += 4 {
+			dst := lane.Window(dst, i)
+			a := lane.Window(a, i&aMask)
+			b := lane.Window(b, i&bMask)
+			c := lane.Window(c, i&cMask)
+			v1 := a[0]
+			v2 := b[0]
+			v3 := c[0]
+			v4 := v1 - v2
+			v5 := float64(v4 * v3)
+			dst[0] = v5
+			v6 := a[1]
+			v7 := b[1]
+			v8 := c[1]
+			v9 := v6 - v7
+			v10 := float64(v9 * v8)
+			dst[1] = v10
+			v11 := a[2]
+			v12 := b[2]
+			v13 := c[2]
+			v14 := v11 - v12
+			v15 := float64(v14 * v13)
+			dst[2] = v15
+			v16 := a[3]
+			v17 := b[3]
+			v18 := c[3]
+			v19 := v16 - v17
+			v20 := float64(v19 * v18)
+			dst[3] = v20
 		}
 	}
 	for ; i < n; i++ {
-		v1 := a[i&aMask]
-		v2 := b[i&bMask]
-		v3 := c[i&cMask]
+		v1 := *lane.At(a, i&aMask)
+		v2 := *lane.At(b, i&bMask)
+		v3 := *lane.At(c, i&cMask)
 		v4 := v1 - v2
 		v5 := float64(v4 * v3)
 		dst[i] = v5
@@ -889,18 +1887,47 @@ func SquareAdd(dst, x, y []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			squareAddAVX512(&dst[0], &x[0], &y[0], i, varying)
-		case avx2:
-			squareAddAVX2(&dst[0], &x[0], &y[0], i, varying)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		squareAddAVX512(&dst[0], &x[0], &y[0], i, varying)
+	case hasAssembly && path == avx2:
+		i = whole
+		squareAddAVX2(&dst[0], &x[0], &y[0], i, varying)
+	default:
+		i = whole
+		x := lane.Widen(x, new([4]float64))
+		y := lane.Widen(y, new([4]float64))
+		for i := 0; i < whole; i += 4 {
+			dst := lane.Window(dst, i)
+			x := lane.Window(x, i&xMask)
+			y := lane.Window(y, i&yMask)
+			v1 := x[0]
+			v2 := y[0]
+			v3 := float64(v1 * v1)
+			v4 := v3 + v2
+			dst[0] = v4
+			v5 := x[1]
+			v6 := y[1]
+			v7 := float64(v5 * v5)
+			v8 := v7 + v6
+			dst[1] = v8
+			v9 := x[2]
+			v10 := y[2]
+			v11 := float64(v9 * v9)
+			v12 := v11 + v10
+			dst[2] = v12
+			v13 := x[3]
+			v14 := y[3]
+			v15 := float64(v13 * v13)
+			v16 := v15 + v14
+			dst[3] = v16
 		}
 	}
 	for ; i < n; i++ {
-		v1 := x[i&xMask]
-		v2 := y[i&yMask]
+		v1 := *lane.At(x, i&xMask)
+		v2 := *lane.At(y, i&yMask)
 		v3 := float64(v1 * v1)
 		v4 := v3 + v2
 		dst[i] = v4
@@ -918,18 +1945,47 @@ func DiffSquare(dst, x, y []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			diffSquareAVX512(&dst[0], &x[0], &y[0], i, varying)
-		case avx2:
-			diffSquareAVX2(&dst[0], &x[0], &y[0], i, varying)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		diffSquareAVX512(&dst[0], &x[0], &y[0], i, varying)
+	case hasAssembly && path == avx2:
+		i = whole
+		diffSquareAVX2(&dst[0], &x[0], &y[0], i, varying)
+	default:
+		i = whole
+		x := lane.Widen(x, new([4]float64))
+		y := lane.Widen(y, new([4]float64))
+		for i := 0; i < whole; i += 4 {
+			dst := lane.Window(dst, i)
+			x := lane.Window(x, i&xMask)
+			y := lane.Window(y, i&yMask)
+			v1 := x[0]
+			v2 := y[0]
+			v3 := v1 - v2
+			v4 := float64(v3 * v3)
+			dst[0] = v4
+			v5 := x[1]
+			v6 := y[1]
+			v7 := v5 - v6
+			v8 := float64(v7 * v7)
+			dst[1] = v8
+			v9 := x[2]
+			v10 := y[2]
+			v11 := v9 - v10
+			v12 := float64(v11 * v11)
+			dst[2] = v12
+			v13 := x[3]
+			v14 := y[3]
+			v15 := v13 - v14
+			v16 := float64(v15 * v15)
+			dst[3] = v16
 		}
 	}
 	for ; i < n; i++ {
-		v1 := x[i&xMask]
-		v2 := y[i&yMask]
+		v1 := *lane.At(x, i&xMask)
+		v2 := *lane.At(y, i&yMask)
 		v3 := v1 - v2
 		v4 := float64(v3 * v3)
 		dst[i] = v4
@@ -948,19 +2004,58 @@ func DiffSquareAdd(dst, a, b, c []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			diffSquareAddAVX512(&dst[0], &a[0], &b[0], &c[0], i, varying)
-		case avx2:
-			diffSquareAddAVX2(&dst[0], &a[0], &b[0], &c[0], i, varying)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		diffSquareAddAVX512(&dst[0], &a[0], &b[0], &c[0], i, varying)
+	case hasAssembly && path == avx2:
+		i = whole
+		diffSquareAddAVX2(&dst[0], &a[0], &b[0], &c[0], i, varying)
+	default:
+		i = whole
+		a := lane.Widen(a, new([4]float64))
+		b := lane.Widen(b, new([4]float64))
+		c := lane.Widen(c, new([4]float64))
+		for i := 0; i < whole; i += 4 {
+			dst := lane.Window(dst, i)
+			a := lane.Window(a, i&aMask)
+			b := lane.Window(b, i&bMask)
+			c := lane.Window(c, i&cMask)
+			v1 := a[0]
+			v2 := b[0]
+			v3 := c[0]
+			v4 := v1 - v2
+			v5 := float64(v4 * v4)
+			v6 := v5 + v3
+			dst[0] = v6
+			v7 := a[1]
+			v8 := b[1]
+			v9 := c[1]
+			v10 := v7 - v8
+			v11 := float64(v10 * v10)
+			v12 := v11 + v9
+			dst[1] = v12
+			v13 := a[2]
+			v14 := b[2]
+			v15 := c[2]
+			v16 := v13 - v14
+			v17 := float64(v16 * v16)
+			v18 := v17 + v15
+			dst[2] = v18
+			v19 := a[3]
+			v20 := b[3]
+			v21 := c[3]
+			v22 := v19 - v20
+			v23 := float64(v22 * v22)
+			v24 := v23 + v21
+			dst[3] = v24
 		}
 	}
 	for ; i < n; i++ {
-		v1 := a[i&aMask]
-		v2 := b[i&bMask]
-		v3 := c[i&cMask]
+		v1 := *lane.At(a, i&aMask)
+		v2 := *lane.At(b, i&bMask)
+		v3 := *lane.At(c, i&cMask)
 		v4 := v1 - v2
 		v5 := float64(v4 * v4)
 		v6 := v5 + v3

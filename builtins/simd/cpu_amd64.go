@@ -4,6 +4,8 @@ package simd
 
 import "golang.org/x/sys/cpu"
 
+const hasAssembly = true
+
 func widestPath() instructionSet {
 	switch has := &cpu.X86; {
 	case !has.HasAVX2 || !has.HasFMA || !has.HasPOPCNT:

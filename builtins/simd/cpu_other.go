@@ -2,6 +2,8 @@
 
 package simd
 
+const hasAssembly = false
+
 func widestPath() instructionSet { return portable }
 
 const noAssembly = "simd: this build has no assembly"

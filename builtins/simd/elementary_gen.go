@@ -19,17 +19,17 @@ func Exp(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			expAVX512(&dst[0], &x[0], i)
-		case avx2:
-			expAVX2(&dst[0], &x[0], i)
-		}
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		expAVX512(&dst[0], &x[0], i)
+	case hasAssembly && path == avx2:
+		i = whole
+		expAVX2(&dst[0], &x[0], i)
 	}
 	for ; i < n; i++ {
-		dst[i] = scalar.Exp(x[i&xMask])
+		dst[i] = scalar.Exp(*lane.At(x, i&xMask))
 	}
 }
 
@@ -43,17 +43,17 @@ func Expm1(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			expm1AVX512(&dst[0], &x[0], i)
-		case avx2:
-			expm1AVX2(&dst[0], &x[0], i)
-		}
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		expm1AVX512(&dst[0], &x[0], i)
+	case hasAssembly && path == avx2:
+		i = whole
+		expm1AVX2(&dst[0], &x[0], i)
 	}
 	for ; i < n; i++ {
-		dst[i] = scalar.Expm1(x[i&xMask])
+		dst[i] = scalar.Expm1(*lane.At(x, i&xMask))
 	}
 }
 
@@ -67,17 +67,17 @@ func Sinh(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			sinhAVX512(&dst[0], &x[0], i)
-		case avx2:
-			sinhAVX2(&dst[0], &x[0], i)
-		}
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		sinhAVX512(&dst[0], &x[0], i)
+	case hasAssembly && path == avx2:
+		i = whole
+		sinhAVX2(&dst[0], &x[0], i)
 	}
 	for ; i < n; i++ {
-		dst[i] = scalar.Sinh(x[i&xMask])
+		dst[i] = scalar.Sinh(*lane.At(x, i&xMask))
 	}
 }
 
@@ -91,17 +91,17 @@ func Cosh(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			coshAVX512(&dst[0], &x[0], i)
-		case avx2:
-			coshAVX2(&dst[0], &x[0], i)
-		}
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		coshAVX512(&dst[0], &x[0], i)
+	case hasAssembly && path == avx2:
+		i = whole
+		coshAVX2(&dst[0], &x[0], i)
 	}
 	for ; i < n; i++ {
-		dst[i] = scalar.Cosh(x[i&xMask])
+		dst[i] = scalar.Cosh(*lane.At(x, i&xMask))
 	}
 }
 
@@ -115,17 +115,17 @@ func Tanh(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			tanhAVX512(&dst[0], &x[0], i)
-		case avx2:
-			tanhAVX2(&dst[0], &x[0], i)
-		}
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		tanhAVX512(&dst[0], &x[0], i)
+	case hasAssembly && path == avx2:
+		i = whole
+		tanhAVX2(&dst[0], &x[0], i)
 	}
 	for ; i < n; i++ {
-		dst[i] = scalar.Tanh(x[i&xMask])
+		dst[i] = scalar.Tanh(*lane.At(x, i&xMask))
 	}
 }
 
@@ -139,17 +139,17 @@ func Log(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			logAVX512(&dst[0], &x[0], i)
-		case avx2:
-			logAVX2(&dst[0], &x[0], i)
-		}
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		logAVX512(&dst[0], &x[0], i)
+	case hasAssembly && path == avx2:
+		i = whole
+		logAVX2(&dst[0], &x[0], i)
 	}
 	for ; i < n; i++ {
-		dst[i] = scalar.Log(x[i&xMask])
+		dst[i] = scalar.Log(*lane.At(x, i&xMask))
 	}
 }
 
@@ -163,17 +163,17 @@ func Log1p(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			log1pAVX512(&dst[0], &x[0], i)
-		case avx2:
-			log1pAVX2(&dst[0], &x[0], i)
-		}
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		log1pAVX512(&dst[0], &x[0], i)
+	case hasAssembly && path == avx2:
+		i = whole
+		log1pAVX2(&dst[0], &x[0], i)
 	}
 	for ; i < n; i++ {
-		dst[i] = scalar.Log1p(x[i&xMask])
+		dst[i] = scalar.Log1p(*lane.At(x, i&xMask))
 	}
 }
 
@@ -187,17 +187,17 @@ func Log2(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			log2AVX512(&dst[0], &x[0], i)
-		case avx2:
-			log2AVX2(&dst[0], &x[0], i)
-		}
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		log2AVX512(&dst[0], &x[0], i)
+	case hasAssembly && path == avx2:
+		i = whole
+		log2AVX2(&dst[0], &x[0], i)
 	}
 	for ; i < n; i++ {
-		dst[i] = scalar.Log2(x[i&xMask])
+		dst[i] = scalar.Log2(*lane.At(x, i&xMask))
 	}
 }
 
@@ -211,17 +211,17 @@ func Log10(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			log10AVX512(&dst[0], &x[0], i)
-		case avx2:
-			log10AVX2(&dst[0], &x[0], i)
-		}
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		log10AVX512(&dst[0], &x[0], i)
+	case hasAssembly && path == avx2:
+		i = whole
+		log10AVX2(&dst[0], &x[0], i)
 	}
 	for ; i < n; i++ {
-		dst[i] = scalar.Log10(x[i&xMask])
+		dst[i] = scalar.Log10(*lane.At(x, i&xMask))
 	}
 }
 
@@ -235,17 +235,17 @@ func Sin(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			sinAVX512(&dst[0], &x[0], i)
-		case avx2:
-			sinAVX2(&dst[0], &x[0], i)
-		}
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		sinAVX512(&dst[0], &x[0], i)
+	case hasAssembly && path == avx2:
+		i = whole
+		sinAVX2(&dst[0], &x[0], i)
 	}
 	for ; i < n; i++ {
-		dst[i] = scalar.Sin(x[i&xMask])
+		dst[i] = scalar.Sin(*lane.At(x, i&xMask))
 	}
 }
 
@@ -259,17 +259,17 @@ func Cos(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			cosAVX512(&dst[0], &x[0], i)
-		case avx2:
-			cosAVX2(&dst[0], &x[0], i)
-		}
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		cosAVX512(&dst[0], &x[0], i)
+	case hasAssembly && path == avx2:
+		i = whole
+		cosAVX2(&dst[0], &x[0], i)
 	}
 	for ; i < n; i++ {
-		dst[i] = scalar.Cos(x[i&xMask])
+		dst[i] = scalar.Cos(*lane.At(x, i&xMask))
 	}
 }
 
@@ -283,17 +283,17 @@ func Tan(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			tanAVX512(&dst[0], &x[0], i)
-		case avx2:
-			tanAVX2(&dst[0], &x[0], i)
-		}
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		tanAVX512(&dst[0], &x[0], i)
+	case hasAssembly && path == avx2:
+		i = whole
+		tanAVX2(&dst[0], &x[0], i)
 	}
 	for ; i < n; i++ {
-		dst[i] = scalar.Tan(x[i&xMask])
+		dst[i] = scalar.Tan(*lane.At(x, i&xMask))
 	}
 }
 
@@ -307,17 +307,17 @@ func Asin(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			asinAVX512(&dst[0], &x[0], i)
-		case avx2:
-			asinAVX2(&dst[0], &x[0], i)
-		}
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		asinAVX512(&dst[0], &x[0], i)
+	case hasAssembly && path == avx2:
+		i = whole
+		asinAVX2(&dst[0], &x[0], i)
 	}
 	for ; i < n; i++ {
-		dst[i] = scalar.Asin(x[i&xMask])
+		dst[i] = scalar.Asin(*lane.At(x, i&xMask))
 	}
 }
 
@@ -331,17 +331,17 @@ func Acos(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			acosAVX512(&dst[0], &x[0], i)
-		case avx2:
-			acosAVX2(&dst[0], &x[0], i)
-		}
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		acosAVX512(&dst[0], &x[0], i)
+	case hasAssembly && path == avx2:
+		i = whole
+		acosAVX2(&dst[0], &x[0], i)
 	}
 	for ; i < n; i++ {
-		dst[i] = scalar.Acos(x[i&xMask])
+		dst[i] = scalar.Acos(*lane.At(x, i&xMask))
 	}
 }
 
@@ -355,17 +355,17 @@ func Atan(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			atanAVX512(&dst[0], &x[0], i)
-		case avx2:
-			atanAVX2(&dst[0], &x[0], i)
-		}
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		atanAVX512(&dst[0], &x[0], i)
+	case hasAssembly && path == avx2:
+		i = whole
+		atanAVX2(&dst[0], &x[0], i)
 	}
 	for ; i < n; i++ {
-		dst[i] = scalar.Atan(x[i&xMask])
+		dst[i] = scalar.Atan(*lane.At(x, i&xMask))
 	}
 }
 
@@ -380,17 +380,17 @@ func Atan2(dst, y, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			atan2AVX512(&dst[0], &y[0], &x[0], i, varying)
-		case avx2:
-			atan2AVX2(&dst[0], &y[0], &x[0], i, varying)
-		}
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		atan2AVX512(&dst[0], &y[0], &x[0], i, varying)
+	case hasAssembly && path == avx2:
+		i = whole
+		atan2AVX2(&dst[0], &y[0], &x[0], i, varying)
 	}
 	for ; i < n; i++ {
-		dst[i] = scalar.Atan2(y[i&yMask], x[i&xMask])
+		dst[i] = scalar.Atan2(*lane.At(y, i&yMask), *lane.At(x, i&xMask))
 	}
 }
 
@@ -404,17 +404,17 @@ func Asinh(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			asinhAVX512(&dst[0], &x[0], i)
-		case avx2:
-			asinhAVX2(&dst[0], &x[0], i)
-		}
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		asinhAVX512(&dst[0], &x[0], i)
+	case hasAssembly && path == avx2:
+		i = whole
+		asinhAVX2(&dst[0], &x[0], i)
 	}
 	for ; i < n; i++ {
-		dst[i] = scalar.Asinh(x[i&xMask])
+		dst[i] = scalar.Asinh(*lane.At(x, i&xMask))
 	}
 }
 
@@ -428,17 +428,17 @@ func Acosh(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			acoshAVX512(&dst[0], &x[0], i)
-		case avx2:
-			acoshAVX2(&dst[0], &x[0], i)
-		}
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		acoshAVX512(&dst[0], &x[0], i)
+	case hasAssembly && path == avx2:
+		i = whole
+		acoshAVX2(&dst[0], &x[0], i)
 	}
 	for ; i < n; i++ {
-		dst[i] = scalar.Acosh(x[i&xMask])
+		dst[i] = scalar.Acosh(*lane.At(x, i&xMask))
 	}
 }
 
@@ -452,17 +452,17 @@ func Atanh(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			atanhAVX512(&dst[0], &x[0], i)
-		case avx2:
-			atanhAVX2(&dst[0], &x[0], i)
-		}
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		atanhAVX512(&dst[0], &x[0], i)
+	case hasAssembly && path == avx2:
+		i = whole
+		atanhAVX2(&dst[0], &x[0], i)
 	}
 	for ; i < n; i++ {
-		dst[i] = scalar.Atanh(x[i&xMask])
+		dst[i] = scalar.Atanh(*lane.At(x, i&xMask))
 	}
 }
 
@@ -477,17 +477,17 @@ func pow(dst, x, y []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			powAVX512(&dst[0], &x[0], &y[0], i, varying)
-		case avx2:
-			powAVX2(&dst[0], &x[0], &y[0], i, varying)
-		}
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		powAVX512(&dst[0], &x[0], &y[0], i, varying)
+	case hasAssembly && path == avx2:
+		i = whole
+		powAVX2(&dst[0], &x[0], &y[0], i, varying)
 	}
 	for ; i < n; i++ {
-		dst[i] = scalar.Pow(x[i&xMask], y[i&yMask])
+		dst[i] = scalar.Pow(*lane.At(x, i&xMask), *lane.At(y, i&yMask))
 	}
 }
 
@@ -495,89 +495,75 @@ func pow(dst, x, y []float64) {
 func powWhole(dst, x []float64, y float64) {
 	i, n := 0, len(dst)
 	x = x[:n]
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			powWholeAVX512(&dst[0], &x[0], y, i)
-		case avx2:
-			powWholeAVX2(&dst[0], &x[0], y, i)
-		}
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		powWholeAVX512(&dst[0], &x[0], y, i)
+	case hasAssembly && path == avx2:
+		i = whole
+		powWholeAVX2(&dst[0], &x[0], y, i)
 	}
 	for ; i < n; i++ {
 		v1 := x[i]
 		v2 := math.Abs(y)
 		v3 := v2 + 6.755399441055744e+15
 		v4 := math.Float64bits(v3) << 63
-		v5 := int64(v4) < 0
-		v6 := lane.Select(v5, math.Float64bits(v1), 0x3ff0000000000000)
-		v7 := float64(v1 * v1)
-		v8 := math.Float64bits(v3) << 62
-		v9 := int64(v8) < 0
-		v10 := float64(math.Float64frombits(v6) * v7)
-		v11 := lane.Select(v9, math.Float64bits(v10), v6)
-		v12 := float64(v7 * v7)
-		v13 := math.Float64bits(v3) << 61
-		v14 := int64(v13) < 0
-		v15 := float64(math.Float64frombits(v11) * v12)
-		v16 := lane.Select(v14, math.Float64bits(v15), v11)
-		v17 := float64(v12 * v12)
-		v18 := math.Float64bits(v3) << 60
-		v19 := int64(v18) < 0
-		v20 := float64(math.Float64frombits(v16) * v17)
-		v21 := lane.Select(v19, math.Float64bits(v20), v16)
-		v22 := float64(v17 * v17)
-		v23 := math.Float64bits(v3) << 59
-		v24 := int64(v23) < 0
-		v25 := float64(math.Float64frombits(v21) * v22)
-		v26 := lane.Select(v24, math.Float64bits(v25), v21)
-		v27 := float64(v22 * v22)
-		v28 := math.Float64bits(v3) << 58
-		v29 := int64(v28) < 0
-		v30 := float64(math.Float64frombits(v26) * v27)
-		v31 := lane.Select(v29, math.Float64bits(v30), v26)
-		v32 := y < 0.0
-		v33 := math.Float64frombits(v31)
-		if v32 {
-			v34 := math.Abs(math.Float64frombits(v31))
-			v35 := v34 == math.Float64frombits(0x7ff0000000000000)
-			v36 := float64(1.0 / math.Float64frombits(v31))
-			v37 := v36
-			if v35 {
-				v38 := float64(1.0 / v1)
-				v39 := math.Float64bits(v3) << 63
-				v40 := int64(v39) < 0
-				v41 := lane.Select(v40, math.Float64bits(v38), 0x3ff0000000000000)
-				v42 := float64(v38 * v38)
-				v43 := math.Float64bits(v3) << 62
-				v44 := int64(v43) < 0
-				v45 := float64(math.Float64frombits(v41) * v42)
-				v46 := lane.Select(v44, math.Float64bits(v45), v41)
-				v47 := float64(v42 * v42)
-				v48 := math.Float64bits(v3) << 61
-				v49 := int64(v48) < 0
-				v50 := float64(math.Float64frombits(v46) * v47)
-				v51 := lane.Select(v49, math.Float64bits(v50), v46)
-				v52 := float64(v47 * v47)
-				v53 := math.Float64bits(v3) << 60
-				v54 := int64(v53) < 0
-				v55 := float64(math.Float64frombits(v51) * v52)
-				v56 := lane.Select(v54, math.Float64bits(v55), v51)
-				v57 := float64(v52 * v52)
-				v58 := math.Float64bits(v3) << 59
-				v59 := int64(v58) < 0
-				v60 := float64(math.Float64frombits(v56) * v57)
-				v61 := lane.Select(v59, math.Float64bits(v60), v56)
-				v62 := float64(v57 * v57)
-				v63 := math.Float64bits(v3) << 58
-				v64 := int64(v63) < 0
-				v65 := float64(math.Float64frombits(v61) * v62)
-				v66 := lane.Select(v64, math.Float64bits(v65), v61)
-				v37 = math.Float64frombits(v66)
+		v5 := lane.Select((int64(v4) < 0), math.Float64bits(v1), 0x3ff0000000000000)
+		v6 := float64(v1 * v1)
+		v7 := math.Float64bits(v3) << 62
+		v8 := float64(math.Float64frombits(v5) * v6)
+		v9 := lane.Select((int64(v7) < 0), math.Float64bits(v8), v5)
+		v10 := float64(v6 * v6)
+		v11 := math.Float64bits(v3) << 61
+		v12 := float64(math.Float64frombits(v9) * v10)
+		v13 := lane.Select((int64(v11) < 0), math.Float64bits(v12), v9)
+		v14 := float64(v10 * v10)
+		v15 := math.Float64bits(v3) << 60
+		v16 := float64(math.Float64frombits(v13) * v14)
+		v17 := lane.Select((int64(v15) < 0), math.Float64bits(v16), v13)
+		v18 := float64(v14 * v14)
+		v19 := math.Float64bits(v3) << 59
+		v20 := float64(math.Float64frombits(v17) * v18)
+		v21 := lane.Select((int64(v19) < 0), math.Float64bits(v20), v17)
+		v22 := float64(v18 * v18)
+		v23 := math.Float64bits(v3) << 58
+		v24 := float64(math.Float64frombits(v21) * v22)
+		v25 := lane.Select((int64(v23) < 0), math.Float64bits(v24), v21)
+		v26 := math.Float64frombits(v25)
+		if y < 0.0 {
+			v27 := math.Abs(math.Float64frombits(v25))
+			v28 := float64(1.0 / math.Float64frombits(v25))
+			v29 := v28
+			if v27 == math.Float64frombits(0x7ff0000000000000) {
+				v30 := float64(1.0 / v1)
+				v31 := math.Float64bits(v3) << 63
+				v32 := lane.Select((int64(v31) < 0), math.Float64bits(v30), 0x3ff0000000000000)
+				v33 := float64(v30 * v30)
+				v34 := math.Float64bits(v3) << 62
+				v35 := float64(math.Float64frombits(v32) * v33)
+				v36 := lane.Select((int64(v34) < 0), math.Float64bits(v35), v32)
+				v37 := float64(v33 * v33)
+				v38 := math.Float64bits(v3) << 61
+				v39 := float64(math.Float64frombits(v36) * v37)
+				v40 := lane.Select((int64(v38) < 0), math.Float64bits(v39), v36)
+				v41 := float64(v37 * v37)
+				v42 := math.Float64bits(v3) << 60
+				v43 := float64(math.Float64frombits(v40) * v41)
+				v44 := lane.Select((int64(v42) < 0), math.Float64bits(v43), v40)
+				v45 := float64(v41 * v41)
+				v46 := math.Float64bits(v3) << 59
+				v47 := float64(math.Float64frombits(v44) * v45)
+				v48 := lane.Select((int64(v46) < 0), math.Float64bits(v47), v44)
+				v49 := float64(v45 * v45)
+				v50 := math.Float64bits(v3) << 58
+				v51 := float64(math.Float64frombits(v48) * v49)
+				v52 := lane.Select((int64(v50) < 0), math.Float64bits(v51), v48)
+				v29 = math.Float64frombits(v52)
 			}
-			v33 = v37
+			v26 = v29
 		}
-		dst[i] = v33
+		dst[i] = v26
 	}
 }
 
@@ -591,22 +577,48 @@ func powHalf(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			powHalfAVX512(&dst[0], &x[0], i)
-		case avx2:
-			powHalfAVX2(&dst[0], &x[0], i)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		powHalfAVX512(&dst[0], &x[0], i)
+	case hasAssembly && path == avx2:
+		i = whole
+		powHalfAVX2(&dst[0], &x[0], i)
+	default:
+		i = whole
+		x := lane.Widen(x, new([4]float64))
+		for i := 0; i < whole; i += 4 {
+			dst := lane.Window(dst, i)
+			x := lane.Window(x, i&xMask)
+			v1 := x[0]
+			v2 := math.Sqrt(v1)
+			v3 := v2 + 0.0
+			v4 := lane.Select((v1 == math.Float64frombits(0xfff0000000000000)), 0x7ff0000000000000, math.Float64bits(v3))
+			dst[0] = math.Float64frombits(v4)
+			v5 := x[1]
+			v6 := math.Sqrt(v5)
+			v7 := v6 + 0.0
+			v8 := lane.Select((v5 == math.Float64frombits(0xfff0000000000000)), 0x7ff0000000000000, math.Float64bits(v7))
+			dst[1] = math.Float64frombits(v8)
+			v9 := x[2]
+			v10 := math.Sqrt(v9)
+			v11 := v10 + 0.0
+			v12 := lane.Select((v9 == math.Float64frombits(0xfff0000000000000)), 0x7ff0000000000000, math.Float64bits(v11))
+			dst[2] = math.Float64frombits(v12)
+			v13 := x[3]
+			v14 := math.Sqrt(v13)
+			v15 := v14 + 0.0
+			v16 := lane.Select((v13 == math.Float64frombits(0xfff0000000000000)), 0x7ff0000000000000, math.Float64bits(v15))
+			dst[3] = math.Float64frombits(v16)
 		}
 	}
 	for ; i < n; i++ {
-		v1 := x[i&xMask]
-		v2 := v1 == math.Float64frombits(0xfff0000000000000)
-		v3 := math.Sqrt(v1)
-		v4 := v3 + 0.0
-		v5 := lane.Select(v2, 0x7ff0000000000000, math.Float64bits(v4))
-		dst[i] = math.Float64frombits(v5)
+		v1 := *lane.At(x, i&xMask)
+		v2 := math.Sqrt(v1)
+		v3 := v2 + 0.0
+		v4 := lane.Select((v1 == math.Float64frombits(0xfff0000000000000)), 0x7ff0000000000000, math.Float64bits(v3))
+		dst[i] = math.Float64frombits(v4)
 	}
 }
 
@@ -620,17 +632,40 @@ func powThree(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			powThreeAVX512(&dst[0], &x[0], i)
-		case avx2:
-			powThreeAVX2(&dst[0], &x[0], i)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		powThreeAVX512(&dst[0], &x[0], i)
+	case hasAssembly && path == avx2:
+		i = whole
+		powThreeAVX2(&dst[0], &x[0], i)
+	default:
+		i = whole
+		x := lane.Widen(x, new([4]float64))
+		for i := 0; i < whole; i += 4 {
+			dst := lane.Window(dst, i)
+			x := lane.Window(x, i&xMask)
+			v1 := x[0]
+			v2 := float64(v1 * v1)
+			v3 := float64(v1 * v2)
+			dst[0] = v3
+			v4 := x[1]
+			v5 := float64(v4 * v4)
+			v6 := float64(v4 * v5)
+			dst[1] = v6
+			v7 := x[2]
+			v8 := float64(v7 * v7)
+			v9 := float64(v7 * v8)
+			dst[2] = v9
+			v10 := x[3]
+			v11 := float64(v10 * v10)
+			v12 := float64(v10 * v11)
+			dst[3] = v12
 		}
 	}
 	for ; i < n; i++ {
-		v1 := x[i&xMask]
+		v1 := *lane.At(x, i&xMask)
 		v2 := float64(v1 * v1)
 		v3 := float64(v1 * v2)
 		dst[i] = v3
@@ -647,17 +682,40 @@ func powFour(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			powFourAVX512(&dst[0], &x[0], i)
-		case avx2:
-			powFourAVX2(&dst[0], &x[0], i)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		powFourAVX512(&dst[0], &x[0], i)
+	case hasAssembly && path == avx2:
+		i = whole
+		powFourAVX2(&dst[0], &x[0], i)
+	default:
+		i = whole
+		x := lane.Widen(x, new([4]float64))
+		for i := 0; i < whole; i += 4 {
+			dst := lane.Window(dst, i)
+			x := lane.Window(x, i&xMask)
+			v1 := x[0]
+			v2 := float64(v1 * v1)
+			v3 := float64(v2 * v2)
+			dst[0] = v3
+			v4 := x[1]
+			v5 := float64(v4 * v4)
+			v6 := float64(v5 * v5)
+			dst[1] = v6
+			v7 := x[2]
+			v8 := float64(v7 * v7)
+			v9 := float64(v8 * v8)
+			dst[2] = v9
+			v10 := x[3]
+			v11 := float64(v10 * v10)
+			v12 := float64(v11 * v11)
+			dst[3] = v12
 		}
 	}
 	for ; i < n; i++ {
-		v1 := x[i&xMask]
+		v1 := *lane.At(x, i&xMask)
 		v2 := float64(v1 * v1)
 		v3 := float64(v2 * v2)
 		dst[i] = v3

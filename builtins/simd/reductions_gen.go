@@ -12,27 +12,81 @@ import (
 // addMoments adds the shifted and scaled x, and their squares, to the state.
 func addMoments(state *[2]totals, x []float64, xShift, xScale float64) {
 	i, n := 0, len(x)
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			addMomentsAVX512(&x[0], unsafe.Pointer(state), xShift, xScale, i)
-		case avx2:
-			addMomentsAVX2(&x[0], unsafe.Pointer(state), xShift, xScale, i)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		addMomentsAVX512(&x[0], unsafe.Pointer(state), xShift, xScale, i)
+	case hasAssembly && path == avx2:
+		i = whole
+		addMomentsAVX2(&x[0], unsafe.Pointer(state), xShift, xScale, i)
+	default:
+		i = whole
+		for first := 0; first < 16; first += 4 {
+			v1 := state[0][first+0]
+			v2 := state[1][first+0]
+			v3 := state[0][first+1]
+			v4 := state[1][first+1]
+			v5 := state[0][first+2]
+			v6 := state[1][first+2]
+			v7 := state[0][first+3]
+			v8 := state[1][first+3]
+			for i := first; i < whole; i += 16 {
+				x := lane.Window(x, i)
+				v9 := x[0]
+				v10 := v9 - xShift
+				v11 := float64(v10 * xScale)
+				v12 := v1 + v11
+				v13 := float64(v11 * v11)
+				v14 := v2 + v13
+				v1 = v12
+				v2 = v14
+				v15 := x[1]
+				v16 := v15 - xShift
+				v17 := float64(v16 * xScale)
+				v18 := v3 + v17
+				v19 := float64(v17 * v17)
+				v20 := v4 + v19
+				v3 = v18
+				v4 = v20
+				v21 := x[2]
+				v22 := v21 - xShift
+				v23 := float64(v22 * xScale)
+				v24 := v5 + v23
+				v25 := float64(v23 * v23)
+				v26 := v6 + v25
+				v5 = v24
+				v6 = v26
+				v27 := x[3]
+				v28 := v27 - xShift
+				v29 := float64(v28 * xScale)
+				v30 := v7 + v29
+				v31 := float64(v29 * v29)
+				v32 := v8 + v31
+				v7 = v30
+				v8 = v32
+			}
+			state[0][first+0] = v1
+			state[1][first+0] = v2
+			state[0][first+1] = v3
+			state[1][first+1] = v4
+			state[0][first+2] = v5
+			state[1][first+2] = v6
+			state[0][first+3] = v7
+			state[1][first+3] = v8
 		}
 	}
 	for ; i < n; i++ {
 		v1 := state[0][i&15]
 		v2 := state[1][i&15]
-		{
-			v3 := x[i]
-			v4 := v3 - xShift
-			v5 := float64(v4 * xScale)
-			v6 := v1 + v5
-			v7 := math.FMA(v5, v5, v2)
-			v1 = v6
-			v2 = v7
-		}
+		v3 := x[i]
+		v4 := v3 - xShift
+		v5 := float64(v4 * xScale)
+		v6 := v1 + v5
+		v7 := float64(v5 * v5)
+		v8 := v2 + v7
+		v1 = v6
+		v2 = v8
 		state[0][i&15] = v1
 		state[1][i&15] = v2
 	}
@@ -42,27 +96,78 @@ func addMoments(state *[2]totals, x []float64, xShift, xScale float64) {
 func addProducts(state *[1]totals, x, y []float64, xShift, xScale, yShift, yScale float64) {
 	i, n := 0, len(x)
 	y = y[:n]
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			addProductsAVX512(&x[0], &y[0], unsafe.Pointer(state), xShift, xScale, yShift, yScale, i)
-		case avx2:
-			addProductsAVX2(&x[0], &y[0], unsafe.Pointer(state), xShift, xScale, yShift, yScale, i)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		addProductsAVX512(&x[0], &y[0], unsafe.Pointer(state), xShift, xScale, yShift, yScale, i)
+	case hasAssembly && path == avx2:
+		i = whole
+		addProductsAVX2(&x[0], &y[0], unsafe.Pointer(state), xShift, xScale, yShift, yScale, i)
+	default:
+		i = whole
+		for first := 0; first < 16; first += 4 {
+			v1 := state[0][first+0]
+			v2 := state[0][first+1]
+			v3 := state[0][first+2]
+			v4 := state[0][first+3]
+			for i := first; i < whole; i += 16 {
+				x := lane.Window(x, i)
+				y := lane.Window(y, i)
+				v5 := x[0]
+				v6 := y[0]
+				v7 := v5 - xShift
+				v8 := float64(v7 * xScale)
+				v9 := v6 - yShift
+				v10 := float64(v9 * yScale)
+				v11 := float64(v8 * v10)
+				v12 := v1 + v11
+				v1 = v12
+				v13 := x[1]
+				v14 := y[1]
+				v15 := v13 - xShift
+				v16 := float64(v15 * xScale)
+				v17 := v14 - yShift
+				v18 := float64(v17 * yScale)
+				v19 := float64(v16 * v18)
+				v20 := v2 + v19
+				v2 = v20
+				v21 := x[2]
+				v22 := y[2]
+				v23 := v21 - xShift
+				v24 := float64(v23 * xScale)
+				v25 := v22 - yShift
+				v26 := float64(v25 * yScale)
+				v27 := float64(v24 * v26)
+				v28 := v3 + v27
+				v3 = v28
+				v29 := x[3]
+				v30 := y[3]
+				v31 := v29 - xShift
+				v32 := float64(v31 * xScale)
+				v33 := v30 - yShift
+				v34 := float64(v33 * yScale)
+				v35 := float64(v32 * v34)
+				v36 := v4 + v35
+				v4 = v36
+			}
+			state[0][first+0] = v1
+			state[0][first+1] = v2
+			state[0][first+2] = v3
+			state[0][first+3] = v4
 		}
 	}
 	for ; i < n; i++ {
 		v1 := state[0][i&15]
-		{
-			v2 := x[i]
-			v3 := y[i]
-			v4 := v2 - xShift
-			v5 := float64(v4 * xScale)
-			v6 := v3 - yShift
-			v7 := float64(v6 * yScale)
-			v8 := math.FMA(v5, v7, v1)
-			v1 = v8
-		}
+		v2 := x[i]
+		v3 := y[i]
+		v4 := v2 - xShift
+		v5 := float64(v4 * xScale)
+		v6 := v3 - yShift
+		v7 := float64(v6 * yScale)
+		v8 := float64(v5 * v7)
+		v9 := v1 + v8
+		v1 = v9
 		state[0][i&15] = v1
 	}
 }
@@ -70,28 +175,91 @@ func addProducts(state *[1]totals, x, y []float64, xShift, xScale, yShift, yScal
 // raiseMaxima keeps the largest |x-shift| in the state, and then NaN if one is seen.
 func raiseMaxima(state *[2]totals, x []float64, shift float64) {
 	i, n := 0, len(x)
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			raiseMaximaAVX512(&x[0], unsafe.Pointer(state), shift, i)
-		case avx2:
-			raiseMaximaAVX2(&x[0], unsafe.Pointer(state), shift, i)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		raiseMaximaAVX512(&x[0], unsafe.Pointer(state), shift, i)
+	case hasAssembly && path == avx2:
+		i = whole
+		raiseMaximaAVX2(&x[0], unsafe.Pointer(state), shift, i)
+	default:
+		i = whole
+		for first := 0; first < 16; first += 4 {
+			v1 := state[0][first+0]
+			v2 := state[1][first+0]
+			v3 := state[0][first+1]
+			v4 := state[1][first+1]
+			v5 := state[0][first+2]
+			v6 := state[1][first+2]
+			v7 := state[0][first+3]
+			v8 := state[1][first+3]
+			for i := first; i < whole; i += 16 {
+				x := lane.Window(x, i)
+				v9 := x[0]
+				v10 := v9 - shift
+				v11 := math.Abs(v10)
+				v12 := lane.AtLeast(v11, v1)
+				v13 := v2
+				if v11 != v11 {
+					v13 = math.Float64frombits(0xffffffffffffffff)
+				}
+				v1 = v12
+				v2 = v13
+				v14 := x[1]
+				v15 := v14 - shift
+				v16 := math.Abs(v15)
+				v17 := lane.AtLeast(v16, v3)
+				v18 := v4
+				if v16 != v16 {
+					v18 = math.Float64frombits(0xffffffffffffffff)
+				}
+				v3 = v17
+				v4 = v18
+				v19 := x[2]
+				v20 := v19 - shift
+				v21 := math.Abs(v20)
+				v22 := lane.AtLeast(v21, v5)
+				v23 := v6
+				if v21 != v21 {
+					v23 = math.Float64frombits(0xffffffffffffffff)
+				}
+				v5 = v22
+				v6 = v23
+				v24 := x[3]
+				v25 := v24 - shift
+				v26 := math.Abs(v25)
+				v27 := lane.AtLeast(v26, v7)
+				v28 := v8
+				if v26 != v26 {
+					v28 = math.Float64frombits(0xffffffffffffffff)
+				}
+				v7 = v27
+				v8 = v28
+			}
+			state[0][first+0] = v1
+			state[1][first+0] = v2
+			state[0][first+1] = v3
+			state[1][first+1] = v4
+			state[0][first+2] = v5
+			state[1][first+2] = v6
+			state[0][first+3] = v7
+			state[1][first+3] = v8
 		}
 	}
 	for ; i < n; i++ {
 		v1 := state[0][i&15]
 		v2 := state[1][i&15]
-		{
-			v3 := x[i]
-			v4 := v3 - shift
-			v5 := math.Abs(v4)
-			v6 := lane.AtLeast(v5, v1)
-			v7 := lane.Unordered(v5, v5)
-			v8 := lane.Select(v7, math.MaxUint64, math.Float64bits(v2))
-			v1 = v6
-			v2 = math.Float64frombits(v8)
+		v3 := x[i]
+		v4 := v3 - shift
+		v5 := math.Abs(v4)
+		v6 := lane.AtLeast(v5, v1)
+		v7 := v2
+		if v5 != v5 {
+			v7 = math.Float64frombits(0xffffffffffffffff)
 		}
+		v1 = v6
+		v2 = v7
 		state[0][i&15] = v1
 		state[1][i&15] = v2
 	}
@@ -102,35 +270,91 @@ func countOutside(slots []uint16, state *[2]totals, x []float64, lo, hi float64)
 	i, n := 0, len(x)
 	var marked marks
 	marked.checkRoom(n)
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			countOutsideAVX512(&x[0], &marked[0], unsafe.Pointer(state), lo, hi, i)
-		case avx2:
-			countOutsideAVX2(&x[0], &marked[0], unsafe.Pointer(state), lo, hi, i)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		countOutsideAVX512(&x[0], &marked[0], unsafe.Pointer(state), lo, hi, i)
+	case hasAssembly && path == avx2:
+		i = whole
+		countOutsideAVX2(&x[0], &marked[0], unsafe.Pointer(state), lo, hi, i)
+	default:
+		i = whole
+		for first := 0; first < 16; first += 4 {
+			v1 := state[0][first+0]
+			v2 := state[1][first+0]
+			v3 := state[0][first+1]
+			v4 := state[1][first+1]
+			v5 := state[0][first+2]
+			v6 := state[1][first+2]
+			v7 := state[0][first+3]
+			v8 := state[1][first+3]
+			for i := first; i < whole; i += 16 {
+				x := lane.Window(x, i)
+				v9 := x[0]
+				v10 := lane.Select((v9 < lo), 0x3ff0000000000000, 0)
+				v11 := v1 + math.Float64frombits(v10)
+				v12 := lane.Select((hi < v9), 0x3ff0000000000000, 0)
+				v13 := v2 + math.Float64frombits(v12)
+				if lane.Both((lo <= v9), (v9 <= hi)) {
+					marked[(i+0)>>6] |= 1 << ((i + 0) & 63)
+				}
+				v1 = v11
+				v2 = v13
+				v14 := x[1]
+				v15 := lane.Select((v14 < lo), 0x3ff0000000000000, 0)
+				v16 := v3 + math.Float64frombits(v15)
+				v17 := lane.Select((hi < v14), 0x3ff0000000000000, 0)
+				v18 := v4 + math.Float64frombits(v17)
+				if lane.Both((lo <= v14), (v14 <= hi)) {
+					marked[(i+1)>>6] |= 1 << ((i + 1) & 63)
+				}
+				v3 = v16
+				v4 = v18
+				v19 := x[2]
+				v20 := lane.Select((v19 < lo), 0x3ff0000000000000, 0)
+				v21 := v5 + math.Float64frombits(v20)
+				v22 := lane.Select((hi < v19), 0x3ff0000000000000, 0)
+				v23 := v6 + math.Float64frombits(v22)
+				if lane.Both((lo <= v19), (v19 <= hi)) {
+					marked[(i+2)>>6] |= 1 << ((i + 2) & 63)
+				}
+				v5 = v21
+				v6 = v23
+				v24 := x[3]
+				v25 := lane.Select((v24 < lo), 0x3ff0000000000000, 0)
+				v26 := v7 + math.Float64frombits(v25)
+				v27 := lane.Select((hi < v24), 0x3ff0000000000000, 0)
+				v28 := v8 + math.Float64frombits(v27)
+				if lane.Both((lo <= v24), (v24 <= hi)) {
+					marked[(i+3)>>6] |= 1 << ((i + 3) & 63)
+				}
+				v7 = v26
+				v8 = v28
+			}
+			state[0][first+0] = v1
+			state[1][first+0] = v2
+			state[0][first+1] = v3
+			state[1][first+1] = v4
+			state[0][first+2] = v5
+			state[1][first+2] = v6
+			state[0][first+3] = v7
+			state[1][first+3] = v8
 		}
 	}
 	for ; i < n; i++ {
 		v1 := state[0][i&15]
 		v2 := state[1][i&15]
-		{
-			v3 := x[i]
-			v4 := v3 < lo
-			v5 := lane.Select(v4, 0x3ff0000000000000, 0)
-			v6 := v1 + math.Float64frombits(v5)
-			v7 := hi < v3
-			v8 := lane.Select(v7, 0x3ff0000000000000, 0)
-			v9 := v2 + math.Float64frombits(v8)
-			v10 := lo <= v3
-			v11 := v3 <= hi
-			v12 := lane.Both(v10, v11)
-			if v12 {
-				marked[i>>6] |= 1 << (i & 63)
-			}
-			v1 = v6
-			v2 = v9
+		v3 := x[i]
+		v4 := lane.Select((v3 < lo), 0x3ff0000000000000, 0)
+		v5 := v1 + math.Float64frombits(v4)
+		v6 := lane.Select((hi < v3), 0x3ff0000000000000, 0)
+		v7 := v2 + math.Float64frombits(v6)
+		if lane.Both((lo <= v3), (v3 <= hi)) {
+			marked[i>>6] |= 1 << (i & 63)
 		}
+		v1 = v5
+		v2 = v7
 		state[0][i&15] = v1
 		state[1][i&15] = v2
 	}

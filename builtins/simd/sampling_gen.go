@@ -13,36 +13,62 @@ import (
 // Words fills dst with random bits.
 func Words(dst []float64, state *Generator) {
 	i, n := 0, len(dst)
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			wordsAVX512(&dst[0], unsafe.Pointer(state), i)
-		case avx2:
-			wordsAVX2(&dst[0], unsafe.Pointer(state), i)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		wordsAVX512(&dst[0], unsafe.Pointer(state), i)
+	case hasAssembly && path == avx2:
+		i = whole
+		wordsAVX2(&dst[0], unsafe.Pointer(state), i)
+	default:
+		i = whole
+		for first := 0; first < 16; first += 1 {
+			v1 := state[0][first+0]
+			v2 := state[1][first+0]
+			v3 := state[2][first+0]
+			v4 := state[3][first+0]
+			for i := first; i < whole; i += 16 {
+				v5 := v1 + v4
+				v6 := v5 + v2
+				v7 := v2 >> 11
+				v8 := v2 ^ v7
+				v9 := v3 << 3
+				v10 := v3 + v9
+				v11 := bits.RotateLeft64(v3, 8*3)
+				v12 := v11 + v6
+				v13 := v4 + 0x1
+				*lane.At(dst, i) = math.Float64frombits(v6)
+				v1 = v8
+				v2 = v10
+				v3 = v12
+				v4 = v13
+			}
+			state[0][first+0] = v1
+			state[1][first+0] = v2
+			state[2][first+0] = v3
+			state[3][first+0] = v4
 		}
 	}
-	for end := min(i+16, n); i < end; i++ {
+	for ; i < n; i++ {
 		v1 := state[0][i&15]
 		v2 := state[1][i&15]
 		v3 := state[2][i&15]
 		v4 := state[3][i&15]
-		for i := i; i < n; i += 16 {
-			v5 := v1 + v4
-			v6 := v5 + v2
-			v7 := v2 >> 11
-			v8 := v2 ^ v7
-			v9 := v3 << 3
-			v10 := v3 + v9
-			v11 := bits.RotateLeft64(v3, 8*3)
-			v12 := v11 + v6
-			v13 := v4 + 0x1
-			dst[i] = math.Float64frombits(v6)
-			v1 = v8
-			v2 = v10
-			v3 = v12
-			v4 = v13
-		}
+		v5 := v1 + v4
+		v6 := v5 + v2
+		v7 := v2 >> 11
+		v8 := v2 ^ v7
+		v9 := v3 << 3
+		v10 := v3 + v9
+		v11 := bits.RotateLeft64(v3, 8*3)
+		v12 := v11 + v6
+		v13 := v4 + 0x1
+		dst[i] = math.Float64frombits(v6)
+		v1 = v8
+		v2 = v10
+		v3 = v12
+		v4 = v13
 		state[0][i&15] = v1
 		state[1][i&15] = v2
 		state[2][i&15] = v3
@@ -53,39 +79,68 @@ func Words(dst []float64, state *Generator) {
 // UnitUniforms fills dst with draws from (0, 1): odd multiples of 2^-53.
 func UnitUniforms(dst []float64, state *Generator) {
 	i, n := 0, len(dst)
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			unitUniformsAVX512(&dst[0], unsafe.Pointer(state), i)
-		case avx2:
-			unitUniformsAVX2(&dst[0], unsafe.Pointer(state), i)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		unitUniformsAVX512(&dst[0], unsafe.Pointer(state), i)
+	case hasAssembly && path == avx2:
+		i = whole
+		unitUniformsAVX2(&dst[0], unsafe.Pointer(state), i)
+	default:
+		i = whole
+		for first := 0; first < 16; first += 1 {
+			v1 := state[0][first+0]
+			v2 := state[1][first+0]
+			v3 := state[2][first+0]
+			v4 := state[3][first+0]
+			for i := first; i < whole; i += 16 {
+				v5 := v1 + v4
+				v6 := v5 + v2
+				v7 := v2 >> 11
+				v8 := v2 ^ v7
+				v9 := v3 << 3
+				v10 := v3 + v9
+				v11 := bits.RotateLeft64(v3, 8*3)
+				v12 := v11 + v6
+				v13 := v4 + 0x1
+				v14 := v6 >> 12
+				v15 := v14 | 0x3ff0000000000000
+				v16 := math.Float64frombits(v15) - 0.9999999999999999
+				*lane.At(dst, i) = v16
+				v1 = v8
+				v2 = v10
+				v3 = v12
+				v4 = v13
+			}
+			state[0][first+0] = v1
+			state[1][first+0] = v2
+			state[2][first+0] = v3
+			state[3][first+0] = v4
 		}
 	}
-	for end := min(i+16, n); i < end; i++ {
+	for ; i < n; i++ {
 		v1 := state[0][i&15]
 		v2 := state[1][i&15]
 		v3 := state[2][i&15]
 		v4 := state[3][i&15]
-		for i := i; i < n; i += 16 {
-			v5 := v1 + v4
-			v6 := v5 + v2
-			v7 := v2 >> 11
-			v8 := v2 ^ v7
-			v9 := v3 << 3
-			v10 := v3 + v9
-			v11 := bits.RotateLeft64(v3, 8*3)
-			v12 := v11 + v6
-			v13 := v4 + 0x1
-			v14 := v6 >> 12
-			v15 := v14 | 0x3ff0000000000000
-			v16 := math.Float64frombits(v15) - 0.9999999999999999
-			dst[i] = v16
-			v1 = v8
-			v2 = v10
-			v3 = v12
-			v4 = v13
-		}
+		v5 := v1 + v4
+		v6 := v5 + v2
+		v7 := v2 >> 11
+		v8 := v2 ^ v7
+		v9 := v3 << 3
+		v10 := v3 + v9
+		v11 := bits.RotateLeft64(v3, 8*3)
+		v12 := v11 + v6
+		v13 := v4 + 0x1
+		v14 := v6 >> 12
+		v15 := v14 | 0x3ff0000000000000
+		v16 := math.Float64frombits(v15) - 0.9999999999999999
+		dst[i] = v16
+		v1 = v8
+		v2 = v10
+		v3 = v12
+		v4 = v13
 		state[0][i&15] = v1
 		state[1][i&15] = v2
 		state[2][i&15] = v3
@@ -96,40 +151,70 @@ func UnitUniforms(dst []float64, state *Generator) {
 // Uniforms fills dst with lo + width*u, for u as from UnitUniforms.
 func Uniforms(dst []float64, state *Generator, lo, width float64) {
 	i, n := 0, len(dst)
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			uniformsAVX512(&dst[0], unsafe.Pointer(state), lo, width, i)
-		case avx2:
-			uniformsAVX2(&dst[0], unsafe.Pointer(state), lo, width, i)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		uniformsAVX512(&dst[0], unsafe.Pointer(state), lo, width, i)
+	case hasAssembly && path == avx2:
+		i = whole
+		uniformsAVX2(&dst[0], unsafe.Pointer(state), lo, width, i)
+	default:
+		i = whole
+		for first := 0; first < 16; first += 1 {
+			v1 := state[0][first+0]
+			v2 := state[1][first+0]
+			v3 := state[2][first+0]
+			v4 := state[3][first+0]
+			for i := first; i < whole; i += 16 {
+				v5 := v1 + v4
+				v6 := v5 + v2
+				v7 := v2 >> 11
+				v8 := v2 ^ v7
+				v9 := v3 << 3
+				v10 := v3 + v9
+				v11 := bits.RotateLeft64(v3, 8*3)
+				v12 := v11 + v6
+				v13 := v4 + 0x1
+				v14 := v6 >> 12
+				v15 := v14 | 0x3ff0000000000000
+				v16 := math.Float64frombits(v15) - 0.9999999999999999
+				v17 := math.FMA(v16, width, lo)
+				*lane.At(dst, i) = v17
+				v1 = v8
+				v2 = v10
+				v3 = v12
+				v4 = v13
+			}
+			state[0][first+0] = v1
+			state[1][first+0] = v2
+			state[2][first+0] = v3
+			state[3][first+0] = v4
 		}
 	}
-	for end := min(i+16, n); i < end; i++ {
+	for ; i < n; i++ {
 		v1 := state[0][i&15]
 		v2 := state[1][i&15]
 		v3 := state[2][i&15]
 		v4 := state[3][i&15]
-		for i := i; i < n; i += 16 {
-			v5 := v1 + v4
-			v6 := v5 + v2
-			v7 := v2 >> 11
-			v8 := v2 ^ v7
-			v9 := v3 << 3
-			v10 := v3 + v9
-			v11 := bits.RotateLeft64(v3, 8*3)
-			v12 := v11 + v6
-			v13 := v4 + 0x1
-			v14 := v6 >> 12
-			v15 := v14 | 0x3ff0000000000000
-			v16 := math.Float64frombits(v15) - 0.9999999999999999
-			v17 := math.FMA(v16, width, lo)
-			dst[i] = v17
-			v1 = v8
-			v2 = v10
-			v3 = v12
-			v4 = v13
-		}
+		v5 := v1 + v4
+		v6 := v5 + v2
+		v7 := v2 >> 11
+		v8 := v2 ^ v7
+		v9 := v3 << 3
+		v10 := v3 + v9
+		v11 := bits.RotateLeft64(v3, 8*3)
+		v12 := v11 + v6
+		v13 := v4 + 0x1
+		v14 := v6 >> 12
+		v15 := v14 | 0x3ff0000000000000
+		v16 := math.Float64frombits(v15) - 0.9999999999999999
+		v17 := math.FMA(v16, width, lo)
+		dst[i] = v17
+		v1 = v8
+		v2 = v10
+		v3 = v12
+		v4 = v13
 		state[0][i&15] = v1
 		state[1][i&15] = v2
 		state[2][i&15] = v3
@@ -141,13 +226,31 @@ func Uniforms(dst []float64, state *Generator, lo, width float64) {
 func FlipBits(dst, x []float64, mask float64) {
 	i, n := 0, len(dst)
 	x = x[:n]
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			flipBitsAVX512(&dst[0], &x[0], mask, i)
-		case avx2:
-			flipBitsAVX2(&dst[0], &x[0], mask, i)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		flipBitsAVX512(&dst[0], &x[0], mask, i)
+	case hasAssembly && path == avx2:
+		i = whole
+		flipBitsAVX2(&dst[0], &x[0], mask, i)
+	default:
+		i = whole
+		for i := 0; i < whole; i += 4 {
+			dst := lane.Window(dst, i)
+			x := lane.Window(x, i)
+			v1 := x[0]
+			v2 := math.Float64bits(v1) ^ math.Float64bits(mask)
+			dst[0] = math.Float64frombits(v2)
+			v3 := x[1]
+			v4 := math.Float64bits(v3) ^ math.Float64bits(mask)
+			dst[1] = math.Float64frombits(v4)
+			v5 := x[2]
+			v6 := math.Float64bits(v5) ^ math.Float64bits(mask)
+			dst[2] = math.Float64frombits(v6)
+			v7 := x[3]
+			v8 := math.Float64bits(v7) ^ math.Float64bits(mask)
+			dst[3] = math.Float64frombits(v8)
 		}
 	}
 	for ; i < n; i++ {
@@ -164,13 +267,67 @@ func FlipBits(dst, x []float64, mask float64) {
 func Alias(dst []float64, cells [][2]float64, words []float64, mask, first float64) {
 	i, n := 0, len(dst)
 	words = words[:n]
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			aliasAVX512(&dst[0], &words[0], &cells[0], mask, first, i)
-		case avx2:
-			aliasAVX2(&dst[0], &words[0], &cells[0], mask, first, i)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		aliasAVX512(&dst[0], &words[0], &cells[0], mask, first, i)
+	case hasAssembly && path == avx2:
+		i = whole
+		aliasAVX2(&dst[0], &words[0], &cells[0], mask, first, i)
+	default:
+		i = whole
+		for i := 0; i < whole; i += 4 {
+			dst := lane.Window(dst, i)
+			words := lane.Window(words, i)
+			v1 := words[0]
+			v2 := cells[(math.Float64bits(v1)&math.Float64bits(mask))/2][0]
+			v3 := cells[(math.Float64bits(v1)&math.Float64bits(mask))/2][1]
+			v4 := math.Float64bits(v1) & math.Float64bits(mask)
+			v5 := v4 | 0x4320000000000000
+			v6 := math.Float64frombits(v5) - 2.251799813685248e+15
+			v7 := v6 + first
+			v8 := math.Float64bits(v1) >> 12
+			v9 := v8 | 0x3ff0000000000000
+			v10 := math.Float64frombits(v9) - 0.9999999999999999
+			v11 := lane.Select((v10 < v2), math.Float64bits(v7), math.Float64bits(v3))
+			dst[0] = math.Float64frombits(v11)
+			v12 := words[1]
+			v13 := cells[(math.Float64bits(v12)&math.Float64bits(mask))/2][0]
+			v14 := cells[(math.Float64bits(v12)&math.Float64bits(mask))/2][1]
+			v15 := math.Float64bits(v12) & math.Float64bits(mask)
+			v16 := v15 | 0x4320000000000000
+			v17 := math.Float64frombits(v16) - 2.251799813685248e+15
+			v18 := v17 + first
+			v19 := math.Float64bits(v12) >> 12
+			v20 := v19 | 0x3ff0000000000000
+			v21 := math.Float64frombits(v20) - 0.9999999999999999
+			v22 := lane.Select((v21 < v13), math.Float64bits(v18), math.Float64bits(v14))
+			dst[1] = math.Float64frombits(v22)
+			v23 := words[2]
+			v24 := cells[(math.Float64bits(v23)&math.Float64bits(mask))/2][0]
+			v25 := cells[(math.Float64bits(v23)&math.Float64bits(mask))/2][1]
+			v26 := math.Float64bits(v23) & math.Float64bits(mask)
+			v27 := v26 | 0x4320000000000000
+			v28 := math.Float64frombits(v27) - 2.251799813685248e+15
+			v29 := v28 + first
+			v30 := math.Float64bits(v23) >> 12
+			v31 := v30 | 0x3ff0000000000000
+			v32 := math.Float64frombits(v31) - 0.9999999999999999
+			v33 := lane.Select((v32 < v24), math.Float64bits(v29), math.Float64bits(v25))
+			dst[2] = math.Float64frombits(v33)
+			v34 := words[3]
+			v35 := cells[(math.Float64bits(v34)&math.Float64bits(mask))/2][0]
+			v36 := cells[(math.Float64bits(v34)&math.Float64bits(mask))/2][1]
+			v37 := math.Float64bits(v34) & math.Float64bits(mask)
+			v38 := v37 | 0x4320000000000000
+			v39 := math.Float64frombits(v38) - 2.251799813685248e+15
+			v40 := v39 + first
+			v41 := math.Float64bits(v34) >> 12
+			v42 := v41 | 0x3ff0000000000000
+			v43 := math.Float64frombits(v42) - 0.9999999999999999
+			v44 := lane.Select((v43 < v35), math.Float64bits(v40), math.Float64bits(v36))
+			dst[3] = math.Float64frombits(v44)
 		}
 	}
 	for ; i < n; i++ {
@@ -184,9 +341,8 @@ func Alias(dst []float64, cells [][2]float64, words []float64, mask, first float
 		v8 := math.Float64bits(v1) >> 12
 		v9 := v8 | 0x3ff0000000000000
 		v10 := math.Float64frombits(v9) - 0.9999999999999999
-		v11 := v10 < v2
-		v12 := lane.Select(v11, math.Float64bits(v7), math.Float64bits(v3))
-		dst[i] = math.Float64frombits(v12)
+		v11 := lane.Select((v10 < v2), math.Float64bits(v7), math.Float64bits(v3))
+		dst[i] = math.Float64frombits(v11)
 	}
 }
 
@@ -199,13 +355,67 @@ func Ziggurat(dst []float64, slots []uint16, layers [][2]float64, words []float6
 	var marked marks
 	marked.checkRoom(n)
 	words = words[:n]
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			zigguratAVX512(&dst[0], &words[0], &marked[0], &layers[0], location, scale, i)
-		case avx2:
-			zigguratAVX2(&dst[0], &words[0], &marked[0], &layers[0], location, scale, i)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		zigguratAVX512(&dst[0], &words[0], &marked[0], &layers[0], location, scale, i)
+	case hasAssembly && path == avx2:
+		i = whole
+		zigguratAVX2(&dst[0], &words[0], &marked[0], &layers[0], location, scale, i)
+	default:
+		i = whole
+		for i := 0; i < whole; i += 4 {
+			dst := lane.Window(dst, i)
+			words := lane.Window(words, i)
+			v1 := words[0]
+			v2 := layers[(math.Float64bits(v1)&0x7fe)/2][0]
+			v3 := layers[(math.Float64bits(v1)&0x7fe)/2][1]
+			v4 := math.Float64bits(v1) >> 12
+			v5 := v4 | 0x3ff0000000000000
+			v6 := math.Float64frombits(v5) - 0.9999999999999999
+			v7 := float64(v6 * v2)
+			v8 := math.FMA(v7, scale, location)
+			dst[0] = v8
+			if v3 <= v6 {
+				marked[(i+0)>>6] |= 1 << ((i + 0) & 63)
+			}
+			v9 := words[1]
+			v10 := layers[(math.Float64bits(v9)&0x7fe)/2][0]
+			v11 := layers[(math.Float64bits(v9)&0x7fe)/2][1]
+			v12 := math.Float64bits(v9) >> 12
+			v13 := v12 | 0x3ff0000000000000
+			v14 := math.Float64frombits(v13) - 0.9999999999999999
+			v15 := float64(v14 * v10)
+			v16 := math.FMA(v15, scale, location)
+			dst[1] = v16
+			if v11 <= v14 {
+				marked[(i+1)>>6] |= 1 << ((i + 1) & 63)
+			}
+			v17 := words[2]
+			v18 := layers[(math.Float64bits(v17)&0x7fe)/2][0]
+			v19 := layers[(math.Float64bits(v17)&0x7fe)/2][1]
+			v20 := math.Float64bits(v17) >> 12
+			v21 := v20 | 0x3ff0000000000000
+			v22 := math.Float64frombits(v21) - 0.9999999999999999
+			v23 := float64(v22 * v18)
+			v24 := math.FMA(v23, scale, location)
+			dst[2] = v24
+			if v19 <= v22 {
+				marked[(i+2)>>6] |= 1 << ((i + 2) & 63)
+			}
+			v25 := words[3]
+			v26 := layers[(math.Float64bits(v25)&0x7fe)/2][0]
+			v27 := layers[(math.Float64bits(v25)&0x7fe)/2][1]
+			v28 := math.Float64bits(v25) >> 12
+			v29 := v28 | 0x3ff0000000000000
+			v30 := math.Float64frombits(v29) - 0.9999999999999999
+			v31 := float64(v30 * v26)
+			v32 := math.FMA(v31, scale, location)
+			dst[3] = v32
+			if v27 <= v30 {
+				marked[(i+3)>>6] |= 1 << ((i + 3) & 63)
+			}
 		}
 	}
 	for ; i < n; i++ {
@@ -217,9 +427,8 @@ func Ziggurat(dst []float64, slots []uint16, layers [][2]float64, words []float6
 		v6 := math.Float64frombits(v5) - 0.9999999999999999
 		v7 := float64(v6 * v2)
 		v8 := math.FMA(v7, scale, location)
-		v9 := v3 <= v6
 		dst[i] = v8
-		if v9 {
+		if v3 <= v6 {
 			marked[i>>6] |= 1 << (i & 63)
 		}
 	}
@@ -235,13 +444,71 @@ func SymmetricZiggurat(dst []float64, slots []uint16, layers [][2]float64, words
 	var marked marks
 	marked.checkRoom(n)
 	words = words[:n]
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			symmetricZigguratAVX512(&dst[0], &words[0], &marked[0], &layers[0], location, scale, i)
-		case avx2:
-			symmetricZigguratAVX2(&dst[0], &words[0], &marked[0], &layers[0], location, scale, i)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		symmetricZigguratAVX512(&dst[0], &words[0], &marked[0], &layers[0], location, scale, i)
+	case hasAssembly && path == avx2:
+		i = whole
+		symmetricZigguratAVX2(&dst[0], &words[0], &marked[0], &layers[0], location, scale, i)
+	default:
+		i = whole
+		for i := 0; i < whole; i += 4 {
+			dst := lane.Window(dst, i)
+			words := lane.Window(words, i)
+			v1 := words[0]
+			v2 := layers[(math.Float64bits(v1)&0x7fe)/2][0]
+			v3 := layers[(math.Float64bits(v1)&0x7fe)/2][1]
+			v4 := math.Float64bits(v1) >> 12
+			v5 := v4 | 0x4000000000000001
+			v6 := math.Float64frombits(v5) - 3.0
+			v7 := float64(v6 * v2)
+			v8 := math.FMA(v7, scale, location)
+			v9 := math.Abs(v6)
+			dst[0] = v8
+			if v3 <= v9 {
+				marked[(i+0)>>6] |= 1 << ((i + 0) & 63)
+			}
+			v10 := words[1]
+			v11 := layers[(math.Float64bits(v10)&0x7fe)/2][0]
+			v12 := layers[(math.Float64bits(v10)&0x7fe)/2][1]
+			v13 := math.Float64bits(v10) >> 12
+			v14 := v13 | 0x4000000000000001
+			v15 := math.Float64frombits(v14) - 3.0
+			v16 := float64(v15 * v11)
+			v17 := math.FMA(v16, scale, location)
+			v18 := math.Abs(v15)
+			dst[1] = v17
+			if v12 <= v18 {
+				marked[(i+1)>>6] |= 1 << ((i + 1) & 63)
+			}
+			v19 := words[2]
+			v20 := layers[(math.Float64bits(v19)&0x7fe)/2][0]
+			v21 := layers[(math.Float64bits(v19)&0x7fe)/2][1]
+			v22 := math.Float64bits(v19) >> 12
+			v23 := v22 | 0x4000000000000001
+			v24 := math.Float64frombits(v23) - 3.0
+			v25 := float64(v24 * v20)
+			v26 := math.FMA(v25, scale, location)
+			v27 := math.Abs(v24)
+			dst[2] = v26
+			if v21 <= v27 {
+				marked[(i+2)>>6] |= 1 << ((i + 2) & 63)
+			}
+			v28 := words[3]
+			v29 := layers[(math.Float64bits(v28)&0x7fe)/2][0]
+			v30 := layers[(math.Float64bits(v28)&0x7fe)/2][1]
+			v31 := math.Float64bits(v28) >> 12
+			v32 := v31 | 0x4000000000000001
+			v33 := math.Float64frombits(v32) - 3.0
+			v34 := float64(v33 * v29)
+			v35 := math.FMA(v34, scale, location)
+			v36 := math.Abs(v33)
+			dst[3] = v35
+			if v30 <= v36 {
+				marked[(i+3)>>6] |= 1 << ((i + 3) & 63)
+			}
 		}
 	}
 	for ; i < n; i++ {
@@ -254,9 +521,8 @@ func SymmetricZiggurat(dst []float64, slots []uint16, layers [][2]float64, words
 		v7 := float64(v6 * v2)
 		v8 := math.FMA(v7, scale, location)
 		v9 := math.Abs(v6)
-		v10 := v3 <= v9
 		dst[i] = v8
-		if v10 {
+		if v3 <= v9 {
 			marked[i>>6] |= 1 << (i & 63)
 		}
 	}
@@ -274,92 +540,86 @@ func ProposeGamma(base, boost []float64, slots []uint16, shape, z, e []float64) 
 	shape = shape[:n]
 	z = z[:n]
 	e = e[:n]
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			proposeGammaAVX512(&base[0], &boost[0], &shape[0], &z[0], &e[0], &marked[0], i)
-		case avx2:
-			proposeGammaAVX2(&base[0], &boost[0], &shape[0], &z[0], &e[0], &marked[0], i)
-		}
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		proposeGammaAVX512(&base[0], &boost[0], &shape[0], &z[0], &e[0], &marked[0], i)
+	case hasAssembly && path == avx2:
+		i = whole
+		proposeGammaAVX2(&base[0], &boost[0], &shape[0], &z[0], &e[0], &marked[0], i)
 	}
 	for ; i < n; i++ {
 		v1 := shape[i]
 		v2 := z[i]
 		v3 := e[i]
-		v4 := v1 < 1.0
-		v5 := v1 < 0.0
-		v6 := lane.Select(v4, 0x3fe5555555555555, 0xbfd5555555555555)
-		v7 := v1 + math.Float64frombits(v6)
-		v8 := lane.Select(v5, math.MaxUint64, math.Float64bits(v7))
-		v9 := float64(v2 * 0.3333333333333333)
-		v10 := math.Sqrt(math.Float64frombits(v8))
-		v11 := float64(v9 / v10)
-		v12 := lane.AtLeast(-1.0, v11)
-		v13 := float64(v12 * v12)
-		v14 := math.FMA(-(v12), 0.3333333333333333, 0.5)
-		v15 := v12 + 1.0
-		v16 := math.Float64bits(v15) + 0x95f619980c433
-		v17 := v16 & 0xfffffffffffff
-		v18 := v17 + 0x3fe6a09e667f3bcd
-		v19 := v16 >> 52
-		v20 := v19 | 0x4330000000000000
-		v21 := math.Float64frombits(v20) - 4.503599627371519e+15
-		v22 := v15 < 2.2250738585072014e-308
-		v23 := !(v15 < math.Float64frombits(0x7ff0000000000000))
-		v24 := v22 || v23
-		v25 := math.Float64frombits(v18)
-		v26 := v21
-		if v24 {
-			v27 := float64(v15 * 1.8014398509481984e+16)
-			v28 := math.Float64bits(v27) + 0x95f619980c433
-			v29 := v28 & 0xfffffffffffff
-			v30 := v29 + 0x3fe6a09e667f3bcd
-			v31 := v28 >> 52
-			v32 := v31 | 0x4330000000000000
-			v33 := math.Float64frombits(v32) - 4.503599627371573e+15
-			v34 := v15 == 0.0
-			v35 := v15 < 0.0
-			v36 := lane.Select(v35, math.MaxUint64, math.Float64bits(v15))
-			v37 := lane.Select(v34, 0xfff0000000000000, v36)
-			v38 := 0.0 < v15
-			v39 := v15 < 1.0
-			v40 := lane.Both(v38, v39)
-			v41 := lane.Select(v40, math.Float64bits(v33), v37)
-			v25 = math.Float64frombits(v30)
-			v26 = math.Float64frombits(v41)
+		v4 := lane.Select((v1 < 1.0), 0x3fe5555555555555, 0xbfd5555555555555)
+		v5 := v1 + math.Float64frombits(v4)
+		v6 := v5
+		if v1 < 0.0 {
+			v6 = math.Float64frombits(0xffffffffffffffff)
 		}
-		v42 := v26 == 0.0
-		v43 := v25 - 1.0
-		v44 := lane.Select(v42, math.Float64bits(v12), math.Float64bits(v43))
-		v45 := math.Float64frombits(v44) - v12
-		v46 := math.FMA(v26, 0.6931471805599453, v45)
-		v47 := math.Float64frombits(v44) + 2.0
-		v48 := float64(math.Float64frombits(v44) / v47)
-		v49 := float64(v48 * v48)
-		v50 := math.FMA(0.1461657615420294, v49, 0.15331711364937362)
-		v51 := math.FMA(v50, v49, 0.18182889433311855)
-		v52 := math.FMA(v51, v49, 0.22222211130565)
-		v53 := math.FMA(v52, v49, 0.28571428626001427)
-		v54 := math.FMA(v53, v49, 0.3999999999989945)
-		v55 := math.FMA(v54, v49, 0.666666666666667)
-		v56 := math.FMA(-(v55), v49, math.Float64frombits(v44))
-		v57 := math.FMA(-(v48), v56, v46)
-		v58 := math.FMA(v13, v14, v57)
-		v59 := float64(v58 * math.Float64frombits(v8))
-		v60 := math.FMA(v59, 3.0, v3)
-		v61 := v12 + 1.0
-		v62 := float64(v61 * v61)
-		v63 := float64(v62 * v61)
-		v64 := float64(v63 * math.Float64frombits(v8))
-		v65 := math.Abs(v1)
-		v66 := float64(v60 / v65)
-		v67 := -v66
-		v68 := lane.Select(v4, math.Float64bits(v67), 0)
-		v69 := v60 <= 0.0
-		base[i] = v64
-		boost[i] = math.Float64frombits(v68)
-		if v69 {
+		v7 := float64(v2 * 0.3333333333333333)
+		v8 := math.Sqrt(v6)
+		v9 := float64(v7 / v8)
+		v10 := lane.AtLeast(-1.0, v9)
+		v11 := float64(v10 * v10)
+		v12 := math.FMA(-(v10), 0.3333333333333333, 0.5)
+		v13 := v10 + 1.0
+		v14 := math.Float64bits(v13) + 0x95f619980c433
+		v15 := v14 & 0xfffffffffffff
+		v16 := v15 + 0x3fe6a09e667f3bcd
+		v17 := v14 >> 52
+		v18 := v17 | 0x4330000000000000
+		v19 := math.Float64frombits(v18) - 4.503599627371519e+15
+		v20 := math.Float64frombits(v16)
+		v21 := v19
+		if (v13 < 2.2250738585072014e-308) || (!(v13 < math.Float64frombits(0x7ff0000000000000))) {
+			v22 := float64(v13 * 1.8014398509481984e+16)
+			v23 := math.Float64bits(v22) + 0x95f619980c433
+			v24 := v23 & 0xfffffffffffff
+			v25 := v24 + 0x3fe6a09e667f3bcd
+			v26 := v23 >> 52
+			v27 := v26 | 0x4330000000000000
+			v28 := math.Float64frombits(v27) - 4.503599627371573e+15
+			v29 := v13
+			if v13 < 0.0 {
+				v29 = math.Float64frombits(0xffffffffffffffff)
+			}
+			v30 := lane.Select((v13 == 0.0), 0xfff0000000000000, math.Float64bits(v29))
+			v31 := lane.Select((lane.Both((0.0 < v13), (v13 < 1.0))), math.Float64bits(v28), v30)
+			v20 = math.Float64frombits(v25)
+			v21 = math.Float64frombits(v31)
+		}
+		v32 := v20 - 1.0
+		v33 := lane.Select((v21 == 0.0), math.Float64bits(v10), math.Float64bits(v32))
+		v34 := math.Float64frombits(v33) - v10
+		v35 := math.FMA(v21, 0.6931471805599453, v34)
+		v36 := math.Float64frombits(v33) + 2.0
+		v37 := float64(math.Float64frombits(v33) / v36)
+		v38 := float64(v37 * v37)
+		v39 := math.FMA(0.1461657615420294, v38, 0.15331711364937362)
+		v40 := math.FMA(v39, v38, 0.18182889433311855)
+		v41 := math.FMA(v40, v38, 0.22222211130565)
+		v42 := math.FMA(v41, v38, 0.28571428626001427)
+		v43 := math.FMA(v42, v38, 0.3999999999989945)
+		v44 := math.FMA(v43, v38, 0.666666666666667)
+		v45 := math.FMA(-(v44), v38, math.Float64frombits(v33))
+		v46 := math.FMA(-(v37), v45, v35)
+		v47 := math.FMA(v11, v12, v46)
+		v48 := float64(v47 * v6)
+		v49 := math.FMA(v48, 3.0, v3)
+		v50 := v10 + 1.0
+		v51 := float64(v50 * v50)
+		v52 := float64(v51 * v50)
+		v53 := float64(v52 * v6)
+		v54 := math.Abs(v1)
+		v55 := float64(v49 / v54)
+		v56 := -v55
+		v57 := lane.Select((v1 < 1.0), math.Float64bits(v56), 0)
+		base[i] = v53
+		boost[i] = math.Float64frombits(v57)
+		if v49 <= 0.0 {
 			marked[i>>6] |= 1 << (i & 63)
 		}
 	}
@@ -371,14 +631,14 @@ func GammaFromParts(dst, base, boost []float64) {
 	i, n := 0, len(dst)
 	base = base[:n]
 	boost = boost[:n]
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			gammaFromPartsAVX512(&dst[0], &base[0], &boost[0], i)
-		case avx2:
-			gammaFromPartsAVX2(&dst[0], &base[0], &boost[0], i)
-		}
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		gammaFromPartsAVX512(&dst[0], &base[0], &boost[0], i)
+	case hasAssembly && path == avx2:
+		i = whole
+		gammaFromPartsAVX2(&dst[0], &base[0], &boost[0], i)
 	}
 	for ; i < n; i++ {
 		v1 := base[i]
@@ -399,31 +659,28 @@ func GammaFromParts(dst, base, boost []float64) {
 		v16 := math.FMA(v15, v6, 1.0)
 		v17 := math.FMA(v16, v6, 1.0)
 		v18 := math.Abs(v2)
-		v19 := !(v18 < 707.0)
-		v20 := math.Float64bits(v3) << 52
-		v21 := math.Float64bits(v17) + v20
-		v22 := math.Float64frombits(v21)
-		if v19 {
-			v23 := v3 - 6.755399441055744e+15
-			v24 := math.FMA(v23, 0.5, 6.755399441055744e+15)
-			v25 := v3 - v24
-			v26 := v25 + 6.755399441055744e+15
-			v27 := math.Abs(v23)
-			v28 := 1080.0 < v27
-			v29 := lane.Select(v28, 0x0, math.Float64bits(v17))
-			v30 := math.Float64bits(v24) << 52
-			v31 := 0x3ff0000000000000 + v30
-			v32 := float64(math.Float64frombits(v29) * math.Float64frombits(v31))
-			v33 := math.Float64bits(v26) << 52
-			v34 := 0x3ff0000000000000 + v33
-			v35 := float64(v32 * math.Float64frombits(v34))
-			v36 := 0.0 < v23
-			v37 := lane.Select(v36, 0x7ff0000000000000, 0)
-			v38 := lane.Select(v28, v37, math.Float64bits(v35))
-			v22 = math.Float64frombits(v38)
+		v19 := math.Float64bits(v3) << 52
+		v20 := math.Float64bits(v17) + v19
+		v21 := math.Float64frombits(v20)
+		if !(v18 < 707.0) {
+			v22 := v3 - 6.755399441055744e+15
+			v23 := math.FMA(v22, 0.5, 6.755399441055744e+15)
+			v24 := v3 - v23
+			v25 := v24 + 6.755399441055744e+15
+			v26 := math.Abs(v22)
+			v27 := lane.Select((1080.0 < v26), 0x0, math.Float64bits(v17))
+			v28 := math.Float64bits(v23) << 52
+			v29 := 0x3ff0000000000000 + v28
+			v30 := float64(math.Float64frombits(v27) * math.Float64frombits(v29))
+			v31 := math.Float64bits(v25) << 52
+			v32 := 0x3ff0000000000000 + v31
+			v33 := float64(v30 * math.Float64frombits(v32))
+			v34 := lane.Select((0.0 < v22), 0x7ff0000000000000, 0)
+			v35 := lane.Select((1080.0 < v26), v34, math.Float64bits(v33))
+			v21 = math.Float64frombits(v35)
 		}
-		v39 := float64(v1 * v22)
-		dst[i] = v39
+		v36 := float64(v1 * v21)
+		dst[i] = v36
 	}
 }
 
@@ -435,14 +692,14 @@ func BetaFromParts(dst, aBase, aBoost, bBase, bBoost []float64) {
 	aBoost = aBoost[:n]
 	bBase = bBase[:n]
 	bBoost = bBoost[:n]
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			betaFromPartsAVX512(&dst[0], &aBase[0], &aBoost[0], &bBase[0], &bBoost[0], i)
-		case avx2:
-			betaFromPartsAVX2(&dst[0], &aBase[0], &aBoost[0], &bBase[0], &bBoost[0], i)
-		}
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		betaFromPartsAVX512(&dst[0], &aBase[0], &aBoost[0], &bBase[0], &bBoost[0], i)
+	case hasAssembly && path == avx2:
+		i = whole
+		betaFromPartsAVX2(&dst[0], &aBase[0], &aBoost[0], &bBase[0], &bBoost[0], i)
 	}
 	for ; i < n; i++ {
 		v1 := aBase[i]
@@ -468,43 +725,38 @@ func BetaFromParts(dst, aBase, aBoost, bBase, bBoost []float64) {
 		v21 := math.FMA(v20, v11, 1.0)
 		v22 := math.FMA(v21, v11, 1.0)
 		v23 := math.Abs(v7)
-		v24 := !(v23 < 707.0)
-		v25 := math.Float64bits(v8) << 52
-		v26 := math.Float64bits(v22) + v25
-		v27 := math.Float64frombits(v26)
-		if v24 {
-			v28 := v8 - 6.755399441055744e+15
-			v29 := math.FMA(v28, 0.5, 6.755399441055744e+15)
-			v30 := v8 - v29
-			v31 := v30 + 6.755399441055744e+15
-			v32 := math.Abs(v28)
-			v33 := 1080.0 < v32
-			v34 := lane.Select(v33, 0x0, math.Float64bits(v22))
-			v35 := math.Float64bits(v29) << 52
-			v36 := 0x3ff0000000000000 + v35
-			v37 := float64(math.Float64frombits(v34) * math.Float64frombits(v36))
-			v38 := math.Float64bits(v31) << 52
-			v39 := 0x3ff0000000000000 + v38
-			v40 := float64(v37 * math.Float64frombits(v39))
-			v41 := 0.0 < v28
-			v42 := lane.Select(v41, 0x7ff0000000000000, 0)
-			v43 := lane.Select(v33, v42, math.Float64bits(v40))
-			v27 = math.Float64frombits(v43)
+		v24 := math.Float64bits(v8) << 52
+		v25 := math.Float64bits(v22) + v24
+		v26 := math.Float64frombits(v25)
+		if !(v23 < 707.0) {
+			v27 := v8 - 6.755399441055744e+15
+			v28 := math.FMA(v27, 0.5, 6.755399441055744e+15)
+			v29 := v8 - v28
+			v30 := v29 + 6.755399441055744e+15
+			v31 := math.Abs(v27)
+			v32 := lane.Select((1080.0 < v31), 0x0, math.Float64bits(v22))
+			v33 := math.Float64bits(v28) << 52
+			v34 := 0x3ff0000000000000 + v33
+			v35 := float64(math.Float64frombits(v32) * math.Float64frombits(v34))
+			v36 := math.Float64bits(v30) << 52
+			v37 := 0x3ff0000000000000 + v36
+			v38 := float64(v35 * math.Float64frombits(v37))
+			v39 := lane.Select((0.0 < v27), 0x7ff0000000000000, 0)
+			v40 := lane.Select((1080.0 < v31), v39, math.Float64bits(v38))
+			v26 = math.Float64frombits(v40)
 		}
-		v44 := v5 < 0.0
-		v45 := float64(v1 * v27)
-		v46 := lane.Select(v44, math.Float64bits(v45), math.Float64bits(v1))
-		v47 := float64(v3 * v27)
-		v48 := lane.Select(v44, math.Float64bits(v3), math.Float64bits(v47))
-		v49 := lane.AtMost(math.Float64frombits(v48), math.Float64frombits(v46))
-		v50 := float64(v49 * 0.5)
-		v51 := float64(math.Float64frombits(v48) * 0.5)
-		v52 := math.FMA(math.Float64frombits(v46), 0.5, v51)
-		v53 := float64(v50 / v52)
-		v54 := math.Float64frombits(v46) < math.Float64frombits(v48)
-		v55 := 1.0 - v53
-		v56 := lane.Select(v54, math.Float64bits(v53), math.Float64bits(v55))
-		dst[i] = math.Float64frombits(v56)
+		v41 := float64(v1 * v26)
+		v42 := lane.Select((v5 < 0.0), math.Float64bits(v41), math.Float64bits(v1))
+		v43 := float64(v3 * v26)
+		v44 := lane.Select((v5 < 0.0), math.Float64bits(v3), math.Float64bits(v43))
+		v45 := lane.AtMost(math.Float64frombits(v44), math.Float64frombits(v42))
+		v46 := float64(v45 * 0.5)
+		v47 := float64(math.Float64frombits(v44) * 0.5)
+		v48 := math.FMA(math.Float64frombits(v42), 0.5, v47)
+		v49 := float64(v46 / v48)
+		v50 := 1.0 - v49
+		v51 := lane.Select((math.Float64frombits(v42) < math.Float64frombits(v44)), math.Float64bits(v49), math.Float64bits(v50))
+		dst[i] = math.Float64frombits(v51)
 	}
 }
 
@@ -518,69 +770,64 @@ func StartPoisson(count, term, slope []float64, slots []uint16, lambda []float64
 	term = term[:n]
 	slope = slope[:n]
 	lambda = lambda[:n]
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			startPoissonAVX512(&count[0], &term[0], &slope[0], &lambda[0], &marked[0], i)
-		case avx2:
-			startPoissonAVX2(&count[0], &term[0], &slope[0], &lambda[0], &marked[0], i)
-		}
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		startPoissonAVX512(&count[0], &term[0], &slope[0], &lambda[0], &marked[0], i)
+	case hasAssembly && path == avx2:
+		i = whole
+		startPoissonAVX2(&count[0], &term[0], &slope[0], &lambda[0], &marked[0], i)
 	}
 	for ; i < n; i++ {
 		v1 := lambda[i]
-		v2 := v1 < 0.0
-		v3 := lane.Select(v2, math.MaxUint64, math.Float64bits(v1))
-		v4 := -math.Float64frombits(v3)
-		v5 := math.Float64frombits(v3) < 10.0
-		v6 := math.Float64frombits(v3) < math.Float64frombits(0x7ff0000000000000)
-		v7 := lane.Select(v6, 0x0, v3)
-		v8 := math.FMA(v4, 1.4426950408889634, 6.755399441055744e+15)
-		v9 := v8 - 6.755399441055744e+15
-		v10 := math.FMA(-(v9), 0.6931471805599453, v4)
-		v11 := math.FMA(-(v9), 2.3190468138462996e-17, v10)
-		v12 := math.FMA(2.5100383197160795e-08, v11, 2.7620085456700796e-07)
-		v13 := math.FMA(v12, v11, 2.755726846482886e-06)
-		v14 := math.FMA(v13, v11, 2.4801521302237487e-05)
-		v15 := math.FMA(v14, v11, 0.00019841269863050506)
-		v16 := math.FMA(v15, v11, 0.0013888888917209673)
-		v17 := math.FMA(v16, v11, 0.008333333333330063)
-		v18 := math.FMA(v17, v11, 0.041666666666624136)
-		v19 := math.FMA(v18, v11, 0.16666666666666669)
-		v20 := math.FMA(v19, v11, 0.5000000000000001)
-		v21 := math.FMA(v20, v11, 1.0)
-		v22 := math.FMA(v21, v11, 1.0)
-		v23 := math.Abs(v4)
-		v24 := !(v23 < 707.0)
-		v25 := math.Float64bits(v8) << 52
-		v26 := math.Float64bits(v22) + v25
-		v27 := math.Float64frombits(v26)
-		if v24 {
-			v28 := v8 - 6.755399441055744e+15
-			v29 := math.FMA(v28, 0.5, 6.755399441055744e+15)
-			v30 := v8 - v29
-			v31 := v30 + 6.755399441055744e+15
-			v32 := math.Abs(v28)
-			v33 := 1080.0 < v32
-			v34 := lane.Select(v33, 0x0, math.Float64bits(v22))
-			v35 := math.Float64bits(v29) << 52
-			v36 := 0x3ff0000000000000 + v35
-			v37 := float64(math.Float64frombits(v34) * math.Float64frombits(v36))
-			v38 := math.Float64bits(v31) << 52
-			v39 := 0x3ff0000000000000 + v38
-			v40 := float64(v37 * math.Float64frombits(v39))
-			v41 := 0.0 < v28
-			v42 := lane.Select(v41, 0x7ff0000000000000, 0)
-			v43 := lane.Select(v33, v42, math.Float64bits(v40))
-			v27 = math.Float64frombits(v43)
+		v2 := v1
+		if v1 < 0.0 {
+			v2 = math.Float64frombits(0xffffffffffffffff)
 		}
-		v44 := lane.Select(v5, math.Float64bits(v27), 0)
-		v45 := 10.0 <= math.Float64frombits(v3)
-		v46 := lane.Both(v45, v6)
-		count[i] = math.Float64frombits(v7)
-		term[i] = math.Float64frombits(v44)
-		slope[i] = math.Float64frombits(v3)
-		if v46 {
+		v3 := -v2
+		v4 := lane.Select((v2 < math.Float64frombits(0x7ff0000000000000)), 0x0, math.Float64bits(v2))
+		v5 := math.FMA(v3, 1.4426950408889634, 6.755399441055744e+15)
+		v6 := v5 - 6.755399441055744e+15
+		v7 := math.FMA(-(v6), 0.6931471805599453, v3)
+		v8 := math.FMA(-(v6), 2.3190468138462996e-17, v7)
+		v9 := math.FMA(2.5100383197160795e-08, v8, 2.7620085456700796e-07)
+		v10 := math.FMA(v9, v8, 2.755726846482886e-06)
+		v11 := math.FMA(v10, v8, 2.4801521302237487e-05)
+		v12 := math.FMA(v11, v8, 0.00019841269863050506)
+		v13 := math.FMA(v12, v8, 0.0013888888917209673)
+		v14 := math.FMA(v13, v8, 0.008333333333330063)
+		v15 := math.FMA(v14, v8, 0.041666666666624136)
+		v16 := math.FMA(v15, v8, 0.16666666666666669)
+		v17 := math.FMA(v16, v8, 0.5000000000000001)
+		v18 := math.FMA(v17, v8, 1.0)
+		v19 := math.FMA(v18, v8, 1.0)
+		v20 := math.Abs(v3)
+		v21 := math.Float64bits(v5) << 52
+		v22 := math.Float64bits(v19) + v21
+		v23 := math.Float64frombits(v22)
+		if !(v20 < 707.0) {
+			v24 := v5 - 6.755399441055744e+15
+			v25 := math.FMA(v24, 0.5, 6.755399441055744e+15)
+			v26 := v5 - v25
+			v27 := v26 + 6.755399441055744e+15
+			v28 := math.Abs(v24)
+			v29 := lane.Select((1080.0 < v28), 0x0, math.Float64bits(v19))
+			v30 := math.Float64bits(v25) << 52
+			v31 := 0x3ff0000000000000 + v30
+			v32 := float64(math.Float64frombits(v29) * math.Float64frombits(v31))
+			v33 := math.Float64bits(v27) << 52
+			v34 := 0x3ff0000000000000 + v33
+			v35 := float64(v32 * math.Float64frombits(v34))
+			v36 := lane.Select((0.0 < v24), 0x7ff0000000000000, 0)
+			v37 := lane.Select((1080.0 < v28), v36, math.Float64bits(v35))
+			v23 = math.Float64frombits(v37)
+		}
+		v38 := lane.Select((v2 < 10.0), math.Float64bits(v23), 0)
+		count[i] = math.Float64frombits(v4)
+		term[i] = math.Float64frombits(v38)
+		slope[i] = v2
+		if lane.Both((10.0 <= v2), (v2 < math.Float64frombits(0x7ff0000000000000))) {
 			marked[i>>6] |= 1 << (i & 63)
 		}
 	}
@@ -599,14 +846,14 @@ func StartBinomial(count, term, slope, offset []float64, slots []uint16, size, p
 	offset = offset[:n]
 	size = size[:n]
 	p = p[:n]
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			startBinomialAVX512(&count[0], &term[0], &slope[0], &offset[0], &size[0], &p[0], &marked[0], i)
-		case avx2:
-			startBinomialAVX2(&count[0], &term[0], &slope[0], &offset[0], &size[0], &p[0], &marked[0], i)
-		}
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		startBinomialAVX512(&count[0], &term[0], &slope[0], &offset[0], &size[0], &p[0], &marked[0], i)
+	case hasAssembly && path == avx2:
+		i = whole
+		startBinomialAVX2(&count[0], &term[0], &slope[0], &offset[0], &size[0], &p[0], &marked[0], i)
 	}
 	for ; i < n; i++ {
 		v1 := size[i]
@@ -621,116 +868,100 @@ func StartBinomial(count, term, slope, offset []float64, slots []uint16, size, p
 		v10 := v7 >> 52
 		v11 := v10 | 0x4330000000000000
 		v12 := math.Float64frombits(v11) - 4.503599627371519e+15
-		v13 := v6 < 2.2250738585072014e-308
-		v14 := !(v6 < math.Float64frombits(0x7ff0000000000000))
-		v15 := v13 || v14
-		v16 := math.Float64frombits(v9)
-		v17 := v12
-		if v15 {
-			v18 := float64(v6 * 1.8014398509481984e+16)
-			v19 := math.Float64bits(v18) + 0x95f619980c433
-			v20 := v19 & 0xfffffffffffff
-			v21 := v20 + 0x3fe6a09e667f3bcd
-			v22 := v19 >> 52
-			v23 := v22 | 0x4330000000000000
-			v24 := math.Float64frombits(v23) - 4.503599627371573e+15
-			v25 := v6 == 0.0
-			v26 := v6 < 0.0
-			v27 := lane.Select(v26, math.MaxUint64, math.Float64bits(v6))
-			v28 := lane.Select(v25, 0xfff0000000000000, v27)
-			v29 := 0.0 < v6
-			v30 := v6 < 1.0
-			v31 := lane.Both(v29, v30)
-			v32 := lane.Select(v31, math.Float64bits(v24), v28)
-			v16 = math.Float64frombits(v21)
-			v17 = math.Float64frombits(v32)
+		v13 := math.Float64frombits(v9)
+		v14 := v12
+		if (v6 < 2.2250738585072014e-308) || (!(v6 < math.Float64frombits(0x7ff0000000000000))) {
+			v15 := float64(v6 * 1.8014398509481984e+16)
+			v16 := math.Float64bits(v15) + 0x95f619980c433
+			v17 := v16 & 0xfffffffffffff
+			v18 := v17 + 0x3fe6a09e667f3bcd
+			v19 := v16 >> 52
+			v20 := v19 | 0x4330000000000000
+			v21 := math.Float64frombits(v20) - 4.503599627371573e+15
+			v22 := v6
+			if v6 < 0.0 {
+				v22 = math.Float64frombits(0xffffffffffffffff)
+			}
+			v23 := lane.Select((v6 == 0.0), 0xfff0000000000000, math.Float64bits(v22))
+			v24 := lane.Select((lane.Both((0.0 < v6), (v6 < 1.0))), math.Float64bits(v21), v23)
+			v13 = math.Float64frombits(v18)
+			v14 = math.Float64frombits(v24)
 		}
-		v33 := v16 - 1.0
-		v34 := v33 + 2.0
-		v35 := float64(v33 / v34)
-		v36 := float64(v35 * v35)
-		v37 := math.FMA(0.1461657615420294, v36, 0.15331711364937362)
-		v38 := math.FMA(v37, v36, 0.18182889433311855)
-		v39 := math.FMA(v38, v36, 0.22222211130565)
-		v40 := math.FMA(v39, v36, 0.28571428626001427)
-		v41 := math.FMA(v40, v36, 0.3999999999989945)
-		v42 := math.FMA(v41, v36, 0.666666666666667)
-		v43 := math.FMA(-(v42), v36, v33)
-		v44 := math.FMA(-(v35), v43, v33)
-		v45 := math.FMA(v17, 0.6931471805599453, v44)
-		v46 := v5 + 1.0
-		v47 := v46 - 1.0
-		v48 := v5 - v47
-		v49 := float64(v48 / v46)
-		v50 := v49 == v49
-		v51 := lane.Select(v50, math.Float64bits(v49), 0)
-		v52 := v45 + math.Float64frombits(v51)
-		v53 := math.Float64bits(v5) & 0x8000000000000000
-		v54 := math.Float64bits(v52) | v53
-		v55 := float64(v1 * math.Float64frombits(v54))
-		v56 := v1 < 0.0
-		v57 := math.Floor(v1)
-		v58 := v57 != v1
-		v59 := v56 || v58
-		v60 := v4 < 0.0
-		v61 := v59 || v60
-		v62 := v4 != 0.0
-		v63 := float64(v1 * v4)
-		v64 := lane.Select(v62, math.Float64bits(v63), 0)
-		v65 := lane.Select(v61, math.MaxUint64, v64)
-		v66 := 1.0 - v4
-		v67 := float64(v4 / v66)
-		v68 := math.FMA(v1, v67, v67)
-		v69 := math.Float64frombits(v65) < 10.0
-		v70 := math.Float64frombits(v65) < math.Float64frombits(0x7ff0000000000000)
-		v71 := lane.Select(v70, 0x0, v65)
-		v72 := math.FMA(v55, 1.4426950408889634, 6.755399441055744e+15)
-		v73 := v72 - 6.755399441055744e+15
-		v74 := math.FMA(-(v73), 0.6931471805599453, v55)
-		v75 := math.FMA(-(v73), 2.3190468138462996e-17, v74)
-		v76 := math.FMA(2.5100383197160795e-08, v75, 2.7620085456700796e-07)
-		v77 := math.FMA(v76, v75, 2.755726846482886e-06)
-		v78 := math.FMA(v77, v75, 2.4801521302237487e-05)
-		v79 := math.FMA(v78, v75, 0.00019841269863050506)
-		v80 := math.FMA(v79, v75, 0.0013888888917209673)
-		v81 := math.FMA(v80, v75, 0.008333333333330063)
-		v82 := math.FMA(v81, v75, 0.041666666666624136)
-		v83 := math.FMA(v82, v75, 0.16666666666666669)
-		v84 := math.FMA(v83, v75, 0.5000000000000001)
-		v85 := math.FMA(v84, v75, 1.0)
-		v86 := math.FMA(v85, v75, 1.0)
-		v87 := math.Abs(v55)
-		v88 := !(v87 < 707.0)
-		v89 := math.Float64bits(v72) << 52
-		v90 := math.Float64bits(v86) + v89
-		v91 := math.Float64frombits(v90)
-		if v88 {
-			v92 := v72 - 6.755399441055744e+15
-			v93 := math.FMA(v92, 0.5, 6.755399441055744e+15)
-			v94 := v72 - v93
-			v95 := v94 + 6.755399441055744e+15
-			v96 := math.Abs(v92)
-			v97 := 1080.0 < v96
-			v98 := lane.Select(v97, 0x0, math.Float64bits(v86))
-			v99 := math.Float64bits(v93) << 52
-			v100 := 0x3ff0000000000000 + v99
-			v101 := float64(math.Float64frombits(v98) * math.Float64frombits(v100))
-			v102 := math.Float64bits(v95) << 52
-			v103 := 0x3ff0000000000000 + v102
-			v104 := float64(v101 * math.Float64frombits(v103))
-			v105 := 0.0 < v92
-			v106 := lane.Select(v105, 0x7ff0000000000000, 0)
-			v107 := lane.Select(v97, v106, math.Float64bits(v104))
-			v91 = math.Float64frombits(v107)
+		v25 := v13 - 1.0
+		v26 := v25 + 2.0
+		v27 := float64(v25 / v26)
+		v28 := float64(v27 * v27)
+		v29 := math.FMA(0.1461657615420294, v28, 0.15331711364937362)
+		v30 := math.FMA(v29, v28, 0.18182889433311855)
+		v31 := math.FMA(v30, v28, 0.22222211130565)
+		v32 := math.FMA(v31, v28, 0.28571428626001427)
+		v33 := math.FMA(v32, v28, 0.3999999999989945)
+		v34 := math.FMA(v33, v28, 0.666666666666667)
+		v35 := math.FMA(-(v34), v28, v25)
+		v36 := math.FMA(-(v27), v35, v25)
+		v37 := math.FMA(v14, 0.6931471805599453, v36)
+		v38 := v5 + 1.0
+		v39 := v38 - 1.0
+		v40 := v5 - v39
+		v41 := float64(v40 / v38)
+		v42 := lane.Select((v41 == v41), math.Float64bits(v41), 0)
+		v43 := v37 + math.Float64frombits(v42)
+		v44 := math.Float64bits(v5) & 0x8000000000000000
+		v45 := math.Float64bits(v43) | v44
+		v46 := float64(v1 * math.Float64frombits(v45))
+		v47 := math.Floor(v1)
+		v48 := float64(v1 * v4)
+		v49 := lane.Select((v4 != 0.0), math.Float64bits(v48), 0)
+		v50 := math.Float64frombits(v49)
+		if ((v1 < 0.0) || (v47 != v1)) || (v4 < 0.0) {
+			v50 = math.Float64frombits(0xffffffffffffffff)
 		}
-		v108 := lane.Select(v69, math.Float64bits(v91), 0)
-		v109 := 10.0 <= math.Float64frombits(v65)
-		v110 := lane.Both(v109, v70)
-		count[i] = math.Float64frombits(v71)
-		term[i] = math.Float64frombits(v108)
-		slope[i] = v68
-		offset[i] = v67
-		if v110 {
+		v51 := 1.0 - v4
+		v52 := float64(v4 / v51)
+		v53 := math.FMA(v1, v52, v52)
+		v54 := lane.Select((v50 < math.Float64frombits(0x7ff0000000000000)), 0x0, math.Float64bits(v50))
+		v55 := math.FMA(v46, 1.4426950408889634, 6.755399441055744e+15)
+		v56 := v55 - 6.755399441055744e+15
+		v57 := math.FMA(-(v56), 0.6931471805599453, v46)
+		v58 := math.FMA(-(v56), 2.3190468138462996e-17, v57)
+		v59 := math.FMA(2.5100383197160795e-08, v58, 2.7620085456700796e-07)
+		v60 := math.FMA(v59, v58, 2.755726846482886e-06)
+		v61 := math.FMA(v60, v58, 2.4801521302237487e-05)
+		v62 := math.FMA(v61, v58, 0.00019841269863050506)
+		v63 := math.FMA(v62, v58, 0.0013888888917209673)
+		v64 := math.FMA(v63, v58, 0.008333333333330063)
+		v65 := math.FMA(v64, v58, 0.041666666666624136)
+		v66 := math.FMA(v65, v58, 0.16666666666666669)
+		v67 := math.FMA(v66, v58, 0.5000000000000001)
+		v68 := math.FMA(v67, v58, 1.0)
+		v69 := math.FMA(v68, v58, 1.0)
+		v70 := math.Abs(v46)
+		v71 := math.Float64bits(v55) << 52
+		v72 := math.Float64bits(v69) + v71
+		v73 := math.Float64frombits(v72)
+		if !(v70 < 707.0) {
+			v74 := v55 - 6.755399441055744e+15
+			v75 := math.FMA(v74, 0.5, 6.755399441055744e+15)
+			v76 := v55 - v75
+			v77 := v76 + 6.755399441055744e+15
+			v78 := math.Abs(v74)
+			v79 := lane.Select((1080.0 < v78), 0x0, math.Float64bits(v69))
+			v80 := math.Float64bits(v75) << 52
+			v81 := 0x3ff0000000000000 + v80
+			v82 := float64(math.Float64frombits(v79) * math.Float64frombits(v81))
+			v83 := math.Float64bits(v77) << 52
+			v84 := 0x3ff0000000000000 + v83
+			v85 := float64(v82 * math.Float64frombits(v84))
+			v86 := lane.Select((0.0 < v74), 0x7ff0000000000000, 0)
+			v87 := lane.Select((1080.0 < v78), v86, math.Float64bits(v85))
+			v73 = math.Float64frombits(v87)
+		}
+		v88 := lane.Select((v50 < 10.0), math.Float64bits(v73), 0)
+		count[i] = math.Float64frombits(v54)
+		term[i] = math.Float64frombits(v88)
+		slope[i] = v53
+		offset[i] = v52
+		if lane.Both((10.0 <= v50), (v50 < math.Float64frombits(0x7ff0000000000000))) {
 			marked[i>>6] |= 1 << (i & 63)
 		}
 	}
@@ -751,14 +982,14 @@ func SearchCounts(nextCount, nextRest, nextTerm []float64, slots []uint16, count
 	term = term[:n]
 	slope = slope[:n]
 	offset = offset[:n]
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			searchCountsAVX512(&nextCount[0], &nextRest[0], &nextTerm[0], &count[0], &rest[0], &term[0], &slope[0], &offset[0], &marked[0], k, i)
-		case avx2:
-			searchCountsAVX2(&nextCount[0], &nextRest[0], &nextTerm[0], &count[0], &rest[0], &term[0], &slope[0], &offset[0], &marked[0], k, i)
-		}
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		searchCountsAVX512(&nextCount[0], &nextRest[0], &nextTerm[0], &count[0], &rest[0], &term[0], &slope[0], &offset[0], &marked[0], k, i)
+	case hasAssembly && path == avx2:
+		i = whole
+		searchCountsAVX2(&nextCount[0], &nextRest[0], &nextTerm[0], &count[0], &rest[0], &term[0], &slope[0], &offset[0], &marked[0], k, i)
 	}
 	for ; i < n; i++ {
 		v1 := count[i]
@@ -771,45 +1002,33 @@ func SearchCounts(nextCount, nextRest, nextTerm []float64, slots []uint16, count
 		v8 := float64(1.0 / v7)
 		v9 := math.FMA(v4, v8, -(v5))
 		v10 := float64(v3 * v9)
-		v11 := 0.0 < v6
-		v12 := 5.421010862427522e-20 < v10
-		v13 := lane.Both(v11, v12)
-		v14 := lane.Select(v13, 0x3ff0000000000000, 0)
-		v15 := v1 + math.Float64frombits(v14)
-		v16 := v6 - v10
-		v17 := k + 2.0
-		v18 := float64(1.0 / v17)
-		v19 := math.FMA(v4, v18, -(v5))
-		v20 := float64(v10 * v19)
-		v21 := 0.0 < v16
-		v22 := 5.421010862427522e-20 < v20
-		v23 := lane.Both(v21, v22)
-		v24 := lane.Select(v23, 0x3ff0000000000000, 0)
-		v25 := v15 + math.Float64frombits(v24)
-		v26 := v16 - v20
-		v27 := k + 3.0
-		v28 := float64(1.0 / v27)
-		v29 := math.FMA(v4, v28, -(v5))
-		v30 := float64(v20 * v29)
-		v31 := 0.0 < v26
-		v32 := 5.421010862427522e-20 < v30
-		v33 := lane.Both(v31, v32)
-		v34 := lane.Select(v33, 0x3ff0000000000000, 0)
-		v35 := v25 + math.Float64frombits(v34)
-		v36 := v26 - v30
-		v37 := k + 4.0
-		v38 := float64(1.0 / v37)
-		v39 := math.FMA(v4, v38, -(v5))
-		v40 := float64(v30 * v39)
-		v41 := 0.0 < v36
-		v42 := 5.421010862427522e-20 < v40
-		v43 := lane.Both(v41, v42)
-		v44 := lane.Select(v43, 0x3ff0000000000000, 0)
-		v45 := v35 + math.Float64frombits(v44)
-		nextCount[i] = v45
-		nextRest[i] = v36
-		nextTerm[i] = v40
-		if v43 {
+		v11 := lane.Select((lane.Both((0.0 < v6), (5.421010862427522e-20 < v10))), 0x3ff0000000000000, 0)
+		v12 := v1 + math.Float64frombits(v11)
+		v13 := v6 - v10
+		v14 := k + 2.0
+		v15 := float64(1.0 / v14)
+		v16 := math.FMA(v4, v15, -(v5))
+		v17 := float64(v10 * v16)
+		v18 := lane.Select((lane.Both((0.0 < v13), (5.421010862427522e-20 < v17))), 0x3ff0000000000000, 0)
+		v19 := v12 + math.Float64frombits(v18)
+		v20 := v13 - v17
+		v21 := k + 3.0
+		v22 := float64(1.0 / v21)
+		v23 := math.FMA(v4, v22, -(v5))
+		v24 := float64(v17 * v23)
+		v25 := lane.Select((lane.Both((0.0 < v20), (5.421010862427522e-20 < v24))), 0x3ff0000000000000, 0)
+		v26 := v19 + math.Float64frombits(v25)
+		v27 := v20 - v24
+		v28 := k + 4.0
+		v29 := float64(1.0 / v28)
+		v30 := math.FMA(v4, v29, -(v5))
+		v31 := float64(v24 * v30)
+		v32 := lane.Select((lane.Both((0.0 < v27), (5.421010862427522e-20 < v31))), 0x3ff0000000000000, 0)
+		v33 := v26 + math.Float64frombits(v32)
+		nextCount[i] = v33
+		nextRest[i] = v27
+		nextTerm[i] = v31
+		if lane.Both((0.0 < v27), (5.421010862427522e-20 < v31)) {
 			marked[i>>6] |= 1 << (i & 63)
 		}
 	}
@@ -825,14 +1044,14 @@ func ProposePoisson(count []float64, slots []uint16, lambda, u, v []float64) int
 	lambda = lambda[:n]
 	u = u[:n]
 	v = v[:n]
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			proposePoissonAVX512(&count[0], &lambda[0], &u[0], &v[0], &marked[0], i)
-		case avx2:
-			proposePoissonAVX2(&count[0], &lambda[0], &u[0], &v[0], &marked[0], i)
-		}
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		proposePoissonAVX512(&count[0], &lambda[0], &u[0], &v[0], &marked[0], i)
+	case hasAssembly && path == avx2:
+		i = whole
+		proposePoissonAVX2(&count[0], &lambda[0], &u[0], &v[0], &marked[0], i)
 	}
 	for ; i < n; i++ {
 		v1 := lambda[i]
@@ -870,112 +1089,97 @@ func ProposePoisson(count []float64, slots []uint16, lambda, u, v []float64) int
 		v33 := v30 >> 52
 		v34 := v33 | 0x4330000000000000
 		v35 := math.Float64frombits(v34) - 4.503599627371519e+15
-		v36 := v29 < 2.2250738585072014e-308
-		v37 := !(v29 < math.Float64frombits(0x7ff0000000000000))
-		v38 := v36 || v37
-		v39 := math.Float64frombits(v32)
-		v40 := v35
-		if v38 {
-			v41 := float64(v29 * 1.8014398509481984e+16)
-			v42 := math.Float64bits(v41) + 0x95f619980c433
-			v43 := v42 & 0xfffffffffffff
-			v44 := v43 + 0x3fe6a09e667f3bcd
-			v45 := v42 >> 52
-			v46 := v45 | 0x4330000000000000
-			v47 := math.Float64frombits(v46) - 4.503599627371573e+15
-			v48 := v29 == 0.0
-			v49 := v29 < 0.0
-			v50 := lane.Select(v49, math.MaxUint64, math.Float64bits(v29))
-			v51 := lane.Select(v48, 0xfff0000000000000, v50)
-			v52 := 0.0 < v29
-			v53 := v29 < 1.0
-			v54 := lane.Both(v52, v53)
-			v55 := lane.Select(v54, math.Float64bits(v47), v51)
-			v39 = math.Float64frombits(v44)
-			v40 = math.Float64frombits(v55)
+		v36 := math.Float64frombits(v32)
+		v37 := v35
+		if (v29 < 2.2250738585072014e-308) || (!(v29 < math.Float64frombits(0x7ff0000000000000))) {
+			v38 := float64(v29 * 1.8014398509481984e+16)
+			v39 := math.Float64bits(v38) + 0x95f619980c433
+			v40 := v39 & 0xfffffffffffff
+			v41 := v40 + 0x3fe6a09e667f3bcd
+			v42 := v39 >> 52
+			v43 := v42 | 0x4330000000000000
+			v44 := math.Float64frombits(v43) - 4.503599627371573e+15
+			v45 := v29
+			if v29 < 0.0 {
+				v45 = math.Float64frombits(0xffffffffffffffff)
+			}
+			v46 := lane.Select((v29 == 0.0), 0xfff0000000000000, math.Float64bits(v45))
+			v47 := lane.Select((lane.Both((0.0 < v29), (v29 < 1.0))), math.Float64bits(v44), v46)
+			v36 = math.Float64frombits(v41)
+			v37 = math.Float64frombits(v47)
 		}
-		v56 := v39 - 1.0
-		v57 := v56 + 2.0
-		v58 := float64(v56 / v57)
-		v59 := float64(v58 * v58)
-		v60 := math.FMA(0.1461657615420294, v59, 0.15331711364937362)
-		v61 := math.FMA(v60, v59, 0.18182889433311855)
-		v62 := math.FMA(v61, v59, 0.22222211130565)
-		v63 := math.FMA(v62, v59, 0.28571428626001427)
-		v64 := math.FMA(v63, v59, 0.3999999999989945)
-		v65 := math.FMA(v64, v59, 0.666666666666667)
-		v66 := math.FMA(-(v65), v59, v56)
-		v67 := math.FMA(-(v58), v66, v56)
-		v68 := math.FMA(v40, 0.6931471805599453, v67)
-		v69 := v1 - v25
-		v70 := float64(1.0 / v25)
-		v71 := float64(v69 * v70)
-		v72 := v71 + 1.0
-		v73 := math.Float64bits(v72) + 0x95f619980c433
-		v74 := v73 & 0xfffffffffffff
-		v75 := v74 + 0x3fe6a09e667f3bcd
-		v76 := v73 >> 52
-		v77 := v76 | 0x4330000000000000
-		v78 := math.Float64frombits(v77) - 4.503599627371519e+15
-		v79 := v72 < 2.2250738585072014e-308
-		v80 := !(v72 < math.Float64frombits(0x7ff0000000000000))
-		v81 := v79 || v80
-		v82 := math.Float64frombits(v75)
-		v83 := v78
-		if v81 {
-			v84 := float64(v72 * 1.8014398509481984e+16)
-			v85 := math.Float64bits(v84) + 0x95f619980c433
-			v86 := v85 & 0xfffffffffffff
-			v87 := v86 + 0x3fe6a09e667f3bcd
-			v88 := v85 >> 52
-			v89 := v88 | 0x4330000000000000
-			v90 := math.Float64frombits(v89) - 4.503599627371573e+15
-			v91 := v72 == 0.0
-			v92 := v72 < 0.0
-			v93 := lane.Select(v92, math.MaxUint64, math.Float64bits(v72))
-			v94 := lane.Select(v91, 0xfff0000000000000, v93)
-			v95 := 0.0 < v72
-			v96 := v72 < 1.0
-			v97 := lane.Both(v95, v96)
-			v98 := lane.Select(v97, math.Float64bits(v90), v94)
-			v82 = math.Float64frombits(v87)
-			v83 = math.Float64frombits(v98)
+		v48 := v36 - 1.0
+		v49 := v48 + 2.0
+		v50 := float64(v48 / v49)
+		v51 := float64(v50 * v50)
+		v52 := math.FMA(0.1461657615420294, v51, 0.15331711364937362)
+		v53 := math.FMA(v52, v51, 0.18182889433311855)
+		v54 := math.FMA(v53, v51, 0.22222211130565)
+		v55 := math.FMA(v54, v51, 0.28571428626001427)
+		v56 := math.FMA(v55, v51, 0.3999999999989945)
+		v57 := math.FMA(v56, v51, 0.666666666666667)
+		v58 := math.FMA(-(v57), v51, v48)
+		v59 := math.FMA(-(v50), v58, v48)
+		v60 := math.FMA(v37, 0.6931471805599453, v59)
+		v61 := v1 - v25
+		v62 := float64(1.0 / v25)
+		v63 := float64(v61 * v62)
+		v64 := v63 + 1.0
+		v65 := math.Float64bits(v64) + 0x95f619980c433
+		v66 := v65 & 0xfffffffffffff
+		v67 := v66 + 0x3fe6a09e667f3bcd
+		v68 := v65 >> 52
+		v69 := v68 | 0x4330000000000000
+		v70 := math.Float64frombits(v69) - 4.503599627371519e+15
+		v71 := math.Float64frombits(v67)
+		v72 := v70
+		if (v64 < 2.2250738585072014e-308) || (!(v64 < math.Float64frombits(0x7ff0000000000000))) {
+			v73 := float64(v64 * 1.8014398509481984e+16)
+			v74 := math.Float64bits(v73) + 0x95f619980c433
+			v75 := v74 & 0xfffffffffffff
+			v76 := v75 + 0x3fe6a09e667f3bcd
+			v77 := v74 >> 52
+			v78 := v77 | 0x4330000000000000
+			v79 := math.Float64frombits(v78) - 4.503599627371573e+15
+			v80 := v64
+			if v64 < 0.0 {
+				v80 = math.Float64frombits(0xffffffffffffffff)
+			}
+			v81 := lane.Select((v64 == 0.0), 0xfff0000000000000, math.Float64bits(v80))
+			v82 := lane.Select((lane.Both((0.0 < v64), (v64 < 1.0))), math.Float64bits(v79), v81)
+			v71 = math.Float64frombits(v76)
+			v72 = math.Float64frombits(v82)
 		}
-		v99 := v83 == 0.0
-		v100 := v82 - 1.0
-		v101 := lane.Select(v99, math.Float64bits(v71), math.Float64bits(v100))
-		v102 := math.Float64frombits(v101) - v71
-		v103 := math.FMA(v83, 0.6931471805599453, v102)
-		v104 := math.Float64frombits(v101) + 2.0
-		v105 := float64(math.Float64frombits(v101) / v104)
-		v106 := float64(v105 * v105)
-		v107 := math.FMA(0.1461657615420294, v106, 0.15331711364937362)
-		v108 := math.FMA(v107, v106, 0.18182889433311855)
-		v109 := math.FMA(v108, v106, 0.22222211130565)
-		v110 := math.FMA(v109, v106, 0.28571428626001427)
-		v111 := math.FMA(v110, v106, 0.3999999999989945)
-		v112 := math.FMA(v111, v106, 0.666666666666667)
-		v113 := math.FMA(-(v112), v106, math.Float64frombits(v101))
-		v114 := math.FMA(-(v105), v113, v103)
-		v115 := float64(v114 * v25)
-		v116 := lane.AtMost(v25, 16.0)
-		v117 := lane.AtLeast(0.0, v116)
-		v118 := v117 + 6.755399441055744e+15
-		v119 := stirlingErrors[uint32(math.Float64bits(v118))][0]
-		v120 := float64(v70 * v70)
-		v121 := math.FMA(0.0008417508417508417, v120, -0.0005952380952380953)
-		v122 := math.FMA(v121, v120, 0.0007936507936507937)
-		v123 := math.FMA(v122, v120, -0.002777777777777778)
-		v124 := math.FMA(v123, v120, 0.08333333333333333)
-		v125 := float64(v124 * v70)
-		v126 := v25 < 16.0
-		v127 := lane.Select(v126, math.Float64bits(v119), math.Float64bits(v125))
-		v128 := v115 - math.Float64frombits(v127)
-		v129 := !(v68 <= v128)
-		v130 := v18 < 0.0
-		v131 := v129 || v130
+		v83 := v71 - 1.0
+		v84 := lane.Select((v72 == 0.0), math.Float64bits(v63), math.Float64bits(v83))
+		v85 := math.Float64frombits(v84) - v63
+		v86 := math.FMA(v72, 0.6931471805599453, v85)
+		v87 := math.Float64frombits(v84) + 2.0
+		v88 := float64(math.Float64frombits(v84) / v87)
+		v89 := float64(v88 * v88)
+		v90 := math.FMA(0.1461657615420294, v89, 0.15331711364937362)
+		v91 := math.FMA(v90, v89, 0.18182889433311855)
+		v92 := math.FMA(v91, v89, 0.22222211130565)
+		v93 := math.FMA(v92, v89, 0.28571428626001427)
+		v94 := math.FMA(v93, v89, 0.3999999999989945)
+		v95 := math.FMA(v94, v89, 0.666666666666667)
+		v96 := math.FMA(-(v95), v89, math.Float64frombits(v84))
+		v97 := math.FMA(-(v88), v96, v86)
+		v98 := float64(v97 * v25)
+		v99 := lane.AtMost(v25, 16.0)
+		v100 := lane.AtLeast(0.0, v99)
+		v101 := v100 + 6.755399441055744e+15
+		v102 := stirlingErrors[uint32(math.Float64bits(v101))][0]
+		v103 := float64(v62 * v62)
+		v104 := math.FMA(0.0008417508417508417, v103, -0.0005952380952380953)
+		v105 := math.FMA(v104, v103, 0.0007936507936507937)
+		v106 := math.FMA(v105, v103, -0.002777777777777778)
+		v107 := math.FMA(v106, v103, 0.08333333333333333)
+		v108 := float64(v107 * v62)
+		v109 := lane.Select((v25 < 16.0), math.Float64bits(v102), math.Float64bits(v108))
+		v110 := v98 - math.Float64frombits(v109)
 		count[i] = v18
-		if v131 {
+		if (!(v60 <= v110)) || (v18 < 0.0) {
 			marked[i>>6] |= 1 << (i & 63)
 		}
 	}
@@ -992,14 +1196,14 @@ func ProposeBinomial(count []float64, slots []uint16, size, p, u, v []float64) i
 	p = p[:n]
 	u = u[:n]
 	v = v[:n]
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			proposeBinomialAVX512(&count[0], &size[0], &p[0], &u[0], &v[0], &marked[0], i)
-		case avx2:
-			proposeBinomialAVX2(&count[0], &size[0], &p[0], &u[0], &v[0], &marked[0], i)
-		}
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		proposeBinomialAVX512(&count[0], &size[0], &p[0], &u[0], &v[0], &marked[0], i)
+	case hasAssembly && path == avx2:
+		i = whole
+		proposeBinomialAVX2(&count[0], &size[0], &p[0], &u[0], &v[0], &marked[0], i)
 	}
 	for ; i < n; i++ {
 		v1 := size[i]
@@ -1051,319 +1255,281 @@ func ProposeBinomial(count []float64, slots []uint16, size, p, u, v []float64) i
 		v47 := v44 >> 52
 		v48 := v47 | 0x4330000000000000
 		v49 := math.Float64frombits(v48) - 4.503599627371519e+15
-		v50 := v43 < 2.2250738585072014e-308
-		v51 := !(v43 < math.Float64frombits(0x7ff0000000000000))
-		v52 := v50 || v51
-		v53 := math.Float64frombits(v46)
-		v54 := v49
-		if v52 {
-			v55 := float64(v43 * 1.8014398509481984e+16)
-			v56 := math.Float64bits(v55) + 0x95f619980c433
-			v57 := v56 & 0xfffffffffffff
-			v58 := v57 + 0x3fe6a09e667f3bcd
-			v59 := v56 >> 52
-			v60 := v59 | 0x4330000000000000
-			v61 := math.Float64frombits(v60) - 4.503599627371573e+15
-			v62 := v43 == 0.0
-			v63 := v43 < 0.0
-			v64 := lane.Select(v63, math.MaxUint64, math.Float64bits(v43))
-			v65 := lane.Select(v62, 0xfff0000000000000, v64)
-			v66 := 0.0 < v43
-			v67 := v43 < 1.0
-			v68 := lane.Both(v66, v67)
-			v69 := lane.Select(v68, math.Float64bits(v61), v65)
-			v53 = math.Float64frombits(v58)
-			v54 = math.Float64frombits(v69)
+		v50 := math.Float64frombits(v46)
+		v51 := v49
+		if (v43 < 2.2250738585072014e-308) || (!(v43 < math.Float64frombits(0x7ff0000000000000))) {
+			v52 := float64(v43 * 1.8014398509481984e+16)
+			v53 := math.Float64bits(v52) + 0x95f619980c433
+			v54 := v53 & 0xfffffffffffff
+			v55 := v54 + 0x3fe6a09e667f3bcd
+			v56 := v53 >> 52
+			v57 := v56 | 0x4330000000000000
+			v58 := math.Float64frombits(v57) - 4.503599627371573e+15
+			v59 := v43
+			if v43 < 0.0 {
+				v59 = math.Float64frombits(0xffffffffffffffff)
+			}
+			v60 := lane.Select((v43 == 0.0), 0xfff0000000000000, math.Float64bits(v59))
+			v61 := lane.Select((lane.Both((0.0 < v43), (v43 < 1.0))), math.Float64bits(v58), v60)
+			v50 = math.Float64frombits(v55)
+			v51 = math.Float64frombits(v61)
 		}
-		v70 := v53 - 1.0
-		v71 := v70 + 2.0
-		v72 := float64(v70 / v71)
-		v73 := float64(v72 * v72)
-		v74 := math.FMA(0.1461657615420294, v73, 0.15331711364937362)
-		v75 := math.FMA(v74, v73, 0.18182889433311855)
-		v76 := math.FMA(v75, v73, 0.22222211130565)
-		v77 := math.FMA(v76, v73, 0.28571428626001427)
-		v78 := math.FMA(v77, v73, 0.3999999999989945)
-		v79 := math.FMA(v78, v73, 0.666666666666667)
-		v80 := math.FMA(-(v79), v73, v70)
-		v81 := math.FMA(-(v72), v80, v70)
-		v82 := math.FMA(v54, 0.6931471805599453, v81)
-		v83 := v32 + 1.0
-		v84 := v7 - v32
-		v85 := v84 - 1.0
-		v86 := float64(1.0 / v83)
-		v87 := float64(v85 * v86)
-		v88 := v87 + 1.0
-		v89 := math.Float64bits(v88) + 0x95f619980c433
-		v90 := v89 & 0xfffffffffffff
-		v91 := v90 + 0x3fe6a09e667f3bcd
-		v92 := v89 >> 52
-		v93 := v92 | 0x4330000000000000
-		v94 := math.Float64frombits(v93) - 4.503599627371519e+15
-		v95 := v88 < 2.2250738585072014e-308
-		v96 := !(v88 < math.Float64frombits(0x7ff0000000000000))
-		v97 := v95 || v96
-		v98 := math.Float64frombits(v91)
-		v99 := v94
-		if v97 {
-			v100 := float64(v88 * 1.8014398509481984e+16)
-			v101 := math.Float64bits(v100) + 0x95f619980c433
-			v102 := v101 & 0xfffffffffffff
-			v103 := v102 + 0x3fe6a09e667f3bcd
-			v104 := v101 >> 52
-			v105 := v104 | 0x4330000000000000
-			v106 := math.Float64frombits(v105) - 4.503599627371573e+15
-			v107 := v88 == 0.0
-			v108 := v88 < 0.0
-			v109 := lane.Select(v108, math.MaxUint64, math.Float64bits(v88))
-			v110 := lane.Select(v107, 0xfff0000000000000, v109)
-			v111 := 0.0 < v88
-			v112 := v88 < 1.0
-			v113 := lane.Both(v111, v112)
-			v114 := lane.Select(v113, math.Float64bits(v106), v110)
-			v98 = math.Float64frombits(v103)
-			v99 = math.Float64frombits(v114)
+		v62 := v50 - 1.0
+		v63 := v62 + 2.0
+		v64 := float64(v62 / v63)
+		v65 := float64(v64 * v64)
+		v66 := math.FMA(0.1461657615420294, v65, 0.15331711364937362)
+		v67 := math.FMA(v66, v65, 0.18182889433311855)
+		v68 := math.FMA(v67, v65, 0.22222211130565)
+		v69 := math.FMA(v68, v65, 0.28571428626001427)
+		v70 := math.FMA(v69, v65, 0.3999999999989945)
+		v71 := math.FMA(v70, v65, 0.666666666666667)
+		v72 := math.FMA(-(v71), v65, v62)
+		v73 := math.FMA(-(v64), v72, v62)
+		v74 := math.FMA(v51, 0.6931471805599453, v73)
+		v75 := v32 + 1.0
+		v76 := v7 - v32
+		v77 := v76 - 1.0
+		v78 := float64(1.0 / v75)
+		v79 := float64(v77 * v78)
+		v80 := v79 + 1.0
+		v81 := math.Float64bits(v80) + 0x95f619980c433
+		v82 := v81 & 0xfffffffffffff
+		v83 := v82 + 0x3fe6a09e667f3bcd
+		v84 := v81 >> 52
+		v85 := v84 | 0x4330000000000000
+		v86 := math.Float64frombits(v85) - 4.503599627371519e+15
+		v87 := math.Float64frombits(v83)
+		v88 := v86
+		if (v80 < 2.2250738585072014e-308) || (!(v80 < math.Float64frombits(0x7ff0000000000000))) {
+			v89 := float64(v80 * 1.8014398509481984e+16)
+			v90 := math.Float64bits(v89) + 0x95f619980c433
+			v91 := v90 & 0xfffffffffffff
+			v92 := v91 + 0x3fe6a09e667f3bcd
+			v93 := v90 >> 52
+			v94 := v93 | 0x4330000000000000
+			v95 := math.Float64frombits(v94) - 4.503599627371573e+15
+			v96 := v80
+			if v80 < 0.0 {
+				v96 = math.Float64frombits(0xffffffffffffffff)
+			}
+			v97 := lane.Select((v80 == 0.0), 0xfff0000000000000, math.Float64bits(v96))
+			v98 := lane.Select((lane.Both((0.0 < v80), (v80 < 1.0))), math.Float64bits(v95), v97)
+			v87 = math.Float64frombits(v92)
+			v88 = math.Float64frombits(v98)
 		}
-		v115 := v99 == 0.0
-		v116 := v98 - 1.0
-		v117 := lane.Select(v115, math.Float64bits(v87), math.Float64bits(v116))
-		v118 := math.Float64frombits(v117) - v87
-		v119 := math.FMA(v99, 0.6931471805599453, v118)
-		v120 := math.Float64frombits(v117) + 2.0
-		v121 := float64(math.Float64frombits(v117) / v120)
-		v122 := float64(v121 * v121)
-		v123 := math.FMA(0.1461657615420294, v122, 0.15331711364937362)
-		v124 := math.FMA(v123, v122, 0.18182889433311855)
-		v125 := math.FMA(v124, v122, 0.22222211130565)
-		v126 := math.FMA(v125, v122, 0.28571428626001427)
-		v127 := math.FMA(v126, v122, 0.3999999999989945)
-		v128 := math.FMA(v127, v122, 0.666666666666667)
-		v129 := math.FMA(-(v128), v122, math.Float64frombits(v117))
-		v130 := math.FMA(-(v121), v129, v119)
-		v131 := float64(v130 * v83)
-		v132 := lane.AtMost(v83, 16.0)
-		v133 := lane.AtLeast(0.0, v132)
-		v134 := v133 + 6.755399441055744e+15
-		v135 := stirlingErrors[uint32(math.Float64bits(v134))][0]
-		v136 := float64(v86 * v86)
-		v137 := math.FMA(0.0008417508417508417, v136, -0.0005952380952380953)
-		v138 := math.FMA(v137, v136, 0.0007936507936507937)
-		v139 := math.FMA(v138, v136, -0.002777777777777778)
-		v140 := math.FMA(v139, v136, 0.08333333333333333)
-		v141 := float64(v140 * v86)
-		v142 := v83 < 16.0
-		v143 := lane.Select(v142, math.Float64bits(v135), math.Float64bits(v141))
-		v144 := v131 - math.Float64frombits(v143)
-		v145 := v1 - v32
-		v146 := v145 + 1.0
-		v147 := v32 - v7
-		v148 := v147 - 1.0
-		v149 := float64(1.0 / v146)
-		v150 := float64(v148 * v149)
-		v151 := v150 + 1.0
-		v152 := math.Float64bits(v151) + 0x95f619980c433
-		v153 := v152 & 0xfffffffffffff
-		v154 := v153 + 0x3fe6a09e667f3bcd
-		v155 := v152 >> 52
-		v156 := v155 | 0x4330000000000000
-		v157 := math.Float64frombits(v156) - 4.503599627371519e+15
-		v158 := v151 < 2.2250738585072014e-308
-		v159 := !(v151 < math.Float64frombits(0x7ff0000000000000))
-		v160 := v158 || v159
-		v161 := math.Float64frombits(v154)
-		v162 := v157
-		if v160 {
-			v163 := float64(v151 * 1.8014398509481984e+16)
-			v164 := math.Float64bits(v163) + 0x95f619980c433
-			v165 := v164 & 0xfffffffffffff
-			v166 := v165 + 0x3fe6a09e667f3bcd
-			v167 := v164 >> 52
-			v168 := v167 | 0x4330000000000000
-			v169 := math.Float64frombits(v168) - 4.503599627371573e+15
-			v170 := v151 == 0.0
-			v171 := v151 < 0.0
-			v172 := lane.Select(v171, math.MaxUint64, math.Float64bits(v151))
-			v173 := lane.Select(v170, 0xfff0000000000000, v172)
-			v174 := 0.0 < v151
-			v175 := v151 < 1.0
-			v176 := lane.Both(v174, v175)
-			v177 := lane.Select(v176, math.Float64bits(v169), v173)
-			v161 = math.Float64frombits(v166)
-			v162 = math.Float64frombits(v177)
+		v99 := v87 - 1.0
+		v100 := lane.Select((v88 == 0.0), math.Float64bits(v79), math.Float64bits(v99))
+		v101 := math.Float64frombits(v100) - v79
+		v102 := math.FMA(v88, 0.6931471805599453, v101)
+		v103 := math.Float64frombits(v100) + 2.0
+		v104 := float64(math.Float64frombits(v100) / v103)
+		v105 := float64(v104 * v104)
+		v106 := math.FMA(0.1461657615420294, v105, 0.15331711364937362)
+		v107 := math.FMA(v106, v105, 0.18182889433311855)
+		v108 := math.FMA(v107, v105, 0.22222211130565)
+		v109 := math.FMA(v108, v105, 0.28571428626001427)
+		v110 := math.FMA(v109, v105, 0.3999999999989945)
+		v111 := math.FMA(v110, v105, 0.666666666666667)
+		v112 := math.FMA(-(v111), v105, math.Float64frombits(v100))
+		v113 := math.FMA(-(v104), v112, v102)
+		v114 := float64(v113 * v75)
+		v115 := lane.AtMost(v75, 16.0)
+		v116 := lane.AtLeast(0.0, v115)
+		v117 := v116 + 6.755399441055744e+15
+		v118 := stirlingErrors[uint32(math.Float64bits(v117))][0]
+		v119 := float64(v78 * v78)
+		v120 := math.FMA(0.0008417508417508417, v119, -0.0005952380952380953)
+		v121 := math.FMA(v120, v119, 0.0007936507936507937)
+		v122 := math.FMA(v121, v119, -0.002777777777777778)
+		v123 := math.FMA(v122, v119, 0.08333333333333333)
+		v124 := float64(v123 * v78)
+		v125 := lane.Select((v75 < 16.0), math.Float64bits(v118), math.Float64bits(v124))
+		v126 := v114 - math.Float64frombits(v125)
+		v127 := v1 - v32
+		v128 := v127 + 1.0
+		v129 := v32 - v7
+		v130 := v129 - 1.0
+		v131 := float64(1.0 / v128)
+		v132 := float64(v130 * v131)
+		v133 := v132 + 1.0
+		v134 := math.Float64bits(v133) + 0x95f619980c433
+		v135 := v134 & 0xfffffffffffff
+		v136 := v135 + 0x3fe6a09e667f3bcd
+		v137 := v134 >> 52
+		v138 := v137 | 0x4330000000000000
+		v139 := math.Float64frombits(v138) - 4.503599627371519e+15
+		v140 := math.Float64frombits(v136)
+		v141 := v139
+		if (v133 < 2.2250738585072014e-308) || (!(v133 < math.Float64frombits(0x7ff0000000000000))) {
+			v142 := float64(v133 * 1.8014398509481984e+16)
+			v143 := math.Float64bits(v142) + 0x95f619980c433
+			v144 := v143 & 0xfffffffffffff
+			v145 := v144 + 0x3fe6a09e667f3bcd
+			v146 := v143 >> 52
+			v147 := v146 | 0x4330000000000000
+			v148 := math.Float64frombits(v147) - 4.503599627371573e+15
+			v149 := v133
+			if v133 < 0.0 {
+				v149 = math.Float64frombits(0xffffffffffffffff)
+			}
+			v150 := lane.Select((v133 == 0.0), 0xfff0000000000000, math.Float64bits(v149))
+			v151 := lane.Select((lane.Both((0.0 < v133), (v133 < 1.0))), math.Float64bits(v148), v150)
+			v140 = math.Float64frombits(v145)
+			v141 = math.Float64frombits(v151)
 		}
-		v178 := v162 == 0.0
-		v179 := v161 - 1.0
-		v180 := lane.Select(v178, math.Float64bits(v150), math.Float64bits(v179))
-		v181 := math.Float64frombits(v180) - v150
-		v182 := math.FMA(v162, 0.6931471805599453, v181)
-		v183 := math.Float64frombits(v180) + 2.0
-		v184 := float64(math.Float64frombits(v180) / v183)
-		v185 := float64(v184 * v184)
-		v186 := math.FMA(0.1461657615420294, v185, 0.15331711364937362)
-		v187 := math.FMA(v186, v185, 0.18182889433311855)
-		v188 := math.FMA(v187, v185, 0.22222211130565)
-		v189 := math.FMA(v188, v185, 0.28571428626001427)
-		v190 := math.FMA(v189, v185, 0.3999999999989945)
-		v191 := math.FMA(v190, v185, 0.666666666666667)
-		v192 := math.FMA(-(v191), v185, math.Float64frombits(v180))
-		v193 := math.FMA(-(v184), v192, v182)
-		v194 := float64(v193 * v146)
-		v195 := lane.AtMost(v146, 16.0)
-		v196 := lane.AtLeast(0.0, v195)
-		v197 := v196 + 6.755399441055744e+15
-		v198 := stirlingErrors[uint32(math.Float64bits(v197))][0]
-		v199 := float64(v149 * v149)
-		v200 := math.FMA(0.0008417508417508417, v199, -0.0005952380952380953)
-		v201 := math.FMA(v200, v199, 0.0007936507936507937)
-		v202 := math.FMA(v201, v199, -0.002777777777777778)
-		v203 := math.FMA(v202, v199, 0.08333333333333333)
-		v204 := float64(v203 * v149)
-		v205 := v146 < 16.0
-		v206 := lane.Select(v205, math.Float64bits(v198), math.Float64bits(v204))
-		v207 := v194 - math.Float64frombits(v206)
-		v208 := v144 + v207
-		v209 := v82 + v208
-		v210 := v24 + 1.0
-		v211 := v7 - v24
-		v212 := v211 - 1.0
-		v213 := float64(1.0 / v210)
-		v214 := float64(v212 * v213)
-		v215 := v214 + 1.0
-		v216 := math.Float64bits(v215) + 0x95f619980c433
-		v217 := v216 & 0xfffffffffffff
-		v218 := v217 + 0x3fe6a09e667f3bcd
-		v219 := v216 >> 52
-		v220 := v219 | 0x4330000000000000
-		v221 := math.Float64frombits(v220) - 4.503599627371519e+15
-		v222 := v215 < 2.2250738585072014e-308
-		v223 := !(v215 < math.Float64frombits(0x7ff0000000000000))
-		v224 := v222 || v223
-		v225 := math.Float64frombits(v218)
-		v226 := v221
-		if v224 {
-			v227 := float64(v215 * 1.8014398509481984e+16)
-			v228 := math.Float64bits(v227) + 0x95f619980c433
-			v229 := v228 & 0xfffffffffffff
-			v230 := v229 + 0x3fe6a09e667f3bcd
-			v231 := v228 >> 52
-			v232 := v231 | 0x4330000000000000
-			v233 := math.Float64frombits(v232) - 4.503599627371573e+15
-			v234 := v215 == 0.0
-			v235 := v215 < 0.0
-			v236 := lane.Select(v235, math.MaxUint64, math.Float64bits(v215))
-			v237 := lane.Select(v234, 0xfff0000000000000, v236)
-			v238 := 0.0 < v215
-			v239 := v215 < 1.0
-			v240 := lane.Both(v238, v239)
-			v241 := lane.Select(v240, math.Float64bits(v233), v237)
-			v225 = math.Float64frombits(v230)
-			v226 = math.Float64frombits(v241)
+		v152 := v140 - 1.0
+		v153 := lane.Select((v141 == 0.0), math.Float64bits(v132), math.Float64bits(v152))
+		v154 := math.Float64frombits(v153) - v132
+		v155 := math.FMA(v141, 0.6931471805599453, v154)
+		v156 := math.Float64frombits(v153) + 2.0
+		v157 := float64(math.Float64frombits(v153) / v156)
+		v158 := float64(v157 * v157)
+		v159 := math.FMA(0.1461657615420294, v158, 0.15331711364937362)
+		v160 := math.FMA(v159, v158, 0.18182889433311855)
+		v161 := math.FMA(v160, v158, 0.22222211130565)
+		v162 := math.FMA(v161, v158, 0.28571428626001427)
+		v163 := math.FMA(v162, v158, 0.3999999999989945)
+		v164 := math.FMA(v163, v158, 0.666666666666667)
+		v165 := math.FMA(-(v164), v158, math.Float64frombits(v153))
+		v166 := math.FMA(-(v157), v165, v155)
+		v167 := float64(v166 * v128)
+		v168 := lane.AtMost(v128, 16.0)
+		v169 := lane.AtLeast(0.0, v168)
+		v170 := v169 + 6.755399441055744e+15
+		v171 := stirlingErrors[uint32(math.Float64bits(v170))][0]
+		v172 := float64(v131 * v131)
+		v173 := math.FMA(0.0008417508417508417, v172, -0.0005952380952380953)
+		v174 := math.FMA(v173, v172, 0.0007936507936507937)
+		v175 := math.FMA(v174, v172, -0.002777777777777778)
+		v176 := math.FMA(v175, v172, 0.08333333333333333)
+		v177 := float64(v176 * v131)
+		v178 := lane.Select((v128 < 16.0), math.Float64bits(v171), math.Float64bits(v177))
+		v179 := v167 - math.Float64frombits(v178)
+		v180 := v126 + v179
+		v181 := v74 + v180
+		v182 := v24 + 1.0
+		v183 := v7 - v24
+		v184 := v183 - 1.0
+		v185 := float64(1.0 / v182)
+		v186 := float64(v184 * v185)
+		v187 := v186 + 1.0
+		v188 := math.Float64bits(v187) + 0x95f619980c433
+		v189 := v188 & 0xfffffffffffff
+		v190 := v189 + 0x3fe6a09e667f3bcd
+		v191 := v188 >> 52
+		v192 := v191 | 0x4330000000000000
+		v193 := math.Float64frombits(v192) - 4.503599627371519e+15
+		v194 := math.Float64frombits(v190)
+		v195 := v193
+		if (v187 < 2.2250738585072014e-308) || (!(v187 < math.Float64frombits(0x7ff0000000000000))) {
+			v196 := float64(v187 * 1.8014398509481984e+16)
+			v197 := math.Float64bits(v196) + 0x95f619980c433
+			v198 := v197 & 0xfffffffffffff
+			v199 := v198 + 0x3fe6a09e667f3bcd
+			v200 := v197 >> 52
+			v201 := v200 | 0x4330000000000000
+			v202 := math.Float64frombits(v201) - 4.503599627371573e+15
+			v203 := v187
+			if v187 < 0.0 {
+				v203 = math.Float64frombits(0xffffffffffffffff)
+			}
+			v204 := lane.Select((v187 == 0.0), 0xfff0000000000000, math.Float64bits(v203))
+			v205 := lane.Select((lane.Both((0.0 < v187), (v187 < 1.0))), math.Float64bits(v202), v204)
+			v194 = math.Float64frombits(v199)
+			v195 = math.Float64frombits(v205)
 		}
-		v242 := v226 == 0.0
-		v243 := v225 - 1.0
-		v244 := lane.Select(v242, math.Float64bits(v214), math.Float64bits(v243))
-		v245 := math.Float64frombits(v244) - v214
-		v246 := math.FMA(v226, 0.6931471805599453, v245)
-		v247 := math.Float64frombits(v244) + 2.0
-		v248 := float64(math.Float64frombits(v244) / v247)
-		v249 := float64(v248 * v248)
-		v250 := math.FMA(0.1461657615420294, v249, 0.15331711364937362)
-		v251 := math.FMA(v250, v249, 0.18182889433311855)
-		v252 := math.FMA(v251, v249, 0.22222211130565)
-		v253 := math.FMA(v252, v249, 0.28571428626001427)
-		v254 := math.FMA(v253, v249, 0.3999999999989945)
-		v255 := math.FMA(v254, v249, 0.666666666666667)
-		v256 := math.FMA(-(v255), v249, math.Float64frombits(v244))
-		v257 := math.FMA(-(v248), v256, v246)
-		v258 := float64(v257 * v210)
-		v259 := lane.AtMost(v210, 16.0)
-		v260 := lane.AtLeast(0.0, v259)
-		v261 := v260 + 6.755399441055744e+15
-		v262 := stirlingErrors[uint32(math.Float64bits(v261))][0]
-		v263 := float64(v213 * v213)
-		v264 := math.FMA(0.0008417508417508417, v263, -0.0005952380952380953)
-		v265 := math.FMA(v264, v263, 0.0007936507936507937)
-		v266 := math.FMA(v265, v263, -0.002777777777777778)
-		v267 := math.FMA(v266, v263, 0.08333333333333333)
-		v268 := float64(v267 * v213)
-		v269 := v210 < 16.0
-		v270 := lane.Select(v269, math.Float64bits(v262), math.Float64bits(v268))
-		v271 := v258 - math.Float64frombits(v270)
-		v272 := v1 - v24
-		v273 := v272 + 1.0
-		v274 := v24 - v7
-		v275 := v274 - 1.0
-		v276 := float64(1.0 / v273)
-		v277 := float64(v275 * v276)
-		v278 := v277 + 1.0
-		v279 := math.Float64bits(v278) + 0x95f619980c433
-		v280 := v279 & 0xfffffffffffff
-		v281 := v280 + 0x3fe6a09e667f3bcd
-		v282 := v279 >> 52
-		v283 := v282 | 0x4330000000000000
-		v284 := math.Float64frombits(v283) - 4.503599627371519e+15
-		v285 := v278 < 2.2250738585072014e-308
-		v286 := !(v278 < math.Float64frombits(0x7ff0000000000000))
-		v287 := v285 || v286
-		v288 := math.Float64frombits(v281)
-		v289 := v284
-		if v287 {
-			v290 := float64(v278 * 1.8014398509481984e+16)
-			v291 := math.Float64bits(v290) + 0x95f619980c433
-			v292 := v291 & 0xfffffffffffff
-			v293 := v292 + 0x3fe6a09e667f3bcd
-			v294 := v291 >> 52
-			v295 := v294 | 0x4330000000000000
-			v296 := math.Float64frombits(v295) - 4.503599627371573e+15
-			v297 := v278 == 0.0
-			v298 := v278 < 0.0
-			v299 := lane.Select(v298, math.MaxUint64, math.Float64bits(v278))
-			v300 := lane.Select(v297, 0xfff0000000000000, v299)
-			v301 := 0.0 < v278
-			v302 := v278 < 1.0
-			v303 := lane.Both(v301, v302)
-			v304 := lane.Select(v303, math.Float64bits(v296), v300)
-			v288 = math.Float64frombits(v293)
-			v289 = math.Float64frombits(v304)
+		v206 := v194 - 1.0
+		v207 := lane.Select((v195 == 0.0), math.Float64bits(v186), math.Float64bits(v206))
+		v208 := math.Float64frombits(v207) - v186
+		v209 := math.FMA(v195, 0.6931471805599453, v208)
+		v210 := math.Float64frombits(v207) + 2.0
+		v211 := float64(math.Float64frombits(v207) / v210)
+		v212 := float64(v211 * v211)
+		v213 := math.FMA(0.1461657615420294, v212, 0.15331711364937362)
+		v214 := math.FMA(v213, v212, 0.18182889433311855)
+		v215 := math.FMA(v214, v212, 0.22222211130565)
+		v216 := math.FMA(v215, v212, 0.28571428626001427)
+		v217 := math.FMA(v216, v212, 0.3999999999989945)
+		v218 := math.FMA(v217, v212, 0.666666666666667)
+		v219 := math.FMA(-(v218), v212, math.Float64frombits(v207))
+		v220 := math.FMA(-(v211), v219, v209)
+		v221 := float64(v220 * v182)
+		v222 := lane.AtMost(v182, 16.0)
+		v223 := lane.AtLeast(0.0, v222)
+		v224 := v223 + 6.755399441055744e+15
+		v225 := stirlingErrors[uint32(math.Float64bits(v224))][0]
+		v226 := float64(v185 * v185)
+		v227 := math.FMA(0.0008417508417508417, v226, -0.0005952380952380953)
+		v228 := math.FMA(v227, v226, 0.0007936507936507937)
+		v229 := math.FMA(v228, v226, -0.002777777777777778)
+		v230 := math.FMA(v229, v226, 0.08333333333333333)
+		v231 := float64(v230 * v185)
+		v232 := lane.Select((v182 < 16.0), math.Float64bits(v225), math.Float64bits(v231))
+		v233 := v221 - math.Float64frombits(v232)
+		v234 := v1 - v24
+		v235 := v234 + 1.0
+		v236 := v24 - v7
+		v237 := v236 - 1.0
+		v238 := float64(1.0 / v235)
+		v239 := float64(v237 * v238)
+		v240 := v239 + 1.0
+		v241 := math.Float64bits(v240) + 0x95f619980c433
+		v242 := v241 & 0xfffffffffffff
+		v243 := v242 + 0x3fe6a09e667f3bcd
+		v244 := v241 >> 52
+		v245 := v244 | 0x4330000000000000
+		v246 := math.Float64frombits(v245) - 4.503599627371519e+15
+		v247 := math.Float64frombits(v243)
+		v248 := v246
+		if (v240 < 2.2250738585072014e-308) || (!(v240 < math.Float64frombits(0x7ff0000000000000))) {
+			v249 := float64(v240 * 1.8014398509481984e+16)
+			v250 := math.Float64bits(v249) + 0x95f619980c433
+			v251 := v250 & 0xfffffffffffff
+			v252 := v251 + 0x3fe6a09e667f3bcd
+			v253 := v250 >> 52
+			v254 := v253 | 0x4330000000000000
+			v255 := math.Float64frombits(v254) - 4.503599627371573e+15
+			v256 := v240
+			if v240 < 0.0 {
+				v256 = math.Float64frombits(0xffffffffffffffff)
+			}
+			v257 := lane.Select((v240 == 0.0), 0xfff0000000000000, math.Float64bits(v256))
+			v258 := lane.Select((lane.Both((0.0 < v240), (v240 < 1.0))), math.Float64bits(v255), v257)
+			v247 = math.Float64frombits(v252)
+			v248 = math.Float64frombits(v258)
 		}
-		v305 := v289 == 0.0
-		v306 := v288 - 1.0
-		v307 := lane.Select(v305, math.Float64bits(v277), math.Float64bits(v306))
-		v308 := math.Float64frombits(v307) - v277
-		v309 := math.FMA(v289, 0.6931471805599453, v308)
-		v310 := math.Float64frombits(v307) + 2.0
-		v311 := float64(math.Float64frombits(v307) / v310)
-		v312 := float64(v311 * v311)
-		v313 := math.FMA(0.1461657615420294, v312, 0.15331711364937362)
-		v314 := math.FMA(v313, v312, 0.18182889433311855)
-		v315 := math.FMA(v314, v312, 0.22222211130565)
-		v316 := math.FMA(v315, v312, 0.28571428626001427)
-		v317 := math.FMA(v316, v312, 0.3999999999989945)
-		v318 := math.FMA(v317, v312, 0.666666666666667)
-		v319 := math.FMA(-(v318), v312, math.Float64frombits(v307))
-		v320 := math.FMA(-(v311), v319, v309)
-		v321 := float64(v320 * v273)
-		v322 := lane.AtMost(v273, 16.0)
-		v323 := lane.AtLeast(0.0, v322)
-		v324 := v323 + 6.755399441055744e+15
-		v325 := stirlingErrors[uint32(math.Float64bits(v324))][0]
-		v326 := float64(v276 * v276)
-		v327 := math.FMA(0.0008417508417508417, v326, -0.0005952380952380953)
-		v328 := math.FMA(v327, v326, 0.0007936507936507937)
-		v329 := math.FMA(v328, v326, -0.002777777777777778)
-		v330 := math.FMA(v329, v326, 0.08333333333333333)
-		v331 := float64(v330 * v276)
-		v332 := v273 < 16.0
-		v333 := lane.Select(v332, math.Float64bits(v325), math.Float64bits(v331))
-		v334 := v321 - math.Float64frombits(v333)
-		v335 := v271 + v334
-		v336 := !(v209 <= v335)
-		v337 := v24 < 0.0
-		v338 := v336 || v337
-		v339 := v1 < v24
-		v340 := v338 || v339
+		v259 := v247 - 1.0
+		v260 := lane.Select((v248 == 0.0), math.Float64bits(v239), math.Float64bits(v259))
+		v261 := math.Float64frombits(v260) - v239
+		v262 := math.FMA(v248, 0.6931471805599453, v261)
+		v263 := math.Float64frombits(v260) + 2.0
+		v264 := float64(math.Float64frombits(v260) / v263)
+		v265 := float64(v264 * v264)
+		v266 := math.FMA(0.1461657615420294, v265, 0.15331711364937362)
+		v267 := math.FMA(v266, v265, 0.18182889433311855)
+		v268 := math.FMA(v267, v265, 0.22222211130565)
+		v269 := math.FMA(v268, v265, 0.28571428626001427)
+		v270 := math.FMA(v269, v265, 0.3999999999989945)
+		v271 := math.FMA(v270, v265, 0.666666666666667)
+		v272 := math.FMA(-(v271), v265, math.Float64frombits(v260))
+		v273 := math.FMA(-(v264), v272, v262)
+		v274 := float64(v273 * v235)
+		v275 := lane.AtMost(v235, 16.0)
+		v276 := lane.AtLeast(0.0, v275)
+		v277 := v276 + 6.755399441055744e+15
+		v278 := stirlingErrors[uint32(math.Float64bits(v277))][0]
+		v279 := float64(v238 * v238)
+		v280 := math.FMA(0.0008417508417508417, v279, -0.0005952380952380953)
+		v281 := math.FMA(v280, v279, 0.0007936507936507937)
+		v282 := math.FMA(v281, v279, -0.002777777777777778)
+		v283 := math.FMA(v282, v279, 0.08333333333333333)
+		v284 := float64(v283 * v238)
+		v285 := lane.Select((v235 < 16.0), math.Float64bits(v278), math.Float64bits(v284))
+		v286 := v274 - math.Float64frombits(v285)
+		v287 := v233 + v286
 		count[i] = v24
-		if v340 {
+		if ((!(v181 <= v287)) || (v24 < 0.0)) || (v1 < v24) {
 			marked[i>>6] |= 1 << (i & 63)
 		}
 	}
@@ -1376,13 +1542,53 @@ func FinishBinomial(dst, count, size, p []float64) {
 	count = count[:n]
 	size = size[:n]
 	p = p[:n]
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			finishBinomialAVX512(&dst[0], &count[0], &size[0], &p[0], i)
-		case avx2:
-			finishBinomialAVX2(&dst[0], &count[0], &size[0], &p[0], i)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		finishBinomialAVX512(&dst[0], &count[0], &size[0], &p[0], i)
+	case hasAssembly && path == avx2:
+		i = whole
+		finishBinomialAVX2(&dst[0], &count[0], &size[0], &p[0], i)
+	default:
+		i = whole
+		for i := 0; i < whole; i += 4 {
+			dst := lane.Window(dst, i)
+			count := lane.Window(count, i)
+			size := lane.Window(size, i)
+			p := lane.Window(p, i)
+			v1 := count[0]
+			v2 := size[0]
+			v3 := p[0]
+			v4 := lane.AtMost(v2, v1)
+			v5 := lane.AtMost(1.7976931348623157e+308, v4)
+			v6 := v2 - v5
+			v7 := lane.Select((0.5 < v3), math.Float64bits(v6), math.Float64bits(v4))
+			dst[0] = math.Float64frombits(v7)
+			v8 := count[1]
+			v9 := size[1]
+			v10 := p[1]
+			v11 := lane.AtMost(v9, v8)
+			v12 := lane.AtMost(1.7976931348623157e+308, v11)
+			v13 := v9 - v12
+			v14 := lane.Select((0.5 < v10), math.Float64bits(v13), math.Float64bits(v11))
+			dst[1] = math.Float64frombits(v14)
+			v15 := count[2]
+			v16 := size[2]
+			v17 := p[2]
+			v18 := lane.AtMost(v16, v15)
+			v19 := lane.AtMost(1.7976931348623157e+308, v18)
+			v20 := v16 - v19
+			v21 := lane.Select((0.5 < v17), math.Float64bits(v20), math.Float64bits(v18))
+			dst[2] = math.Float64frombits(v21)
+			v22 := count[3]
+			v23 := size[3]
+			v24 := p[3]
+			v25 := lane.AtMost(v23, v22)
+			v26 := lane.AtMost(1.7976931348623157e+308, v25)
+			v27 := v23 - v26
+			v28 := lane.Select((0.5 < v24), math.Float64bits(v27), math.Float64bits(v25))
+			dst[3] = math.Float64frombits(v28)
 		}
 	}
 	for ; i < n; i++ {
@@ -1390,11 +1596,10 @@ func FinishBinomial(dst, count, size, p []float64) {
 		v2 := size[i]
 		v3 := p[i]
 		v4 := lane.AtMost(v2, v1)
-		v5 := 0.5 < v3
-		v6 := lane.AtMost(1.7976931348623157e+308, v4)
-		v7 := v2 - v6
-		v8 := lane.Select(v5, math.Float64bits(v7), math.Float64bits(v4))
-		dst[i] = math.Float64frombits(v8)
+		v5 := lane.AtMost(1.7976931348623157e+308, v4)
+		v6 := v2 - v5
+		v7 := lane.Select((0.5 < v3), math.Float64bits(v6), math.Float64bits(v4))
+		dst[i] = math.Float64frombits(v7)
 	}
 }
 

@@ -19,17 +19,17 @@ func Erf(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			erfAVX512(&dst[0], &x[0], i)
-		case avx2:
-			erfAVX2(&dst[0], &x[0], i)
-		}
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		erfAVX512(&dst[0], &x[0], i)
+	case hasAssembly && path == avx2:
+		i = whole
+		erfAVX2(&dst[0], &x[0], i)
 	}
 	for ; i < n; i++ {
-		dst[i] = scalar.Erf(x[i&xMask])
+		dst[i] = scalar.Erf(*lane.At(x, i&xMask))
 	}
 }
 
@@ -43,17 +43,17 @@ func Erfc(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			erfcAVX512(&dst[0], &x[0], i)
-		case avx2:
-			erfcAVX2(&dst[0], &x[0], i)
-		}
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		erfcAVX512(&dst[0], &x[0], i)
+	case hasAssembly && path == avx2:
+		i = whole
+		erfcAVX2(&dst[0], &x[0], i)
 	}
 	for ; i < n; i++ {
-		dst[i] = scalar.Erfc(x[i&xMask])
+		dst[i] = scalar.Erfc(*lane.At(x, i&xMask))
 	}
 }
 
@@ -67,17 +67,17 @@ func NormalCDF(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			normalCDFAVX512(&dst[0], &x[0], i)
-		case avx2:
-			normalCDFAVX2(&dst[0], &x[0], i)
-		}
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		normalCDFAVX512(&dst[0], &x[0], i)
+	case hasAssembly && path == avx2:
+		i = whole
+		normalCDFAVX2(&dst[0], &x[0], i)
 	}
 	for ; i < n; i++ {
-		dst[i] = scalar.NormalCDF(x[i&xMask])
+		dst[i] = scalar.NormalCDF(*lane.At(x, i&xMask))
 	}
 }
 
@@ -91,17 +91,17 @@ func NormalQuantile(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			normalQuantileAVX512(&dst[0], &x[0], i)
-		case avx2:
-			normalQuantileAVX2(&dst[0], &x[0], i)
-		}
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		normalQuantileAVX512(&dst[0], &x[0], i)
+	case hasAssembly && path == avx2:
+		i = whole
+		normalQuantileAVX2(&dst[0], &x[0], i)
 	}
 	for ; i < n; i++ {
-		dst[i] = scalar.NormalQuantile(x[i&xMask])
+		dst[i] = scalar.NormalQuantile(*lane.At(x, i&xMask))
 	}
 }
 
@@ -115,17 +115,17 @@ func Gamma(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			gammaAVX512(&dst[0], &x[0], i)
-		case avx2:
-			gammaAVX2(&dst[0], &x[0], i)
-		}
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		gammaAVX512(&dst[0], &x[0], i)
+	case hasAssembly && path == avx2:
+		i = whole
+		gammaAVX2(&dst[0], &x[0], i)
 	}
 	for ; i < n; i++ {
-		dst[i] = scalar.Gamma(x[i&xMask])
+		dst[i] = scalar.Gamma(*lane.At(x, i&xMask))
 	}
 }
 
@@ -139,17 +139,17 @@ func Lgamma(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			lgammaAVX512(&dst[0], &x[0], i)
-		case avx2:
-			lgammaAVX2(&dst[0], &x[0], i)
-		}
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		lgammaAVX512(&dst[0], &x[0], i)
+	case hasAssembly && path == avx2:
+		i = whole
+		lgammaAVX2(&dst[0], &x[0], i)
 	}
 	for ; i < n; i++ {
-		dst[i] = scalar.Lgamma(x[i&xMask])
+		dst[i] = scalar.Lgamma(*lane.At(x, i&xMask))
 	}
 }
 
@@ -163,17 +163,17 @@ func Digamma(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			digammaAVX512(&dst[0], &x[0], i)
-		case avx2:
-			digammaAVX2(&dst[0], &x[0], i)
-		}
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		digammaAVX512(&dst[0], &x[0], i)
+	case hasAssembly && path == avx2:
+		i = whole
+		digammaAVX2(&dst[0], &x[0], i)
 	}
 	for ; i < n; i++ {
-		dst[i] = scalar.Digamma(x[i&xMask])
+		dst[i] = scalar.Digamma(*lane.At(x, i&xMask))
 	}
 }
 
@@ -188,17 +188,17 @@ func Lbeta(dst, x, y []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			lbetaAVX512(&dst[0], &x[0], &y[0], i, varying)
-		case avx2:
-			lbetaAVX2(&dst[0], &x[0], &y[0], i, varying)
-		}
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		lbetaAVX512(&dst[0], &x[0], &y[0], i, varying)
+	case hasAssembly && path == avx2:
+		i = whole
+		lbetaAVX2(&dst[0], &x[0], &y[0], i, varying)
 	}
 	for ; i < n; i++ {
-		dst[i] = scalar.Lbeta(x[i&xMask], y[i&yMask])
+		dst[i] = scalar.Lbeta(*lane.At(x, i&xMask), *lane.At(y, i&yMask))
 	}
 }
 
@@ -215,18 +215,18 @@ func ChooseListed(dst []float64, factorials [][2]float64, size, k []float64, las
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			chooseListedAVX512(&dst[0], &size[0], &k[0], &factorials[0], last, i, varying)
-		case avx2:
-			chooseListedAVX2(&dst[0], &size[0], &k[0], &factorials[0], last, i, varying)
-		}
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		chooseListedAVX512(&dst[0], &size[0], &k[0], &factorials[0], last, i, varying)
+	case hasAssembly && path == avx2:
+		i = whole
+		chooseListedAVX2(&dst[0], &size[0], &k[0], &factorials[0], last, i, varying)
 	}
 	for ; i < n; i++ {
-		v1 := size[i&sizeMask]
-		v2 := k[i&kMask]
+		v1 := *lane.At(size, i&sizeMask)
+		v2 := *lane.At(k, i&kMask)
 		v3 := lane.AtLeast(v2, 0.0)
 		v4 := lane.AtMost(last, v3)
 		v5 := v4 + 6.755399441055744e+15
@@ -267,19 +267,16 @@ func ChooseListed(dst []float64, factorials [][2]float64, size, k []float64, las
 		v40 := 0x3ff0000000000000 + v39
 		v41 := float64(v37 * math.Float64frombits(v40))
 		v42 := float64(v41 * 1.2676506002282294e+30)
-		v43 := 0.0 <= v2
-		v44 := v2 <= v1
-		v45 := lane.Both(v43, v44)
-		v46 := lane.Select(v45, math.Float64bits(v42), 0)
-		v47 := math.Floor(v1)
-		v48 := lane.AtLeast(v47, 0.0)
-		v49 := lane.AtMost(last, v48)
-		v50 := v49 != v1
-		v51 := math.Floor(v2)
-		v52 := v51 != v2
-		v53 := v50 || v52
-		v54 := lane.Select(v53, math.MaxUint64, v46)
-		dst[i] = math.Float64frombits(v54)
+		v43 := lane.Select((lane.Both((0.0 <= v2), (v2 <= v1))), math.Float64bits(v42), 0)
+		v44 := math.Floor(v1)
+		v45 := lane.AtLeast(v44, 0.0)
+		v46 := lane.AtMost(last, v45)
+		v47 := math.Floor(v2)
+		v48 := math.Float64frombits(v43)
+		if (v46 != v1) || (v47 != v2) {
+			v48 = math.Float64frombits(0xffffffffffffffff)
+		}
+		dst[i] = v48
 	}
 }
 
@@ -293,17 +290,17 @@ func Si(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			siAVX512(&dst[0], &x[0], i)
-		case avx2:
-			siAVX2(&dst[0], &x[0], i)
-		}
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		siAVX512(&dst[0], &x[0], i)
+	case hasAssembly && path == avx2:
+		i = whole
+		siAVX2(&dst[0], &x[0], i)
 	}
 	for ; i < n; i++ {
-		dst[i] = scalar.Si(x[i&xMask])
+		dst[i] = scalar.Si(*lane.At(x, i&xMask))
 	}
 }
 
@@ -317,16 +314,16 @@ func Ci(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			ciAVX512(&dst[0], &x[0], i)
-		case avx2:
-			ciAVX2(&dst[0], &x[0], i)
-		}
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		ciAVX512(&dst[0], &x[0], i)
+	case hasAssembly && path == avx2:
+		i = whole
+		ciAVX2(&dst[0], &x[0], i)
 	}
 	for ; i < n; i++ {
-		dst[i] = scalar.Ci(x[i&xMask])
+		dst[i] = scalar.Ci(*lane.At(x, i&xMask))
 	}
 }

@@ -18,26 +18,83 @@ func Listed(dst []float64, rows [][2]float64, x []float64, first, last float64) 
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			listedAVX512(&dst[0], &x[0], &rows[0], first, last, i)
-		case avx2:
-			listedAVX2(&dst[0], &x[0], &rows[0], first, last, i)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		listedAVX512(&dst[0], &x[0], &rows[0], first, last, i)
+	case hasAssembly && path == avx2:
+		i = whole
+		listedAVX2(&dst[0], &x[0], &rows[0], first, last, i)
+	default:
+		i = whole
+		x := lane.Widen(x, new([4]float64))
+		for i := 0; i < whole; i += 4 {
+			dst := lane.Window(dst, i)
+			x := lane.Window(x, i&xMask)
+			v1 := x[0]
+			v2 := math.Floor(v1)
+			v3 := lane.AtLeast(v2, first)
+			v4 := lane.AtMost(last, v3)
+			v5 := v4 - first
+			v6 := v5 + 6.755399441055744e+15
+			v7 := rows[uint32(math.Float64bits(v6))][0]
+			v8 := v7
+			if v4 != v1 {
+				v8 = math.Float64frombits(0xffffffffffffffff)
+			}
+			dst[0] = v8
+			v9 := x[1]
+			v10 := math.Floor(v9)
+			v11 := lane.AtLeast(v10, first)
+			v12 := lane.AtMost(last, v11)
+			v13 := v12 - first
+			v14 := v13 + 6.755399441055744e+15
+			v15 := rows[uint32(math.Float64bits(v14))][0]
+			v16 := v15
+			if v12 != v9 {
+				v16 = math.Float64frombits(0xffffffffffffffff)
+			}
+			dst[1] = v16
+			v17 := x[2]
+			v18 := math.Floor(v17)
+			v19 := lane.AtLeast(v18, first)
+			v20 := lane.AtMost(last, v19)
+			v21 := v20 - first
+			v22 := v21 + 6.755399441055744e+15
+			v23 := rows[uint32(math.Float64bits(v22))][0]
+			v24 := v23
+			if v20 != v17 {
+				v24 = math.Float64frombits(0xffffffffffffffff)
+			}
+			dst[2] = v24
+			v25 := x[3]
+			v26 := math.Floor(v25)
+			v27 := lane.AtLeast(v26, first)
+			v28 := lane.AtMost(last, v27)
+			v29 := v28 - first
+			v30 := v29 + 6.755399441055744e+15
+			v31 := rows[uint32(math.Float64bits(v30))][0]
+			v32 := v31
+			if v28 != v25 {
+				v32 = math.Float64frombits(0xffffffffffffffff)
+			}
+			dst[3] = v32
 		}
 	}
 	for ; i < n; i++ {
-		v1 := x[i&xMask]
+		v1 := *lane.At(x, i&xMask)
 		v2 := math.Floor(v1)
 		v3 := lane.AtLeast(v2, first)
 		v4 := lane.AtMost(last, v3)
 		v5 := v4 - first
 		v6 := v5 + 6.755399441055744e+15
 		v7 := rows[uint32(math.Float64bits(v6))][0]
-		v8 := v4 != v1
-		v9 := lane.Select(v8, math.MaxUint64, math.Float64bits(v7))
-		dst[i] = math.Float64frombits(v9)
+		v8 := v7
+		if v4 != v1 {
+			v8 = math.Float64frombits(0xffffffffffffffff)
+		}
+		dst[i] = v8
 	}
 }
 
@@ -47,13 +104,91 @@ func Listed(dst []float64, rows [][2]float64, x []float64, first, last float64) 
 func Steps(dst []float64, table [][2]float64, u []float64, bins, margin float64) {
 	i, n := 0, len(dst)
 	u = u[:n]
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			stepsAVX512(&dst[0], &u[0], &table[0], bins, margin, i)
-		case avx2:
-			stepsAVX2(&dst[0], &u[0], &table[0], bins, margin, i)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		stepsAVX512(&dst[0], &u[0], &table[0], bins, margin, i)
+	case hasAssembly && path == avx2:
+		i = whole
+		stepsAVX2(&dst[0], &u[0], &table[0], bins, margin, i)
+	default:
+		i = whole
+		for i := 0; i < whole; i += 4 {
+			dst := lane.Window(dst, i)
+			u := lane.Window(u, i)
+			v1 := u[0]
+			v2 := float64(v1 * bins)
+			v3 := math.Floor(v2)
+			v4 := lane.AtLeast(v3, 0.0)
+			v5 := lane.AtMost(bins, v4)
+			v6 := v5 + 6.755399441055744e+15
+			v7 := math.Float64bits(v6) << 1
+			v8 := table[uint32(v7)][0]
+			v9 := table[uint32(v7)][1]
+			v10 := table[uint32(v7)+1][0]
+			v11 := v1 - v10
+			v12 := math.Abs(v11)
+			v13 := lane.Select((v1 < v10), math.Float64bits(v8), math.Float64bits(v9))
+			v14 := math.Float64frombits(v13)
+			if !(margin < v12) {
+				v14 = math.Float64frombits(0xffffffffffffffff)
+			}
+			dst[0] = v14
+			v15 := u[1]
+			v16 := float64(v15 * bins)
+			v17 := math.Floor(v16)
+			v18 := lane.AtLeast(v17, 0.0)
+			v19 := lane.AtMost(bins, v18)
+			v20 := v19 + 6.755399441055744e+15
+			v21 := math.Float64bits(v20) << 1
+			v22 := table[uint32(v21)][0]
+			v23 := table[uint32(v21)][1]
+			v24 := table[uint32(v21)+1][0]
+			v25 := v15 - v24
+			v26 := math.Abs(v25)
+			v27 := lane.Select((v15 < v24), math.Float64bits(v22), math.Float64bits(v23))
+			v28 := math.Float64frombits(v27)
+			if !(margin < v26) {
+				v28 = math.Float64frombits(0xffffffffffffffff)
+			}
+			dst[1] = v28
+			v29 := u[2]
+			v30 := float64(v29 * bins)
+			v31 := math.Floor(v30)
+			v32 := lane.AtLeast(v31, 0.0)
+			v33 := lane.AtMost(bins, v32)
+			v34 := v33 + 6.755399441055744e+15
+			v35 := math.Float64bits(v34) << 1
+			v36 := table[uint32(v35)][0]
+			v37 := table[uint32(v35)][1]
+			v38 := table[uint32(v35)+1][0]
+			v39 := v29 - v38
+			v40 := math.Abs(v39)
+			v41 := lane.Select((v29 < v38), math.Float64bits(v36), math.Float64bits(v37))
+			v42 := math.Float64frombits(v41)
+			if !(margin < v40) {
+				v42 = math.Float64frombits(0xffffffffffffffff)
+			}
+			dst[2] = v42
+			v43 := u[3]
+			v44 := float64(v43 * bins)
+			v45 := math.Floor(v44)
+			v46 := lane.AtLeast(v45, 0.0)
+			v47 := lane.AtMost(bins, v46)
+			v48 := v47 + 6.755399441055744e+15
+			v49 := math.Float64bits(v48) << 1
+			v50 := table[uint32(v49)][0]
+			v51 := table[uint32(v49)][1]
+			v52 := table[uint32(v49)+1][0]
+			v53 := v43 - v52
+			v54 := math.Abs(v53)
+			v55 := lane.Select((v43 < v52), math.Float64bits(v50), math.Float64bits(v51))
+			v56 := math.Float64frombits(v55)
+			if !(margin < v54) {
+				v56 = math.Float64frombits(0xffffffffffffffff)
+			}
+			dst[3] = v56
 		}
 	}
 	for ; i < n; i++ {
@@ -69,11 +204,12 @@ func Steps(dst []float64, table [][2]float64, u []float64, bins, margin float64)
 		v10 := table[uint32(v7)+1][0]
 		v11 := v1 - v10
 		v12 := math.Abs(v11)
-		v13 := !(margin < v12)
-		v14 := v1 < v10
-		v15 := lane.Select(v14, math.Float64bits(v8), math.Float64bits(v9))
-		v16 := lane.Select(v13, math.MaxUint64, v15)
-		dst[i] = math.Float64frombits(v16)
+		v13 := lane.Select((v1 < v10), math.Float64bits(v8), math.Float64bits(v9))
+		v14 := math.Float64frombits(v13)
+		if !(margin < v12) {
+			v14 = math.Float64frombits(0xffffffffffffffff)
+		}
+		dst[i] = v14
 	}
 }
 
@@ -85,14 +221,14 @@ func Steps(dst []float64, table [][2]float64, u []float64, bins, margin float64)
 func Piecewise(dst []float64, guide, powers [][2]float64, v []float64, least float64) {
 	i, n := 0, len(dst)
 	v = v[:n]
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			piecewiseAVX512(&dst[0], &v[0], &guide[0], &powers[0], least, i)
-		case avx2:
-			piecewiseAVX2(&dst[0], &v[0], &guide[0], &powers[0], least, i)
-		}
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		piecewiseAVX512(&dst[0], &v[0], &guide[0], &powers[0], least, i)
+	case hasAssembly && path == avx2:
+		i = whole
+		piecewiseAVX2(&dst[0], &v[0], &guide[0], &powers[0], least, i)
 	}
 	for ; i < n; i++ {
 		v1 := v[i]
@@ -137,24 +273,57 @@ func Piecewise(dst []float64, guide, powers [][2]float64, v []float64, least flo
 func SmallerTails(dst, p []float64, sign float64) {
 	i, n := 0, len(dst)
 	p = p[:n]
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			smallerTailsAVX512(&dst[0], &p[0], sign, i)
-		case avx2:
-			smallerTailsAVX2(&dst[0], &p[0], sign, i)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		smallerTailsAVX512(&dst[0], &p[0], sign, i)
+	case hasAssembly && path == avx2:
+		i = whole
+		smallerTailsAVX2(&dst[0], &p[0], sign, i)
+	default:
+		i = whole
+		for i := 0; i < whole; i += 4 {
+			dst := lane.Window(dst, i)
+			p := lane.Window(p, i)
+			v1 := p[0]
+			v2 := 1.0 - v1
+			v3 := -v2
+			v4 := math.Abs(v1)
+			v5 := lane.Select((0.5 < v1), math.Float64bits(v3), math.Float64bits(v4))
+			v6 := float64(math.Float64frombits(v5) * sign)
+			dst[0] = v6
+			v7 := p[1]
+			v8 := 1.0 - v7
+			v9 := -v8
+			v10 := math.Abs(v7)
+			v11 := lane.Select((0.5 < v7), math.Float64bits(v9), math.Float64bits(v10))
+			v12 := float64(math.Float64frombits(v11) * sign)
+			dst[1] = v12
+			v13 := p[2]
+			v14 := 1.0 - v13
+			v15 := -v14
+			v16 := math.Abs(v13)
+			v17 := lane.Select((0.5 < v13), math.Float64bits(v15), math.Float64bits(v16))
+			v18 := float64(math.Float64frombits(v17) * sign)
+			dst[2] = v18
+			v19 := p[3]
+			v20 := 1.0 - v19
+			v21 := -v20
+			v22 := math.Abs(v19)
+			v23 := lane.Select((0.5 < v19), math.Float64bits(v21), math.Float64bits(v22))
+			v24 := float64(math.Float64frombits(v23) * sign)
+			dst[3] = v24
 		}
 	}
 	for ; i < n; i++ {
 		v1 := p[i]
-		v2 := 0.5 < v1
-		v3 := 1.0 - v1
-		v4 := -v3
-		v5 := math.Abs(v1)
-		v6 := lane.Select(v2, math.Float64bits(v4), math.Float64bits(v5))
-		v7 := float64(math.Float64frombits(v6) * sign)
-		dst[i] = v7
+		v2 := 1.0 - v1
+		v3 := -v2
+		v4 := math.Abs(v1)
+		v5 := lane.Select((0.5 < v1), math.Float64bits(v3), math.Float64bits(v4))
+		v6 := float64(math.Float64frombits(v5) * sign)
+		dst[i] = v6
 	}
 }
 
@@ -164,32 +333,97 @@ func SmallerTails(dst, p []float64, sign float64) {
 func Nearness(dst, x []float64, centre, lo, hi, loSpread, hiSpread float64) {
 	i, n := 0, len(dst)
 	x = x[:n]
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			nearnessAVX512(&dst[0], &x[0], centre, lo, hi, loSpread, hiSpread, i)
-		case avx2:
-			nearnessAVX2(&dst[0], &x[0], centre, lo, hi, loSpread, hiSpread, i)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		nearnessAVX512(&dst[0], &x[0], centre, lo, hi, loSpread, hiSpread, i)
+	case hasAssembly && path == avx2:
+		i = whole
+		nearnessAVX2(&dst[0], &x[0], centre, lo, hi, loSpread, hiSpread, i)
+	default:
+		i = whole
+		for i := 0; i < whole; i += 4 {
+			dst := lane.Window(dst, i)
+			x := lane.Window(x, i)
+			v1 := x[0]
+			v2 := lane.Select((centre < v1), math.Float64bits(hi), math.Float64bits(lo))
+			v3 := v1 - math.Float64frombits(v2)
+			v4 := centre - math.Float64frombits(v2)
+			v5 := float64(v3 / v4)
+			v6 := lane.AtLeast(0.0, v5)
+			v7 := lane.Select((centre < v1), math.Float64bits(hiSpread), math.Float64bits(loSpread))
+			v8 := float64(v6 * math.Float64frombits(v7))
+			v9 := v1 - centre
+			v10 := math.Abs(v9)
+			v11 := v8 + v10
+			v12 := float64(v8 / v11)
+			v13 := lane.Select((centre < v1), 0xbfe0000000000000, 0x3fe0000000000000)
+			v14 := float64(v12 * math.Float64frombits(v13))
+			dst[0] = v14
+			v15 := x[1]
+			v16 := lane.Select((centre < v15), math.Float64bits(hi), math.Float64bits(lo))
+			v17 := v15 - math.Float64frombits(v16)
+			v18 := centre - math.Float64frombits(v16)
+			v19 := float64(v17 / v18)
+			v20 := lane.AtLeast(0.0, v19)
+			v21 := lane.Select((centre < v15), math.Float64bits(hiSpread), math.Float64bits(loSpread))
+			v22 := float64(v20 * math.Float64frombits(v21))
+			v23 := v15 - centre
+			v24 := math.Abs(v23)
+			v25 := v22 + v24
+			v26 := float64(v22 / v25)
+			v27 := lane.Select((centre < v15), 0xbfe0000000000000, 0x3fe0000000000000)
+			v28 := float64(v26 * math.Float64frombits(v27))
+			dst[1] = v28
+			v29 := x[2]
+			v30 := lane.Select((centre < v29), math.Float64bits(hi), math.Float64bits(lo))
+			v31 := v29 - math.Float64frombits(v30)
+			v32 := centre - math.Float64frombits(v30)
+			v33 := float64(v31 / v32)
+			v34 := lane.AtLeast(0.0, v33)
+			v35 := lane.Select((centre < v29), math.Float64bits(hiSpread), math.Float64bits(loSpread))
+			v36 := float64(v34 * math.Float64frombits(v35))
+			v37 := v29 - centre
+			v38 := math.Abs(v37)
+			v39 := v36 + v38
+			v40 := float64(v36 / v39)
+			v41 := lane.Select((centre < v29), 0xbfe0000000000000, 0x3fe0000000000000)
+			v42 := float64(v40 * math.Float64frombits(v41))
+			dst[2] = v42
+			v43 := x[3]
+			v44 := lane.Select((centre < v43), math.Float64bits(hi), math.Float64bits(lo))
+			v45 := v43 - math.Float64frombits(v44)
+			v46 := centre - math.Float64frombits(v44)
+			v47 := float64(v45 / v46)
+			v48 := lane.AtLeast(0.0, v47)
+			v49 := lane.Select((centre < v43), math.Float64bits(hiSpread), math.Float64bits(loSpread))
+			v50 := float64(v48 * math.Float64frombits(v49))
+			v51 := v43 - centre
+			v52 := math.Abs(v51)
+			v53 := v50 + v52
+			v54 := float64(v50 / v53)
+			v55 := lane.Select((centre < v43), 0xbfe0000000000000, 0x3fe0000000000000)
+			v56 := float64(v54 * math.Float64frombits(v55))
+			dst[3] = v56
 		}
 	}
 	for ; i < n; i++ {
 		v1 := x[i]
-		v2 := centre < v1
-		v3 := lane.Select(v2, math.Float64bits(hi), math.Float64bits(lo))
-		v4 := v1 - math.Float64frombits(v3)
-		v5 := centre - math.Float64frombits(v3)
-		v6 := float64(v4 / v5)
-		v7 := lane.AtLeast(0.0, v6)
-		v8 := lane.Select(v2, math.Float64bits(hiSpread), math.Float64bits(loSpread))
-		v9 := float64(v7 * math.Float64frombits(v8))
-		v10 := v1 - centre
-		v11 := math.Abs(v10)
-		v12 := v9 + v11
-		v13 := float64(v9 / v12)
-		v14 := lane.Select(v2, 0xbfe0000000000000, 0x3fe0000000000000)
-		v15 := float64(v13 * math.Float64frombits(v14))
-		dst[i] = v15
+		v2 := lane.Select((centre < v1), math.Float64bits(hi), math.Float64bits(lo))
+		v3 := v1 - math.Float64frombits(v2)
+		v4 := centre - math.Float64frombits(v2)
+		v5 := float64(v3 / v4)
+		v6 := lane.AtLeast(0.0, v5)
+		v7 := lane.Select((centre < v1), math.Float64bits(hiSpread), math.Float64bits(loSpread))
+		v8 := float64(v6 * math.Float64frombits(v7))
+		v9 := v1 - centre
+		v10 := math.Abs(v9)
+		v11 := v8 + v10
+		v12 := float64(v8 / v11)
+		v13 := lane.Select((centre < v1), 0xbfe0000000000000, 0x3fe0000000000000)
+		v14 := float64(v12 * math.Float64frombits(v13))
+		dst[i] = v14
 	}
 }
 
@@ -198,62 +432,58 @@ func TailsFromLogs(dst, logTail, side []float64, sign float64) {
 	i, n := 0, len(dst)
 	logTail = logTail[:n]
 	side = side[:n]
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			tailsFromLogsAVX512(&dst[0], &logTail[0], &side[0], sign, i)
-		case avx2:
-			tailsFromLogsAVX2(&dst[0], &logTail[0], &side[0], sign, i)
-		}
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		tailsFromLogsAVX512(&dst[0], &logTail[0], &side[0], sign, i)
+	case hasAssembly && path == avx2:
+		i = whole
+		tailsFromLogsAVX2(&dst[0], &logTail[0], &side[0], sign, i)
 	}
 	for ; i < n; i++ {
 		v1 := logTail[i]
 		v2 := side[i]
 		v3 := float64(v2 * sign)
-		v4 := v3 < 0.0
-		v5 := math.FMA(v1, 1.4426950408889634, 6.755399441055744e+15)
-		v6 := v5 - 6.755399441055744e+15
-		v7 := math.FMA(-(v6), 0.6931471805599453, v1)
-		v8 := math.FMA(-(v6), 2.3190468138462996e-17, v7)
-		v9 := math.FMA(2.5100383197160795e-08, v8, 2.7620085456700796e-07)
-		v10 := math.FMA(v9, v8, 2.755726846482886e-06)
-		v11 := math.FMA(v10, v8, 2.4801521302237487e-05)
-		v12 := math.FMA(v11, v8, 0.00019841269863050506)
-		v13 := math.FMA(v12, v8, 0.0013888888917209673)
-		v14 := math.FMA(v13, v8, 0.008333333333330063)
-		v15 := math.FMA(v14, v8, 0.041666666666624136)
-		v16 := math.FMA(v15, v8, 0.16666666666666669)
-		v17 := math.FMA(v16, v8, 0.5000000000000001)
-		v18 := math.FMA(v17, v8, 1.0)
-		v19 := math.FMA(v18, v8, 1.0)
-		v20 := math.Abs(v1)
-		v21 := !(v20 < 707.0)
-		v22 := math.Float64bits(v5) << 52
-		v23 := math.Float64bits(v19) + v22
-		v24 := math.Float64frombits(v23)
-		if v21 {
-			v25 := v5 - 6.755399441055744e+15
-			v26 := math.FMA(v25, 0.5, 6.755399441055744e+15)
-			v27 := v5 - v26
-			v28 := v27 + 6.755399441055744e+15
-			v29 := math.Abs(v25)
-			v30 := 1080.0 < v29
-			v31 := lane.Select(v30, 0x0, math.Float64bits(v19))
+		v4 := math.FMA(v1, 1.4426950408889634, 6.755399441055744e+15)
+		v5 := v4 - 6.755399441055744e+15
+		v6 := math.FMA(-(v5), 0.6931471805599453, v1)
+		v7 := math.FMA(-(v5), 2.3190468138462996e-17, v6)
+		v8 := math.FMA(2.5100383197160795e-08, v7, 2.7620085456700796e-07)
+		v9 := math.FMA(v8, v7, 2.755726846482886e-06)
+		v10 := math.FMA(v9, v7, 2.4801521302237487e-05)
+		v11 := math.FMA(v10, v7, 0.00019841269863050506)
+		v12 := math.FMA(v11, v7, 0.0013888888917209673)
+		v13 := math.FMA(v12, v7, 0.008333333333330063)
+		v14 := math.FMA(v13, v7, 0.041666666666624136)
+		v15 := math.FMA(v14, v7, 0.16666666666666669)
+		v16 := math.FMA(v15, v7, 0.5000000000000001)
+		v17 := math.FMA(v16, v7, 1.0)
+		v18 := math.FMA(v17, v7, 1.0)
+		v19 := math.Abs(v1)
+		v20 := math.Float64bits(v4) << 52
+		v21 := math.Float64bits(v18) + v20
+		v22 := math.Float64frombits(v21)
+		if !(v19 < 707.0) {
+			v23 := v4 - 6.755399441055744e+15
+			v24 := math.FMA(v23, 0.5, 6.755399441055744e+15)
+			v25 := v4 - v24
+			v26 := v25 + 6.755399441055744e+15
+			v27 := math.Abs(v23)
+			v28 := lane.Select((1080.0 < v27), 0x0, math.Float64bits(v18))
+			v29 := math.Float64bits(v24) << 52
+			v30 := 0x3ff0000000000000 + v29
+			v31 := float64(math.Float64frombits(v28) * math.Float64frombits(v30))
 			v32 := math.Float64bits(v26) << 52
 			v33 := 0x3ff0000000000000 + v32
-			v34 := float64(math.Float64frombits(v31) * math.Float64frombits(v33))
-			v35 := math.Float64bits(v28) << 52
-			v36 := 0x3ff0000000000000 + v35
-			v37 := float64(v34 * math.Float64frombits(v36))
-			v38 := 0.0 < v25
-			v39 := lane.Select(v38, 0x7ff0000000000000, 0)
-			v40 := lane.Select(v30, v39, math.Float64bits(v37))
-			v24 = math.Float64frombits(v40)
+			v34 := float64(v31 * math.Float64frombits(v33))
+			v35 := lane.Select((0.0 < v23), 0x7ff0000000000000, 0)
+			v36 := lane.Select((1080.0 < v27), v35, math.Float64bits(v34))
+			v22 = math.Float64frombits(v36)
 		}
-		v41 := 1.0 - v24
-		v42 := lane.Select(v4, math.Float64bits(v41), math.Float64bits(v24))
-		dst[i] = math.Float64frombits(v42)
+		v37 := 1.0 - v22
+		v38 := lane.Select((v3 < 0.0), math.Float64bits(v37), math.Float64bits(v22))
+		dst[i] = math.Float64frombits(v38)
 	}
 }
 
@@ -262,115 +492,105 @@ func LogTailsFromLogs(dst, logTail, side []float64, sign float64) {
 	i, n := 0, len(dst)
 	logTail = logTail[:n]
 	side = side[:n]
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			logTailsFromLogsAVX512(&dst[0], &logTail[0], &side[0], sign, i)
-		case avx2:
-			logTailsFromLogsAVX2(&dst[0], &logTail[0], &side[0], sign, i)
-		}
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		logTailsFromLogsAVX512(&dst[0], &logTail[0], &side[0], sign, i)
+	case hasAssembly && path == avx2:
+		i = whole
+		logTailsFromLogsAVX2(&dst[0], &logTail[0], &side[0], sign, i)
 	}
 	for ; i < n; i++ {
 		v1 := logTail[i]
 		v2 := side[i]
 		v3 := float64(v2 * sign)
-		v4 := v3 < 0.0
-		v5 := math.FMA(v1, 1.4426950408889634, 6.755399441055744e+15)
-		v6 := v5 - 6.755399441055744e+15
-		v7 := math.FMA(-(v6), 0.6931471805599453, v1)
-		v8 := math.FMA(-(v6), 2.3190468138462996e-17, v7)
-		v9 := math.FMA(2.5100383197160795e-08, v8, 2.7620085456700796e-07)
-		v10 := math.FMA(v9, v8, 2.755726846482886e-06)
-		v11 := math.FMA(v10, v8, 2.4801521302237487e-05)
-		v12 := math.FMA(v11, v8, 0.00019841269863050506)
-		v13 := math.FMA(v12, v8, 0.0013888888917209673)
-		v14 := math.FMA(v13, v8, 0.008333333333330063)
-		v15 := math.FMA(v14, v8, 0.041666666666624136)
-		v16 := math.FMA(v15, v8, 0.16666666666666669)
-		v17 := math.FMA(v16, v8, 0.5000000000000001)
-		v18 := math.FMA(v17, v8, 1.0)
-		v19 := math.FMA(v18, v8, 1.0)
-		v20 := math.Abs(v1)
-		v21 := !(v20 < 707.0)
-		v22 := math.Float64bits(v5) << 52
-		v23 := math.Float64bits(v19) + v22
-		v24 := math.Float64frombits(v23)
-		if v21 {
-			v25 := v5 - 6.755399441055744e+15
-			v26 := math.FMA(v25, 0.5, 6.755399441055744e+15)
-			v27 := v5 - v26
-			v28 := v27 + 6.755399441055744e+15
-			v29 := math.Abs(v25)
-			v30 := 1080.0 < v29
-			v31 := lane.Select(v30, 0x0, math.Float64bits(v19))
+		v4 := math.FMA(v1, 1.4426950408889634, 6.755399441055744e+15)
+		v5 := v4 - 6.755399441055744e+15
+		v6 := math.FMA(-(v5), 0.6931471805599453, v1)
+		v7 := math.FMA(-(v5), 2.3190468138462996e-17, v6)
+		v8 := math.FMA(2.5100383197160795e-08, v7, 2.7620085456700796e-07)
+		v9 := math.FMA(v8, v7, 2.755726846482886e-06)
+		v10 := math.FMA(v9, v7, 2.4801521302237487e-05)
+		v11 := math.FMA(v10, v7, 0.00019841269863050506)
+		v12 := math.FMA(v11, v7, 0.0013888888917209673)
+		v13 := math.FMA(v12, v7, 0.008333333333330063)
+		v14 := math.FMA(v13, v7, 0.041666666666624136)
+		v15 := math.FMA(v14, v7, 0.16666666666666669)
+		v16 := math.FMA(v15, v7, 0.5000000000000001)
+		v17 := math.FMA(v16, v7, 1.0)
+		v18 := math.FMA(v17, v7, 1.0)
+		v19 := math.Abs(v1)
+		v20 := math.Float64bits(v4) << 52
+		v21 := math.Float64bits(v18) + v20
+		v22 := math.Float64frombits(v21)
+		if !(v19 < 707.0) {
+			v23 := v4 - 6.755399441055744e+15
+			v24 := math.FMA(v23, 0.5, 6.755399441055744e+15)
+			v25 := v4 - v24
+			v26 := v25 + 6.755399441055744e+15
+			v27 := math.Abs(v23)
+			v28 := lane.Select((1080.0 < v27), 0x0, math.Float64bits(v18))
+			v29 := math.Float64bits(v24) << 52
+			v30 := 0x3ff0000000000000 + v29
+			v31 := float64(math.Float64frombits(v28) * math.Float64frombits(v30))
 			v32 := math.Float64bits(v26) << 52
 			v33 := 0x3ff0000000000000 + v32
-			v34 := float64(math.Float64frombits(v31) * math.Float64frombits(v33))
-			v35 := math.Float64bits(v28) << 52
-			v36 := 0x3ff0000000000000 + v35
-			v37 := float64(v34 * math.Float64frombits(v36))
-			v38 := 0.0 < v25
-			v39 := lane.Select(v38, 0x7ff0000000000000, 0)
-			v40 := lane.Select(v30, v39, math.Float64bits(v37))
-			v24 = math.Float64frombits(v40)
+			v34 := float64(v31 * math.Float64frombits(v33))
+			v35 := lane.Select((0.0 < v23), 0x7ff0000000000000, 0)
+			v36 := lane.Select((1080.0 < v27), v35, math.Float64bits(v34))
+			v22 = math.Float64frombits(v36)
 		}
-		v41 := 0.0 - v24
-		v42 := v41 + 1.0
-		v43 := math.Float64bits(v42) + 0x95f619980c433
-		v44 := v43 & 0xfffffffffffff
-		v45 := v44 + 0x3fe6a09e667f3bcd
-		v46 := v43 >> 52
-		v47 := v46 | 0x4330000000000000
-		v48 := math.Float64frombits(v47) - 4.503599627371519e+15
-		v49 := v42 < 2.2250738585072014e-308
-		v50 := !(v42 < math.Float64frombits(0x7ff0000000000000))
-		v51 := v49 || v50
-		v52 := math.Float64frombits(v45)
-		v53 := v48
-		if v51 {
-			v54 := float64(v42 * 1.8014398509481984e+16)
-			v55 := math.Float64bits(v54) + 0x95f619980c433
-			v56 := v55 & 0xfffffffffffff
-			v57 := v56 + 0x3fe6a09e667f3bcd
-			v58 := v55 >> 52
-			v59 := v58 | 0x4330000000000000
-			v60 := math.Float64frombits(v59) - 4.503599627371573e+15
-			v61 := v42 == 0.0
-			v62 := v42 < 0.0
-			v63 := lane.Select(v62, math.MaxUint64, math.Float64bits(v42))
-			v64 := lane.Select(v61, 0xfff0000000000000, v63)
-			v65 := 0.0 < v42
-			v66 := v42 < 1.0
-			v67 := lane.Both(v65, v66)
-			v68 := lane.Select(v67, math.Float64bits(v60), v64)
-			v52 = math.Float64frombits(v57)
-			v53 = math.Float64frombits(v68)
+		v37 := 0.0 - v22
+		v38 := v37 + 1.0
+		v39 := math.Float64bits(v38) + 0x95f619980c433
+		v40 := v39 & 0xfffffffffffff
+		v41 := v40 + 0x3fe6a09e667f3bcd
+		v42 := v39 >> 52
+		v43 := v42 | 0x4330000000000000
+		v44 := math.Float64frombits(v43) - 4.503599627371519e+15
+		v45 := math.Float64frombits(v41)
+		v46 := v44
+		if (v38 < 2.2250738585072014e-308) || (!(v38 < math.Float64frombits(0x7ff0000000000000))) {
+			v47 := float64(v38 * 1.8014398509481984e+16)
+			v48 := math.Float64bits(v47) + 0x95f619980c433
+			v49 := v48 & 0xfffffffffffff
+			v50 := v49 + 0x3fe6a09e667f3bcd
+			v51 := v48 >> 52
+			v52 := v51 | 0x4330000000000000
+			v53 := math.Float64frombits(v52) - 4.503599627371573e+15
+			v54 := v38
+			if v38 < 0.0 {
+				v54 = math.Float64frombits(0xffffffffffffffff)
+			}
+			v55 := lane.Select((v38 == 0.0), 0xfff0000000000000, math.Float64bits(v54))
+			v56 := lane.Select((lane.Both((0.0 < v38), (v38 < 1.0))), math.Float64bits(v53), v55)
+			v45 = math.Float64frombits(v50)
+			v46 = math.Float64frombits(v56)
 		}
-		v69 := v52 - 1.0
-		v70 := v69 + 2.0
-		v71 := float64(v69 / v70)
-		v72 := float64(v71 * v71)
-		v73 := math.FMA(0.1461657615420294, v72, 0.15331711364937362)
-		v74 := math.FMA(v73, v72, 0.18182889433311855)
-		v75 := math.FMA(v74, v72, 0.22222211130565)
-		v76 := math.FMA(v75, v72, 0.28571428626001427)
-		v77 := math.FMA(v76, v72, 0.3999999999989945)
-		v78 := math.FMA(v77, v72, 0.666666666666667)
-		v79 := math.FMA(-(v78), v72, v69)
-		v80 := math.FMA(-(v71), v79, v69)
-		v81 := math.FMA(v53, 0.6931471805599453, v80)
-		v82 := v41 + 1.0
-		v83 := v82 - 1.0
-		v84 := v41 - v83
-		v85 := float64(v84 / v82)
-		v86 := v85 == v85
-		v87 := lane.Select(v86, math.Float64bits(v85), 0)
-		v88 := v81 + math.Float64frombits(v87)
-		v89 := math.Float64bits(v41) & 0x8000000000000000
-		v90 := math.Float64bits(v88) | v89
-		v91 := lane.Select(v4, v90, math.Float64bits(v1))
-		dst[i] = math.Float64frombits(v91)
+		v57 := v45 - 1.0
+		v58 := v57 + 2.0
+		v59 := float64(v57 / v58)
+		v60 := float64(v59 * v59)
+		v61 := math.FMA(0.1461657615420294, v60, 0.15331711364937362)
+		v62 := math.FMA(v61, v60, 0.18182889433311855)
+		v63 := math.FMA(v62, v60, 0.22222211130565)
+		v64 := math.FMA(v63, v60, 0.28571428626001427)
+		v65 := math.FMA(v64, v60, 0.3999999999989945)
+		v66 := math.FMA(v65, v60, 0.666666666666667)
+		v67 := math.FMA(-(v66), v60, v57)
+		v68 := math.FMA(-(v59), v67, v57)
+		v69 := math.FMA(v46, 0.6931471805599453, v68)
+		v70 := v37 + 1.0
+		v71 := v70 - 1.0
+		v72 := v37 - v71
+		v73 := float64(v72 / v70)
+		v74 := lane.Select((v73 == v73), math.Float64bits(v73), 0)
+		v75 := v69 + math.Float64frombits(v74)
+		v76 := math.Float64bits(v37) & 0x8000000000000000
+		v77 := math.Float64bits(v75) | v76
+		v78 := lane.Select((v3 < 0.0), v77, math.Float64bits(v1))
+		dst[i] = math.Float64frombits(v78)
 	}
 }
 
@@ -379,19 +599,39 @@ func Undefined(slots []uint16, x []float64) int {
 	i, n := 0, len(x)
 	var marked marks
 	marked.checkRoom(n)
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			undefinedAVX512(&x[0], &marked[0], i)
-		case avx2:
-			undefinedAVX2(&x[0], &marked[0], i)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		undefinedAVX512(&x[0], &marked[0], i)
+	case hasAssembly && path == avx2:
+		i = whole
+		undefinedAVX2(&x[0], &marked[0], i)
+	default:
+		i = whole
+		for i := 0; i < whole; i += 4 {
+			x := lane.Window(x, i)
+			v1 := x[0]
+			if v1 != v1 {
+				marked[(i+0)>>6] |= 1 << ((i + 0) & 63)
+			}
+			v2 := x[1]
+			if v2 != v2 {
+				marked[(i+1)>>6] |= 1 << ((i + 1) & 63)
+			}
+			v3 := x[2]
+			if v3 != v3 {
+				marked[(i+2)>>6] |= 1 << ((i + 2) & 63)
+			}
+			v4 := x[3]
+			if v4 != v4 {
+				marked[(i+3)>>6] |= 1 << ((i + 3) & 63)
+			}
 		}
 	}
 	for ; i < n; i++ {
 		v1 := x[i]
-		v2 := lane.Unordered(v1, v1)
-		if v2 {
+		if v1 != v1 {
 			marked[i>>6] |= 1 << (i & 63)
 		}
 	}
@@ -409,22 +649,65 @@ func UndefinedAtWhole(dst, x, y []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			undefinedAtWholeAVX512(&dst[0], &x[0], &y[0], i, varying)
-		case avx2:
-			undefinedAtWholeAVX2(&dst[0], &x[0], &y[0], i, varying)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		undefinedAtWholeAVX512(&dst[0], &x[0], &y[0], i, varying)
+	case hasAssembly && path == avx2:
+		i = whole
+		undefinedAtWholeAVX2(&dst[0], &x[0], &y[0], i, varying)
+	default:
+		i = whole
+		x := lane.Widen(x, new([4]float64))
+		y := lane.Widen(y, new([4]float64))
+		for i := 0; i < whole; i += 4 {
+			dst := lane.Window(dst, i)
+			x := lane.Window(x, i&xMask)
+			y := lane.Window(y, i&yMask)
+			v1 := x[0]
+			v2 := y[0]
+			v3 := math.Floor(v2)
+			v4 := v1
+			if v3 == v2 {
+				v4 = math.Float64frombits(0xffffffffffffffff)
+			}
+			dst[0] = v4
+			v5 := x[1]
+			v6 := y[1]
+			v7 := math.Floor(v6)
+			v8 := v5
+			if v7 == v6 {
+				v8 = math.Float64frombits(0xffffffffffffffff)
+			}
+			dst[1] = v8
+			v9 := x[2]
+			v10 := y[2]
+			v11 := math.Floor(v10)
+			v12 := v9
+			if v11 == v10 {
+				v12 = math.Float64frombits(0xffffffffffffffff)
+			}
+			dst[2] = v12
+			v13 := x[3]
+			v14 := y[3]
+			v15 := math.Floor(v14)
+			v16 := v13
+			if v15 == v14 {
+				v16 = math.Float64frombits(0xffffffffffffffff)
+			}
+			dst[3] = v16
 		}
 	}
 	for ; i < n; i++ {
-		v1 := x[i&xMask]
-		v2 := y[i&yMask]
+		v1 := *lane.At(x, i&xMask)
+		v2 := *lane.At(y, i&yMask)
 		v3 := math.Floor(v2)
-		v4 := v3 == v2
-		v5 := lane.Select(v4, math.MaxUint64, math.Float64bits(v1))
-		dst[i] = math.Float64frombits(v5)
+		v4 := v1
+		if v3 == v2 {
+			v4 = math.Float64frombits(0xffffffffffffffff)
+		}
+		dst[i] = v4
 	}
 }
 
@@ -438,21 +721,52 @@ func Probabilities(dst, x []float64) {
 		repeatFirst(dst)
 		return
 	}
-	if path != portable && n >= 16 {
-		i = n &^ 15
-		switch path {
-		case avx512:
-			probabilitiesAVX512(&dst[0], &x[0], i)
-		case avx2:
-			probabilitiesAVX2(&dst[0], &x[0], i)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		probabilitiesAVX512(&dst[0], &x[0], i)
+	case hasAssembly && path == avx2:
+		i = whole
+		probabilitiesAVX2(&dst[0], &x[0], i)
+	default:
+		i = whole
+		x := lane.Widen(x, new([4]float64))
+		for i := 0; i < whole; i += 4 {
+			dst := lane.Window(dst, i)
+			x := lane.Window(x, i&xMask)
+			v1 := x[0]
+			v2 := v1
+			if (v1 < 0.0) || (1.0 < v1) {
+				v2 = math.Float64frombits(0xffffffffffffffff)
+			}
+			dst[0] = v2
+			v3 := x[1]
+			v4 := v3
+			if (v3 < 0.0) || (1.0 < v3) {
+				v4 = math.Float64frombits(0xffffffffffffffff)
+			}
+			dst[1] = v4
+			v5 := x[2]
+			v6 := v5
+			if (v5 < 0.0) || (1.0 < v5) {
+				v6 = math.Float64frombits(0xffffffffffffffff)
+			}
+			dst[2] = v6
+			v7 := x[3]
+			v8 := v7
+			if (v7 < 0.0) || (1.0 < v7) {
+				v8 = math.Float64frombits(0xffffffffffffffff)
+			}
+			dst[3] = v8
 		}
 	}
 	for ; i < n; i++ {
-		v1 := x[i&xMask]
-		v2 := v1 < 0.0
-		v3 := 1.0 < v1
-		v4 := v2 || v3
-		v5 := lane.Select(v4, math.MaxUint64, math.Float64bits(v1))
-		dst[i] = math.Float64frombits(v5)
+		v1 := *lane.At(x, i&xMask)
+		v2 := v1
+		if (v1 < 0.0) || (1.0 < v1) {
+			v2 = math.Float64frombits(0xffffffffffffffff)
+		}
+		dst[i] = v2
 	}
 }

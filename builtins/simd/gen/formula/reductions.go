@@ -17,11 +17,11 @@ func Reductions() []*kernel {
 
 	moments := &kernel{Name: "addMoments", Doc: "adds the shifted and scaled x, and their squares, to the state."}
 	sums, d := carry(moments, 2), centred(moments, "x")
-	moments.State.New = []value{sums[0].Add(d), d.MulAdd(d, sums[1])}
+	moments.State.New = []value{sums[0].Add(d), sums[1].Add(d.Square())}
 
 	cross := &kernel{Name: "addProducts", Doc: "adds the products of the shifted and scaled x and y to the state."}
 	sums = carry(cross, 1)
-	cross.State.New = []value{centred(cross, "x").MulAdd(centred(cross, "y"), sums[0])}
+	cross.State.New = []value{sums[0].Add(centred(cross, "x").Mul(centred(cross, "y")))}
 
 	farthest := &kernel{Name: "raiseMaxima", Doc: "keeps the largest |x-shift| in the state, and then NaN if one is seen."}
 	sums, d = carry(farthest, 2), farthest.Input("x").Sub(farthest.Number("shift")).Abs()

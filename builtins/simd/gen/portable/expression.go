@@ -42,7 +42,6 @@ var forms = map[vector.Op]form{
 	vector.OpRotateBytes: {"ww", "bits.RotateLeft64(%s, 8*#)"},
 	vector.OpSelect:      {"wmww", "lane.Select(%s, %s, %s)"},
 	vector.OpKeep:        {"wmw", "lane.Select(%s, %s, 0)"},
-	vector.OpPoison:      {"wmw", "lane.Select(%s, math.MaxUint64, %s)"},
 
 	vector.OpLess:         {"mff", "%s < %s"},
 	vector.OpLessEqual:    {"mff", "%s <= %s"},
@@ -50,7 +49,7 @@ var forms = map[vector.Op]form{
 	vector.OpNotLess:      {"mff", "!(%s < %s)"},
 	vector.OpNotLessEqual: {"mff", "!(%s <= %s)"},
 	vector.OpNotEqual:     {"mff", "%s != %s"},
-	vector.OpUnordered:    {"mff", "lane.Unordered(%s, %s)"},
+	vector.OpUnordered:    {"mff", "%[1]s != %[1]s || %[2]s != %[2]s"},
 	vector.OpTopBit:       {"mw", "int64(%s) < 0"},
 	vector.OpBoth:         {"mmm", "lane.Both(%s, %s)"},
 	vector.OpEither:       {"mmm", "%s || %s"},
@@ -69,6 +68,10 @@ type body struct {
 }
 
 func (b *body) define(v vector.Value, kind byte, expression string) {
+	if kind == 'm' { // written out where it is used, so that it compiles to a jump and not a value
+		b.variables[v] = variable{"(" + expression + ")", kind}
+		return
+	}
 	b.count++
 	name := fmt.Sprint("v", b.count)
 	b.line("%s := %s", name, expression)
@@ -110,12 +113,18 @@ func (b *body) steps(steps []vector.Step) {
 		switch v := step.Values[0]; v.Op {
 		case vector.OpRarely:
 			b.branch(step)
+		case vector.OpPoison: // NaN is rare enough for a branch
+			b.define(v, 'f', b.read(v.Args[1], 'f'))
+			b.line("if %s {\n%s = %s\n}", b.read(v.Args[0], 'm'), b.read(v, 'f'), constant(math.MaxUint64, 'f'))
 		case vector.OpLookup:
 			b.define(v, 'f', b.row(v)+"[0]")
 		case vector.OpSecond:
 			b.define(v, 'f', b.row(v.Args[0])+"[1]")
 		default:
 			form := forms[v.Op]
+			if v.Op == vector.OpUnordered && v.Args[0] == v.Args[1] {
+				form.format = "%s != %s"
+			}
 			var args []any
 			for i, kind := range []byte(form.kinds[1:]) {
 				args = append(args, b.read(v.Args[i], kind))

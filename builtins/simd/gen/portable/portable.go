@@ -100,8 +100,8 @@ func Kernels(kernels []*vector.Kernel) ([]byte, error) {
 		f.comment(k.Name, k.Doc)
 		f.line("func %s%s {", k.Name, signature(k))
 		f.checkLengths(k)
-		f.callAssembly(k)
-		f.loop(k)
+		f.groups(k)
+		f.rest(k)
 		if k.Flag != nil {
 			f.line("return marked.list(slots, n)")
 		}
@@ -164,77 +164,3 @@ func (f *file) checkLengths(k *vector.Kernel) {
 	f.line("if varying == 0 && n > 1 {\n%s(%s[:1], %s)\nrepeatFirst(%[2]s)\nreturn\n}", k.Name, names[0], strings.Join(args, ", "))
 }
 
-func (f *file) callAssembly(k *vector.Kernel) {
-	params, _ := k.Routine()
-	var args []string
-	for _, p := range params {
-		args = append(args, p.Argument)
-	}
-	f.line("if path != portable && n >= %d {\ni = n &^ %d\nswitch path {", vector.Group, vector.Group-1)
-	for _, isa := range vector.ISAs {
-		f.line("case %s:\n%s(%s)", strings.ToLower(isa.Name), k.Symbol(isa), strings.Join(args, ", "))
-	}
-	f.line("}\n}")
-}
-
-// loop does the elements from i on.
-func (f *file) loop(k *vector.Kernel) {
-	b := f.body()
-	if k.State == nil {
-		f.line("for ; i < n; i++ {")
-		b.element(k)
-		f.line("}")
-		return
-	}
-	// Sums go fastest with all lanes advancing together, and a generator a lane at a time, in registers.
-	kind, outer, inner := byte('f'), "for ; i < n; i++ {", "{"
-	if k.State.Words {
-		kind = 'w'
-		outer = fmt.Sprintf("for end := min(i+%d, n); i < end; i++ {", vector.Group)
-		inner = fmt.Sprintf("for i := i; i < n; i += %d {", vector.Group)
-	}
-	home := func(word int) string { return fmt.Sprintf("state[%d][i&%d]", word, vector.Group-1) }
-	f.line("%s", outer)
-	for word, old := range k.State.Old {
-		b.define(old, kind, home(word))
-	}
-	f.line("%s", inner)
-	b.element(k)
-	for word, old := range k.State.Old {
-		f.line("%s = %s", b.read(old, kind), b.read(k.State.New[word], kind))
-	}
-	f.line("}")
-	for word, old := range k.State.Old {
-		f.line("%s = %s", home(word), b.read(old, kind))
-	}
-	f.line("}")
-}
-
-// element does element i.
-func (b *body) element(k *vector.Kernel) {
-	var elements []string
-	for _, name := range vector.Names(k.Inputs) {
-		if k.Broadcast {
-			elements = append(elements, fmt.Sprintf("%s[i&%[1]sMask]", name))
-		} else {
-			elements = append(elements, name+"[i]")
-		}
-	}
-	if k.Scalar != "" {
-		b.line("%s[i] = scalar.%s(%s)", k.Outputs[0].Name, scalarName(k), strings.Join(elements, ", "))
-		return
-	}
-	for i, in := range k.Inputs {
-		b.define(in, 'f', elements[i])
-	}
-	for _, number := range k.Numbers {
-		b.variables[number] = variable{number.Name, 'f'}
-	}
-	b.steps(vector.Schedule(k.Results(), nil))
-	for _, out := range k.Outputs {
-		b.line("%s[i] = %s", out.Name, b.read(out.Value, 'f'))
-	}
-	if k.Flag != nil {
-		b.line("if %s {\nmarked[i>>6] |= 1 << (i & 63)\n}", b.read(k.Flag, 'm'))
-	}
-}
