@@ -1027,113 +1027,113 @@ TEXT ·logAVX2(SB), $0-24
 	VMOVUPD constants<>+960(SB), Y4
 
 loop1:
-	VPADDQ    (CX)(DX*8), Y0, Y5
-	VPADDQ    32(CX)(DX*8), Y0, Y6
-	VANDPD    Y1, Y5, Y7
-	VANDPD    Y1, Y6, Y8
-	VPADDQ    Y2, Y7, Y7
-	VPADDQ    Y2, Y8, Y8
-	VPSRLQ    $0x34, Y5, Y5
-	VPSRLQ    $0x34, Y6, Y6
-	VORPD     Y3, Y5, Y5
-	VORPD     Y3, Y6, Y6
-	VSUBPD    Y4, Y5, Y5
-	VSUBPD    Y4, Y6, Y6
-	VMOVUPD   constants<>+992(SB), Y9
-	VCMPPD    $0x1e, (CX)(DX*8), Y9, Y10
-	VCMPPD    $0x1e, 32(CX)(DX*8), Y9, Y9
-	VMOVUPD   constants<>+640(SB), Y11
-	VCMPPD    $0x1a, (CX)(DX*8), Y11, Y12
-	VCMPPD    $0x1a, 32(CX)(DX*8), Y11, Y11
-	VORPD     Y12, Y10, Y12
-	VORPD     Y11, Y9, Y11
-	VORPD     Y11, Y12, Y9
-	VMOVMSKPD Y9, BX
-	TESTL     BX, BX
-	JEQ       skip2
-	VMOVUPD   constants<>+1024(SB), Y9
-	VMULPD    (CX)(DX*8), Y9, Y9
-	VPADDQ    Y0, Y9, Y9
-	VANDPD    Y1, Y9, Y10
-	VPADDQ    Y2, Y10, Y10
-	VPSRLQ    $0x34, Y9, Y9
-	VORPD     Y3, Y9, Y9
-	VSUBPD    constants<>+1056(SB), Y9, Y9
-	VMOVUPD   constants<>+608(SB), Y13
-	VCMPPD    $0x00, (CX)(DX*8), Y13, Y13
-	VMOVUPD   constants<>+608(SB), Y14
-	VCMPPD    $0x1e, (CX)(DX*8), Y14, Y14
-	VORPD     (CX)(DX*8), Y14, Y14
-	VBLENDVPD Y13, constants<>+1088(SB), Y14, Y14
-	VMOVUPD   (CX)(DX*8), Y13
-	VCMPPD    $0x1e, constants<>+608(SB), Y13, Y13
-	VMOVUPD   constants<>+448(SB), Y15
-	VCMPPD    $0x1e, (CX)(DX*8), Y15, Y15
-	VANDPD    Y15, Y13, Y15
-	VBLENDVPD Y15, Y9, Y14, Y14
-	VBLENDVPD Y12, Y10, Y7, Y7
-	VBLENDVPD Y12, Y14, Y5, Y5
-	VMOVUPD   constants<>+1024(SB), Y14
-	VMULPD    32(CX)(DX*8), Y14, Y14
-	VPADDQ    Y0, Y14, Y14
-	VANDPD    Y1, Y14, Y12
-	VPADDQ    Y2, Y12, Y12
-	VPSRLQ    $0x34, Y14, Y14
-	VORPD     Y3, Y14, Y14
-	VSUBPD    constants<>+1056(SB), Y14, Y14
-	VMOVUPD   constants<>+608(SB), Y10
-	VCMPPD    $0x00, 32(CX)(DX*8), Y10, Y10
-	VMOVUPD   constants<>+608(SB), Y9
-	VCMPPD    $0x1e, 32(CX)(DX*8), Y9, Y9
-	VORPD     32(CX)(DX*8), Y9, Y9
-	VBLENDVPD Y10, constants<>+1088(SB), Y9, Y9
-	VMOVUPD   32(CX)(DX*8), Y10
-	VCMPPD    $0x1e, constants<>+608(SB), Y10, Y10
-	VMOVUPD   constants<>+448(SB), Y15
-	VCMPPD    $0x1e, 32(CX)(DX*8), Y15, Y15
-	VANDPD    Y15, Y10, Y15
-	VBLENDVPD Y15, Y14, Y9, Y9
-	VBLENDVPD Y11, Y12, Y8, Y8
-	VBLENDVPD Y11, Y9, Y6, Y6
+	VPADDQ      (CX)(DX*8), Y0, Y5
+	VPADDQ      32(CX)(DX*8), Y0, Y6
+	VANDPD      Y1, Y5, Y7
+	VANDPD      Y1, Y6, Y8
+	VPADDQ      Y2, Y7, Y7
+	VPADDQ      Y2, Y8, Y8
+	VPSRLQ      $0x34, Y5, Y5
+	VPSRLQ      $0x34, Y6, Y6
+	VORPD       Y3, Y5, Y5
+	VORPD       Y3, Y6, Y6
+	VSUBPD      Y4, Y5, Y5
+	VSUBPD      Y4, Y6, Y6
+	VMOVUPD     constants<>+608(SB), Y9
+	VMOVUPD     (CX)(DX*8), Y10
+	VFMADD231PD (CX)(DX*8), Y9, Y10
+	VMOVUPD     32(CX)(DX*8), Y11
+	VFMADD132PD Y11, Y11, Y9
+	VMOVUPD     constants<>+992(SB), Y11
+	VCMPPD      $0x16, Y10, Y11, Y10
+	VCMPPD      $0x16, Y9, Y11, Y9
+	VORPD       Y9, Y10, Y11
+	VMOVMSKPD   Y11, BX
+	TESTL       BX, BX
+	JEQ         skip2
+	VMOVUPD     constants<>+1024(SB), Y11
+	VMULPD      (CX)(DX*8), Y11, Y11
+	VPADDQ      Y0, Y11, Y11
+	VANDPD      Y1, Y11, Y12
+	VPADDQ      Y2, Y12, Y12
+	VPSRLQ      $0x34, Y11, Y11
+	VORPD       Y3, Y11, Y11
+	VSUBPD      constants<>+1056(SB), Y11, Y11
+	VMOVUPD     constants<>+608(SB), Y13
+	VCMPPD      $0x00, (CX)(DX*8), Y13, Y13
+	VMOVUPD     constants<>+608(SB), Y14
+	VCMPPD      $0x1e, (CX)(DX*8), Y14, Y14
+	VORPD       (CX)(DX*8), Y14, Y14
+	VBLENDVPD   Y13, constants<>+1088(SB), Y14, Y14
+	VMOVUPD     (CX)(DX*8), Y13
+	VCMPPD      $0x1e, constants<>+608(SB), Y13, Y13
+	VMOVUPD     constants<>+448(SB), Y15
+	VCMPPD      $0x1e, (CX)(DX*8), Y15, Y15
+	VANDPD      Y15, Y13, Y15
+	VBLENDVPD   Y15, Y11, Y14, Y14
+	VBLENDVPD   Y10, Y12, Y7, Y7
+	VBLENDVPD   Y10, Y14, Y5, Y5
+	VMOVUPD     constants<>+1024(SB), Y14
+	VMULPD      32(CX)(DX*8), Y14, Y14
+	VPADDQ      Y0, Y14, Y14
+	VANDPD      Y1, Y14, Y10
+	VPADDQ      Y2, Y10, Y10
+	VPSRLQ      $0x34, Y14, Y14
+	VORPD       Y3, Y14, Y14
+	VSUBPD      constants<>+1056(SB), Y14, Y14
+	VMOVUPD     constants<>+608(SB), Y12
+	VCMPPD      $0x00, 32(CX)(DX*8), Y12, Y12
+	VMOVUPD     constants<>+608(SB), Y11
+	VCMPPD      $0x1e, 32(CX)(DX*8), Y11, Y11
+	VORPD       32(CX)(DX*8), Y11, Y11
+	VBLENDVPD   Y12, constants<>+1088(SB), Y11, Y11
+	VMOVUPD     32(CX)(DX*8), Y12
+	VCMPPD      $0x1e, constants<>+608(SB), Y12, Y12
+	VMOVUPD     constants<>+448(SB), Y15
+	VCMPPD      $0x1e, 32(CX)(DX*8), Y15, Y15
+	VANDPD      Y15, Y12, Y15
+	VBLENDVPD   Y15, Y14, Y11, Y11
+	VBLENDVPD   Y9, Y10, Y8, Y8
+	VBLENDVPD   Y9, Y11, Y6, Y6
 
 skip2:
-	VMOVUPD      constants<>+448(SB), Y9
-	VSUBPD       Y9, Y7, Y7
-	VSUBPD       Y9, Y8, Y9
+	VMOVUPD      constants<>+448(SB), Y11
+	VSUBPD       Y11, Y7, Y7
+	VSUBPD       Y11, Y8, Y11
 	VMOVUPD      constants<>+800(SB), Y8
-	VADDPD       Y8, Y7, Y11
-	VADDPD       Y8, Y9, Y8
-	VDIVPD       Y11, Y7, Y11
-	VDIVPD       Y8, Y9, Y8
-	VMULPD       Y11, Y11, Y12
+	VADDPD       Y8, Y7, Y9
+	VADDPD       Y8, Y11, Y8
+	VDIVPD       Y9, Y7, Y9
+	VDIVPD       Y8, Y11, Y8
+	VMULPD       Y9, Y9, Y10
 	VMULPD       Y8, Y8, Y14
 	VMOVUPD      constants<>+1120(SB), Y15
-	VMOVUPD      constants<>+1152(SB), Y10
-	VMOVUPD      Y10, Y13
-	VFMADD231PD  Y12, Y15, Y13
-	VFMADD213PD  Y10, Y14, Y15
-	VMOVUPD      constants<>+1184(SB), Y10
-	VFMADD213PD  Y10, Y12, Y13
-	VFMADD213PD  Y10, Y14, Y15
-	VMOVUPD      constants<>+1216(SB), Y10
-	VFMADD213PD  Y10, Y12, Y13
-	VFMADD213PD  Y10, Y14, Y15
-	VMOVUPD      constants<>+1248(SB), Y10
-	VFMADD213PD  Y10, Y12, Y13
-	VFMADD213PD  Y10, Y14, Y15
-	VMOVUPD      constants<>+1280(SB), Y10
-	VFMADD213PD  Y10, Y12, Y13
-	VFMADD213PD  Y10, Y14, Y15
-	VMOVUPD      constants<>+1312(SB), Y10
-	VFMADD213PD  Y10, Y12, Y13
-	VFMADD213PD  Y10, Y14, Y15
-	VFNMADD213PD Y7, Y12, Y13
-	VFNMADD213PD Y9, Y14, Y15
-	VFNMADD213PD Y7, Y13, Y11
-	VFNMADD213PD Y9, Y15, Y8
-	VMOVUPD      constants<>+64(SB), Y9
-	VFMADD213PD  Y11, Y9, Y5
-	VFMADD213PD  Y8, Y9, Y6
+	VMOVUPD      constants<>+1152(SB), Y12
+	VMOVUPD      Y12, Y13
+	VFMADD231PD  Y10, Y15, Y13
+	VFMADD213PD  Y12, Y14, Y15
+	VMOVUPD      constants<>+1184(SB), Y12
+	VFMADD213PD  Y12, Y10, Y13
+	VFMADD213PD  Y12, Y14, Y15
+	VMOVUPD      constants<>+1216(SB), Y12
+	VFMADD213PD  Y12, Y10, Y13
+	VFMADD213PD  Y12, Y14, Y15
+	VMOVUPD      constants<>+1248(SB), Y12
+	VFMADD213PD  Y12, Y10, Y13
+	VFMADD213PD  Y12, Y14, Y15
+	VMOVUPD      constants<>+1280(SB), Y12
+	VFMADD213PD  Y12, Y10, Y13
+	VFMADD213PD  Y12, Y14, Y15
+	VMOVUPD      constants<>+1312(SB), Y12
+	VFMADD213PD  Y12, Y10, Y13
+	VFMADD213PD  Y12, Y14, Y15
+	VFNMADD213PD Y7, Y10, Y13
+	VFNMADD213PD Y11, Y14, Y15
+	VFNMADD213PD Y7, Y13, Y9
+	VFNMADD213PD Y11, Y15, Y8
+	VMOVUPD      constants<>+64(SB), Y11
+	VFMADD213PD  Y9, Y11, Y5
+	VFMADD213PD  Y8, Y11, Y6
 	VMOVUPD      Y5, (AX)(DX*8)
 	VMOVUPD      Y6, 32(AX)(DX*8)
 	ADDQ         $0x08, DX
@@ -1156,126 +1156,125 @@ TEXT ·log1pAVX2(SB), $0-24
 	VMOVUPD constants<>+896(SB), Y3
 
 loop1:
-	VADDPD    (CX)(DX*8), Y0, Y4
-	VADDPD    32(CX)(DX*8), Y0, Y5
-	VPADDQ    Y1, Y4, Y6
-	VPADDQ    Y1, Y5, Y7
-	VANDPD    Y2, Y6, Y8
-	VANDPD    Y2, Y7, Y9
-	VPADDQ    Y3, Y8, Y8
-	VPADDQ    Y3, Y9, Y9
-	VPSRLQ    $0x34, Y6, Y6
-	VPSRLQ    $0x34, Y7, Y7
-	VMOVUPD   constants<>+928(SB), Y10
-	VORPD     Y10, Y6, Y6
-	VORPD     Y10, Y7, Y10
-	VMOVUPD   constants<>+960(SB), Y7
-	VSUBPD    Y7, Y6, Y6
-	VSUBPD    Y7, Y10, Y7
-	VMOVUPD   constants<>+992(SB), Y10
-	VCMPPD    $0x11, Y10, Y4, Y11
-	VCMPPD    $0x11, Y10, Y5, Y10
-	VMOVUPD   constants<>+640(SB), Y12
-	VCMPPD    $0x15, Y12, Y4, Y13
-	VCMPPD    $0x15, Y12, Y5, Y12
-	VORPD     Y13, Y11, Y13
-	VORPD     Y12, Y10, Y12
-	VORPD     Y12, Y13, Y10
-	VMOVMSKPD Y10, BX
-	TESTL     BX, BX
-	JEQ       skip2
-	VMULPD    constants<>+1024(SB), Y4, Y10
-	VPADDQ    Y1, Y10, Y10
-	VANDPD    Y2, Y10, Y11
-	VPADDQ    Y3, Y11, Y11
-	VPSRLQ    $0x34, Y10, Y10
-	VORPD     constants<>+928(SB), Y10, Y10
-	VSUBPD    constants<>+1056(SB), Y10, Y10
-	VCMPPD    $0x00, constants<>+608(SB), Y4, Y14
-	VCMPPD    $0x11, constants<>+608(SB), Y4, Y15
-	VORPD     Y4, Y15, Y15
-	VBLENDVPD Y14, constants<>+1088(SB), Y15, Y15
-	VCMPPD    $0x1e, constants<>+608(SB), Y4, Y14
-	VCMPPD    $0x11, Y0, Y4, Y4
-	VANDPD    Y4, Y14, Y4
-	VBLENDVPD Y4, Y10, Y15, Y15
-	VBLENDVPD Y13, Y11, Y8, Y8
-	VBLENDVPD Y13, Y15, Y6, Y6
-	VMULPD    constants<>+1024(SB), Y5, Y15
-	VPADDQ    Y1, Y15, Y15
-	VANDPD    Y2, Y15, Y13
-	VPADDQ    Y3, Y13, Y13
-	VPSRLQ    $0x34, Y15, Y15
-	VORPD     constants<>+928(SB), Y15, Y15
-	VSUBPD    constants<>+1056(SB), Y15, Y15
-	VCMPPD    $0x00, constants<>+608(SB), Y5, Y11
-	VCMPPD    $0x11, constants<>+608(SB), Y5, Y10
-	VORPD     Y5, Y10, Y10
-	VBLENDVPD Y11, constants<>+1088(SB), Y10, Y10
-	VCMPPD    $0x1e, constants<>+608(SB), Y5, Y11
-	VCMPPD    $0x11, Y0, Y5, Y5
-	VANDPD    Y5, Y11, Y5
-	VBLENDVPD Y5, Y15, Y10, Y10
-	VBLENDVPD Y12, Y13, Y9, Y9
-	VBLENDVPD Y12, Y10, Y7, Y7
+	VADDPD      (CX)(DX*8), Y0, Y4
+	VADDPD      32(CX)(DX*8), Y0, Y5
+	VPADDQ      Y1, Y4, Y6
+	VPADDQ      Y1, Y5, Y7
+	VANDPD      Y2, Y6, Y8
+	VANDPD      Y2, Y7, Y9
+	VPADDQ      Y3, Y8, Y8
+	VPADDQ      Y3, Y9, Y9
+	VPSRLQ      $0x34, Y6, Y6
+	VPSRLQ      $0x34, Y7, Y7
+	VMOVUPD     constants<>+928(SB), Y10
+	VORPD       Y10, Y6, Y6
+	VORPD       Y10, Y7, Y10
+	VMOVUPD     constants<>+960(SB), Y7
+	VSUBPD      Y7, Y6, Y6
+	VSUBPD      Y7, Y10, Y7
+	VMOVUPD     constants<>+608(SB), Y10
+	VMOVUPD     Y4, Y11
+	VFMADD231PD Y10, Y4, Y11
+	VFMADD213PD Y5, Y5, Y10
+	VMOVUPD     constants<>+992(SB), Y12
+	VCMPPD      $0x16, Y11, Y12, Y11
+	VCMPPD      $0x16, Y10, Y12, Y10
+	VORPD       Y10, Y11, Y12
+	VMOVMSKPD   Y12, BX
+	TESTL       BX, BX
+	JEQ         skip2
+	VMULPD      constants<>+1024(SB), Y4, Y12
+	VPADDQ      Y1, Y12, Y12
+	VANDPD      Y2, Y12, Y13
+	VPADDQ      Y3, Y13, Y13
+	VPSRLQ      $0x34, Y12, Y12
+	VORPD       constants<>+928(SB), Y12, Y12
+	VSUBPD      constants<>+1056(SB), Y12, Y12
+	VCMPPD      $0x00, constants<>+608(SB), Y4, Y14
+	VCMPPD      $0x11, constants<>+608(SB), Y4, Y15
+	VORPD       Y4, Y15, Y15
+	VBLENDVPD   Y14, constants<>+1088(SB), Y15, Y15
+	VCMPPD      $0x1e, constants<>+608(SB), Y4, Y14
+	VCMPPD      $0x11, Y0, Y4, Y4
+	VANDPD      Y4, Y14, Y4
+	VBLENDVPD   Y4, Y12, Y15, Y15
+	VBLENDVPD   Y11, Y13, Y8, Y8
+	VBLENDVPD   Y11, Y15, Y6, Y6
+	VMULPD      constants<>+1024(SB), Y5, Y15
+	VPADDQ      Y1, Y15, Y15
+	VANDPD      Y2, Y15, Y11
+	VPADDQ      Y3, Y11, Y11
+	VPSRLQ      $0x34, Y15, Y15
+	VORPD       constants<>+928(SB), Y15, Y15
+	VSUBPD      constants<>+1056(SB), Y15, Y15
+	VCMPPD      $0x00, constants<>+608(SB), Y5, Y13
+	VCMPPD      $0x11, constants<>+608(SB), Y5, Y12
+	VORPD       Y5, Y12, Y12
+	VBLENDVPD   Y13, constants<>+1088(SB), Y12, Y12
+	VCMPPD      $0x1e, constants<>+608(SB), Y5, Y13
+	VCMPPD      $0x11, Y0, Y5, Y5
+	VANDPD      Y5, Y13, Y5
+	VBLENDVPD   Y5, Y15, Y12, Y12
+	VBLENDVPD   Y10, Y11, Y9, Y9
+	VBLENDVPD   Y10, Y12, Y7, Y7
 
 skip2:
 	VSUBPD       Y0, Y8, Y8
 	VSUBPD       Y0, Y9, Y9
-	VMOVUPD      constants<>+800(SB), Y10
-	VADDPD       Y10, Y8, Y12
-	VADDPD       Y10, Y9, Y10
-	VDIVPD       Y12, Y8, Y12
-	VDIVPD       Y10, Y9, Y10
-	VMULPD       Y12, Y12, Y13
-	VMULPD       Y10, Y10, Y15
+	VMOVUPD      constants<>+800(SB), Y12
+	VADDPD       Y12, Y8, Y10
+	VADDPD       Y12, Y9, Y12
+	VDIVPD       Y10, Y8, Y10
+	VDIVPD       Y12, Y9, Y12
+	VMULPD       Y10, Y10, Y11
+	VMULPD       Y12, Y12, Y15
 	VMOVUPD      constants<>+1120(SB), Y5
-	VMOVUPD      constants<>+1152(SB), Y11
-	VMOVUPD      Y11, Y4
-	VFMADD231PD  Y13, Y5, Y4
-	VFMADD213PD  Y11, Y15, Y5
-	VMOVUPD      constants<>+1184(SB), Y11
-	VFMADD213PD  Y11, Y13, Y4
-	VFMADD213PD  Y11, Y15, Y5
-	VMOVUPD      constants<>+1216(SB), Y11
-	VFMADD213PD  Y11, Y13, Y4
-	VFMADD213PD  Y11, Y15, Y5
-	VMOVUPD      constants<>+1248(SB), Y11
-	VFMADD213PD  Y11, Y13, Y4
-	VFMADD213PD  Y11, Y15, Y5
-	VMOVUPD      constants<>+1280(SB), Y11
-	VFMADD213PD  Y11, Y13, Y4
-	VFMADD213PD  Y11, Y15, Y5
-	VMOVUPD      constants<>+1312(SB), Y11
-	VFMADD213PD  Y11, Y13, Y4
-	VFMADD213PD  Y11, Y15, Y5
-	VFNMADD213PD Y8, Y13, Y4
+	VMOVUPD      constants<>+1152(SB), Y13
+	VMOVUPD      Y13, Y4
+	VFMADD231PD  Y11, Y5, Y4
+	VFMADD213PD  Y13, Y15, Y5
+	VMOVUPD      constants<>+1184(SB), Y13
+	VFMADD213PD  Y13, Y11, Y4
+	VFMADD213PD  Y13, Y15, Y5
+	VMOVUPD      constants<>+1216(SB), Y13
+	VFMADD213PD  Y13, Y11, Y4
+	VFMADD213PD  Y13, Y15, Y5
+	VMOVUPD      constants<>+1248(SB), Y13
+	VFMADD213PD  Y13, Y11, Y4
+	VFMADD213PD  Y13, Y15, Y5
+	VMOVUPD      constants<>+1280(SB), Y13
+	VFMADD213PD  Y13, Y11, Y4
+	VFMADD213PD  Y13, Y15, Y5
+	VMOVUPD      constants<>+1312(SB), Y13
+	VFMADD213PD  Y13, Y11, Y4
+	VFMADD213PD  Y13, Y15, Y5
+	VFNMADD213PD Y8, Y11, Y4
 	VFNMADD213PD Y9, Y15, Y5
-	VFNMADD213PD Y8, Y4, Y12
-	VFNMADD213PD Y9, Y5, Y10
+	VFNMADD213PD Y8, Y4, Y10
+	VFNMADD213PD Y9, Y5, Y12
 	VMOVUPD      constants<>+64(SB), Y9
-	VFMADD213PD  Y12, Y9, Y6
-	VFMADD213PD  Y10, Y9, Y7
-	VADDPD       (CX)(DX*8), Y0, Y10
+	VFMADD213PD  Y10, Y9, Y6
+	VFMADD213PD  Y12, Y9, Y7
+	VADDPD       (CX)(DX*8), Y0, Y12
 	VADDPD       32(CX)(DX*8), Y0, Y9
-	VSUBPD       Y0, Y10, Y12
+	VSUBPD       Y0, Y12, Y10
 	VSUBPD       Y0, Y9, Y5
 	VMOVUPD      (CX)(DX*8), Y8
-	VSUBPD       Y12, Y8, Y12
+	VSUBPD       Y10, Y8, Y10
 	VMOVUPD      32(CX)(DX*8), Y8
 	VSUBPD       Y5, Y8, Y5
-	VDIVPD       Y10, Y12, Y10
+	VDIVPD       Y12, Y10, Y12
 	VDIVPD       Y9, Y5, Y9
-	VCMPPD       $0x00, Y10, Y10, Y5
-	VCMPPD       $0x00, Y9, Y9, Y12
-	VANDPD       Y10, Y5, Y10
-	VANDPD       Y9, Y12, Y9
-	VADDPD       Y10, Y6, Y10
+	VCMPPD       $0x00, Y12, Y12, Y5
+	VCMPPD       $0x00, Y9, Y9, Y10
+	VANDPD       Y12, Y5, Y12
+	VANDPD       Y9, Y10, Y9
+	VADDPD       Y12, Y6, Y12
 	VADDPD       Y9, Y7, Y9
 	VMOVUPD      constants<>+704(SB), Y7
 	VANDPD       (CX)(DX*8), Y7, Y6
 	VANDPD       32(CX)(DX*8), Y7, Y7
-	VORPD        Y6, Y10, Y6
+	VORPD        Y6, Y12, Y6
 	VORPD        Y7, Y9, Y7
 	VMOVUPD      Y6, (AX)(DX*8)
 	VMOVUPD      Y7, 32(AX)(DX*8)
@@ -1300,114 +1299,114 @@ TEXT ·log2AVX2(SB), $0-24
 	VMOVUPD constants<>+960(SB), Y4
 
 loop1:
-	VPADDQ    (CX)(DX*8), Y0, Y5
-	VPADDQ    32(CX)(DX*8), Y0, Y6
-	VANDPD    Y1, Y5, Y7
-	VANDPD    Y1, Y6, Y8
-	VPADDQ    Y2, Y7, Y7
-	VPADDQ    Y2, Y8, Y8
-	VPSRLQ    $0x34, Y5, Y5
-	VPSRLQ    $0x34, Y6, Y6
-	VORPD     Y3, Y5, Y5
-	VORPD     Y3, Y6, Y6
-	VSUBPD    Y4, Y5, Y5
-	VSUBPD    Y4, Y6, Y6
-	VMOVUPD   constants<>+992(SB), Y9
-	VCMPPD    $0x1e, (CX)(DX*8), Y9, Y10
-	VCMPPD    $0x1e, 32(CX)(DX*8), Y9, Y9
-	VMOVUPD   constants<>+640(SB), Y11
-	VCMPPD    $0x1a, (CX)(DX*8), Y11, Y12
-	VCMPPD    $0x1a, 32(CX)(DX*8), Y11, Y11
-	VORPD     Y12, Y10, Y12
-	VORPD     Y11, Y9, Y11
-	VORPD     Y11, Y12, Y9
-	VMOVMSKPD Y9, BX
-	TESTL     BX, BX
-	JEQ       skip2
-	VMOVUPD   constants<>+1024(SB), Y9
-	VMULPD    (CX)(DX*8), Y9, Y9
-	VPADDQ    Y0, Y9, Y9
-	VANDPD    Y1, Y9, Y10
-	VPADDQ    Y2, Y10, Y10
-	VPSRLQ    $0x34, Y9, Y9
-	VORPD     Y3, Y9, Y9
-	VSUBPD    constants<>+1056(SB), Y9, Y9
-	VMOVUPD   constants<>+608(SB), Y13
-	VCMPPD    $0x00, (CX)(DX*8), Y13, Y13
-	VMOVUPD   constants<>+608(SB), Y14
-	VCMPPD    $0x1e, (CX)(DX*8), Y14, Y14
-	VORPD     (CX)(DX*8), Y14, Y14
-	VBLENDVPD Y13, constants<>+1088(SB), Y14, Y14
-	VMOVUPD   (CX)(DX*8), Y13
-	VCMPPD    $0x1e, constants<>+608(SB), Y13, Y13
-	VMOVUPD   constants<>+448(SB), Y15
-	VCMPPD    $0x1e, (CX)(DX*8), Y15, Y15
-	VANDPD    Y15, Y13, Y15
-	VBLENDVPD Y15, Y9, Y14, Y14
-	VBLENDVPD Y12, Y10, Y7, Y7
-	VBLENDVPD Y12, Y14, Y5, Y5
-	VMOVUPD   constants<>+1024(SB), Y14
-	VMULPD    32(CX)(DX*8), Y14, Y14
-	VPADDQ    Y0, Y14, Y14
-	VANDPD    Y1, Y14, Y12
-	VPADDQ    Y2, Y12, Y12
-	VPSRLQ    $0x34, Y14, Y14
-	VORPD     Y3, Y14, Y14
-	VSUBPD    constants<>+1056(SB), Y14, Y14
-	VMOVUPD   constants<>+608(SB), Y10
-	VCMPPD    $0x00, 32(CX)(DX*8), Y10, Y10
-	VMOVUPD   constants<>+608(SB), Y9
-	VCMPPD    $0x1e, 32(CX)(DX*8), Y9, Y9
-	VORPD     32(CX)(DX*8), Y9, Y9
-	VBLENDVPD Y10, constants<>+1088(SB), Y9, Y9
-	VMOVUPD   32(CX)(DX*8), Y10
-	VCMPPD    $0x1e, constants<>+608(SB), Y10, Y10
-	VMOVUPD   constants<>+448(SB), Y15
-	VCMPPD    $0x1e, 32(CX)(DX*8), Y15, Y15
-	VANDPD    Y15, Y10, Y15
-	VBLENDVPD Y15, Y14, Y9, Y9
-	VBLENDVPD Y11, Y12, Y8, Y8
-	VBLENDVPD Y11, Y9, Y6, Y6
+	VPADDQ      (CX)(DX*8), Y0, Y5
+	VPADDQ      32(CX)(DX*8), Y0, Y6
+	VANDPD      Y1, Y5, Y7
+	VANDPD      Y1, Y6, Y8
+	VPADDQ      Y2, Y7, Y7
+	VPADDQ      Y2, Y8, Y8
+	VPSRLQ      $0x34, Y5, Y5
+	VPSRLQ      $0x34, Y6, Y6
+	VORPD       Y3, Y5, Y5
+	VORPD       Y3, Y6, Y6
+	VSUBPD      Y4, Y5, Y5
+	VSUBPD      Y4, Y6, Y6
+	VMOVUPD     constants<>+608(SB), Y9
+	VMOVUPD     (CX)(DX*8), Y10
+	VFMADD231PD (CX)(DX*8), Y9, Y10
+	VMOVUPD     32(CX)(DX*8), Y11
+	VFMADD132PD Y11, Y11, Y9
+	VMOVUPD     constants<>+992(SB), Y11
+	VCMPPD      $0x16, Y10, Y11, Y10
+	VCMPPD      $0x16, Y9, Y11, Y9
+	VORPD       Y9, Y10, Y11
+	VMOVMSKPD   Y11, BX
+	TESTL       BX, BX
+	JEQ         skip2
+	VMOVUPD     constants<>+1024(SB), Y11
+	VMULPD      (CX)(DX*8), Y11, Y11
+	VPADDQ      Y0, Y11, Y11
+	VANDPD      Y1, Y11, Y12
+	VPADDQ      Y2, Y12, Y12
+	VPSRLQ      $0x34, Y11, Y11
+	VORPD       Y3, Y11, Y11
+	VSUBPD      constants<>+1056(SB), Y11, Y11
+	VMOVUPD     constants<>+608(SB), Y13
+	VCMPPD      $0x00, (CX)(DX*8), Y13, Y13
+	VMOVUPD     constants<>+608(SB), Y14
+	VCMPPD      $0x1e, (CX)(DX*8), Y14, Y14
+	VORPD       (CX)(DX*8), Y14, Y14
+	VBLENDVPD   Y13, constants<>+1088(SB), Y14, Y14
+	VMOVUPD     (CX)(DX*8), Y13
+	VCMPPD      $0x1e, constants<>+608(SB), Y13, Y13
+	VMOVUPD     constants<>+448(SB), Y15
+	VCMPPD      $0x1e, (CX)(DX*8), Y15, Y15
+	VANDPD      Y15, Y13, Y15
+	VBLENDVPD   Y15, Y11, Y14, Y14
+	VBLENDVPD   Y10, Y12, Y7, Y7
+	VBLENDVPD   Y10, Y14, Y5, Y5
+	VMOVUPD     constants<>+1024(SB), Y14
+	VMULPD      32(CX)(DX*8), Y14, Y14
+	VPADDQ      Y0, Y14, Y14
+	VANDPD      Y1, Y14, Y10
+	VPADDQ      Y2, Y10, Y10
+	VPSRLQ      $0x34, Y14, Y14
+	VORPD       Y3, Y14, Y14
+	VSUBPD      constants<>+1056(SB), Y14, Y14
+	VMOVUPD     constants<>+608(SB), Y12
+	VCMPPD      $0x00, 32(CX)(DX*8), Y12, Y12
+	VMOVUPD     constants<>+608(SB), Y11
+	VCMPPD      $0x1e, 32(CX)(DX*8), Y11, Y11
+	VORPD       32(CX)(DX*8), Y11, Y11
+	VBLENDVPD   Y12, constants<>+1088(SB), Y11, Y11
+	VMOVUPD     32(CX)(DX*8), Y12
+	VCMPPD      $0x1e, constants<>+608(SB), Y12, Y12
+	VMOVUPD     constants<>+448(SB), Y15
+	VCMPPD      $0x1e, 32(CX)(DX*8), Y15, Y15
+	VANDPD      Y15, Y12, Y15
+	VBLENDVPD   Y15, Y14, Y11, Y11
+	VBLENDVPD   Y9, Y10, Y8, Y8
+	VBLENDVPD   Y9, Y11, Y6, Y6
 
 skip2:
-	VMOVUPD      constants<>+448(SB), Y9
-	VSUBPD       Y9, Y7, Y7
-	VSUBPD       Y9, Y8, Y9
+	VMOVUPD      constants<>+448(SB), Y11
+	VSUBPD       Y11, Y7, Y7
+	VSUBPD       Y11, Y8, Y11
 	VMOVUPD      constants<>+800(SB), Y8
-	VADDPD       Y8, Y7, Y11
-	VADDPD       Y8, Y9, Y8
-	VDIVPD       Y11, Y7, Y11
-	VDIVPD       Y8, Y9, Y8
-	VMULPD       Y11, Y11, Y12
+	VADDPD       Y8, Y7, Y9
+	VADDPD       Y8, Y11, Y8
+	VDIVPD       Y9, Y7, Y9
+	VDIVPD       Y8, Y11, Y8
+	VMULPD       Y9, Y9, Y10
 	VMULPD       Y8, Y8, Y14
 	VMOVUPD      constants<>+1120(SB), Y15
-	VMOVUPD      constants<>+1152(SB), Y10
-	VMOVUPD      Y10, Y13
-	VFMADD231PD  Y12, Y15, Y13
-	VFMADD213PD  Y10, Y14, Y15
-	VMOVUPD      constants<>+1184(SB), Y10
-	VFMADD213PD  Y10, Y12, Y13
-	VFMADD213PD  Y10, Y14, Y15
-	VMOVUPD      constants<>+1216(SB), Y10
-	VFMADD213PD  Y10, Y12, Y13
-	VFMADD213PD  Y10, Y14, Y15
-	VMOVUPD      constants<>+1248(SB), Y10
-	VFMADD213PD  Y10, Y12, Y13
-	VFMADD213PD  Y10, Y14, Y15
-	VMOVUPD      constants<>+1280(SB), Y10
-	VFMADD213PD  Y10, Y12, Y13
-	VFMADD213PD  Y10, Y14, Y15
-	VMOVUPD      constants<>+1312(SB), Y10
-	VFMADD213PD  Y10, Y12, Y13
-	VFMADD213PD  Y10, Y14, Y15
-	VFNMADD213PD Y7, Y12, Y13
-	VFNMADD213PD Y9, Y14, Y15
-	VFNMADD213PD Y7, Y13, Y11
-	VFNMADD213PD Y9, Y15, Y8
-	VMOVUPD      constants<>+0(SB), Y9
-	VFMADD213PD  Y5, Y9, Y11
-	VFMADD213PD  Y6, Y9, Y8
-	VMOVUPD      Y11, (AX)(DX*8)
+	VMOVUPD      constants<>+1152(SB), Y12
+	VMOVUPD      Y12, Y13
+	VFMADD231PD  Y10, Y15, Y13
+	VFMADD213PD  Y12, Y14, Y15
+	VMOVUPD      constants<>+1184(SB), Y12
+	VFMADD213PD  Y12, Y10, Y13
+	VFMADD213PD  Y12, Y14, Y15
+	VMOVUPD      constants<>+1216(SB), Y12
+	VFMADD213PD  Y12, Y10, Y13
+	VFMADD213PD  Y12, Y14, Y15
+	VMOVUPD      constants<>+1248(SB), Y12
+	VFMADD213PD  Y12, Y10, Y13
+	VFMADD213PD  Y12, Y14, Y15
+	VMOVUPD      constants<>+1280(SB), Y12
+	VFMADD213PD  Y12, Y10, Y13
+	VFMADD213PD  Y12, Y14, Y15
+	VMOVUPD      constants<>+1312(SB), Y12
+	VFMADD213PD  Y12, Y10, Y13
+	VFMADD213PD  Y12, Y14, Y15
+	VFNMADD213PD Y7, Y10, Y13
+	VFNMADD213PD Y11, Y14, Y15
+	VFNMADD213PD Y7, Y13, Y9
+	VFNMADD213PD Y11, Y15, Y8
+	VMOVUPD      constants<>+0(SB), Y11
+	VFMADD213PD  Y5, Y11, Y9
+	VFMADD213PD  Y6, Y11, Y8
+	VMOVUPD      Y9, (AX)(DX*8)
 	VMOVUPD      Y8, 32(AX)(DX*8)
 	ADDQ         $0x08, DX
 	CMPQ         DX, n+16(FP)
@@ -1430,119 +1429,119 @@ TEXT ·log10AVX2(SB), $0-24
 	VMOVUPD constants<>+960(SB), Y4
 
 loop1:
-	VPADDQ    (CX)(DX*8), Y0, Y5
-	VPADDQ    32(CX)(DX*8), Y0, Y6
-	VANDPD    Y1, Y5, Y7
-	VANDPD    Y1, Y6, Y8
-	VPADDQ    Y2, Y7, Y7
-	VPADDQ    Y2, Y8, Y8
-	VPSRLQ    $0x34, Y5, Y5
-	VPSRLQ    $0x34, Y6, Y6
-	VORPD     Y3, Y5, Y5
-	VORPD     Y3, Y6, Y6
-	VSUBPD    Y4, Y5, Y5
-	VSUBPD    Y4, Y6, Y6
-	VMOVUPD   constants<>+992(SB), Y9
-	VCMPPD    $0x1e, (CX)(DX*8), Y9, Y10
-	VCMPPD    $0x1e, 32(CX)(DX*8), Y9, Y9
-	VMOVUPD   constants<>+640(SB), Y11
-	VCMPPD    $0x1a, (CX)(DX*8), Y11, Y12
-	VCMPPD    $0x1a, 32(CX)(DX*8), Y11, Y11
-	VORPD     Y12, Y10, Y12
-	VORPD     Y11, Y9, Y11
-	VORPD     Y11, Y12, Y9
-	VMOVMSKPD Y9, BX
-	TESTL     BX, BX
-	JEQ       skip2
-	VMOVUPD   constants<>+1024(SB), Y9
-	VMULPD    (CX)(DX*8), Y9, Y9
-	VPADDQ    Y0, Y9, Y9
-	VANDPD    Y1, Y9, Y10
-	VPADDQ    Y2, Y10, Y10
-	VPSRLQ    $0x34, Y9, Y9
-	VORPD     Y3, Y9, Y9
-	VSUBPD    constants<>+1056(SB), Y9, Y9
-	VMOVUPD   constants<>+608(SB), Y13
-	VCMPPD    $0x00, (CX)(DX*8), Y13, Y13
-	VMOVUPD   constants<>+608(SB), Y14
-	VCMPPD    $0x1e, (CX)(DX*8), Y14, Y14
-	VORPD     (CX)(DX*8), Y14, Y14
-	VBLENDVPD Y13, constants<>+1088(SB), Y14, Y14
-	VMOVUPD   (CX)(DX*8), Y13
-	VCMPPD    $0x1e, constants<>+608(SB), Y13, Y13
-	VMOVUPD   constants<>+448(SB), Y15
-	VCMPPD    $0x1e, (CX)(DX*8), Y15, Y15
-	VANDPD    Y15, Y13, Y15
-	VBLENDVPD Y15, Y9, Y14, Y14
-	VBLENDVPD Y12, Y10, Y7, Y7
-	VBLENDVPD Y12, Y14, Y5, Y5
-	VMOVUPD   constants<>+1024(SB), Y14
-	VMULPD    32(CX)(DX*8), Y14, Y14
-	VPADDQ    Y0, Y14, Y14
-	VANDPD    Y1, Y14, Y12
-	VPADDQ    Y2, Y12, Y12
-	VPSRLQ    $0x34, Y14, Y14
-	VORPD     Y3, Y14, Y14
-	VSUBPD    constants<>+1056(SB), Y14, Y14
-	VMOVUPD   constants<>+608(SB), Y10
-	VCMPPD    $0x00, 32(CX)(DX*8), Y10, Y10
-	VMOVUPD   constants<>+608(SB), Y9
-	VCMPPD    $0x1e, 32(CX)(DX*8), Y9, Y9
-	VORPD     32(CX)(DX*8), Y9, Y9
-	VBLENDVPD Y10, constants<>+1088(SB), Y9, Y9
-	VMOVUPD   32(CX)(DX*8), Y10
-	VCMPPD    $0x1e, constants<>+608(SB), Y10, Y10
-	VMOVUPD   constants<>+448(SB), Y15
-	VCMPPD    $0x1e, 32(CX)(DX*8), Y15, Y15
-	VANDPD    Y15, Y10, Y15
-	VBLENDVPD Y15, Y14, Y9, Y9
-	VBLENDVPD Y11, Y12, Y8, Y8
-	VBLENDVPD Y11, Y9, Y6, Y6
+	VPADDQ      (CX)(DX*8), Y0, Y5
+	VPADDQ      32(CX)(DX*8), Y0, Y6
+	VANDPD      Y1, Y5, Y7
+	VANDPD      Y1, Y6, Y8
+	VPADDQ      Y2, Y7, Y7
+	VPADDQ      Y2, Y8, Y8
+	VPSRLQ      $0x34, Y5, Y5
+	VPSRLQ      $0x34, Y6, Y6
+	VORPD       Y3, Y5, Y5
+	VORPD       Y3, Y6, Y6
+	VSUBPD      Y4, Y5, Y5
+	VSUBPD      Y4, Y6, Y6
+	VMOVUPD     constants<>+608(SB), Y9
+	VMOVUPD     (CX)(DX*8), Y10
+	VFMADD231PD (CX)(DX*8), Y9, Y10
+	VMOVUPD     32(CX)(DX*8), Y11
+	VFMADD132PD Y11, Y11, Y9
+	VMOVUPD     constants<>+992(SB), Y11
+	VCMPPD      $0x16, Y10, Y11, Y10
+	VCMPPD      $0x16, Y9, Y11, Y9
+	VORPD       Y9, Y10, Y11
+	VMOVMSKPD   Y11, BX
+	TESTL       BX, BX
+	JEQ         skip2
+	VMOVUPD     constants<>+1024(SB), Y11
+	VMULPD      (CX)(DX*8), Y11, Y11
+	VPADDQ      Y0, Y11, Y11
+	VANDPD      Y1, Y11, Y12
+	VPADDQ      Y2, Y12, Y12
+	VPSRLQ      $0x34, Y11, Y11
+	VORPD       Y3, Y11, Y11
+	VSUBPD      constants<>+1056(SB), Y11, Y11
+	VMOVUPD     constants<>+608(SB), Y13
+	VCMPPD      $0x00, (CX)(DX*8), Y13, Y13
+	VMOVUPD     constants<>+608(SB), Y14
+	VCMPPD      $0x1e, (CX)(DX*8), Y14, Y14
+	VORPD       (CX)(DX*8), Y14, Y14
+	VBLENDVPD   Y13, constants<>+1088(SB), Y14, Y14
+	VMOVUPD     (CX)(DX*8), Y13
+	VCMPPD      $0x1e, constants<>+608(SB), Y13, Y13
+	VMOVUPD     constants<>+448(SB), Y15
+	VCMPPD      $0x1e, (CX)(DX*8), Y15, Y15
+	VANDPD      Y15, Y13, Y15
+	VBLENDVPD   Y15, Y11, Y14, Y14
+	VBLENDVPD   Y10, Y12, Y7, Y7
+	VBLENDVPD   Y10, Y14, Y5, Y5
+	VMOVUPD     constants<>+1024(SB), Y14
+	VMULPD      32(CX)(DX*8), Y14, Y14
+	VPADDQ      Y0, Y14, Y14
+	VANDPD      Y1, Y14, Y10
+	VPADDQ      Y2, Y10, Y10
+	VPSRLQ      $0x34, Y14, Y14
+	VORPD       Y3, Y14, Y14
+	VSUBPD      constants<>+1056(SB), Y14, Y14
+	VMOVUPD     constants<>+608(SB), Y12
+	VCMPPD      $0x00, 32(CX)(DX*8), Y12, Y12
+	VMOVUPD     constants<>+608(SB), Y11
+	VCMPPD      $0x1e, 32(CX)(DX*8), Y11, Y11
+	VORPD       32(CX)(DX*8), Y11, Y11
+	VBLENDVPD   Y12, constants<>+1088(SB), Y11, Y11
+	VMOVUPD     32(CX)(DX*8), Y12
+	VCMPPD      $0x1e, constants<>+608(SB), Y12, Y12
+	VMOVUPD     constants<>+448(SB), Y15
+	VCMPPD      $0x1e, 32(CX)(DX*8), Y15, Y15
+	VANDPD      Y15, Y12, Y15
+	VBLENDVPD   Y15, Y14, Y11, Y11
+	VBLENDVPD   Y9, Y10, Y8, Y8
+	VBLENDVPD   Y9, Y11, Y6, Y6
 
 skip2:
-	VMOVUPD      constants<>+448(SB), Y9
-	VSUBPD       Y9, Y7, Y7
-	VSUBPD       Y9, Y8, Y9
+	VMOVUPD      constants<>+448(SB), Y11
+	VSUBPD       Y11, Y7, Y7
+	VSUBPD       Y11, Y8, Y11
 	VMOVUPD      constants<>+800(SB), Y8
-	VADDPD       Y8, Y7, Y11
-	VADDPD       Y8, Y9, Y8
-	VDIVPD       Y11, Y7, Y11
-	VDIVPD       Y8, Y9, Y8
-	VMULPD       Y11, Y11, Y12
+	VADDPD       Y8, Y7, Y9
+	VADDPD       Y8, Y11, Y8
+	VDIVPD       Y9, Y7, Y9
+	VDIVPD       Y8, Y11, Y8
+	VMULPD       Y9, Y9, Y10
 	VMULPD       Y8, Y8, Y14
 	VMOVUPD      constants<>+1120(SB), Y15
-	VMOVUPD      constants<>+1152(SB), Y10
-	VMOVUPD      Y10, Y13
-	VFMADD231PD  Y12, Y15, Y13
-	VFMADD213PD  Y10, Y14, Y15
-	VMOVUPD      constants<>+1184(SB), Y10
-	VFMADD213PD  Y10, Y12, Y13
-	VFMADD213PD  Y10, Y14, Y15
-	VMOVUPD      constants<>+1216(SB), Y10
-	VFMADD213PD  Y10, Y12, Y13
-	VFMADD213PD  Y10, Y14, Y15
-	VMOVUPD      constants<>+1248(SB), Y10
-	VFMADD213PD  Y10, Y12, Y13
-	VFMADD213PD  Y10, Y14, Y15
-	VMOVUPD      constants<>+1280(SB), Y10
-	VFMADD213PD  Y10, Y12, Y13
-	VFMADD213PD  Y10, Y14, Y15
-	VMOVUPD      constants<>+1312(SB), Y10
-	VFMADD213PD  Y10, Y12, Y13
-	VFMADD213PD  Y10, Y14, Y15
-	VFNMADD213PD Y7, Y12, Y13
-	VFNMADD213PD Y9, Y14, Y15
-	VFNMADD213PD Y7, Y13, Y11
-	VFNMADD213PD Y9, Y15, Y8
-	VMOVUPD      constants<>+1344(SB), Y9
-	VMULPD       Y9, Y5, Y15
-	VMULPD       Y9, Y6, Y9
+	VMOVUPD      constants<>+1152(SB), Y12
+	VMOVUPD      Y12, Y13
+	VFMADD231PD  Y10, Y15, Y13
+	VFMADD213PD  Y12, Y14, Y15
+	VMOVUPD      constants<>+1184(SB), Y12
+	VFMADD213PD  Y12, Y10, Y13
+	VFMADD213PD  Y12, Y14, Y15
+	VMOVUPD      constants<>+1216(SB), Y12
+	VFMADD213PD  Y12, Y10, Y13
+	VFMADD213PD  Y12, Y14, Y15
+	VMOVUPD      constants<>+1248(SB), Y12
+	VFMADD213PD  Y12, Y10, Y13
+	VFMADD213PD  Y12, Y14, Y15
+	VMOVUPD      constants<>+1280(SB), Y12
+	VFMADD213PD  Y12, Y10, Y13
+	VFMADD213PD  Y12, Y14, Y15
+	VMOVUPD      constants<>+1312(SB), Y12
+	VFMADD213PD  Y12, Y10, Y13
+	VFMADD213PD  Y12, Y14, Y15
+	VFNMADD213PD Y7, Y10, Y13
+	VFNMADD213PD Y11, Y14, Y15
+	VFNMADD213PD Y7, Y13, Y9
+	VFNMADD213PD Y11, Y15, Y8
+	VMOVUPD      constants<>+1344(SB), Y11
+	VMULPD       Y11, Y5, Y15
+	VMULPD       Y11, Y6, Y11
 	VMOVUPD      constants<>+1376(SB), Y7
-	VFMADD213PD  Y15, Y7, Y11
-	VFMADD213PD  Y9, Y7, Y8
-	VMOVUPD      constants<>+1408(SB), Y9
-	VFMADD213PD  Y11, Y9, Y5
-	VFMADD213PD  Y8, Y9, Y6
+	VFMADD213PD  Y15, Y7, Y9
+	VFMADD213PD  Y11, Y7, Y8
+	VMOVUPD      constants<>+1408(SB), Y11
+	VFMADD213PD  Y9, Y11, Y5
+	VFMADD213PD  Y8, Y11, Y6
 	VMOVUPD      Y5, (AX)(DX*8)
 	VMOVUPD      Y6, 32(AX)(DX*8)
 	ADDQ         $0x08, DX
@@ -3141,25 +3140,24 @@ loop1:
 	VMOVUPD     constants<>+960(SB), Y6
 	VSUBPD      Y6, Y7, Y7
 	VSUBPD      Y6, Y8, Y6
-	VMOVUPD     constants<>+992(SB), Y8
-	VCMPPD      $0x11, Y8, Y1, Y11
-	VCMPPD      $0x11, Y8, Y0, Y8
-	VMOVUPD     constants<>+640(SB), Y12
-	VCMPPD      $0x15, Y12, Y1, Y13
-	VCMPPD      $0x15, Y12, Y0, Y12
-	VORPD       Y13, Y11, Y13
-	VORPD       Y12, Y8, Y12
-	VORPD       Y12, Y13, Y8
-	VMOVMSKPD   Y8, BX
+	VMOVUPD     constants<>+608(SB), Y8
+	VMOVUPD     Y1, Y11
+	VFMADD231PD Y8, Y1, Y11
+	VFMADD213PD Y0, Y0, Y8
+	VMOVUPD     constants<>+992(SB), Y12
+	VCMPPD      $0x16, Y11, Y12, Y11
+	VCMPPD      $0x16, Y8, Y12, Y8
+	VORPD       Y8, Y11, Y12
+	VMOVMSKPD   Y12, BX
 	TESTL       BX, BX
 	JEQ         skip2
-	VMULPD      constants<>+1024(SB), Y1, Y8
-	VPADDQ      constants<>+832(SB), Y8, Y8
-	VANDPD      constants<>+864(SB), Y8, Y11
-	VPADDQ      constants<>+896(SB), Y11, Y11
-	VPSRLQ      $0x34, Y8, Y8
-	VORPD       constants<>+928(SB), Y8, Y8
-	VSUBPD      constants<>+1056(SB), Y8, Y8
+	VMULPD      constants<>+1024(SB), Y1, Y12
+	VPADDQ      constants<>+832(SB), Y12, Y12
+	VANDPD      constants<>+864(SB), Y12, Y13
+	VPADDQ      constants<>+896(SB), Y13, Y13
+	VPSRLQ      $0x34, Y12, Y12
+	VORPD       constants<>+928(SB), Y12, Y12
+	VSUBPD      constants<>+1056(SB), Y12, Y12
 	VCMPPD      $0x00, constants<>+608(SB), Y1, Y14
 	VCMPPD      $0x11, constants<>+608(SB), Y1, Y15
 	VORPD       Y1, Y15, Y15
@@ -3167,85 +3165,85 @@ loop1:
 	VCMPPD      $0x1e, constants<>+608(SB), Y1, Y14
 	VCMPPD      $0x11, constants<>+448(SB), Y1, Y1
 	VANDPD      Y1, Y14, Y1
-	VBLENDVPD   Y1, Y8, Y15, Y15
-	VBLENDVPD   Y13, Y11, Y9, Y9
-	VBLENDVPD   Y13, Y15, Y7, Y7
+	VBLENDVPD   Y1, Y12, Y15, Y15
+	VBLENDVPD   Y11, Y13, Y9, Y9
+	VBLENDVPD   Y11, Y15, Y7, Y7
 	VMULPD      constants<>+1024(SB), Y0, Y15
 	VPADDQ      constants<>+832(SB), Y15, Y15
-	VANDPD      constants<>+864(SB), Y15, Y13
-	VPADDQ      constants<>+896(SB), Y13, Y13
+	VANDPD      constants<>+864(SB), Y15, Y11
+	VPADDQ      constants<>+896(SB), Y11, Y11
 	VPSRLQ      $0x34, Y15, Y15
 	VORPD       constants<>+928(SB), Y15, Y15
 	VSUBPD      constants<>+1056(SB), Y15, Y15
-	VCMPPD      $0x00, constants<>+608(SB), Y0, Y11
-	VCMPPD      $0x11, constants<>+608(SB), Y0, Y8
-	VORPD       Y0, Y8, Y8
-	VBLENDVPD   Y11, constants<>+1088(SB), Y8, Y8
-	VCMPPD      $0x1e, constants<>+608(SB), Y0, Y11
+	VCMPPD      $0x00, constants<>+608(SB), Y0, Y13
+	VCMPPD      $0x11, constants<>+608(SB), Y0, Y12
+	VORPD       Y0, Y12, Y12
+	VBLENDVPD   Y13, constants<>+1088(SB), Y12, Y12
+	VCMPPD      $0x1e, constants<>+608(SB), Y0, Y13
 	VCMPPD      $0x11, constants<>+448(SB), Y0, Y0
-	VANDPD      Y0, Y11, Y0
-	VBLENDVPD   Y0, Y15, Y8, Y8
-	VBLENDVPD   Y12, Y13, Y10, Y10
-	VBLENDVPD   Y12, Y8, Y6, Y6
+	VANDPD      Y0, Y13, Y0
+	VBLENDVPD   Y0, Y15, Y12, Y12
+	VBLENDVPD   Y8, Y11, Y10, Y10
+	VBLENDVPD   Y8, Y12, Y6, Y6
 
 skip2:
-	VMOVUPD      constants<>+448(SB), Y8
-	VSUBPD       Y8, Y9, Y9
-	VSUBPD       Y8, Y10, Y8
+	VMOVUPD      constants<>+448(SB), Y12
+	VSUBPD       Y12, Y9, Y9
+	VSUBPD       Y12, Y10, Y12
 	VMOVUPD      constants<>+800(SB), Y10
-	VADDPD       Y10, Y9, Y12
-	VADDPD       Y10, Y8, Y10
-	VDIVPD       Y12, Y9, Y12
-	VDIVPD       Y10, Y8, Y10
-	VMULPD       Y12, Y12, Y13
+	VADDPD       Y10, Y9, Y8
+	VADDPD       Y10, Y12, Y10
+	VDIVPD       Y8, Y9, Y8
+	VDIVPD       Y10, Y12, Y10
+	VMULPD       Y8, Y8, Y11
 	VMULPD       Y10, Y10, Y15
 	VMOVUPD      constants<>+1120(SB), Y0
-	VMOVUPD      constants<>+1152(SB), Y11
-	VMOVUPD      Y11, Y1
-	VFMADD231PD  Y13, Y0, Y1
-	VFMADD213PD  Y11, Y15, Y0
-	VMOVUPD      constants<>+1184(SB), Y11
-	VFMADD213PD  Y11, Y13, Y1
-	VFMADD213PD  Y11, Y15, Y0
-	VMOVUPD      constants<>+1216(SB), Y11
-	VFMADD213PD  Y11, Y13, Y1
-	VFMADD213PD  Y11, Y15, Y0
-	VMOVUPD      constants<>+1248(SB), Y11
-	VFMADD213PD  Y11, Y13, Y1
-	VFMADD213PD  Y11, Y15, Y0
-	VMOVUPD      constants<>+1280(SB), Y11
-	VFMADD213PD  Y11, Y13, Y1
-	VFMADD213PD  Y11, Y15, Y0
-	VMOVUPD      constants<>+1312(SB), Y11
-	VFMADD213PD  Y11, Y13, Y1
-	VFMADD213PD  Y11, Y15, Y0
-	VFNMADD213PD Y9, Y13, Y1
-	VFNMADD213PD Y8, Y15, Y0
-	VFNMADD213PD Y9, Y1, Y12
-	VFNMADD213PD Y8, Y0, Y10
-	VMOVUPD      constants<>+64(SB), Y8
-	VFMADD213PD  Y12, Y8, Y7
-	VFMADD213PD  Y10, Y8, Y6
+	VMOVUPD      constants<>+1152(SB), Y13
+	VMOVUPD      Y13, Y1
+	VFMADD231PD  Y11, Y0, Y1
+	VFMADD213PD  Y13, Y15, Y0
+	VMOVUPD      constants<>+1184(SB), Y13
+	VFMADD213PD  Y13, Y11, Y1
+	VFMADD213PD  Y13, Y15, Y0
+	VMOVUPD      constants<>+1216(SB), Y13
+	VFMADD213PD  Y13, Y11, Y1
+	VFMADD213PD  Y13, Y15, Y0
+	VMOVUPD      constants<>+1248(SB), Y13
+	VFMADD213PD  Y13, Y11, Y1
+	VFMADD213PD  Y13, Y15, Y0
+	VMOVUPD      constants<>+1280(SB), Y13
+	VFMADD213PD  Y13, Y11, Y1
+	VFMADD213PD  Y13, Y15, Y0
+	VMOVUPD      constants<>+1312(SB), Y13
+	VFMADD213PD  Y13, Y11, Y1
+	VFMADD213PD  Y13, Y15, Y0
+	VFNMADD213PD Y9, Y11, Y1
+	VFNMADD213PD Y12, Y15, Y0
+	VFNMADD213PD Y9, Y1, Y8
+	VFNMADD213PD Y12, Y0, Y10
+	VMOVUPD      constants<>+64(SB), Y12
+	VFMADD213PD  Y8, Y12, Y7
+	VFMADD213PD  Y10, Y12, Y6
 	VMOVUPD      constants<>+448(SB), Y10
-	VADDPD       Y10, Y3, Y8
+	VADDPD       Y10, Y3, Y12
 	VADDPD       Y10, Y4, Y10
-	VMOVUPD      constants<>+448(SB), Y12
-	VSUBPD       Y12, Y8, Y0
-	VSUBPD       Y12, Y10, Y12
+	VMOVUPD      constants<>+448(SB), Y8
+	VSUBPD       Y8, Y12, Y0
+	VSUBPD       Y8, Y10, Y8
 	VSUBPD       Y0, Y3, Y0
-	VSUBPD       Y12, Y4, Y12
-	VDIVPD       Y8, Y0, Y8
-	VDIVPD       Y10, Y12, Y10
-	VCMPPD       $0x00, Y8, Y8, Y12
+	VSUBPD       Y8, Y4, Y8
+	VDIVPD       Y12, Y0, Y12
+	VDIVPD       Y10, Y8, Y10
+	VCMPPD       $0x00, Y12, Y12, Y8
 	VCMPPD       $0x00, Y10, Y10, Y0
-	VANDPD       Y8, Y12, Y8
+	VANDPD       Y12, Y8, Y12
 	VANDPD       Y10, Y0, Y10
-	VADDPD       Y8, Y7, Y8
+	VADDPD       Y12, Y7, Y12
 	VADDPD       Y10, Y6, Y10
 	VMOVUPD      constants<>+704(SB), Y6
 	VANDPD       Y6, Y3, Y3
 	VANDPD       Y6, Y4, Y6
-	VORPD        Y3, Y8, Y3
+	VORPD        Y3, Y12, Y3
 	VORPD        Y6, Y10, Y6
 	VMOVUPD      constants<>+64(SB), Y10
 	VANDPD       Y10, Y5, Y5
@@ -3318,25 +3316,24 @@ loop1:
 	VMOVUPD     constants<>+960(SB), Y6
 	VSUBPD      Y6, Y7, Y7
 	VSUBPD      Y6, Y8, Y6
-	VMOVUPD     constants<>+992(SB), Y8
-	VCMPPD      $0x11, Y8, Y5, Y11
-	VCMPPD      $0x11, Y8, Y4, Y8
-	VMOVUPD     constants<>+640(SB), Y12
-	VCMPPD      $0x15, Y12, Y5, Y13
-	VCMPPD      $0x15, Y12, Y4, Y12
-	VORPD       Y13, Y11, Y13
-	VORPD       Y12, Y8, Y12
-	VORPD       Y12, Y13, Y8
-	VMOVMSKPD   Y8, BX
+	VMOVUPD     constants<>+608(SB), Y8
+	VMOVUPD     Y5, Y11
+	VFMADD231PD Y8, Y5, Y11
+	VFMADD213PD Y4, Y4, Y8
+	VMOVUPD     constants<>+992(SB), Y12
+	VCMPPD      $0x16, Y11, Y12, Y11
+	VCMPPD      $0x16, Y8, Y12, Y8
+	VORPD       Y8, Y11, Y12
+	VMOVMSKPD   Y12, BX
 	TESTL       BX, BX
 	JEQ         skip2
-	VMULPD      constants<>+1024(SB), Y5, Y8
-	VPADDQ      constants<>+832(SB), Y8, Y8
-	VANDPD      constants<>+864(SB), Y8, Y11
-	VPADDQ      constants<>+896(SB), Y11, Y11
-	VPSRLQ      $0x34, Y8, Y8
-	VORPD       constants<>+928(SB), Y8, Y8
-	VSUBPD      constants<>+1056(SB), Y8, Y8
+	VMULPD      constants<>+1024(SB), Y5, Y12
+	VPADDQ      constants<>+832(SB), Y12, Y12
+	VANDPD      constants<>+864(SB), Y12, Y13
+	VPADDQ      constants<>+896(SB), Y13, Y13
+	VPSRLQ      $0x34, Y12, Y12
+	VORPD       constants<>+928(SB), Y12, Y12
+	VSUBPD      constants<>+1056(SB), Y12, Y12
 	VCMPPD      $0x00, constants<>+608(SB), Y5, Y14
 	VCMPPD      $0x11, constants<>+608(SB), Y5, Y15
 	VORPD       Y5, Y15, Y15
@@ -3344,85 +3341,85 @@ loop1:
 	VCMPPD      $0x1e, constants<>+608(SB), Y5, Y14
 	VCMPPD      $0x11, constants<>+448(SB), Y5, Y5
 	VANDPD      Y5, Y14, Y5
-	VBLENDVPD   Y5, Y8, Y15, Y15
-	VBLENDVPD   Y13, Y11, Y9, Y9
-	VBLENDVPD   Y13, Y15, Y7, Y7
+	VBLENDVPD   Y5, Y12, Y15, Y15
+	VBLENDVPD   Y11, Y13, Y9, Y9
+	VBLENDVPD   Y11, Y15, Y7, Y7
 	VMULPD      constants<>+1024(SB), Y4, Y15
 	VPADDQ      constants<>+832(SB), Y15, Y15
-	VANDPD      constants<>+864(SB), Y15, Y13
-	VPADDQ      constants<>+896(SB), Y13, Y13
+	VANDPD      constants<>+864(SB), Y15, Y11
+	VPADDQ      constants<>+896(SB), Y11, Y11
 	VPSRLQ      $0x34, Y15, Y15
 	VORPD       constants<>+928(SB), Y15, Y15
 	VSUBPD      constants<>+1056(SB), Y15, Y15
-	VCMPPD      $0x00, constants<>+608(SB), Y4, Y11
-	VCMPPD      $0x11, constants<>+608(SB), Y4, Y8
-	VORPD       Y4, Y8, Y8
-	VBLENDVPD   Y11, constants<>+1088(SB), Y8, Y8
-	VCMPPD      $0x1e, constants<>+608(SB), Y4, Y11
+	VCMPPD      $0x00, constants<>+608(SB), Y4, Y13
+	VCMPPD      $0x11, constants<>+608(SB), Y4, Y12
+	VORPD       Y4, Y12, Y12
+	VBLENDVPD   Y13, constants<>+1088(SB), Y12, Y12
+	VCMPPD      $0x1e, constants<>+608(SB), Y4, Y13
 	VCMPPD      $0x11, constants<>+448(SB), Y4, Y4
-	VANDPD      Y4, Y11, Y4
-	VBLENDVPD   Y4, Y15, Y8, Y8
-	VBLENDVPD   Y12, Y13, Y10, Y10
-	VBLENDVPD   Y12, Y8, Y6, Y6
+	VANDPD      Y4, Y13, Y4
+	VBLENDVPD   Y4, Y15, Y12, Y12
+	VBLENDVPD   Y8, Y11, Y10, Y10
+	VBLENDVPD   Y8, Y12, Y6, Y6
 
 skip2:
-	VMOVUPD      constants<>+448(SB), Y8
-	VSUBPD       Y8, Y9, Y9
-	VSUBPD       Y8, Y10, Y8
+	VMOVUPD      constants<>+448(SB), Y12
+	VSUBPD       Y12, Y9, Y9
+	VSUBPD       Y12, Y10, Y12
 	VMOVUPD      constants<>+800(SB), Y10
-	VADDPD       Y10, Y9, Y12
-	VADDPD       Y10, Y8, Y10
-	VDIVPD       Y12, Y9, Y12
-	VDIVPD       Y10, Y8, Y10
-	VMULPD       Y12, Y12, Y13
+	VADDPD       Y10, Y9, Y8
+	VADDPD       Y10, Y12, Y10
+	VDIVPD       Y8, Y9, Y8
+	VDIVPD       Y10, Y12, Y10
+	VMULPD       Y8, Y8, Y11
 	VMULPD       Y10, Y10, Y15
 	VMOVUPD      constants<>+1120(SB), Y4
-	VMOVUPD      constants<>+1152(SB), Y11
-	VMOVUPD      Y11, Y5
-	VFMADD231PD  Y13, Y4, Y5
-	VFMADD213PD  Y11, Y15, Y4
-	VMOVUPD      constants<>+1184(SB), Y11
-	VFMADD213PD  Y11, Y13, Y5
-	VFMADD213PD  Y11, Y15, Y4
-	VMOVUPD      constants<>+1216(SB), Y11
-	VFMADD213PD  Y11, Y13, Y5
-	VFMADD213PD  Y11, Y15, Y4
-	VMOVUPD      constants<>+1248(SB), Y11
-	VFMADD213PD  Y11, Y13, Y5
-	VFMADD213PD  Y11, Y15, Y4
-	VMOVUPD      constants<>+1280(SB), Y11
-	VFMADD213PD  Y11, Y13, Y5
-	VFMADD213PD  Y11, Y15, Y4
-	VMOVUPD      constants<>+1312(SB), Y11
-	VFMADD213PD  Y11, Y13, Y5
-	VFMADD213PD  Y11, Y15, Y4
-	VFNMADD213PD Y9, Y13, Y5
-	VFNMADD213PD Y8, Y15, Y4
-	VFNMADD213PD Y9, Y5, Y12
-	VFNMADD213PD Y8, Y4, Y10
-	VMOVUPD      constants<>+64(SB), Y8
-	VFMADD213PD  Y12, Y8, Y7
-	VFMADD213PD  Y10, Y8, Y6
+	VMOVUPD      constants<>+1152(SB), Y13
+	VMOVUPD      Y13, Y5
+	VFMADD231PD  Y11, Y4, Y5
+	VFMADD213PD  Y13, Y15, Y4
+	VMOVUPD      constants<>+1184(SB), Y13
+	VFMADD213PD  Y13, Y11, Y5
+	VFMADD213PD  Y13, Y15, Y4
+	VMOVUPD      constants<>+1216(SB), Y13
+	VFMADD213PD  Y13, Y11, Y5
+	VFMADD213PD  Y13, Y15, Y4
+	VMOVUPD      constants<>+1248(SB), Y13
+	VFMADD213PD  Y13, Y11, Y5
+	VFMADD213PD  Y13, Y15, Y4
+	VMOVUPD      constants<>+1280(SB), Y13
+	VFMADD213PD  Y13, Y11, Y5
+	VFMADD213PD  Y13, Y15, Y4
+	VMOVUPD      constants<>+1312(SB), Y13
+	VFMADD213PD  Y13, Y11, Y5
+	VFMADD213PD  Y13, Y15, Y4
+	VFNMADD213PD Y9, Y11, Y5
+	VFNMADD213PD Y12, Y15, Y4
+	VFNMADD213PD Y9, Y5, Y8
+	VFNMADD213PD Y12, Y4, Y10
+	VMOVUPD      constants<>+64(SB), Y12
+	VFMADD213PD  Y8, Y12, Y7
+	VFMADD213PD  Y10, Y12, Y6
 	VMOVUPD      constants<>+448(SB), Y10
-	VADDPD       Y10, Y3, Y8
+	VADDPD       Y10, Y3, Y12
 	VADDPD       Y10, Y2, Y10
-	VMOVUPD      constants<>+448(SB), Y12
-	VSUBPD       Y12, Y8, Y4
-	VSUBPD       Y12, Y10, Y12
+	VMOVUPD      constants<>+448(SB), Y8
+	VSUBPD       Y8, Y12, Y4
+	VSUBPD       Y8, Y10, Y8
 	VSUBPD       Y4, Y3, Y4
-	VSUBPD       Y12, Y2, Y12
-	VDIVPD       Y8, Y4, Y8
-	VDIVPD       Y10, Y12, Y10
-	VCMPPD       $0x00, Y8, Y8, Y12
+	VSUBPD       Y8, Y2, Y8
+	VDIVPD       Y12, Y4, Y12
+	VDIVPD       Y10, Y8, Y10
+	VCMPPD       $0x00, Y12, Y12, Y8
 	VCMPPD       $0x00, Y10, Y10, Y4
-	VANDPD       Y8, Y12, Y8
+	VANDPD       Y12, Y8, Y12
 	VANDPD       Y10, Y4, Y10
-	VADDPD       Y8, Y7, Y8
+	VADDPD       Y12, Y7, Y12
 	VADDPD       Y10, Y6, Y10
 	VMOVUPD      constants<>+704(SB), Y6
 	VANDPD       Y6, Y3, Y3
 	VANDPD       Y6, Y2, Y6
-	VORPD        Y3, Y8, Y3
+	VORPD        Y3, Y12, Y3
 	VORPD        Y6, Y10, Y6
 	VMOVUPD      constants<>+64(SB), Y10
 	VANDPD       Y10, Y0, Y0
@@ -3449,145 +3446,144 @@ TEXT ·atanhAVX2(SB), $0-24
 	VMOVUPD constants<>+448(SB), Y1
 
 loop1:
-	VANDPD    (CX)(DX*8), Y0, Y2
-	VANDPD    32(CX)(DX*8), Y0, Y3
-	VADDPD    Y2, Y2, Y4
-	VADDPD    Y3, Y3, Y5
-	VSUBPD    Y2, Y1, Y2
-	VSUBPD    Y3, Y1, Y3
-	VDIVPD    Y2, Y4, Y2
-	VDIVPD    Y3, Y5, Y3
-	VADDPD    Y1, Y2, Y5
-	VADDPD    Y1, Y3, Y4
-	VMOVUPD   constants<>+832(SB), Y6
-	VPADDQ    Y6, Y5, Y7
-	VPADDQ    Y6, Y4, Y6
-	VMOVUPD   constants<>+864(SB), Y8
-	VANDPD    Y8, Y7, Y9
-	VANDPD    Y8, Y6, Y8
-	VMOVUPD   constants<>+896(SB), Y10
-	VPADDQ    Y10, Y9, Y9
-	VPADDQ    Y10, Y8, Y10
-	VPSRLQ    $0x34, Y7, Y7
-	VPSRLQ    $0x34, Y6, Y6
-	VMOVUPD   constants<>+928(SB), Y8
-	VORPD     Y8, Y7, Y7
-	VORPD     Y8, Y6, Y8
-	VMOVUPD   constants<>+960(SB), Y6
-	VSUBPD    Y6, Y7, Y7
-	VSUBPD    Y6, Y8, Y6
-	VMOVUPD   constants<>+992(SB), Y8
-	VCMPPD    $0x11, Y8, Y5, Y11
-	VCMPPD    $0x11, Y8, Y4, Y8
-	VMOVUPD   constants<>+640(SB), Y12
-	VCMPPD    $0x15, Y12, Y5, Y13
-	VCMPPD    $0x15, Y12, Y4, Y12
-	VORPD     Y13, Y11, Y13
-	VORPD     Y12, Y8, Y12
-	VORPD     Y12, Y13, Y8
-	VMOVMSKPD Y8, BX
-	TESTL     BX, BX
-	JEQ       skip2
-	VMULPD    constants<>+1024(SB), Y5, Y8
-	VPADDQ    constants<>+832(SB), Y8, Y8
-	VANDPD    constants<>+864(SB), Y8, Y11
-	VPADDQ    constants<>+896(SB), Y11, Y11
-	VPSRLQ    $0x34, Y8, Y8
-	VORPD     constants<>+928(SB), Y8, Y8
-	VSUBPD    constants<>+1056(SB), Y8, Y8
-	VCMPPD    $0x00, constants<>+608(SB), Y5, Y14
-	VCMPPD    $0x11, constants<>+608(SB), Y5, Y15
-	VORPD     Y5, Y15, Y15
-	VBLENDVPD Y14, constants<>+1088(SB), Y15, Y15
-	VCMPPD    $0x1e, constants<>+608(SB), Y5, Y14
-	VCMPPD    $0x11, Y1, Y5, Y5
-	VANDPD    Y5, Y14, Y5
-	VBLENDVPD Y5, Y8, Y15, Y15
-	VBLENDVPD Y13, Y11, Y9, Y9
-	VBLENDVPD Y13, Y15, Y7, Y7
-	VMULPD    constants<>+1024(SB), Y4, Y15
-	VPADDQ    constants<>+832(SB), Y15, Y15
-	VANDPD    constants<>+864(SB), Y15, Y13
-	VPADDQ    constants<>+896(SB), Y13, Y13
-	VPSRLQ    $0x34, Y15, Y15
-	VORPD     constants<>+928(SB), Y15, Y15
-	VSUBPD    constants<>+1056(SB), Y15, Y15
-	VCMPPD    $0x00, constants<>+608(SB), Y4, Y11
-	VCMPPD    $0x11, constants<>+608(SB), Y4, Y8
-	VORPD     Y4, Y8, Y8
-	VBLENDVPD Y11, constants<>+1088(SB), Y8, Y8
-	VCMPPD    $0x1e, constants<>+608(SB), Y4, Y11
-	VCMPPD    $0x11, Y1, Y4, Y4
-	VANDPD    Y4, Y11, Y4
-	VBLENDVPD Y4, Y15, Y8, Y8
-	VBLENDVPD Y12, Y13, Y10, Y10
-	VBLENDVPD Y12, Y8, Y6, Y6
+	VANDPD      (CX)(DX*8), Y0, Y2
+	VANDPD      32(CX)(DX*8), Y0, Y3
+	VADDPD      Y2, Y2, Y4
+	VADDPD      Y3, Y3, Y5
+	VSUBPD      Y2, Y1, Y2
+	VSUBPD      Y3, Y1, Y3
+	VDIVPD      Y2, Y4, Y2
+	VDIVPD      Y3, Y5, Y3
+	VADDPD      Y1, Y2, Y5
+	VADDPD      Y1, Y3, Y4
+	VMOVUPD     constants<>+832(SB), Y6
+	VPADDQ      Y6, Y5, Y7
+	VPADDQ      Y6, Y4, Y6
+	VMOVUPD     constants<>+864(SB), Y8
+	VANDPD      Y8, Y7, Y9
+	VANDPD      Y8, Y6, Y8
+	VMOVUPD     constants<>+896(SB), Y10
+	VPADDQ      Y10, Y9, Y9
+	VPADDQ      Y10, Y8, Y10
+	VPSRLQ      $0x34, Y7, Y7
+	VPSRLQ      $0x34, Y6, Y6
+	VMOVUPD     constants<>+928(SB), Y8
+	VORPD       Y8, Y7, Y7
+	VORPD       Y8, Y6, Y8
+	VMOVUPD     constants<>+960(SB), Y6
+	VSUBPD      Y6, Y7, Y7
+	VSUBPD      Y6, Y8, Y6
+	VMOVUPD     constants<>+608(SB), Y8
+	VMOVUPD     Y5, Y11
+	VFMADD231PD Y8, Y5, Y11
+	VFMADD213PD Y4, Y4, Y8
+	VMOVUPD     constants<>+992(SB), Y12
+	VCMPPD      $0x16, Y11, Y12, Y11
+	VCMPPD      $0x16, Y8, Y12, Y8
+	VORPD       Y8, Y11, Y12
+	VMOVMSKPD   Y12, BX
+	TESTL       BX, BX
+	JEQ         skip2
+	VMULPD      constants<>+1024(SB), Y5, Y12
+	VPADDQ      constants<>+832(SB), Y12, Y12
+	VANDPD      constants<>+864(SB), Y12, Y13
+	VPADDQ      constants<>+896(SB), Y13, Y13
+	VPSRLQ      $0x34, Y12, Y12
+	VORPD       constants<>+928(SB), Y12, Y12
+	VSUBPD      constants<>+1056(SB), Y12, Y12
+	VCMPPD      $0x00, constants<>+608(SB), Y5, Y14
+	VCMPPD      $0x11, constants<>+608(SB), Y5, Y15
+	VORPD       Y5, Y15, Y15
+	VBLENDVPD   Y14, constants<>+1088(SB), Y15, Y15
+	VCMPPD      $0x1e, constants<>+608(SB), Y5, Y14
+	VCMPPD      $0x11, Y1, Y5, Y5
+	VANDPD      Y5, Y14, Y5
+	VBLENDVPD   Y5, Y12, Y15, Y15
+	VBLENDVPD   Y11, Y13, Y9, Y9
+	VBLENDVPD   Y11, Y15, Y7, Y7
+	VMULPD      constants<>+1024(SB), Y4, Y15
+	VPADDQ      constants<>+832(SB), Y15, Y15
+	VANDPD      constants<>+864(SB), Y15, Y11
+	VPADDQ      constants<>+896(SB), Y11, Y11
+	VPSRLQ      $0x34, Y15, Y15
+	VORPD       constants<>+928(SB), Y15, Y15
+	VSUBPD      constants<>+1056(SB), Y15, Y15
+	VCMPPD      $0x00, constants<>+608(SB), Y4, Y13
+	VCMPPD      $0x11, constants<>+608(SB), Y4, Y12
+	VORPD       Y4, Y12, Y12
+	VBLENDVPD   Y13, constants<>+1088(SB), Y12, Y12
+	VCMPPD      $0x1e, constants<>+608(SB), Y4, Y13
+	VCMPPD      $0x11, Y1, Y4, Y4
+	VANDPD      Y4, Y13, Y4
+	VBLENDVPD   Y4, Y15, Y12, Y12
+	VBLENDVPD   Y8, Y11, Y10, Y10
+	VBLENDVPD   Y8, Y12, Y6, Y6
 
 skip2:
 	VSUBPD       Y1, Y9, Y9
 	VSUBPD       Y1, Y10, Y10
-	VMOVUPD      constants<>+800(SB), Y8
-	VADDPD       Y8, Y9, Y12
-	VADDPD       Y8, Y10, Y8
-	VDIVPD       Y12, Y9, Y12
-	VDIVPD       Y8, Y10, Y8
-	VMULPD       Y12, Y12, Y13
-	VMULPD       Y8, Y8, Y15
+	VMOVUPD      constants<>+800(SB), Y12
+	VADDPD       Y12, Y9, Y8
+	VADDPD       Y12, Y10, Y12
+	VDIVPD       Y8, Y9, Y8
+	VDIVPD       Y12, Y10, Y12
+	VMULPD       Y8, Y8, Y11
+	VMULPD       Y12, Y12, Y15
 	VMOVUPD      constants<>+1120(SB), Y4
-	VMOVUPD      constants<>+1152(SB), Y11
-	VMOVUPD      Y11, Y5
-	VFMADD231PD  Y13, Y4, Y5
-	VFMADD213PD  Y11, Y15, Y4
-	VMOVUPD      constants<>+1184(SB), Y11
-	VFMADD213PD  Y11, Y13, Y5
-	VFMADD213PD  Y11, Y15, Y4
-	VMOVUPD      constants<>+1216(SB), Y11
-	VFMADD213PD  Y11, Y13, Y5
-	VFMADD213PD  Y11, Y15, Y4
-	VMOVUPD      constants<>+1248(SB), Y11
-	VFMADD213PD  Y11, Y13, Y5
-	VFMADD213PD  Y11, Y15, Y4
-	VMOVUPD      constants<>+1280(SB), Y11
-	VFMADD213PD  Y11, Y13, Y5
-	VFMADD213PD  Y11, Y15, Y4
-	VMOVUPD      constants<>+1312(SB), Y11
-	VFMADD213PD  Y11, Y13, Y5
-	VFMADD213PD  Y11, Y15, Y4
-	VFNMADD213PD Y9, Y13, Y5
+	VMOVUPD      constants<>+1152(SB), Y13
+	VMOVUPD      Y13, Y5
+	VFMADD231PD  Y11, Y4, Y5
+	VFMADD213PD  Y13, Y15, Y4
+	VMOVUPD      constants<>+1184(SB), Y13
+	VFMADD213PD  Y13, Y11, Y5
+	VFMADD213PD  Y13, Y15, Y4
+	VMOVUPD      constants<>+1216(SB), Y13
+	VFMADD213PD  Y13, Y11, Y5
+	VFMADD213PD  Y13, Y15, Y4
+	VMOVUPD      constants<>+1248(SB), Y13
+	VFMADD213PD  Y13, Y11, Y5
+	VFMADD213PD  Y13, Y15, Y4
+	VMOVUPD      constants<>+1280(SB), Y13
+	VFMADD213PD  Y13, Y11, Y5
+	VFMADD213PD  Y13, Y15, Y4
+	VMOVUPD      constants<>+1312(SB), Y13
+	VFMADD213PD  Y13, Y11, Y5
+	VFMADD213PD  Y13, Y15, Y4
+	VFNMADD213PD Y9, Y11, Y5
 	VFNMADD213PD Y10, Y15, Y4
-	VFNMADD213PD Y9, Y5, Y12
-	VFNMADD213PD Y10, Y4, Y8
+	VFNMADD213PD Y9, Y5, Y8
+	VFNMADD213PD Y10, Y4, Y12
 	VMOVUPD      constants<>+64(SB), Y10
-	VFMADD213PD  Y12, Y10, Y7
-	VFMADD213PD  Y8, Y10, Y6
-	VADDPD       Y1, Y2, Y8
+	VFMADD213PD  Y8, Y10, Y7
+	VFMADD213PD  Y12, Y10, Y6
+	VADDPD       Y1, Y2, Y12
 	VADDPD       Y1, Y3, Y10
-	VSUBPD       Y1, Y8, Y12
+	VSUBPD       Y1, Y12, Y8
 	VSUBPD       Y1, Y10, Y4
-	VSUBPD       Y12, Y2, Y12
+	VSUBPD       Y8, Y2, Y8
 	VSUBPD       Y4, Y3, Y4
-	VDIVPD       Y8, Y12, Y8
+	VDIVPD       Y12, Y8, Y12
 	VDIVPD       Y10, Y4, Y10
-	VCMPPD       $0x00, Y8, Y8, Y4
-	VCMPPD       $0x00, Y10, Y10, Y12
-	VANDPD       Y8, Y4, Y8
-	VANDPD       Y10, Y12, Y10
-	VADDPD       Y8, Y7, Y8
+	VCMPPD       $0x00, Y12, Y12, Y4
+	VCMPPD       $0x00, Y10, Y10, Y8
+	VANDPD       Y12, Y4, Y12
+	VANDPD       Y10, Y8, Y10
+	VADDPD       Y12, Y7, Y12
 	VADDPD       Y10, Y6, Y10
 	VMOVUPD      constants<>+704(SB), Y6
 	VANDPD       Y6, Y2, Y2
 	VANDPD       Y6, Y3, Y6
-	VORPD        Y2, Y8, Y2
+	VORPD        Y2, Y12, Y2
 	VORPD        Y6, Y10, Y6
 	VMOVUPD      constants<>+544(SB), Y10
 	VMULPD       Y10, Y2, Y2
 	VMULPD       Y10, Y6, Y10
 	VMOVUPD      constants<>+704(SB), Y6
-	VANDPD       (CX)(DX*8), Y6, Y8
+	VANDPD       (CX)(DX*8), Y6, Y12
 	VANDPD       32(CX)(DX*8), Y6, Y6
-	VORPD        Y8, Y2, Y8
+	VORPD        Y12, Y2, Y12
 	VORPD        Y6, Y10, Y6
-	VMOVUPD      Y8, (AX)(DX*8)
+	VMOVUPD      Y12, (AX)(DX*8)
 	VMOVUPD      Y6, 32(AX)(DX*8)
 	ADDQ         $0x08, DX
 	CMPQ         DX, n+16(FP)
@@ -3613,156 +3609,155 @@ TEXT ·powAVX2(SB), $1216-40
 	VMOVUPD constants<>+864(SB), Y2
 
 loop1:
-	VANDPD    (CX)(BX*8), Y0, Y3
-	VANDPD    32(CX)(BX*8), Y0, Y4
-	VPADDQ    Y1, Y3, Y5
-	VPADDQ    Y1, Y4, Y6
-	VANDPD    Y2, Y5, Y7
-	VANDPD    Y2, Y6, Y8
-	VMOVUPD   constants<>+896(SB), Y9
-	VPADDQ    Y9, Y7, Y7
-	VPADDQ    Y9, Y8, Y9
-	VPSRLQ    $0x34, Y5, Y5
-	VPSRLQ    $0x34, Y6, Y6
-	VMOVUPD   constants<>+928(SB), Y8
-	VORPD     Y8, Y5, Y5
-	VORPD     Y8, Y6, Y8
-	VMOVUPD   constants<>+960(SB), Y6
-	VSUBPD    Y6, Y5, Y5
-	VSUBPD    Y6, Y8, Y6
-	VMOVUPD   constants<>+992(SB), Y8
-	VCMPPD    $0x11, Y8, Y3, Y10
-	VCMPPD    $0x11, Y8, Y4, Y8
-	VMOVUPD   constants<>+640(SB), Y11
-	VCMPPD    $0x15, Y11, Y3, Y12
-	VCMPPD    $0x15, Y11, Y4, Y11
-	VORPD     Y12, Y10, Y12
-	VORPD     Y11, Y8, Y11
-	VORPD     Y11, Y12, Y8
-	VMOVMSKPD Y8, SI
-	TESTL     SI, SI
-	JEQ       skip2
-	VMULPD    constants<>+1024(SB), Y3, Y8
-	VPADDQ    Y1, Y8, Y8
-	VANDPD    Y2, Y8, Y10
-	VPADDQ    constants<>+896(SB), Y10, Y10
-	VPSRLQ    $0x34, Y8, Y8
-	VORPD     constants<>+928(SB), Y8, Y8
-	VSUBPD    constants<>+1056(SB), Y8, Y8
-	VCMPPD    $0x00, constants<>+608(SB), Y3, Y13
-	VCMPPD    $0x11, constants<>+608(SB), Y3, Y14
-	VORPD     Y3, Y14, Y14
-	VBLENDVPD Y13, constants<>+1088(SB), Y14, Y14
-	VCMPPD    $0x1e, constants<>+608(SB), Y3, Y13
-	VCMPPD    $0x11, constants<>+448(SB), Y3, Y3
-	VANDPD    Y3, Y13, Y3
-	VBLENDVPD Y3, Y8, Y14, Y14
-	VBLENDVPD Y12, Y10, Y7, Y7
-	VBLENDVPD Y12, Y14, Y5, Y5
-	VMULPD    constants<>+1024(SB), Y4, Y14
-	VPADDQ    Y1, Y14, Y14
-	VANDPD    Y2, Y14, Y12
-	VPADDQ    constants<>+896(SB), Y12, Y12
-	VPSRLQ    $0x34, Y14, Y14
-	VORPD     constants<>+928(SB), Y14, Y14
-	VSUBPD    constants<>+1056(SB), Y14, Y14
-	VCMPPD    $0x00, constants<>+608(SB), Y4, Y10
-	VCMPPD    $0x11, constants<>+608(SB), Y4, Y8
-	VORPD     Y4, Y8, Y8
-	VBLENDVPD Y10, constants<>+1088(SB), Y8, Y8
-	VCMPPD    $0x1e, constants<>+608(SB), Y4, Y10
-	VCMPPD    $0x11, constants<>+448(SB), Y4, Y4
-	VANDPD    Y4, Y10, Y4
-	VBLENDVPD Y4, Y14, Y8, Y8
-	VBLENDVPD Y11, Y12, Y9, Y9
-	VBLENDVPD Y11, Y8, Y6, Y6
+	VANDPD      (CX)(BX*8), Y0, Y3
+	VANDPD      32(CX)(BX*8), Y0, Y4
+	VPADDQ      Y1, Y3, Y5
+	VPADDQ      Y1, Y4, Y6
+	VANDPD      Y2, Y5, Y7
+	VANDPD      Y2, Y6, Y8
+	VMOVUPD     constants<>+896(SB), Y9
+	VPADDQ      Y9, Y7, Y7
+	VPADDQ      Y9, Y8, Y9
+	VPSRLQ      $0x34, Y5, Y5
+	VPSRLQ      $0x34, Y6, Y6
+	VMOVUPD     constants<>+928(SB), Y8
+	VORPD       Y8, Y5, Y5
+	VORPD       Y8, Y6, Y8
+	VMOVUPD     constants<>+960(SB), Y6
+	VSUBPD      Y6, Y5, Y5
+	VSUBPD      Y6, Y8, Y6
+	VMOVUPD     constants<>+608(SB), Y8
+	VMOVUPD     Y3, Y10
+	VFMADD231PD Y8, Y3, Y10
+	VFMADD213PD Y4, Y4, Y8
+	VMOVUPD     constants<>+992(SB), Y11
+	VCMPPD      $0x16, Y10, Y11, Y10
+	VCMPPD      $0x16, Y8, Y11, Y8
+	VORPD       Y8, Y10, Y11
+	VMOVMSKPD   Y11, SI
+	TESTL       SI, SI
+	JEQ         skip2
+	VMULPD      constants<>+1024(SB), Y3, Y11
+	VPADDQ      Y1, Y11, Y11
+	VANDPD      Y2, Y11, Y12
+	VPADDQ      constants<>+896(SB), Y12, Y12
+	VPSRLQ      $0x34, Y11, Y11
+	VORPD       constants<>+928(SB), Y11, Y11
+	VSUBPD      constants<>+1056(SB), Y11, Y11
+	VCMPPD      $0x00, constants<>+608(SB), Y3, Y13
+	VCMPPD      $0x11, constants<>+608(SB), Y3, Y14
+	VORPD       Y3, Y14, Y14
+	VBLENDVPD   Y13, constants<>+1088(SB), Y14, Y14
+	VCMPPD      $0x1e, constants<>+608(SB), Y3, Y13
+	VCMPPD      $0x11, constants<>+448(SB), Y3, Y3
+	VANDPD      Y3, Y13, Y3
+	VBLENDVPD   Y3, Y11, Y14, Y14
+	VBLENDVPD   Y10, Y12, Y7, Y7
+	VBLENDVPD   Y10, Y14, Y5, Y5
+	VMULPD      constants<>+1024(SB), Y4, Y14
+	VPADDQ      Y1, Y14, Y14
+	VANDPD      Y2, Y14, Y10
+	VPADDQ      constants<>+896(SB), Y10, Y10
+	VPSRLQ      $0x34, Y14, Y14
+	VORPD       constants<>+928(SB), Y14, Y14
+	VSUBPD      constants<>+1056(SB), Y14, Y14
+	VCMPPD      $0x00, constants<>+608(SB), Y4, Y12
+	VCMPPD      $0x11, constants<>+608(SB), Y4, Y11
+	VORPD       Y4, Y11, Y11
+	VBLENDVPD   Y12, constants<>+1088(SB), Y11, Y11
+	VCMPPD      $0x1e, constants<>+608(SB), Y4, Y12
+	VCMPPD      $0x11, constants<>+448(SB), Y4, Y4
+	VANDPD      Y4, Y12, Y4
+	VBLENDVPD   Y4, Y14, Y11, Y11
+	VBLENDVPD   Y8, Y10, Y9, Y9
+	VBLENDVPD   Y8, Y11, Y6, Y6
 
 skip2:
-	VMOVUPD      constants<>+448(SB), Y8
-	VSUBPD       Y8, Y7, Y11
-	VSUBPD       Y8, Y9, Y8
-	VMOVUPD      constants<>+448(SB), Y12
-	VADDPD       Y12, Y7, Y7
-	VADDPD       Y12, Y9, Y12
+	VMOVUPD      constants<>+448(SB), Y11
+	VSUBPD       Y11, Y7, Y8
+	VSUBPD       Y11, Y9, Y11
+	VMOVUPD      constants<>+448(SB), Y10
+	VADDPD       Y10, Y7, Y7
+	VADDPD       Y10, Y9, Y10
 	VMOVUPD      constants<>+448(SB), Y9
 	VDIVPD       Y7, Y9, Y7
-	VDIVPD       Y12, Y9, Y12
-	VMULPD       Y7, Y11, Y9
-	VMULPD       Y12, Y8, Y14
+	VDIVPD       Y10, Y9, Y10
+	VMULPD       Y7, Y8, Y9
+	VMULPD       Y10, Y11, Y14
 	VMOVUPD      constants<>+800(SB), Y4
-	VMOVUPD      Y11, Y10
-	VFNMADD231PD Y4, Y9, Y10
-	VFNMADD213PD Y8, Y14, Y4
-	VFNMADD213PD Y10, Y9, Y11
-	VFNMADD213PD Y4, Y14, Y8
-	VMULPD       Y7, Y11, Y7
-	VMULPD       Y12, Y8, Y12
-	VMULPD       Y9, Y9, Y8
-	VMULPD       Y14, Y14, Y11
+	VMOVUPD      Y8, Y12
+	VFNMADD231PD Y4, Y9, Y12
+	VFNMADD213PD Y11, Y14, Y4
+	VFNMADD213PD Y12, Y9, Y8
+	VFNMADD213PD Y4, Y14, Y11
+	VMULPD       Y7, Y8, Y7
+	VMULPD       Y10, Y11, Y10
+	VMULPD       Y9, Y9, Y11
+	VMULPD       Y14, Y14, Y8
 	VMOVUPD      constants<>+5120(SB), Y4
-	VMOVUPD      constants<>+5152(SB), Y10
-	VMOVUPD      Y10, Y3
-	VFMADD231PD  Y8, Y4, Y3
-	VFMADD213PD  Y10, Y11, Y4
-	VMOVUPD      constants<>+5184(SB), Y10
-	VFMADD213PD  Y10, Y8, Y3
-	VFMADD213PD  Y10, Y11, Y4
-	VMOVUPD      constants<>+5216(SB), Y10
-	VFMADD213PD  Y10, Y8, Y3
-	VFMADD213PD  Y10, Y11, Y4
-	VMOVUPD      constants<>+5248(SB), Y10
-	VFMADD213PD  Y10, Y8, Y3
-	VFMADD213PD  Y10, Y11, Y4
-	VMOVUPD      constants<>+5280(SB), Y10
-	VFMADD213PD  Y10, Y8, Y3
-	VFMADD213PD  Y10, Y11, Y4
-	VMOVUPD      constants<>+5312(SB), Y10
-	VFMADD213PD  Y10, Y8, Y3
-	VFMADD213PD  Y10, Y11, Y4
-	VMOVUPD      constants<>+5344(SB), Y10
-	VFMADD213PD  Y10, Y8, Y3
-	VFMADD213PD  Y10, Y11, Y4
-	VMULPD       Y9, Y8, Y8
-	VMULPD       Y14, Y11, Y11
-	VFMADD213PD  Y7, Y8, Y3
-	VFMADD213PD  Y12, Y11, Y4
-	VMOVUPD      constants<>+5376(SB), Y12
-	VMULPD       Y12, Y9, Y11
-	VMULPD       Y12, Y14, Y12
+	VMOVUPD      constants<>+5152(SB), Y12
+	VMOVUPD      Y12, Y3
+	VFMADD231PD  Y11, Y4, Y3
+	VFMADD213PD  Y12, Y8, Y4
+	VMOVUPD      constants<>+5184(SB), Y12
+	VFMADD213PD  Y12, Y11, Y3
+	VFMADD213PD  Y12, Y8, Y4
+	VMOVUPD      constants<>+5216(SB), Y12
+	VFMADD213PD  Y12, Y11, Y3
+	VFMADD213PD  Y12, Y8, Y4
+	VMOVUPD      constants<>+5248(SB), Y12
+	VFMADD213PD  Y12, Y11, Y3
+	VFMADD213PD  Y12, Y8, Y4
+	VMOVUPD      constants<>+5280(SB), Y12
+	VFMADD213PD  Y12, Y11, Y3
+	VFMADD213PD  Y12, Y8, Y4
+	VMOVUPD      constants<>+5312(SB), Y12
+	VFMADD213PD  Y12, Y11, Y3
+	VFMADD213PD  Y12, Y8, Y4
+	VMOVUPD      constants<>+5344(SB), Y12
+	VFMADD213PD  Y12, Y11, Y3
+	VFMADD213PD  Y12, Y8, Y4
+	VMULPD       Y9, Y11, Y11
+	VMULPD       Y14, Y8, Y8
+	VFMADD213PD  Y7, Y11, Y3
+	VFMADD213PD  Y10, Y8, Y4
+	VMOVUPD      constants<>+5376(SB), Y10
+	VMULPD       Y10, Y9, Y8
+	VMULPD       Y10, Y14, Y10
 	VMOVUPD      constants<>+5376(SB), Y7
-	VMOVUPD      Y11, Y8
-	VFMSUB231PD  Y7, Y9, Y8
-	VFMSUB213PD  Y12, Y14, Y7
-	VMOVUPD      constants<>+5408(SB), Y10
-	VFMADD213PD  Y8, Y10, Y9
-	VFMADD213PD  Y7, Y10, Y14
+	VMOVUPD      Y8, Y11
+	VFMSUB231PD  Y7, Y9, Y11
+	VFMSUB213PD  Y10, Y14, Y7
+	VMOVUPD      constants<>+5408(SB), Y12
+	VFMADD213PD  Y11, Y12, Y9
+	VFMADD213PD  Y7, Y12, Y14
 	VMOVUPD      constants<>+5376(SB), Y7
 	VFMADD213PD  Y9, Y7, Y3
 	VFMADD213PD  Y14, Y7, Y4
-	VADDPD       Y3, Y11, Y14
-	VADDPD       Y4, Y12, Y7
+	VADDPD       Y3, Y8, Y14
+	VADDPD       Y4, Y10, Y7
 	VADDPD       Y14, Y5, Y14
 	VADDPD       Y7, Y6, Y7
 	VSUBPD       Y14, Y5, Y5
 	VSUBPD       Y7, Y6, Y6
-	VADDPD       Y11, Y5, Y11
-	VADDPD       Y12, Y6, Y12
-	VADDPD       Y3, Y11, Y3
-	VADDPD       Y4, Y12, Y4
-	VMULPD       (DX)(BX*8), Y14, Y12
-	VMULPD       32(DX)(BX*8), Y7, Y11
-	VFMSUB132PD  (DX)(BX*8), Y12, Y14
-	VFMSUB132PD  32(DX)(BX*8), Y11, Y7
+	VADDPD       Y8, Y5, Y8
+	VADDPD       Y10, Y6, Y10
+	VADDPD       Y3, Y8, Y3
+	VADDPD       Y4, Y10, Y4
+	VMULPD       (DX)(BX*8), Y14, Y10
+	VMULPD       32(DX)(BX*8), Y7, Y8
+	VFMSUB132PD  (DX)(BX*8), Y10, Y14
+	VFMSUB132PD  32(DX)(BX*8), Y8, Y7
 	VFMADD132PD  (DX)(BX*8), Y14, Y3
 	VFMADD132PD  32(DX)(BX*8), Y7, Y4
 	VMOVUPD      constants<>+32(SB), Y7
-	VADDPD       Y7, Y12, Y14
-	VADDPD       Y7, Y11, Y7
+	VADDPD       Y7, Y10, Y14
+	VADDPD       Y7, Y8, Y7
 	VMOVUPD      constants<>+32(SB), Y6
 	VSUBPD       Y6, Y14, Y5
 	VSUBPD       Y6, Y7, Y6
-	VSUBPD       Y5, Y12, Y5
-	VSUBPD       Y6, Y11, Y6
+	VSUBPD       Y5, Y10, Y5
+	VSUBPD       Y6, Y8, Y6
 	VADDPD       Y3, Y5, Y3
 	VADDPD       Y4, Y6, Y4
 	VMOVUPD      constants<>+64(SB), Y6
@@ -3770,38 +3765,38 @@ skip2:
 	VMULPD       Y6, Y4, Y6
 	VMOVUPD      constants<>+128(SB), Y4
 	VMOVUPD      constants<>+160(SB), Y5
-	VMOVUPD      Y5, Y11
-	VFMADD231PD  Y3, Y4, Y11
+	VMOVUPD      Y5, Y8
+	VFMADD231PD  Y3, Y4, Y8
 	VFMADD213PD  Y5, Y6, Y4
 	VMOVUPD      constants<>+192(SB), Y5
-	VFMADD213PD  Y5, Y3, Y11
+	VFMADD213PD  Y5, Y3, Y8
 	VFMADD213PD  Y5, Y6, Y4
 	VMOVUPD      constants<>+224(SB), Y5
-	VFMADD213PD  Y5, Y3, Y11
+	VFMADD213PD  Y5, Y3, Y8
 	VFMADD213PD  Y5, Y6, Y4
 	VMOVUPD      constants<>+256(SB), Y5
-	VFMADD213PD  Y5, Y3, Y11
+	VFMADD213PD  Y5, Y3, Y8
 	VFMADD213PD  Y5, Y6, Y4
 	VMOVUPD      constants<>+288(SB), Y5
-	VFMADD213PD  Y5, Y3, Y11
+	VFMADD213PD  Y5, Y3, Y8
 	VFMADD213PD  Y5, Y6, Y4
 	VMOVUPD      constants<>+320(SB), Y5
-	VFMADD213PD  Y5, Y3, Y11
+	VFMADD213PD  Y5, Y3, Y8
 	VFMADD213PD  Y5, Y6, Y4
 	VMOVUPD      constants<>+352(SB), Y5
-	VFMADD213PD  Y5, Y3, Y11
+	VFMADD213PD  Y5, Y3, Y8
 	VFMADD213PD  Y5, Y6, Y4
 	VMOVUPD      constants<>+384(SB), Y5
-	VFMADD213PD  Y5, Y3, Y11
+	VFMADD213PD  Y5, Y3, Y8
 	VFMADD213PD  Y5, Y6, Y4
 	VMOVUPD      constants<>+416(SB), Y5
-	VFMADD213PD  Y5, Y3, Y11
+	VFMADD213PD  Y5, Y3, Y8
 	VFMADD213PD  Y5, Y6, Y4
 	VMOVUPD      constants<>+448(SB), Y5
-	VFMADD213PD  Y5, Y3, Y11
+	VFMADD213PD  Y5, Y3, Y8
 	VFMADD213PD  Y5, Y6, Y4
 	VMOVUPD      constants<>+448(SB), Y5
-	VFMADD213PD  Y5, Y3, Y11
+	VFMADD213PD  Y5, Y3, Y8
 	VFMADD213PD  Y5, Y6, Y4
 	VMOVUPD      constants<>+32(SB), Y5
 	VSUBPD       Y5, Y14, Y6
@@ -3812,30 +3807,30 @@ skip2:
 	VCMPPD       $0x15, Y3, Y6, Y6
 	VCMPPD       $0x15, Y3, Y5, Y3
 	VPSLLQ       $0x34, Y14, Y5
-	VPSLLQ       $0x34, Y7, Y12
-	VPADDQ       Y5, Y11, Y5
-	VPADDQ       Y12, Y4, Y12
+	VPSLLQ       $0x34, Y7, Y10
+	VPADDQ       Y5, Y8, Y5
+	VPADDQ       Y10, Y4, Y10
 	VORPD        Y3, Y6, Y9
 	VMOVMSKPD    Y9, SI
 	TESTL        SI, SI
 	JEQ          skip3
 	VSUBPD       constants<>+32(SB), Y14, Y9
-	VMOVUPD      constants<>+32(SB), Y10
-	VFMADD231PD  constants<>+544(SB), Y9, Y10
-	VSUBPD       Y10, Y14, Y14
+	VMOVUPD      constants<>+32(SB), Y12
+	VFMADD231PD  constants<>+544(SB), Y9, Y12
+	VSUBPD       Y12, Y14, Y14
 	VADDPD       constants<>+32(SB), Y14, Y14
-	VANDPD       Y0, Y9, Y8
-	VCMPPD       $0x1e, constants<>+576(SB), Y8, Y8
-	VBLENDVPD    Y8, constants<>+608(SB), Y11, Y11
-	VPSLLQ       $0x34, Y10, Y10
-	VPADDQ       constants<>+448(SB), Y10, Y10
-	VMULPD       Y10, Y11, Y10
+	VANDPD       Y0, Y9, Y11
+	VCMPPD       $0x1e, constants<>+576(SB), Y11, Y11
+	VBLENDVPD    Y11, constants<>+608(SB), Y8, Y8
+	VPSLLQ       $0x34, Y12, Y12
+	VPADDQ       constants<>+448(SB), Y12, Y12
+	VMULPD       Y12, Y8, Y12
 	VPSLLQ       $0x34, Y14, Y14
 	VPADDQ       constants<>+448(SB), Y14, Y14
-	VMULPD       Y14, Y10, Y14
+	VMULPD       Y14, Y12, Y14
 	VCMPPD       $0x1e, constants<>+608(SB), Y9, Y9
 	VANDPD       constants<>+640(SB), Y9, Y9
-	VBLENDVPD    Y8, Y9, Y14, Y14
+	VBLENDVPD    Y11, Y9, Y14, Y14
 	VBLENDVPD    Y6, Y14, Y5, Y5
 	VSUBPD       constants<>+32(SB), Y7, Y14
 	VMOVUPD      constants<>+32(SB), Y6
@@ -3854,7 +3849,7 @@ skip2:
 	VCMPPD       $0x1e, constants<>+608(SB), Y14, Y14
 	VANDPD       constants<>+640(SB), Y14, Y14
 	VBLENDVPD    Y9, Y14, Y7, Y7
-	VBLENDVPD    Y3, Y7, Y12, Y12
+	VBLENDVPD    Y3, Y7, Y10, Y10
 
 skip3:
 	VMOVUPD   constants<>+608(SB), Y7
@@ -3866,7 +3861,7 @@ skip3:
 	VORPD     Y9, Y3, Y9
 	VORPD     Y14, Y7, Y14
 	VMOVUPD   Y5, Y7
-	VMOVUPD   Y12, Y3
+	VMOVUPD   Y10, Y3
 	VORPD     Y14, Y9, Y6
 	VMOVMSKPD Y6, SI
 	TESTL     SI, SI
@@ -3875,8 +3870,8 @@ skip3:
 	VCMPPD    $0x00, (DX)(BX*8), Y6, Y6
 	VMOVUPD   constants<>+544(SB), Y4
 	VMULPD    (DX)(BX*8), Y4, Y4
-	VROUNDPD  $0x08, Y4, Y8
-	VCMPPD    $0x04, Y4, Y8, Y4
+	VROUNDPD  $0x08, Y4, Y11
+	VCMPPD    $0x04, Y4, Y11, Y4
 	VANDPD    Y4, Y6, Y4
 	VANDPD    (CX)(BX*8), Y0, Y6
 	VCMPPD    $0x00, constants<>+448(SB), Y6, Y6
@@ -3904,35 +3899,35 @@ skip3:
 	VANDPD    Y9, Y6, Y9
 	VANDPD    32(CX)(BX*8), Y0, Y6
 	VCMPPD    $0x00, constants<>+448(SB), Y6, Y6
-	VBLENDVPD Y6, constants<>+448(SB), Y12, Y12
+	VBLENDVPD Y6, constants<>+448(SB), Y10, Y10
 	VMOVUPD   constants<>+704(SB), Y6
 	VANDPD    32(CX)(BX*8), Y6, Y6
 	VANDPD    Y6, Y9, Y6
-	VORPD     Y6, Y12, Y6
-	VROUNDPD  $0x08, 32(DX)(BX*8), Y12
-	VCMPPD    $0x04, 32(DX)(BX*8), Y12, Y12
+	VORPD     Y6, Y10, Y6
+	VROUNDPD  $0x08, 32(DX)(BX*8), Y10
+	VCMPPD    $0x04, 32(DX)(BX*8), Y10, Y10
 	VMOVUPD   constants<>+608(SB), Y9
 	VCMPPD    $0x1e, 32(CX)(BX*8), Y9, Y9
-	VANDPD    Y9, Y12, Y9
-	VMOVUPD   32(CX)(BX*8), Y12
-	VCMPPD    $0x1e, constants<>+1088(SB), Y12, Y12
-	VANDPD    Y12, Y9, Y12
-	VORPD     Y6, Y12, Y6
+	VANDPD    Y9, Y10, Y9
+	VMOVUPD   32(CX)(BX*8), Y10
+	VCMPPD    $0x1e, constants<>+1088(SB), Y10, Y10
+	VANDPD    Y10, Y9, Y10
+	VORPD     Y6, Y10, Y6
 	VBLENDVPD Y14, Y6, Y3, Y3
 
 skip4:
 	VMOVUPD   constants<>+544(SB), Y6
 	VCMPPD    $0x00, (DX)(BX*8), Y6, Y14
 	VCMPPD    $0x00, 32(DX)(BX*8), Y6, Y6
-	VORPD     Y6, Y14, Y12
-	VMOVMSKPD Y12, SI
+	VORPD     Y6, Y14, Y10
+	VMOVMSKPD Y10, SI
 	TESTL     SI, SI
 	JEQ       skip5
-	VMOVUPD   constants<>+1088(SB), Y12
-	VCMPPD    $0x00, (CX)(BX*8), Y12, Y12
+	VMOVUPD   constants<>+1088(SB), Y10
+	VCMPPD    $0x00, (CX)(BX*8), Y10, Y10
 	VSQRTPD   (CX)(BX*8), Y9
 	VADDPD    constants<>+608(SB), Y9, Y9
-	VBLENDVPD Y12, constants<>+640(SB), Y9, Y9
+	VBLENDVPD Y10, constants<>+640(SB), Y9, Y9
 	VBLENDVPD Y14, Y9, Y7, Y7
 	VMOVUPD   constants<>+1088(SB), Y9
 	VCMPPD    $0x00, 32(CX)(BX*8), Y9, Y9
@@ -3947,10 +3942,10 @@ skip5:
 	VCMPPD    $0x00, (DX)(BX*8), Y14, Y14
 	VCMPPD    $0x00, 32(DX)(BX*8), Y6, Y6
 	VANDPD    (DX)(BX*8), Y0, Y9
-	VANDPD    32(DX)(BX*8), Y0, Y12
+	VANDPD    32(DX)(BX*8), Y0, Y10
 	VMOVUPD   constants<>+5472(SB), Y5
 	VCMPPD    $0x11, Y5, Y9, Y9
-	VCMPPD    $0x11, Y5, Y12, Y5
+	VCMPPD    $0x11, Y5, Y10, Y5
 	VANDPD    Y9, Y14, Y9
 	VANDPD    Y5, Y6, Y5
 	VORPD     Y5, Y9, Y6
@@ -3960,142 +3955,142 @@ skip5:
 	VANDPD    (DX)(BX*8), Y0, Y6
 	VADDPD    constants<>+32(SB), Y6, Y6
 	VPSLLQ    $0x3f, Y6, Y14
-	VMOVUPD   constants<>+448(SB), Y12
-	VBLENDVPD Y14, (CX)(BX*8), Y12, Y12
+	VMOVUPD   constants<>+448(SB), Y10
+	VBLENDVPD Y14, (CX)(BX*8), Y10, Y10
 	VMOVUPD   (CX)(BX*8), Y14
 	VMULPD    Y14, Y14, Y14
 	VPSLLQ    $0x3e, Y6, Y4
-	VMULPD    Y14, Y12, Y8
-	VBLENDVPD Y4, Y8, Y12, Y12
+	VMULPD    Y14, Y10, Y11
+	VBLENDVPD Y4, Y11, Y10, Y10
 	VMULPD    Y14, Y14, Y14
-	VPSLLQ    $0x3d, Y6, Y8
-	VMULPD    Y14, Y12, Y4
-	VBLENDVPD Y8, Y4, Y12, Y12
+	VPSLLQ    $0x3d, Y6, Y11
+	VMULPD    Y14, Y10, Y4
+	VBLENDVPD Y11, Y4, Y10, Y10
 	VMULPD    Y14, Y14, Y14
 	VPSLLQ    $0x3c, Y6, Y4
-	VMULPD    Y14, Y12, Y8
-	VBLENDVPD Y4, Y8, Y12, Y12
+	VMULPD    Y14, Y10, Y11
+	VBLENDVPD Y4, Y11, Y10, Y10
 	VMULPD    Y14, Y14, Y14
-	VPSLLQ    $0x3b, Y6, Y8
-	VMULPD    Y14, Y12, Y4
-	VBLENDVPD Y8, Y4, Y12, Y12
+	VPSLLQ    $0x3b, Y6, Y11
+	VMULPD    Y14, Y10, Y4
+	VBLENDVPD Y11, Y4, Y10, Y10
 	VMULPD    Y14, Y14, Y14
 	VPSLLQ    $0x3a, Y6, Y4
-	VMULPD    Y14, Y12, Y14
-	VBLENDVPD Y4, Y14, Y12, Y12
+	VMULPD    Y14, Y10, Y14
+	VBLENDVPD Y4, Y14, Y10, Y10
 	VMOVUPD   constants<>+608(SB), Y14
 	VCMPPD    $0x1e, (DX)(BX*8), Y14, Y14
-	VMOVUPD   Y12, Y4
+	VMOVUPD   Y10, Y4
 	VMOVMSKPD Y14, SI
 	TESTL     SI, SI
 	JEQ       skip7
-	VANDPD    Y0, Y12, Y8
-	VCMPPD    $0x00, constants<>+640(SB), Y8, Y8
-	VMOVUPD   constants<>+448(SB), Y10
-	VDIVPD    Y12, Y10, Y12
-	VMOVMSKPD Y8, SI
+	VANDPD    Y0, Y10, Y11
+	VCMPPD    $0x00, constants<>+640(SB), Y11, Y11
+	VMOVUPD   constants<>+448(SB), Y12
+	VDIVPD    Y10, Y12, Y10
+	VMOVMSKPD Y11, SI
 	TESTL     SI, SI
 	JEQ       skip8
-	VMOVUPD   constants<>+448(SB), Y10
-	VDIVPD    (CX)(BX*8), Y10, Y10
-	VPSLLQ    $0x3f, Y6, Y11
+	VMOVUPD   constants<>+448(SB), Y12
+	VDIVPD    (CX)(BX*8), Y12, Y12
+	VPSLLQ    $0x3f, Y6, Y8
 	VMOVUPD   constants<>+448(SB), Y13
-	VBLENDVPD Y11, Y10, Y13, Y13
-	VMULPD    Y10, Y10, Y10
-	VPSLLQ    $0x3e, Y6, Y11
-	VMULPD    Y10, Y13, Y15
-	VBLENDVPD Y11, Y15, Y13, Y13
-	VMULPD    Y10, Y10, Y10
+	VBLENDVPD Y8, Y12, Y13, Y13
+	VMULPD    Y12, Y12, Y12
+	VPSLLQ    $0x3e, Y6, Y8
+	VMULPD    Y12, Y13, Y15
+	VBLENDVPD Y8, Y15, Y13, Y13
+	VMULPD    Y12, Y12, Y12
 	VPSLLQ    $0x3d, Y6, Y15
-	VMULPD    Y10, Y13, Y11
-	VBLENDVPD Y15, Y11, Y13, Y13
-	VMULPD    Y10, Y10, Y10
-	VPSLLQ    $0x3c, Y6, Y11
-	VMULPD    Y10, Y13, Y15
-	VBLENDVPD Y11, Y15, Y13, Y13
-	VMULPD    Y10, Y10, Y10
+	VMULPD    Y12, Y13, Y8
+	VBLENDVPD Y15, Y8, Y13, Y13
+	VMULPD    Y12, Y12, Y12
+	VPSLLQ    $0x3c, Y6, Y8
+	VMULPD    Y12, Y13, Y15
+	VBLENDVPD Y8, Y15, Y13, Y13
+	VMULPD    Y12, Y12, Y12
 	VPSLLQ    $0x3b, Y6, Y15
-	VMULPD    Y10, Y13, Y11
-	VBLENDVPD Y15, Y11, Y13, Y13
-	VMULPD    Y10, Y10, Y10
+	VMULPD    Y12, Y13, Y8
+	VBLENDVPD Y15, Y8, Y13, Y13
+	VMULPD    Y12, Y12, Y12
 	VPSLLQ    $0x3a, Y6, Y6
-	VMULPD    Y10, Y13, Y10
-	VBLENDVPD Y6, Y10, Y13, Y13
-	VBLENDVPD Y8, Y13, Y12, Y12
+	VMULPD    Y12, Y13, Y12
+	VBLENDVPD Y6, Y12, Y13, Y13
+	VBLENDVPD Y11, Y13, Y10, Y10
 
 skip8:
-	VBLENDVPD Y14, Y12, Y4, Y4
+	VBLENDVPD Y14, Y10, Y4, Y4
 
 skip7:
 	VBLENDVPD Y9, Y4, Y7, Y7
 	VANDPD    32(DX)(BX*8), Y0, Y4
 	VADDPD    constants<>+32(SB), Y4, Y4
 	VPSLLQ    $0x3f, Y4, Y9
-	VMOVUPD   constants<>+448(SB), Y12
-	VBLENDVPD Y9, 32(CX)(BX*8), Y12, Y12
+	VMOVUPD   constants<>+448(SB), Y10
+	VBLENDVPD Y9, 32(CX)(BX*8), Y10, Y10
 	VMOVUPD   32(CX)(BX*8), Y9
 	VMULPD    Y9, Y9, Y9
 	VPSLLQ    $0x3e, Y4, Y14
-	VMULPD    Y9, Y12, Y13
-	VBLENDVPD Y14, Y13, Y12, Y12
+	VMULPD    Y9, Y10, Y13
+	VBLENDVPD Y14, Y13, Y10, Y10
 	VMULPD    Y9, Y9, Y9
 	VPSLLQ    $0x3d, Y4, Y13
-	VMULPD    Y9, Y12, Y14
-	VBLENDVPD Y13, Y14, Y12, Y12
+	VMULPD    Y9, Y10, Y14
+	VBLENDVPD Y13, Y14, Y10, Y10
 	VMULPD    Y9, Y9, Y9
 	VPSLLQ    $0x3c, Y4, Y14
-	VMULPD    Y9, Y12, Y13
-	VBLENDVPD Y14, Y13, Y12, Y12
+	VMULPD    Y9, Y10, Y13
+	VBLENDVPD Y14, Y13, Y10, Y10
 	VMULPD    Y9, Y9, Y9
 	VPSLLQ    $0x3b, Y4, Y13
-	VMULPD    Y9, Y12, Y14
-	VBLENDVPD Y13, Y14, Y12, Y12
+	VMULPD    Y9, Y10, Y14
+	VBLENDVPD Y13, Y14, Y10, Y10
 	VMULPD    Y9, Y9, Y9
 	VPSLLQ    $0x3a, Y4, Y14
-	VMULPD    Y9, Y12, Y9
-	VBLENDVPD Y14, Y9, Y12, Y12
+	VMULPD    Y9, Y10, Y9
+	VBLENDVPD Y14, Y9, Y10, Y10
 	VMOVUPD   constants<>+608(SB), Y9
 	VCMPPD    $0x1e, 32(DX)(BX*8), Y9, Y9
-	VMOVUPD   Y12, Y14
+	VMOVUPD   Y10, Y14
 	VMOVMSKPD Y9, SI
 	TESTL     SI, SI
 	JEQ       skip9
-	VANDPD    Y0, Y12, Y13
+	VANDPD    Y0, Y10, Y13
 	VCMPPD    $0x00, constants<>+640(SB), Y13, Y13
-	VMOVUPD   constants<>+448(SB), Y8
-	VDIVPD    Y12, Y8, Y12
+	VMOVUPD   constants<>+448(SB), Y11
+	VDIVPD    Y10, Y11, Y10
 	VMOVMSKPD Y13, SI
 	TESTL     SI, SI
 	JEQ       skip10
-	VMOVUPD   constants<>+448(SB), Y8
-	VDIVPD    32(CX)(BX*8), Y8, Y8
-	VPSLLQ    $0x3f, Y4, Y10
+	VMOVUPD   constants<>+448(SB), Y11
+	VDIVPD    32(CX)(BX*8), Y11, Y11
+	VPSLLQ    $0x3f, Y4, Y12
 	VMOVUPD   constants<>+448(SB), Y6
-	VBLENDVPD Y10, Y8, Y6, Y6
-	VMULPD    Y8, Y8, Y8
-	VPSLLQ    $0x3e, Y4, Y10
-	VMULPD    Y8, Y6, Y11
-	VBLENDVPD Y10, Y11, Y6, Y6
-	VMULPD    Y8, Y8, Y8
-	VPSLLQ    $0x3d, Y4, Y11
-	VMULPD    Y8, Y6, Y10
-	VBLENDVPD Y11, Y10, Y6, Y6
-	VMULPD    Y8, Y8, Y8
-	VPSLLQ    $0x3c, Y4, Y10
-	VMULPD    Y8, Y6, Y11
-	VBLENDVPD Y10, Y11, Y6, Y6
-	VMULPD    Y8, Y8, Y8
-	VPSLLQ    $0x3b, Y4, Y11
-	VMULPD    Y8, Y6, Y10
-	VBLENDVPD Y11, Y10, Y6, Y6
-	VMULPD    Y8, Y8, Y8
+	VBLENDVPD Y12, Y11, Y6, Y6
+	VMULPD    Y11, Y11, Y11
+	VPSLLQ    $0x3e, Y4, Y12
+	VMULPD    Y11, Y6, Y8
+	VBLENDVPD Y12, Y8, Y6, Y6
+	VMULPD    Y11, Y11, Y11
+	VPSLLQ    $0x3d, Y4, Y8
+	VMULPD    Y11, Y6, Y12
+	VBLENDVPD Y8, Y12, Y6, Y6
+	VMULPD    Y11, Y11, Y11
+	VPSLLQ    $0x3c, Y4, Y12
+	VMULPD    Y11, Y6, Y8
+	VBLENDVPD Y12, Y8, Y6, Y6
+	VMULPD    Y11, Y11, Y11
+	VPSLLQ    $0x3b, Y4, Y8
+	VMULPD    Y11, Y6, Y12
+	VBLENDVPD Y8, Y12, Y6, Y6
+	VMULPD    Y11, Y11, Y11
 	VPSLLQ    $0x3a, Y4, Y4
-	VMULPD    Y8, Y6, Y8
-	VBLENDVPD Y4, Y8, Y6, Y6
-	VBLENDVPD Y13, Y6, Y12, Y12
+	VMULPD    Y11, Y6, Y11
+	VBLENDVPD Y4, Y11, Y6, Y6
+	VBLENDVPD Y13, Y6, Y10, Y10
 
 skip10:
-	VBLENDVPD Y9, Y12, Y14, Y14
+	VBLENDVPD Y9, Y10, Y14, Y14
 
 skip9:
 	VBLENDVPD Y5, Y14, Y3, Y3
@@ -4124,21 +4119,20 @@ varying2:
 	VORPD        Y3, Y1, Y3
 	VMOVUPD      constants<>+960(SB), Y1
 	VSUBPD       Y1, Y3, Y1
-	VMOVUPD      constants<>+992(SB), Y3
-	VCMPPD       $0x11, Y3, Y0, Y3
-	VMOVUPD      constants<>+640(SB), Y4
-	VCMPPD       $0x15, Y4, Y0, Y4
-	VORPD        Y4, Y3, Y4
-	VMOVMSKPD    Y4, CX
+	VMOVUPD      constants<>+608(SB), Y3
+	VFMADD213PD  Y0, Y0, Y3
+	VMOVUPD      constants<>+992(SB), Y4
+	VCMPPD       $0x16, Y3, Y4, Y3
+	VMOVMSKPD    Y3, CX
 	TESTL        CX, CX
 	JEQ          skip11
-	VMULPD       constants<>+1024(SB), Y0, Y3
-	VPADDQ       constants<>+832(SB), Y3, Y3
-	VANDPD       constants<>+864(SB), Y3, Y5
+	VMULPD       constants<>+1024(SB), Y0, Y4
+	VPADDQ       constants<>+832(SB), Y4, Y4
+	VANDPD       constants<>+864(SB), Y4, Y5
 	VPADDQ       constants<>+896(SB), Y5, Y5
-	VPSRLQ       $0x34, Y3, Y3
-	VORPD        constants<>+928(SB), Y3, Y3
-	VSUBPD       constants<>+1056(SB), Y3, Y3
+	VPSRLQ       $0x34, Y4, Y4
+	VORPD        constants<>+928(SB), Y4, Y4
+	VSUBPD       constants<>+1056(SB), Y4, Y4
 	VCMPPD       $0x00, constants<>+608(SB), Y0, Y6
 	VCMPPD       $0x11, constants<>+608(SB), Y0, Y7
 	VORPD        Y0, Y7, Y7
@@ -4146,76 +4140,75 @@ varying2:
 	VCMPPD       $0x1e, constants<>+608(SB), Y0, Y6
 	VCMPPD       $0x11, constants<>+448(SB), Y0, Y0
 	VANDPD       Y0, Y6, Y0
-	VBLENDVPD    Y0, Y3, Y7, Y7
-	VBLENDVPD    Y4, Y5, Y2, Y2
-	VBLENDVPD    Y4, Y7, Y1, Y1
+	VBLENDVPD    Y0, Y4, Y7, Y7
+	VBLENDVPD    Y3, Y5, Y2, Y2
+	VBLENDVPD    Y3, Y7, Y1, Y1
 
 skip11:
 	VMOVUPD      constants<>+448(SB), Y7
 	VSUBPD       Y7, Y2, Y7
-	VMOVUPD      constants<>+448(SB), Y4
-	VADDPD       Y4, Y2, Y4
+	VMOVUPD      constants<>+448(SB), Y3
+	VADDPD       Y3, Y2, Y3
 	VMOVUPD      constants<>+448(SB), Y2
-	VDIVPD       Y4, Y2, Y4
-	VMULPD       Y4, Y7, Y2
+	VDIVPD       Y3, Y2, Y3
+	VMULPD       Y3, Y7, Y2
 	VMOVUPD      constants<>+800(SB), Y5
 	VFNMADD213PD Y7, Y2, Y5
 	VFNMADD213PD Y5, Y2, Y7
-	VMULPD       Y4, Y7, Y4
+	VMULPD       Y3, Y7, Y3
 	VMULPD       Y2, Y2, Y7
 	VMOVUPD      constants<>+5120(SB), Y5
-	VMOVUPD      constants<>+5152(SB), Y3
-	VFMADD213PD  Y3, Y7, Y5
-	VMOVUPD      constants<>+5184(SB), Y3
-	VFMADD213PD  Y3, Y7, Y5
-	VMOVUPD      constants<>+5216(SB), Y3
-	VFMADD213PD  Y3, Y7, Y5
-	VMOVUPD      constants<>+5248(SB), Y3
-	VFMADD213PD  Y3, Y7, Y5
-	VMOVUPD      constants<>+5280(SB), Y3
-	VFMADD213PD  Y3, Y7, Y5
-	VMOVUPD      constants<>+5312(SB), Y3
-	VFMADD213PD  Y3, Y7, Y5
-	VMOVUPD      constants<>+5344(SB), Y3
-	VFMADD213PD  Y3, Y7, Y5
-	VMULPD       Y2, Y7, Y7
+	VMOVUPD      constants<>+5152(SB), Y4
 	VFMADD213PD  Y4, Y7, Y5
-	VMOVUPD      constants<>+5376(SB), Y4
-	VMULPD       Y4, Y2, Y4
+	VMOVUPD      constants<>+5184(SB), Y4
+	VFMADD213PD  Y4, Y7, Y5
+	VMOVUPD      constants<>+5216(SB), Y4
+	VFMADD213PD  Y4, Y7, Y5
+	VMOVUPD      constants<>+5248(SB), Y4
+	VFMADD213PD  Y4, Y7, Y5
+	VMOVUPD      constants<>+5280(SB), Y4
+	VFMADD213PD  Y4, Y7, Y5
+	VMOVUPD      constants<>+5312(SB), Y4
+	VFMADD213PD  Y4, Y7, Y5
+	VMOVUPD      constants<>+5344(SB), Y4
+	VFMADD213PD  Y4, Y7, Y5
+	VMULPD       Y2, Y7, Y7
+	VFMADD213PD  Y3, Y7, Y5
+	VMOVUPD      constants<>+5376(SB), Y3
+	VMULPD       Y3, Y2, Y3
 	VMOVUPD      constants<>+5376(SB), Y7
-	VFMSUB213PD  Y4, Y2, Y7
-	VMOVUPD      constants<>+5408(SB), Y3
-	VFMADD213PD  Y7, Y3, Y2
+	VFMSUB213PD  Y3, Y2, Y7
+	VMOVUPD      constants<>+5408(SB), Y4
+	VFMADD213PD  Y7, Y4, Y2
 	VMOVUPD      constants<>+5376(SB), Y7
 	VFMADD213PD  Y2, Y7, Y5
-	VADDPD       Y5, Y4, Y5
+	VADDPD       Y5, Y3, Y5
 	VADDPD       Y5, Y1, Y5
 	VMOVUPD      Y5, 32(SP)
 	VMOVUPD      constants<>+480(SB), Y5
 	VANDPD       (SP), Y5, Y5
 	VPADDQ       constants<>+832(SB), Y5, Y1
-	VANDPD       constants<>+864(SB), Y1, Y4
-	VPADDQ       constants<>+896(SB), Y4, Y4
+	VANDPD       constants<>+864(SB), Y1, Y3
+	VPADDQ       constants<>+896(SB), Y3, Y3
 	VPSRLQ       $0x34, Y1, Y1
 	VMOVUPD      constants<>+928(SB), Y2
 	VORPD        Y2, Y1, Y2
 	VMOVUPD      constants<>+960(SB), Y1
 	VSUBPD       Y1, Y2, Y1
-	VMOVUPD      constants<>+992(SB), Y2
-	VCMPPD       $0x11, Y2, Y5, Y2
-	VMOVUPD      constants<>+640(SB), Y7
-	VCMPPD       $0x15, Y7, Y5, Y7
-	VORPD        Y7, Y2, Y7
-	VMOVMSKPD    Y7, CX
+	VMOVUPD      constants<>+608(SB), Y2
+	VFMADD213PD  Y5, Y5, Y2
+	VMOVUPD      constants<>+992(SB), Y7
+	VCMPPD       $0x16, Y2, Y7, Y2
+	VMOVMSKPD    Y2, CX
 	TESTL        CX, CX
 	JEQ          skip12
-	VMULPD       constants<>+1024(SB), Y5, Y2
-	VPADDQ       constants<>+832(SB), Y2, Y2
-	VANDPD       constants<>+864(SB), Y2, Y3
-	VPADDQ       constants<>+896(SB), Y3, Y3
-	VPSRLQ       $0x34, Y2, Y2
-	VORPD        constants<>+928(SB), Y2, Y2
-	VSUBPD       constants<>+1056(SB), Y2, Y2
+	VMULPD       constants<>+1024(SB), Y5, Y7
+	VPADDQ       constants<>+832(SB), Y7, Y7
+	VANDPD       constants<>+864(SB), Y7, Y4
+	VPADDQ       constants<>+896(SB), Y4, Y4
+	VPSRLQ       $0x34, Y7, Y7
+	VORPD        constants<>+928(SB), Y7, Y7
+	VSUBPD       constants<>+1056(SB), Y7, Y7
 	VCMPPD       $0x00, constants<>+608(SB), Y5, Y0
 	VCMPPD       $0x11, constants<>+608(SB), Y5, Y6
 	VORPD        Y5, Y6, Y6
@@ -4223,79 +4216,79 @@ skip11:
 	VCMPPD       $0x1e, constants<>+608(SB), Y5, Y0
 	VCMPPD       $0x11, constants<>+448(SB), Y5, Y5
 	VANDPD       Y5, Y0, Y5
-	VBLENDVPD    Y5, Y2, Y6, Y6
-	VBLENDVPD    Y7, Y3, Y4, Y4
-	VBLENDVPD    Y7, Y6, Y1, Y1
+	VBLENDVPD    Y5, Y7, Y6, Y6
+	VBLENDVPD    Y2, Y4, Y3, Y3
+	VBLENDVPD    Y2, Y6, Y1, Y1
 
 skip12:
 	VMOVUPD      constants<>+448(SB), Y6
-	VSUBPD       Y6, Y4, Y6
-	VMOVUPD      constants<>+448(SB), Y7
-	VADDPD       Y7, Y4, Y7
-	VMOVUPD      constants<>+448(SB), Y4
-	VDIVPD       Y7, Y4, Y7
-	VMULPD       Y7, Y6, Y4
-	VMOVUPD      constants<>+800(SB), Y3
-	VFNMADD213PD Y6, Y4, Y3
-	VFNMADD213PD Y3, Y4, Y6
-	VMULPD       Y7, Y6, Y7
-	VMULPD       Y4, Y4, Y6
-	VMOVUPD      constants<>+5120(SB), Y3
-	VMOVUPD      constants<>+5152(SB), Y2
-	VFMADD213PD  Y2, Y6, Y3
-	VMOVUPD      constants<>+5184(SB), Y2
-	VFMADD213PD  Y2, Y6, Y3
-	VMOVUPD      constants<>+5216(SB), Y2
-	VFMADD213PD  Y2, Y6, Y3
-	VMOVUPD      constants<>+5248(SB), Y2
-	VFMADD213PD  Y2, Y6, Y3
-	VMOVUPD      constants<>+5280(SB), Y2
-	VFMADD213PD  Y2, Y6, Y3
-	VMOVUPD      constants<>+5312(SB), Y2
-	VFMADD213PD  Y2, Y6, Y3
-	VMOVUPD      constants<>+5344(SB), Y2
-	VFMADD213PD  Y2, Y6, Y3
-	VMULPD       Y4, Y6, Y6
-	VFMADD213PD  Y7, Y6, Y3
-	VMOVUPD      constants<>+5376(SB), Y7
-	VMULPD       Y7, Y4, Y7
-	VMOVUPD      constants<>+5376(SB), Y6
-	VFMSUB213PD  Y7, Y4, Y6
-	VMOVUPD      constants<>+5408(SB), Y2
-	VFMADD213PD  Y6, Y2, Y4
-	VMOVUPD      constants<>+5376(SB), Y6
-	VFMADD213PD  Y4, Y6, Y3
-	VSUBPD       32(SP), Y1, Y1
-	VADDPD       Y7, Y1, Y7
-	VADDPD       Y3, Y7, Y3
-	VMOVUPD      Y3, 64(SP)
-	VMOVUPD      constants<>+608(SB), Y3
-	VCMPPD       $0x1d, (SP), Y3, Y3
-	VMOVUPD      constants<>+448(SB), Y7
-	VCMPPD       $0x00, (SP), Y7, Y7
-	VORPD        Y7, Y3, Y7
-	VMOVUPD      Y7, 96(SP)
-	VMOVUPD      constants<>+480(SB), Y7
-	VANDPD       (SP), Y7, Y7
+	VSUBPD       Y6, Y3, Y6
+	VMOVUPD      constants<>+448(SB), Y2
+	VADDPD       Y2, Y3, Y2
 	VMOVUPD      constants<>+448(SB), Y3
-	VCMPPD       $0x00, Y3, Y7, Y3
-	VMOVUPD      Y3, 128(SP)
-	VMOVUPD      constants<>+704(SB), Y3
-	VANDPD       (SP), Y3, Y3
-	VMOVUPD      Y3, 160(SP)
-	VMOVUPD      constants<>+608(SB), Y3
-	VCMPPD       $0x1e, (SP), Y3, Y3
-	VMOVUPD      Y3, 192(SP)
-	VMOVUPD      constants<>+1088(SB), Y3
-	VCMPPD       $0x11, (SP), Y3, Y3
-	VMOVUPD      Y3, 224(SP)
-	VMOVUPD      constants<>+1088(SB), Y3
-	VCMPPD       $0x00, (SP), Y3, Y3
-	VSQRTPD      (SP), Y7
+	VDIVPD       Y2, Y3, Y2
+	VMULPD       Y2, Y6, Y3
+	VMOVUPD      constants<>+800(SB), Y4
+	VFNMADD213PD Y6, Y3, Y4
+	VFNMADD213PD Y4, Y3, Y6
+	VMULPD       Y2, Y6, Y2
+	VMULPD       Y3, Y3, Y6
+	VMOVUPD      constants<>+5120(SB), Y4
+	VMOVUPD      constants<>+5152(SB), Y7
+	VFMADD213PD  Y7, Y6, Y4
+	VMOVUPD      constants<>+5184(SB), Y7
+	VFMADD213PD  Y7, Y6, Y4
+	VMOVUPD      constants<>+5216(SB), Y7
+	VFMADD213PD  Y7, Y6, Y4
+	VMOVUPD      constants<>+5248(SB), Y7
+	VFMADD213PD  Y7, Y6, Y4
+	VMOVUPD      constants<>+5280(SB), Y7
+	VFMADD213PD  Y7, Y6, Y4
+	VMOVUPD      constants<>+5312(SB), Y7
+	VFMADD213PD  Y7, Y6, Y4
+	VMOVUPD      constants<>+5344(SB), Y7
+	VFMADD213PD  Y7, Y6, Y4
+	VMULPD       Y3, Y6, Y6
+	VFMADD213PD  Y2, Y6, Y4
+	VMOVUPD      constants<>+5376(SB), Y2
+	VMULPD       Y2, Y3, Y2
+	VMOVUPD      constants<>+5376(SB), Y6
+	VFMSUB213PD  Y2, Y3, Y6
+	VMOVUPD      constants<>+5408(SB), Y7
+	VFMADD213PD  Y6, Y7, Y3
+	VMOVUPD      constants<>+5376(SB), Y6
+	VFMADD213PD  Y3, Y6, Y4
+	VSUBPD       32(SP), Y1, Y1
+	VADDPD       Y2, Y1, Y2
+	VADDPD       Y4, Y2, Y4
+	VMOVUPD      Y4, 64(SP)
+	VMOVUPD      constants<>+608(SB), Y4
+	VCMPPD       $0x1d, (SP), Y4, Y4
+	VMOVUPD      constants<>+448(SB), Y2
+	VCMPPD       $0x00, (SP), Y2, Y2
+	VORPD        Y2, Y4, Y2
+	VMOVUPD      Y2, 96(SP)
+	VMOVUPD      constants<>+480(SB), Y2
+	VANDPD       (SP), Y2, Y2
+	VMOVUPD      constants<>+448(SB), Y4
+	VCMPPD       $0x00, Y4, Y2, Y4
+	VMOVUPD      Y4, 128(SP)
+	VMOVUPD      constants<>+704(SB), Y4
+	VANDPD       (SP), Y4, Y4
+	VMOVUPD      Y4, 160(SP)
+	VMOVUPD      constants<>+608(SB), Y4
+	VCMPPD       $0x1e, (SP), Y4, Y4
+	VMOVUPD      Y4, 192(SP)
+	VMOVUPD      constants<>+1088(SB), Y4
+	VCMPPD       $0x11, (SP), Y4, Y4
+	VMOVUPD      Y4, 224(SP)
+	VMOVUPD      constants<>+1088(SB), Y4
+	VCMPPD       $0x00, (SP), Y4, Y4
+	VSQRTPD      (SP), Y2
 	VMOVUPD      constants<>+608(SB), Y1
-	VADDPD       Y1, Y7, Y1
-	VMOVUPD      constants<>+640(SB), Y7
-	VBLENDVPD    Y3, Y7, Y1, Y1
+	VADDPD       Y1, Y2, Y1
+	VMOVUPD      constants<>+640(SB), Y2
+	VBLENDVPD    Y4, Y2, Y1, Y1
 	VMOVUPD      Y1, 256(SP)
 	VMOVUPD      (SP), Y1
 	VMULPD       Y1, Y1, Y1
@@ -4331,80 +4324,80 @@ skip12:
 	VMULPD       Y1, Y1, Y1
 	VMOVUPD      Y1, 608(SP)
 	VMOVUPD      constants<>+32(SB), Y1
-	VMOVUPD      constants<>+64(SB), Y7
-	VMOVUPD      constants<>+128(SB), Y3
-	VMOVUPD      constants<>+160(SB), Y4
+	VMOVUPD      constants<>+64(SB), Y2
+	VMOVUPD      constants<>+128(SB), Y4
+	VMOVUPD      constants<>+160(SB), Y3
 
 loop13:
 	VMOVUPD     32(SP), Y6
 	VMULPD      (DX)(BX*8), Y6, Y6
-	VMOVUPD     32(SP), Y2
-	VMULPD      32(DX)(BX*8), Y2, Y2
+	VMOVUPD     32(SP), Y7
+	VMULPD      32(DX)(BX*8), Y7, Y7
 	VMOVUPD     32(SP), Y5
 	VFMSUB132PD (DX)(BX*8), Y6, Y5
 	VMOVUPD     32(SP), Y0
-	VFMSUB132PD 32(DX)(BX*8), Y2, Y0
+	VFMSUB132PD 32(DX)(BX*8), Y7, Y0
 	VMOVUPD     64(SP), Y8
 	VFMADD132PD (DX)(BX*8), Y5, Y8
 	VMOVUPD     64(SP), Y5
 	VFMADD132PD 32(DX)(BX*8), Y0, Y5
 	VADDPD      Y1, Y6, Y0
-	VADDPD      Y1, Y2, Y9
+	VADDPD      Y1, Y7, Y9
 	VSUBPD      Y1, Y0, Y10
 	VSUBPD      Y1, Y9, Y11
 	VSUBPD      Y10, Y6, Y10
-	VSUBPD      Y11, Y2, Y11
+	VSUBPD      Y11, Y7, Y11
 	VADDPD      Y8, Y10, Y8
 	VADDPD      Y5, Y11, Y5
-	VMULPD      Y7, Y8, Y8
-	VMULPD      Y7, Y5, Y5
-	VMOVUPD     Y4, Y11
-	VFMADD231PD Y8, Y3, Y11
-	VMOVUPD     Y4, Y10
-	VFMADD231PD Y5, Y3, Y10
-	VMOVUPD     constants<>+192(SB), Y2
-	VFMADD213PD Y2, Y8, Y11
-	VFMADD213PD Y2, Y5, Y10
-	VMOVUPD     constants<>+224(SB), Y2
-	VFMADD213PD Y2, Y8, Y11
-	VFMADD213PD Y2, Y5, Y10
-	VMOVUPD     constants<>+256(SB), Y2
-	VFMADD213PD Y2, Y8, Y11
-	VFMADD213PD Y2, Y5, Y10
-	VMOVUPD     constants<>+288(SB), Y2
-	VFMADD213PD Y2, Y8, Y11
-	VFMADD213PD Y2, Y5, Y10
-	VMOVUPD     constants<>+320(SB), Y2
-	VFMADD213PD Y2, Y8, Y11
-	VFMADD213PD Y2, Y5, Y10
-	VMOVUPD     constants<>+352(SB), Y2
-	VFMADD213PD Y2, Y8, Y11
-	VFMADD213PD Y2, Y5, Y10
-	VMOVUPD     constants<>+384(SB), Y2
-	VFMADD213PD Y2, Y8, Y11
-	VFMADD213PD Y2, Y5, Y10
-	VMOVUPD     constants<>+416(SB), Y2
-	VFMADD213PD Y2, Y8, Y11
-	VFMADD213PD Y2, Y5, Y10
-	VMOVUPD     constants<>+448(SB), Y2
-	VFMADD213PD Y2, Y8, Y11
-	VFMADD213PD Y2, Y5, Y10
-	VMOVUPD     constants<>+448(SB), Y2
-	VFMADD213PD Y2, Y8, Y11
-	VFMADD213PD Y2, Y5, Y10
-	VSUBPD      Y1, Y0, Y2
+	VMULPD      Y2, Y8, Y8
+	VMULPD      Y2, Y5, Y5
+	VMOVUPD     Y3, Y11
+	VFMADD231PD Y8, Y4, Y11
+	VMOVUPD     Y3, Y10
+	VFMADD231PD Y5, Y4, Y10
+	VMOVUPD     constants<>+192(SB), Y7
+	VFMADD213PD Y7, Y8, Y11
+	VFMADD213PD Y7, Y5, Y10
+	VMOVUPD     constants<>+224(SB), Y7
+	VFMADD213PD Y7, Y8, Y11
+	VFMADD213PD Y7, Y5, Y10
+	VMOVUPD     constants<>+256(SB), Y7
+	VFMADD213PD Y7, Y8, Y11
+	VFMADD213PD Y7, Y5, Y10
+	VMOVUPD     constants<>+288(SB), Y7
+	VFMADD213PD Y7, Y8, Y11
+	VFMADD213PD Y7, Y5, Y10
+	VMOVUPD     constants<>+320(SB), Y7
+	VFMADD213PD Y7, Y8, Y11
+	VFMADD213PD Y7, Y5, Y10
+	VMOVUPD     constants<>+352(SB), Y7
+	VFMADD213PD Y7, Y8, Y11
+	VFMADD213PD Y7, Y5, Y10
+	VMOVUPD     constants<>+384(SB), Y7
+	VFMADD213PD Y7, Y8, Y11
+	VFMADD213PD Y7, Y5, Y10
+	VMOVUPD     constants<>+416(SB), Y7
+	VFMADD213PD Y7, Y8, Y11
+	VFMADD213PD Y7, Y5, Y10
+	VMOVUPD     constants<>+448(SB), Y7
+	VFMADD213PD Y7, Y8, Y11
+	VFMADD213PD Y7, Y5, Y10
+	VMOVUPD     constants<>+448(SB), Y7
+	VFMADD213PD Y7, Y8, Y11
+	VFMADD213PD Y7, Y5, Y10
+	VSUBPD      Y1, Y0, Y7
 	VSUBPD      Y1, Y9, Y5
 	VMOVUPD     constants<>+480(SB), Y8
-	VANDPD      Y8, Y2, Y2
+	VANDPD      Y8, Y7, Y7
 	VANDPD      Y8, Y5, Y8
 	VMOVUPD     constants<>+5440(SB), Y5
-	VCMPPD      $0x15, Y5, Y2, Y2
+	VCMPPD      $0x15, Y5, Y7, Y7
 	VCMPPD      $0x15, Y5, Y8, Y5
 	VPSLLQ      $0x34, Y0, Y8
 	VPSLLQ      $0x34, Y9, Y6
 	VPADDQ      Y8, Y11, Y8
 	VPADDQ      Y6, Y10, Y6
-	VORPD       Y5, Y2, Y12
+	VORPD       Y5, Y7, Y12
 	VMOVMSKPD   Y12, CX
 	TESTL       CX, CX
 	JEQ         skip14
@@ -4425,21 +4418,21 @@ loop13:
 	VCMPPD      $0x1e, constants<>+608(SB), Y12, Y12
 	VANDPD      constants<>+640(SB), Y12, Y12
 	VBLENDVPD   Y14, Y12, Y0, Y0
-	VBLENDVPD   Y2, Y0, Y8, Y8
+	VBLENDVPD   Y7, Y0, Y8, Y8
 	VSUBPD      Y1, Y9, Y0
-	VMOVUPD     Y1, Y2
-	VFMADD231PD constants<>+544(SB), Y0, Y2
-	VSUBPD      Y2, Y9, Y9
+	VMOVUPD     Y1, Y7
+	VFMADD231PD constants<>+544(SB), Y0, Y7
+	VSUBPD      Y7, Y9, Y9
 	VADDPD      Y1, Y9, Y9
 	VANDPD      constants<>+480(SB), Y0, Y12
 	VCMPPD      $0x1e, constants<>+576(SB), Y12, Y12
 	VBLENDVPD   Y12, constants<>+608(SB), Y10, Y10
-	VPSLLQ      $0x34, Y2, Y2
-	VPADDQ      constants<>+448(SB), Y2, Y2
-	VMULPD      Y2, Y10, Y2
+	VPSLLQ      $0x34, Y7, Y7
+	VPADDQ      constants<>+448(SB), Y7, Y7
+	VMULPD      Y7, Y10, Y7
 	VPSLLQ      $0x34, Y9, Y9
 	VPADDQ      constants<>+448(SB), Y9, Y9
-	VMULPD      Y9, Y2, Y9
+	VMULPD      Y9, Y7, Y9
 	VCMPPD      $0x1e, constants<>+608(SB), Y0, Y0
 	VANDPD      constants<>+640(SB), Y0, Y0
 	VBLENDVPD   Y12, Y0, Y9, Y9
@@ -4456,8 +4449,8 @@ skip14:
 	VCMPPD    $0x00, (DX)(BX*8), Y0, Y0
 	VMOVUPD   constants<>+544(SB), Y12
 	VMULPD    (DX)(BX*8), Y12, Y12
-	VROUNDPD  $0x08, Y12, Y2
-	VCMPPD    $0x04, Y12, Y2, Y12
+	VROUNDPD  $0x08, Y12, Y7
+	VCMPPD    $0x04, Y12, Y7, Y12
 	VANDPD    Y12, Y0, Y12
 	VMOVUPD   128(SP), Y0
 	VBLENDVPD Y0, constants<>+448(SB), Y8, Y8
@@ -4508,12 +4501,12 @@ skip16:
 	VMOVUPD   constants<>+480(SB), Y12
 	VANDPD    (DX)(BX*8), Y12, Y0
 	VANDPD    32(DX)(BX*8), Y12, Y12
-	VMOVUPD   constants<>+5472(SB), Y2
-	VCMPPD    $0x11, Y2, Y0, Y0
-	VCMPPD    $0x11, Y2, Y12, Y2
+	VMOVUPD   constants<>+5472(SB), Y7
+	VCMPPD    $0x11, Y7, Y0, Y0
+	VCMPPD    $0x11, Y7, Y12, Y7
 	VANDPD    Y0, Y8, Y0
-	VANDPD    Y2, Y6, Y2
-	VORPD     Y2, Y0, Y6
+	VANDPD    Y7, Y6, Y7
+	VORPD     Y7, Y0, Y6
 	VMOVMSKPD Y6, CX
 	TESTL     CX, CX
 	JEQ       skip17
@@ -4634,7 +4627,7 @@ skip21:
 	VBLENDVPD Y10, Y12, Y0, Y0
 
 skip20:
-	VBLENDVPD Y2, Y0, Y5, Y5
+	VBLENDVPD Y7, Y0, Y5, Y5
 
 skip17:
 	VMOVUPD Y9, (AX)(BX*8)
@@ -4740,155 +4733,154 @@ varying1:
 	VMOVUPD      constants<>+896(SB), Y3
 
 loop22:
-	VANDPD    (CX)(BX*8), Y0, Y4
-	VANDPD    32(CX)(BX*8), Y0, Y5
-	VPADDQ    Y1, Y4, Y6
-	VPADDQ    Y1, Y5, Y7
-	VANDPD    Y2, Y6, Y8
-	VANDPD    Y2, Y7, Y9
-	VPADDQ    Y3, Y8, Y8
-	VPADDQ    Y3, Y9, Y9
-	VPSRLQ    $0x34, Y6, Y6
-	VPSRLQ    $0x34, Y7, Y7
-	VMOVUPD   constants<>+928(SB), Y10
-	VORPD     Y10, Y6, Y6
-	VORPD     Y10, Y7, Y10
-	VMOVUPD   constants<>+960(SB), Y7
-	VSUBPD    Y7, Y6, Y6
-	VSUBPD    Y7, Y10, Y7
-	VMOVUPD   constants<>+992(SB), Y10
-	VCMPPD    $0x11, Y10, Y4, Y11
-	VCMPPD    $0x11, Y10, Y5, Y10
-	VMOVUPD   constants<>+640(SB), Y12
-	VCMPPD    $0x15, Y12, Y4, Y13
-	VCMPPD    $0x15, Y12, Y5, Y12
-	VORPD     Y13, Y11, Y13
-	VORPD     Y12, Y10, Y12
-	VORPD     Y12, Y13, Y10
-	VMOVMSKPD Y10, DX
-	TESTL     DX, DX
-	JEQ       skip23
-	VMULPD    constants<>+1024(SB), Y4, Y10
-	VPADDQ    Y1, Y10, Y10
-	VANDPD    Y2, Y10, Y11
-	VPADDQ    Y3, Y11, Y11
-	VPSRLQ    $0x34, Y10, Y10
-	VORPD     constants<>+928(SB), Y10, Y10
-	VSUBPD    constants<>+1056(SB), Y10, Y10
-	VCMPPD    $0x00, constants<>+608(SB), Y4, Y14
-	VCMPPD    $0x11, constants<>+608(SB), Y4, Y15
-	VORPD     Y4, Y15, Y15
-	VBLENDVPD Y14, constants<>+1088(SB), Y15, Y15
-	VCMPPD    $0x1e, constants<>+608(SB), Y4, Y14
-	VCMPPD    $0x11, constants<>+448(SB), Y4, Y4
-	VANDPD    Y4, Y14, Y4
-	VBLENDVPD Y4, Y10, Y15, Y15
-	VBLENDVPD Y13, Y11, Y8, Y8
-	VBLENDVPD Y13, Y15, Y6, Y6
-	VMULPD    constants<>+1024(SB), Y5, Y15
-	VPADDQ    Y1, Y15, Y15
-	VANDPD    Y2, Y15, Y13
-	VPADDQ    Y3, Y13, Y13
-	VPSRLQ    $0x34, Y15, Y15
-	VORPD     constants<>+928(SB), Y15, Y15
-	VSUBPD    constants<>+1056(SB), Y15, Y15
-	VCMPPD    $0x00, constants<>+608(SB), Y5, Y11
-	VCMPPD    $0x11, constants<>+608(SB), Y5, Y10
-	VORPD     Y5, Y10, Y10
-	VBLENDVPD Y11, constants<>+1088(SB), Y10, Y10
-	VCMPPD    $0x1e, constants<>+608(SB), Y5, Y11
-	VCMPPD    $0x11, constants<>+448(SB), Y5, Y5
-	VANDPD    Y5, Y11, Y5
-	VBLENDVPD Y5, Y15, Y10, Y10
-	VBLENDVPD Y12, Y13, Y9, Y9
-	VBLENDVPD Y12, Y10, Y7, Y7
+	VANDPD      (CX)(BX*8), Y0, Y4
+	VANDPD      32(CX)(BX*8), Y0, Y5
+	VPADDQ      Y1, Y4, Y6
+	VPADDQ      Y1, Y5, Y7
+	VANDPD      Y2, Y6, Y8
+	VANDPD      Y2, Y7, Y9
+	VPADDQ      Y3, Y8, Y8
+	VPADDQ      Y3, Y9, Y9
+	VPSRLQ      $0x34, Y6, Y6
+	VPSRLQ      $0x34, Y7, Y7
+	VMOVUPD     constants<>+928(SB), Y10
+	VORPD       Y10, Y6, Y6
+	VORPD       Y10, Y7, Y10
+	VMOVUPD     constants<>+960(SB), Y7
+	VSUBPD      Y7, Y6, Y6
+	VSUBPD      Y7, Y10, Y7
+	VMOVUPD     constants<>+608(SB), Y10
+	VMOVUPD     Y4, Y11
+	VFMADD231PD Y10, Y4, Y11
+	VFMADD213PD Y5, Y5, Y10
+	VMOVUPD     constants<>+992(SB), Y12
+	VCMPPD      $0x16, Y11, Y12, Y11
+	VCMPPD      $0x16, Y10, Y12, Y10
+	VORPD       Y10, Y11, Y12
+	VMOVMSKPD   Y12, DX
+	TESTL       DX, DX
+	JEQ         skip23
+	VMULPD      constants<>+1024(SB), Y4, Y12
+	VPADDQ      Y1, Y12, Y12
+	VANDPD      Y2, Y12, Y13
+	VPADDQ      Y3, Y13, Y13
+	VPSRLQ      $0x34, Y12, Y12
+	VORPD       constants<>+928(SB), Y12, Y12
+	VSUBPD      constants<>+1056(SB), Y12, Y12
+	VCMPPD      $0x00, constants<>+608(SB), Y4, Y14
+	VCMPPD      $0x11, constants<>+608(SB), Y4, Y15
+	VORPD       Y4, Y15, Y15
+	VBLENDVPD   Y14, constants<>+1088(SB), Y15, Y15
+	VCMPPD      $0x1e, constants<>+608(SB), Y4, Y14
+	VCMPPD      $0x11, constants<>+448(SB), Y4, Y4
+	VANDPD      Y4, Y14, Y4
+	VBLENDVPD   Y4, Y12, Y15, Y15
+	VBLENDVPD   Y11, Y13, Y8, Y8
+	VBLENDVPD   Y11, Y15, Y6, Y6
+	VMULPD      constants<>+1024(SB), Y5, Y15
+	VPADDQ      Y1, Y15, Y15
+	VANDPD      Y2, Y15, Y11
+	VPADDQ      Y3, Y11, Y11
+	VPSRLQ      $0x34, Y15, Y15
+	VORPD       constants<>+928(SB), Y15, Y15
+	VSUBPD      constants<>+1056(SB), Y15, Y15
+	VCMPPD      $0x00, constants<>+608(SB), Y5, Y13
+	VCMPPD      $0x11, constants<>+608(SB), Y5, Y12
+	VORPD       Y5, Y12, Y12
+	VBLENDVPD   Y13, constants<>+1088(SB), Y12, Y12
+	VCMPPD      $0x1e, constants<>+608(SB), Y5, Y13
+	VCMPPD      $0x11, constants<>+448(SB), Y5, Y5
+	VANDPD      Y5, Y13, Y5
+	VBLENDVPD   Y5, Y15, Y12, Y12
+	VBLENDVPD   Y10, Y11, Y9, Y9
+	VBLENDVPD   Y10, Y12, Y7, Y7
 
 skip23:
-	VMOVUPD      constants<>+448(SB), Y10
-	VSUBPD       Y10, Y8, Y12
-	VSUBPD       Y10, Y9, Y10
-	VMOVUPD      constants<>+448(SB), Y13
-	VADDPD       Y13, Y8, Y8
-	VADDPD       Y13, Y9, Y13
+	VMOVUPD      constants<>+448(SB), Y12
+	VSUBPD       Y12, Y8, Y10
+	VSUBPD       Y12, Y9, Y12
+	VMOVUPD      constants<>+448(SB), Y11
+	VADDPD       Y11, Y8, Y8
+	VADDPD       Y11, Y9, Y11
 	VMOVUPD      constants<>+448(SB), Y9
 	VDIVPD       Y8, Y9, Y8
-	VDIVPD       Y13, Y9, Y13
-	VMULPD       Y8, Y12, Y9
-	VMULPD       Y13, Y10, Y15
+	VDIVPD       Y11, Y9, Y11
+	VMULPD       Y8, Y10, Y9
+	VMULPD       Y11, Y12, Y15
 	VMOVUPD      constants<>+800(SB), Y5
-	VMOVUPD      Y12, Y11
-	VFNMADD231PD Y5, Y9, Y11
-	VFNMADD213PD Y10, Y15, Y5
-	VFNMADD213PD Y11, Y9, Y12
-	VFNMADD213PD Y5, Y15, Y10
-	VMULPD       Y8, Y12, Y8
-	VMULPD       Y13, Y10, Y13
-	VMULPD       Y9, Y9, Y10
-	VMULPD       Y15, Y15, Y12
+	VMOVUPD      Y10, Y13
+	VFNMADD231PD Y5, Y9, Y13
+	VFNMADD213PD Y12, Y15, Y5
+	VFNMADD213PD Y13, Y9, Y10
+	VFNMADD213PD Y5, Y15, Y12
+	VMULPD       Y8, Y10, Y8
+	VMULPD       Y11, Y12, Y11
+	VMULPD       Y9, Y9, Y12
+	VMULPD       Y15, Y15, Y10
 	VMOVUPD      constants<>+5120(SB), Y5
-	VMOVUPD      constants<>+5152(SB), Y11
-	VMOVUPD      Y11, Y4
-	VFMADD231PD  Y10, Y5, Y4
-	VFMADD213PD  Y11, Y12, Y5
-	VMOVUPD      constants<>+5184(SB), Y11
-	VFMADD213PD  Y11, Y10, Y4
-	VFMADD213PD  Y11, Y12, Y5
-	VMOVUPD      constants<>+5216(SB), Y11
-	VFMADD213PD  Y11, Y10, Y4
-	VFMADD213PD  Y11, Y12, Y5
-	VMOVUPD      constants<>+5248(SB), Y11
-	VFMADD213PD  Y11, Y10, Y4
-	VFMADD213PD  Y11, Y12, Y5
-	VMOVUPD      constants<>+5280(SB), Y11
-	VFMADD213PD  Y11, Y10, Y4
-	VFMADD213PD  Y11, Y12, Y5
-	VMOVUPD      constants<>+5312(SB), Y11
-	VFMADD213PD  Y11, Y10, Y4
-	VFMADD213PD  Y11, Y12, Y5
-	VMOVUPD      constants<>+5344(SB), Y11
-	VFMADD213PD  Y11, Y10, Y4
-	VFMADD213PD  Y11, Y12, Y5
-	VMULPD       Y9, Y10, Y10
-	VMULPD       Y15, Y12, Y12
-	VFMADD213PD  Y8, Y10, Y4
-	VFMADD213PD  Y13, Y12, Y5
-	VMOVUPD      constants<>+5376(SB), Y13
-	VMULPD       Y13, Y9, Y12
-	VMULPD       Y13, Y15, Y13
+	VMOVUPD      constants<>+5152(SB), Y13
+	VMOVUPD      Y13, Y4
+	VFMADD231PD  Y12, Y5, Y4
+	VFMADD213PD  Y13, Y10, Y5
+	VMOVUPD      constants<>+5184(SB), Y13
+	VFMADD213PD  Y13, Y12, Y4
+	VFMADD213PD  Y13, Y10, Y5
+	VMOVUPD      constants<>+5216(SB), Y13
+	VFMADD213PD  Y13, Y12, Y4
+	VFMADD213PD  Y13, Y10, Y5
+	VMOVUPD      constants<>+5248(SB), Y13
+	VFMADD213PD  Y13, Y12, Y4
+	VFMADD213PD  Y13, Y10, Y5
+	VMOVUPD      constants<>+5280(SB), Y13
+	VFMADD213PD  Y13, Y12, Y4
+	VFMADD213PD  Y13, Y10, Y5
+	VMOVUPD      constants<>+5312(SB), Y13
+	VFMADD213PD  Y13, Y12, Y4
+	VFMADD213PD  Y13, Y10, Y5
+	VMOVUPD      constants<>+5344(SB), Y13
+	VFMADD213PD  Y13, Y12, Y4
+	VFMADD213PD  Y13, Y10, Y5
+	VMULPD       Y9, Y12, Y12
+	VMULPD       Y15, Y10, Y10
+	VFMADD213PD  Y8, Y12, Y4
+	VFMADD213PD  Y11, Y10, Y5
+	VMOVUPD      constants<>+5376(SB), Y11
+	VMULPD       Y11, Y9, Y10
+	VMULPD       Y11, Y15, Y11
 	VMOVUPD      constants<>+5376(SB), Y8
-	VMOVUPD      Y12, Y10
-	VFMSUB231PD  Y8, Y9, Y10
-	VFMSUB213PD  Y13, Y15, Y8
-	VMOVUPD      constants<>+5408(SB), Y11
-	VFMADD213PD  Y10, Y11, Y9
-	VFMADD213PD  Y8, Y11, Y15
+	VMOVUPD      Y10, Y12
+	VFMSUB231PD  Y8, Y9, Y12
+	VFMSUB213PD  Y11, Y15, Y8
+	VMOVUPD      constants<>+5408(SB), Y13
+	VFMADD213PD  Y12, Y13, Y9
+	VFMADD213PD  Y8, Y13, Y15
 	VMOVUPD      constants<>+5376(SB), Y8
 	VFMADD213PD  Y9, Y8, Y4
 	VFMADD213PD  Y15, Y8, Y5
-	VADDPD       Y4, Y12, Y15
-	VADDPD       Y5, Y13, Y8
+	VADDPD       Y4, Y10, Y15
+	VADDPD       Y5, Y11, Y8
 	VADDPD       Y15, Y6, Y15
 	VADDPD       Y8, Y7, Y8
 	VSUBPD       Y15, Y6, Y6
 	VSUBPD       Y8, Y7, Y7
-	VADDPD       Y12, Y6, Y12
-	VADDPD       Y13, Y7, Y13
-	VADDPD       Y4, Y12, Y4
-	VADDPD       Y5, Y13, Y5
-	VMULPD       640(SP), Y15, Y13
-	VMULPD       640(SP), Y8, Y12
-	VFMSUB132PD  640(SP), Y13, Y15
-	VFMSUB132PD  640(SP), Y12, Y8
+	VADDPD       Y10, Y6, Y10
+	VADDPD       Y11, Y7, Y11
+	VADDPD       Y4, Y10, Y4
+	VADDPD       Y5, Y11, Y5
+	VMULPD       640(SP), Y15, Y11
+	VMULPD       640(SP), Y8, Y10
+	VFMSUB132PD  640(SP), Y11, Y15
+	VFMSUB132PD  640(SP), Y10, Y8
 	VFMADD132PD  640(SP), Y15, Y4
 	VFMADD132PD  640(SP), Y8, Y5
 	VMOVUPD      constants<>+32(SB), Y8
-	VADDPD       Y8, Y13, Y15
-	VADDPD       Y8, Y12, Y8
+	VADDPD       Y8, Y11, Y15
+	VADDPD       Y8, Y10, Y8
 	VMOVUPD      constants<>+32(SB), Y7
 	VSUBPD       Y7, Y15, Y6
 	VSUBPD       Y7, Y8, Y7
-	VSUBPD       Y6, Y13, Y6
-	VSUBPD       Y7, Y12, Y7
+	VSUBPD       Y6, Y11, Y6
+	VSUBPD       Y7, Y10, Y7
 	VADDPD       Y4, Y6, Y4
 	VADDPD       Y5, Y7, Y5
 	VMOVUPD      constants<>+64(SB), Y7
@@ -4896,38 +4888,38 @@ skip23:
 	VMULPD       Y7, Y5, Y7
 	VMOVUPD      constants<>+128(SB), Y5
 	VMOVUPD      constants<>+160(SB), Y6
-	VMOVUPD      Y6, Y12
-	VFMADD231PD  Y4, Y5, Y12
+	VMOVUPD      Y6, Y10
+	VFMADD231PD  Y4, Y5, Y10
 	VFMADD213PD  Y6, Y7, Y5
 	VMOVUPD      constants<>+192(SB), Y6
-	VFMADD213PD  Y6, Y4, Y12
+	VFMADD213PD  Y6, Y4, Y10
 	VFMADD213PD  Y6, Y7, Y5
 	VMOVUPD      constants<>+224(SB), Y6
-	VFMADD213PD  Y6, Y4, Y12
+	VFMADD213PD  Y6, Y4, Y10
 	VFMADD213PD  Y6, Y7, Y5
 	VMOVUPD      constants<>+256(SB), Y6
-	VFMADD213PD  Y6, Y4, Y12
+	VFMADD213PD  Y6, Y4, Y10
 	VFMADD213PD  Y6, Y7, Y5
 	VMOVUPD      constants<>+288(SB), Y6
-	VFMADD213PD  Y6, Y4, Y12
+	VFMADD213PD  Y6, Y4, Y10
 	VFMADD213PD  Y6, Y7, Y5
 	VMOVUPD      constants<>+320(SB), Y6
-	VFMADD213PD  Y6, Y4, Y12
+	VFMADD213PD  Y6, Y4, Y10
 	VFMADD213PD  Y6, Y7, Y5
 	VMOVUPD      constants<>+352(SB), Y6
-	VFMADD213PD  Y6, Y4, Y12
+	VFMADD213PD  Y6, Y4, Y10
 	VFMADD213PD  Y6, Y7, Y5
 	VMOVUPD      constants<>+384(SB), Y6
-	VFMADD213PD  Y6, Y4, Y12
+	VFMADD213PD  Y6, Y4, Y10
 	VFMADD213PD  Y6, Y7, Y5
 	VMOVUPD      constants<>+416(SB), Y6
-	VFMADD213PD  Y6, Y4, Y12
+	VFMADD213PD  Y6, Y4, Y10
 	VFMADD213PD  Y6, Y7, Y5
 	VMOVUPD      constants<>+448(SB), Y6
-	VFMADD213PD  Y6, Y4, Y12
+	VFMADD213PD  Y6, Y4, Y10
 	VFMADD213PD  Y6, Y7, Y5
 	VMOVUPD      constants<>+448(SB), Y6
-	VFMADD213PD  Y6, Y4, Y12
+	VFMADD213PD  Y6, Y4, Y10
 	VFMADD213PD  Y6, Y7, Y5
 	VMOVUPD      constants<>+32(SB), Y6
 	VSUBPD       Y6, Y15, Y7
@@ -4938,30 +4930,30 @@ skip23:
 	VCMPPD       $0x15, Y4, Y7, Y7
 	VCMPPD       $0x15, Y4, Y6, Y4
 	VPSLLQ       $0x34, Y15, Y6
-	VPSLLQ       $0x34, Y8, Y13
-	VPADDQ       Y6, Y12, Y6
-	VPADDQ       Y13, Y5, Y13
+	VPSLLQ       $0x34, Y8, Y11
+	VPADDQ       Y6, Y10, Y6
+	VPADDQ       Y11, Y5, Y11
 	VORPD        Y4, Y7, Y9
 	VMOVMSKPD    Y9, DX
 	TESTL        DX, DX
 	JEQ          skip24
 	VSUBPD       constants<>+32(SB), Y15, Y9
-	VMOVUPD      constants<>+32(SB), Y11
-	VFMADD231PD  constants<>+544(SB), Y9, Y11
-	VSUBPD       Y11, Y15, Y15
+	VMOVUPD      constants<>+32(SB), Y13
+	VFMADD231PD  constants<>+544(SB), Y9, Y13
+	VSUBPD       Y13, Y15, Y15
 	VADDPD       constants<>+32(SB), Y15, Y15
-	VANDPD       Y0, Y9, Y10
-	VCMPPD       $0x1e, constants<>+576(SB), Y10, Y10
-	VBLENDVPD    Y10, constants<>+608(SB), Y12, Y12
-	VPSLLQ       $0x34, Y11, Y11
-	VPADDQ       constants<>+448(SB), Y11, Y11
-	VMULPD       Y11, Y12, Y11
+	VANDPD       Y0, Y9, Y12
+	VCMPPD       $0x1e, constants<>+576(SB), Y12, Y12
+	VBLENDVPD    Y12, constants<>+608(SB), Y10, Y10
+	VPSLLQ       $0x34, Y13, Y13
+	VPADDQ       constants<>+448(SB), Y13, Y13
+	VMULPD       Y13, Y10, Y13
 	VPSLLQ       $0x34, Y15, Y15
 	VPADDQ       constants<>+448(SB), Y15, Y15
-	VMULPD       Y15, Y11, Y15
+	VMULPD       Y15, Y13, Y15
 	VCMPPD       $0x1e, constants<>+608(SB), Y9, Y9
 	VANDPD       constants<>+640(SB), Y9, Y9
-	VBLENDVPD    Y10, Y9, Y15, Y15
+	VBLENDVPD    Y12, Y9, Y15, Y15
 	VBLENDVPD    Y7, Y15, Y6, Y6
 	VSUBPD       constants<>+32(SB), Y8, Y15
 	VMOVUPD      constants<>+32(SB), Y7
@@ -4980,7 +4972,7 @@ skip23:
 	VCMPPD       $0x1e, constants<>+608(SB), Y15, Y15
 	VANDPD       constants<>+640(SB), Y15, Y15
 	VBLENDVPD    Y9, Y15, Y8, Y8
-	VBLENDVPD    Y4, Y8, Y13, Y13
+	VBLENDVPD    Y4, Y8, Y11, Y11
 
 skip24:
 	VMOVUPD   constants<>+608(SB), Y8
@@ -4992,7 +4984,7 @@ skip24:
 	VORPD     Y9, Y4, Y9
 	VORPD     Y15, Y8, Y15
 	VMOVUPD   Y6, Y8
-	VMOVUPD   Y13, Y4
+	VMOVUPD   Y11, Y4
 	VORPD     Y15, Y9, Y7
 	VMOVMSKPD Y7, DX
 	TESTL     DX, DX
@@ -5014,17 +5006,17 @@ skip24:
 	VBLENDVPD Y9, Y7, Y8, Y8
 	VANDPD    32(CX)(BX*8), Y0, Y7
 	VCMPPD    $0x00, constants<>+448(SB), Y7, Y7
-	VBLENDVPD Y7, constants<>+448(SB), Y13, Y13
+	VBLENDVPD Y7, constants<>+448(SB), Y11, Y11
 	VMOVUPD   constants<>+704(SB), Y7
 	VANDPD    32(CX)(BX*8), Y7, Y7
 	VANDPD    672(SP), Y7, Y7
-	VORPD     Y7, Y13, Y7
-	VMOVUPD   constants<>+608(SB), Y13
-	VCMPPD    $0x1e, 32(CX)(BX*8), Y13, Y13
-	VANDPD    704(SP), Y13, Y13
+	VORPD     Y7, Y11, Y7
+	VMOVUPD   constants<>+608(SB), Y11
+	VCMPPD    $0x1e, 32(CX)(BX*8), Y11, Y11
+	VANDPD    704(SP), Y11, Y11
 	VMOVUPD   32(CX)(BX*8), Y9
 	VCMPPD    $0x1e, constants<>+1088(SB), Y9, Y9
-	VANDPD    Y9, Y13, Y9
+	VANDPD    Y9, Y11, Y9
 	VORPD     Y7, Y9, Y7
 	VBLENDVPD Y15, Y7, Y4, Y4
 
@@ -5059,20 +5051,20 @@ skip26:
 	VMOVUPD   (CX)(BX*8), Y7
 	VMULPD    Y7, Y7, Y7
 	VMULPD    Y7, Y15, Y9
-	VMOVUPD   832(SP), Y13
-	VBLENDVPD Y13, Y9, Y15, Y15
+	VMOVUPD   832(SP), Y11
+	VBLENDVPD Y11, Y9, Y15, Y15
 	VMULPD    Y7, Y7, Y7
 	VMULPD    Y7, Y15, Y9
-	VMOVUPD   864(SP), Y13
-	VBLENDVPD Y13, Y9, Y15, Y15
+	VMOVUPD   864(SP), Y11
+	VBLENDVPD Y11, Y9, Y15, Y15
 	VMULPD    Y7, Y7, Y7
 	VMULPD    Y7, Y15, Y9
-	VMOVUPD   896(SP), Y13
-	VBLENDVPD Y13, Y9, Y15, Y15
+	VMOVUPD   896(SP), Y11
+	VBLENDVPD Y11, Y9, Y15, Y15
 	VMULPD    Y7, Y7, Y7
 	VMULPD    Y7, Y15, Y9
-	VMOVUPD   928(SP), Y13
-	VBLENDVPD Y13, Y9, Y15, Y15
+	VMOVUPD   928(SP), Y11
+	VBLENDVPD Y11, Y9, Y15, Y15
 	VMULPD    Y7, Y7, Y7
 	VMULPD    Y7, Y15, Y7
 	VMOVUPD   960(SP), Y9
@@ -5084,36 +5076,36 @@ skip26:
 	JEQ       skip28
 	VANDPD    Y0, Y15, Y9
 	VCMPPD    $0x00, constants<>+640(SB), Y9, Y9
-	VMOVUPD   constants<>+448(SB), Y13
-	VDIVPD    Y15, Y13, Y15
+	VMOVUPD   constants<>+448(SB), Y11
+	VDIVPD    Y15, Y11, Y15
 	VMOVMSKPD Y9, DX
 	TESTL     DX, DX
 	JEQ       skip29
-	VMOVUPD   constants<>+448(SB), Y13
-	VDIVPD    (CX)(BX*8), Y13, Y13
+	VMOVUPD   constants<>+448(SB), Y11
+	VDIVPD    (CX)(BX*8), Y11, Y11
 	VMOVUPD   992(SP), Y5
 	VMOVUPD   constants<>+448(SB), Y6
-	VBLENDVPD Y5, Y13, Y6, Y6
-	VMULPD    Y13, Y13, Y13
-	VMULPD    Y13, Y6, Y5
-	VMOVUPD   1024(SP), Y10
-	VBLENDVPD Y10, Y5, Y6, Y6
-	VMULPD    Y13, Y13, Y13
-	VMULPD    Y13, Y6, Y5
-	VMOVUPD   1056(SP), Y10
-	VBLENDVPD Y10, Y5, Y6, Y6
-	VMULPD    Y13, Y13, Y13
-	VMULPD    Y13, Y6, Y5
-	VMOVUPD   1088(SP), Y10
-	VBLENDVPD Y10, Y5, Y6, Y6
-	VMULPD    Y13, Y13, Y13
-	VMULPD    Y13, Y6, Y5
-	VMOVUPD   1120(SP), Y10
-	VBLENDVPD Y10, Y5, Y6, Y6
-	VMULPD    Y13, Y13, Y13
-	VMULPD    Y13, Y6, Y13
+	VBLENDVPD Y5, Y11, Y6, Y6
+	VMULPD    Y11, Y11, Y11
+	VMULPD    Y11, Y6, Y5
+	VMOVUPD   1024(SP), Y12
+	VBLENDVPD Y12, Y5, Y6, Y6
+	VMULPD    Y11, Y11, Y11
+	VMULPD    Y11, Y6, Y5
+	VMOVUPD   1056(SP), Y12
+	VBLENDVPD Y12, Y5, Y6, Y6
+	VMULPD    Y11, Y11, Y11
+	VMULPD    Y11, Y6, Y5
+	VMOVUPD   1088(SP), Y12
+	VBLENDVPD Y12, Y5, Y6, Y6
+	VMULPD    Y11, Y11, Y11
+	VMULPD    Y11, Y6, Y5
+	VMOVUPD   1120(SP), Y12
+	VBLENDVPD Y12, Y5, Y6, Y6
+	VMULPD    Y11, Y11, Y11
+	VMULPD    Y11, Y6, Y11
 	VMOVUPD   1152(SP), Y5
-	VBLENDVPD Y5, Y13, Y6, Y6
+	VBLENDVPD Y5, Y11, Y6, Y6
 	VBLENDVPD Y9, Y6, Y15, Y15
 
 skip29:
@@ -5161,29 +5153,29 @@ skip28:
 	JEQ       skip31
 	VMOVUPD   constants<>+448(SB), Y9
 	VDIVPD    32(CX)(BX*8), Y9, Y9
-	VMOVUPD   992(SP), Y13
+	VMOVUPD   992(SP), Y11
 	VMOVUPD   constants<>+448(SB), Y5
-	VBLENDVPD Y13, Y9, Y5, Y5
+	VBLENDVPD Y11, Y9, Y5, Y5
 	VMULPD    Y9, Y9, Y9
-	VMULPD    Y9, Y5, Y13
-	VMOVUPD   1024(SP), Y10
-	VBLENDVPD Y10, Y13, Y5, Y5
+	VMULPD    Y9, Y5, Y11
+	VMOVUPD   1024(SP), Y12
+	VBLENDVPD Y12, Y11, Y5, Y5
 	VMULPD    Y9, Y9, Y9
-	VMULPD    Y9, Y5, Y13
-	VMOVUPD   1056(SP), Y10
-	VBLENDVPD Y10, Y13, Y5, Y5
+	VMULPD    Y9, Y5, Y11
+	VMOVUPD   1056(SP), Y12
+	VBLENDVPD Y12, Y11, Y5, Y5
 	VMULPD    Y9, Y9, Y9
-	VMULPD    Y9, Y5, Y13
-	VMOVUPD   1088(SP), Y10
-	VBLENDVPD Y10, Y13, Y5, Y5
+	VMULPD    Y9, Y5, Y11
+	VMOVUPD   1088(SP), Y12
+	VBLENDVPD Y12, Y11, Y5, Y5
 	VMULPD    Y9, Y9, Y9
-	VMULPD    Y9, Y5, Y13
-	VMOVUPD   1120(SP), Y10
-	VBLENDVPD Y10, Y13, Y5, Y5
+	VMULPD    Y9, Y5, Y11
+	VMOVUPD   1120(SP), Y12
+	VBLENDVPD Y12, Y11, Y5, Y5
 	VMULPD    Y9, Y9, Y9
 	VMULPD    Y9, Y5, Y9
-	VMOVUPD   1152(SP), Y13
-	VBLENDVPD Y13, Y9, Y5, Y5
+	VMOVUPD   1152(SP), Y11
+	VBLENDVPD Y11, Y9, Y5, Y5
 	VBLENDVPD Y6, Y5, Y15, Y15
 
 skip31:

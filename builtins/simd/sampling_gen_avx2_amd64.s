@@ -769,47 +769,47 @@ loop1:
 	VPSRLQ       $0x34, Y9, Y9
 	VORPD        constants<>+576(SB), Y9, Y9
 	VSUBPD       constants<>+608(SB), Y9, Y9
-	VCMPPD       $0x11, constants<>+640(SB), Y8, Y11
-	VCMPPD       $0x15, constants<>+672(SB), Y8, Y12
-	VORPD        Y12, Y11, Y12
-	VMOVMSKPD    Y12, R10
+	VMOVUPD      Y8, Y11
+	VFMADD231PD  Y1, Y8, Y11
+	VCMPPD       $0x19, constants<>+640(SB), Y11, Y11
+	VMOVMSKPD    Y11, R10
 	TESTL        R10, R10
 	JEQ          skip2
-	VMULPD       constants<>+704(SB), Y8, Y11
-	VPADDQ       constants<>+480(SB), Y11, Y11
-	VANDPD       constants<>+512(SB), Y11, Y13
+	VMULPD       constants<>+672(SB), Y8, Y12
+	VPADDQ       constants<>+480(SB), Y12, Y12
+	VANDPD       constants<>+512(SB), Y12, Y13
 	VPADDQ       constants<>+544(SB), Y13, Y13
-	VPSRLQ       $0x34, Y11, Y11
-	VORPD        constants<>+576(SB), Y11, Y11
-	VSUBPD       constants<>+736(SB), Y11, Y11
+	VPSRLQ       $0x34, Y12, Y12
+	VORPD        constants<>+576(SB), Y12, Y12
+	VSUBPD       constants<>+704(SB), Y12, Y12
 	VCMPPD       $0x00, Y1, Y8, Y14
 	VCMPPD       $0x11, Y1, Y8, Y15
 	VORPD        Y8, Y15, Y15
-	VBLENDVPD    Y14, constants<>+768(SB), Y15, Y15
+	VBLENDVPD    Y14, constants<>+736(SB), Y15, Y15
 	VCMPPD       $0x11, Y8, Y1, Y14
 	VCMPPD       $0x11, Y0, Y8, Y8
 	VANDPD       Y8, Y14, Y8
-	VBLENDVPD    Y8, Y11, Y15, Y15
-	VBLENDVPD    Y12, Y13, Y10, Y10
-	VBLENDVPD    Y12, Y15, Y9, Y9
+	VBLENDVPD    Y8, Y12, Y15, Y15
+	VBLENDVPD    Y11, Y13, Y10, Y10
+	VBLENDVPD    Y11, Y15, Y9, Y9
 
 skip2:
 	VCMPPD       $0x00, Y1, Y9, Y15
 	VSUBPD       Y0, Y10, Y10
 	VBLENDVPD    Y15, Y6, Y10, Y10
 	VSUBPD       Y6, Y10, Y15
-	VFMADD132PD  constants<>+800(SB), Y15, Y9
-	VADDPD       constants<>+832(SB), Y10, Y15
+	VFMADD132PD  constants<>+768(SB), Y15, Y9
+	VADDPD       constants<>+800(SB), Y10, Y15
 	VDIVPD       Y15, Y10, Y15
-	VMULPD       Y15, Y15, Y12
-	VMOVUPD      constants<>+896(SB), Y13
-	VFMADD231PD  constants<>+864(SB), Y12, Y13
-	VFMADD213PD  constants<>+928(SB), Y12, Y13
-	VFMADD213PD  constants<>+960(SB), Y12, Y13
-	VFMADD213PD  constants<>+992(SB), Y12, Y13
-	VFMADD213PD  constants<>+1024(SB), Y12, Y13
-	VFMADD213PD  constants<>+1056(SB), Y12, Y13
-	VFNMADD213PD Y10, Y12, Y13
+	VMULPD       Y15, Y15, Y11
+	VMOVUPD      constants<>+864(SB), Y13
+	VFMADD231PD  constants<>+832(SB), Y11, Y13
+	VFMADD213PD  constants<>+896(SB), Y11, Y13
+	VFMADD213PD  constants<>+928(SB), Y11, Y13
+	VFMADD213PD  constants<>+960(SB), Y11, Y13
+	VFMADD213PD  constants<>+992(SB), Y11, Y13
+	VFMADD213PD  constants<>+1024(SB), Y11, Y13
+	VFNMADD213PD Y10, Y11, Y13
 	VFNMADD213PD Y9, Y13, Y15
 	VFMADD213PD  Y15, Y7, Y4
 	VMULPD       Y5, Y4, Y4
@@ -822,7 +822,7 @@ skip2:
 	VMOVUPD      constants<>+256(SB), Y6
 	VANDPD       (DX)(R9*8), Y6, Y6
 	VDIVPD       Y6, Y4, Y6
-	VXORPD       constants<>+1088(SB), Y6, Y6
+	VXORPD       constants<>+1056(SB), Y6, Y6
 	VANDPD       Y6, Y3, Y6
 	VCMPPD       $0x12, Y1, Y4, Y4
 	VMOVUPD      Y5, (AX)(R9*8)
@@ -849,11 +849,11 @@ TEXT ·gammaFromPartsAVX2(SB), $0-32
 
 	// 2 vectors at a time
 	XORL    BX, BX
-	VMOVUPD constants<>+1120(SB), Y0
-	VMOVUPD constants<>+1152(SB), Y1
-	VMOVUPD constants<>+800(SB), Y2
-	VMOVUPD constants<>+1184(SB), Y3
-	VMOVUPD constants<>+1216(SB), Y4
+	VMOVUPD constants<>+1088(SB), Y0
+	VMOVUPD constants<>+1120(SB), Y1
+	VMOVUPD constants<>+768(SB), Y2
+	VMOVUPD constants<>+1152(SB), Y3
+	VMOVUPD constants<>+1184(SB), Y4
 
 loop1:
 	VMOVUPD      Y1, Y5
@@ -868,10 +868,13 @@ loop1:
 	VFNMADD231PD Y2, Y8, Y10
 	VFNMADD213PD Y9, Y3, Y7
 	VFNMADD213PD Y10, Y3, Y8
-	VMOVUPD      constants<>+1248(SB), Y10
+	VMOVUPD      constants<>+1216(SB), Y10
 	VMOVUPD      Y10, Y9
 	VFMADD231PD  Y7, Y4, Y9
 	VFMADD231PD  Y8, Y4, Y10
+	VMOVUPD      constants<>+1248(SB), Y11
+	VFMADD213PD  Y11, Y7, Y9
+	VFMADD213PD  Y11, Y8, Y10
 	VMOVUPD      constants<>+1280(SB), Y11
 	VFMADD213PD  Y11, Y7, Y9
 	VFMADD213PD  Y11, Y8, Y10
@@ -893,9 +896,6 @@ loop1:
 	VMOVUPD      constants<>+1472(SB), Y11
 	VFMADD213PD  Y11, Y7, Y9
 	VFMADD213PD  Y11, Y8, Y10
-	VMOVUPD      constants<>+1504(SB), Y11
-	VFMADD213PD  Y11, Y7, Y9
-	VFMADD213PD  Y11, Y8, Y10
 	VMOVUPD      constants<>+64(SB), Y11
 	VFMADD213PD  Y11, Y7, Y9
 	VFMADD213PD  Y11, Y8, Y10
@@ -905,7 +905,7 @@ loop1:
 	VMOVUPD      constants<>+256(SB), Y11
 	VANDPD       (DX)(BX*8), Y11, Y8
 	VANDPD       32(DX)(BX*8), Y11, Y11
-	VMOVUPD      constants<>+1536(SB), Y7
+	VMOVUPD      constants<>+1504(SB), Y7
 	VCMPPD       $0x15, Y7, Y8, Y8
 	VCMPPD       $0x15, Y7, Y11, Y7
 	VPSLLQ       $0x34, Y5, Y11
@@ -922,7 +922,7 @@ loop1:
 	VSUBPD       Y14, Y5, Y5
 	VADDPD       Y1, Y5, Y5
 	VANDPD       constants<>+256(SB), Y13, Y15
-	VCMPPD       $0x1e, constants<>+1568(SB), Y15, Y15
+	VCMPPD       $0x1e, constants<>+1536(SB), Y15, Y15
 	VBLENDVPD    Y15, constants<>+288(SB), Y9, Y9
 	VPSLLQ       $0x34, Y14, Y14
 	VPADDQ       constants<>+64(SB), Y14, Y14
@@ -931,7 +931,7 @@ loop1:
 	VPADDQ       constants<>+64(SB), Y5, Y5
 	VMULPD       Y5, Y14, Y5
 	VCMPPD       $0x1e, constants<>+288(SB), Y13, Y13
-	VANDPD       constants<>+672(SB), Y13, Y13
+	VANDPD       constants<>+1568(SB), Y13, Y13
 	VBLENDVPD    Y15, Y13, Y5, Y5
 	VBLENDVPD    Y8, Y5, Y11, Y11
 	VSUBPD       Y1, Y6, Y5
@@ -940,7 +940,7 @@ loop1:
 	VSUBPD       Y8, Y6, Y6
 	VADDPD       Y1, Y6, Y6
 	VANDPD       constants<>+256(SB), Y5, Y13
-	VCMPPD       $0x1e, constants<>+1568(SB), Y13, Y13
+	VCMPPD       $0x1e, constants<>+1536(SB), Y13, Y13
 	VBLENDVPD    Y13, constants<>+288(SB), Y10, Y10
 	VPSLLQ       $0x34, Y8, Y8
 	VPADDQ       constants<>+64(SB), Y8, Y8
@@ -949,7 +949,7 @@ loop1:
 	VPADDQ       constants<>+64(SB), Y6, Y6
 	VMULPD       Y6, Y8, Y6
 	VCMPPD       $0x1e, constants<>+288(SB), Y5, Y5
-	VANDPD       constants<>+672(SB), Y5, Y5
+	VANDPD       constants<>+1568(SB), Y5, Y5
 	VBLENDVPD    Y13, Y5, Y6, Y6
 	VBLENDVPD    Y7, Y6, Y12, Y12
 
@@ -976,8 +976,8 @@ TEXT ·betaFromPartsAVX2(SB), $0-48
 	// 2 vectors at a time
 	XORL    DI, DI
 	VMOVUPD constants<>+256(SB), Y0
-	VMOVUPD constants<>+1088(SB), Y1
-	VMOVUPD constants<>+1120(SB), Y2
+	VMOVUPD constants<>+1056(SB), Y1
+	VMOVUPD constants<>+1088(SB), Y2
 
 loop1:
 	VMOVUPD      (DX)(DI*8), Y3
@@ -988,24 +988,27 @@ loop1:
 	VANDPD       Y0, Y4, Y6
 	VXORPD       Y1, Y5, Y5
 	VXORPD       Y1, Y6, Y6
-	VMOVUPD      constants<>+1152(SB), Y7
+	VMOVUPD      constants<>+1120(SB), Y7
 	VMOVUPD      Y7, Y8
 	VFMADD231PD  Y2, Y5, Y8
 	VFMADD231PD  Y2, Y6, Y7
-	VMOVUPD      constants<>+1152(SB), Y9
+	VMOVUPD      constants<>+1120(SB), Y9
 	VSUBPD       Y9, Y8, Y10
 	VSUBPD       Y9, Y7, Y9
-	VMOVUPD      constants<>+800(SB), Y11
+	VMOVUPD      constants<>+768(SB), Y11
 	VMOVUPD      Y5, Y12
 	VFNMADD231PD Y11, Y10, Y12
 	VFNMADD213PD Y6, Y9, Y11
-	VMOVUPD      constants<>+1184(SB), Y13
+	VMOVUPD      constants<>+1152(SB), Y13
 	VFNMADD213PD Y12, Y13, Y10
 	VFNMADD213PD Y11, Y13, Y9
-	VMOVUPD      constants<>+1216(SB), Y11
-	VMOVUPD      constants<>+1248(SB), Y13
+	VMOVUPD      constants<>+1184(SB), Y11
+	VMOVUPD      constants<>+1216(SB), Y13
 	VMOVUPD      Y13, Y12
 	VFMADD231PD  Y10, Y11, Y12
+	VFMADD213PD  Y13, Y9, Y11
+	VMOVUPD      constants<>+1248(SB), Y13
+	VFMADD213PD  Y13, Y10, Y12
 	VFMADD213PD  Y13, Y9, Y11
 	VMOVUPD      constants<>+1280(SB), Y13
 	VFMADD213PD  Y13, Y10, Y12
@@ -1028,9 +1031,6 @@ loop1:
 	VMOVUPD      constants<>+1472(SB), Y13
 	VFMADD213PD  Y13, Y10, Y12
 	VFMADD213PD  Y13, Y9, Y11
-	VMOVUPD      constants<>+1504(SB), Y13
-	VFMADD213PD  Y13, Y10, Y12
-	VFMADD213PD  Y13, Y9, Y11
 	VMOVUPD      constants<>+64(SB), Y13
 	VFMADD213PD  Y13, Y10, Y12
 	VFMADD213PD  Y13, Y9, Y11
@@ -1039,7 +1039,7 @@ loop1:
 	VFMADD213PD  Y13, Y9, Y11
 	VANDPD       Y0, Y5, Y5
 	VANDPD       Y0, Y6, Y6
-	VMOVUPD      constants<>+1536(SB), Y13
+	VMOVUPD      constants<>+1504(SB), Y13
 	VCMPPD       $0x15, Y13, Y5, Y5
 	VCMPPD       $0x15, Y13, Y6, Y13
 	VPSLLQ       $0x34, Y8, Y6
@@ -1050,13 +1050,13 @@ loop1:
 	VMOVMSKPD    Y10, R8
 	TESTL        R8, R8
 	JEQ          skip2
-	VSUBPD       constants<>+1152(SB), Y8, Y10
-	VMOVUPD      constants<>+1152(SB), Y14
+	VSUBPD       constants<>+1120(SB), Y8, Y10
+	VMOVUPD      constants<>+1120(SB), Y14
 	VFMADD231PD  constants<>+448(SB), Y10, Y14
 	VSUBPD       Y14, Y8, Y8
-	VADDPD       constants<>+1152(SB), Y8, Y8
+	VADDPD       constants<>+1120(SB), Y8, Y8
 	VANDPD       Y0, Y10, Y15
-	VCMPPD       $0x1e, constants<>+1568(SB), Y15, Y15
+	VCMPPD       $0x1e, constants<>+1536(SB), Y15, Y15
 	VBLENDVPD    Y15, constants<>+288(SB), Y12, Y12
 	VPSLLQ       $0x34, Y14, Y14
 	VPADDQ       constants<>+64(SB), Y14, Y14
@@ -1065,16 +1065,16 @@ loop1:
 	VPADDQ       constants<>+64(SB), Y8, Y8
 	VMULPD       Y8, Y14, Y8
 	VCMPPD       $0x1e, constants<>+288(SB), Y10, Y10
-	VANDPD       constants<>+672(SB), Y10, Y10
+	VANDPD       constants<>+1568(SB), Y10, Y10
 	VBLENDVPD    Y15, Y10, Y8, Y8
 	VBLENDVPD    Y5, Y8, Y6, Y6
-	VSUBPD       constants<>+1152(SB), Y7, Y8
-	VMOVUPD      constants<>+1152(SB), Y5
+	VSUBPD       constants<>+1120(SB), Y7, Y8
+	VMOVUPD      constants<>+1120(SB), Y5
 	VFMADD231PD  constants<>+448(SB), Y8, Y5
 	VSUBPD       Y5, Y7, Y7
-	VADDPD       constants<>+1152(SB), Y7, Y7
+	VADDPD       constants<>+1120(SB), Y7, Y7
 	VANDPD       Y0, Y8, Y10
-	VCMPPD       $0x1e, constants<>+1568(SB), Y10, Y10
+	VCMPPD       $0x1e, constants<>+1536(SB), Y10, Y10
 	VBLENDVPD    Y10, constants<>+288(SB), Y11, Y11
 	VPSLLQ       $0x34, Y5, Y5
 	VPADDQ       constants<>+64(SB), Y5, Y5
@@ -1083,7 +1083,7 @@ loop1:
 	VPADDQ       constants<>+64(SB), Y7, Y7
 	VMULPD       Y7, Y5, Y7
 	VCMPPD       $0x1e, constants<>+288(SB), Y8, Y8
-	VANDPD       constants<>+672(SB), Y8, Y8
+	VANDPD       constants<>+1568(SB), Y8, Y8
 	VBLENDVPD    Y10, Y8, Y7, Y7
 	VBLENDVPD    Y13, Y7, Y9, Y9
 
@@ -1142,10 +1142,10 @@ TEXT ·startPoissonAVX2(SB), $0-48
 	// 1 vectors at a time
 	XORL    R8, R8
 	VMOVUPD constants<>+288(SB), Y0
-	VMOVUPD constants<>+1088(SB), Y1
+	VMOVUPD constants<>+1056(SB), Y1
 	VMOVUPD constants<>+1600(SB), Y2
-	VMOVUPD constants<>+672(SB), Y3
-	VMOVUPD constants<>+1120(SB), Y4
+	VMOVUPD constants<>+1568(SB), Y3
+	VMOVUPD constants<>+1088(SB), Y4
 
 loop1:
 	VCMPPD       $0x1e, (BX)(R8*8), Y0, Y5
@@ -1154,14 +1154,15 @@ loop1:
 	VCMPPD       $0x11, Y2, Y5, Y7
 	VCMPPD       $0x11, Y3, Y5, Y8
 	VBLENDVPD    Y8, Y0, Y5, Y9
-	VMOVUPD      constants<>+1152(SB), Y10
+	VMOVUPD      constants<>+1120(SB), Y10
 	VFMADD231PD  Y4, Y6, Y10
-	VSUBPD       constants<>+1152(SB), Y10, Y11
+	VSUBPD       constants<>+1120(SB), Y10, Y11
 	VMOVUPD      Y6, Y12
-	VFNMADD231PD constants<>+800(SB), Y11, Y12
-	VFNMADD132PD constants<>+1184(SB), Y12, Y11
-	VMOVUPD      constants<>+1248(SB), Y12
-	VFMADD231PD  constants<>+1216(SB), Y11, Y12
+	VFNMADD231PD constants<>+768(SB), Y11, Y12
+	VFNMADD132PD constants<>+1152(SB), Y12, Y11
+	VMOVUPD      constants<>+1216(SB), Y12
+	VFMADD231PD  constants<>+1184(SB), Y11, Y12
+	VFMADD213PD  constants<>+1248(SB), Y11, Y12
 	VFMADD213PD  constants<>+1280(SB), Y11, Y12
 	VFMADD213PD  constants<>+1312(SB), Y11, Y12
 	VFMADD213PD  constants<>+1344(SB), Y11, Y12
@@ -1169,23 +1170,22 @@ loop1:
 	VFMADD213PD  constants<>+1408(SB), Y11, Y12
 	VFMADD213PD  constants<>+1440(SB), Y11, Y12
 	VFMADD213PD  constants<>+1472(SB), Y11, Y12
-	VFMADD213PD  constants<>+1504(SB), Y11, Y12
 	VFMADD213PD  constants<>+64(SB), Y11, Y12
 	VFMADD213PD  constants<>+64(SB), Y11, Y12
 	VANDPD       constants<>+256(SB), Y6, Y6
-	VCMPPD       $0x15, constants<>+1536(SB), Y6, Y6
+	VCMPPD       $0x15, constants<>+1504(SB), Y6, Y6
 	VPSLLQ       $0x34, Y10, Y11
 	VPADDQ       Y11, Y12, Y11
 	VMOVMSKPD    Y6, R9
 	TESTL        R9, R9
 	JEQ          skip2
-	VSUBPD       constants<>+1152(SB), Y10, Y13
-	VMOVUPD      constants<>+1152(SB), Y14
+	VSUBPD       constants<>+1120(SB), Y10, Y13
+	VMOVUPD      constants<>+1120(SB), Y14
 	VFMADD231PD  constants<>+448(SB), Y13, Y14
 	VSUBPD       Y14, Y10, Y10
-	VADDPD       constants<>+1152(SB), Y10, Y10
+	VADDPD       constants<>+1120(SB), Y10, Y10
 	VANDPD       constants<>+256(SB), Y13, Y15
-	VCMPPD       $0x1e, constants<>+1568(SB), Y15, Y15
+	VCMPPD       $0x1e, constants<>+1536(SB), Y15, Y15
 	VBLENDVPD    Y15, Y0, Y12, Y12
 	VPSLLQ       $0x34, Y14, Y14
 	VPADDQ       constants<>+64(SB), Y14, Y14
@@ -1233,59 +1233,59 @@ TEXT ·startBinomialAVX2(SB), $0-64
 	// 1 vectors at a time
 	XORL    R10, R10
 	VMOVUPD constants<>+64(SB), Y0
-	VMOVUPD constants<>+1088(SB), Y1
+	VMOVUPD constants<>+1056(SB), Y1
 	VMOVUPD constants<>+480(SB), Y2
 
 loop1:
-	VSUBPD    (DI)(R10*8), Y0, Y3
-	VMINPD    (DI)(R10*8), Y3, Y3
-	VXORPD    Y1, Y3, Y4
-	VADDPD    Y0, Y4, Y5
-	VPADDQ    Y2, Y5, Y6
-	VANDPD    constants<>+512(SB), Y6, Y7
-	VPADDQ    constants<>+544(SB), Y7, Y7
-	VPSRLQ    $0x34, Y6, Y6
-	VORPD     constants<>+576(SB), Y6, Y6
-	VSUBPD    constants<>+608(SB), Y6, Y6
-	VCMPPD    $0x11, constants<>+640(SB), Y5, Y8
-	VCMPPD    $0x15, constants<>+672(SB), Y5, Y9
-	VORPD     Y9, Y8, Y9
-	VMOVMSKPD Y9, R11
-	TESTL     R11, R11
-	JEQ       skip2
-	VMULPD    constants<>+704(SB), Y5, Y8
-	VPADDQ    Y2, Y8, Y8
-	VANDPD    constants<>+512(SB), Y8, Y10
-	VPADDQ    constants<>+544(SB), Y10, Y10
-	VPSRLQ    $0x34, Y8, Y8
-	VORPD     constants<>+576(SB), Y8, Y8
-	VSUBPD    constants<>+736(SB), Y8, Y8
-	VCMPPD    $0x00, constants<>+288(SB), Y5, Y11
-	VCMPPD    $0x11, constants<>+288(SB), Y5, Y12
-	VORPD     Y5, Y12, Y12
-	VBLENDVPD Y11, constants<>+768(SB), Y12, Y12
-	VCMPPD    $0x1e, constants<>+288(SB), Y5, Y11
-	VCMPPD    $0x11, Y0, Y5, Y5
-	VANDPD    Y5, Y11, Y5
-	VBLENDVPD Y5, Y8, Y12, Y12
-	VBLENDVPD Y9, Y10, Y7, Y7
-	VBLENDVPD Y9, Y12, Y6, Y6
+	VSUBPD      (DI)(R10*8), Y0, Y3
+	VMINPD      (DI)(R10*8), Y3, Y3
+	VXORPD      Y1, Y3, Y4
+	VADDPD      Y0, Y4, Y5
+	VPADDQ      Y2, Y5, Y6
+	VANDPD      constants<>+512(SB), Y6, Y7
+	VPADDQ      constants<>+544(SB), Y7, Y7
+	VPSRLQ      $0x34, Y6, Y6
+	VORPD       constants<>+576(SB), Y6, Y6
+	VSUBPD      constants<>+608(SB), Y6, Y6
+	VMOVUPD     Y5, Y8
+	VFMADD231PD constants<>+288(SB), Y5, Y8
+	VCMPPD      $0x19, constants<>+640(SB), Y8, Y8
+	VMOVMSKPD   Y8, R11
+	TESTL       R11, R11
+	JEQ         skip2
+	VMULPD      constants<>+672(SB), Y5, Y9
+	VPADDQ      Y2, Y9, Y9
+	VANDPD      constants<>+512(SB), Y9, Y10
+	VPADDQ      constants<>+544(SB), Y10, Y10
+	VPSRLQ      $0x34, Y9, Y9
+	VORPD       constants<>+576(SB), Y9, Y9
+	VSUBPD      constants<>+704(SB), Y9, Y9
+	VCMPPD      $0x00, constants<>+288(SB), Y5, Y11
+	VCMPPD      $0x11, constants<>+288(SB), Y5, Y12
+	VORPD       Y5, Y12, Y12
+	VBLENDVPD   Y11, constants<>+736(SB), Y12, Y12
+	VCMPPD      $0x1e, constants<>+288(SB), Y5, Y11
+	VCMPPD      $0x11, Y0, Y5, Y5
+	VANDPD      Y5, Y11, Y5
+	VBLENDVPD   Y5, Y9, Y12, Y12
+	VBLENDVPD   Y8, Y10, Y7, Y7
+	VBLENDVPD   Y8, Y12, Y6, Y6
 
 skip2:
 	VSUBPD       Y0, Y7, Y7
-	VADDPD       constants<>+832(SB), Y7, Y12
+	VADDPD       constants<>+800(SB), Y7, Y12
 	VDIVPD       Y12, Y7, Y12
-	VMULPD       Y12, Y12, Y9
-	VMOVUPD      constants<>+896(SB), Y10
-	VFMADD231PD  constants<>+864(SB), Y9, Y10
-	VFMADD213PD  constants<>+928(SB), Y9, Y10
-	VFMADD213PD  constants<>+960(SB), Y9, Y10
-	VFMADD213PD  constants<>+992(SB), Y9, Y10
-	VFMADD213PD  constants<>+1024(SB), Y9, Y10
-	VFMADD213PD  constants<>+1056(SB), Y9, Y10
-	VFNMADD213PD Y7, Y9, Y10
+	VMULPD       Y12, Y12, Y8
+	VMOVUPD      constants<>+864(SB), Y10
+	VFMADD231PD  constants<>+832(SB), Y8, Y10
+	VFMADD213PD  constants<>+896(SB), Y8, Y10
+	VFMADD213PD  constants<>+928(SB), Y8, Y10
+	VFMADD213PD  constants<>+960(SB), Y8, Y10
+	VFMADD213PD  constants<>+992(SB), Y8, Y10
+	VFMADD213PD  constants<>+1024(SB), Y8, Y10
+	VFNMADD213PD Y7, Y8, Y10
 	VFNMADD213PD Y7, Y10, Y12
-	VFMADD132PD  constants<>+800(SB), Y12, Y6
+	VFMADD132PD  constants<>+768(SB), Y12, Y6
 	VADDPD       Y0, Y4, Y12
 	VSUBPD       Y0, Y12, Y7
 	VSUBPD       Y7, Y4, Y7
@@ -1312,16 +1312,17 @@ skip2:
 	VMOVUPD      Y12, Y3
 	VFMADD231PD  (SI)(R10*8), Y12, Y3
 	VCMPPD       $0x11, constants<>+1600(SB), Y7, Y6
-	VCMPPD       $0x11, constants<>+672(SB), Y7, Y10
-	VBLENDVPD    Y10, constants<>+288(SB), Y7, Y9
-	VMOVUPD      constants<>+1152(SB), Y8
-	VFMADD231PD  constants<>+1120(SB), Y4, Y8
-	VSUBPD       constants<>+1152(SB), Y8, Y5
+	VCMPPD       $0x11, constants<>+1568(SB), Y7, Y10
+	VBLENDVPD    Y10, constants<>+288(SB), Y7, Y8
+	VMOVUPD      constants<>+1120(SB), Y9
+	VFMADD231PD  constants<>+1088(SB), Y4, Y9
+	VSUBPD       constants<>+1120(SB), Y9, Y5
 	VMOVUPD      Y4, Y11
-	VFNMADD231PD constants<>+800(SB), Y5, Y11
-	VFNMADD132PD constants<>+1184(SB), Y11, Y5
-	VMOVUPD      constants<>+1248(SB), Y11
-	VFMADD231PD  constants<>+1216(SB), Y5, Y11
+	VFNMADD231PD constants<>+768(SB), Y5, Y11
+	VFNMADD132PD constants<>+1152(SB), Y11, Y5
+	VMOVUPD      constants<>+1216(SB), Y11
+	VFMADD231PD  constants<>+1184(SB), Y5, Y11
+	VFMADD213PD  constants<>+1248(SB), Y5, Y11
 	VFMADD213PD  constants<>+1280(SB), Y5, Y11
 	VFMADD213PD  constants<>+1312(SB), Y5, Y11
 	VFMADD213PD  constants<>+1344(SB), Y5, Y11
@@ -1329,40 +1330,39 @@ skip2:
 	VFMADD213PD  constants<>+1408(SB), Y5, Y11
 	VFMADD213PD  constants<>+1440(SB), Y5, Y11
 	VFMADD213PD  constants<>+1472(SB), Y5, Y11
-	VFMADD213PD  constants<>+1504(SB), Y5, Y11
 	VFMADD213PD  Y0, Y5, Y11
 	VFMADD213PD  Y0, Y5, Y11
 	VANDPD       constants<>+256(SB), Y4, Y4
-	VCMPPD       $0x15, constants<>+1536(SB), Y4, Y4
-	VPSLLQ       $0x34, Y8, Y5
+	VCMPPD       $0x15, constants<>+1504(SB), Y4, Y4
+	VPSLLQ       $0x34, Y9, Y5
 	VPADDQ       Y5, Y11, Y5
 	VMOVMSKPD    Y4, R11
 	TESTL        R11, R11
 	JEQ          skip3
-	VSUBPD       constants<>+1152(SB), Y8, Y13
-	VMOVUPD      constants<>+1152(SB), Y14
+	VSUBPD       constants<>+1120(SB), Y9, Y13
+	VMOVUPD      constants<>+1120(SB), Y14
 	VFMADD231PD  constants<>+448(SB), Y13, Y14
-	VSUBPD       Y14, Y8, Y8
-	VADDPD       constants<>+1152(SB), Y8, Y8
+	VSUBPD       Y14, Y9, Y9
+	VADDPD       constants<>+1120(SB), Y9, Y9
 	VANDPD       constants<>+256(SB), Y13, Y15
-	VCMPPD       $0x1e, constants<>+1568(SB), Y15, Y15
+	VCMPPD       $0x1e, constants<>+1536(SB), Y15, Y15
 	VBLENDVPD    Y15, constants<>+288(SB), Y11, Y11
 	VPSLLQ       $0x34, Y14, Y14
 	VPADDQ       Y14, Y0, Y14
 	VMULPD       Y14, Y11, Y14
-	VPSLLQ       $0x34, Y8, Y8
-	VPADDQ       Y8, Y0, Y8
-	VMULPD       Y8, Y14, Y8
+	VPSLLQ       $0x34, Y9, Y9
+	VPADDQ       Y9, Y0, Y9
+	VMULPD       Y9, Y14, Y9
 	VCMPPD       $0x1e, constants<>+288(SB), Y13, Y13
-	VANDPD       constants<>+672(SB), Y13, Y13
-	VBLENDVPD    Y15, Y13, Y8, Y8
-	VBLENDVPD    Y4, Y8, Y5, Y5
+	VANDPD       constants<>+1568(SB), Y13, Y13
+	VBLENDVPD    Y15, Y13, Y9, Y9
+	VBLENDVPD    Y4, Y9, Y5, Y5
 
 skip3:
 	VANDPD    Y5, Y6, Y5
 	VCMPPD    $0x1d, constants<>+1600(SB), Y7, Y7
 	VANDPD    Y10, Y7, Y10
-	VMOVUPD   Y9, (AX)(R10*8)
+	VMOVUPD   Y8, (AX)(R10*8)
 	VMOVUPD   Y5, (CX)(R10*8)
 	VMOVUPD   Y3, (DX)(R10*8)
 	VMOVUPD   Y12, (BX)(R10*8)
@@ -1399,7 +1399,7 @@ TEXT ·searchCountsAVX2(SB), $0-88
 	VADDPD       constants<>+64(SB), Y0, Y1
 	VMOVUPD      constants<>+64(SB), Y2
 	VDIVPD       Y1, Y2, Y1
-	VADDPD       constants<>+832(SB), Y0, Y2
+	VADDPD       constants<>+800(SB), Y0, Y2
 	VMOVUPD      constants<>+64(SB), Y3
 	VDIVPD       Y2, Y3, Y2
 	VMOVUPD      constants<>+224(SB), Y3
@@ -1553,7 +1553,7 @@ loop1:
 	VMULPD      Y7, Y4, Y4
 	VROUNDPD    $0x09, Y5, Y8
 	VMOVUPD     Y3, Y9
-	VFMADD231PD constants<>+832(SB), Y4, Y9
+	VFMADD231PD constants<>+800(SB), Y4, Y9
 	VSUBPD      Y8, Y5, Y5
 	VFMADD213PD Y5, Y6, Y9
 	VROUNDPD    $0x09, Y9, Y9
@@ -1577,129 +1577,129 @@ loop1:
 	VPSRLQ      $0x34, Y4, Y4
 	VORPD       constants<>+576(SB), Y4, Y4
 	VSUBPD      constants<>+608(SB), Y4, Y4
-	VCMPPD      $0x11, constants<>+640(SB), Y7, Y5
-	VCMPPD      $0x15, constants<>+672(SB), Y7, Y6
-	VORPD       Y6, Y5, Y6
-	VMOVMSKPD   Y6, R10
+	VMOVUPD     Y7, Y5
+	VFMADD231PD constants<>+288(SB), Y7, Y5
+	VCMPPD      $0x19, constants<>+640(SB), Y5, Y5
+	VMOVMSKPD   Y5, R10
 	TESTL       R10, R10
 	JEQ         skip2
-	VMULPD      constants<>+704(SB), Y7, Y5
-	VPADDQ      constants<>+480(SB), Y5, Y5
-	VANDPD      constants<>+512(SB), Y5, Y10
+	VMULPD      constants<>+672(SB), Y7, Y6
+	VPADDQ      constants<>+480(SB), Y6, Y6
+	VANDPD      constants<>+512(SB), Y6, Y10
 	VPADDQ      constants<>+544(SB), Y10, Y10
-	VPSRLQ      $0x34, Y5, Y5
-	VORPD       constants<>+576(SB), Y5, Y5
-	VSUBPD      constants<>+736(SB), Y5, Y5
+	VPSRLQ      $0x34, Y6, Y6
+	VORPD       constants<>+576(SB), Y6, Y6
+	VSUBPD      constants<>+704(SB), Y6, Y6
 	VCMPPD      $0x00, constants<>+288(SB), Y7, Y11
 	VCMPPD      $0x11, constants<>+288(SB), Y7, Y12
 	VORPD       Y7, Y12, Y12
-	VBLENDVPD   Y11, constants<>+768(SB), Y12, Y12
+	VBLENDVPD   Y11, constants<>+736(SB), Y12, Y12
 	VCMPPD      $0x1e, constants<>+288(SB), Y7, Y11
 	VCMPPD      $0x11, constants<>+64(SB), Y7, Y7
 	VANDPD      Y7, Y11, Y7
-	VBLENDVPD   Y7, Y5, Y12, Y12
-	VBLENDVPD   Y6, Y10, Y9, Y9
-	VBLENDVPD   Y6, Y12, Y4, Y4
+	VBLENDVPD   Y7, Y6, Y12, Y12
+	VBLENDVPD   Y5, Y10, Y9, Y9
+	VBLENDVPD   Y5, Y12, Y4, Y4
 
 skip2:
 	VSUBPD       constants<>+64(SB), Y9, Y9
-	VADDPD       constants<>+832(SB), Y9, Y12
+	VADDPD       constants<>+800(SB), Y9, Y12
 	VDIVPD       Y12, Y9, Y12
-	VMULPD       Y12, Y12, Y6
-	VMOVUPD      constants<>+896(SB), Y10
-	VFMADD231PD  constants<>+864(SB), Y6, Y10
-	VFMADD213PD  constants<>+928(SB), Y6, Y10
-	VFMADD213PD  constants<>+960(SB), Y6, Y10
-	VFMADD213PD  constants<>+992(SB), Y6, Y10
-	VFMADD213PD  constants<>+1024(SB), Y6, Y10
-	VFMADD213PD  constants<>+1056(SB), Y6, Y10
-	VFNMADD213PD Y9, Y6, Y10
+	VMULPD       Y12, Y12, Y5
+	VMOVUPD      constants<>+864(SB), Y10
+	VFMADD231PD  constants<>+832(SB), Y5, Y10
+	VFMADD213PD  constants<>+896(SB), Y5, Y10
+	VFMADD213PD  constants<>+928(SB), Y5, Y10
+	VFMADD213PD  constants<>+960(SB), Y5, Y10
+	VFMADD213PD  constants<>+992(SB), Y5, Y10
+	VFMADD213PD  constants<>+1024(SB), Y5, Y10
+	VFNMADD213PD Y9, Y5, Y10
 	VFNMADD213PD Y9, Y10, Y12
-	VFMADD132PD  constants<>+800(SB), Y12, Y4
+	VFMADD132PD  constants<>+768(SB), Y12, Y4
 	VMOVUPD      (CX)(R9*8), Y12
 	VSUBPD       Y3, Y12, Y12
 	VMOVUPD      constants<>+64(SB), Y9
 	VDIVPD       Y3, Y9, Y9
 	VMULPD       Y9, Y12, Y12
 	VADDPD       constants<>+64(SB), Y12, Y10
-	VPADDQ       constants<>+480(SB), Y10, Y6
-	VANDPD       constants<>+512(SB), Y6, Y5
-	VPADDQ       constants<>+544(SB), Y5, Y5
-	VPSRLQ       $0x34, Y6, Y6
-	VORPD        constants<>+576(SB), Y6, Y6
-	VSUBPD       constants<>+608(SB), Y6, Y6
-	VCMPPD       $0x11, constants<>+640(SB), Y10, Y7
-	VCMPPD       $0x15, constants<>+672(SB), Y10, Y11
-	VORPD        Y11, Y7, Y11
-	VMOVMSKPD    Y11, R10
+	VPADDQ       constants<>+480(SB), Y10, Y5
+	VANDPD       constants<>+512(SB), Y5, Y6
+	VPADDQ       constants<>+544(SB), Y6, Y6
+	VPSRLQ       $0x34, Y5, Y5
+	VORPD        constants<>+576(SB), Y5, Y5
+	VSUBPD       constants<>+608(SB), Y5, Y5
+	VMOVUPD      Y10, Y7
+	VFMADD231PD  constants<>+288(SB), Y10, Y7
+	VCMPPD       $0x19, constants<>+640(SB), Y7, Y7
+	VMOVMSKPD    Y7, R10
 	TESTL        R10, R10
 	JEQ          skip3
-	VMULPD       constants<>+704(SB), Y10, Y7
-	VPADDQ       constants<>+480(SB), Y7, Y7
-	VANDPD       constants<>+512(SB), Y7, Y13
+	VMULPD       constants<>+672(SB), Y10, Y11
+	VPADDQ       constants<>+480(SB), Y11, Y11
+	VANDPD       constants<>+512(SB), Y11, Y13
 	VPADDQ       constants<>+544(SB), Y13, Y13
-	VPSRLQ       $0x34, Y7, Y7
-	VORPD        constants<>+576(SB), Y7, Y7
-	VSUBPD       constants<>+736(SB), Y7, Y7
+	VPSRLQ       $0x34, Y11, Y11
+	VORPD        constants<>+576(SB), Y11, Y11
+	VSUBPD       constants<>+704(SB), Y11, Y11
 	VCMPPD       $0x00, constants<>+288(SB), Y10, Y14
 	VCMPPD       $0x11, constants<>+288(SB), Y10, Y15
 	VORPD        Y10, Y15, Y15
-	VBLENDVPD    Y14, constants<>+768(SB), Y15, Y15
+	VBLENDVPD    Y14, constants<>+736(SB), Y15, Y15
 	VCMPPD       $0x1e, constants<>+288(SB), Y10, Y14
 	VCMPPD       $0x11, constants<>+64(SB), Y10, Y10
 	VANDPD       Y10, Y14, Y10
-	VBLENDVPD    Y10, Y7, Y15, Y15
-	VBLENDVPD    Y11, Y13, Y5, Y5
-	VBLENDVPD    Y11, Y15, Y6, Y6
+	VBLENDVPD    Y10, Y11, Y15, Y15
+	VBLENDVPD    Y7, Y13, Y6, Y6
+	VBLENDVPD    Y7, Y15, Y5, Y5
 
 skip3:
-	VCMPPD       $0x00, constants<>+288(SB), Y6, Y15
-	VSUBPD       constants<>+64(SB), Y5, Y5
-	VBLENDVPD    Y15, Y12, Y5, Y5
-	VSUBPD       Y12, Y5, Y12
-	VFMADD132PD  constants<>+800(SB), Y12, Y6
-	VADDPD       constants<>+832(SB), Y5, Y12
-	VDIVPD       Y12, Y5, Y12
+	VCMPPD       $0x00, constants<>+288(SB), Y5, Y15
+	VSUBPD       constants<>+64(SB), Y6, Y6
+	VBLENDVPD    Y15, Y12, Y6, Y6
+	VSUBPD       Y12, Y6, Y12
+	VFMADD132PD  constants<>+768(SB), Y12, Y5
+	VADDPD       constants<>+800(SB), Y6, Y12
+	VDIVPD       Y12, Y6, Y12
 	VMULPD       Y12, Y12, Y15
-	VMOVUPD      constants<>+896(SB), Y11
-	VFMADD231PD  constants<>+864(SB), Y15, Y11
-	VFMADD213PD  constants<>+928(SB), Y15, Y11
-	VFMADD213PD  constants<>+960(SB), Y15, Y11
-	VFMADD213PD  constants<>+992(SB), Y15, Y11
-	VFMADD213PD  constants<>+1024(SB), Y15, Y11
-	VFMADD213PD  constants<>+1056(SB), Y15, Y11
-	VFNMADD213PD Y5, Y15, Y11
-	VFNMADD213PD Y6, Y11, Y12
+	VMOVUPD      constants<>+864(SB), Y7
+	VFMADD231PD  constants<>+832(SB), Y15, Y7
+	VFMADD213PD  constants<>+896(SB), Y15, Y7
+	VFMADD213PD  constants<>+928(SB), Y15, Y7
+	VFMADD213PD  constants<>+960(SB), Y15, Y7
+	VFMADD213PD  constants<>+992(SB), Y15, Y7
+	VFMADD213PD  constants<>+1024(SB), Y15, Y7
+	VFNMADD213PD Y6, Y15, Y7
+	VFNMADD213PD Y5, Y7, Y12
 	VMULPD       Y3, Y12, Y12
-	VMINPD       constants<>+1984(SB), Y3, Y6
-	VMOVUPD      constants<>+288(SB), Y11
-	VMAXPD       Y6, Y11, Y6
-	VADDPD       constants<>+1152(SB), Y6, Y6
-	VMOVUPD      Y6, (DI)
+	VMINPD       constants<>+1984(SB), Y3, Y5
+	VMOVUPD      constants<>+288(SB), Y7
+	VMAXPD       Y5, Y7, Y5
+	VADDPD       constants<>+1120(SB), Y5, Y5
+	VMOVUPD      Y5, (DI)
 	LEAQ         constants<>+2176(SB), R10
 	MOVL         (DI), R11
 	ADDQ         R11, R11
-	VMOVUPD      (R10)(R11*8), X11
+	VMOVUPD      (R10)(R11*8), X7
 	MOVL         8(DI), R11
 	ADDQ         R11, R11
-	VMOVUPD      (R10)(R11*8), X5
+	VMOVUPD      (R10)(R11*8), X6
 	MOVL         16(DI), R11
 	ADDQ         R11, R11
-	VINSERTF128  $0x01, (R10)(R11*8), Y11, Y11
+	VINSERTF128  $0x01, (R10)(R11*8), Y7, Y7
 	MOVL         24(DI), R11
 	ADDQ         R11, R11
-	VINSERTF128  $0x01, (R10)(R11*8), Y5, Y5
-	VUNPCKLPD    Y5, Y11, Y6
-	VUNPCKHPD    Y5, Y11, Y11
-	VMULPD       Y9, Y9, Y11
-	VMOVUPD      constants<>+2048(SB), Y5
-	VFMADD231PD  constants<>+2016(SB), Y11, Y5
-	VFMADD213PD  constants<>+2080(SB), Y11, Y5
-	VFMADD213PD  constants<>+2112(SB), Y11, Y5
-	VFMADD213PD  constants<>+2144(SB), Y11, Y5
-	VMULPD       Y9, Y5, Y9
+	VINSERTF128  $0x01, (R10)(R11*8), Y6, Y6
+	VUNPCKLPD    Y6, Y7, Y5
+	VUNPCKHPD    Y6, Y7, Y7
+	VMULPD       Y9, Y9, Y7
+	VMOVUPD      constants<>+2048(SB), Y6
+	VFMADD231PD  constants<>+2016(SB), Y7, Y6
+	VFMADD213PD  constants<>+2080(SB), Y7, Y6
+	VFMADD213PD  constants<>+2112(SB), Y7, Y6
+	VFMADD213PD  constants<>+2144(SB), Y7, Y6
+	VMULPD       Y9, Y6, Y9
 	VCMPPD       $0x11, constants<>+1984(SB), Y3, Y3
-	VBLENDVPD    Y3, Y6, Y9, Y9
+	VBLENDVPD    Y3, Y5, Y9, Y9
 	VSUBPD       Y9, Y12, Y9
 	VCMPPD       $0x16, Y9, Y4, Y9
 	VCMPPD       $0x11, constants<>+288(SB), Y8, Y4
@@ -1757,7 +1757,7 @@ loop1:
 	VMULPD       Y8, Y5, Y5
 	VROUNDPD     $0x09, Y6, Y9
 	VMOVUPD      Y4, Y10
-	VFMADD231PD  constants<>+832(SB), Y5, Y10
+	VFMADD231PD  constants<>+800(SB), Y5, Y10
 	VSUBPD       Y9, Y6, Y6
 	VFMADD213PD  Y6, Y7, Y10
 	VROUNDPD     $0x09, Y10, Y10
@@ -1790,219 +1790,219 @@ loop1:
 	VPSRLQ       $0x34, Y5, Y5
 	VORPD        constants<>+576(SB), Y5, Y5
 	VSUBPD       constants<>+608(SB), Y5, Y5
-	VCMPPD       $0x11, constants<>+640(SB), Y8, Y3
-	VCMPPD       $0x15, constants<>+672(SB), Y8, Y10
-	VORPD        Y10, Y3, Y10
-	VMOVMSKPD    Y10, R11
+	VMOVUPD      Y8, Y3
+	VFMADD231PD  constants<>+288(SB), Y8, Y3
+	VCMPPD       $0x19, constants<>+640(SB), Y3, Y3
+	VMOVMSKPD    Y3, R11
 	TESTL        R11, R11
 	JEQ          skip2
-	VMULPD       constants<>+704(SB), Y8, Y3
-	VPADDQ       constants<>+480(SB), Y3, Y3
-	VANDPD       constants<>+512(SB), Y3, Y6
+	VMULPD       constants<>+672(SB), Y8, Y10
+	VPADDQ       constants<>+480(SB), Y10, Y10
+	VANDPD       constants<>+512(SB), Y10, Y6
 	VPADDQ       constants<>+544(SB), Y6, Y6
-	VPSRLQ       $0x34, Y3, Y3
-	VORPD        constants<>+576(SB), Y3, Y3
-	VSUBPD       constants<>+736(SB), Y3, Y3
+	VPSRLQ       $0x34, Y10, Y10
+	VORPD        constants<>+576(SB), Y10, Y10
+	VSUBPD       constants<>+704(SB), Y10, Y10
 	VCMPPD       $0x00, constants<>+288(SB), Y8, Y7
 	VCMPPD       $0x11, constants<>+288(SB), Y8, Y11
 	VORPD        Y8, Y11, Y11
-	VBLENDVPD    Y7, constants<>+768(SB), Y11, Y11
+	VBLENDVPD    Y7, constants<>+736(SB), Y11, Y11
 	VCMPPD       $0x1e, constants<>+288(SB), Y8, Y7
 	VCMPPD       $0x11, Y0, Y8, Y8
 	VANDPD       Y8, Y7, Y8
-	VBLENDVPD    Y8, Y3, Y11, Y11
-	VBLENDVPD    Y10, Y6, Y4, Y4
-	VBLENDVPD    Y10, Y11, Y5, Y5
+	VBLENDVPD    Y8, Y10, Y11, Y11
+	VBLENDVPD    Y3, Y6, Y4, Y4
+	VBLENDVPD    Y3, Y11, Y5, Y5
 
 skip2:
 	VSUBPD       Y0, Y4, Y4
-	VADDPD       constants<>+832(SB), Y4, Y11
+	VADDPD       constants<>+800(SB), Y4, Y11
 	VDIVPD       Y11, Y4, Y11
-	VMULPD       Y11, Y11, Y10
-	VMOVUPD      constants<>+896(SB), Y6
-	VFMADD231PD  constants<>+864(SB), Y10, Y6
-	VFMADD213PD  constants<>+928(SB), Y10, Y6
-	VFMADD213PD  constants<>+960(SB), Y10, Y6
-	VFMADD213PD  constants<>+992(SB), Y10, Y6
-	VFMADD213PD  constants<>+1024(SB), Y10, Y6
-	VFMADD213PD  constants<>+1056(SB), Y10, Y6
-	VFNMADD213PD Y4, Y10, Y6
+	VMULPD       Y11, Y11, Y3
+	VMOVUPD      constants<>+864(SB), Y6
+	VFMADD231PD  constants<>+832(SB), Y3, Y6
+	VFMADD213PD  constants<>+896(SB), Y3, Y6
+	VFMADD213PD  constants<>+928(SB), Y3, Y6
+	VFMADD213PD  constants<>+960(SB), Y3, Y6
+	VFMADD213PD  constants<>+992(SB), Y3, Y6
+	VFMADD213PD  constants<>+1024(SB), Y3, Y6
+	VFNMADD213PD Y4, Y3, Y6
 	VFNMADD213PD Y4, Y6, Y11
-	VFMADD132PD  constants<>+800(SB), Y11, Y5
+	VFMADD132PD  constants<>+768(SB), Y11, Y5
 	VADDPD       Y0, Y1, Y11
 	VSUBPD       Y1, Y2, Y4
 	VSUBPD       Y0, Y4, Y4
 	VDIVPD       Y11, Y0, Y6
 	VMULPD       Y6, Y4, Y4
-	VADDPD       Y0, Y4, Y10
-	VPADDQ       constants<>+480(SB), Y10, Y3
-	VANDPD       constants<>+512(SB), Y3, Y8
+	VADDPD       Y0, Y4, Y3
+	VPADDQ       constants<>+480(SB), Y3, Y10
+	VANDPD       constants<>+512(SB), Y10, Y8
 	VPADDQ       constants<>+544(SB), Y8, Y8
-	VPSRLQ       $0x34, Y3, Y3
-	VORPD        constants<>+576(SB), Y3, Y3
-	VSUBPD       constants<>+608(SB), Y3, Y3
-	VCMPPD       $0x11, constants<>+640(SB), Y10, Y7
-	VCMPPD       $0x15, constants<>+672(SB), Y10, Y12
-	VORPD        Y12, Y7, Y12
-	VMOVMSKPD    Y12, R11
+	VPSRLQ       $0x34, Y10, Y10
+	VORPD        constants<>+576(SB), Y10, Y10
+	VSUBPD       constants<>+608(SB), Y10, Y10
+	VMOVUPD      Y3, Y7
+	VFMADD231PD  constants<>+288(SB), Y3, Y7
+	VCMPPD       $0x19, constants<>+640(SB), Y7, Y7
+	VMOVMSKPD    Y7, R11
 	TESTL        R11, R11
 	JEQ          skip3
-	VMULPD       constants<>+704(SB), Y10, Y7
-	VPADDQ       constants<>+480(SB), Y7, Y7
-	VANDPD       constants<>+512(SB), Y7, Y13
+	VMULPD       constants<>+672(SB), Y3, Y12
+	VPADDQ       constants<>+480(SB), Y12, Y12
+	VANDPD       constants<>+512(SB), Y12, Y13
 	VPADDQ       constants<>+544(SB), Y13, Y13
-	VPSRLQ       $0x34, Y7, Y7
-	VORPD        constants<>+576(SB), Y7, Y7
-	VSUBPD       constants<>+736(SB), Y7, Y7
-	VCMPPD       $0x00, constants<>+288(SB), Y10, Y14
-	VCMPPD       $0x11, constants<>+288(SB), Y10, Y15
-	VORPD        Y10, Y15, Y15
-	VBLENDVPD    Y14, constants<>+768(SB), Y15, Y15
-	VCMPPD       $0x1e, constants<>+288(SB), Y10, Y14
-	VCMPPD       $0x11, Y0, Y10, Y10
-	VANDPD       Y10, Y14, Y10
-	VBLENDVPD    Y10, Y7, Y15, Y15
-	VBLENDVPD    Y12, Y13, Y8, Y8
-	VBLENDVPD    Y12, Y15, Y3, Y3
+	VPSRLQ       $0x34, Y12, Y12
+	VORPD        constants<>+576(SB), Y12, Y12
+	VSUBPD       constants<>+704(SB), Y12, Y12
+	VCMPPD       $0x00, constants<>+288(SB), Y3, Y14
+	VCMPPD       $0x11, constants<>+288(SB), Y3, Y15
+	VORPD        Y3, Y15, Y15
+	VBLENDVPD    Y14, constants<>+736(SB), Y15, Y15
+	VCMPPD       $0x1e, constants<>+288(SB), Y3, Y14
+	VCMPPD       $0x11, Y0, Y3, Y3
+	VANDPD       Y3, Y14, Y3
+	VBLENDVPD    Y3, Y12, Y15, Y15
+	VBLENDVPD    Y7, Y13, Y8, Y8
+	VBLENDVPD    Y7, Y15, Y10, Y10
 
 skip3:
-	VCMPPD       $0x00, constants<>+288(SB), Y3, Y15
+	VCMPPD       $0x00, constants<>+288(SB), Y10, Y15
 	VSUBPD       Y0, Y8, Y8
 	VBLENDVPD    Y15, Y4, Y8, Y8
 	VSUBPD       Y4, Y8, Y4
-	VFMADD132PD  constants<>+800(SB), Y4, Y3
-	VADDPD       constants<>+832(SB), Y8, Y4
+	VFMADD132PD  constants<>+768(SB), Y4, Y10
+	VADDPD       constants<>+800(SB), Y8, Y4
 	VDIVPD       Y4, Y8, Y4
 	VMULPD       Y4, Y4, Y15
-	VMOVUPD      constants<>+896(SB), Y12
-	VFMADD231PD  constants<>+864(SB), Y15, Y12
-	VFMADD213PD  constants<>+928(SB), Y15, Y12
-	VFMADD213PD  constants<>+960(SB), Y15, Y12
-	VFMADD213PD  constants<>+992(SB), Y15, Y12
-	VFMADD213PD  constants<>+1024(SB), Y15, Y12
-	VFMADD213PD  constants<>+1056(SB), Y15, Y12
-	VFNMADD213PD Y8, Y15, Y12
-	VFNMADD213PD Y3, Y12, Y4
+	VMOVUPD      constants<>+864(SB), Y7
+	VFMADD231PD  constants<>+832(SB), Y15, Y7
+	VFMADD213PD  constants<>+896(SB), Y15, Y7
+	VFMADD213PD  constants<>+928(SB), Y15, Y7
+	VFMADD213PD  constants<>+960(SB), Y15, Y7
+	VFMADD213PD  constants<>+992(SB), Y15, Y7
+	VFMADD213PD  constants<>+1024(SB), Y15, Y7
+	VFNMADD213PD Y8, Y15, Y7
+	VFNMADD213PD Y10, Y7, Y4
 	VMULPD       Y11, Y4, Y4
-	VMINPD       constants<>+1984(SB), Y11, Y3
-	VMOVUPD      constants<>+288(SB), Y12
-	VMAXPD       Y3, Y12, Y3
-	VADDPD       constants<>+1152(SB), Y3, Y3
-	VMOVUPD      Y3, (R8)
+	VMINPD       constants<>+1984(SB), Y11, Y10
+	VMOVUPD      constants<>+288(SB), Y7
+	VMAXPD       Y10, Y7, Y10
+	VADDPD       constants<>+1120(SB), Y10, Y10
+	VMOVUPD      Y10, (R8)
 	LEAQ         constants<>+2176(SB), R11
 	MOVL         (R8), R12
 	ADDQ         R12, R12
-	VMOVUPD      (R11)(R12*8), X12
+	VMOVUPD      (R11)(R12*8), X7
 	MOVL         8(R8), R12
 	ADDQ         R12, R12
 	VMOVUPD      (R11)(R12*8), X8
 	MOVL         16(R8), R12
 	ADDQ         R12, R12
-	VINSERTF128  $0x01, (R11)(R12*8), Y12, Y12
+	VINSERTF128  $0x01, (R11)(R12*8), Y7, Y7
 	MOVL         24(R8), R12
 	ADDQ         R12, R12
 	VINSERTF128  $0x01, (R11)(R12*8), Y8, Y8
-	VUNPCKLPD    Y8, Y12, Y3
-	VUNPCKHPD    Y8, Y12, Y12
-	VMULPD       Y6, Y6, Y12
+	VUNPCKLPD    Y8, Y7, Y10
+	VUNPCKHPD    Y8, Y7, Y7
+	VMULPD       Y6, Y6, Y7
 	VMOVUPD      constants<>+2048(SB), Y8
-	VFMADD231PD  constants<>+2016(SB), Y12, Y8
-	VFMADD213PD  constants<>+2080(SB), Y12, Y8
-	VFMADD213PD  constants<>+2112(SB), Y12, Y8
-	VFMADD213PD  constants<>+2144(SB), Y12, Y8
+	VFMADD231PD  constants<>+2016(SB), Y7, Y8
+	VFMADD213PD  constants<>+2080(SB), Y7, Y8
+	VFMADD213PD  constants<>+2112(SB), Y7, Y8
+	VFMADD213PD  constants<>+2144(SB), Y7, Y8
 	VMULPD       Y6, Y8, Y6
 	VCMPPD       $0x11, constants<>+1984(SB), Y11, Y11
-	VBLENDVPD    Y11, Y3, Y6, Y6
+	VBLENDVPD    Y11, Y10, Y6, Y6
 	VSUBPD       Y6, Y4, Y6
 	VMOVUPD      (CX)(R10*8), Y4
 	VSUBPD       Y1, Y4, Y4
 	VADDPD       Y0, Y4, Y4
 	VSUBPD       Y2, Y1, Y1
 	VSUBPD       Y0, Y1, Y1
-	VDIVPD       Y4, Y0, Y3
-	VMULPD       Y3, Y1, Y1
+	VDIVPD       Y4, Y0, Y10
+	VMULPD       Y10, Y1, Y1
 	VADDPD       Y0, Y1, Y11
 	VPADDQ       constants<>+480(SB), Y11, Y8
-	VANDPD       constants<>+512(SB), Y8, Y12
-	VPADDQ       constants<>+544(SB), Y12, Y12
+	VANDPD       constants<>+512(SB), Y8, Y7
+	VPADDQ       constants<>+544(SB), Y7, Y7
 	VPSRLQ       $0x34, Y8, Y8
 	VORPD        constants<>+576(SB), Y8, Y8
 	VSUBPD       constants<>+608(SB), Y8, Y8
-	VCMPPD       $0x11, constants<>+640(SB), Y11, Y15
-	VCMPPD       $0x15, constants<>+672(SB), Y11, Y13
-	VORPD        Y13, Y15, Y13
-	VMOVMSKPD    Y13, R11
+	VMOVUPD      Y11, Y15
+	VFMADD231PD  constants<>+288(SB), Y11, Y15
+	VCMPPD       $0x19, constants<>+640(SB), Y15, Y15
+	VMOVMSKPD    Y15, R11
 	TESTL        R11, R11
 	JEQ          skip4
-	VMULPD       constants<>+704(SB), Y11, Y15
-	VPADDQ       constants<>+480(SB), Y15, Y15
-	VANDPD       constants<>+512(SB), Y15, Y7
-	VPADDQ       constants<>+544(SB), Y7, Y7
-	VPSRLQ       $0x34, Y15, Y15
-	VORPD        constants<>+576(SB), Y15, Y15
-	VSUBPD       constants<>+736(SB), Y15, Y15
-	VCMPPD       $0x00, constants<>+288(SB), Y11, Y10
+	VMULPD       constants<>+672(SB), Y11, Y13
+	VPADDQ       constants<>+480(SB), Y13, Y13
+	VANDPD       constants<>+512(SB), Y13, Y12
+	VPADDQ       constants<>+544(SB), Y12, Y12
+	VPSRLQ       $0x34, Y13, Y13
+	VORPD        constants<>+576(SB), Y13, Y13
+	VSUBPD       constants<>+704(SB), Y13, Y13
+	VCMPPD       $0x00, constants<>+288(SB), Y11, Y3
 	VCMPPD       $0x11, constants<>+288(SB), Y11, Y14
 	VORPD        Y11, Y14, Y14
-	VBLENDVPD    Y10, constants<>+768(SB), Y14, Y14
-	VCMPPD       $0x1e, constants<>+288(SB), Y11, Y10
+	VBLENDVPD    Y3, constants<>+736(SB), Y14, Y14
+	VCMPPD       $0x1e, constants<>+288(SB), Y11, Y3
 	VCMPPD       $0x11, Y0, Y11, Y11
-	VANDPD       Y11, Y10, Y11
-	VBLENDVPD    Y11, Y15, Y14, Y14
-	VBLENDVPD    Y13, Y7, Y12, Y12
-	VBLENDVPD    Y13, Y14, Y8, Y8
+	VANDPD       Y11, Y3, Y11
+	VBLENDVPD    Y11, Y13, Y14, Y14
+	VBLENDVPD    Y15, Y12, Y7, Y7
+	VBLENDVPD    Y15, Y14, Y8, Y8
 
 skip4:
 	VCMPPD       $0x00, constants<>+288(SB), Y8, Y14
-	VSUBPD       Y0, Y12, Y12
-	VBLENDVPD    Y14, Y1, Y12, Y12
-	VSUBPD       Y1, Y12, Y1
-	VFMADD132PD  constants<>+800(SB), Y1, Y8
-	VADDPD       constants<>+832(SB), Y12, Y1
-	VDIVPD       Y1, Y12, Y1
+	VSUBPD       Y0, Y7, Y7
+	VBLENDVPD    Y14, Y1, Y7, Y7
+	VSUBPD       Y1, Y7, Y1
+	VFMADD132PD  constants<>+768(SB), Y1, Y8
+	VADDPD       constants<>+800(SB), Y7, Y1
+	VDIVPD       Y1, Y7, Y1
 	VMULPD       Y1, Y1, Y14
-	VMOVUPD      constants<>+896(SB), Y13
-	VFMADD231PD  constants<>+864(SB), Y14, Y13
-	VFMADD213PD  constants<>+928(SB), Y14, Y13
-	VFMADD213PD  constants<>+960(SB), Y14, Y13
-	VFMADD213PD  constants<>+992(SB), Y14, Y13
-	VFMADD213PD  constants<>+1024(SB), Y14, Y13
-	VFMADD213PD  constants<>+1056(SB), Y14, Y13
-	VFNMADD213PD Y12, Y14, Y13
-	VFNMADD213PD Y8, Y13, Y1
+	VMOVUPD      constants<>+864(SB), Y15
+	VFMADD231PD  constants<>+832(SB), Y14, Y15
+	VFMADD213PD  constants<>+896(SB), Y14, Y15
+	VFMADD213PD  constants<>+928(SB), Y14, Y15
+	VFMADD213PD  constants<>+960(SB), Y14, Y15
+	VFMADD213PD  constants<>+992(SB), Y14, Y15
+	VFMADD213PD  constants<>+1024(SB), Y14, Y15
+	VFNMADD213PD Y7, Y14, Y15
+	VFNMADD213PD Y8, Y15, Y1
 	VMULPD       Y4, Y1, Y1
 	VMINPD       constants<>+1984(SB), Y4, Y8
-	VMOVUPD      constants<>+288(SB), Y13
-	VMAXPD       Y8, Y13, Y8
-	VADDPD       constants<>+1152(SB), Y8, Y8
+	VMOVUPD      constants<>+288(SB), Y15
+	VMAXPD       Y8, Y15, Y8
+	VADDPD       constants<>+1120(SB), Y8, Y8
 	VMOVUPD      Y8, (R8)
 	LEAQ         constants<>+2176(SB), R11
 	MOVL         (R8), R12
 	ADDQ         R12, R12
-	VMOVUPD      (R11)(R12*8), X13
+	VMOVUPD      (R11)(R12*8), X15
 	MOVL         8(R8), R12
 	ADDQ         R12, R12
-	VMOVUPD      (R11)(R12*8), X12
+	VMOVUPD      (R11)(R12*8), X7
 	MOVL         16(R8), R12
 	ADDQ         R12, R12
-	VINSERTF128  $0x01, (R11)(R12*8), Y13, Y13
+	VINSERTF128  $0x01, (R11)(R12*8), Y15, Y15
 	MOVL         24(R8), R12
 	ADDQ         R12, R12
-	VINSERTF128  $0x01, (R11)(R12*8), Y12, Y12
-	VUNPCKLPD    Y12, Y13, Y8
-	VUNPCKHPD    Y12, Y13, Y13
-	VMULPD       Y3, Y3, Y13
-	VMOVUPD      constants<>+2048(SB), Y12
-	VFMADD231PD  constants<>+2016(SB), Y13, Y12
-	VFMADD213PD  constants<>+2080(SB), Y13, Y12
-	VFMADD213PD  constants<>+2112(SB), Y13, Y12
-	VFMADD213PD  constants<>+2144(SB), Y13, Y12
-	VMULPD       Y3, Y12, Y3
+	VINSERTF128  $0x01, (R11)(R12*8), Y7, Y7
+	VUNPCKLPD    Y7, Y15, Y8
+	VUNPCKHPD    Y7, Y15, Y15
+	VMULPD       Y10, Y10, Y15
+	VMOVUPD      constants<>+2048(SB), Y7
+	VFMADD231PD  constants<>+2016(SB), Y15, Y7
+	VFMADD213PD  constants<>+2080(SB), Y15, Y7
+	VFMADD213PD  constants<>+2112(SB), Y15, Y7
+	VFMADD213PD  constants<>+2144(SB), Y15, Y7
+	VMULPD       Y10, Y7, Y10
 	VCMPPD       $0x11, constants<>+1984(SB), Y4, Y4
-	VBLENDVPD    Y4, Y8, Y3, Y3
-	VSUBPD       Y3, Y1, Y3
-	VADDPD       Y3, Y6, Y3
-	VADDPD       Y3, Y5, Y3
+	VBLENDVPD    Y4, Y8, Y10, Y10
+	VSUBPD       Y10, Y1, Y10
+	VADDPD       Y10, Y6, Y10
+	VADDPD       Y10, Y5, Y10
 	VADDPD       Y0, Y9, Y5
 	VSUBPD       Y9, Y2, Y6
 	VSUBPD       Y0, Y6, Y6
@@ -2010,81 +2010,81 @@ skip4:
 	VMULPD       Y1, Y6, Y6
 	VADDPD       Y0, Y6, Y8
 	VPADDQ       constants<>+480(SB), Y8, Y4
-	VANDPD       constants<>+512(SB), Y4, Y12
-	VPADDQ       constants<>+544(SB), Y12, Y12
+	VANDPD       constants<>+512(SB), Y4, Y7
+	VPADDQ       constants<>+544(SB), Y7, Y7
 	VPSRLQ       $0x34, Y4, Y4
 	VORPD        constants<>+576(SB), Y4, Y4
 	VSUBPD       constants<>+608(SB), Y4, Y4
-	VCMPPD       $0x11, constants<>+640(SB), Y8, Y13
-	VCMPPD       $0x15, constants<>+672(SB), Y8, Y14
-	VORPD        Y14, Y13, Y14
-	VMOVMSKPD    Y14, R11
+	VMOVUPD      Y8, Y15
+	VFMADD231PD  constants<>+288(SB), Y8, Y15
+	VCMPPD       $0x19, constants<>+640(SB), Y15, Y15
+	VMOVMSKPD    Y15, R11
 	TESTL        R11, R11
 	JEQ          skip5
-	VMULPD       constants<>+704(SB), Y8, Y13
-	VPADDQ       constants<>+480(SB), Y13, Y13
-	VANDPD       constants<>+512(SB), Y13, Y7
-	VPADDQ       constants<>+544(SB), Y7, Y7
-	VPSRLQ       $0x34, Y13, Y13
-	VORPD        constants<>+576(SB), Y13, Y13
-	VSUBPD       constants<>+736(SB), Y13, Y13
-	VCMPPD       $0x00, constants<>+288(SB), Y8, Y15
+	VMULPD       constants<>+672(SB), Y8, Y14
+	VPADDQ       constants<>+480(SB), Y14, Y14
+	VANDPD       constants<>+512(SB), Y14, Y12
+	VPADDQ       constants<>+544(SB), Y12, Y12
+	VPSRLQ       $0x34, Y14, Y14
+	VORPD        constants<>+576(SB), Y14, Y14
+	VSUBPD       constants<>+704(SB), Y14, Y14
+	VCMPPD       $0x00, constants<>+288(SB), Y8, Y13
 	VCMPPD       $0x11, constants<>+288(SB), Y8, Y11
 	VORPD        Y8, Y11, Y11
-	VBLENDVPD    Y15, constants<>+768(SB), Y11, Y11
-	VCMPPD       $0x1e, constants<>+288(SB), Y8, Y15
+	VBLENDVPD    Y13, constants<>+736(SB), Y11, Y11
+	VCMPPD       $0x1e, constants<>+288(SB), Y8, Y13
 	VCMPPD       $0x11, Y0, Y8, Y8
-	VANDPD       Y8, Y15, Y8
-	VBLENDVPD    Y8, Y13, Y11, Y11
-	VBLENDVPD    Y14, Y7, Y12, Y12
-	VBLENDVPD    Y14, Y11, Y4, Y4
+	VANDPD       Y8, Y13, Y8
+	VBLENDVPD    Y8, Y14, Y11, Y11
+	VBLENDVPD    Y15, Y12, Y7, Y7
+	VBLENDVPD    Y15, Y11, Y4, Y4
 
 skip5:
 	VCMPPD       $0x00, constants<>+288(SB), Y4, Y11
-	VSUBPD       Y0, Y12, Y12
-	VBLENDVPD    Y11, Y6, Y12, Y12
-	VSUBPD       Y6, Y12, Y6
-	VFMADD132PD  constants<>+800(SB), Y6, Y4
-	VADDPD       constants<>+832(SB), Y12, Y6
-	VDIVPD       Y6, Y12, Y6
+	VSUBPD       Y0, Y7, Y7
+	VBLENDVPD    Y11, Y6, Y7, Y7
+	VSUBPD       Y6, Y7, Y6
+	VFMADD132PD  constants<>+768(SB), Y6, Y4
+	VADDPD       constants<>+800(SB), Y7, Y6
+	VDIVPD       Y6, Y7, Y6
 	VMULPD       Y6, Y6, Y11
-	VMOVUPD      constants<>+896(SB), Y14
-	VFMADD231PD  constants<>+864(SB), Y11, Y14
-	VFMADD213PD  constants<>+928(SB), Y11, Y14
-	VFMADD213PD  constants<>+960(SB), Y11, Y14
-	VFMADD213PD  constants<>+992(SB), Y11, Y14
-	VFMADD213PD  constants<>+1024(SB), Y11, Y14
-	VFMADD213PD  constants<>+1056(SB), Y11, Y14
-	VFNMADD213PD Y12, Y11, Y14
-	VFNMADD213PD Y4, Y14, Y6
+	VMOVUPD      constants<>+864(SB), Y15
+	VFMADD231PD  constants<>+832(SB), Y11, Y15
+	VFMADD213PD  constants<>+896(SB), Y11, Y15
+	VFMADD213PD  constants<>+928(SB), Y11, Y15
+	VFMADD213PD  constants<>+960(SB), Y11, Y15
+	VFMADD213PD  constants<>+992(SB), Y11, Y15
+	VFMADD213PD  constants<>+1024(SB), Y11, Y15
+	VFNMADD213PD Y7, Y11, Y15
+	VFNMADD213PD Y4, Y15, Y6
 	VMULPD       Y5, Y6, Y6
 	VMINPD       constants<>+1984(SB), Y5, Y4
-	VMOVUPD      constants<>+288(SB), Y14
-	VMAXPD       Y4, Y14, Y4
-	VADDPD       constants<>+1152(SB), Y4, Y4
+	VMOVUPD      constants<>+288(SB), Y15
+	VMAXPD       Y4, Y15, Y4
+	VADDPD       constants<>+1120(SB), Y4, Y4
 	VMOVUPD      Y4, (R8)
 	LEAQ         constants<>+2176(SB), R11
 	MOVL         (R8), R12
 	ADDQ         R12, R12
-	VMOVUPD      (R11)(R12*8), X14
+	VMOVUPD      (R11)(R12*8), X15
 	MOVL         8(R8), R12
 	ADDQ         R12, R12
-	VMOVUPD      (R11)(R12*8), X12
+	VMOVUPD      (R11)(R12*8), X7
 	MOVL         16(R8), R12
 	ADDQ         R12, R12
-	VINSERTF128  $0x01, (R11)(R12*8), Y14, Y14
+	VINSERTF128  $0x01, (R11)(R12*8), Y15, Y15
 	MOVL         24(R8), R12
 	ADDQ         R12, R12
-	VINSERTF128  $0x01, (R11)(R12*8), Y12, Y12
-	VUNPCKLPD    Y12, Y14, Y4
-	VUNPCKHPD    Y12, Y14, Y14
-	VMULPD       Y1, Y1, Y14
-	VMOVUPD      constants<>+2048(SB), Y12
-	VFMADD231PD  constants<>+2016(SB), Y14, Y12
-	VFMADD213PD  constants<>+2080(SB), Y14, Y12
-	VFMADD213PD  constants<>+2112(SB), Y14, Y12
-	VFMADD213PD  constants<>+2144(SB), Y14, Y12
-	VMULPD       Y1, Y12, Y1
+	VINSERTF128  $0x01, (R11)(R12*8), Y7, Y7
+	VUNPCKLPD    Y7, Y15, Y4
+	VUNPCKHPD    Y7, Y15, Y15
+	VMULPD       Y1, Y1, Y15
+	VMOVUPD      constants<>+2048(SB), Y7
+	VFMADD231PD  constants<>+2016(SB), Y15, Y7
+	VFMADD213PD  constants<>+2080(SB), Y15, Y7
+	VFMADD213PD  constants<>+2112(SB), Y15, Y7
+	VFMADD213PD  constants<>+2144(SB), Y15, Y7
+	VMULPD       Y1, Y7, Y1
 	VCMPPD       $0x11, constants<>+1984(SB), Y5, Y5
 	VBLENDVPD    Y5, Y4, Y1, Y1
 	VSUBPD       Y1, Y6, Y1
@@ -2096,91 +2096,91 @@ skip5:
 	VDIVPD       Y6, Y0, Y4
 	VMULPD       Y4, Y2, Y2
 	VADDPD       Y0, Y2, Y5
-	VPADDQ       constants<>+480(SB), Y5, Y12
+	VPADDQ       constants<>+480(SB), Y5, Y7
+	VANDPD       constants<>+512(SB), Y7, Y15
+	VPADDQ       constants<>+544(SB), Y15, Y15
+	VPSRLQ       $0x34, Y7, Y7
+	VORPD        constants<>+576(SB), Y7, Y7
+	VSUBPD       constants<>+608(SB), Y7, Y7
+	VMOVUPD      Y5, Y11
+	VFMADD231PD  constants<>+288(SB), Y5, Y11
+	VCMPPD       $0x19, constants<>+640(SB), Y11, Y11
+	VMOVMSKPD    Y11, R11
+	TESTL        R11, R11
+	JEQ          skip6
+	VMULPD       constants<>+672(SB), Y5, Y12
+	VPADDQ       constants<>+480(SB), Y12, Y12
 	VANDPD       constants<>+512(SB), Y12, Y14
 	VPADDQ       constants<>+544(SB), Y14, Y14
 	VPSRLQ       $0x34, Y12, Y12
 	VORPD        constants<>+576(SB), Y12, Y12
-	VSUBPD       constants<>+608(SB), Y12, Y12
-	VCMPPD       $0x11, constants<>+640(SB), Y5, Y11
-	VCMPPD       $0x15, constants<>+672(SB), Y5, Y7
-	VORPD        Y7, Y11, Y7
-	VMOVMSKPD    Y7, R11
-	TESTL        R11, R11
-	JEQ          skip6
-	VMULPD       constants<>+704(SB), Y5, Y11
-	VPADDQ       constants<>+480(SB), Y11, Y11
-	VANDPD       constants<>+512(SB), Y11, Y13
-	VPADDQ       constants<>+544(SB), Y13, Y13
-	VPSRLQ       $0x34, Y11, Y11
-	VORPD        constants<>+576(SB), Y11, Y11
-	VSUBPD       constants<>+736(SB), Y11, Y11
+	VSUBPD       constants<>+704(SB), Y12, Y12
 	VCMPPD       $0x00, constants<>+288(SB), Y5, Y8
-	VCMPPD       $0x11, constants<>+288(SB), Y5, Y15
-	VORPD        Y5, Y15, Y15
-	VBLENDVPD    Y8, constants<>+768(SB), Y15, Y15
+	VCMPPD       $0x11, constants<>+288(SB), Y5, Y13
+	VORPD        Y5, Y13, Y13
+	VBLENDVPD    Y8, constants<>+736(SB), Y13, Y13
 	VCMPPD       $0x1e, constants<>+288(SB), Y5, Y8
 	VCMPPD       $0x11, Y0, Y5, Y5
 	VANDPD       Y5, Y8, Y5
-	VBLENDVPD    Y5, Y11, Y15, Y15
-	VBLENDVPD    Y7, Y13, Y14, Y14
-	VBLENDVPD    Y7, Y15, Y12, Y12
+	VBLENDVPD    Y5, Y12, Y13, Y13
+	VBLENDVPD    Y11, Y14, Y15, Y15
+	VBLENDVPD    Y11, Y13, Y7, Y7
 
 skip6:
-	VCMPPD       $0x00, constants<>+288(SB), Y12, Y15
-	VSUBPD       Y0, Y14, Y14
-	VBLENDVPD    Y15, Y2, Y14, Y14
-	VSUBPD       Y2, Y14, Y2
-	VFMADD132PD  constants<>+800(SB), Y2, Y12
-	VADDPD       constants<>+832(SB), Y14, Y2
-	VDIVPD       Y2, Y14, Y2
-	VMULPD       Y2, Y2, Y15
-	VMOVUPD      constants<>+896(SB), Y7
-	VFMADD231PD  constants<>+864(SB), Y15, Y7
-	VFMADD213PD  constants<>+928(SB), Y15, Y7
-	VFMADD213PD  constants<>+960(SB), Y15, Y7
-	VFMADD213PD  constants<>+992(SB), Y15, Y7
-	VFMADD213PD  constants<>+1024(SB), Y15, Y7
-	VFMADD213PD  constants<>+1056(SB), Y15, Y7
-	VFNMADD213PD Y14, Y15, Y7
-	VFNMADD213PD Y12, Y7, Y2
+	VCMPPD       $0x00, constants<>+288(SB), Y7, Y13
+	VSUBPD       Y0, Y15, Y15
+	VBLENDVPD    Y13, Y2, Y15, Y15
+	VSUBPD       Y2, Y15, Y2
+	VFMADD132PD  constants<>+768(SB), Y2, Y7
+	VADDPD       constants<>+800(SB), Y15, Y2
+	VDIVPD       Y2, Y15, Y2
+	VMULPD       Y2, Y2, Y13
+	VMOVUPD      constants<>+864(SB), Y11
+	VFMADD231PD  constants<>+832(SB), Y13, Y11
+	VFMADD213PD  constants<>+896(SB), Y13, Y11
+	VFMADD213PD  constants<>+928(SB), Y13, Y11
+	VFMADD213PD  constants<>+960(SB), Y13, Y11
+	VFMADD213PD  constants<>+992(SB), Y13, Y11
+	VFMADD213PD  constants<>+1024(SB), Y13, Y11
+	VFNMADD213PD Y15, Y13, Y11
+	VFNMADD213PD Y7, Y11, Y2
 	VMULPD       Y6, Y2, Y2
-	VMINPD       constants<>+1984(SB), Y6, Y12
-	VMOVUPD      constants<>+288(SB), Y7
-	VMAXPD       Y12, Y7, Y12
-	VADDPD       constants<>+1152(SB), Y12, Y12
-	VMOVUPD      Y12, (R8)
+	VMINPD       constants<>+1984(SB), Y6, Y7
+	VMOVUPD      constants<>+288(SB), Y11
+	VMAXPD       Y7, Y11, Y7
+	VADDPD       constants<>+1120(SB), Y7, Y7
+	VMOVUPD      Y7, (R8)
 	LEAQ         constants<>+2176(SB), R11
 	MOVL         (R8), R12
 	ADDQ         R12, R12
-	VMOVUPD      (R11)(R12*8), X7
+	VMOVUPD      (R11)(R12*8), X11
 	MOVL         8(R8), R12
 	ADDQ         R12, R12
-	VMOVUPD      (R11)(R12*8), X14
+	VMOVUPD      (R11)(R12*8), X15
 	MOVL         16(R8), R12
 	ADDQ         R12, R12
-	VINSERTF128  $0x01, (R11)(R12*8), Y7, Y7
+	VINSERTF128  $0x01, (R11)(R12*8), Y11, Y11
 	MOVL         24(R8), R12
 	ADDQ         R12, R12
-	VINSERTF128  $0x01, (R11)(R12*8), Y14, Y14
-	VUNPCKLPD    Y14, Y7, Y12
-	VUNPCKHPD    Y14, Y7, Y7
-	VMULPD       Y4, Y4, Y7
-	VMOVUPD      constants<>+2048(SB), Y14
-	VFMADD231PD  constants<>+2016(SB), Y7, Y14
-	VFMADD213PD  constants<>+2080(SB), Y7, Y14
-	VFMADD213PD  constants<>+2112(SB), Y7, Y14
-	VFMADD213PD  constants<>+2144(SB), Y7, Y14
-	VMULPD       Y4, Y14, Y4
+	VINSERTF128  $0x01, (R11)(R12*8), Y15, Y15
+	VUNPCKLPD    Y15, Y11, Y7
+	VUNPCKHPD    Y15, Y11, Y11
+	VMULPD       Y4, Y4, Y11
+	VMOVUPD      constants<>+2048(SB), Y15
+	VFMADD231PD  constants<>+2016(SB), Y11, Y15
+	VFMADD213PD  constants<>+2080(SB), Y11, Y15
+	VFMADD213PD  constants<>+2112(SB), Y11, Y15
+	VFMADD213PD  constants<>+2144(SB), Y11, Y15
+	VMULPD       Y4, Y15, Y4
 	VCMPPD       $0x11, constants<>+1984(SB), Y6, Y6
-	VBLENDVPD    Y6, Y12, Y4, Y4
+	VBLENDVPD    Y6, Y7, Y4, Y4
 	VSUBPD       Y4, Y2, Y4
 	VADDPD       Y4, Y1, Y4
-	VCMPPD       $0x16, Y4, Y3, Y4
-	VCMPPD       $0x11, constants<>+288(SB), Y9, Y3
-	VORPD        Y3, Y4, Y3
+	VCMPPD       $0x16, Y4, Y10, Y4
+	VCMPPD       $0x11, constants<>+288(SB), Y9, Y10
+	VORPD        Y10, Y4, Y10
 	VCMPPD       $0x1e, (CX)(R10*8), Y9, Y4
-	VORPD        Y4, Y3, Y4
+	VORPD        Y4, Y10, Y4
 	VMOVUPD      Y9, (AX)(R10*8)
 	MOVQ         R10, R11
 	SHRQ         $0x03, R11
@@ -2327,122 +2327,122 @@ DATA constants<>+640(SB)/8, $0x0010000000000000
 DATA constants<>+648(SB)/8, $0x0010000000000000
 DATA constants<>+656(SB)/8, $0x0010000000000000
 DATA constants<>+664(SB)/8, $0x0010000000000000
-DATA constants<>+672(SB)/8, $0x7ff0000000000000
-DATA constants<>+680(SB)/8, $0x7ff0000000000000
-DATA constants<>+688(SB)/8, $0x7ff0000000000000
-DATA constants<>+696(SB)/8, $0x7ff0000000000000
-DATA constants<>+704(SB)/8, $0x4350000000000000
-DATA constants<>+712(SB)/8, $0x4350000000000000
-DATA constants<>+720(SB)/8, $0x4350000000000000
-DATA constants<>+728(SB)/8, $0x4350000000000000
-DATA constants<>+736(SB)/8, $0x4330000000000435
-DATA constants<>+744(SB)/8, $0x4330000000000435
-DATA constants<>+752(SB)/8, $0x4330000000000435
-DATA constants<>+760(SB)/8, $0x4330000000000435
-DATA constants<>+768(SB)/8, $0xfff0000000000000
-DATA constants<>+776(SB)/8, $0xfff0000000000000
-DATA constants<>+784(SB)/8, $0xfff0000000000000
-DATA constants<>+792(SB)/8, $0xfff0000000000000
-DATA constants<>+800(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+808(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+816(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+824(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+832(SB)/8, $0x4000000000000000
-DATA constants<>+840(SB)/8, $0x4000000000000000
-DATA constants<>+848(SB)/8, $0x4000000000000000
-DATA constants<>+856(SB)/8, $0x4000000000000000
-DATA constants<>+864(SB)/8, $0x3fc2b58f46cf1903
-DATA constants<>+872(SB)/8, $0x3fc2b58f46cf1903
-DATA constants<>+880(SB)/8, $0x3fc2b58f46cf1903
-DATA constants<>+888(SB)/8, $0x3fc2b58f46cf1903
-DATA constants<>+896(SB)/8, $0x3fc39fe52a854538
-DATA constants<>+904(SB)/8, $0x3fc39fe52a854538
-DATA constants<>+912(SB)/8, $0x3fc39fe52a854538
-DATA constants<>+920(SB)/8, $0x3fc39fe52a854538
-DATA constants<>+928(SB)/8, $0x3fc7462b51507570
-DATA constants<>+936(SB)/8, $0x3fc7462b51507570
-DATA constants<>+944(SB)/8, $0x3fc7462b51507570
-DATA constants<>+952(SB)/8, $0x3fc7462b51507570
-DATA constants<>+960(SB)/8, $0x3fcc71c62e40bf52
-DATA constants<>+968(SB)/8, $0x3fcc71c62e40bf52
-DATA constants<>+976(SB)/8, $0x3fcc71c62e40bf52
-DATA constants<>+984(SB)/8, $0x3fcc71c62e40bf52
-DATA constants<>+992(SB)/8, $0x3fd2492492df26ce
-DATA constants<>+1000(SB)/8, $0x3fd2492492df26ce
-DATA constants<>+1008(SB)/8, $0x3fd2492492df26ce
-DATA constants<>+1016(SB)/8, $0x3fd2492492df26ce
-DATA constants<>+1024(SB)/8, $0x3fd99999999952d8
-DATA constants<>+1032(SB)/8, $0x3fd99999999952d8
-DATA constants<>+1040(SB)/8, $0x3fd99999999952d8
-DATA constants<>+1048(SB)/8, $0x3fd99999999952d8
-DATA constants<>+1056(SB)/8, $0x3fe5555555555558
-DATA constants<>+1064(SB)/8, $0x3fe5555555555558
-DATA constants<>+1072(SB)/8, $0x3fe5555555555558
-DATA constants<>+1080(SB)/8, $0x3fe5555555555558
-DATA constants<>+1088(SB)/8, $0x8000000000000000
-DATA constants<>+1096(SB)/8, $0x8000000000000000
-DATA constants<>+1104(SB)/8, $0x8000000000000000
-DATA constants<>+1112(SB)/8, $0x8000000000000000
-DATA constants<>+1120(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+1128(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+1136(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+1144(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+1152(SB)/8, $0x4338000000000000
-DATA constants<>+1160(SB)/8, $0x4338000000000000
-DATA constants<>+1168(SB)/8, $0x4338000000000000
-DATA constants<>+1176(SB)/8, $0x4338000000000000
-DATA constants<>+1184(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+1192(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+1200(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+1208(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+1216(SB)/8, $0x3e5af38a71a78424
-DATA constants<>+1224(SB)/8, $0x3e5af38a71a78424
-DATA constants<>+1232(SB)/8, $0x3e5af38a71a78424
-DATA constants<>+1240(SB)/8, $0x3e5af38a71a78424
-DATA constants<>+1248(SB)/8, $0x3e928918346d45df
-DATA constants<>+1256(SB)/8, $0x3e928918346d45df
-DATA constants<>+1264(SB)/8, $0x3e928918346d45df
-DATA constants<>+1272(SB)/8, $0x3e928918346d45df
-DATA constants<>+1280(SB)/8, $0x3ec71de0daf7a43f
-DATA constants<>+1288(SB)/8, $0x3ec71de0daf7a43f
-DATA constants<>+1296(SB)/8, $0x3ec71de0daf7a43f
-DATA constants<>+1304(SB)/8, $0x3ec71de0daf7a43f
-DATA constants<>+1312(SB)/8, $0x3efa019b90eefa69
-DATA constants<>+1320(SB)/8, $0x3efa019b90eefa69
-DATA constants<>+1328(SB)/8, $0x3efa019b90eefa69
-DATA constants<>+1336(SB)/8, $0x3efa019b90eefa69
-DATA constants<>+1344(SB)/8, $0x3f2a01a01a7c3d59
-DATA constants<>+1352(SB)/8, $0x3f2a01a01a7c3d59
-DATA constants<>+1360(SB)/8, $0x3f2a01a01a7c3d59
-DATA constants<>+1368(SB)/8, $0x3f2a01a01a7c3d59
-DATA constants<>+1376(SB)/8, $0x3f56c16c1788b647
-DATA constants<>+1384(SB)/8, $0x3f56c16c1788b647
-DATA constants<>+1392(SB)/8, $0x3f56c16c1788b647
-DATA constants<>+1400(SB)/8, $0x3f56c16c1788b647
-DATA constants<>+1408(SB)/8, $0x3f811111111109b4
-DATA constants<>+1416(SB)/8, $0x3f811111111109b4
-DATA constants<>+1424(SB)/8, $0x3f811111111109b4
-DATA constants<>+1432(SB)/8, $0x3f811111111109b4
-DATA constants<>+1440(SB)/8, $0x3fa5555555553d64
-DATA constants<>+1448(SB)/8, $0x3fa5555555553d64
-DATA constants<>+1456(SB)/8, $0x3fa5555555553d64
-DATA constants<>+1464(SB)/8, $0x3fa5555555553d64
-DATA constants<>+1472(SB)/8, $0x3fc5555555555556
-DATA constants<>+1480(SB)/8, $0x3fc5555555555556
-DATA constants<>+1488(SB)/8, $0x3fc5555555555556
-DATA constants<>+1496(SB)/8, $0x3fc5555555555556
-DATA constants<>+1504(SB)/8, $0x3fe0000000000001
-DATA constants<>+1512(SB)/8, $0x3fe0000000000001
-DATA constants<>+1520(SB)/8, $0x3fe0000000000001
-DATA constants<>+1528(SB)/8, $0x3fe0000000000001
-DATA constants<>+1536(SB)/8, $0x4086180000000000
-DATA constants<>+1544(SB)/8, $0x4086180000000000
-DATA constants<>+1552(SB)/8, $0x4086180000000000
-DATA constants<>+1560(SB)/8, $0x4086180000000000
-DATA constants<>+1568(SB)/8, $0x4090e00000000000
-DATA constants<>+1576(SB)/8, $0x4090e00000000000
-DATA constants<>+1584(SB)/8, $0x4090e00000000000
-DATA constants<>+1592(SB)/8, $0x4090e00000000000
+DATA constants<>+672(SB)/8, $0x4350000000000000
+DATA constants<>+680(SB)/8, $0x4350000000000000
+DATA constants<>+688(SB)/8, $0x4350000000000000
+DATA constants<>+696(SB)/8, $0x4350000000000000
+DATA constants<>+704(SB)/8, $0x4330000000000435
+DATA constants<>+712(SB)/8, $0x4330000000000435
+DATA constants<>+720(SB)/8, $0x4330000000000435
+DATA constants<>+728(SB)/8, $0x4330000000000435
+DATA constants<>+736(SB)/8, $0xfff0000000000000
+DATA constants<>+744(SB)/8, $0xfff0000000000000
+DATA constants<>+752(SB)/8, $0xfff0000000000000
+DATA constants<>+760(SB)/8, $0xfff0000000000000
+DATA constants<>+768(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+776(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+784(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+792(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+800(SB)/8, $0x4000000000000000
+DATA constants<>+808(SB)/8, $0x4000000000000000
+DATA constants<>+816(SB)/8, $0x4000000000000000
+DATA constants<>+824(SB)/8, $0x4000000000000000
+DATA constants<>+832(SB)/8, $0x3fc2b58f46cf1903
+DATA constants<>+840(SB)/8, $0x3fc2b58f46cf1903
+DATA constants<>+848(SB)/8, $0x3fc2b58f46cf1903
+DATA constants<>+856(SB)/8, $0x3fc2b58f46cf1903
+DATA constants<>+864(SB)/8, $0x3fc39fe52a854538
+DATA constants<>+872(SB)/8, $0x3fc39fe52a854538
+DATA constants<>+880(SB)/8, $0x3fc39fe52a854538
+DATA constants<>+888(SB)/8, $0x3fc39fe52a854538
+DATA constants<>+896(SB)/8, $0x3fc7462b51507570
+DATA constants<>+904(SB)/8, $0x3fc7462b51507570
+DATA constants<>+912(SB)/8, $0x3fc7462b51507570
+DATA constants<>+920(SB)/8, $0x3fc7462b51507570
+DATA constants<>+928(SB)/8, $0x3fcc71c62e40bf52
+DATA constants<>+936(SB)/8, $0x3fcc71c62e40bf52
+DATA constants<>+944(SB)/8, $0x3fcc71c62e40bf52
+DATA constants<>+952(SB)/8, $0x3fcc71c62e40bf52
+DATA constants<>+960(SB)/8, $0x3fd2492492df26ce
+DATA constants<>+968(SB)/8, $0x3fd2492492df26ce
+DATA constants<>+976(SB)/8, $0x3fd2492492df26ce
+DATA constants<>+984(SB)/8, $0x3fd2492492df26ce
+DATA constants<>+992(SB)/8, $0x3fd99999999952d8
+DATA constants<>+1000(SB)/8, $0x3fd99999999952d8
+DATA constants<>+1008(SB)/8, $0x3fd99999999952d8
+DATA constants<>+1016(SB)/8, $0x3fd99999999952d8
+DATA constants<>+1024(SB)/8, $0x3fe5555555555558
+DATA constants<>+1032(SB)/8, $0x3fe5555555555558
+DATA constants<>+1040(SB)/8, $0x3fe5555555555558
+DATA constants<>+1048(SB)/8, $0x3fe5555555555558
+DATA constants<>+1056(SB)/8, $0x8000000000000000
+DATA constants<>+1064(SB)/8, $0x8000000000000000
+DATA constants<>+1072(SB)/8, $0x8000000000000000
+DATA constants<>+1080(SB)/8, $0x8000000000000000
+DATA constants<>+1088(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+1096(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+1104(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+1112(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+1120(SB)/8, $0x4338000000000000
+DATA constants<>+1128(SB)/8, $0x4338000000000000
+DATA constants<>+1136(SB)/8, $0x4338000000000000
+DATA constants<>+1144(SB)/8, $0x4338000000000000
+DATA constants<>+1152(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+1160(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+1168(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+1176(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+1184(SB)/8, $0x3e5af38a71a78424
+DATA constants<>+1192(SB)/8, $0x3e5af38a71a78424
+DATA constants<>+1200(SB)/8, $0x3e5af38a71a78424
+DATA constants<>+1208(SB)/8, $0x3e5af38a71a78424
+DATA constants<>+1216(SB)/8, $0x3e928918346d45df
+DATA constants<>+1224(SB)/8, $0x3e928918346d45df
+DATA constants<>+1232(SB)/8, $0x3e928918346d45df
+DATA constants<>+1240(SB)/8, $0x3e928918346d45df
+DATA constants<>+1248(SB)/8, $0x3ec71de0daf7a43f
+DATA constants<>+1256(SB)/8, $0x3ec71de0daf7a43f
+DATA constants<>+1264(SB)/8, $0x3ec71de0daf7a43f
+DATA constants<>+1272(SB)/8, $0x3ec71de0daf7a43f
+DATA constants<>+1280(SB)/8, $0x3efa019b90eefa69
+DATA constants<>+1288(SB)/8, $0x3efa019b90eefa69
+DATA constants<>+1296(SB)/8, $0x3efa019b90eefa69
+DATA constants<>+1304(SB)/8, $0x3efa019b90eefa69
+DATA constants<>+1312(SB)/8, $0x3f2a01a01a7c3d59
+DATA constants<>+1320(SB)/8, $0x3f2a01a01a7c3d59
+DATA constants<>+1328(SB)/8, $0x3f2a01a01a7c3d59
+DATA constants<>+1336(SB)/8, $0x3f2a01a01a7c3d59
+DATA constants<>+1344(SB)/8, $0x3f56c16c1788b647
+DATA constants<>+1352(SB)/8, $0x3f56c16c1788b647
+DATA constants<>+1360(SB)/8, $0x3f56c16c1788b647
+DATA constants<>+1368(SB)/8, $0x3f56c16c1788b647
+DATA constants<>+1376(SB)/8, $0x3f811111111109b4
+DATA constants<>+1384(SB)/8, $0x3f811111111109b4
+DATA constants<>+1392(SB)/8, $0x3f811111111109b4
+DATA constants<>+1400(SB)/8, $0x3f811111111109b4
+DATA constants<>+1408(SB)/8, $0x3fa5555555553d64
+DATA constants<>+1416(SB)/8, $0x3fa5555555553d64
+DATA constants<>+1424(SB)/8, $0x3fa5555555553d64
+DATA constants<>+1432(SB)/8, $0x3fa5555555553d64
+DATA constants<>+1440(SB)/8, $0x3fc5555555555556
+DATA constants<>+1448(SB)/8, $0x3fc5555555555556
+DATA constants<>+1456(SB)/8, $0x3fc5555555555556
+DATA constants<>+1464(SB)/8, $0x3fc5555555555556
+DATA constants<>+1472(SB)/8, $0x3fe0000000000001
+DATA constants<>+1480(SB)/8, $0x3fe0000000000001
+DATA constants<>+1488(SB)/8, $0x3fe0000000000001
+DATA constants<>+1496(SB)/8, $0x3fe0000000000001
+DATA constants<>+1504(SB)/8, $0x4086180000000000
+DATA constants<>+1512(SB)/8, $0x4086180000000000
+DATA constants<>+1520(SB)/8, $0x4086180000000000
+DATA constants<>+1528(SB)/8, $0x4086180000000000
+DATA constants<>+1536(SB)/8, $0x4090e00000000000
+DATA constants<>+1544(SB)/8, $0x4090e00000000000
+DATA constants<>+1552(SB)/8, $0x4090e00000000000
+DATA constants<>+1560(SB)/8, $0x4090e00000000000
+DATA constants<>+1568(SB)/8, $0x7ff0000000000000
+DATA constants<>+1576(SB)/8, $0x7ff0000000000000
+DATA constants<>+1584(SB)/8, $0x7ff0000000000000
+DATA constants<>+1592(SB)/8, $0x7ff0000000000000
 DATA constants<>+1600(SB)/8, $0x4024000000000000
 DATA constants<>+1608(SB)/8, $0x4024000000000000
 DATA constants<>+1616(SB)/8, $0x4024000000000000

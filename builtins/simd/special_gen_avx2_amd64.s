@@ -1093,25 +1093,24 @@ loop1:
 	VMOVUPD      constants<>+2240(SB), Y7
 	VSUBPD       Y7, Y6, Y6
 	VSUBPD       Y7, Y10, Y7
-	VMOVUPD      constants<>+2272(SB), Y10
-	VCMPPD       $0x11, Y10, Y4, Y11
-	VCMPPD       $0x11, Y10, Y5, Y10
-	VMOVUPD      constants<>+1952(SB), Y12
-	VCMPPD       $0x15, Y12, Y4, Y13
-	VCMPPD       $0x15, Y12, Y5, Y12
-	VORPD        Y13, Y11, Y13
-	VORPD        Y12, Y10, Y12
-	VORPD        Y12, Y13, Y10
-	VMOVMSKPD    Y10, BX
+	VMOVUPD      constants<>+1920(SB), Y10
+	VMOVUPD      Y4, Y11
+	VFMADD231PD  Y10, Y4, Y11
+	VFMADD213PD  Y5, Y5, Y10
+	VMOVUPD      constants<>+2272(SB), Y12
+	VCMPPD       $0x16, Y11, Y12, Y11
+	VCMPPD       $0x16, Y10, Y12, Y10
+	VORPD        Y10, Y11, Y12
+	VMOVMSKPD    Y12, BX
 	TESTL        BX, BX
 	JEQ          skip2
-	VMULPD       constants<>+2304(SB), Y4, Y10
-	VPADDQ       Y1, Y10, Y10
-	VANDPD       Y2, Y10, Y11
-	VPADDQ       Y3, Y11, Y11
-	VPSRLQ       $0x34, Y10, Y10
-	VORPD        constants<>+2208(SB), Y10, Y10
-	VSUBPD       constants<>+2336(SB), Y10, Y10
+	VMULPD       constants<>+2304(SB), Y4, Y12
+	VPADDQ       Y1, Y12, Y12
+	VANDPD       Y2, Y12, Y13
+	VPADDQ       Y3, Y13, Y13
+	VPSRLQ       $0x34, Y12, Y12
+	VORPD        constants<>+2208(SB), Y12, Y12
+	VSUBPD       constants<>+2336(SB), Y12, Y12
 	VCMPPD       $0x00, constants<>+1920(SB), Y4, Y14
 	VCMPPD       $0x11, constants<>+1920(SB), Y4, Y15
 	VORPD        Y4, Y15, Y15
@@ -1119,154 +1118,154 @@ loop1:
 	VCMPPD       $0x1e, constants<>+1920(SB), Y4, Y14
 	VCMPPD       $0x11, constants<>+448(SB), Y4, Y4
 	VANDPD       Y4, Y14, Y4
-	VBLENDVPD    Y4, Y10, Y15, Y15
-	VBLENDVPD    Y13, Y11, Y8, Y8
-	VBLENDVPD    Y13, Y15, Y6, Y6
+	VBLENDVPD    Y4, Y12, Y15, Y15
+	VBLENDVPD    Y11, Y13, Y8, Y8
+	VBLENDVPD    Y11, Y15, Y6, Y6
 	VMULPD       constants<>+2304(SB), Y5, Y15
 	VPADDQ       Y1, Y15, Y15
-	VANDPD       Y2, Y15, Y13
-	VPADDQ       Y3, Y13, Y13
+	VANDPD       Y2, Y15, Y11
+	VPADDQ       Y3, Y11, Y11
 	VPSRLQ       $0x34, Y15, Y15
 	VORPD        constants<>+2208(SB), Y15, Y15
 	VSUBPD       constants<>+2336(SB), Y15, Y15
-	VCMPPD       $0x00, constants<>+1920(SB), Y5, Y11
-	VCMPPD       $0x11, constants<>+1920(SB), Y5, Y10
-	VORPD        Y5, Y10, Y10
-	VBLENDVPD    Y11, constants<>+2368(SB), Y10, Y10
-	VCMPPD       $0x1e, constants<>+1920(SB), Y5, Y11
+	VCMPPD       $0x00, constants<>+1920(SB), Y5, Y13
+	VCMPPD       $0x11, constants<>+1920(SB), Y5, Y12
+	VORPD        Y5, Y12, Y12
+	VBLENDVPD    Y13, constants<>+2368(SB), Y12, Y12
+	VCMPPD       $0x1e, constants<>+1920(SB), Y5, Y13
 	VCMPPD       $0x11, constants<>+448(SB), Y5, Y5
-	VANDPD       Y5, Y11, Y5
-	VBLENDVPD    Y5, Y15, Y10, Y10
-	VBLENDVPD    Y12, Y13, Y9, Y9
-	VBLENDVPD    Y12, Y10, Y7, Y7
+	VANDPD       Y5, Y13, Y5
+	VBLENDVPD    Y5, Y15, Y12, Y12
+	VBLENDVPD    Y10, Y11, Y9, Y9
+	VBLENDVPD    Y10, Y12, Y7, Y7
 
 skip2:
-	VMOVUPD      constants<>+448(SB), Y10
-	VSUBPD       Y10, Y8, Y8
-	VSUBPD       Y10, Y9, Y10
+	VMOVUPD      constants<>+448(SB), Y12
+	VSUBPD       Y12, Y8, Y8
+	VSUBPD       Y12, Y9, Y12
 	VMOVUPD      constants<>+1312(SB), Y9
-	VADDPD       Y9, Y8, Y12
-	VADDPD       Y9, Y10, Y9
-	VDIVPD       Y12, Y8, Y12
-	VDIVPD       Y9, Y10, Y9
-	VMULPD       Y12, Y12, Y13
+	VADDPD       Y9, Y8, Y10
+	VADDPD       Y9, Y12, Y9
+	VDIVPD       Y10, Y8, Y10
+	VDIVPD       Y9, Y12, Y9
+	VMULPD       Y10, Y10, Y11
 	VMULPD       Y9, Y9, Y15
 	VMOVUPD      constants<>+2400(SB), Y5
-	VMOVUPD      constants<>+2432(SB), Y11
-	VMOVUPD      Y11, Y4
-	VFMADD231PD  Y13, Y5, Y4
-	VFMADD213PD  Y11, Y15, Y5
-	VMOVUPD      constants<>+2464(SB), Y11
-	VFMADD213PD  Y11, Y13, Y4
-	VFMADD213PD  Y11, Y15, Y5
-	VMOVUPD      constants<>+2496(SB), Y11
-	VFMADD213PD  Y11, Y13, Y4
-	VFMADD213PD  Y11, Y15, Y5
-	VMOVUPD      constants<>+2528(SB), Y11
-	VFMADD213PD  Y11, Y13, Y4
-	VFMADD213PD  Y11, Y15, Y5
-	VMOVUPD      constants<>+2560(SB), Y11
-	VFMADD213PD  Y11, Y13, Y4
-	VFMADD213PD  Y11, Y15, Y5
-	VMOVUPD      constants<>+2592(SB), Y11
-	VFMADD213PD  Y11, Y13, Y4
-	VFMADD213PD  Y11, Y15, Y5
-	VFNMADD213PD Y8, Y13, Y4
-	VFNMADD213PD Y10, Y15, Y5
-	VFNMADD213PD Y8, Y4, Y12
-	VFNMADD213PD Y10, Y5, Y9
-	VMOVUPD      constants<>+1440(SB), Y10
-	VFMADD213PD  Y12, Y10, Y6
-	VFMADD213PD  Y9, Y10, Y7
+	VMOVUPD      constants<>+2432(SB), Y13
+	VMOVUPD      Y13, Y4
+	VFMADD231PD  Y11, Y5, Y4
+	VFMADD213PD  Y13, Y15, Y5
+	VMOVUPD      constants<>+2464(SB), Y13
+	VFMADD213PD  Y13, Y11, Y4
+	VFMADD213PD  Y13, Y15, Y5
+	VMOVUPD      constants<>+2496(SB), Y13
+	VFMADD213PD  Y13, Y11, Y4
+	VFMADD213PD  Y13, Y15, Y5
+	VMOVUPD      constants<>+2528(SB), Y13
+	VFMADD213PD  Y13, Y11, Y4
+	VFMADD213PD  Y13, Y15, Y5
+	VMOVUPD      constants<>+2560(SB), Y13
+	VFMADD213PD  Y13, Y11, Y4
+	VFMADD213PD  Y13, Y15, Y5
+	VMOVUPD      constants<>+2592(SB), Y13
+	VFMADD213PD  Y13, Y11, Y4
+	VFMADD213PD  Y13, Y15, Y5
+	VFNMADD213PD Y8, Y11, Y4
+	VFNMADD213PD Y12, Y15, Y5
+	VFNMADD213PD Y8, Y4, Y10
+	VFNMADD213PD Y12, Y5, Y9
+	VMOVUPD      constants<>+1440(SB), Y12
+	VFMADD213PD  Y10, Y12, Y6
+	VFMADD213PD  Y9, Y12, Y7
 	VMOVUPD      constants<>+1984(SB), Y9
 	VXORPD       Y9, Y6, Y6
 	VXORPD       Y9, Y7, Y9
 	VMOVUPD      constants<>+2624(SB), Y7
-	VSUBPD       Y7, Y6, Y10
+	VSUBPD       Y7, Y6, Y12
 	VSUBPD       Y7, Y9, Y7
-	VMULPD       Y10, Y10, Y12
+	VMULPD       Y12, Y12, Y10
 	VMULPD       Y7, Y7, Y5
 	VMOVUPD      constants<>+2656(SB), Y8
 	VMOVUPD      constants<>+2688(SB), Y4
 	VMOVUPD      Y4, Y15
-	VFMADD231PD  Y12, Y8, Y15
+	VFMADD231PD  Y10, Y8, Y15
 	VFMADD213PD  Y4, Y5, Y8
 	VMOVUPD      constants<>+2720(SB), Y4
-	VMOVUPD      constants<>+2752(SB), Y13
-	VMOVUPD      Y13, Y11
-	VFMADD231PD  Y12, Y4, Y11
-	VFMADD213PD  Y13, Y5, Y4
-	VMOVUPD      constants<>+2784(SB), Y13
-	VFMADD213PD  Y13, Y12, Y15
-	VFMADD213PD  Y13, Y5, Y8
-	VMOVUPD      constants<>+2816(SB), Y13
-	VFMADD213PD  Y13, Y12, Y11
-	VFMADD213PD  Y13, Y5, Y4
-	VMOVUPD      constants<>+2848(SB), Y13
-	VFMADD213PD  Y13, Y12, Y15
-	VFMADD213PD  Y13, Y5, Y8
-	VMOVUPD      constants<>+2880(SB), Y13
-	VFMADD213PD  Y13, Y12, Y11
-	VFMADD213PD  Y13, Y5, Y4
-	VMOVUPD      constants<>+2912(SB), Y13
-	VFMADD213PD  Y13, Y12, Y15
-	VFMADD213PD  Y13, Y5, Y8
-	VMOVUPD      constants<>+2944(SB), Y13
-	VFMADD213PD  Y13, Y12, Y11
-	VFMADD213PD  Y13, Y5, Y4
-	VMOVUPD      constants<>+2976(SB), Y13
-	VFMADD213PD  Y13, Y12, Y15
-	VFMADD213PD  Y13, Y5, Y8
-	VMOVUPD      constants<>+3008(SB), Y13
-	VFMADD213PD  Y13, Y12, Y11
-	VFMADD213PD  Y13, Y5, Y4
-	VMOVUPD      constants<>+3040(SB), Y13
-	VFMADD213PD  Y13, Y12, Y15
-	VFMADD213PD  Y13, Y5, Y8
-	VMOVUPD      constants<>+3072(SB), Y13
-	VFMADD213PD  Y13, Y12, Y11
-	VFMADD213PD  Y13, Y5, Y4
-	VMOVUPD      constants<>+3104(SB), Y13
-	VFMADD213PD  Y13, Y12, Y15
-	VFMADD213PD  Y13, Y5, Y8
-	VMOVUPD      constants<>+3136(SB), Y13
-	VFMADD213PD  Y13, Y12, Y11
-	VFMADD213PD  Y13, Y5, Y4
-	VMOVUPD      constants<>+3168(SB), Y13
-	VFMADD213PD  Y13, Y12, Y15
-	VFMADD213PD  Y13, Y5, Y8
-	VMOVUPD      constants<>+3200(SB), Y13
-	VFMADD213PD  Y13, Y12, Y11
-	VFMADD213PD  Y13, Y5, Y4
-	VMOVUPD      constants<>+3232(SB), Y13
-	VFMADD213PD  Y13, Y12, Y15
-	VFMADD213PD  Y13, Y5, Y8
-	VMOVUPD      constants<>+3264(SB), Y13
-	VFMADD213PD  Y13, Y12, Y11
-	VFMADD213PD  Y13, Y5, Y4
-	VMOVUPD      constants<>+3296(SB), Y13
-	VFMADD213PD  Y13, Y12, Y15
-	VFMADD213PD  Y13, Y5, Y8
-	VMOVUPD      constants<>+3328(SB), Y13
-	VFMADD213PD  Y13, Y12, Y11
-	VFMADD213PD  Y13, Y5, Y4
+	VMOVUPD      constants<>+2752(SB), Y11
+	VMOVUPD      Y11, Y13
+	VFMADD231PD  Y10, Y4, Y13
+	VFMADD213PD  Y11, Y5, Y4
+	VMOVUPD      constants<>+2784(SB), Y11
 	VFMADD213PD  Y11, Y10, Y15
+	VFMADD213PD  Y11, Y5, Y8
+	VMOVUPD      constants<>+2816(SB), Y11
+	VFMADD213PD  Y11, Y10, Y13
+	VFMADD213PD  Y11, Y5, Y4
+	VMOVUPD      constants<>+2848(SB), Y11
+	VFMADD213PD  Y11, Y10, Y15
+	VFMADD213PD  Y11, Y5, Y8
+	VMOVUPD      constants<>+2880(SB), Y11
+	VFMADD213PD  Y11, Y10, Y13
+	VFMADD213PD  Y11, Y5, Y4
+	VMOVUPD      constants<>+2912(SB), Y11
+	VFMADD213PD  Y11, Y10, Y15
+	VFMADD213PD  Y11, Y5, Y8
+	VMOVUPD      constants<>+2944(SB), Y11
+	VFMADD213PD  Y11, Y10, Y13
+	VFMADD213PD  Y11, Y5, Y4
+	VMOVUPD      constants<>+2976(SB), Y11
+	VFMADD213PD  Y11, Y10, Y15
+	VFMADD213PD  Y11, Y5, Y8
+	VMOVUPD      constants<>+3008(SB), Y11
+	VFMADD213PD  Y11, Y10, Y13
+	VFMADD213PD  Y11, Y5, Y4
+	VMOVUPD      constants<>+3040(SB), Y11
+	VFMADD213PD  Y11, Y10, Y15
+	VFMADD213PD  Y11, Y5, Y8
+	VMOVUPD      constants<>+3072(SB), Y11
+	VFMADD213PD  Y11, Y10, Y13
+	VFMADD213PD  Y11, Y5, Y4
+	VMOVUPD      constants<>+3104(SB), Y11
+	VFMADD213PD  Y11, Y10, Y15
+	VFMADD213PD  Y11, Y5, Y8
+	VMOVUPD      constants<>+3136(SB), Y11
+	VFMADD213PD  Y11, Y10, Y13
+	VFMADD213PD  Y11, Y5, Y4
+	VMOVUPD      constants<>+3168(SB), Y11
+	VFMADD213PD  Y11, Y10, Y15
+	VFMADD213PD  Y11, Y5, Y8
+	VMOVUPD      constants<>+3200(SB), Y11
+	VFMADD213PD  Y11, Y10, Y13
+	VFMADD213PD  Y11, Y5, Y4
+	VMOVUPD      constants<>+3232(SB), Y11
+	VFMADD213PD  Y11, Y10, Y15
+	VFMADD213PD  Y11, Y5, Y8
+	VMOVUPD      constants<>+3264(SB), Y11
+	VFMADD213PD  Y11, Y10, Y13
+	VFMADD213PD  Y11, Y5, Y4
+	VMOVUPD      constants<>+3296(SB), Y11
+	VFMADD213PD  Y11, Y10, Y15
+	VFMADD213PD  Y11, Y5, Y8
+	VMOVUPD      constants<>+3328(SB), Y11
+	VFMADD213PD  Y11, Y10, Y13
+	VFMADD213PD  Y11, Y5, Y4
+	VFMADD213PD  Y13, Y12, Y15
 	VFMADD213PD  Y4, Y7, Y8
 	VMOVUPD      constants<>+3360(SB), Y4
-	VFMADD213PD  Y4, Y10, Y15
+	VFMADD213PD  Y4, Y12, Y15
 	VFMADD213PD  Y4, Y7, Y8
 	VMOVUPD      constants<>+3392(SB), Y4
-	VFMADD213PD  Y4, Y10, Y15
+	VFMADD213PD  Y4, Y12, Y15
 	VFMADD213PD  Y4, Y7, Y8
 	VMOVUPD      constants<>+3424(SB), Y4
-	VFMADD213PD  Y4, Y10, Y15
+	VFMADD213PD  Y4, Y12, Y15
 	VFMADD213PD  Y4, Y7, Y8
 	VMOVUPD      constants<>+1312(SB), Y4
 	VMOVUPD      constants<>+448(SB), Y7
-	VMOVUPD      Y7, Y10
-	VFMSUB231PD  (CX)(DX*8), Y4, Y10
+	VMOVUPD      Y7, Y12
+	VFMSUB231PD  (CX)(DX*8), Y4, Y12
 	VFMSUB132PD  32(CX)(DX*8), Y7, Y4
-	VMULPD       Y10, Y15, Y10
+	VMULPD       Y12, Y15, Y12
 	VMULPD       Y4, Y8, Y4
 	VMOVUPD      constants<>+3456(SB), Y8
 	VCMPPD       $0x11, Y6, Y8, Y15
@@ -1276,106 +1275,106 @@ skip2:
 	TESTL        BX, BX
 	JEQ          skip3
 	VSQRTPD      Y6, Y7
-	VSQRTPD      Y7, Y11
-	VMOVUPD      constants<>+448(SB), Y13
-	VDIVPD       Y11, Y13, Y11
-	VSUBPD       constants<>+3488(SB), Y11, Y11
-	VMULPD       Y11, Y11, Y13
+	VSQRTPD      Y7, Y13
+	VMOVUPD      constants<>+448(SB), Y11
+	VDIVPD       Y13, Y11, Y13
+	VSUBPD       constants<>+3488(SB), Y13, Y13
+	VMULPD       Y13, Y13, Y11
 	VMOVUPD      constants<>+3552(SB), Y5
-	VFMADD231PD  constants<>+3520(SB), Y13, Y5
-	VMOVUPD      constants<>+3616(SB), Y12
-	VFMADD231PD  constants<>+3584(SB), Y13, Y12
-	VFMADD213PD  constants<>+3648(SB), Y13, Y5
-	VFMADD213PD  constants<>+3680(SB), Y13, Y12
-	VFMADD213PD  constants<>+3712(SB), Y13, Y5
-	VFMADD213PD  constants<>+3744(SB), Y13, Y12
-	VFMADD213PD  constants<>+3776(SB), Y13, Y5
-	VFMADD213PD  constants<>+3808(SB), Y13, Y12
-	VFMADD213PD  constants<>+3840(SB), Y13, Y5
-	VFMADD213PD  constants<>+3872(SB), Y13, Y12
-	VFMADD213PD  constants<>+3904(SB), Y13, Y5
-	VFMADD213PD  constants<>+3936(SB), Y13, Y12
-	VFMADD213PD  constants<>+3968(SB), Y13, Y5
-	VFMADD213PD  constants<>+4000(SB), Y13, Y12
-	VFMADD213PD  constants<>+4032(SB), Y13, Y5
-	VFMADD213PD  constants<>+4064(SB), Y13, Y12
-	VFMADD213PD  constants<>+4096(SB), Y13, Y5
-	VFMADD213PD  constants<>+4128(SB), Y13, Y12
-	VFMADD213PD  constants<>+4160(SB), Y13, Y5
-	VFMADD213PD  constants<>+4192(SB), Y13, Y12
-	VFMADD213PD  constants<>+4224(SB), Y13, Y5
-	VFMADD213PD  constants<>+4256(SB), Y13, Y12
-	VFMADD213PD  constants<>+4288(SB), Y13, Y5
-	VFMADD213PD  constants<>+4320(SB), Y13, Y12
-	VFMADD213PD  constants<>+4352(SB), Y13, Y5
-	VFMADD213PD  constants<>+4384(SB), Y13, Y12
-	VFMADD213PD  constants<>+4416(SB), Y13, Y5
-	VFMADD213PD  constants<>+4448(SB), Y13, Y12
-	VFMADD213PD  constants<>+4480(SB), Y13, Y5
-	VFMADD213PD  constants<>+4512(SB), Y13, Y12
-	VFMADD213PD  constants<>+4544(SB), Y13, Y5
-	VFMADD213PD  constants<>+4576(SB), Y13, Y12
-	VFMADD213PD  constants<>+4608(SB), Y13, Y5
-	VFMADD213PD  Y5, Y11, Y12
-	VFMADD213PD  constants<>+4640(SB), Y11, Y12
-	VFMADD213PD  constants<>+4672(SB), Y11, Y12
-	VFMADD213PD  constants<>+4704(SB), Y11, Y12
-	VMULPD       Y7, Y12, Y7
-	VCMPPD       $0x00, constants<>+1952(SB), Y6, Y12
-	VBLENDVPD    Y12, Y6, Y7, Y7
+	VFMADD231PD  constants<>+3520(SB), Y11, Y5
+	VMOVUPD      constants<>+3616(SB), Y10
+	VFMADD231PD  constants<>+3584(SB), Y11, Y10
+	VFMADD213PD  constants<>+3648(SB), Y11, Y5
+	VFMADD213PD  constants<>+3680(SB), Y11, Y10
+	VFMADD213PD  constants<>+3712(SB), Y11, Y5
+	VFMADD213PD  constants<>+3744(SB), Y11, Y10
+	VFMADD213PD  constants<>+3776(SB), Y11, Y5
+	VFMADD213PD  constants<>+3808(SB), Y11, Y10
+	VFMADD213PD  constants<>+3840(SB), Y11, Y5
+	VFMADD213PD  constants<>+3872(SB), Y11, Y10
+	VFMADD213PD  constants<>+3904(SB), Y11, Y5
+	VFMADD213PD  constants<>+3936(SB), Y11, Y10
+	VFMADD213PD  constants<>+3968(SB), Y11, Y5
+	VFMADD213PD  constants<>+4000(SB), Y11, Y10
+	VFMADD213PD  constants<>+4032(SB), Y11, Y5
+	VFMADD213PD  constants<>+4064(SB), Y11, Y10
+	VFMADD213PD  constants<>+4096(SB), Y11, Y5
+	VFMADD213PD  constants<>+4128(SB), Y11, Y10
+	VFMADD213PD  constants<>+4160(SB), Y11, Y5
+	VFMADD213PD  constants<>+4192(SB), Y11, Y10
+	VFMADD213PD  constants<>+4224(SB), Y11, Y5
+	VFMADD213PD  constants<>+4256(SB), Y11, Y10
+	VFMADD213PD  constants<>+4288(SB), Y11, Y5
+	VFMADD213PD  constants<>+4320(SB), Y11, Y10
+	VFMADD213PD  constants<>+4352(SB), Y11, Y5
+	VFMADD213PD  constants<>+4384(SB), Y11, Y10
+	VFMADD213PD  constants<>+4416(SB), Y11, Y5
+	VFMADD213PD  constants<>+4448(SB), Y11, Y10
+	VFMADD213PD  constants<>+4480(SB), Y11, Y5
+	VFMADD213PD  constants<>+4512(SB), Y11, Y10
+	VFMADD213PD  constants<>+4544(SB), Y11, Y5
+	VFMADD213PD  constants<>+4576(SB), Y11, Y10
+	VFMADD213PD  constants<>+4608(SB), Y11, Y5
+	VFMADD213PD  Y5, Y13, Y10
+	VFMADD213PD  constants<>+4640(SB), Y13, Y10
+	VFMADD213PD  constants<>+4672(SB), Y13, Y10
+	VFMADD213PD  constants<>+4704(SB), Y13, Y10
+	VMULPD       Y7, Y10, Y7
+	VCMPPD       $0x00, constants<>+1952(SB), Y6, Y10
+	VBLENDVPD    Y10, Y6, Y7, Y7
 	VMOVUPD      (CX)(DX*8), Y6
 	VSUBPD       constants<>+1856(SB), Y6, Y6
 	VANDPD       constants<>+1984(SB), Y6, Y6
 	VORPD        Y6, Y7, Y6
-	VBLENDVPD    Y15, Y6, Y10, Y10
+	VBLENDVPD    Y15, Y6, Y12, Y12
 	VSQRTPD      Y9, Y6
 	VSQRTPD      Y6, Y15
 	VMOVUPD      constants<>+448(SB), Y7
 	VDIVPD       Y15, Y7, Y15
 	VSUBPD       constants<>+3488(SB), Y15, Y15
 	VMULPD       Y15, Y15, Y7
-	VMOVUPD      constants<>+3552(SB), Y12
-	VFMADD231PD  constants<>+3520(SB), Y7, Y12
-	VMOVUPD      constants<>+3616(SB), Y11
-	VFMADD231PD  constants<>+3584(SB), Y7, Y11
-	VFMADD213PD  constants<>+3648(SB), Y7, Y12
-	VFMADD213PD  constants<>+3680(SB), Y7, Y11
-	VFMADD213PD  constants<>+3712(SB), Y7, Y12
-	VFMADD213PD  constants<>+3744(SB), Y7, Y11
-	VFMADD213PD  constants<>+3776(SB), Y7, Y12
-	VFMADD213PD  constants<>+3808(SB), Y7, Y11
-	VFMADD213PD  constants<>+3840(SB), Y7, Y12
-	VFMADD213PD  constants<>+3872(SB), Y7, Y11
-	VFMADD213PD  constants<>+3904(SB), Y7, Y12
-	VFMADD213PD  constants<>+3936(SB), Y7, Y11
-	VFMADD213PD  constants<>+3968(SB), Y7, Y12
-	VFMADD213PD  constants<>+4000(SB), Y7, Y11
-	VFMADD213PD  constants<>+4032(SB), Y7, Y12
-	VFMADD213PD  constants<>+4064(SB), Y7, Y11
-	VFMADD213PD  constants<>+4096(SB), Y7, Y12
-	VFMADD213PD  constants<>+4128(SB), Y7, Y11
-	VFMADD213PD  constants<>+4160(SB), Y7, Y12
-	VFMADD213PD  constants<>+4192(SB), Y7, Y11
-	VFMADD213PD  constants<>+4224(SB), Y7, Y12
-	VFMADD213PD  constants<>+4256(SB), Y7, Y11
-	VFMADD213PD  constants<>+4288(SB), Y7, Y12
-	VFMADD213PD  constants<>+4320(SB), Y7, Y11
-	VFMADD213PD  constants<>+4352(SB), Y7, Y12
-	VFMADD213PD  constants<>+4384(SB), Y7, Y11
-	VFMADD213PD  constants<>+4416(SB), Y7, Y12
-	VFMADD213PD  constants<>+4448(SB), Y7, Y11
-	VFMADD213PD  constants<>+4480(SB), Y7, Y12
-	VFMADD213PD  constants<>+4512(SB), Y7, Y11
-	VFMADD213PD  constants<>+4544(SB), Y7, Y12
-	VFMADD213PD  constants<>+4576(SB), Y7, Y11
-	VFMADD213PD  constants<>+4608(SB), Y7, Y12
-	VFMADD213PD  Y12, Y15, Y11
-	VFMADD213PD  constants<>+4640(SB), Y15, Y11
-	VFMADD213PD  constants<>+4672(SB), Y15, Y11
-	VFMADD213PD  constants<>+4704(SB), Y15, Y11
-	VMULPD       Y6, Y11, Y6
-	VCMPPD       $0x00, constants<>+1952(SB), Y9, Y11
-	VBLENDVPD    Y11, Y9, Y6, Y6
+	VMOVUPD      constants<>+3552(SB), Y10
+	VFMADD231PD  constants<>+3520(SB), Y7, Y10
+	VMOVUPD      constants<>+3616(SB), Y13
+	VFMADD231PD  constants<>+3584(SB), Y7, Y13
+	VFMADD213PD  constants<>+3648(SB), Y7, Y10
+	VFMADD213PD  constants<>+3680(SB), Y7, Y13
+	VFMADD213PD  constants<>+3712(SB), Y7, Y10
+	VFMADD213PD  constants<>+3744(SB), Y7, Y13
+	VFMADD213PD  constants<>+3776(SB), Y7, Y10
+	VFMADD213PD  constants<>+3808(SB), Y7, Y13
+	VFMADD213PD  constants<>+3840(SB), Y7, Y10
+	VFMADD213PD  constants<>+3872(SB), Y7, Y13
+	VFMADD213PD  constants<>+3904(SB), Y7, Y10
+	VFMADD213PD  constants<>+3936(SB), Y7, Y13
+	VFMADD213PD  constants<>+3968(SB), Y7, Y10
+	VFMADD213PD  constants<>+4000(SB), Y7, Y13
+	VFMADD213PD  constants<>+4032(SB), Y7, Y10
+	VFMADD213PD  constants<>+4064(SB), Y7, Y13
+	VFMADD213PD  constants<>+4096(SB), Y7, Y10
+	VFMADD213PD  constants<>+4128(SB), Y7, Y13
+	VFMADD213PD  constants<>+4160(SB), Y7, Y10
+	VFMADD213PD  constants<>+4192(SB), Y7, Y13
+	VFMADD213PD  constants<>+4224(SB), Y7, Y10
+	VFMADD213PD  constants<>+4256(SB), Y7, Y13
+	VFMADD213PD  constants<>+4288(SB), Y7, Y10
+	VFMADD213PD  constants<>+4320(SB), Y7, Y13
+	VFMADD213PD  constants<>+4352(SB), Y7, Y10
+	VFMADD213PD  constants<>+4384(SB), Y7, Y13
+	VFMADD213PD  constants<>+4416(SB), Y7, Y10
+	VFMADD213PD  constants<>+4448(SB), Y7, Y13
+	VFMADD213PD  constants<>+4480(SB), Y7, Y10
+	VFMADD213PD  constants<>+4512(SB), Y7, Y13
+	VFMADD213PD  constants<>+4544(SB), Y7, Y10
+	VFMADD213PD  constants<>+4576(SB), Y7, Y13
+	VFMADD213PD  constants<>+4608(SB), Y7, Y10
+	VFMADD213PD  Y10, Y15, Y13
+	VFMADD213PD  constants<>+4640(SB), Y15, Y13
+	VFMADD213PD  constants<>+4672(SB), Y15, Y13
+	VFMADD213PD  constants<>+4704(SB), Y15, Y13
+	VMULPD       Y6, Y13, Y6
+	VCMPPD       $0x00, constants<>+1952(SB), Y9, Y13
+	VBLENDVPD    Y13, Y9, Y6, Y6
 	VMOVUPD      32(CX)(DX*8), Y9
 	VSUBPD       constants<>+1856(SB), Y9, Y9
 	VANDPD       constants<>+1984(SB), Y9, Y9
@@ -1383,7 +1382,7 @@ skip2:
 	VBLENDVPD    Y8, Y9, Y4, Y4
 
 skip3:
-	VMOVUPD Y10, (AX)(DX*8)
+	VMOVUPD Y12, (AX)(DX*8)
 	VMOVUPD Y4, 32(AX)(DX*8)
 	ADDQ    $0x08, DX
 	CMPQ    DX, n+16(FP)
@@ -1684,19 +1683,19 @@ loop1:
 	VPSRLQ      $0x34, Y7, Y7
 	VORPD       constants<>+2208(SB), Y7, Y7
 	VSUBPD      constants<>+2240(SB), Y7, Y7
-	VCMPPD      $0x11, constants<>+2272(SB), Y10, Y11
-	VCMPPD      $0x15, constants<>+1952(SB), Y10, Y12
-	VORPD       Y12, Y11, Y12
-	VMOVMSKPD   Y12, BX
+	VMOVUPD     Y10, Y11
+	VFMADD231PD constants<>+1920(SB), Y10, Y11
+	VCMPPD      $0x19, constants<>+2272(SB), Y11, Y11
+	VMOVMSKPD   Y11, BX
 	TESTL       BX, BX
 	JEQ         skip2
-	VMULPD      constants<>+2304(SB), Y10, Y11
-	VPADDQ      constants<>+2144(SB), Y11, Y11
-	VANDPD      constants<>+2176(SB), Y11, Y13
+	VMULPD      constants<>+2304(SB), Y10, Y12
+	VPADDQ      constants<>+2144(SB), Y12, Y12
+	VANDPD      constants<>+2176(SB), Y12, Y13
 	VPADDQ      constants<>+2080(SB), Y13, Y13
-	VPSRLQ      $0x34, Y11, Y11
-	VORPD       constants<>+2208(SB), Y11, Y11
-	VSUBPD      constants<>+2336(SB), Y11, Y11
+	VPSRLQ      $0x34, Y12, Y12
+	VORPD       constants<>+2208(SB), Y12, Y12
+	VSUBPD      constants<>+2336(SB), Y12, Y12
 	VCMPPD      $0x00, constants<>+1920(SB), Y10, Y14
 	VCMPPD      $0x11, constants<>+1920(SB), Y10, Y15
 	VORPD       Y10, Y15, Y15
@@ -1704,46 +1703,46 @@ loop1:
 	VCMPPD      $0x1e, constants<>+1920(SB), Y10, Y14
 	VCMPPD      $0x11, constants<>+448(SB), Y10, Y10
 	VANDPD      Y10, Y14, Y10
-	VBLENDVPD   Y10, Y11, Y15, Y15
-	VBLENDVPD   Y12, Y13, Y8, Y8
-	VBLENDVPD   Y12, Y15, Y7, Y7
+	VBLENDVPD   Y10, Y12, Y15, Y15
+	VBLENDVPD   Y11, Y13, Y8, Y8
+	VBLENDVPD   Y11, Y15, Y7, Y7
 
 skip2:
 	VSUBPD       constants<>+448(SB), Y8, Y8
 	VADDPD       constants<>+1312(SB), Y8, Y15
 	VDIVPD       Y15, Y8, Y15
-	VMULPD       Y15, Y15, Y12
+	VMULPD       Y15, Y15, Y11
 	VMOVUPD      constants<>+2432(SB), Y13
-	VFMADD231PD  constants<>+2400(SB), Y12, Y13
-	VFMADD213PD  constants<>+2464(SB), Y12, Y13
-	VFMADD213PD  constants<>+2496(SB), Y12, Y13
-	VFMADD213PD  constants<>+2528(SB), Y12, Y13
-	VFMADD213PD  constants<>+2560(SB), Y12, Y13
-	VFMADD213PD  constants<>+2592(SB), Y12, Y13
-	VFNMADD213PD Y8, Y12, Y13
+	VFMADD231PD  constants<>+2400(SB), Y11, Y13
+	VFMADD213PD  constants<>+2464(SB), Y11, Y13
+	VFMADD213PD  constants<>+2496(SB), Y11, Y13
+	VFMADD213PD  constants<>+2528(SB), Y11, Y13
+	VFMADD213PD  constants<>+2560(SB), Y11, Y13
+	VFMADD213PD  constants<>+2592(SB), Y11, Y13
+	VFNMADD213PD Y8, Y11, Y13
 	VFNMADD213PD Y8, Y13, Y15
 	VFMADD132PD  constants<>+1440(SB), Y15, Y7
 	VSUBPD       constants<>+4960(SB), Y4, Y15
 	VMULPD       Y15, Y15, Y8
 	VMOVUPD      constants<>+5024(SB), Y13
 	VFMADD231PD  constants<>+4992(SB), Y8, Y13
-	VMOVUPD      constants<>+5088(SB), Y12
-	VFMADD231PD  constants<>+5056(SB), Y8, Y12
+	VMOVUPD      constants<>+5088(SB), Y11
+	VFMADD231PD  constants<>+5056(SB), Y8, Y11
 	VFMADD213PD  constants<>+5120(SB), Y8, Y13
-	VFMADD213PD  constants<>+5152(SB), Y8, Y12
+	VFMADD213PD  constants<>+5152(SB), Y8, Y11
 	VFMADD213PD  constants<>+5184(SB), Y8, Y13
-	VFMADD213PD  constants<>+5216(SB), Y8, Y12
+	VFMADD213PD  constants<>+5216(SB), Y8, Y11
 	VFMADD213PD  constants<>+5248(SB), Y8, Y13
-	VFMADD213PD  constants<>+5280(SB), Y8, Y12
+	VFMADD213PD  constants<>+5280(SB), Y8, Y11
 	VFMADD213PD  constants<>+5312(SB), Y8, Y13
-	VFMADD213PD  constants<>+5344(SB), Y8, Y12
+	VFMADD213PD  constants<>+5344(SB), Y8, Y11
 	VFMADD213PD  constants<>+5376(SB), Y8, Y13
-	VFMADD213PD  constants<>+5408(SB), Y8, Y12
+	VFMADD213PD  constants<>+5408(SB), Y8, Y11
 	VFMADD213PD  constants<>+5440(SB), Y8, Y13
-	VFMADD213PD  constants<>+5472(SB), Y8, Y12
+	VFMADD213PD  constants<>+5472(SB), Y8, Y11
 	VFMADD213PD  constants<>+5504(SB), Y8, Y13
-	VFMADD213PD  constants<>+5536(SB), Y8, Y12
-	VFMADD213PD  Y12, Y15, Y13
+	VFMADD213PD  constants<>+5536(SB), Y8, Y11
+	VFMADD213PD  Y11, Y15, Y13
 	VFMADD213PD  constants<>+5568(SB), Y15, Y13
 	VFMADD213PD  constants<>+5600(SB), Y15, Y13
 	VFMADD213PD  constants<>+5632(SB), Y15, Y13
@@ -1797,45 +1796,45 @@ skip3:
 	VPSRLQ      $0x34, Y7, Y7
 	VORPD       constants<>+2208(SB), Y7, Y7
 	VSUBPD      constants<>+2240(SB), Y7, Y7
-	VCMPPD      $0x11, constants<>+2272(SB), Y9, Y6
-	VCMPPD      $0x15, constants<>+1952(SB), Y9, Y4
-	VORPD       Y4, Y6, Y4
-	VMOVMSKPD   Y4, BX
+	VMOVUPD     Y9, Y6
+	VFMADD231PD constants<>+1920(SB), Y9, Y6
+	VCMPPD      $0x19, constants<>+2272(SB), Y6, Y6
+	VMOVMSKPD   Y6, BX
 	TESTL       BX, BX
 	JEQ         skip5
-	VMULPD      constants<>+2304(SB), Y9, Y6
-	VPADDQ      constants<>+2144(SB), Y6, Y6
-	VANDPD      constants<>+2176(SB), Y6, Y12
-	VPADDQ      constants<>+2080(SB), Y12, Y12
-	VPSRLQ      $0x34, Y6, Y6
-	VORPD       constants<>+2208(SB), Y6, Y6
-	VSUBPD      constants<>+2336(SB), Y6, Y6
+	VMULPD      constants<>+2304(SB), Y9, Y4
+	VPADDQ      constants<>+2144(SB), Y4, Y4
+	VANDPD      constants<>+2176(SB), Y4, Y11
+	VPADDQ      constants<>+2080(SB), Y11, Y11
+	VPSRLQ      $0x34, Y4, Y4
+	VORPD       constants<>+2208(SB), Y4, Y4
+	VSUBPD      constants<>+2336(SB), Y4, Y4
 	VCMPPD      $0x00, constants<>+1920(SB), Y9, Y8
-	VCMPPD      $0x11, constants<>+1920(SB), Y9, Y11
-	VORPD       Y9, Y11, Y11
-	VBLENDVPD   Y8, constants<>+2368(SB), Y11, Y11
+	VCMPPD      $0x11, constants<>+1920(SB), Y9, Y12
+	VORPD       Y9, Y12, Y12
+	VBLENDVPD   Y8, constants<>+2368(SB), Y12, Y12
 	VCMPPD      $0x1e, constants<>+1920(SB), Y9, Y8
 	VCMPPD      $0x11, constants<>+448(SB), Y9, Y9
 	VANDPD      Y9, Y8, Y9
-	VBLENDVPD   Y9, Y6, Y11, Y11
-	VBLENDVPD   Y4, Y12, Y5, Y5
-	VBLENDVPD   Y4, Y11, Y7, Y7
+	VBLENDVPD   Y9, Y4, Y12, Y12
+	VBLENDVPD   Y6, Y11, Y5, Y5
+	VBLENDVPD   Y6, Y12, Y7, Y7
 
 skip5:
 	VSUBPD       constants<>+448(SB), Y5, Y5
-	VADDPD       constants<>+1312(SB), Y5, Y11
-	VDIVPD       Y11, Y5, Y11
-	VMULPD       Y11, Y11, Y4
-	VMOVUPD      constants<>+2432(SB), Y12
-	VFMADD231PD  constants<>+2400(SB), Y4, Y12
-	VFMADD213PD  constants<>+2464(SB), Y4, Y12
-	VFMADD213PD  constants<>+2496(SB), Y4, Y12
-	VFMADD213PD  constants<>+2528(SB), Y4, Y12
-	VFMADD213PD  constants<>+2560(SB), Y4, Y12
-	VFMADD213PD  constants<>+2592(SB), Y4, Y12
-	VFNMADD213PD Y5, Y4, Y12
-	VFNMADD213PD Y5, Y12, Y11
-	VFMADD132PD  constants<>+1440(SB), Y11, Y7
+	VADDPD       constants<>+1312(SB), Y5, Y12
+	VDIVPD       Y12, Y5, Y12
+	VMULPD       Y12, Y12, Y6
+	VMOVUPD      constants<>+2432(SB), Y11
+	VFMADD231PD  constants<>+2400(SB), Y6, Y11
+	VFMADD213PD  constants<>+2464(SB), Y6, Y11
+	VFMADD213PD  constants<>+2496(SB), Y6, Y11
+	VFMADD213PD  constants<>+2528(SB), Y6, Y11
+	VFMADD213PD  constants<>+2560(SB), Y6, Y11
+	VFMADD213PD  constants<>+2592(SB), Y6, Y11
+	VFNMADD213PD Y5, Y6, Y11
+	VFNMADD213PD Y5, Y11, Y12
+	VFMADD132PD  constants<>+1440(SB), Y12, Y7
 	VADDPD       Y13, Y7, Y13
 	VXORPD       Y1, Y13, Y13
 	VROUNDPD     $0x09, (CX)(DX*8), Y7
@@ -1961,19 +1960,19 @@ loop1:
 	VPSRLQ      $0x34, Y9, Y9
 	VORPD       constants<>+2208(SB), Y9, Y9
 	VSUBPD      constants<>+2240(SB), Y9, Y9
-	VCMPPD      $0x11, constants<>+2272(SB), Y4, Y7
-	VCMPPD      $0x15, constants<>+1952(SB), Y4, Y11
-	VORPD       Y11, Y7, Y11
-	VMOVMSKPD   Y11, BX
+	VMOVUPD     Y4, Y7
+	VFMADD231PD constants<>+1920(SB), Y4, Y7
+	VCMPPD      $0x19, constants<>+2272(SB), Y7, Y7
+	VMOVMSKPD   Y7, BX
 	TESTL       BX, BX
 	JEQ         skip3
-	VMULPD      constants<>+2304(SB), Y4, Y7
-	VPADDQ      constants<>+2144(SB), Y7, Y7
-	VANDPD      constants<>+2176(SB), Y7, Y12
+	VMULPD      constants<>+2304(SB), Y4, Y11
+	VPADDQ      constants<>+2144(SB), Y11, Y11
+	VANDPD      constants<>+2176(SB), Y11, Y12
 	VPADDQ      constants<>+2080(SB), Y12, Y12
-	VPSRLQ      $0x34, Y7, Y7
-	VORPD       constants<>+2208(SB), Y7, Y7
-	VSUBPD      constants<>+2336(SB), Y7, Y7
+	VPSRLQ      $0x34, Y11, Y11
+	VORPD       constants<>+2208(SB), Y11, Y11
+	VSUBPD      constants<>+2336(SB), Y11, Y11
 	VCMPPD      $0x00, constants<>+1920(SB), Y4, Y13
 	VCMPPD      $0x11, constants<>+1920(SB), Y4, Y14
 	VORPD       Y4, Y14, Y14
@@ -1981,23 +1980,23 @@ loop1:
 	VCMPPD      $0x1e, constants<>+1920(SB), Y4, Y13
 	VCMPPD      $0x11, constants<>+448(SB), Y4, Y15
 	VANDPD      Y15, Y13, Y15
-	VBLENDVPD   Y15, Y7, Y14, Y14
-	VBLENDVPD   Y11, Y12, Y6, Y6
-	VBLENDVPD   Y11, Y14, Y9, Y9
+	VBLENDVPD   Y15, Y11, Y14, Y14
+	VBLENDVPD   Y7, Y12, Y6, Y6
+	VBLENDVPD   Y7, Y14, Y9, Y9
 
 skip3:
 	VSUBPD       constants<>+448(SB), Y6, Y6
 	VADDPD       constants<>+1312(SB), Y6, Y14
 	VDIVPD       Y14, Y6, Y14
-	VMULPD       Y14, Y14, Y11
+	VMULPD       Y14, Y14, Y7
 	VMOVUPD      constants<>+2432(SB), Y12
-	VFMADD231PD  constants<>+2400(SB), Y11, Y12
-	VFMADD213PD  constants<>+2464(SB), Y11, Y12
-	VFMADD213PD  constants<>+2496(SB), Y11, Y12
-	VFMADD213PD  constants<>+2528(SB), Y11, Y12
-	VFMADD213PD  constants<>+2560(SB), Y11, Y12
-	VFMADD213PD  constants<>+2592(SB), Y11, Y12
-	VFNMADD213PD Y6, Y11, Y12
+	VFMADD231PD  constants<>+2400(SB), Y7, Y12
+	VFMADD213PD  constants<>+2464(SB), Y7, Y12
+	VFMADD213PD  constants<>+2496(SB), Y7, Y12
+	VFMADD213PD  constants<>+2528(SB), Y7, Y12
+	VFMADD213PD  constants<>+2560(SB), Y7, Y12
+	VFMADD213PD  constants<>+2592(SB), Y7, Y12
+	VFNMADD213PD Y6, Y7, Y12
 	VFNMADD213PD Y6, Y12, Y14
 	VFMADD132PD  constants<>+1440(SB), Y14, Y9
 	VFMADD213PD  Y9, Y3, Y5
@@ -2073,55 +2072,55 @@ TEXT ·lbetaAVX2(SB), $0-40
 	VMOVUPD constants<>+448(SB), Y0
 
 loop1:
-	VMOVUPD   (DX)(BX*8), Y1
-	VMINPD    (CX)(BX*8), Y1, Y1
-	VMOVUPD   (DX)(BX*8), Y2
-	VMAXPD    (CX)(BX*8), Y2, Y2
-	VDIVPD    Y2, Y1, Y2
-	VADDPD    Y0, Y2, Y1
-	VPADDQ    constants<>+2144(SB), Y1, Y3
-	VANDPD    constants<>+2176(SB), Y3, Y4
-	VPADDQ    constants<>+2080(SB), Y4, Y4
-	VPSRLQ    $0x34, Y3, Y3
-	VORPD     constants<>+2208(SB), Y3, Y3
-	VSUBPD    constants<>+2240(SB), Y3, Y3
-	VCMPPD    $0x11, constants<>+2272(SB), Y1, Y5
-	VCMPPD    $0x15, constants<>+1952(SB), Y1, Y6
-	VORPD     Y6, Y5, Y6
-	VMOVMSKPD Y6, SI
-	TESTL     SI, SI
-	JEQ       skip2
-	VMULPD    constants<>+2304(SB), Y1, Y5
-	VPADDQ    constants<>+2144(SB), Y5, Y5
-	VANDPD    constants<>+2176(SB), Y5, Y7
-	VPADDQ    constants<>+2080(SB), Y7, Y7
-	VPSRLQ    $0x34, Y5, Y5
-	VORPD     constants<>+2208(SB), Y5, Y5
-	VSUBPD    constants<>+2336(SB), Y5, Y5
-	VCMPPD    $0x00, constants<>+1920(SB), Y1, Y8
-	VCMPPD    $0x11, constants<>+1920(SB), Y1, Y9
-	VORPD     Y1, Y9, Y9
-	VBLENDVPD Y8, constants<>+2368(SB), Y9, Y9
-	VCMPPD    $0x1e, constants<>+1920(SB), Y1, Y8
-	VCMPPD    $0x11, Y0, Y1, Y1
-	VANDPD    Y1, Y8, Y1
-	VBLENDVPD Y1, Y5, Y9, Y9
-	VBLENDVPD Y6, Y7, Y4, Y4
-	VBLENDVPD Y6, Y9, Y3, Y3
+	VMOVUPD     (DX)(BX*8), Y1
+	VMINPD      (CX)(BX*8), Y1, Y1
+	VMOVUPD     (DX)(BX*8), Y2
+	VMAXPD      (CX)(BX*8), Y2, Y2
+	VDIVPD      Y2, Y1, Y2
+	VADDPD      Y0, Y2, Y1
+	VPADDQ      constants<>+2144(SB), Y1, Y3
+	VANDPD      constants<>+2176(SB), Y3, Y4
+	VPADDQ      constants<>+2080(SB), Y4, Y4
+	VPSRLQ      $0x34, Y3, Y3
+	VORPD       constants<>+2208(SB), Y3, Y3
+	VSUBPD      constants<>+2240(SB), Y3, Y3
+	VMOVUPD     Y1, Y5
+	VFMADD231PD constants<>+1920(SB), Y1, Y5
+	VCMPPD      $0x19, constants<>+2272(SB), Y5, Y5
+	VMOVMSKPD   Y5, SI
+	TESTL       SI, SI
+	JEQ         skip2
+	VMULPD      constants<>+2304(SB), Y1, Y6
+	VPADDQ      constants<>+2144(SB), Y6, Y6
+	VANDPD      constants<>+2176(SB), Y6, Y7
+	VPADDQ      constants<>+2080(SB), Y7, Y7
+	VPSRLQ      $0x34, Y6, Y6
+	VORPD       constants<>+2208(SB), Y6, Y6
+	VSUBPD      constants<>+2336(SB), Y6, Y6
+	VCMPPD      $0x00, constants<>+1920(SB), Y1, Y8
+	VCMPPD      $0x11, constants<>+1920(SB), Y1, Y9
+	VORPD       Y1, Y9, Y9
+	VBLENDVPD   Y8, constants<>+2368(SB), Y9, Y9
+	VCMPPD      $0x1e, constants<>+1920(SB), Y1, Y8
+	VCMPPD      $0x11, Y0, Y1, Y1
+	VANDPD      Y1, Y8, Y1
+	VBLENDVPD   Y1, Y6, Y9, Y9
+	VBLENDVPD   Y5, Y7, Y4, Y4
+	VBLENDVPD   Y5, Y9, Y3, Y3
 
 skip2:
 	VSUBPD       Y0, Y4, Y4
 	VADDPD       constants<>+1312(SB), Y4, Y9
 	VDIVPD       Y9, Y4, Y9
-	VMULPD       Y9, Y9, Y6
+	VMULPD       Y9, Y9, Y5
 	VMOVUPD      constants<>+2432(SB), Y7
-	VFMADD231PD  constants<>+2400(SB), Y6, Y7
-	VFMADD213PD  constants<>+2464(SB), Y6, Y7
-	VFMADD213PD  constants<>+2496(SB), Y6, Y7
-	VFMADD213PD  constants<>+2528(SB), Y6, Y7
-	VFMADD213PD  constants<>+2560(SB), Y6, Y7
-	VFMADD213PD  constants<>+2592(SB), Y6, Y7
-	VFNMADD213PD Y4, Y6, Y7
+	VFMADD231PD  constants<>+2400(SB), Y5, Y7
+	VFMADD213PD  constants<>+2464(SB), Y5, Y7
+	VFMADD213PD  constants<>+2496(SB), Y5, Y7
+	VFMADD213PD  constants<>+2528(SB), Y5, Y7
+	VFMADD213PD  constants<>+2560(SB), Y5, Y7
+	VFMADD213PD  constants<>+2592(SB), Y5, Y7
+	VFNMADD213PD Y4, Y5, Y7
 	VFNMADD213PD Y4, Y7, Y9
 	VFMADD132PD  constants<>+1440(SB), Y9, Y3
 	VADDPD       Y0, Y2, Y9
@@ -2176,19 +2175,19 @@ skip2:
 	VPSRLQ       $0x34, Y2, Y2
 	VORPD        constants<>+2208(SB), Y2, Y2
 	VSUBPD       constants<>+2240(SB), Y2, Y2
-	VCMPPD       $0x11, constants<>+2272(SB), Y4, Y3
-	VCMPPD       $0x15, constants<>+1952(SB), Y4, Y6
-	VORPD        Y6, Y3, Y6
-	VMOVMSKPD    Y6, SI
+	VMOVUPD      Y4, Y3
+	VFMADD231PD  constants<>+1920(SB), Y4, Y3
+	VCMPPD       $0x19, constants<>+2272(SB), Y3, Y3
+	VMOVMSKPD    Y3, SI
 	TESTL        SI, SI
 	JEQ          skip3
-	VMULPD       constants<>+2304(SB), Y4, Y3
-	VPADDQ       constants<>+2144(SB), Y3, Y3
-	VANDPD       constants<>+2176(SB), Y3, Y5
-	VPADDQ       constants<>+2080(SB), Y5, Y5
-	VPSRLQ       $0x34, Y3, Y3
-	VORPD        constants<>+2208(SB), Y3, Y3
-	VSUBPD       constants<>+2336(SB), Y3, Y3
+	VMULPD       constants<>+2304(SB), Y4, Y5
+	VPADDQ       constants<>+2144(SB), Y5, Y5
+	VANDPD       constants<>+2176(SB), Y5, Y6
+	VPADDQ       constants<>+2080(SB), Y6, Y6
+	VPSRLQ       $0x34, Y5, Y5
+	VORPD        constants<>+2208(SB), Y5, Y5
+	VSUBPD       constants<>+2336(SB), Y5, Y5
 	VCMPPD       $0x00, constants<>+1920(SB), Y4, Y1
 	VCMPPD       $0x11, constants<>+1920(SB), Y4, Y8
 	VORPD        Y4, Y8, Y8
@@ -2196,24 +2195,24 @@ skip2:
 	VCMPPD       $0x1e, constants<>+1920(SB), Y4, Y1
 	VCMPPD       $0x11, Y0, Y4, Y4
 	VANDPD       Y4, Y1, Y4
-	VBLENDVPD    Y4, Y3, Y8, Y8
-	VBLENDVPD    Y6, Y5, Y7, Y7
-	VBLENDVPD    Y6, Y8, Y2, Y2
+	VBLENDVPD    Y4, Y5, Y8, Y8
+	VBLENDVPD    Y3, Y6, Y7, Y7
+	VBLENDVPD    Y3, Y8, Y2, Y2
 
 skip3:
 	VSUBPD       Y0, Y7, Y7
 	VADDPD       constants<>+1312(SB), Y7, Y8
 	VDIVPD       Y8, Y7, Y8
-	VMULPD       Y8, Y8, Y6
-	VMOVUPD      constants<>+2432(SB), Y5
-	VFMADD231PD  constants<>+2400(SB), Y6, Y5
-	VFMADD213PD  constants<>+2464(SB), Y6, Y5
-	VFMADD213PD  constants<>+2496(SB), Y6, Y5
-	VFMADD213PD  constants<>+2528(SB), Y6, Y5
-	VFMADD213PD  constants<>+2560(SB), Y6, Y5
-	VFMADD213PD  constants<>+2592(SB), Y6, Y5
-	VFNMADD213PD Y7, Y6, Y5
-	VFNMADD213PD Y7, Y5, Y8
+	VMULPD       Y8, Y8, Y3
+	VMOVUPD      constants<>+2432(SB), Y6
+	VFMADD231PD  constants<>+2400(SB), Y3, Y6
+	VFMADD213PD  constants<>+2464(SB), Y3, Y6
+	VFMADD213PD  constants<>+2496(SB), Y3, Y6
+	VFMADD213PD  constants<>+2528(SB), Y3, Y6
+	VFMADD213PD  constants<>+2560(SB), Y3, Y6
+	VFMADD213PD  constants<>+2592(SB), Y3, Y6
+	VFNMADD213PD Y7, Y3, Y6
+	VFNMADD213PD Y7, Y6, Y8
 	VFMADD132PD  constants<>+1440(SB), Y8, Y2
 	VMOVUPD      (DX)(BX*8), Y8
 	VMINPD       (CX)(BX*8), Y8, Y8
@@ -2229,120 +2228,120 @@ skip3:
 	VSUBPD       constants<>+4736(SB), Y8, Y7
 	VROUNDPD     $0x0a, Y7, Y7
 	VSUBPD       Y7, Y8, Y7
-	VCMPPD       $0x12, constants<>+4768(SB), Y8, Y5
-	VCMPPD       $0x12, constants<>+4736(SB), Y8, Y6
-	VMOVUPD      Y8, Y3
-	VFMADD231PD  Y8, Y8, Y3
-	VBLENDVPD    Y5, Y8, Y0, Y4
-	VBLENDVPD    Y6, Y3, Y4, Y4
-	VCMPPD       $0x1e, constants<>+4800(SB), Y8, Y3
-	VSUBPD       Y0, Y8, Y6
-	VBLENDVPD    Y3, Y6, Y0, Y6
-	VMULPD       Y6, Y4, Y6
+	VCMPPD       $0x12, constants<>+4768(SB), Y8, Y6
+	VCMPPD       $0x12, constants<>+4736(SB), Y8, Y3
+	VMOVUPD      Y8, Y5
+	VFMADD231PD  Y8, Y8, Y5
+	VBLENDVPD    Y6, Y8, Y0, Y4
+	VBLENDVPD    Y3, Y5, Y4, Y4
+	VCMPPD       $0x1e, constants<>+4800(SB), Y8, Y5
+	VSUBPD       Y0, Y8, Y3
+	VBLENDVPD    Y5, Y3, Y0, Y3
+	VMULPD       Y3, Y4, Y3
 	VCMPPD       $0x1e, constants<>+4832(SB), Y8, Y4
-	VSUBPD       constants<>+1312(SB), Y8, Y3
-	VBLENDVPD    Y4, Y3, Y0, Y3
-	VMULPD       Y3, Y6, Y3
-	VCMPPD       $0x1e, constants<>+4864(SB), Y8, Y6
+	VSUBPD       constants<>+1312(SB), Y8, Y5
+	VBLENDVPD    Y4, Y5, Y0, Y5
+	VMULPD       Y5, Y3, Y5
+	VCMPPD       $0x1e, constants<>+4864(SB), Y8, Y3
 	VSUBPD       constants<>+4896(SB), Y8, Y4
-	VBLENDVPD    Y6, Y4, Y0, Y4
-	VMULPD       Y4, Y3, Y4
-	VCMPPD       $0x1e, constants<>+4928(SB), Y8, Y3
-	VSUBPD       constants<>+512(SB), Y8, Y6
-	VBLENDVPD    Y3, Y6, Y0, Y6
-	VMULPD       Y6, Y4, Y6
+	VBLENDVPD    Y3, Y4, Y0, Y4
+	VMULPD       Y4, Y5, Y4
+	VCMPPD       $0x1e, constants<>+4928(SB), Y8, Y5
+	VSUBPD       constants<>+512(SB), Y8, Y3
+	VBLENDVPD    Y5, Y3, Y0, Y3
+	VMULPD       Y3, Y4, Y3
 	VCMPPD       $0x1e, constants<>+3456(SB), Y8, Y4
-	VANDPD       constants<>+416(SB), Y6, Y6
-	VBLENDVPD    Y4, Y8, Y6, Y6
-	VPADDQ       constants<>+2144(SB), Y6, Y3
-	VANDPD       constants<>+2176(SB), Y3, Y1
+	VANDPD       constants<>+416(SB), Y3, Y3
+	VBLENDVPD    Y4, Y8, Y3, Y3
+	VPADDQ       constants<>+2144(SB), Y3, Y5
+	VANDPD       constants<>+2176(SB), Y5, Y1
 	VPADDQ       constants<>+2080(SB), Y1, Y1
-	VPSRLQ       $0x34, Y3, Y3
-	VORPD        constants<>+2208(SB), Y3, Y3
-	VSUBPD       constants<>+2240(SB), Y3, Y3
-	VCMPPD       $0x11, constants<>+2272(SB), Y6, Y10
-	VCMPPD       $0x15, constants<>+1952(SB), Y6, Y11
-	VORPD        Y11, Y10, Y11
-	VMOVMSKPD    Y11, SI
+	VPSRLQ       $0x34, Y5, Y5
+	VORPD        constants<>+2208(SB), Y5, Y5
+	VSUBPD       constants<>+2240(SB), Y5, Y5
+	VMOVUPD      Y3, Y10
+	VFMADD231PD  constants<>+1920(SB), Y3, Y10
+	VCMPPD       $0x19, constants<>+2272(SB), Y10, Y10
+	VMOVMSKPD    Y10, SI
 	TESTL        SI, SI
 	JEQ          skip5
-	VMULPD       constants<>+2304(SB), Y6, Y10
-	VPADDQ       constants<>+2144(SB), Y10, Y10
-	VANDPD       constants<>+2176(SB), Y10, Y12
+	VMULPD       constants<>+2304(SB), Y3, Y11
+	VPADDQ       constants<>+2144(SB), Y11, Y11
+	VANDPD       constants<>+2176(SB), Y11, Y12
 	VPADDQ       constants<>+2080(SB), Y12, Y12
-	VPSRLQ       $0x34, Y10, Y10
-	VORPD        constants<>+2208(SB), Y10, Y10
-	VSUBPD       constants<>+2336(SB), Y10, Y10
-	VCMPPD       $0x00, constants<>+1920(SB), Y6, Y13
-	VCMPPD       $0x11, constants<>+1920(SB), Y6, Y14
-	VORPD        Y6, Y14, Y14
+	VPSRLQ       $0x34, Y11, Y11
+	VORPD        constants<>+2208(SB), Y11, Y11
+	VSUBPD       constants<>+2336(SB), Y11, Y11
+	VCMPPD       $0x00, constants<>+1920(SB), Y3, Y13
+	VCMPPD       $0x11, constants<>+1920(SB), Y3, Y14
+	VORPD        Y3, Y14, Y14
 	VBLENDVPD    Y13, constants<>+2368(SB), Y14, Y14
-	VCMPPD       $0x1e, constants<>+1920(SB), Y6, Y13
-	VCMPPD       $0x11, Y0, Y6, Y6
-	VANDPD       Y6, Y13, Y6
-	VBLENDVPD    Y6, Y10, Y14, Y14
-	VBLENDVPD    Y11, Y12, Y1, Y1
-	VBLENDVPD    Y11, Y14, Y3, Y3
+	VCMPPD       $0x1e, constants<>+1920(SB), Y3, Y13
+	VCMPPD       $0x11, Y0, Y3, Y3
+	VANDPD       Y3, Y13, Y3
+	VBLENDVPD    Y3, Y11, Y14, Y14
+	VBLENDVPD    Y10, Y12, Y1, Y1
+	VBLENDVPD    Y10, Y14, Y5, Y5
 
 skip5:
 	VSUBPD       Y0, Y1, Y1
 	VADDPD       constants<>+1312(SB), Y1, Y14
 	VDIVPD       Y14, Y1, Y14
-	VMULPD       Y14, Y14, Y11
+	VMULPD       Y14, Y14, Y10
 	VMOVUPD      constants<>+2432(SB), Y12
-	VFMADD231PD  constants<>+2400(SB), Y11, Y12
-	VFMADD213PD  constants<>+2464(SB), Y11, Y12
-	VFMADD213PD  constants<>+2496(SB), Y11, Y12
-	VFMADD213PD  constants<>+2528(SB), Y11, Y12
-	VFMADD213PD  constants<>+2560(SB), Y11, Y12
-	VFMADD213PD  constants<>+2592(SB), Y11, Y12
-	VFNMADD213PD Y1, Y11, Y12
+	VFMADD231PD  constants<>+2400(SB), Y10, Y12
+	VFMADD213PD  constants<>+2464(SB), Y10, Y12
+	VFMADD213PD  constants<>+2496(SB), Y10, Y12
+	VFMADD213PD  constants<>+2528(SB), Y10, Y12
+	VFMADD213PD  constants<>+2560(SB), Y10, Y12
+	VFMADD213PD  constants<>+2592(SB), Y10, Y12
+	VFNMADD213PD Y1, Y10, Y12
 	VFNMADD213PD Y1, Y12, Y14
-	VFMADD132PD  constants<>+1440(SB), Y14, Y3
+	VFMADD132PD  constants<>+1440(SB), Y14, Y5
 	VSUBPD       constants<>+4960(SB), Y7, Y14
 	VMULPD       Y14, Y14, Y1
 	VMOVUPD      constants<>+5024(SB), Y12
 	VFMADD231PD  constants<>+4992(SB), Y1, Y12
-	VMOVUPD      constants<>+5088(SB), Y11
-	VFMADD231PD  constants<>+5056(SB), Y1, Y11
+	VMOVUPD      constants<>+5088(SB), Y10
+	VFMADD231PD  constants<>+5056(SB), Y1, Y10
 	VFMADD213PD  constants<>+5120(SB), Y1, Y12
-	VFMADD213PD  constants<>+5152(SB), Y1, Y11
+	VFMADD213PD  constants<>+5152(SB), Y1, Y10
 	VFMADD213PD  constants<>+5184(SB), Y1, Y12
-	VFMADD213PD  constants<>+5216(SB), Y1, Y11
+	VFMADD213PD  constants<>+5216(SB), Y1, Y10
 	VFMADD213PD  constants<>+5248(SB), Y1, Y12
-	VFMADD213PD  constants<>+5280(SB), Y1, Y11
+	VFMADD213PD  constants<>+5280(SB), Y1, Y10
 	VFMADD213PD  constants<>+5312(SB), Y1, Y12
-	VFMADD213PD  constants<>+5344(SB), Y1, Y11
+	VFMADD213PD  constants<>+5344(SB), Y1, Y10
 	VFMADD213PD  constants<>+5376(SB), Y1, Y12
-	VFMADD213PD  constants<>+5408(SB), Y1, Y11
+	VFMADD213PD  constants<>+5408(SB), Y1, Y10
 	VFMADD213PD  constants<>+5440(SB), Y1, Y12
-	VFMADD213PD  constants<>+5472(SB), Y1, Y11
+	VFMADD213PD  constants<>+5472(SB), Y1, Y10
 	VFMADD213PD  constants<>+5504(SB), Y1, Y12
-	VFMADD213PD  constants<>+5536(SB), Y1, Y11
-	VFMADD213PD  Y11, Y14, Y12
+	VFMADD213PD  constants<>+5536(SB), Y1, Y10
+	VFMADD213PD  Y10, Y14, Y12
 	VFMADD213PD  constants<>+5568(SB), Y14, Y12
 	VFMADD213PD  constants<>+5600(SB), Y14, Y12
 	VFMADD213PD  constants<>+5632(SB), Y14, Y12
-	VXORPD       constants<>+1984(SB), Y3, Y14
-	VBLENDVPD    Y5, Y14, Y3, Y14
+	VXORPD       constants<>+1984(SB), Y5, Y14
+	VBLENDVPD    Y6, Y14, Y5, Y14
 	VFMADD213PD  Y14, Y7, Y12
 	VMOVMSKPD    Y4, SI
 	TESTL        SI, SI
 	JEQ          skip6
 	VSUBPD       constants<>+1856(SB), Y8, Y14
-	VSUBPD       Y0, Y3, Y3
+	VSUBPD       Y0, Y5, Y5
 	VDIVPD       Y8, Y0, Y8
 	VMULPD       Y8, Y8, Y7
-	VMOVUPD      constants<>+5792(SB), Y5
-	VFMADD231PD  constants<>+5760(SB), Y7, Y5
-	VFMADD213PD  constants<>+5824(SB), Y7, Y5
-	VFMADD213PD  constants<>+5856(SB), Y7, Y5
-	VFMADD213PD  constants<>+5888(SB), Y7, Y5
-	VFMADD213PD  constants<>+5920(SB), Y7, Y5
-	VFMADD213PD  constants<>+5952(SB), Y7, Y5
-	VMULPD       Y8, Y5, Y8
+	VMOVUPD      constants<>+5792(SB), Y6
+	VFMADD231PD  constants<>+5760(SB), Y7, Y6
+	VFMADD213PD  constants<>+5824(SB), Y7, Y6
+	VFMADD213PD  constants<>+5856(SB), Y7, Y6
+	VFMADD213PD  constants<>+5888(SB), Y7, Y6
+	VFMADD213PD  constants<>+5920(SB), Y7, Y6
+	VFMADD213PD  constants<>+5952(SB), Y7, Y6
+	VMULPD       Y8, Y6, Y8
 	VADDPD       constants<>+8992(SB), Y8, Y8
-	VFMADD213PD  Y8, Y3, Y14
+	VFMADD213PD  Y8, Y5, Y14
 	VBLENDVPD    Y4, Y14, Y12, Y12
 
 skip6:
@@ -2352,107 +2351,107 @@ skip6:
 	VROUNDPD    $0x0a, Y4, Y4
 	VSUBPD      Y4, Y14, Y4
 	VCMPPD      $0x12, constants<>+4768(SB), Y14, Y8
-	VCMPPD      $0x12, constants<>+4736(SB), Y14, Y3
-	VMOVUPD     Y14, Y5
-	VFMADD231PD Y14, Y14, Y5
+	VCMPPD      $0x12, constants<>+4736(SB), Y14, Y5
+	VMOVUPD     Y14, Y6
+	VFMADD231PD Y14, Y14, Y6
 	VBLENDVPD   Y8, Y14, Y0, Y7
-	VBLENDVPD   Y3, Y5, Y7, Y7
-	VCMPPD      $0x1e, constants<>+4800(SB), Y14, Y5
-	VSUBPD      Y0, Y14, Y3
-	VBLENDVPD   Y5, Y3, Y0, Y3
-	VMULPD      Y3, Y7, Y3
+	VBLENDVPD   Y5, Y6, Y7, Y7
+	VCMPPD      $0x1e, constants<>+4800(SB), Y14, Y6
+	VSUBPD      Y0, Y14, Y5
+	VBLENDVPD   Y6, Y5, Y0, Y5
+	VMULPD      Y5, Y7, Y5
 	VCMPPD      $0x1e, constants<>+4832(SB), Y14, Y7
-	VSUBPD      constants<>+1312(SB), Y14, Y5
-	VBLENDVPD   Y7, Y5, Y0, Y5
-	VMULPD      Y5, Y3, Y5
-	VCMPPD      $0x1e, constants<>+4864(SB), Y14, Y3
+	VSUBPD      constants<>+1312(SB), Y14, Y6
+	VBLENDVPD   Y7, Y6, Y0, Y6
+	VMULPD      Y6, Y5, Y6
+	VCMPPD      $0x1e, constants<>+4864(SB), Y14, Y5
 	VSUBPD      constants<>+4896(SB), Y14, Y7
-	VBLENDVPD   Y3, Y7, Y0, Y7
-	VMULPD      Y7, Y5, Y7
-	VCMPPD      $0x1e, constants<>+4928(SB), Y14, Y5
-	VSUBPD      constants<>+512(SB), Y14, Y3
-	VBLENDVPD   Y5, Y3, Y0, Y3
-	VMULPD      Y3, Y7, Y3
+	VBLENDVPD   Y5, Y7, Y0, Y7
+	VMULPD      Y7, Y6, Y7
+	VCMPPD      $0x1e, constants<>+4928(SB), Y14, Y6
+	VSUBPD      constants<>+512(SB), Y14, Y5
+	VBLENDVPD   Y6, Y5, Y0, Y5
+	VMULPD      Y5, Y7, Y5
 	VCMPPD      $0x1e, constants<>+3456(SB), Y14, Y7
-	VANDPD      constants<>+416(SB), Y3, Y3
-	VBLENDVPD   Y7, Y14, Y3, Y3
-	VPADDQ      constants<>+2144(SB), Y3, Y5
-	VANDPD      constants<>+2176(SB), Y5, Y11
-	VPADDQ      constants<>+2080(SB), Y11, Y11
-	VPSRLQ      $0x34, Y5, Y5
-	VORPD       constants<>+2208(SB), Y5, Y5
-	VSUBPD      constants<>+2240(SB), Y5, Y5
-	VCMPPD      $0x11, constants<>+2272(SB), Y3, Y1
-	VCMPPD      $0x15, constants<>+1952(SB), Y3, Y10
-	VORPD       Y10, Y1, Y10
-	VMOVMSKPD   Y10, SI
+	VANDPD      constants<>+416(SB), Y5, Y5
+	VBLENDVPD   Y7, Y14, Y5, Y5
+	VPADDQ      constants<>+2144(SB), Y5, Y6
+	VANDPD      constants<>+2176(SB), Y6, Y10
+	VPADDQ      constants<>+2080(SB), Y10, Y10
+	VPSRLQ      $0x34, Y6, Y6
+	VORPD       constants<>+2208(SB), Y6, Y6
+	VSUBPD      constants<>+2240(SB), Y6, Y6
+	VMOVUPD     Y5, Y1
+	VFMADD231PD constants<>+1920(SB), Y5, Y1
+	VCMPPD      $0x19, constants<>+2272(SB), Y1, Y1
+	VMOVMSKPD   Y1, SI
 	TESTL       SI, SI
 	JEQ         skip7
-	VMULPD      constants<>+2304(SB), Y3, Y1
-	VPADDQ      constants<>+2144(SB), Y1, Y1
-	VANDPD      constants<>+2176(SB), Y1, Y6
-	VPADDQ      constants<>+2080(SB), Y6, Y6
-	VPSRLQ      $0x34, Y1, Y1
-	VORPD       constants<>+2208(SB), Y1, Y1
-	VSUBPD      constants<>+2336(SB), Y1, Y1
-	VCMPPD      $0x00, constants<>+1920(SB), Y3, Y13
-	VCMPPD      $0x11, constants<>+1920(SB), Y3, Y15
-	VORPD       Y3, Y15, Y15
+	VMULPD      constants<>+2304(SB), Y5, Y11
+	VPADDQ      constants<>+2144(SB), Y11, Y11
+	VANDPD      constants<>+2176(SB), Y11, Y3
+	VPADDQ      constants<>+2080(SB), Y3, Y3
+	VPSRLQ      $0x34, Y11, Y11
+	VORPD       constants<>+2208(SB), Y11, Y11
+	VSUBPD      constants<>+2336(SB), Y11, Y11
+	VCMPPD      $0x00, constants<>+1920(SB), Y5, Y13
+	VCMPPD      $0x11, constants<>+1920(SB), Y5, Y15
+	VORPD       Y5, Y15, Y15
 	VBLENDVPD   Y13, constants<>+2368(SB), Y15, Y15
-	VCMPPD      $0x1e, constants<>+1920(SB), Y3, Y13
-	VCMPPD      $0x11, Y0, Y3, Y3
-	VANDPD      Y3, Y13, Y3
-	VBLENDVPD   Y3, Y1, Y15, Y15
-	VBLENDVPD   Y10, Y6, Y11, Y11
-	VBLENDVPD   Y10, Y15, Y5, Y5
+	VCMPPD      $0x1e, constants<>+1920(SB), Y5, Y13
+	VCMPPD      $0x11, Y0, Y5, Y5
+	VANDPD      Y5, Y13, Y5
+	VBLENDVPD   Y5, Y11, Y15, Y15
+	VBLENDVPD   Y1, Y3, Y10, Y10
+	VBLENDVPD   Y1, Y15, Y6, Y6
 
 skip7:
-	VSUBPD       Y0, Y11, Y11
-	VADDPD       constants<>+1312(SB), Y11, Y15
-	VDIVPD       Y15, Y11, Y15
-	VMULPD       Y15, Y15, Y10
-	VMOVUPD      constants<>+2432(SB), Y6
-	VFMADD231PD  constants<>+2400(SB), Y10, Y6
-	VFMADD213PD  constants<>+2464(SB), Y10, Y6
-	VFMADD213PD  constants<>+2496(SB), Y10, Y6
-	VFMADD213PD  constants<>+2528(SB), Y10, Y6
-	VFMADD213PD  constants<>+2560(SB), Y10, Y6
-	VFMADD213PD  constants<>+2592(SB), Y10, Y6
-	VFNMADD213PD Y11, Y10, Y6
-	VFNMADD213PD Y11, Y6, Y15
-	VFMADD132PD  constants<>+1440(SB), Y15, Y5
+	VSUBPD       Y0, Y10, Y10
+	VADDPD       constants<>+1312(SB), Y10, Y15
+	VDIVPD       Y15, Y10, Y15
+	VMULPD       Y15, Y15, Y1
+	VMOVUPD      constants<>+2432(SB), Y3
+	VFMADD231PD  constants<>+2400(SB), Y1, Y3
+	VFMADD213PD  constants<>+2464(SB), Y1, Y3
+	VFMADD213PD  constants<>+2496(SB), Y1, Y3
+	VFMADD213PD  constants<>+2528(SB), Y1, Y3
+	VFMADD213PD  constants<>+2560(SB), Y1, Y3
+	VFMADD213PD  constants<>+2592(SB), Y1, Y3
+	VFNMADD213PD Y10, Y1, Y3
+	VFNMADD213PD Y10, Y3, Y15
+	VFMADD132PD  constants<>+1440(SB), Y15, Y6
 	VSUBPD       constants<>+4960(SB), Y4, Y15
-	VMULPD       Y15, Y15, Y11
-	VMOVUPD      constants<>+5024(SB), Y6
-	VFMADD231PD  constants<>+4992(SB), Y11, Y6
-	VMOVUPD      constants<>+5088(SB), Y10
-	VFMADD231PD  constants<>+5056(SB), Y11, Y10
-	VFMADD213PD  constants<>+5120(SB), Y11, Y6
-	VFMADD213PD  constants<>+5152(SB), Y11, Y10
-	VFMADD213PD  constants<>+5184(SB), Y11, Y6
-	VFMADD213PD  constants<>+5216(SB), Y11, Y10
-	VFMADD213PD  constants<>+5248(SB), Y11, Y6
-	VFMADD213PD  constants<>+5280(SB), Y11, Y10
-	VFMADD213PD  constants<>+5312(SB), Y11, Y6
-	VFMADD213PD  constants<>+5344(SB), Y11, Y10
-	VFMADD213PD  constants<>+5376(SB), Y11, Y6
-	VFMADD213PD  constants<>+5408(SB), Y11, Y10
-	VFMADD213PD  constants<>+5440(SB), Y11, Y6
-	VFMADD213PD  constants<>+5472(SB), Y11, Y10
-	VFMADD213PD  constants<>+5504(SB), Y11, Y6
-	VFMADD213PD  constants<>+5536(SB), Y11, Y10
-	VFMADD213PD  Y10, Y15, Y6
-	VFMADD213PD  constants<>+5568(SB), Y15, Y6
-	VFMADD213PD  constants<>+5600(SB), Y15, Y6
-	VFMADD213PD  constants<>+5632(SB), Y15, Y6
-	VXORPD       constants<>+1984(SB), Y5, Y15
-	VBLENDVPD    Y8, Y15, Y5, Y15
-	VFMADD213PD  Y15, Y4, Y6
+	VMULPD       Y15, Y15, Y10
+	VMOVUPD      constants<>+5024(SB), Y3
+	VFMADD231PD  constants<>+4992(SB), Y10, Y3
+	VMOVUPD      constants<>+5088(SB), Y1
+	VFMADD231PD  constants<>+5056(SB), Y10, Y1
+	VFMADD213PD  constants<>+5120(SB), Y10, Y3
+	VFMADD213PD  constants<>+5152(SB), Y10, Y1
+	VFMADD213PD  constants<>+5184(SB), Y10, Y3
+	VFMADD213PD  constants<>+5216(SB), Y10, Y1
+	VFMADD213PD  constants<>+5248(SB), Y10, Y3
+	VFMADD213PD  constants<>+5280(SB), Y10, Y1
+	VFMADD213PD  constants<>+5312(SB), Y10, Y3
+	VFMADD213PD  constants<>+5344(SB), Y10, Y1
+	VFMADD213PD  constants<>+5376(SB), Y10, Y3
+	VFMADD213PD  constants<>+5408(SB), Y10, Y1
+	VFMADD213PD  constants<>+5440(SB), Y10, Y3
+	VFMADD213PD  constants<>+5472(SB), Y10, Y1
+	VFMADD213PD  constants<>+5504(SB), Y10, Y3
+	VFMADD213PD  constants<>+5536(SB), Y10, Y1
+	VFMADD213PD  Y1, Y15, Y3
+	VFMADD213PD  constants<>+5568(SB), Y15, Y3
+	VFMADD213PD  constants<>+5600(SB), Y15, Y3
+	VFMADD213PD  constants<>+5632(SB), Y15, Y3
+	VXORPD       constants<>+1984(SB), Y6, Y15
+	VBLENDVPD    Y8, Y15, Y6, Y15
+	VFMADD213PD  Y15, Y4, Y3
 	VMOVMSKPD    Y7, SI
 	TESTL        SI, SI
 	JEQ          skip8
 	VSUBPD       constants<>+1856(SB), Y14, Y15
-	VSUBPD       Y0, Y5, Y5
+	VSUBPD       Y0, Y6, Y6
 	VDIVPD       Y14, Y0, Y14
 	VMULPD       Y14, Y14, Y4
 	VMOVUPD      constants<>+5792(SB), Y8
@@ -2464,123 +2463,123 @@ skip7:
 	VFMADD213PD  constants<>+5952(SB), Y4, Y8
 	VMULPD       Y14, Y8, Y14
 	VADDPD       constants<>+8992(SB), Y14, Y14
-	VFMADD213PD  Y14, Y5, Y15
-	VBLENDVPD    Y7, Y15, Y6, Y6
+	VFMADD213PD  Y14, Y6, Y15
+	VBLENDVPD    Y7, Y15, Y3, Y3
 
 skip8:
-	VSUBPD    Y6, Y12, Y6
-	VBLENDVPD Y9, Y6, Y2, Y2
+	VSUBPD    Y3, Y12, Y3
+	VBLENDVPD Y9, Y3, Y2, Y2
 
 skip4:
-	VMOVUPD     (DX)(BX*8), Y6
-	VMINPD      (CX)(BX*8), Y6, Y6
-	VSUBPD      constants<>+4736(SB), Y6, Y9
+	VMOVUPD     (DX)(BX*8), Y3
+	VMINPD      (CX)(BX*8), Y3, Y3
+	VSUBPD      constants<>+4736(SB), Y3, Y9
 	VROUNDPD    $0x0a, Y9, Y9
-	VSUBPD      Y9, Y6, Y9
-	VCMPPD      $0x12, constants<>+4768(SB), Y6, Y12
-	VCMPPD      $0x12, constants<>+4736(SB), Y6, Y15
-	VMOVUPD     Y6, Y7
-	VFMADD231PD Y6, Y6, Y7
-	VBLENDVPD   Y12, Y6, Y0, Y14
+	VSUBPD      Y9, Y3, Y9
+	VCMPPD      $0x12, constants<>+4768(SB), Y3, Y12
+	VCMPPD      $0x12, constants<>+4736(SB), Y3, Y15
+	VMOVUPD     Y3, Y7
+	VFMADD231PD Y3, Y3, Y7
+	VBLENDVPD   Y12, Y3, Y0, Y14
 	VBLENDVPD   Y15, Y7, Y14, Y14
-	VCMPPD      $0x1e, constants<>+4800(SB), Y6, Y7
-	VSUBPD      Y0, Y6, Y15
+	VCMPPD      $0x1e, constants<>+4800(SB), Y3, Y7
+	VSUBPD      Y0, Y3, Y15
 	VBLENDVPD   Y7, Y15, Y0, Y15
 	VMULPD      Y15, Y14, Y15
-	VCMPPD      $0x1e, constants<>+4832(SB), Y6, Y14
-	VSUBPD      constants<>+1312(SB), Y6, Y7
+	VCMPPD      $0x1e, constants<>+4832(SB), Y3, Y14
+	VSUBPD      constants<>+1312(SB), Y3, Y7
 	VBLENDVPD   Y14, Y7, Y0, Y7
 	VMULPD      Y7, Y15, Y7
-	VCMPPD      $0x1e, constants<>+4864(SB), Y6, Y15
-	VSUBPD      constants<>+4896(SB), Y6, Y14
+	VCMPPD      $0x1e, constants<>+4864(SB), Y3, Y15
+	VSUBPD      constants<>+4896(SB), Y3, Y14
 	VBLENDVPD   Y15, Y14, Y0, Y14
 	VMULPD      Y14, Y7, Y14
-	VCMPPD      $0x1e, constants<>+4928(SB), Y6, Y7
-	VSUBPD      constants<>+512(SB), Y6, Y15
+	VCMPPD      $0x1e, constants<>+4928(SB), Y3, Y7
+	VSUBPD      constants<>+512(SB), Y3, Y15
 	VBLENDVPD   Y7, Y15, Y0, Y15
 	VMULPD      Y15, Y14, Y15
-	VCMPPD      $0x1e, constants<>+3456(SB), Y6, Y14
+	VCMPPD      $0x1e, constants<>+3456(SB), Y3, Y14
 	VANDPD      constants<>+416(SB), Y15, Y15
-	VBLENDVPD   Y14, Y6, Y15, Y15
+	VBLENDVPD   Y14, Y3, Y15, Y15
 	VPADDQ      constants<>+2144(SB), Y15, Y7
-	VANDPD      constants<>+2176(SB), Y7, Y5
-	VPADDQ      constants<>+2080(SB), Y5, Y5
+	VANDPD      constants<>+2176(SB), Y7, Y6
+	VPADDQ      constants<>+2080(SB), Y6, Y6
 	VPSRLQ      $0x34, Y7, Y7
 	VORPD       constants<>+2208(SB), Y7, Y7
 	VSUBPD      constants<>+2240(SB), Y7, Y7
-	VCMPPD      $0x11, constants<>+2272(SB), Y15, Y8
-	VCMPPD      $0x15, constants<>+1952(SB), Y15, Y4
-	VORPD       Y4, Y8, Y4
-	VMOVMSKPD   Y4, SI
+	VMOVUPD     Y15, Y8
+	VFMADD231PD constants<>+1920(SB), Y15, Y8
+	VCMPPD      $0x19, constants<>+2272(SB), Y8, Y8
+	VMOVMSKPD   Y8, SI
 	TESTL       SI, SI
 	JEQ         skip9
-	VMULPD      constants<>+2304(SB), Y15, Y8
-	VPADDQ      constants<>+2144(SB), Y8, Y8
-	VANDPD      constants<>+2176(SB), Y8, Y10
-	VPADDQ      constants<>+2080(SB), Y10, Y10
-	VPSRLQ      $0x34, Y8, Y8
-	VORPD       constants<>+2208(SB), Y8, Y8
-	VSUBPD      constants<>+2336(SB), Y8, Y8
-	VCMPPD      $0x00, constants<>+1920(SB), Y15, Y11
-	VCMPPD      $0x11, constants<>+1920(SB), Y15, Y1
-	VORPD       Y15, Y1, Y1
-	VBLENDVPD   Y11, constants<>+2368(SB), Y1, Y1
-	VCMPPD      $0x1e, constants<>+1920(SB), Y15, Y11
+	VMULPD      constants<>+2304(SB), Y15, Y4
+	VPADDQ      constants<>+2144(SB), Y4, Y4
+	VANDPD      constants<>+2176(SB), Y4, Y1
+	VPADDQ      constants<>+2080(SB), Y1, Y1
+	VPSRLQ      $0x34, Y4, Y4
+	VORPD       constants<>+2208(SB), Y4, Y4
+	VSUBPD      constants<>+2336(SB), Y4, Y4
+	VCMPPD      $0x00, constants<>+1920(SB), Y15, Y10
+	VCMPPD      $0x11, constants<>+1920(SB), Y15, Y11
+	VORPD       Y15, Y11, Y11
+	VBLENDVPD   Y10, constants<>+2368(SB), Y11, Y11
+	VCMPPD      $0x1e, constants<>+1920(SB), Y15, Y10
 	VCMPPD      $0x11, Y0, Y15, Y15
-	VANDPD      Y15, Y11, Y15
-	VBLENDVPD   Y15, Y8, Y1, Y1
-	VBLENDVPD   Y4, Y10, Y5, Y5
-	VBLENDVPD   Y4, Y1, Y7, Y7
+	VANDPD      Y15, Y10, Y15
+	VBLENDVPD   Y15, Y4, Y11, Y11
+	VBLENDVPD   Y8, Y1, Y6, Y6
+	VBLENDVPD   Y8, Y11, Y7, Y7
 
 skip9:
-	VSUBPD       Y0, Y5, Y5
-	VADDPD       constants<>+1312(SB), Y5, Y1
-	VDIVPD       Y1, Y5, Y1
-	VMULPD       Y1, Y1, Y4
-	VMOVUPD      constants<>+2432(SB), Y10
-	VFMADD231PD  constants<>+2400(SB), Y4, Y10
-	VFMADD213PD  constants<>+2464(SB), Y4, Y10
-	VFMADD213PD  constants<>+2496(SB), Y4, Y10
-	VFMADD213PD  constants<>+2528(SB), Y4, Y10
-	VFMADD213PD  constants<>+2560(SB), Y4, Y10
-	VFMADD213PD  constants<>+2592(SB), Y4, Y10
-	VFNMADD213PD Y5, Y4, Y10
-	VFNMADD213PD Y5, Y10, Y1
-	VFMADD132PD  constants<>+1440(SB), Y1, Y7
-	VSUBPD       constants<>+4960(SB), Y9, Y1
-	VMULPD       Y1, Y1, Y5
-	VMOVUPD      constants<>+5024(SB), Y10
-	VFMADD231PD  constants<>+4992(SB), Y5, Y10
-	VMOVUPD      constants<>+5088(SB), Y4
-	VFMADD231PD  constants<>+5056(SB), Y5, Y4
-	VFMADD213PD  constants<>+5120(SB), Y5, Y10
-	VFMADD213PD  constants<>+5152(SB), Y5, Y4
-	VFMADD213PD  constants<>+5184(SB), Y5, Y10
-	VFMADD213PD  constants<>+5216(SB), Y5, Y4
-	VFMADD213PD  constants<>+5248(SB), Y5, Y10
-	VFMADD213PD  constants<>+5280(SB), Y5, Y4
-	VFMADD213PD  constants<>+5312(SB), Y5, Y10
-	VFMADD213PD  constants<>+5344(SB), Y5, Y4
-	VFMADD213PD  constants<>+5376(SB), Y5, Y10
-	VFMADD213PD  constants<>+5408(SB), Y5, Y4
-	VFMADD213PD  constants<>+5440(SB), Y5, Y10
-	VFMADD213PD  constants<>+5472(SB), Y5, Y4
-	VFMADD213PD  constants<>+5504(SB), Y5, Y10
-	VFMADD213PD  constants<>+5536(SB), Y5, Y4
-	VFMADD213PD  Y4, Y1, Y10
-	VFMADD213PD  constants<>+5568(SB), Y1, Y10
-	VFMADD213PD  constants<>+5600(SB), Y1, Y10
-	VFMADD213PD  constants<>+5632(SB), Y1, Y10
-	VXORPD       constants<>+1984(SB), Y7, Y1
-	VBLENDVPD    Y12, Y1, Y7, Y1
-	VFMADD213PD  Y1, Y9, Y10
+	VSUBPD       Y0, Y6, Y6
+	VADDPD       constants<>+1312(SB), Y6, Y11
+	VDIVPD       Y11, Y6, Y11
+	VMULPD       Y11, Y11, Y8
+	VMOVUPD      constants<>+2432(SB), Y1
+	VFMADD231PD  constants<>+2400(SB), Y8, Y1
+	VFMADD213PD  constants<>+2464(SB), Y8, Y1
+	VFMADD213PD  constants<>+2496(SB), Y8, Y1
+	VFMADD213PD  constants<>+2528(SB), Y8, Y1
+	VFMADD213PD  constants<>+2560(SB), Y8, Y1
+	VFMADD213PD  constants<>+2592(SB), Y8, Y1
+	VFNMADD213PD Y6, Y8, Y1
+	VFNMADD213PD Y6, Y1, Y11
+	VFMADD132PD  constants<>+1440(SB), Y11, Y7
+	VSUBPD       constants<>+4960(SB), Y9, Y11
+	VMULPD       Y11, Y11, Y6
+	VMOVUPD      constants<>+5024(SB), Y1
+	VFMADD231PD  constants<>+4992(SB), Y6, Y1
+	VMOVUPD      constants<>+5088(SB), Y8
+	VFMADD231PD  constants<>+5056(SB), Y6, Y8
+	VFMADD213PD  constants<>+5120(SB), Y6, Y1
+	VFMADD213PD  constants<>+5152(SB), Y6, Y8
+	VFMADD213PD  constants<>+5184(SB), Y6, Y1
+	VFMADD213PD  constants<>+5216(SB), Y6, Y8
+	VFMADD213PD  constants<>+5248(SB), Y6, Y1
+	VFMADD213PD  constants<>+5280(SB), Y6, Y8
+	VFMADD213PD  constants<>+5312(SB), Y6, Y1
+	VFMADD213PD  constants<>+5344(SB), Y6, Y8
+	VFMADD213PD  constants<>+5376(SB), Y6, Y1
+	VFMADD213PD  constants<>+5408(SB), Y6, Y8
+	VFMADD213PD  constants<>+5440(SB), Y6, Y1
+	VFMADD213PD  constants<>+5472(SB), Y6, Y8
+	VFMADD213PD  constants<>+5504(SB), Y6, Y1
+	VFMADD213PD  constants<>+5536(SB), Y6, Y8
+	VFMADD213PD  Y8, Y11, Y1
+	VFMADD213PD  constants<>+5568(SB), Y11, Y1
+	VFMADD213PD  constants<>+5600(SB), Y11, Y1
+	VFMADD213PD  constants<>+5632(SB), Y11, Y1
+	VXORPD       constants<>+1984(SB), Y7, Y11
+	VBLENDVPD    Y12, Y11, Y7, Y11
+	VFMADD213PD  Y11, Y9, Y1
 	VMOVMSKPD    Y14, SI
 	TESTL        SI, SI
 	JEQ          skip10
-	VSUBPD       constants<>+1856(SB), Y6, Y1
+	VSUBPD       constants<>+1856(SB), Y3, Y11
 	VSUBPD       Y0, Y7, Y7
-	VDIVPD       Y6, Y0, Y6
-	VMULPD       Y6, Y6, Y9
+	VDIVPD       Y3, Y0, Y3
+	VMULPD       Y3, Y3, Y9
 	VMOVUPD      constants<>+5792(SB), Y12
 	VFMADD231PD  constants<>+5760(SB), Y9, Y12
 	VFMADD213PD  constants<>+5824(SB), Y9, Y12
@@ -2588,229 +2587,229 @@ skip9:
 	VFMADD213PD  constants<>+5888(SB), Y9, Y12
 	VFMADD213PD  constants<>+5920(SB), Y9, Y12
 	VFMADD213PD  constants<>+5952(SB), Y9, Y12
-	VMULPD       Y6, Y12, Y6
-	VADDPD       constants<>+8992(SB), Y6, Y6
-	VFMADD213PD  Y6, Y7, Y1
-	VBLENDVPD    Y14, Y1, Y10, Y10
+	VMULPD       Y3, Y12, Y3
+	VADDPD       constants<>+8992(SB), Y3, Y3
+	VFMADD213PD  Y3, Y7, Y11
+	VBLENDVPD    Y14, Y11, Y1, Y1
 
 skip10:
-	VADDPD    Y10, Y2, Y10
-	VMOVUPD   (DX)(BX*8), Y2
-	VMINPD    (CX)(BX*8), Y2, Y2
-	VCMPPD    $0x1e, constants<>+10048(SB), Y2, Y2
-	VMOVMSKPD Y2, SI
-	TESTL     SI, SI
-	JEQ       skip11
-	VMOVUPD   (DX)(BX*8), Y1
-	VMINPD    (CX)(BX*8), Y1, Y1
-	VMOVUPD   (DX)(BX*8), Y14
-	VMAXPD    (CX)(BX*8), Y14, Y14
-	VDIVPD    Y14, Y1, Y14
-	VPADDQ    constants<>+2144(SB), Y14, Y1
-	VANDPD    constants<>+2176(SB), Y1, Y6
-	VPADDQ    constants<>+2080(SB), Y6, Y6
-	VPSRLQ    $0x34, Y1, Y1
-	VORPD     constants<>+2208(SB), Y1, Y1
-	VSUBPD    constants<>+2240(SB), Y1, Y1
-	VCMPPD    $0x11, constants<>+2272(SB), Y14, Y7
-	VCMPPD    $0x15, constants<>+1952(SB), Y14, Y12
-	VORPD     Y12, Y7, Y12
-	VMOVMSKPD Y12, SI
-	TESTL     SI, SI
-	JEQ       skip12
-	VMULPD    constants<>+2304(SB), Y14, Y7
-	VPADDQ    constants<>+2144(SB), Y7, Y7
-	VANDPD    constants<>+2176(SB), Y7, Y9
-	VPADDQ    constants<>+2080(SB), Y9, Y9
-	VPSRLQ    $0x34, Y7, Y7
-	VORPD     constants<>+2208(SB), Y7, Y7
-	VSUBPD    constants<>+2336(SB), Y7, Y7
-	VCMPPD    $0x00, constants<>+1920(SB), Y14, Y4
-	VCMPPD    $0x11, constants<>+1920(SB), Y14, Y5
-	VORPD     Y14, Y5, Y5
-	VBLENDVPD Y4, constants<>+2368(SB), Y5, Y5
-	VCMPPD    $0x1e, constants<>+1920(SB), Y14, Y4
-	VCMPPD    $0x11, Y0, Y14, Y14
-	VANDPD    Y14, Y4, Y14
-	VBLENDVPD Y14, Y7, Y5, Y5
-	VBLENDVPD Y12, Y9, Y6, Y6
-	VBLENDVPD Y12, Y5, Y1, Y1
+	VADDPD      Y1, Y2, Y1
+	VMOVUPD     (DX)(BX*8), Y2
+	VMINPD      (CX)(BX*8), Y2, Y2
+	VCMPPD      $0x1e, constants<>+10048(SB), Y2, Y2
+	VMOVMSKPD   Y2, SI
+	TESTL       SI, SI
+	JEQ         skip11
+	VMOVUPD     (DX)(BX*8), Y11
+	VMINPD      (CX)(BX*8), Y11, Y11
+	VMOVUPD     (DX)(BX*8), Y14
+	VMAXPD      (CX)(BX*8), Y14, Y14
+	VDIVPD      Y14, Y11, Y14
+	VPADDQ      constants<>+2144(SB), Y14, Y11
+	VANDPD      constants<>+2176(SB), Y11, Y3
+	VPADDQ      constants<>+2080(SB), Y3, Y3
+	VPSRLQ      $0x34, Y11, Y11
+	VORPD       constants<>+2208(SB), Y11, Y11
+	VSUBPD      constants<>+2240(SB), Y11, Y11
+	VMOVUPD     Y14, Y7
+	VFMADD231PD constants<>+1920(SB), Y14, Y7
+	VCMPPD      $0x19, constants<>+2272(SB), Y7, Y7
+	VMOVMSKPD   Y7, SI
+	TESTL       SI, SI
+	JEQ         skip12
+	VMULPD      constants<>+2304(SB), Y14, Y12
+	VPADDQ      constants<>+2144(SB), Y12, Y12
+	VANDPD      constants<>+2176(SB), Y12, Y9
+	VPADDQ      constants<>+2080(SB), Y9, Y9
+	VPSRLQ      $0x34, Y12, Y12
+	VORPD       constants<>+2208(SB), Y12, Y12
+	VSUBPD      constants<>+2336(SB), Y12, Y12
+	VCMPPD      $0x00, constants<>+1920(SB), Y14, Y8
+	VCMPPD      $0x11, constants<>+1920(SB), Y14, Y6
+	VORPD       Y14, Y6, Y6
+	VBLENDVPD   Y8, constants<>+2368(SB), Y6, Y6
+	VCMPPD      $0x1e, constants<>+1920(SB), Y14, Y8
+	VCMPPD      $0x11, Y0, Y14, Y14
+	VANDPD      Y14, Y8, Y14
+	VBLENDVPD   Y14, Y12, Y6, Y6
+	VBLENDVPD   Y7, Y9, Y3, Y3
+	VBLENDVPD   Y7, Y6, Y11, Y11
 
 skip12:
-	VSUBPD       Y0, Y6, Y6
-	VADDPD       constants<>+1312(SB), Y6, Y5
-	VDIVPD       Y5, Y6, Y5
-	VMULPD       Y5, Y5, Y12
+	VSUBPD       Y0, Y3, Y3
+	VADDPD       constants<>+1312(SB), Y3, Y6
+	VDIVPD       Y6, Y3, Y6
+	VMULPD       Y6, Y6, Y7
 	VMOVUPD      constants<>+2432(SB), Y9
-	VFMADD231PD  constants<>+2400(SB), Y12, Y9
-	VFMADD213PD  constants<>+2464(SB), Y12, Y9
-	VFMADD213PD  constants<>+2496(SB), Y12, Y9
-	VFMADD213PD  constants<>+2528(SB), Y12, Y9
-	VFMADD213PD  constants<>+2560(SB), Y12, Y9
-	VFMADD213PD  constants<>+2592(SB), Y12, Y9
-	VFNMADD213PD Y6, Y12, Y9
-	VFNMADD213PD Y6, Y9, Y5
-	VFMADD132PD  constants<>+1440(SB), Y5, Y1
-	VMOVUPD      (DX)(BX*8), Y5
-	VMINPD       (CX)(BX*8), Y5, Y5
-	VSUBPD       constants<>+1856(SB), Y5, Y5
+	VFMADD231PD  constants<>+2400(SB), Y7, Y9
+	VFMADD213PD  constants<>+2464(SB), Y7, Y9
+	VFMADD213PD  constants<>+2496(SB), Y7, Y9
+	VFMADD213PD  constants<>+2528(SB), Y7, Y9
+	VFMADD213PD  constants<>+2560(SB), Y7, Y9
+	VFMADD213PD  constants<>+2592(SB), Y7, Y9
+	VFNMADD213PD Y3, Y7, Y9
+	VFNMADD213PD Y3, Y9, Y6
+	VFMADD132PD  constants<>+1440(SB), Y6, Y11
 	VMOVUPD      (DX)(BX*8), Y6
 	VMINPD       (CX)(BX*8), Y6, Y6
-	VDIVPD       Y6, Y0, Y6
-	VMULPD       Y6, Y6, Y9
-	VMOVUPD      constants<>+5792(SB), Y12
-	VFMADD231PD  constants<>+5760(SB), Y9, Y12
-	VFMADD213PD  constants<>+5824(SB), Y9, Y12
-	VFMADD213PD  constants<>+5856(SB), Y9, Y12
-	VFMADD213PD  constants<>+5888(SB), Y9, Y12
-	VFMADD213PD  constants<>+5920(SB), Y9, Y12
-	VFMADD213PD  constants<>+5952(SB), Y9, Y12
-	VMULPD       Y6, Y12, Y6
-	VFMADD213PD  Y6, Y5, Y1
-	VMOVUPD      (DX)(BX*8), Y6
-	VMAXPD       (CX)(BX*8), Y6, Y6
-	VPADDQ       constants<>+2144(SB), Y6, Y5
-	VANDPD       constants<>+2176(SB), Y5, Y12
-	VPADDQ       constants<>+2080(SB), Y12, Y12
-	VPSRLQ       $0x34, Y5, Y5
-	VORPD        constants<>+2208(SB), Y5, Y5
-	VSUBPD       constants<>+2240(SB), Y5, Y5
-	VCMPPD       $0x11, constants<>+2272(SB), Y6, Y9
-	VCMPPD       $0x15, constants<>+1952(SB), Y6, Y7
-	VORPD        Y7, Y9, Y7
-	VMOVMSKPD    Y7, SI
+	VSUBPD       constants<>+1856(SB), Y6, Y6
+	VMOVUPD      (DX)(BX*8), Y3
+	VMINPD       (CX)(BX*8), Y3, Y3
+	VDIVPD       Y3, Y0, Y3
+	VMULPD       Y3, Y3, Y9
+	VMOVUPD      constants<>+5792(SB), Y7
+	VFMADD231PD  constants<>+5760(SB), Y9, Y7
+	VFMADD213PD  constants<>+5824(SB), Y9, Y7
+	VFMADD213PD  constants<>+5856(SB), Y9, Y7
+	VFMADD213PD  constants<>+5888(SB), Y9, Y7
+	VFMADD213PD  constants<>+5920(SB), Y9, Y7
+	VFMADD213PD  constants<>+5952(SB), Y9, Y7
+	VMULPD       Y3, Y7, Y3
+	VFMADD213PD  Y3, Y6, Y11
+	VMOVUPD      (DX)(BX*8), Y3
+	VMAXPD       (CX)(BX*8), Y3, Y3
+	VPADDQ       constants<>+2144(SB), Y3, Y6
+	VANDPD       constants<>+2176(SB), Y6, Y7
+	VPADDQ       constants<>+2080(SB), Y7, Y7
+	VPSRLQ       $0x34, Y6, Y6
+	VORPD        constants<>+2208(SB), Y6, Y6
+	VSUBPD       constants<>+2240(SB), Y6, Y6
+	VMOVUPD      Y3, Y9
+	VFMADD231PD  constants<>+1920(SB), Y3, Y9
+	VCMPPD       $0x19, constants<>+2272(SB), Y9, Y9
+	VMOVMSKPD    Y9, SI
 	TESTL        SI, SI
 	JEQ          skip13
-	VMULPD       constants<>+2304(SB), Y6, Y9
-	VPADDQ       constants<>+2144(SB), Y9, Y9
-	VANDPD       constants<>+2176(SB), Y9, Y14
-	VPADDQ       constants<>+2080(SB), Y14, Y14
-	VPSRLQ       $0x34, Y9, Y9
-	VORPD        constants<>+2208(SB), Y9, Y9
-	VSUBPD       constants<>+2336(SB), Y9, Y9
-	VCMPPD       $0x00, constants<>+1920(SB), Y6, Y4
-	VCMPPD       $0x11, constants<>+1920(SB), Y6, Y8
-	VORPD        Y6, Y8, Y8
-	VBLENDVPD    Y4, constants<>+2368(SB), Y8, Y8
-	VCMPPD       $0x1e, constants<>+1920(SB), Y6, Y4
-	VCMPPD       $0x11, Y0, Y6, Y6
-	VANDPD       Y6, Y4, Y6
-	VBLENDVPD    Y6, Y9, Y8, Y8
-	VBLENDVPD    Y7, Y14, Y12, Y12
-	VBLENDVPD    Y7, Y8, Y5, Y5
-
-skip13:
-	VSUBPD       Y0, Y12, Y12
-	VADDPD       constants<>+1312(SB), Y12, Y8
-	VDIVPD       Y8, Y12, Y8
-	VMULPD       Y8, Y8, Y7
-	VMOVUPD      constants<>+2432(SB), Y14
-	VFMADD231PD  constants<>+2400(SB), Y7, Y14
-	VFMADD213PD  constants<>+2464(SB), Y7, Y14
-	VFMADD213PD  constants<>+2496(SB), Y7, Y14
-	VFMADD213PD  constants<>+2528(SB), Y7, Y14
-	VFMADD213PD  constants<>+2560(SB), Y7, Y14
-	VFMADD213PD  constants<>+2592(SB), Y7, Y14
-	VFNMADD213PD Y12, Y7, Y14
-	VFNMADD213PD Y12, Y14, Y8
-	VFMADD132PD  constants<>+1440(SB), Y8, Y5
-	VMOVUPD      constants<>+10080(SB), Y8
-	VFNMADD132PD constants<>+1856(SB), Y8, Y5
-	VADDPD       Y5, Y1, Y5
-	VMOVUPD      (DX)(BX*8), Y1
-	VMINPD       (CX)(BX*8), Y1, Y1
-	VMOVUPD      (DX)(BX*8), Y8
-	VMAXPD       (CX)(BX*8), Y8, Y8
-	VDIVPD       Y8, Y1, Y8
-	VADDPD       Y0, Y8, Y1
-	VPADDQ       constants<>+2144(SB), Y1, Y12
+	VMULPD       constants<>+2304(SB), Y3, Y12
+	VPADDQ       constants<>+2144(SB), Y12, Y12
 	VANDPD       constants<>+2176(SB), Y12, Y14
 	VPADDQ       constants<>+2080(SB), Y14, Y14
 	VPSRLQ       $0x34, Y12, Y12
 	VORPD        constants<>+2208(SB), Y12, Y12
-	VSUBPD       constants<>+2240(SB), Y12, Y12
-	VCMPPD       $0x11, constants<>+2272(SB), Y1, Y7
-	VCMPPD       $0x15, constants<>+1952(SB), Y1, Y9
-	VORPD        Y9, Y7, Y9
+	VSUBPD       constants<>+2336(SB), Y12, Y12
+	VCMPPD       $0x00, constants<>+1920(SB), Y3, Y8
+	VCMPPD       $0x11, constants<>+1920(SB), Y3, Y4
+	VORPD        Y3, Y4, Y4
+	VBLENDVPD    Y8, constants<>+2368(SB), Y4, Y4
+	VCMPPD       $0x1e, constants<>+1920(SB), Y3, Y8
+	VCMPPD       $0x11, Y0, Y3, Y3
+	VANDPD       Y3, Y8, Y3
+	VBLENDVPD    Y3, Y12, Y4, Y4
+	VBLENDVPD    Y9, Y14, Y7, Y7
+	VBLENDVPD    Y9, Y4, Y6, Y6
+
+skip13:
+	VSUBPD       Y0, Y7, Y7
+	VADDPD       constants<>+1312(SB), Y7, Y4
+	VDIVPD       Y4, Y7, Y4
+	VMULPD       Y4, Y4, Y9
+	VMOVUPD      constants<>+2432(SB), Y14
+	VFMADD231PD  constants<>+2400(SB), Y9, Y14
+	VFMADD213PD  constants<>+2464(SB), Y9, Y14
+	VFMADD213PD  constants<>+2496(SB), Y9, Y14
+	VFMADD213PD  constants<>+2528(SB), Y9, Y14
+	VFMADD213PD  constants<>+2560(SB), Y9, Y14
+	VFMADD213PD  constants<>+2592(SB), Y9, Y14
+	VFNMADD213PD Y7, Y9, Y14
+	VFNMADD213PD Y7, Y14, Y4
+	VFMADD132PD  constants<>+1440(SB), Y4, Y6
+	VMOVUPD      constants<>+10080(SB), Y4
+	VFNMADD132PD constants<>+1856(SB), Y4, Y6
+	VADDPD       Y6, Y11, Y6
+	VMOVUPD      (DX)(BX*8), Y11
+	VMINPD       (CX)(BX*8), Y11, Y11
+	VMOVUPD      (DX)(BX*8), Y4
+	VMAXPD       (CX)(BX*8), Y4, Y4
+	VDIVPD       Y4, Y11, Y4
+	VADDPD       Y0, Y4, Y11
+	VPADDQ       constants<>+2144(SB), Y11, Y7
+	VANDPD       constants<>+2176(SB), Y7, Y14
+	VPADDQ       constants<>+2080(SB), Y14, Y14
+	VPSRLQ       $0x34, Y7, Y7
+	VORPD        constants<>+2208(SB), Y7, Y7
+	VSUBPD       constants<>+2240(SB), Y7, Y7
+	VMOVUPD      Y11, Y9
+	VFMADD231PD  constants<>+1920(SB), Y11, Y9
+	VCMPPD       $0x19, constants<>+2272(SB), Y9, Y9
 	VMOVMSKPD    Y9, SI
 	TESTL        SI, SI
 	JEQ          skip14
-	VMULPD       constants<>+2304(SB), Y1, Y7
-	VPADDQ       constants<>+2144(SB), Y7, Y7
-	VANDPD       constants<>+2176(SB), Y7, Y6
-	VPADDQ       constants<>+2080(SB), Y6, Y6
-	VPSRLQ       $0x34, Y7, Y7
-	VORPD        constants<>+2208(SB), Y7, Y7
-	VSUBPD       constants<>+2336(SB), Y7, Y7
-	VCMPPD       $0x00, constants<>+1920(SB), Y1, Y4
-	VCMPPD       $0x11, constants<>+1920(SB), Y1, Y15
-	VORPD        Y1, Y15, Y15
-	VBLENDVPD    Y4, constants<>+2368(SB), Y15, Y15
-	VCMPPD       $0x1e, constants<>+1920(SB), Y1, Y4
-	VCMPPD       $0x11, Y0, Y1, Y1
-	VANDPD       Y1, Y4, Y1
-	VBLENDVPD    Y1, Y7, Y15, Y15
-	VBLENDVPD    Y9, Y6, Y14, Y14
-	VBLENDVPD    Y9, Y15, Y12, Y12
+	VMULPD       constants<>+2304(SB), Y11, Y12
+	VPADDQ       constants<>+2144(SB), Y12, Y12
+	VANDPD       constants<>+2176(SB), Y12, Y3
+	VPADDQ       constants<>+2080(SB), Y3, Y3
+	VPSRLQ       $0x34, Y12, Y12
+	VORPD        constants<>+2208(SB), Y12, Y12
+	VSUBPD       constants<>+2336(SB), Y12, Y12
+	VCMPPD       $0x00, constants<>+1920(SB), Y11, Y8
+	VCMPPD       $0x11, constants<>+1920(SB), Y11, Y15
+	VORPD        Y11, Y15, Y15
+	VBLENDVPD    Y8, constants<>+2368(SB), Y15, Y15
+	VCMPPD       $0x1e, constants<>+1920(SB), Y11, Y8
+	VCMPPD       $0x11, Y0, Y11, Y11
+	VANDPD       Y11, Y8, Y11
+	VBLENDVPD    Y11, Y12, Y15, Y15
+	VBLENDVPD    Y9, Y3, Y14, Y14
+	VBLENDVPD    Y9, Y15, Y7, Y7
 
 skip14:
 	VSUBPD       Y0, Y14, Y14
 	VADDPD       constants<>+1312(SB), Y14, Y15
 	VDIVPD       Y15, Y14, Y15
 	VMULPD       Y15, Y15, Y9
-	VMOVUPD      constants<>+2432(SB), Y6
-	VFMADD231PD  constants<>+2400(SB), Y9, Y6
-	VFMADD213PD  constants<>+2464(SB), Y9, Y6
-	VFMADD213PD  constants<>+2496(SB), Y9, Y6
-	VFMADD213PD  constants<>+2528(SB), Y9, Y6
-	VFMADD213PD  constants<>+2560(SB), Y9, Y6
-	VFMADD213PD  constants<>+2592(SB), Y9, Y6
-	VFNMADD213PD Y14, Y9, Y6
-	VFNMADD213PD Y14, Y6, Y15
-	VFMADD132PD  constants<>+1440(SB), Y15, Y12
-	VADDPD       Y0, Y8, Y15
+	VMOVUPD      constants<>+2432(SB), Y3
+	VFMADD231PD  constants<>+2400(SB), Y9, Y3
+	VFMADD213PD  constants<>+2464(SB), Y9, Y3
+	VFMADD213PD  constants<>+2496(SB), Y9, Y3
+	VFMADD213PD  constants<>+2528(SB), Y9, Y3
+	VFMADD213PD  constants<>+2560(SB), Y9, Y3
+	VFMADD213PD  constants<>+2592(SB), Y9, Y3
+	VFNMADD213PD Y14, Y9, Y3
+	VFNMADD213PD Y14, Y3, Y15
+	VFMADD132PD  constants<>+1440(SB), Y15, Y7
+	VADDPD       Y0, Y4, Y15
 	VSUBPD       Y0, Y15, Y14
-	VSUBPD       Y14, Y8, Y14
+	VSUBPD       Y14, Y4, Y14
 	VDIVPD       Y15, Y14, Y15
 	VCMPPD       $0x00, Y15, Y15, Y14
 	VANDPD       Y15, Y14, Y15
-	VADDPD       Y15, Y12, Y15
-	VANDPD       constants<>+1984(SB), Y8, Y8
-	VORPD        Y8, Y15, Y8
+	VADDPD       Y15, Y7, Y15
+	VANDPD       constants<>+1984(SB), Y4, Y4
+	VORPD        Y4, Y15, Y4
 	VMOVUPD      (DX)(BX*8), Y15
 	VMAXPD       (CX)(BX*8), Y15, Y15
 	VDIVPD       Y15, Y0, Y15
-	VMULPD       Y15, Y15, Y12
+	VMULPD       Y15, Y15, Y7
 	VMOVUPD      constants<>+5792(SB), Y14
-	VFMADD231PD  constants<>+5760(SB), Y12, Y14
-	VFMADD213PD  constants<>+5824(SB), Y12, Y14
-	VFMADD213PD  constants<>+5856(SB), Y12, Y14
-	VFMADD213PD  constants<>+5888(SB), Y12, Y14
-	VFMADD213PD  constants<>+5920(SB), Y12, Y14
-	VFMADD213PD  constants<>+5952(SB), Y12, Y14
+	VFMADD231PD  constants<>+5760(SB), Y7, Y14
+	VFMADD213PD  constants<>+5824(SB), Y7, Y14
+	VFMADD213PD  constants<>+5856(SB), Y7, Y14
+	VFMADD213PD  constants<>+5888(SB), Y7, Y14
+	VFMADD213PD  constants<>+5920(SB), Y7, Y14
+	VFMADD213PD  constants<>+5952(SB), Y7, Y14
 	VMULPD       Y15, Y14, Y15
 	VMOVUPD      (DX)(BX*8), Y14
 	VADDPD       (CX)(BX*8), Y14, Y14
 	VDIVPD       Y14, Y0, Y14
-	VMULPD       Y14, Y14, Y12
-	VMOVUPD      constants<>+5792(SB), Y6
-	VFMADD231PD  constants<>+5760(SB), Y12, Y6
-	VFMADD213PD  constants<>+5824(SB), Y12, Y6
-	VFMADD213PD  constants<>+5856(SB), Y12, Y6
-	VFMADD213PD  constants<>+5888(SB), Y12, Y6
-	VFMADD213PD  constants<>+5920(SB), Y12, Y6
-	VFMADD213PD  constants<>+5952(SB), Y12, Y6
-	VMULPD       Y14, Y6, Y14
+	VMULPD       Y14, Y14, Y7
+	VMOVUPD      constants<>+5792(SB), Y3
+	VFMADD231PD  constants<>+5760(SB), Y7, Y3
+	VFMADD213PD  constants<>+5824(SB), Y7, Y3
+	VFMADD213PD  constants<>+5856(SB), Y7, Y3
+	VFMADD213PD  constants<>+5888(SB), Y7, Y3
+	VFMADD213PD  constants<>+5920(SB), Y7, Y3
+	VFMADD213PD  constants<>+5952(SB), Y7, Y3
+	VMULPD       Y14, Y3, Y14
 	VSUBPD       Y14, Y15, Y14
 	VMOVUPD      (DX)(BX*8), Y15
 	VMAXPD       (CX)(BX*8), Y15, Y15
 	VSUBPD       constants<>+1856(SB), Y15, Y15
-	VFNMADD213PD Y14, Y8, Y15
+	VFNMADD213PD Y14, Y4, Y15
 	VMOVUPD      (DX)(BX*8), Y14
 	VMINPD       (CX)(BX*8), Y14, Y14
-	VFNMADD213PD Y15, Y8, Y14
-	VADDPD       Y14, Y5, Y14
-	VBLENDVPD    Y2, Y14, Y10, Y10
+	VFNMADD213PD Y15, Y4, Y14
+	VADDPD       Y14, Y6, Y14
+	VBLENDVPD    Y2, Y14, Y1, Y1
 
 skip11:
 	VMOVUPD   (DX)(BX*8), Y14
@@ -2819,16 +2818,16 @@ skip11:
 	VMOVUPD   (DX)(BX*8), Y2
 	VMAXPD    (CX)(BX*8), Y2, Y2
 	VCMPPD    $0x00, constants<>+1952(SB), Y2, Y2
-	VBLENDVPD Y2, constants<>+2368(SB), Y10, Y10
-	VBLENDVPD Y14, constants<>+1952(SB), Y10, Y10
+	VBLENDVPD Y2, constants<>+2368(SB), Y1, Y1
+	VBLENDVPD Y14, constants<>+1952(SB), Y1, Y1
 	VMOVUPD   (DX)(BX*8), Y14
 	VCMPPD    $0x03, (CX)(BX*8), Y14, Y14
 	VMOVUPD   (DX)(BX*8), Y2
 	VMINPD    (CX)(BX*8), Y2, Y2
 	VCMPPD    $0x11, constants<>+1920(SB), Y2, Y2
 	VORPD     Y2, Y14, Y2
-	VORPD     Y10, Y2, Y10
-	VMOVUPD   Y10, (AX)(BX*8)
+	VORPD     Y1, Y2, Y1
+	VMOVUPD   Y1, (AX)(BX*8)
 	ADDQ      $0x04, BX
 	CMPQ      BX, n+24(FP)
 	JLT       loop1
@@ -2841,55 +2840,55 @@ varying2:
 	VBROADCASTSD (CX), Y0
 
 loop15:
-	VMOVUPD   (DX)(BX*8), Y1
-	VMINPD    Y0, Y1, Y1
-	VMOVUPD   (DX)(BX*8), Y2
-	VMAXPD    Y0, Y2, Y2
-	VDIVPD    Y2, Y1, Y2
-	VADDPD    constants<>+448(SB), Y2, Y1
-	VPADDQ    constants<>+2144(SB), Y1, Y3
-	VANDPD    constants<>+2176(SB), Y3, Y4
-	VPADDQ    constants<>+2080(SB), Y4, Y4
-	VPSRLQ    $0x34, Y3, Y3
-	VORPD     constants<>+2208(SB), Y3, Y3
-	VSUBPD    constants<>+2240(SB), Y3, Y3
-	VCMPPD    $0x11, constants<>+2272(SB), Y1, Y5
-	VCMPPD    $0x15, constants<>+1952(SB), Y1, Y6
-	VORPD     Y6, Y5, Y6
-	VMOVMSKPD Y6, CX
-	TESTL     CX, CX
-	JEQ       skip16
-	VMULPD    constants<>+2304(SB), Y1, Y5
-	VPADDQ    constants<>+2144(SB), Y5, Y5
-	VANDPD    constants<>+2176(SB), Y5, Y7
-	VPADDQ    constants<>+2080(SB), Y7, Y7
-	VPSRLQ    $0x34, Y5, Y5
-	VORPD     constants<>+2208(SB), Y5, Y5
-	VSUBPD    constants<>+2336(SB), Y5, Y5
-	VCMPPD    $0x00, constants<>+1920(SB), Y1, Y8
-	VCMPPD    $0x11, constants<>+1920(SB), Y1, Y9
-	VORPD     Y1, Y9, Y9
-	VBLENDVPD Y8, constants<>+2368(SB), Y9, Y9
-	VCMPPD    $0x1e, constants<>+1920(SB), Y1, Y8
-	VCMPPD    $0x11, constants<>+448(SB), Y1, Y1
-	VANDPD    Y1, Y8, Y1
-	VBLENDVPD Y1, Y5, Y9, Y9
-	VBLENDVPD Y6, Y7, Y4, Y4
-	VBLENDVPD Y6, Y9, Y3, Y3
+	VMOVUPD     (DX)(BX*8), Y1
+	VMINPD      Y0, Y1, Y1
+	VMOVUPD     (DX)(BX*8), Y2
+	VMAXPD      Y0, Y2, Y2
+	VDIVPD      Y2, Y1, Y2
+	VADDPD      constants<>+448(SB), Y2, Y1
+	VPADDQ      constants<>+2144(SB), Y1, Y3
+	VANDPD      constants<>+2176(SB), Y3, Y4
+	VPADDQ      constants<>+2080(SB), Y4, Y4
+	VPSRLQ      $0x34, Y3, Y3
+	VORPD       constants<>+2208(SB), Y3, Y3
+	VSUBPD      constants<>+2240(SB), Y3, Y3
+	VMOVUPD     Y1, Y5
+	VFMADD231PD constants<>+1920(SB), Y1, Y5
+	VCMPPD      $0x19, constants<>+2272(SB), Y5, Y5
+	VMOVMSKPD   Y5, CX
+	TESTL       CX, CX
+	JEQ         skip16
+	VMULPD      constants<>+2304(SB), Y1, Y6
+	VPADDQ      constants<>+2144(SB), Y6, Y6
+	VANDPD      constants<>+2176(SB), Y6, Y7
+	VPADDQ      constants<>+2080(SB), Y7, Y7
+	VPSRLQ      $0x34, Y6, Y6
+	VORPD       constants<>+2208(SB), Y6, Y6
+	VSUBPD      constants<>+2336(SB), Y6, Y6
+	VCMPPD      $0x00, constants<>+1920(SB), Y1, Y8
+	VCMPPD      $0x11, constants<>+1920(SB), Y1, Y9
+	VORPD       Y1, Y9, Y9
+	VBLENDVPD   Y8, constants<>+2368(SB), Y9, Y9
+	VCMPPD      $0x1e, constants<>+1920(SB), Y1, Y8
+	VCMPPD      $0x11, constants<>+448(SB), Y1, Y1
+	VANDPD      Y1, Y8, Y1
+	VBLENDVPD   Y1, Y6, Y9, Y9
+	VBLENDVPD   Y5, Y7, Y4, Y4
+	VBLENDVPD   Y5, Y9, Y3, Y3
 
 skip16:
 	VSUBPD       constants<>+448(SB), Y4, Y4
 	VADDPD       constants<>+1312(SB), Y4, Y9
 	VDIVPD       Y9, Y4, Y9
-	VMULPD       Y9, Y9, Y6
+	VMULPD       Y9, Y9, Y5
 	VMOVUPD      constants<>+2432(SB), Y7
-	VFMADD231PD  constants<>+2400(SB), Y6, Y7
-	VFMADD213PD  constants<>+2464(SB), Y6, Y7
-	VFMADD213PD  constants<>+2496(SB), Y6, Y7
-	VFMADD213PD  constants<>+2528(SB), Y6, Y7
-	VFMADD213PD  constants<>+2560(SB), Y6, Y7
-	VFMADD213PD  constants<>+2592(SB), Y6, Y7
-	VFNMADD213PD Y4, Y6, Y7
+	VFMADD231PD  constants<>+2400(SB), Y5, Y7
+	VFMADD213PD  constants<>+2464(SB), Y5, Y7
+	VFMADD213PD  constants<>+2496(SB), Y5, Y7
+	VFMADD213PD  constants<>+2528(SB), Y5, Y7
+	VFMADD213PD  constants<>+2560(SB), Y5, Y7
+	VFMADD213PD  constants<>+2592(SB), Y5, Y7
+	VFNMADD213PD Y4, Y5, Y7
 	VFNMADD213PD Y4, Y7, Y9
 	VFMADD132PD  constants<>+1440(SB), Y9, Y3
 	VADDPD       constants<>+448(SB), Y2, Y9
@@ -2945,19 +2944,19 @@ skip16:
 	VPSRLQ       $0x34, Y2, Y2
 	VORPD        constants<>+2208(SB), Y2, Y2
 	VSUBPD       constants<>+2240(SB), Y2, Y2
-	VCMPPD       $0x11, constants<>+2272(SB), Y4, Y3
-	VCMPPD       $0x15, constants<>+1952(SB), Y4, Y6
-	VORPD        Y6, Y3, Y6
-	VMOVMSKPD    Y6, CX
+	VMOVUPD      Y4, Y3
+	VFMADD231PD  constants<>+1920(SB), Y4, Y3
+	VCMPPD       $0x19, constants<>+2272(SB), Y3, Y3
+	VMOVMSKPD    Y3, CX
 	TESTL        CX, CX
 	JEQ          skip17
-	VMULPD       constants<>+2304(SB), Y4, Y3
-	VPADDQ       constants<>+2144(SB), Y3, Y3
-	VANDPD       constants<>+2176(SB), Y3, Y5
-	VPADDQ       constants<>+2080(SB), Y5, Y5
-	VPSRLQ       $0x34, Y3, Y3
-	VORPD        constants<>+2208(SB), Y3, Y3
-	VSUBPD       constants<>+2336(SB), Y3, Y3
+	VMULPD       constants<>+2304(SB), Y4, Y5
+	VPADDQ       constants<>+2144(SB), Y5, Y5
+	VANDPD       constants<>+2176(SB), Y5, Y6
+	VPADDQ       constants<>+2080(SB), Y6, Y6
+	VPSRLQ       $0x34, Y5, Y5
+	VORPD        constants<>+2208(SB), Y5, Y5
+	VSUBPD       constants<>+2336(SB), Y5, Y5
 	VCMPPD       $0x00, constants<>+1920(SB), Y4, Y1
 	VCMPPD       $0x11, constants<>+1920(SB), Y4, Y8
 	VORPD        Y4, Y8, Y8
@@ -2965,24 +2964,24 @@ skip16:
 	VCMPPD       $0x1e, constants<>+1920(SB), Y4, Y1
 	VCMPPD       $0x11, constants<>+448(SB), Y4, Y4
 	VANDPD       Y4, Y1, Y4
-	VBLENDVPD    Y4, Y3, Y8, Y8
-	VBLENDVPD    Y6, Y5, Y7, Y7
-	VBLENDVPD    Y6, Y8, Y2, Y2
+	VBLENDVPD    Y4, Y5, Y8, Y8
+	VBLENDVPD    Y3, Y6, Y7, Y7
+	VBLENDVPD    Y3, Y8, Y2, Y2
 
 skip17:
 	VSUBPD       constants<>+448(SB), Y7, Y7
 	VADDPD       constants<>+1312(SB), Y7, Y8
 	VDIVPD       Y8, Y7, Y8
-	VMULPD       Y8, Y8, Y6
-	VMOVUPD      constants<>+2432(SB), Y5
-	VFMADD231PD  constants<>+2400(SB), Y6, Y5
-	VFMADD213PD  constants<>+2464(SB), Y6, Y5
-	VFMADD213PD  constants<>+2496(SB), Y6, Y5
-	VFMADD213PD  constants<>+2528(SB), Y6, Y5
-	VFMADD213PD  constants<>+2560(SB), Y6, Y5
-	VFMADD213PD  constants<>+2592(SB), Y6, Y5
-	VFNMADD213PD Y7, Y6, Y5
-	VFNMADD213PD Y7, Y5, Y8
+	VMULPD       Y8, Y8, Y3
+	VMOVUPD      constants<>+2432(SB), Y6
+	VFMADD231PD  constants<>+2400(SB), Y3, Y6
+	VFMADD213PD  constants<>+2464(SB), Y3, Y6
+	VFMADD213PD  constants<>+2496(SB), Y3, Y6
+	VFMADD213PD  constants<>+2528(SB), Y3, Y6
+	VFMADD213PD  constants<>+2560(SB), Y3, Y6
+	VFMADD213PD  constants<>+2592(SB), Y3, Y6
+	VFNMADD213PD Y7, Y3, Y6
+	VFNMADD213PD Y7, Y6, Y8
 	VFMADD132PD  constants<>+1440(SB), Y8, Y2
 	VMOVUPD      (DX)(BX*8), Y8
 	VMINPD       Y0, Y8, Y8
@@ -2998,55 +2997,55 @@ skip17:
 	VSUBPD       constants<>+4736(SB), Y8, Y7
 	VROUNDPD     $0x0a, Y7, Y7
 	VSUBPD       Y7, Y8, Y7
-	VCMPPD       $0x12, constants<>+4768(SB), Y8, Y5
-	VCMPPD       $0x12, constants<>+4736(SB), Y8, Y6
-	VMOVUPD      Y8, Y3
-	VFMADD231PD  Y8, Y8, Y3
+	VCMPPD       $0x12, constants<>+4768(SB), Y8, Y6
+	VCMPPD       $0x12, constants<>+4736(SB), Y8, Y3
+	VMOVUPD      Y8, Y5
+	VFMADD231PD  Y8, Y8, Y5
 	VMOVUPD      constants<>+448(SB), Y4
-	VBLENDVPD    Y5, Y8, Y4, Y4
-	VBLENDVPD    Y6, Y3, Y4, Y4
-	VCMPPD       $0x1e, constants<>+4800(SB), Y8, Y3
-	VSUBPD       constants<>+448(SB), Y8, Y6
+	VBLENDVPD    Y6, Y8, Y4, Y4
+	VBLENDVPD    Y3, Y5, Y4, Y4
+	VCMPPD       $0x1e, constants<>+4800(SB), Y8, Y5
+	VSUBPD       constants<>+448(SB), Y8, Y3
 	VMOVUPD      constants<>+448(SB), Y1
-	VBLENDVPD    Y3, Y6, Y1, Y1
+	VBLENDVPD    Y5, Y3, Y1, Y1
 	VMULPD       Y1, Y4, Y1
 	VCMPPD       $0x1e, constants<>+4832(SB), Y8, Y4
-	VSUBPD       constants<>+1312(SB), Y8, Y6
-	VMOVUPD      constants<>+448(SB), Y3
-	VBLENDVPD    Y4, Y6, Y3, Y3
-	VMULPD       Y3, Y1, Y3
+	VSUBPD       constants<>+1312(SB), Y8, Y3
+	VMOVUPD      constants<>+448(SB), Y5
+	VBLENDVPD    Y4, Y3, Y5, Y5
+	VMULPD       Y5, Y1, Y5
 	VCMPPD       $0x1e, constants<>+4864(SB), Y8, Y1
-	VSUBPD       constants<>+4896(SB), Y8, Y6
+	VSUBPD       constants<>+4896(SB), Y8, Y3
 	VMOVUPD      constants<>+448(SB), Y4
-	VBLENDVPD    Y1, Y6, Y4, Y4
-	VMULPD       Y4, Y3, Y4
-	VCMPPD       $0x1e, constants<>+4928(SB), Y8, Y3
-	VSUBPD       constants<>+512(SB), Y8, Y6
+	VBLENDVPD    Y1, Y3, Y4, Y4
+	VMULPD       Y4, Y5, Y4
+	VCMPPD       $0x1e, constants<>+4928(SB), Y8, Y5
+	VSUBPD       constants<>+512(SB), Y8, Y3
 	VMOVUPD      constants<>+448(SB), Y1
-	VBLENDVPD    Y3, Y6, Y1, Y1
+	VBLENDVPD    Y5, Y3, Y1, Y1
 	VMULPD       Y1, Y4, Y1
 	VCMPPD       $0x1e, constants<>+3456(SB), Y8, Y4
 	VANDPD       constants<>+416(SB), Y1, Y1
 	VBLENDVPD    Y4, Y8, Y1, Y1
-	VPADDQ       constants<>+2144(SB), Y1, Y6
-	VANDPD       constants<>+2176(SB), Y6, Y3
-	VPADDQ       constants<>+2080(SB), Y3, Y3
-	VPSRLQ       $0x34, Y6, Y6
-	VORPD        constants<>+2208(SB), Y6, Y6
-	VSUBPD       constants<>+2240(SB), Y6, Y6
-	VCMPPD       $0x11, constants<>+2272(SB), Y1, Y10
-	VCMPPD       $0x15, constants<>+1952(SB), Y1, Y11
-	VORPD        Y11, Y10, Y11
-	VMOVMSKPD    Y11, CX
+	VPADDQ       constants<>+2144(SB), Y1, Y3
+	VANDPD       constants<>+2176(SB), Y3, Y5
+	VPADDQ       constants<>+2080(SB), Y5, Y5
+	VPSRLQ       $0x34, Y3, Y3
+	VORPD        constants<>+2208(SB), Y3, Y3
+	VSUBPD       constants<>+2240(SB), Y3, Y3
+	VMOVUPD      Y1, Y10
+	VFMADD231PD  constants<>+1920(SB), Y1, Y10
+	VCMPPD       $0x19, constants<>+2272(SB), Y10, Y10
+	VMOVMSKPD    Y10, CX
 	TESTL        CX, CX
 	JEQ          skip19
-	VMULPD       constants<>+2304(SB), Y1, Y10
-	VPADDQ       constants<>+2144(SB), Y10, Y10
-	VANDPD       constants<>+2176(SB), Y10, Y12
+	VMULPD       constants<>+2304(SB), Y1, Y11
+	VPADDQ       constants<>+2144(SB), Y11, Y11
+	VANDPD       constants<>+2176(SB), Y11, Y12
 	VPADDQ       constants<>+2080(SB), Y12, Y12
-	VPSRLQ       $0x34, Y10, Y10
-	VORPD        constants<>+2208(SB), Y10, Y10
-	VSUBPD       constants<>+2336(SB), Y10, Y10
+	VPSRLQ       $0x34, Y11, Y11
+	VORPD        constants<>+2208(SB), Y11, Y11
+	VSUBPD       constants<>+2336(SB), Y11, Y11
 	VCMPPD       $0x00, constants<>+1920(SB), Y1, Y13
 	VCMPPD       $0x11, constants<>+1920(SB), Y1, Y14
 	VORPD        Y1, Y14, Y14
@@ -3054,70 +3053,70 @@ skip17:
 	VCMPPD       $0x1e, constants<>+1920(SB), Y1, Y13
 	VCMPPD       $0x11, constants<>+448(SB), Y1, Y1
 	VANDPD       Y1, Y13, Y1
-	VBLENDVPD    Y1, Y10, Y14, Y14
-	VBLENDVPD    Y11, Y12, Y3, Y3
-	VBLENDVPD    Y11, Y14, Y6, Y6
+	VBLENDVPD    Y1, Y11, Y14, Y14
+	VBLENDVPD    Y10, Y12, Y5, Y5
+	VBLENDVPD    Y10, Y14, Y3, Y3
 
 skip19:
-	VSUBPD       constants<>+448(SB), Y3, Y3
-	VADDPD       constants<>+1312(SB), Y3, Y14
-	VDIVPD       Y14, Y3, Y14
-	VMULPD       Y14, Y14, Y11
+	VSUBPD       constants<>+448(SB), Y5, Y5
+	VADDPD       constants<>+1312(SB), Y5, Y14
+	VDIVPD       Y14, Y5, Y14
+	VMULPD       Y14, Y14, Y10
 	VMOVUPD      constants<>+2432(SB), Y12
-	VFMADD231PD  constants<>+2400(SB), Y11, Y12
-	VFMADD213PD  constants<>+2464(SB), Y11, Y12
-	VFMADD213PD  constants<>+2496(SB), Y11, Y12
-	VFMADD213PD  constants<>+2528(SB), Y11, Y12
-	VFMADD213PD  constants<>+2560(SB), Y11, Y12
-	VFMADD213PD  constants<>+2592(SB), Y11, Y12
-	VFNMADD213PD Y3, Y11, Y12
-	VFNMADD213PD Y3, Y12, Y14
-	VFMADD132PD  constants<>+1440(SB), Y14, Y6
+	VFMADD231PD  constants<>+2400(SB), Y10, Y12
+	VFMADD213PD  constants<>+2464(SB), Y10, Y12
+	VFMADD213PD  constants<>+2496(SB), Y10, Y12
+	VFMADD213PD  constants<>+2528(SB), Y10, Y12
+	VFMADD213PD  constants<>+2560(SB), Y10, Y12
+	VFMADD213PD  constants<>+2592(SB), Y10, Y12
+	VFNMADD213PD Y5, Y10, Y12
+	VFNMADD213PD Y5, Y12, Y14
+	VFMADD132PD  constants<>+1440(SB), Y14, Y3
 	VSUBPD       constants<>+4960(SB), Y7, Y14
-	VMULPD       Y14, Y14, Y3
+	VMULPD       Y14, Y14, Y5
 	VMOVUPD      constants<>+5024(SB), Y12
-	VFMADD231PD  constants<>+4992(SB), Y3, Y12
-	VMOVUPD      constants<>+5088(SB), Y11
-	VFMADD231PD  constants<>+5056(SB), Y3, Y11
-	VFMADD213PD  constants<>+5120(SB), Y3, Y12
-	VFMADD213PD  constants<>+5152(SB), Y3, Y11
-	VFMADD213PD  constants<>+5184(SB), Y3, Y12
-	VFMADD213PD  constants<>+5216(SB), Y3, Y11
-	VFMADD213PD  constants<>+5248(SB), Y3, Y12
-	VFMADD213PD  constants<>+5280(SB), Y3, Y11
-	VFMADD213PD  constants<>+5312(SB), Y3, Y12
-	VFMADD213PD  constants<>+5344(SB), Y3, Y11
-	VFMADD213PD  constants<>+5376(SB), Y3, Y12
-	VFMADD213PD  constants<>+5408(SB), Y3, Y11
-	VFMADD213PD  constants<>+5440(SB), Y3, Y12
-	VFMADD213PD  constants<>+5472(SB), Y3, Y11
-	VFMADD213PD  constants<>+5504(SB), Y3, Y12
-	VFMADD213PD  constants<>+5536(SB), Y3, Y11
-	VFMADD213PD  Y11, Y14, Y12
+	VFMADD231PD  constants<>+4992(SB), Y5, Y12
+	VMOVUPD      constants<>+5088(SB), Y10
+	VFMADD231PD  constants<>+5056(SB), Y5, Y10
+	VFMADD213PD  constants<>+5120(SB), Y5, Y12
+	VFMADD213PD  constants<>+5152(SB), Y5, Y10
+	VFMADD213PD  constants<>+5184(SB), Y5, Y12
+	VFMADD213PD  constants<>+5216(SB), Y5, Y10
+	VFMADD213PD  constants<>+5248(SB), Y5, Y12
+	VFMADD213PD  constants<>+5280(SB), Y5, Y10
+	VFMADD213PD  constants<>+5312(SB), Y5, Y12
+	VFMADD213PD  constants<>+5344(SB), Y5, Y10
+	VFMADD213PD  constants<>+5376(SB), Y5, Y12
+	VFMADD213PD  constants<>+5408(SB), Y5, Y10
+	VFMADD213PD  constants<>+5440(SB), Y5, Y12
+	VFMADD213PD  constants<>+5472(SB), Y5, Y10
+	VFMADD213PD  constants<>+5504(SB), Y5, Y12
+	VFMADD213PD  constants<>+5536(SB), Y5, Y10
+	VFMADD213PD  Y10, Y14, Y12
 	VFMADD213PD  constants<>+5568(SB), Y14, Y12
 	VFMADD213PD  constants<>+5600(SB), Y14, Y12
 	VFMADD213PD  constants<>+5632(SB), Y14, Y12
-	VXORPD       constants<>+1984(SB), Y6, Y14
-	VBLENDVPD    Y5, Y14, Y6, Y14
+	VXORPD       constants<>+1984(SB), Y3, Y14
+	VBLENDVPD    Y6, Y14, Y3, Y14
 	VFMADD213PD  Y14, Y7, Y12
 	VMOVMSKPD    Y4, CX
 	TESTL        CX, CX
 	JEQ          skip20
 	VSUBPD       constants<>+1856(SB), Y8, Y14
-	VSUBPD       constants<>+448(SB), Y6, Y6
+	VSUBPD       constants<>+448(SB), Y3, Y3
 	VMOVUPD      constants<>+448(SB), Y7
 	VDIVPD       Y8, Y7, Y8
 	VMULPD       Y8, Y8, Y7
-	VMOVUPD      constants<>+5792(SB), Y5
-	VFMADD231PD  constants<>+5760(SB), Y7, Y5
-	VFMADD213PD  constants<>+5824(SB), Y7, Y5
-	VFMADD213PD  constants<>+5856(SB), Y7, Y5
-	VFMADD213PD  constants<>+5888(SB), Y7, Y5
-	VFMADD213PD  constants<>+5920(SB), Y7, Y5
-	VFMADD213PD  constants<>+5952(SB), Y7, Y5
-	VMULPD       Y8, Y5, Y8
+	VMOVUPD      constants<>+5792(SB), Y6
+	VFMADD231PD  constants<>+5760(SB), Y7, Y6
+	VFMADD213PD  constants<>+5824(SB), Y7, Y6
+	VFMADD213PD  constants<>+5856(SB), Y7, Y6
+	VFMADD213PD  constants<>+5888(SB), Y7, Y6
+	VFMADD213PD  constants<>+5920(SB), Y7, Y6
+	VFMADD213PD  constants<>+5952(SB), Y7, Y6
+	VMULPD       Y8, Y6, Y8
 	VADDPD       constants<>+8992(SB), Y8, Y8
-	VFMADD213PD  Y8, Y6, Y14
+	VFMADD213PD  Y8, Y3, Y14
 	VBLENDVPD    Y4, Y14, Y12, Y12
 
 skip20:
@@ -3126,112 +3125,112 @@ skip20:
 	VROUNDPD    $0x0a, Y4, Y4
 	VSUBPD      Y4, Y14, Y4
 	VCMPPD      $0x12, constants<>+4768(SB), Y14, Y8
-	VCMPPD      $0x12, constants<>+4736(SB), Y14, Y6
-	VMOVUPD     Y14, Y5
-	VFMADD231PD Y14, Y14, Y5
+	VCMPPD      $0x12, constants<>+4736(SB), Y14, Y3
+	VMOVUPD     Y14, Y6
+	VFMADD231PD Y14, Y14, Y6
 	VMOVUPD     constants<>+448(SB), Y7
 	VBLENDVPD   Y8, Y14, Y7, Y7
-	VBLENDVPD   Y6, Y5, Y7, Y7
-	VCMPPD      $0x1e, constants<>+4800(SB), Y14, Y5
-	VSUBPD      constants<>+448(SB), Y14, Y6
-	VMOVUPD     constants<>+448(SB), Y11
-	VBLENDVPD   Y5, Y6, Y11, Y11
-	VMULPD      Y11, Y7, Y11
+	VBLENDVPD   Y3, Y6, Y7, Y7
+	VCMPPD      $0x1e, constants<>+4800(SB), Y14, Y6
+	VSUBPD      constants<>+448(SB), Y14, Y3
+	VMOVUPD     constants<>+448(SB), Y10
+	VBLENDVPD   Y6, Y3, Y10, Y10
+	VMULPD      Y10, Y7, Y10
 	VCMPPD      $0x1e, constants<>+4832(SB), Y14, Y7
-	VSUBPD      constants<>+1312(SB), Y14, Y6
-	VMOVUPD     constants<>+448(SB), Y5
-	VBLENDVPD   Y7, Y6, Y5, Y5
-	VMULPD      Y5, Y11, Y5
-	VCMPPD      $0x1e, constants<>+4864(SB), Y14, Y11
-	VSUBPD      constants<>+4896(SB), Y14, Y6
+	VSUBPD      constants<>+1312(SB), Y14, Y3
+	VMOVUPD     constants<>+448(SB), Y6
+	VBLENDVPD   Y7, Y3, Y6, Y6
+	VMULPD      Y6, Y10, Y6
+	VCMPPD      $0x1e, constants<>+4864(SB), Y14, Y10
+	VSUBPD      constants<>+4896(SB), Y14, Y3
 	VMOVUPD     constants<>+448(SB), Y7
-	VBLENDVPD   Y11, Y6, Y7, Y7
-	VMULPD      Y7, Y5, Y7
-	VCMPPD      $0x1e, constants<>+4928(SB), Y14, Y5
-	VSUBPD      constants<>+512(SB), Y14, Y6
-	VMOVUPD     constants<>+448(SB), Y11
-	VBLENDVPD   Y5, Y6, Y11, Y11
-	VMULPD      Y11, Y7, Y11
+	VBLENDVPD   Y10, Y3, Y7, Y7
+	VMULPD      Y7, Y6, Y7
+	VCMPPD      $0x1e, constants<>+4928(SB), Y14, Y6
+	VSUBPD      constants<>+512(SB), Y14, Y3
+	VMOVUPD     constants<>+448(SB), Y10
+	VBLENDVPD   Y6, Y3, Y10, Y10
+	VMULPD      Y10, Y7, Y10
 	VCMPPD      $0x1e, constants<>+3456(SB), Y14, Y7
-	VANDPD      constants<>+416(SB), Y11, Y11
-	VBLENDVPD   Y7, Y14, Y11, Y11
-	VPADDQ      constants<>+2144(SB), Y11, Y6
-	VANDPD      constants<>+2176(SB), Y6, Y5
-	VPADDQ      constants<>+2080(SB), Y5, Y5
-	VPSRLQ      $0x34, Y6, Y6
-	VORPD       constants<>+2208(SB), Y6, Y6
-	VSUBPD      constants<>+2240(SB), Y6, Y6
-	VCMPPD      $0x11, constants<>+2272(SB), Y11, Y3
-	VCMPPD      $0x15, constants<>+1952(SB), Y11, Y10
-	VORPD       Y10, Y3, Y10
-	VMOVMSKPD   Y10, CX
-	TESTL       CX, CX
-	JEQ         skip21
-	VMULPD      constants<>+2304(SB), Y11, Y3
-	VPADDQ      constants<>+2144(SB), Y3, Y3
-	VANDPD      constants<>+2176(SB), Y3, Y1
-	VPADDQ      constants<>+2080(SB), Y1, Y1
+	VANDPD      constants<>+416(SB), Y10, Y10
+	VBLENDVPD   Y7, Y14, Y10, Y10
+	VPADDQ      constants<>+2144(SB), Y10, Y3
+	VANDPD      constants<>+2176(SB), Y3, Y6
+	VPADDQ      constants<>+2080(SB), Y6, Y6
 	VPSRLQ      $0x34, Y3, Y3
 	VORPD       constants<>+2208(SB), Y3, Y3
-	VSUBPD      constants<>+2336(SB), Y3, Y3
-	VCMPPD      $0x00, constants<>+1920(SB), Y11, Y13
-	VCMPPD      $0x11, constants<>+1920(SB), Y11, Y15
-	VORPD       Y11, Y15, Y15
+	VSUBPD      constants<>+2240(SB), Y3, Y3
+	VMOVUPD     Y10, Y5
+	VFMADD231PD constants<>+1920(SB), Y10, Y5
+	VCMPPD      $0x19, constants<>+2272(SB), Y5, Y5
+	VMOVMSKPD   Y5, CX
+	TESTL       CX, CX
+	JEQ         skip21
+	VMULPD      constants<>+2304(SB), Y10, Y11
+	VPADDQ      constants<>+2144(SB), Y11, Y11
+	VANDPD      constants<>+2176(SB), Y11, Y1
+	VPADDQ      constants<>+2080(SB), Y1, Y1
+	VPSRLQ      $0x34, Y11, Y11
+	VORPD       constants<>+2208(SB), Y11, Y11
+	VSUBPD      constants<>+2336(SB), Y11, Y11
+	VCMPPD      $0x00, constants<>+1920(SB), Y10, Y13
+	VCMPPD      $0x11, constants<>+1920(SB), Y10, Y15
+	VORPD       Y10, Y15, Y15
 	VBLENDVPD   Y13, constants<>+2368(SB), Y15, Y15
-	VCMPPD      $0x1e, constants<>+1920(SB), Y11, Y13
-	VCMPPD      $0x11, constants<>+448(SB), Y11, Y11
-	VANDPD      Y11, Y13, Y11
-	VBLENDVPD   Y11, Y3, Y15, Y15
-	VBLENDVPD   Y10, Y1, Y5, Y5
-	VBLENDVPD   Y10, Y15, Y6, Y6
+	VCMPPD      $0x1e, constants<>+1920(SB), Y10, Y13
+	VCMPPD      $0x11, constants<>+448(SB), Y10, Y10
+	VANDPD      Y10, Y13, Y10
+	VBLENDVPD   Y10, Y11, Y15, Y15
+	VBLENDVPD   Y5, Y1, Y6, Y6
+	VBLENDVPD   Y5, Y15, Y3, Y3
 
 skip21:
-	VSUBPD       constants<>+448(SB), Y5, Y5
-	VADDPD       constants<>+1312(SB), Y5, Y15
-	VDIVPD       Y15, Y5, Y15
-	VMULPD       Y15, Y15, Y10
-	VMOVUPD      constants<>+2432(SB), Y1
-	VFMADD231PD  constants<>+2400(SB), Y10, Y1
-	VFMADD213PD  constants<>+2464(SB), Y10, Y1
-	VFMADD213PD  constants<>+2496(SB), Y10, Y1
-	VFMADD213PD  constants<>+2528(SB), Y10, Y1
-	VFMADD213PD  constants<>+2560(SB), Y10, Y1
-	VFMADD213PD  constants<>+2592(SB), Y10, Y1
-	VFNMADD213PD Y5, Y10, Y1
-	VFNMADD213PD Y5, Y1, Y15
-	VFMADD132PD  constants<>+1440(SB), Y15, Y6
-	VSUBPD       constants<>+4960(SB), Y4, Y15
+	VSUBPD       constants<>+448(SB), Y6, Y6
+	VADDPD       constants<>+1312(SB), Y6, Y15
+	VDIVPD       Y15, Y6, Y15
 	VMULPD       Y15, Y15, Y5
+	VMOVUPD      constants<>+2432(SB), Y1
+	VFMADD231PD  constants<>+2400(SB), Y5, Y1
+	VFMADD213PD  constants<>+2464(SB), Y5, Y1
+	VFMADD213PD  constants<>+2496(SB), Y5, Y1
+	VFMADD213PD  constants<>+2528(SB), Y5, Y1
+	VFMADD213PD  constants<>+2560(SB), Y5, Y1
+	VFMADD213PD  constants<>+2592(SB), Y5, Y1
+	VFNMADD213PD Y6, Y5, Y1
+	VFNMADD213PD Y6, Y1, Y15
+	VFMADD132PD  constants<>+1440(SB), Y15, Y3
+	VSUBPD       constants<>+4960(SB), Y4, Y15
+	VMULPD       Y15, Y15, Y6
 	VMOVUPD      constants<>+5024(SB), Y1
-	VFMADD231PD  constants<>+4992(SB), Y5, Y1
-	VMOVUPD      constants<>+5088(SB), Y10
-	VFMADD231PD  constants<>+5056(SB), Y5, Y10
-	VFMADD213PD  constants<>+5120(SB), Y5, Y1
-	VFMADD213PD  constants<>+5152(SB), Y5, Y10
-	VFMADD213PD  constants<>+5184(SB), Y5, Y1
-	VFMADD213PD  constants<>+5216(SB), Y5, Y10
-	VFMADD213PD  constants<>+5248(SB), Y5, Y1
-	VFMADD213PD  constants<>+5280(SB), Y5, Y10
-	VFMADD213PD  constants<>+5312(SB), Y5, Y1
-	VFMADD213PD  constants<>+5344(SB), Y5, Y10
-	VFMADD213PD  constants<>+5376(SB), Y5, Y1
-	VFMADD213PD  constants<>+5408(SB), Y5, Y10
-	VFMADD213PD  constants<>+5440(SB), Y5, Y1
-	VFMADD213PD  constants<>+5472(SB), Y5, Y10
-	VFMADD213PD  constants<>+5504(SB), Y5, Y1
-	VFMADD213PD  constants<>+5536(SB), Y5, Y10
-	VFMADD213PD  Y10, Y15, Y1
+	VFMADD231PD  constants<>+4992(SB), Y6, Y1
+	VMOVUPD      constants<>+5088(SB), Y5
+	VFMADD231PD  constants<>+5056(SB), Y6, Y5
+	VFMADD213PD  constants<>+5120(SB), Y6, Y1
+	VFMADD213PD  constants<>+5152(SB), Y6, Y5
+	VFMADD213PD  constants<>+5184(SB), Y6, Y1
+	VFMADD213PD  constants<>+5216(SB), Y6, Y5
+	VFMADD213PD  constants<>+5248(SB), Y6, Y1
+	VFMADD213PD  constants<>+5280(SB), Y6, Y5
+	VFMADD213PD  constants<>+5312(SB), Y6, Y1
+	VFMADD213PD  constants<>+5344(SB), Y6, Y5
+	VFMADD213PD  constants<>+5376(SB), Y6, Y1
+	VFMADD213PD  constants<>+5408(SB), Y6, Y5
+	VFMADD213PD  constants<>+5440(SB), Y6, Y1
+	VFMADD213PD  constants<>+5472(SB), Y6, Y5
+	VFMADD213PD  constants<>+5504(SB), Y6, Y1
+	VFMADD213PD  constants<>+5536(SB), Y6, Y5
+	VFMADD213PD  Y5, Y15, Y1
 	VFMADD213PD  constants<>+5568(SB), Y15, Y1
 	VFMADD213PD  constants<>+5600(SB), Y15, Y1
 	VFMADD213PD  constants<>+5632(SB), Y15, Y1
-	VXORPD       constants<>+1984(SB), Y6, Y15
-	VBLENDVPD    Y8, Y15, Y6, Y15
+	VXORPD       constants<>+1984(SB), Y3, Y15
+	VBLENDVPD    Y8, Y15, Y3, Y15
 	VFMADD213PD  Y15, Y4, Y1
 	VMOVMSKPD    Y7, CX
 	TESTL        CX, CX
 	JEQ          skip22
 	VSUBPD       constants<>+1856(SB), Y14, Y15
-	VSUBPD       constants<>+448(SB), Y6, Y6
+	VSUBPD       constants<>+448(SB), Y3, Y3
 	VMOVUPD      constants<>+448(SB), Y4
 	VDIVPD       Y14, Y4, Y14
 	VMULPD       Y14, Y14, Y4
@@ -3244,7 +3243,7 @@ skip21:
 	VFMADD213PD  constants<>+5952(SB), Y4, Y8
 	VMULPD       Y14, Y8, Y14
 	VADDPD       constants<>+8992(SB), Y14, Y14
-	VFMADD213PD  Y14, Y6, Y15
+	VFMADD213PD  Y14, Y3, Y15
 	VBLENDVPD    Y7, Y15, Y1, Y1
 
 skip22:
@@ -3266,103 +3265,103 @@ skip18:
 	VBLENDVPD   Y15, Y7, Y14, Y14
 	VCMPPD      $0x1e, constants<>+4800(SB), Y1, Y7
 	VSUBPD      constants<>+448(SB), Y1, Y15
-	VMOVUPD     constants<>+448(SB), Y6
-	VBLENDVPD   Y7, Y15, Y6, Y6
-	VMULPD      Y6, Y14, Y6
+	VMOVUPD     constants<>+448(SB), Y3
+	VBLENDVPD   Y7, Y15, Y3, Y3
+	VMULPD      Y3, Y14, Y3
 	VCMPPD      $0x1e, constants<>+4832(SB), Y1, Y14
 	VSUBPD      constants<>+1312(SB), Y1, Y15
 	VMOVUPD     constants<>+448(SB), Y7
 	VBLENDVPD   Y14, Y15, Y7, Y7
-	VMULPD      Y7, Y6, Y7
-	VCMPPD      $0x1e, constants<>+4864(SB), Y1, Y6
+	VMULPD      Y7, Y3, Y7
+	VCMPPD      $0x1e, constants<>+4864(SB), Y1, Y3
 	VSUBPD      constants<>+4896(SB), Y1, Y15
 	VMOVUPD     constants<>+448(SB), Y14
-	VBLENDVPD   Y6, Y15, Y14, Y14
+	VBLENDVPD   Y3, Y15, Y14, Y14
 	VMULPD      Y14, Y7, Y14
 	VCMPPD      $0x1e, constants<>+4928(SB), Y1, Y7
 	VSUBPD      constants<>+512(SB), Y1, Y15
-	VMOVUPD     constants<>+448(SB), Y6
-	VBLENDVPD   Y7, Y15, Y6, Y6
-	VMULPD      Y6, Y14, Y6
+	VMOVUPD     constants<>+448(SB), Y3
+	VBLENDVPD   Y7, Y15, Y3, Y3
+	VMULPD      Y3, Y14, Y3
 	VCMPPD      $0x1e, constants<>+3456(SB), Y1, Y14
-	VANDPD      constants<>+416(SB), Y6, Y6
-	VBLENDVPD   Y14, Y1, Y6, Y6
-	VPADDQ      constants<>+2144(SB), Y6, Y15
+	VANDPD      constants<>+416(SB), Y3, Y3
+	VBLENDVPD   Y14, Y1, Y3, Y3
+	VPADDQ      constants<>+2144(SB), Y3, Y15
 	VANDPD      constants<>+2176(SB), Y15, Y7
 	VPADDQ      constants<>+2080(SB), Y7, Y7
 	VPSRLQ      $0x34, Y15, Y15
 	VORPD       constants<>+2208(SB), Y15, Y15
 	VSUBPD      constants<>+2240(SB), Y15, Y15
-	VCMPPD      $0x11, constants<>+2272(SB), Y6, Y8
-	VCMPPD      $0x15, constants<>+1952(SB), Y6, Y4
-	VORPD       Y4, Y8, Y4
-	VMOVMSKPD   Y4, CX
+	VMOVUPD     Y3, Y8
+	VFMADD231PD constants<>+1920(SB), Y3, Y8
+	VCMPPD      $0x19, constants<>+2272(SB), Y8, Y8
+	VMOVMSKPD   Y8, CX
 	TESTL       CX, CX
 	JEQ         skip23
-	VMULPD      constants<>+2304(SB), Y6, Y8
-	VPADDQ      constants<>+2144(SB), Y8, Y8
-	VANDPD      constants<>+2176(SB), Y8, Y10
-	VPADDQ      constants<>+2080(SB), Y10, Y10
-	VPSRLQ      $0x34, Y8, Y8
-	VORPD       constants<>+2208(SB), Y8, Y8
-	VSUBPD      constants<>+2336(SB), Y8, Y8
-	VCMPPD      $0x00, constants<>+1920(SB), Y6, Y5
-	VCMPPD      $0x11, constants<>+1920(SB), Y6, Y3
-	VORPD       Y6, Y3, Y3
-	VBLENDVPD   Y5, constants<>+2368(SB), Y3, Y3
-	VCMPPD      $0x1e, constants<>+1920(SB), Y6, Y5
-	VCMPPD      $0x11, constants<>+448(SB), Y6, Y6
-	VANDPD      Y6, Y5, Y6
-	VBLENDVPD   Y6, Y8, Y3, Y3
-	VBLENDVPD   Y4, Y10, Y7, Y7
-	VBLENDVPD   Y4, Y3, Y15, Y15
+	VMULPD      constants<>+2304(SB), Y3, Y4
+	VPADDQ      constants<>+2144(SB), Y4, Y4
+	VANDPD      constants<>+2176(SB), Y4, Y5
+	VPADDQ      constants<>+2080(SB), Y5, Y5
+	VPSRLQ      $0x34, Y4, Y4
+	VORPD       constants<>+2208(SB), Y4, Y4
+	VSUBPD      constants<>+2336(SB), Y4, Y4
+	VCMPPD      $0x00, constants<>+1920(SB), Y3, Y6
+	VCMPPD      $0x11, constants<>+1920(SB), Y3, Y11
+	VORPD       Y3, Y11, Y11
+	VBLENDVPD   Y6, constants<>+2368(SB), Y11, Y11
+	VCMPPD      $0x1e, constants<>+1920(SB), Y3, Y6
+	VCMPPD      $0x11, constants<>+448(SB), Y3, Y3
+	VANDPD      Y3, Y6, Y3
+	VBLENDVPD   Y3, Y4, Y11, Y11
+	VBLENDVPD   Y8, Y5, Y7, Y7
+	VBLENDVPD   Y8, Y11, Y15, Y15
 
 skip23:
 	VSUBPD       constants<>+448(SB), Y7, Y7
-	VADDPD       constants<>+1312(SB), Y7, Y3
-	VDIVPD       Y3, Y7, Y3
-	VMULPD       Y3, Y3, Y4
-	VMOVUPD      constants<>+2432(SB), Y10
-	VFMADD231PD  constants<>+2400(SB), Y4, Y10
-	VFMADD213PD  constants<>+2464(SB), Y4, Y10
-	VFMADD213PD  constants<>+2496(SB), Y4, Y10
-	VFMADD213PD  constants<>+2528(SB), Y4, Y10
-	VFMADD213PD  constants<>+2560(SB), Y4, Y10
-	VFMADD213PD  constants<>+2592(SB), Y4, Y10
-	VFNMADD213PD Y7, Y4, Y10
-	VFNMADD213PD Y7, Y10, Y3
-	VFMADD132PD  constants<>+1440(SB), Y3, Y15
-	VSUBPD       constants<>+4960(SB), Y9, Y3
-	VMULPD       Y3, Y3, Y7
-	VMOVUPD      constants<>+5024(SB), Y10
-	VFMADD231PD  constants<>+4992(SB), Y7, Y10
-	VMOVUPD      constants<>+5088(SB), Y4
-	VFMADD231PD  constants<>+5056(SB), Y7, Y4
-	VFMADD213PD  constants<>+5120(SB), Y7, Y10
-	VFMADD213PD  constants<>+5152(SB), Y7, Y4
-	VFMADD213PD  constants<>+5184(SB), Y7, Y10
-	VFMADD213PD  constants<>+5216(SB), Y7, Y4
-	VFMADD213PD  constants<>+5248(SB), Y7, Y10
-	VFMADD213PD  constants<>+5280(SB), Y7, Y4
-	VFMADD213PD  constants<>+5312(SB), Y7, Y10
-	VFMADD213PD  constants<>+5344(SB), Y7, Y4
-	VFMADD213PD  constants<>+5376(SB), Y7, Y10
-	VFMADD213PD  constants<>+5408(SB), Y7, Y4
-	VFMADD213PD  constants<>+5440(SB), Y7, Y10
-	VFMADD213PD  constants<>+5472(SB), Y7, Y4
-	VFMADD213PD  constants<>+5504(SB), Y7, Y10
-	VFMADD213PD  constants<>+5536(SB), Y7, Y4
-	VFMADD213PD  Y4, Y3, Y10
-	VFMADD213PD  constants<>+5568(SB), Y3, Y10
-	VFMADD213PD  constants<>+5600(SB), Y3, Y10
-	VFMADD213PD  constants<>+5632(SB), Y3, Y10
-	VXORPD       constants<>+1984(SB), Y15, Y3
-	VBLENDVPD    Y12, Y3, Y15, Y3
-	VFMADD213PD  Y3, Y9, Y10
+	VADDPD       constants<>+1312(SB), Y7, Y11
+	VDIVPD       Y11, Y7, Y11
+	VMULPD       Y11, Y11, Y8
+	VMOVUPD      constants<>+2432(SB), Y5
+	VFMADD231PD  constants<>+2400(SB), Y8, Y5
+	VFMADD213PD  constants<>+2464(SB), Y8, Y5
+	VFMADD213PD  constants<>+2496(SB), Y8, Y5
+	VFMADD213PD  constants<>+2528(SB), Y8, Y5
+	VFMADD213PD  constants<>+2560(SB), Y8, Y5
+	VFMADD213PD  constants<>+2592(SB), Y8, Y5
+	VFNMADD213PD Y7, Y8, Y5
+	VFNMADD213PD Y7, Y5, Y11
+	VFMADD132PD  constants<>+1440(SB), Y11, Y15
+	VSUBPD       constants<>+4960(SB), Y9, Y11
+	VMULPD       Y11, Y11, Y7
+	VMOVUPD      constants<>+5024(SB), Y5
+	VFMADD231PD  constants<>+4992(SB), Y7, Y5
+	VMOVUPD      constants<>+5088(SB), Y8
+	VFMADD231PD  constants<>+5056(SB), Y7, Y8
+	VFMADD213PD  constants<>+5120(SB), Y7, Y5
+	VFMADD213PD  constants<>+5152(SB), Y7, Y8
+	VFMADD213PD  constants<>+5184(SB), Y7, Y5
+	VFMADD213PD  constants<>+5216(SB), Y7, Y8
+	VFMADD213PD  constants<>+5248(SB), Y7, Y5
+	VFMADD213PD  constants<>+5280(SB), Y7, Y8
+	VFMADD213PD  constants<>+5312(SB), Y7, Y5
+	VFMADD213PD  constants<>+5344(SB), Y7, Y8
+	VFMADD213PD  constants<>+5376(SB), Y7, Y5
+	VFMADD213PD  constants<>+5408(SB), Y7, Y8
+	VFMADD213PD  constants<>+5440(SB), Y7, Y5
+	VFMADD213PD  constants<>+5472(SB), Y7, Y8
+	VFMADD213PD  constants<>+5504(SB), Y7, Y5
+	VFMADD213PD  constants<>+5536(SB), Y7, Y8
+	VFMADD213PD  Y8, Y11, Y5
+	VFMADD213PD  constants<>+5568(SB), Y11, Y5
+	VFMADD213PD  constants<>+5600(SB), Y11, Y5
+	VFMADD213PD  constants<>+5632(SB), Y11, Y5
+	VXORPD       constants<>+1984(SB), Y15, Y11
+	VBLENDVPD    Y12, Y11, Y15, Y11
+	VFMADD213PD  Y11, Y9, Y5
 	VMOVMSKPD    Y14, CX
 	TESTL        CX, CX
 	JEQ          skip24
-	VSUBPD       constants<>+1856(SB), Y1, Y3
+	VSUBPD       constants<>+1856(SB), Y1, Y11
 	VSUBPD       constants<>+448(SB), Y15, Y15
 	VMOVUPD      constants<>+448(SB), Y9
 	VDIVPD       Y1, Y9, Y1
@@ -3376,67 +3375,67 @@ skip23:
 	VFMADD213PD  constants<>+5952(SB), Y9, Y12
 	VMULPD       Y1, Y12, Y1
 	VADDPD       constants<>+8992(SB), Y1, Y1
-	VFMADD213PD  Y1, Y15, Y3
-	VBLENDVPD    Y14, Y3, Y10, Y10
+	VFMADD213PD  Y1, Y15, Y11
+	VBLENDVPD    Y14, Y11, Y5, Y5
 
 skip24:
-	VADDPD    Y10, Y2, Y10
-	VMOVUPD   (DX)(BX*8), Y2
-	VMINPD    Y0, Y2, Y2
-	VCMPPD    $0x1e, constants<>+10048(SB), Y2, Y2
-	VMOVMSKPD Y2, CX
-	TESTL     CX, CX
-	JEQ       skip25
-	VMOVUPD   (DX)(BX*8), Y3
-	VMINPD    Y0, Y3, Y3
-	VMOVUPD   (DX)(BX*8), Y14
-	VMAXPD    Y0, Y14, Y14
-	VDIVPD    Y14, Y3, Y14
-	VPADDQ    constants<>+2144(SB), Y14, Y3
-	VANDPD    constants<>+2176(SB), Y3, Y1
-	VPADDQ    constants<>+2080(SB), Y1, Y1
-	VPSRLQ    $0x34, Y3, Y3
-	VORPD     constants<>+2208(SB), Y3, Y3
-	VSUBPD    constants<>+2240(SB), Y3, Y3
-	VCMPPD    $0x11, constants<>+2272(SB), Y14, Y15
-	VCMPPD    $0x15, constants<>+1952(SB), Y14, Y12
-	VORPD     Y12, Y15, Y12
-	VMOVMSKPD Y12, CX
-	TESTL     CX, CX
-	JEQ       skip26
-	VMULPD    constants<>+2304(SB), Y14, Y15
-	VPADDQ    constants<>+2144(SB), Y15, Y15
-	VANDPD    constants<>+2176(SB), Y15, Y9
-	VPADDQ    constants<>+2080(SB), Y9, Y9
-	VPSRLQ    $0x34, Y15, Y15
-	VORPD     constants<>+2208(SB), Y15, Y15
-	VSUBPD    constants<>+2336(SB), Y15, Y15
-	VCMPPD    $0x00, constants<>+1920(SB), Y14, Y4
-	VCMPPD    $0x11, constants<>+1920(SB), Y14, Y7
-	VORPD     Y14, Y7, Y7
-	VBLENDVPD Y4, constants<>+2368(SB), Y7, Y7
-	VCMPPD    $0x1e, constants<>+1920(SB), Y14, Y4
-	VCMPPD    $0x11, constants<>+448(SB), Y14, Y14
-	VANDPD    Y14, Y4, Y14
-	VBLENDVPD Y14, Y15, Y7, Y7
-	VBLENDVPD Y12, Y9, Y1, Y1
-	VBLENDVPD Y12, Y7, Y3, Y3
+	VADDPD      Y5, Y2, Y5
+	VMOVUPD     (DX)(BX*8), Y2
+	VMINPD      Y0, Y2, Y2
+	VCMPPD      $0x1e, constants<>+10048(SB), Y2, Y2
+	VMOVMSKPD   Y2, CX
+	TESTL       CX, CX
+	JEQ         skip25
+	VMOVUPD     (DX)(BX*8), Y11
+	VMINPD      Y0, Y11, Y11
+	VMOVUPD     (DX)(BX*8), Y14
+	VMAXPD      Y0, Y14, Y14
+	VDIVPD      Y14, Y11, Y14
+	VPADDQ      constants<>+2144(SB), Y14, Y11
+	VANDPD      constants<>+2176(SB), Y11, Y1
+	VPADDQ      constants<>+2080(SB), Y1, Y1
+	VPSRLQ      $0x34, Y11, Y11
+	VORPD       constants<>+2208(SB), Y11, Y11
+	VSUBPD      constants<>+2240(SB), Y11, Y11
+	VMOVUPD     Y14, Y15
+	VFMADD231PD constants<>+1920(SB), Y14, Y15
+	VCMPPD      $0x19, constants<>+2272(SB), Y15, Y15
+	VMOVMSKPD   Y15, CX
+	TESTL       CX, CX
+	JEQ         skip26
+	VMULPD      constants<>+2304(SB), Y14, Y12
+	VPADDQ      constants<>+2144(SB), Y12, Y12
+	VANDPD      constants<>+2176(SB), Y12, Y9
+	VPADDQ      constants<>+2080(SB), Y9, Y9
+	VPSRLQ      $0x34, Y12, Y12
+	VORPD       constants<>+2208(SB), Y12, Y12
+	VSUBPD      constants<>+2336(SB), Y12, Y12
+	VCMPPD      $0x00, constants<>+1920(SB), Y14, Y8
+	VCMPPD      $0x11, constants<>+1920(SB), Y14, Y7
+	VORPD       Y14, Y7, Y7
+	VBLENDVPD   Y8, constants<>+2368(SB), Y7, Y7
+	VCMPPD      $0x1e, constants<>+1920(SB), Y14, Y8
+	VCMPPD      $0x11, constants<>+448(SB), Y14, Y14
+	VANDPD      Y14, Y8, Y14
+	VBLENDVPD   Y14, Y12, Y7, Y7
+	VBLENDVPD   Y15, Y9, Y1, Y1
+	VBLENDVPD   Y15, Y7, Y11, Y11
 
 skip26:
 	VSUBPD       constants<>+448(SB), Y1, Y1
 	VADDPD       constants<>+1312(SB), Y1, Y7
 	VDIVPD       Y7, Y1, Y7
-	VMULPD       Y7, Y7, Y12
+	VMULPD       Y7, Y7, Y15
 	VMOVUPD      constants<>+2432(SB), Y9
-	VFMADD231PD  constants<>+2400(SB), Y12, Y9
-	VFMADD213PD  constants<>+2464(SB), Y12, Y9
-	VFMADD213PD  constants<>+2496(SB), Y12, Y9
-	VFMADD213PD  constants<>+2528(SB), Y12, Y9
-	VFMADD213PD  constants<>+2560(SB), Y12, Y9
-	VFMADD213PD  constants<>+2592(SB), Y12, Y9
-	VFNMADD213PD Y1, Y12, Y9
+	VFMADD231PD  constants<>+2400(SB), Y15, Y9
+	VFMADD213PD  constants<>+2464(SB), Y15, Y9
+	VFMADD213PD  constants<>+2496(SB), Y15, Y9
+	VFMADD213PD  constants<>+2528(SB), Y15, Y9
+	VFMADD213PD  constants<>+2560(SB), Y15, Y9
+	VFMADD213PD  constants<>+2592(SB), Y15, Y9
+	VFNMADD213PD Y1, Y15, Y9
 	VFNMADD213PD Y1, Y9, Y7
-	VFMADD132PD  constants<>+1440(SB), Y7, Y3
+	VFMADD132PD  constants<>+1440(SB), Y7, Y11
 	VMOVUPD      (DX)(BX*8), Y7
 	VMINPD       Y0, Y7, Y7
 	VSUBPD       constants<>+1856(SB), Y7, Y7
@@ -3445,106 +3444,106 @@ skip26:
 	VMOVUPD      constants<>+448(SB), Y9
 	VDIVPD       Y1, Y9, Y1
 	VMULPD       Y1, Y1, Y9
-	VMOVUPD      constants<>+5792(SB), Y12
-	VFMADD231PD  constants<>+5760(SB), Y9, Y12
-	VFMADD213PD  constants<>+5824(SB), Y9, Y12
-	VFMADD213PD  constants<>+5856(SB), Y9, Y12
-	VFMADD213PD  constants<>+5888(SB), Y9, Y12
-	VFMADD213PD  constants<>+5920(SB), Y9, Y12
-	VFMADD213PD  constants<>+5952(SB), Y9, Y12
-	VMULPD       Y1, Y12, Y1
-	VFMADD213PD  Y1, Y7, Y3
+	VMOVUPD      constants<>+5792(SB), Y15
+	VFMADD231PD  constants<>+5760(SB), Y9, Y15
+	VFMADD213PD  constants<>+5824(SB), Y9, Y15
+	VFMADD213PD  constants<>+5856(SB), Y9, Y15
+	VFMADD213PD  constants<>+5888(SB), Y9, Y15
+	VFMADD213PD  constants<>+5920(SB), Y9, Y15
+	VFMADD213PD  constants<>+5952(SB), Y9, Y15
+	VMULPD       Y1, Y15, Y1
+	VFMADD213PD  Y1, Y7, Y11
 	VMOVUPD      (DX)(BX*8), Y1
 	VMAXPD       Y0, Y1, Y1
 	VPADDQ       constants<>+2144(SB), Y1, Y7
-	VANDPD       constants<>+2176(SB), Y7, Y12
-	VPADDQ       constants<>+2080(SB), Y12, Y12
+	VANDPD       constants<>+2176(SB), Y7, Y15
+	VPADDQ       constants<>+2080(SB), Y15, Y15
 	VPSRLQ       $0x34, Y7, Y7
 	VORPD        constants<>+2208(SB), Y7, Y7
 	VSUBPD       constants<>+2240(SB), Y7, Y7
-	VCMPPD       $0x11, constants<>+2272(SB), Y1, Y9
-	VCMPPD       $0x15, constants<>+1952(SB), Y1, Y15
-	VORPD        Y15, Y9, Y15
-	VMOVMSKPD    Y15, CX
+	VMOVUPD      Y1, Y9
+	VFMADD231PD  constants<>+1920(SB), Y1, Y9
+	VCMPPD       $0x19, constants<>+2272(SB), Y9, Y9
+	VMOVMSKPD    Y9, CX
 	TESTL        CX, CX
 	JEQ          skip27
-	VMULPD       constants<>+2304(SB), Y1, Y9
-	VPADDQ       constants<>+2144(SB), Y9, Y9
-	VANDPD       constants<>+2176(SB), Y9, Y14
-	VPADDQ       constants<>+2080(SB), Y14, Y14
-	VPSRLQ       $0x34, Y9, Y9
-	VORPD        constants<>+2208(SB), Y9, Y9
-	VSUBPD       constants<>+2336(SB), Y9, Y9
-	VCMPPD       $0x00, constants<>+1920(SB), Y1, Y4
-	VCMPPD       $0x11, constants<>+1920(SB), Y1, Y8
-	VORPD        Y1, Y8, Y8
-	VBLENDVPD    Y4, constants<>+2368(SB), Y8, Y8
-	VCMPPD       $0x1e, constants<>+1920(SB), Y1, Y4
-	VCMPPD       $0x11, constants<>+448(SB), Y1, Y1
-	VANDPD       Y1, Y4, Y1
-	VBLENDVPD    Y1, Y9, Y8, Y8
-	VBLENDVPD    Y15, Y14, Y12, Y12
-	VBLENDVPD    Y15, Y8, Y7, Y7
-
-skip27:
-	VSUBPD       constants<>+448(SB), Y12, Y12
-	VADDPD       constants<>+1312(SB), Y12, Y8
-	VDIVPD       Y8, Y12, Y8
-	VMULPD       Y8, Y8, Y15
-	VMOVUPD      constants<>+2432(SB), Y14
-	VFMADD231PD  constants<>+2400(SB), Y15, Y14
-	VFMADD213PD  constants<>+2464(SB), Y15, Y14
-	VFMADD213PD  constants<>+2496(SB), Y15, Y14
-	VFMADD213PD  constants<>+2528(SB), Y15, Y14
-	VFMADD213PD  constants<>+2560(SB), Y15, Y14
-	VFMADD213PD  constants<>+2592(SB), Y15, Y14
-	VFNMADD213PD Y12, Y15, Y14
-	VFNMADD213PD Y12, Y14, Y8
-	VFMADD132PD  constants<>+1440(SB), Y8, Y7
-	VMOVUPD      constants<>+10080(SB), Y8
-	VFNMADD132PD constants<>+1856(SB), Y8, Y7
-	VADDPD       Y7, Y3, Y7
-	VMOVUPD      (DX)(BX*8), Y3
-	VMINPD       Y0, Y3, Y3
-	VMOVUPD      (DX)(BX*8), Y8
-	VMAXPD       Y0, Y8, Y8
-	VDIVPD       Y8, Y3, Y8
-	VADDPD       constants<>+448(SB), Y8, Y3
-	VPADDQ       constants<>+2144(SB), Y3, Y12
+	VMULPD       constants<>+2304(SB), Y1, Y12
+	VPADDQ       constants<>+2144(SB), Y12, Y12
 	VANDPD       constants<>+2176(SB), Y12, Y14
 	VPADDQ       constants<>+2080(SB), Y14, Y14
 	VPSRLQ       $0x34, Y12, Y12
 	VORPD        constants<>+2208(SB), Y12, Y12
-	VSUBPD       constants<>+2240(SB), Y12, Y12
-	VCMPPD       $0x11, constants<>+2272(SB), Y3, Y15
-	VCMPPD       $0x15, constants<>+1952(SB), Y3, Y9
-	VORPD        Y9, Y15, Y9
+	VSUBPD       constants<>+2336(SB), Y12, Y12
+	VCMPPD       $0x00, constants<>+1920(SB), Y1, Y8
+	VCMPPD       $0x11, constants<>+1920(SB), Y1, Y4
+	VORPD        Y1, Y4, Y4
+	VBLENDVPD    Y8, constants<>+2368(SB), Y4, Y4
+	VCMPPD       $0x1e, constants<>+1920(SB), Y1, Y8
+	VCMPPD       $0x11, constants<>+448(SB), Y1, Y1
+	VANDPD       Y1, Y8, Y1
+	VBLENDVPD    Y1, Y12, Y4, Y4
+	VBLENDVPD    Y9, Y14, Y15, Y15
+	VBLENDVPD    Y9, Y4, Y7, Y7
+
+skip27:
+	VSUBPD       constants<>+448(SB), Y15, Y15
+	VADDPD       constants<>+1312(SB), Y15, Y4
+	VDIVPD       Y4, Y15, Y4
+	VMULPD       Y4, Y4, Y9
+	VMOVUPD      constants<>+2432(SB), Y14
+	VFMADD231PD  constants<>+2400(SB), Y9, Y14
+	VFMADD213PD  constants<>+2464(SB), Y9, Y14
+	VFMADD213PD  constants<>+2496(SB), Y9, Y14
+	VFMADD213PD  constants<>+2528(SB), Y9, Y14
+	VFMADD213PD  constants<>+2560(SB), Y9, Y14
+	VFMADD213PD  constants<>+2592(SB), Y9, Y14
+	VFNMADD213PD Y15, Y9, Y14
+	VFNMADD213PD Y15, Y14, Y4
+	VFMADD132PD  constants<>+1440(SB), Y4, Y7
+	VMOVUPD      constants<>+10080(SB), Y4
+	VFNMADD132PD constants<>+1856(SB), Y4, Y7
+	VADDPD       Y7, Y11, Y7
+	VMOVUPD      (DX)(BX*8), Y11
+	VMINPD       Y0, Y11, Y11
+	VMOVUPD      (DX)(BX*8), Y4
+	VMAXPD       Y0, Y4, Y4
+	VDIVPD       Y4, Y11, Y4
+	VADDPD       constants<>+448(SB), Y4, Y11
+	VPADDQ       constants<>+2144(SB), Y11, Y15
+	VANDPD       constants<>+2176(SB), Y15, Y14
+	VPADDQ       constants<>+2080(SB), Y14, Y14
+	VPSRLQ       $0x34, Y15, Y15
+	VORPD        constants<>+2208(SB), Y15, Y15
+	VSUBPD       constants<>+2240(SB), Y15, Y15
+	VMOVUPD      Y11, Y9
+	VFMADD231PD  constants<>+1920(SB), Y11, Y9
+	VCMPPD       $0x19, constants<>+2272(SB), Y9, Y9
 	VMOVMSKPD    Y9, CX
 	TESTL        CX, CX
 	JEQ          skip28
-	VMULPD       constants<>+2304(SB), Y3, Y15
-	VPADDQ       constants<>+2144(SB), Y15, Y15
-	VANDPD       constants<>+2176(SB), Y15, Y1
+	VMULPD       constants<>+2304(SB), Y11, Y12
+	VPADDQ       constants<>+2144(SB), Y12, Y12
+	VANDPD       constants<>+2176(SB), Y12, Y1
 	VPADDQ       constants<>+2080(SB), Y1, Y1
-	VPSRLQ       $0x34, Y15, Y15
-	VORPD        constants<>+2208(SB), Y15, Y15
-	VSUBPD       constants<>+2336(SB), Y15, Y15
-	VCMPPD       $0x00, constants<>+1920(SB), Y3, Y4
-	VCMPPD       $0x11, constants<>+1920(SB), Y3, Y6
-	VORPD        Y3, Y6, Y6
-	VBLENDVPD    Y4, constants<>+2368(SB), Y6, Y6
-	VCMPPD       $0x1e, constants<>+1920(SB), Y3, Y4
-	VCMPPD       $0x11, constants<>+448(SB), Y3, Y3
-	VANDPD       Y3, Y4, Y3
-	VBLENDVPD    Y3, Y15, Y6, Y6
+	VPSRLQ       $0x34, Y12, Y12
+	VORPD        constants<>+2208(SB), Y12, Y12
+	VSUBPD       constants<>+2336(SB), Y12, Y12
+	VCMPPD       $0x00, constants<>+1920(SB), Y11, Y8
+	VCMPPD       $0x11, constants<>+1920(SB), Y11, Y3
+	VORPD        Y11, Y3, Y3
+	VBLENDVPD    Y8, constants<>+2368(SB), Y3, Y3
+	VCMPPD       $0x1e, constants<>+1920(SB), Y11, Y8
+	VCMPPD       $0x11, constants<>+448(SB), Y11, Y11
+	VANDPD       Y11, Y8, Y11
+	VBLENDVPD    Y11, Y12, Y3, Y3
 	VBLENDVPD    Y9, Y1, Y14, Y14
-	VBLENDVPD    Y9, Y6, Y12, Y12
+	VBLENDVPD    Y9, Y3, Y15, Y15
 
 skip28:
 	VSUBPD       constants<>+448(SB), Y14, Y14
-	VADDPD       constants<>+1312(SB), Y14, Y6
-	VDIVPD       Y6, Y14, Y6
-	VMULPD       Y6, Y6, Y9
+	VADDPD       constants<>+1312(SB), Y14, Y3
+	VDIVPD       Y3, Y14, Y3
+	VMULPD       Y3, Y3, Y9
 	VMOVUPD      constants<>+2432(SB), Y1
 	VFMADD231PD  constants<>+2400(SB), Y9, Y1
 	VFMADD213PD  constants<>+2464(SB), Y9, Y1
@@ -3553,52 +3552,52 @@ skip28:
 	VFMADD213PD  constants<>+2560(SB), Y9, Y1
 	VFMADD213PD  constants<>+2592(SB), Y9, Y1
 	VFNMADD213PD Y14, Y9, Y1
-	VFNMADD213PD Y14, Y1, Y6
-	VFMADD132PD  constants<>+1440(SB), Y6, Y12
-	VADDPD       constants<>+448(SB), Y8, Y6
-	VSUBPD       constants<>+448(SB), Y6, Y14
-	VSUBPD       Y14, Y8, Y14
-	VDIVPD       Y6, Y14, Y6
-	VCMPPD       $0x00, Y6, Y6, Y14
-	VANDPD       Y6, Y14, Y6
-	VADDPD       Y6, Y12, Y6
-	VANDPD       constants<>+1984(SB), Y8, Y8
-	VORPD        Y8, Y6, Y8
-	VMOVUPD      (DX)(BX*8), Y6
-	VMAXPD       Y0, Y6, Y6
-	VMOVUPD      constants<>+448(SB), Y12
-	VDIVPD       Y6, Y12, Y6
-	VMULPD       Y6, Y6, Y12
+	VFNMADD213PD Y14, Y1, Y3
+	VFMADD132PD  constants<>+1440(SB), Y3, Y15
+	VADDPD       constants<>+448(SB), Y4, Y3
+	VSUBPD       constants<>+448(SB), Y3, Y14
+	VSUBPD       Y14, Y4, Y14
+	VDIVPD       Y3, Y14, Y3
+	VCMPPD       $0x00, Y3, Y3, Y14
+	VANDPD       Y3, Y14, Y3
+	VADDPD       Y3, Y15, Y3
+	VANDPD       constants<>+1984(SB), Y4, Y4
+	VORPD        Y4, Y3, Y4
+	VMOVUPD      (DX)(BX*8), Y3
+	VMAXPD       Y0, Y3, Y3
+	VMOVUPD      constants<>+448(SB), Y15
+	VDIVPD       Y3, Y15, Y3
+	VMULPD       Y3, Y3, Y15
 	VMOVUPD      constants<>+5792(SB), Y14
-	VFMADD231PD  constants<>+5760(SB), Y12, Y14
-	VFMADD213PD  constants<>+5824(SB), Y12, Y14
-	VFMADD213PD  constants<>+5856(SB), Y12, Y14
-	VFMADD213PD  constants<>+5888(SB), Y12, Y14
-	VFMADD213PD  constants<>+5920(SB), Y12, Y14
-	VFMADD213PD  constants<>+5952(SB), Y12, Y14
-	VMULPD       Y6, Y14, Y6
+	VFMADD231PD  constants<>+5760(SB), Y15, Y14
+	VFMADD213PD  constants<>+5824(SB), Y15, Y14
+	VFMADD213PD  constants<>+5856(SB), Y15, Y14
+	VFMADD213PD  constants<>+5888(SB), Y15, Y14
+	VFMADD213PD  constants<>+5920(SB), Y15, Y14
+	VFMADD213PD  constants<>+5952(SB), Y15, Y14
+	VMULPD       Y3, Y14, Y3
 	VADDPD       (DX)(BX*8), Y0, Y14
-	VMOVUPD      constants<>+448(SB), Y12
-	VDIVPD       Y14, Y12, Y14
-	VMULPD       Y14, Y14, Y12
+	VMOVUPD      constants<>+448(SB), Y15
+	VDIVPD       Y14, Y15, Y14
+	VMULPD       Y14, Y14, Y15
 	VMOVUPD      constants<>+5792(SB), Y1
-	VFMADD231PD  constants<>+5760(SB), Y12, Y1
-	VFMADD213PD  constants<>+5824(SB), Y12, Y1
-	VFMADD213PD  constants<>+5856(SB), Y12, Y1
-	VFMADD213PD  constants<>+5888(SB), Y12, Y1
-	VFMADD213PD  constants<>+5920(SB), Y12, Y1
-	VFMADD213PD  constants<>+5952(SB), Y12, Y1
+	VFMADD231PD  constants<>+5760(SB), Y15, Y1
+	VFMADD213PD  constants<>+5824(SB), Y15, Y1
+	VFMADD213PD  constants<>+5856(SB), Y15, Y1
+	VFMADD213PD  constants<>+5888(SB), Y15, Y1
+	VFMADD213PD  constants<>+5920(SB), Y15, Y1
+	VFMADD213PD  constants<>+5952(SB), Y15, Y1
 	VMULPD       Y14, Y1, Y14
-	VSUBPD       Y14, Y6, Y14
-	VMOVUPD      (DX)(BX*8), Y6
-	VMAXPD       Y0, Y6, Y6
-	VSUBPD       constants<>+1856(SB), Y6, Y6
-	VFNMADD213PD Y14, Y8, Y6
+	VSUBPD       Y14, Y3, Y14
+	VMOVUPD      (DX)(BX*8), Y3
+	VMAXPD       Y0, Y3, Y3
+	VSUBPD       constants<>+1856(SB), Y3, Y3
+	VFNMADD213PD Y14, Y4, Y3
 	VMOVUPD      (DX)(BX*8), Y14
 	VMINPD       Y0, Y14, Y14
-	VFNMADD213PD Y6, Y8, Y14
+	VFNMADD213PD Y3, Y4, Y14
 	VADDPD       Y14, Y7, Y14
-	VBLENDVPD    Y2, Y14, Y10, Y10
+	VBLENDVPD    Y2, Y14, Y5, Y5
 
 skip25:
 	VMOVUPD   (DX)(BX*8), Y14
@@ -3607,15 +3606,15 @@ skip25:
 	VMOVUPD   (DX)(BX*8), Y2
 	VMAXPD    Y0, Y2, Y2
 	VCMPPD    $0x00, constants<>+1952(SB), Y2, Y2
-	VBLENDVPD Y2, constants<>+2368(SB), Y10, Y10
-	VBLENDVPD Y14, constants<>+1952(SB), Y10, Y10
+	VBLENDVPD Y2, constants<>+2368(SB), Y5, Y5
+	VBLENDVPD Y14, constants<>+1952(SB), Y5, Y5
 	VCMPPD    $0x03, (DX)(BX*8), Y0, Y14
 	VMOVUPD   (DX)(BX*8), Y2
 	VMINPD    Y0, Y2, Y2
 	VCMPPD    $0x11, constants<>+1920(SB), Y2, Y2
 	VORPD     Y2, Y14, Y2
-	VORPD     Y10, Y2, Y10
-	VMOVUPD   Y10, (AX)(BX*8)
+	VORPD     Y5, Y2, Y5
+	VMOVUPD   Y5, (AX)(BX*8)
 	ADDQ      $0x04, BX
 	CMPQ      BX, n+24(FP)
 	JLT       loop15
@@ -3628,53 +3627,53 @@ varying1:
 	VBROADCASTSD (DX), Y0
 
 loop29:
-	VMINPD    (CX)(BX*8), Y0, Y1
-	VMAXPD    (CX)(BX*8), Y0, Y2
-	VDIVPD    Y2, Y1, Y2
-	VADDPD    constants<>+448(SB), Y2, Y1
-	VPADDQ    constants<>+2144(SB), Y1, Y3
-	VANDPD    constants<>+2176(SB), Y3, Y4
-	VPADDQ    constants<>+2080(SB), Y4, Y4
-	VPSRLQ    $0x34, Y3, Y3
-	VORPD     constants<>+2208(SB), Y3, Y3
-	VSUBPD    constants<>+2240(SB), Y3, Y3
-	VCMPPD    $0x11, constants<>+2272(SB), Y1, Y5
-	VCMPPD    $0x15, constants<>+1952(SB), Y1, Y6
-	VORPD     Y6, Y5, Y6
-	VMOVMSKPD Y6, DX
-	TESTL     DX, DX
-	JEQ       skip30
-	VMULPD    constants<>+2304(SB), Y1, Y5
-	VPADDQ    constants<>+2144(SB), Y5, Y5
-	VANDPD    constants<>+2176(SB), Y5, Y7
-	VPADDQ    constants<>+2080(SB), Y7, Y7
-	VPSRLQ    $0x34, Y5, Y5
-	VORPD     constants<>+2208(SB), Y5, Y5
-	VSUBPD    constants<>+2336(SB), Y5, Y5
-	VCMPPD    $0x00, constants<>+1920(SB), Y1, Y8
-	VCMPPD    $0x11, constants<>+1920(SB), Y1, Y9
-	VORPD     Y1, Y9, Y9
-	VBLENDVPD Y8, constants<>+2368(SB), Y9, Y9
-	VCMPPD    $0x1e, constants<>+1920(SB), Y1, Y8
-	VCMPPD    $0x11, constants<>+448(SB), Y1, Y1
-	VANDPD    Y1, Y8, Y1
-	VBLENDVPD Y1, Y5, Y9, Y9
-	VBLENDVPD Y6, Y7, Y4, Y4
-	VBLENDVPD Y6, Y9, Y3, Y3
+	VMINPD      (CX)(BX*8), Y0, Y1
+	VMAXPD      (CX)(BX*8), Y0, Y2
+	VDIVPD      Y2, Y1, Y2
+	VADDPD      constants<>+448(SB), Y2, Y1
+	VPADDQ      constants<>+2144(SB), Y1, Y3
+	VANDPD      constants<>+2176(SB), Y3, Y4
+	VPADDQ      constants<>+2080(SB), Y4, Y4
+	VPSRLQ      $0x34, Y3, Y3
+	VORPD       constants<>+2208(SB), Y3, Y3
+	VSUBPD      constants<>+2240(SB), Y3, Y3
+	VMOVUPD     Y1, Y5
+	VFMADD231PD constants<>+1920(SB), Y1, Y5
+	VCMPPD      $0x19, constants<>+2272(SB), Y5, Y5
+	VMOVMSKPD   Y5, DX
+	TESTL       DX, DX
+	JEQ         skip30
+	VMULPD      constants<>+2304(SB), Y1, Y6
+	VPADDQ      constants<>+2144(SB), Y6, Y6
+	VANDPD      constants<>+2176(SB), Y6, Y7
+	VPADDQ      constants<>+2080(SB), Y7, Y7
+	VPSRLQ      $0x34, Y6, Y6
+	VORPD       constants<>+2208(SB), Y6, Y6
+	VSUBPD      constants<>+2336(SB), Y6, Y6
+	VCMPPD      $0x00, constants<>+1920(SB), Y1, Y8
+	VCMPPD      $0x11, constants<>+1920(SB), Y1, Y9
+	VORPD       Y1, Y9, Y9
+	VBLENDVPD   Y8, constants<>+2368(SB), Y9, Y9
+	VCMPPD      $0x1e, constants<>+1920(SB), Y1, Y8
+	VCMPPD      $0x11, constants<>+448(SB), Y1, Y1
+	VANDPD      Y1, Y8, Y1
+	VBLENDVPD   Y1, Y6, Y9, Y9
+	VBLENDVPD   Y5, Y7, Y4, Y4
+	VBLENDVPD   Y5, Y9, Y3, Y3
 
 skip30:
 	VSUBPD       constants<>+448(SB), Y4, Y4
 	VADDPD       constants<>+1312(SB), Y4, Y9
 	VDIVPD       Y9, Y4, Y9
-	VMULPD       Y9, Y9, Y6
+	VMULPD       Y9, Y9, Y5
 	VMOVUPD      constants<>+2432(SB), Y7
-	VFMADD231PD  constants<>+2400(SB), Y6, Y7
-	VFMADD213PD  constants<>+2464(SB), Y6, Y7
-	VFMADD213PD  constants<>+2496(SB), Y6, Y7
-	VFMADD213PD  constants<>+2528(SB), Y6, Y7
-	VFMADD213PD  constants<>+2560(SB), Y6, Y7
-	VFMADD213PD  constants<>+2592(SB), Y6, Y7
-	VFNMADD213PD Y4, Y6, Y7
+	VFMADD231PD  constants<>+2400(SB), Y5, Y7
+	VFMADD213PD  constants<>+2464(SB), Y5, Y7
+	VFMADD213PD  constants<>+2496(SB), Y5, Y7
+	VFMADD213PD  constants<>+2528(SB), Y5, Y7
+	VFMADD213PD  constants<>+2560(SB), Y5, Y7
+	VFMADD213PD  constants<>+2592(SB), Y5, Y7
+	VFNMADD213PD Y4, Y5, Y7
 	VFNMADD213PD Y4, Y7, Y9
 	VFMADD132PD  constants<>+1440(SB), Y9, Y3
 	VADDPD       constants<>+448(SB), Y2, Y9
@@ -3725,19 +3724,19 @@ skip30:
 	VPSRLQ       $0x34, Y2, Y2
 	VORPD        constants<>+2208(SB), Y2, Y2
 	VSUBPD       constants<>+2240(SB), Y2, Y2
-	VCMPPD       $0x11, constants<>+2272(SB), Y4, Y3
-	VCMPPD       $0x15, constants<>+1952(SB), Y4, Y6
-	VORPD        Y6, Y3, Y6
-	VMOVMSKPD    Y6, DX
+	VMOVUPD      Y4, Y3
+	VFMADD231PD  constants<>+1920(SB), Y4, Y3
+	VCMPPD       $0x19, constants<>+2272(SB), Y3, Y3
+	VMOVMSKPD    Y3, DX
 	TESTL        DX, DX
 	JEQ          skip31
-	VMULPD       constants<>+2304(SB), Y4, Y3
-	VPADDQ       constants<>+2144(SB), Y3, Y3
-	VANDPD       constants<>+2176(SB), Y3, Y5
-	VPADDQ       constants<>+2080(SB), Y5, Y5
-	VPSRLQ       $0x34, Y3, Y3
-	VORPD        constants<>+2208(SB), Y3, Y3
-	VSUBPD       constants<>+2336(SB), Y3, Y3
+	VMULPD       constants<>+2304(SB), Y4, Y5
+	VPADDQ       constants<>+2144(SB), Y5, Y5
+	VANDPD       constants<>+2176(SB), Y5, Y6
+	VPADDQ       constants<>+2080(SB), Y6, Y6
+	VPSRLQ       $0x34, Y5, Y5
+	VORPD        constants<>+2208(SB), Y5, Y5
+	VSUBPD       constants<>+2336(SB), Y5, Y5
 	VCMPPD       $0x00, constants<>+1920(SB), Y4, Y1
 	VCMPPD       $0x11, constants<>+1920(SB), Y4, Y8
 	VORPD        Y4, Y8, Y8
@@ -3745,24 +3744,24 @@ skip30:
 	VCMPPD       $0x1e, constants<>+1920(SB), Y4, Y1
 	VCMPPD       $0x11, constants<>+448(SB), Y4, Y4
 	VANDPD       Y4, Y1, Y4
-	VBLENDVPD    Y4, Y3, Y8, Y8
-	VBLENDVPD    Y6, Y5, Y7, Y7
-	VBLENDVPD    Y6, Y8, Y2, Y2
+	VBLENDVPD    Y4, Y5, Y8, Y8
+	VBLENDVPD    Y3, Y6, Y7, Y7
+	VBLENDVPD    Y3, Y8, Y2, Y2
 
 skip31:
 	VSUBPD       constants<>+448(SB), Y7, Y7
 	VADDPD       constants<>+1312(SB), Y7, Y8
 	VDIVPD       Y8, Y7, Y8
-	VMULPD       Y8, Y8, Y6
-	VMOVUPD      constants<>+2432(SB), Y5
-	VFMADD231PD  constants<>+2400(SB), Y6, Y5
-	VFMADD213PD  constants<>+2464(SB), Y6, Y5
-	VFMADD213PD  constants<>+2496(SB), Y6, Y5
-	VFMADD213PD  constants<>+2528(SB), Y6, Y5
-	VFMADD213PD  constants<>+2560(SB), Y6, Y5
-	VFMADD213PD  constants<>+2592(SB), Y6, Y5
-	VFNMADD213PD Y7, Y6, Y5
-	VFNMADD213PD Y7, Y5, Y8
+	VMULPD       Y8, Y8, Y3
+	VMOVUPD      constants<>+2432(SB), Y6
+	VFMADD231PD  constants<>+2400(SB), Y3, Y6
+	VFMADD213PD  constants<>+2464(SB), Y3, Y6
+	VFMADD213PD  constants<>+2496(SB), Y3, Y6
+	VFMADD213PD  constants<>+2528(SB), Y3, Y6
+	VFMADD213PD  constants<>+2560(SB), Y3, Y6
+	VFMADD213PD  constants<>+2592(SB), Y3, Y6
+	VFNMADD213PD Y7, Y3, Y6
+	VFNMADD213PD Y7, Y6, Y8
 	VFMADD132PD  constants<>+1440(SB), Y8, Y2
 	VMINPD       (CX)(BX*8), Y0, Y8
 	VFNMADD213PD Y9, Y8, Y2
@@ -3775,55 +3774,55 @@ skip31:
 	VSUBPD       constants<>+4736(SB), Y8, Y7
 	VROUNDPD     $0x0a, Y7, Y7
 	VSUBPD       Y7, Y8, Y7
-	VCMPPD       $0x12, constants<>+4768(SB), Y8, Y5
-	VCMPPD       $0x12, constants<>+4736(SB), Y8, Y6
-	VMOVUPD      Y8, Y3
-	VFMADD231PD  Y8, Y8, Y3
+	VCMPPD       $0x12, constants<>+4768(SB), Y8, Y6
+	VCMPPD       $0x12, constants<>+4736(SB), Y8, Y3
+	VMOVUPD      Y8, Y5
+	VFMADD231PD  Y8, Y8, Y5
 	VMOVUPD      constants<>+448(SB), Y4
-	VBLENDVPD    Y5, Y8, Y4, Y4
-	VBLENDVPD    Y6, Y3, Y4, Y4
-	VCMPPD       $0x1e, constants<>+4800(SB), Y8, Y3
-	VSUBPD       constants<>+448(SB), Y8, Y6
+	VBLENDVPD    Y6, Y8, Y4, Y4
+	VBLENDVPD    Y3, Y5, Y4, Y4
+	VCMPPD       $0x1e, constants<>+4800(SB), Y8, Y5
+	VSUBPD       constants<>+448(SB), Y8, Y3
 	VMOVUPD      constants<>+448(SB), Y1
-	VBLENDVPD    Y3, Y6, Y1, Y1
+	VBLENDVPD    Y5, Y3, Y1, Y1
 	VMULPD       Y1, Y4, Y1
 	VCMPPD       $0x1e, constants<>+4832(SB), Y8, Y4
-	VSUBPD       constants<>+1312(SB), Y8, Y6
-	VMOVUPD      constants<>+448(SB), Y3
-	VBLENDVPD    Y4, Y6, Y3, Y3
-	VMULPD       Y3, Y1, Y3
+	VSUBPD       constants<>+1312(SB), Y8, Y3
+	VMOVUPD      constants<>+448(SB), Y5
+	VBLENDVPD    Y4, Y3, Y5, Y5
+	VMULPD       Y5, Y1, Y5
 	VCMPPD       $0x1e, constants<>+4864(SB), Y8, Y1
-	VSUBPD       constants<>+4896(SB), Y8, Y6
+	VSUBPD       constants<>+4896(SB), Y8, Y3
 	VMOVUPD      constants<>+448(SB), Y4
-	VBLENDVPD    Y1, Y6, Y4, Y4
-	VMULPD       Y4, Y3, Y4
-	VCMPPD       $0x1e, constants<>+4928(SB), Y8, Y3
-	VSUBPD       constants<>+512(SB), Y8, Y6
+	VBLENDVPD    Y1, Y3, Y4, Y4
+	VMULPD       Y4, Y5, Y4
+	VCMPPD       $0x1e, constants<>+4928(SB), Y8, Y5
+	VSUBPD       constants<>+512(SB), Y8, Y3
 	VMOVUPD      constants<>+448(SB), Y1
-	VBLENDVPD    Y3, Y6, Y1, Y1
+	VBLENDVPD    Y5, Y3, Y1, Y1
 	VMULPD       Y1, Y4, Y1
 	VCMPPD       $0x1e, constants<>+3456(SB), Y8, Y4
 	VANDPD       constants<>+416(SB), Y1, Y1
 	VBLENDVPD    Y4, Y8, Y1, Y1
-	VPADDQ       constants<>+2144(SB), Y1, Y6
-	VANDPD       constants<>+2176(SB), Y6, Y3
-	VPADDQ       constants<>+2080(SB), Y3, Y3
-	VPSRLQ       $0x34, Y6, Y6
-	VORPD        constants<>+2208(SB), Y6, Y6
-	VSUBPD       constants<>+2240(SB), Y6, Y6
-	VCMPPD       $0x11, constants<>+2272(SB), Y1, Y10
-	VCMPPD       $0x15, constants<>+1952(SB), Y1, Y11
-	VORPD        Y11, Y10, Y11
-	VMOVMSKPD    Y11, DX
+	VPADDQ       constants<>+2144(SB), Y1, Y3
+	VANDPD       constants<>+2176(SB), Y3, Y5
+	VPADDQ       constants<>+2080(SB), Y5, Y5
+	VPSRLQ       $0x34, Y3, Y3
+	VORPD        constants<>+2208(SB), Y3, Y3
+	VSUBPD       constants<>+2240(SB), Y3, Y3
+	VMOVUPD      Y1, Y10
+	VFMADD231PD  constants<>+1920(SB), Y1, Y10
+	VCMPPD       $0x19, constants<>+2272(SB), Y10, Y10
+	VMOVMSKPD    Y10, DX
 	TESTL        DX, DX
 	JEQ          skip33
-	VMULPD       constants<>+2304(SB), Y1, Y10
-	VPADDQ       constants<>+2144(SB), Y10, Y10
-	VANDPD       constants<>+2176(SB), Y10, Y12
+	VMULPD       constants<>+2304(SB), Y1, Y11
+	VPADDQ       constants<>+2144(SB), Y11, Y11
+	VANDPD       constants<>+2176(SB), Y11, Y12
 	VPADDQ       constants<>+2080(SB), Y12, Y12
-	VPSRLQ       $0x34, Y10, Y10
-	VORPD        constants<>+2208(SB), Y10, Y10
-	VSUBPD       constants<>+2336(SB), Y10, Y10
+	VPSRLQ       $0x34, Y11, Y11
+	VORPD        constants<>+2208(SB), Y11, Y11
+	VSUBPD       constants<>+2336(SB), Y11, Y11
 	VCMPPD       $0x00, constants<>+1920(SB), Y1, Y13
 	VCMPPD       $0x11, constants<>+1920(SB), Y1, Y14
 	VORPD        Y1, Y14, Y14
@@ -3831,70 +3830,70 @@ skip31:
 	VCMPPD       $0x1e, constants<>+1920(SB), Y1, Y13
 	VCMPPD       $0x11, constants<>+448(SB), Y1, Y1
 	VANDPD       Y1, Y13, Y1
-	VBLENDVPD    Y1, Y10, Y14, Y14
-	VBLENDVPD    Y11, Y12, Y3, Y3
-	VBLENDVPD    Y11, Y14, Y6, Y6
+	VBLENDVPD    Y1, Y11, Y14, Y14
+	VBLENDVPD    Y10, Y12, Y5, Y5
+	VBLENDVPD    Y10, Y14, Y3, Y3
 
 skip33:
-	VSUBPD       constants<>+448(SB), Y3, Y3
-	VADDPD       constants<>+1312(SB), Y3, Y14
-	VDIVPD       Y14, Y3, Y14
-	VMULPD       Y14, Y14, Y11
+	VSUBPD       constants<>+448(SB), Y5, Y5
+	VADDPD       constants<>+1312(SB), Y5, Y14
+	VDIVPD       Y14, Y5, Y14
+	VMULPD       Y14, Y14, Y10
 	VMOVUPD      constants<>+2432(SB), Y12
-	VFMADD231PD  constants<>+2400(SB), Y11, Y12
-	VFMADD213PD  constants<>+2464(SB), Y11, Y12
-	VFMADD213PD  constants<>+2496(SB), Y11, Y12
-	VFMADD213PD  constants<>+2528(SB), Y11, Y12
-	VFMADD213PD  constants<>+2560(SB), Y11, Y12
-	VFMADD213PD  constants<>+2592(SB), Y11, Y12
-	VFNMADD213PD Y3, Y11, Y12
-	VFNMADD213PD Y3, Y12, Y14
-	VFMADD132PD  constants<>+1440(SB), Y14, Y6
+	VFMADD231PD  constants<>+2400(SB), Y10, Y12
+	VFMADD213PD  constants<>+2464(SB), Y10, Y12
+	VFMADD213PD  constants<>+2496(SB), Y10, Y12
+	VFMADD213PD  constants<>+2528(SB), Y10, Y12
+	VFMADD213PD  constants<>+2560(SB), Y10, Y12
+	VFMADD213PD  constants<>+2592(SB), Y10, Y12
+	VFNMADD213PD Y5, Y10, Y12
+	VFNMADD213PD Y5, Y12, Y14
+	VFMADD132PD  constants<>+1440(SB), Y14, Y3
 	VSUBPD       constants<>+4960(SB), Y7, Y14
-	VMULPD       Y14, Y14, Y3
+	VMULPD       Y14, Y14, Y5
 	VMOVUPD      constants<>+5024(SB), Y12
-	VFMADD231PD  constants<>+4992(SB), Y3, Y12
-	VMOVUPD      constants<>+5088(SB), Y11
-	VFMADD231PD  constants<>+5056(SB), Y3, Y11
-	VFMADD213PD  constants<>+5120(SB), Y3, Y12
-	VFMADD213PD  constants<>+5152(SB), Y3, Y11
-	VFMADD213PD  constants<>+5184(SB), Y3, Y12
-	VFMADD213PD  constants<>+5216(SB), Y3, Y11
-	VFMADD213PD  constants<>+5248(SB), Y3, Y12
-	VFMADD213PD  constants<>+5280(SB), Y3, Y11
-	VFMADD213PD  constants<>+5312(SB), Y3, Y12
-	VFMADD213PD  constants<>+5344(SB), Y3, Y11
-	VFMADD213PD  constants<>+5376(SB), Y3, Y12
-	VFMADD213PD  constants<>+5408(SB), Y3, Y11
-	VFMADD213PD  constants<>+5440(SB), Y3, Y12
-	VFMADD213PD  constants<>+5472(SB), Y3, Y11
-	VFMADD213PD  constants<>+5504(SB), Y3, Y12
-	VFMADD213PD  constants<>+5536(SB), Y3, Y11
-	VFMADD213PD  Y11, Y14, Y12
+	VFMADD231PD  constants<>+4992(SB), Y5, Y12
+	VMOVUPD      constants<>+5088(SB), Y10
+	VFMADD231PD  constants<>+5056(SB), Y5, Y10
+	VFMADD213PD  constants<>+5120(SB), Y5, Y12
+	VFMADD213PD  constants<>+5152(SB), Y5, Y10
+	VFMADD213PD  constants<>+5184(SB), Y5, Y12
+	VFMADD213PD  constants<>+5216(SB), Y5, Y10
+	VFMADD213PD  constants<>+5248(SB), Y5, Y12
+	VFMADD213PD  constants<>+5280(SB), Y5, Y10
+	VFMADD213PD  constants<>+5312(SB), Y5, Y12
+	VFMADD213PD  constants<>+5344(SB), Y5, Y10
+	VFMADD213PD  constants<>+5376(SB), Y5, Y12
+	VFMADD213PD  constants<>+5408(SB), Y5, Y10
+	VFMADD213PD  constants<>+5440(SB), Y5, Y12
+	VFMADD213PD  constants<>+5472(SB), Y5, Y10
+	VFMADD213PD  constants<>+5504(SB), Y5, Y12
+	VFMADD213PD  constants<>+5536(SB), Y5, Y10
+	VFMADD213PD  Y10, Y14, Y12
 	VFMADD213PD  constants<>+5568(SB), Y14, Y12
 	VFMADD213PD  constants<>+5600(SB), Y14, Y12
 	VFMADD213PD  constants<>+5632(SB), Y14, Y12
-	VXORPD       constants<>+1984(SB), Y6, Y14
-	VBLENDVPD    Y5, Y14, Y6, Y14
+	VXORPD       constants<>+1984(SB), Y3, Y14
+	VBLENDVPD    Y6, Y14, Y3, Y14
 	VFMADD213PD  Y14, Y7, Y12
 	VMOVMSKPD    Y4, DX
 	TESTL        DX, DX
 	JEQ          skip34
 	VSUBPD       constants<>+1856(SB), Y8, Y14
-	VSUBPD       constants<>+448(SB), Y6, Y6
+	VSUBPD       constants<>+448(SB), Y3, Y3
 	VMOVUPD      constants<>+448(SB), Y7
 	VDIVPD       Y8, Y7, Y8
 	VMULPD       Y8, Y8, Y7
-	VMOVUPD      constants<>+5792(SB), Y5
-	VFMADD231PD  constants<>+5760(SB), Y7, Y5
-	VFMADD213PD  constants<>+5824(SB), Y7, Y5
-	VFMADD213PD  constants<>+5856(SB), Y7, Y5
-	VFMADD213PD  constants<>+5888(SB), Y7, Y5
-	VFMADD213PD  constants<>+5920(SB), Y7, Y5
-	VFMADD213PD  constants<>+5952(SB), Y7, Y5
-	VMULPD       Y8, Y5, Y8
+	VMOVUPD      constants<>+5792(SB), Y6
+	VFMADD231PD  constants<>+5760(SB), Y7, Y6
+	VFMADD213PD  constants<>+5824(SB), Y7, Y6
+	VFMADD213PD  constants<>+5856(SB), Y7, Y6
+	VFMADD213PD  constants<>+5888(SB), Y7, Y6
+	VFMADD213PD  constants<>+5920(SB), Y7, Y6
+	VFMADD213PD  constants<>+5952(SB), Y7, Y6
+	VMULPD       Y8, Y6, Y8
 	VADDPD       constants<>+8992(SB), Y8, Y8
-	VFMADD213PD  Y8, Y6, Y14
+	VFMADD213PD  Y8, Y3, Y14
 	VBLENDVPD    Y4, Y14, Y12, Y12
 
 skip34:
@@ -3903,112 +3902,112 @@ skip34:
 	VROUNDPD    $0x0a, Y4, Y4
 	VSUBPD      Y4, Y14, Y4
 	VCMPPD      $0x12, constants<>+4768(SB), Y14, Y8
-	VCMPPD      $0x12, constants<>+4736(SB), Y14, Y6
-	VMOVUPD     Y14, Y5
-	VFMADD231PD Y14, Y14, Y5
+	VCMPPD      $0x12, constants<>+4736(SB), Y14, Y3
+	VMOVUPD     Y14, Y6
+	VFMADD231PD Y14, Y14, Y6
 	VMOVUPD     constants<>+448(SB), Y7
 	VBLENDVPD   Y8, Y14, Y7, Y7
-	VBLENDVPD   Y6, Y5, Y7, Y7
-	VCMPPD      $0x1e, constants<>+4800(SB), Y14, Y5
-	VSUBPD      constants<>+448(SB), Y14, Y6
-	VMOVUPD     constants<>+448(SB), Y11
-	VBLENDVPD   Y5, Y6, Y11, Y11
-	VMULPD      Y11, Y7, Y11
+	VBLENDVPD   Y3, Y6, Y7, Y7
+	VCMPPD      $0x1e, constants<>+4800(SB), Y14, Y6
+	VSUBPD      constants<>+448(SB), Y14, Y3
+	VMOVUPD     constants<>+448(SB), Y10
+	VBLENDVPD   Y6, Y3, Y10, Y10
+	VMULPD      Y10, Y7, Y10
 	VCMPPD      $0x1e, constants<>+4832(SB), Y14, Y7
-	VSUBPD      constants<>+1312(SB), Y14, Y6
-	VMOVUPD     constants<>+448(SB), Y5
-	VBLENDVPD   Y7, Y6, Y5, Y5
-	VMULPD      Y5, Y11, Y5
-	VCMPPD      $0x1e, constants<>+4864(SB), Y14, Y11
-	VSUBPD      constants<>+4896(SB), Y14, Y6
+	VSUBPD      constants<>+1312(SB), Y14, Y3
+	VMOVUPD     constants<>+448(SB), Y6
+	VBLENDVPD   Y7, Y3, Y6, Y6
+	VMULPD      Y6, Y10, Y6
+	VCMPPD      $0x1e, constants<>+4864(SB), Y14, Y10
+	VSUBPD      constants<>+4896(SB), Y14, Y3
 	VMOVUPD     constants<>+448(SB), Y7
-	VBLENDVPD   Y11, Y6, Y7, Y7
-	VMULPD      Y7, Y5, Y7
-	VCMPPD      $0x1e, constants<>+4928(SB), Y14, Y5
-	VSUBPD      constants<>+512(SB), Y14, Y6
-	VMOVUPD     constants<>+448(SB), Y11
-	VBLENDVPD   Y5, Y6, Y11, Y11
-	VMULPD      Y11, Y7, Y11
+	VBLENDVPD   Y10, Y3, Y7, Y7
+	VMULPD      Y7, Y6, Y7
+	VCMPPD      $0x1e, constants<>+4928(SB), Y14, Y6
+	VSUBPD      constants<>+512(SB), Y14, Y3
+	VMOVUPD     constants<>+448(SB), Y10
+	VBLENDVPD   Y6, Y3, Y10, Y10
+	VMULPD      Y10, Y7, Y10
 	VCMPPD      $0x1e, constants<>+3456(SB), Y14, Y7
-	VANDPD      constants<>+416(SB), Y11, Y11
-	VBLENDVPD   Y7, Y14, Y11, Y11
-	VPADDQ      constants<>+2144(SB), Y11, Y6
-	VANDPD      constants<>+2176(SB), Y6, Y5
-	VPADDQ      constants<>+2080(SB), Y5, Y5
-	VPSRLQ      $0x34, Y6, Y6
-	VORPD       constants<>+2208(SB), Y6, Y6
-	VSUBPD      constants<>+2240(SB), Y6, Y6
-	VCMPPD      $0x11, constants<>+2272(SB), Y11, Y3
-	VCMPPD      $0x15, constants<>+1952(SB), Y11, Y10
-	VORPD       Y10, Y3, Y10
-	VMOVMSKPD   Y10, DX
-	TESTL       DX, DX
-	JEQ         skip35
-	VMULPD      constants<>+2304(SB), Y11, Y3
-	VPADDQ      constants<>+2144(SB), Y3, Y3
-	VANDPD      constants<>+2176(SB), Y3, Y1
-	VPADDQ      constants<>+2080(SB), Y1, Y1
+	VANDPD      constants<>+416(SB), Y10, Y10
+	VBLENDVPD   Y7, Y14, Y10, Y10
+	VPADDQ      constants<>+2144(SB), Y10, Y3
+	VANDPD      constants<>+2176(SB), Y3, Y6
+	VPADDQ      constants<>+2080(SB), Y6, Y6
 	VPSRLQ      $0x34, Y3, Y3
 	VORPD       constants<>+2208(SB), Y3, Y3
-	VSUBPD      constants<>+2336(SB), Y3, Y3
-	VCMPPD      $0x00, constants<>+1920(SB), Y11, Y13
-	VCMPPD      $0x11, constants<>+1920(SB), Y11, Y15
-	VORPD       Y11, Y15, Y15
+	VSUBPD      constants<>+2240(SB), Y3, Y3
+	VMOVUPD     Y10, Y5
+	VFMADD231PD constants<>+1920(SB), Y10, Y5
+	VCMPPD      $0x19, constants<>+2272(SB), Y5, Y5
+	VMOVMSKPD   Y5, DX
+	TESTL       DX, DX
+	JEQ         skip35
+	VMULPD      constants<>+2304(SB), Y10, Y11
+	VPADDQ      constants<>+2144(SB), Y11, Y11
+	VANDPD      constants<>+2176(SB), Y11, Y1
+	VPADDQ      constants<>+2080(SB), Y1, Y1
+	VPSRLQ      $0x34, Y11, Y11
+	VORPD       constants<>+2208(SB), Y11, Y11
+	VSUBPD      constants<>+2336(SB), Y11, Y11
+	VCMPPD      $0x00, constants<>+1920(SB), Y10, Y13
+	VCMPPD      $0x11, constants<>+1920(SB), Y10, Y15
+	VORPD       Y10, Y15, Y15
 	VBLENDVPD   Y13, constants<>+2368(SB), Y15, Y15
-	VCMPPD      $0x1e, constants<>+1920(SB), Y11, Y13
-	VCMPPD      $0x11, constants<>+448(SB), Y11, Y11
-	VANDPD      Y11, Y13, Y11
-	VBLENDVPD   Y11, Y3, Y15, Y15
-	VBLENDVPD   Y10, Y1, Y5, Y5
-	VBLENDVPD   Y10, Y15, Y6, Y6
+	VCMPPD      $0x1e, constants<>+1920(SB), Y10, Y13
+	VCMPPD      $0x11, constants<>+448(SB), Y10, Y10
+	VANDPD      Y10, Y13, Y10
+	VBLENDVPD   Y10, Y11, Y15, Y15
+	VBLENDVPD   Y5, Y1, Y6, Y6
+	VBLENDVPD   Y5, Y15, Y3, Y3
 
 skip35:
-	VSUBPD       constants<>+448(SB), Y5, Y5
-	VADDPD       constants<>+1312(SB), Y5, Y15
-	VDIVPD       Y15, Y5, Y15
-	VMULPD       Y15, Y15, Y10
-	VMOVUPD      constants<>+2432(SB), Y1
-	VFMADD231PD  constants<>+2400(SB), Y10, Y1
-	VFMADD213PD  constants<>+2464(SB), Y10, Y1
-	VFMADD213PD  constants<>+2496(SB), Y10, Y1
-	VFMADD213PD  constants<>+2528(SB), Y10, Y1
-	VFMADD213PD  constants<>+2560(SB), Y10, Y1
-	VFMADD213PD  constants<>+2592(SB), Y10, Y1
-	VFNMADD213PD Y5, Y10, Y1
-	VFNMADD213PD Y5, Y1, Y15
-	VFMADD132PD  constants<>+1440(SB), Y15, Y6
-	VSUBPD       constants<>+4960(SB), Y4, Y15
+	VSUBPD       constants<>+448(SB), Y6, Y6
+	VADDPD       constants<>+1312(SB), Y6, Y15
+	VDIVPD       Y15, Y6, Y15
 	VMULPD       Y15, Y15, Y5
+	VMOVUPD      constants<>+2432(SB), Y1
+	VFMADD231PD  constants<>+2400(SB), Y5, Y1
+	VFMADD213PD  constants<>+2464(SB), Y5, Y1
+	VFMADD213PD  constants<>+2496(SB), Y5, Y1
+	VFMADD213PD  constants<>+2528(SB), Y5, Y1
+	VFMADD213PD  constants<>+2560(SB), Y5, Y1
+	VFMADD213PD  constants<>+2592(SB), Y5, Y1
+	VFNMADD213PD Y6, Y5, Y1
+	VFNMADD213PD Y6, Y1, Y15
+	VFMADD132PD  constants<>+1440(SB), Y15, Y3
+	VSUBPD       constants<>+4960(SB), Y4, Y15
+	VMULPD       Y15, Y15, Y6
 	VMOVUPD      constants<>+5024(SB), Y1
-	VFMADD231PD  constants<>+4992(SB), Y5, Y1
-	VMOVUPD      constants<>+5088(SB), Y10
-	VFMADD231PD  constants<>+5056(SB), Y5, Y10
-	VFMADD213PD  constants<>+5120(SB), Y5, Y1
-	VFMADD213PD  constants<>+5152(SB), Y5, Y10
-	VFMADD213PD  constants<>+5184(SB), Y5, Y1
-	VFMADD213PD  constants<>+5216(SB), Y5, Y10
-	VFMADD213PD  constants<>+5248(SB), Y5, Y1
-	VFMADD213PD  constants<>+5280(SB), Y5, Y10
-	VFMADD213PD  constants<>+5312(SB), Y5, Y1
-	VFMADD213PD  constants<>+5344(SB), Y5, Y10
-	VFMADD213PD  constants<>+5376(SB), Y5, Y1
-	VFMADD213PD  constants<>+5408(SB), Y5, Y10
-	VFMADD213PD  constants<>+5440(SB), Y5, Y1
-	VFMADD213PD  constants<>+5472(SB), Y5, Y10
-	VFMADD213PD  constants<>+5504(SB), Y5, Y1
-	VFMADD213PD  constants<>+5536(SB), Y5, Y10
-	VFMADD213PD  Y10, Y15, Y1
+	VFMADD231PD  constants<>+4992(SB), Y6, Y1
+	VMOVUPD      constants<>+5088(SB), Y5
+	VFMADD231PD  constants<>+5056(SB), Y6, Y5
+	VFMADD213PD  constants<>+5120(SB), Y6, Y1
+	VFMADD213PD  constants<>+5152(SB), Y6, Y5
+	VFMADD213PD  constants<>+5184(SB), Y6, Y1
+	VFMADD213PD  constants<>+5216(SB), Y6, Y5
+	VFMADD213PD  constants<>+5248(SB), Y6, Y1
+	VFMADD213PD  constants<>+5280(SB), Y6, Y5
+	VFMADD213PD  constants<>+5312(SB), Y6, Y1
+	VFMADD213PD  constants<>+5344(SB), Y6, Y5
+	VFMADD213PD  constants<>+5376(SB), Y6, Y1
+	VFMADD213PD  constants<>+5408(SB), Y6, Y5
+	VFMADD213PD  constants<>+5440(SB), Y6, Y1
+	VFMADD213PD  constants<>+5472(SB), Y6, Y5
+	VFMADD213PD  constants<>+5504(SB), Y6, Y1
+	VFMADD213PD  constants<>+5536(SB), Y6, Y5
+	VFMADD213PD  Y5, Y15, Y1
 	VFMADD213PD  constants<>+5568(SB), Y15, Y1
 	VFMADD213PD  constants<>+5600(SB), Y15, Y1
 	VFMADD213PD  constants<>+5632(SB), Y15, Y1
-	VXORPD       constants<>+1984(SB), Y6, Y15
-	VBLENDVPD    Y8, Y15, Y6, Y15
+	VXORPD       constants<>+1984(SB), Y3, Y15
+	VBLENDVPD    Y8, Y15, Y3, Y15
 	VFMADD213PD  Y15, Y4, Y1
 	VMOVMSKPD    Y7, DX
 	TESTL        DX, DX
 	JEQ          skip36
 	VSUBPD       constants<>+1856(SB), Y14, Y15
-	VSUBPD       constants<>+448(SB), Y6, Y6
+	VSUBPD       constants<>+448(SB), Y3, Y3
 	VMOVUPD      constants<>+448(SB), Y4
 	VDIVPD       Y14, Y4, Y14
 	VMULPD       Y14, Y14, Y4
@@ -4021,7 +4020,7 @@ skip35:
 	VFMADD213PD  constants<>+5952(SB), Y4, Y8
 	VMULPD       Y14, Y8, Y14
 	VADDPD       constants<>+8992(SB), Y14, Y14
-	VFMADD213PD  Y14, Y6, Y15
+	VFMADD213PD  Y14, Y3, Y15
 	VBLENDVPD    Y7, Y15, Y1, Y1
 
 skip36:
@@ -4042,103 +4041,103 @@ skip32:
 	VBLENDVPD   Y15, Y7, Y14, Y14
 	VCMPPD      $0x1e, constants<>+4800(SB), Y1, Y7
 	VSUBPD      constants<>+448(SB), Y1, Y15
-	VMOVUPD     constants<>+448(SB), Y6
-	VBLENDVPD   Y7, Y15, Y6, Y6
-	VMULPD      Y6, Y14, Y6
+	VMOVUPD     constants<>+448(SB), Y3
+	VBLENDVPD   Y7, Y15, Y3, Y3
+	VMULPD      Y3, Y14, Y3
 	VCMPPD      $0x1e, constants<>+4832(SB), Y1, Y14
 	VSUBPD      constants<>+1312(SB), Y1, Y15
 	VMOVUPD     constants<>+448(SB), Y7
 	VBLENDVPD   Y14, Y15, Y7, Y7
-	VMULPD      Y7, Y6, Y7
-	VCMPPD      $0x1e, constants<>+4864(SB), Y1, Y6
+	VMULPD      Y7, Y3, Y7
+	VCMPPD      $0x1e, constants<>+4864(SB), Y1, Y3
 	VSUBPD      constants<>+4896(SB), Y1, Y15
 	VMOVUPD     constants<>+448(SB), Y14
-	VBLENDVPD   Y6, Y15, Y14, Y14
+	VBLENDVPD   Y3, Y15, Y14, Y14
 	VMULPD      Y14, Y7, Y14
 	VCMPPD      $0x1e, constants<>+4928(SB), Y1, Y7
 	VSUBPD      constants<>+512(SB), Y1, Y15
-	VMOVUPD     constants<>+448(SB), Y6
-	VBLENDVPD   Y7, Y15, Y6, Y6
-	VMULPD      Y6, Y14, Y6
+	VMOVUPD     constants<>+448(SB), Y3
+	VBLENDVPD   Y7, Y15, Y3, Y3
+	VMULPD      Y3, Y14, Y3
 	VCMPPD      $0x1e, constants<>+3456(SB), Y1, Y14
-	VANDPD      constants<>+416(SB), Y6, Y6
-	VBLENDVPD   Y14, Y1, Y6, Y6
-	VPADDQ      constants<>+2144(SB), Y6, Y15
+	VANDPD      constants<>+416(SB), Y3, Y3
+	VBLENDVPD   Y14, Y1, Y3, Y3
+	VPADDQ      constants<>+2144(SB), Y3, Y15
 	VANDPD      constants<>+2176(SB), Y15, Y7
 	VPADDQ      constants<>+2080(SB), Y7, Y7
 	VPSRLQ      $0x34, Y15, Y15
 	VORPD       constants<>+2208(SB), Y15, Y15
 	VSUBPD      constants<>+2240(SB), Y15, Y15
-	VCMPPD      $0x11, constants<>+2272(SB), Y6, Y8
-	VCMPPD      $0x15, constants<>+1952(SB), Y6, Y4
-	VORPD       Y4, Y8, Y4
-	VMOVMSKPD   Y4, DX
+	VMOVUPD     Y3, Y8
+	VFMADD231PD constants<>+1920(SB), Y3, Y8
+	VCMPPD      $0x19, constants<>+2272(SB), Y8, Y8
+	VMOVMSKPD   Y8, DX
 	TESTL       DX, DX
 	JEQ         skip37
-	VMULPD      constants<>+2304(SB), Y6, Y8
-	VPADDQ      constants<>+2144(SB), Y8, Y8
-	VANDPD      constants<>+2176(SB), Y8, Y10
-	VPADDQ      constants<>+2080(SB), Y10, Y10
-	VPSRLQ      $0x34, Y8, Y8
-	VORPD       constants<>+2208(SB), Y8, Y8
-	VSUBPD      constants<>+2336(SB), Y8, Y8
-	VCMPPD      $0x00, constants<>+1920(SB), Y6, Y5
-	VCMPPD      $0x11, constants<>+1920(SB), Y6, Y3
-	VORPD       Y6, Y3, Y3
-	VBLENDVPD   Y5, constants<>+2368(SB), Y3, Y3
-	VCMPPD      $0x1e, constants<>+1920(SB), Y6, Y5
-	VCMPPD      $0x11, constants<>+448(SB), Y6, Y6
-	VANDPD      Y6, Y5, Y6
-	VBLENDVPD   Y6, Y8, Y3, Y3
-	VBLENDVPD   Y4, Y10, Y7, Y7
-	VBLENDVPD   Y4, Y3, Y15, Y15
+	VMULPD      constants<>+2304(SB), Y3, Y4
+	VPADDQ      constants<>+2144(SB), Y4, Y4
+	VANDPD      constants<>+2176(SB), Y4, Y5
+	VPADDQ      constants<>+2080(SB), Y5, Y5
+	VPSRLQ      $0x34, Y4, Y4
+	VORPD       constants<>+2208(SB), Y4, Y4
+	VSUBPD      constants<>+2336(SB), Y4, Y4
+	VCMPPD      $0x00, constants<>+1920(SB), Y3, Y6
+	VCMPPD      $0x11, constants<>+1920(SB), Y3, Y11
+	VORPD       Y3, Y11, Y11
+	VBLENDVPD   Y6, constants<>+2368(SB), Y11, Y11
+	VCMPPD      $0x1e, constants<>+1920(SB), Y3, Y6
+	VCMPPD      $0x11, constants<>+448(SB), Y3, Y3
+	VANDPD      Y3, Y6, Y3
+	VBLENDVPD   Y3, Y4, Y11, Y11
+	VBLENDVPD   Y8, Y5, Y7, Y7
+	VBLENDVPD   Y8, Y11, Y15, Y15
 
 skip37:
 	VSUBPD       constants<>+448(SB), Y7, Y7
-	VADDPD       constants<>+1312(SB), Y7, Y3
-	VDIVPD       Y3, Y7, Y3
-	VMULPD       Y3, Y3, Y4
-	VMOVUPD      constants<>+2432(SB), Y10
-	VFMADD231PD  constants<>+2400(SB), Y4, Y10
-	VFMADD213PD  constants<>+2464(SB), Y4, Y10
-	VFMADD213PD  constants<>+2496(SB), Y4, Y10
-	VFMADD213PD  constants<>+2528(SB), Y4, Y10
-	VFMADD213PD  constants<>+2560(SB), Y4, Y10
-	VFMADD213PD  constants<>+2592(SB), Y4, Y10
-	VFNMADD213PD Y7, Y4, Y10
-	VFNMADD213PD Y7, Y10, Y3
-	VFMADD132PD  constants<>+1440(SB), Y3, Y15
-	VSUBPD       constants<>+4960(SB), Y9, Y3
-	VMULPD       Y3, Y3, Y7
-	VMOVUPD      constants<>+5024(SB), Y10
-	VFMADD231PD  constants<>+4992(SB), Y7, Y10
-	VMOVUPD      constants<>+5088(SB), Y4
-	VFMADD231PD  constants<>+5056(SB), Y7, Y4
-	VFMADD213PD  constants<>+5120(SB), Y7, Y10
-	VFMADD213PD  constants<>+5152(SB), Y7, Y4
-	VFMADD213PD  constants<>+5184(SB), Y7, Y10
-	VFMADD213PD  constants<>+5216(SB), Y7, Y4
-	VFMADD213PD  constants<>+5248(SB), Y7, Y10
-	VFMADD213PD  constants<>+5280(SB), Y7, Y4
-	VFMADD213PD  constants<>+5312(SB), Y7, Y10
-	VFMADD213PD  constants<>+5344(SB), Y7, Y4
-	VFMADD213PD  constants<>+5376(SB), Y7, Y10
-	VFMADD213PD  constants<>+5408(SB), Y7, Y4
-	VFMADD213PD  constants<>+5440(SB), Y7, Y10
-	VFMADD213PD  constants<>+5472(SB), Y7, Y4
-	VFMADD213PD  constants<>+5504(SB), Y7, Y10
-	VFMADD213PD  constants<>+5536(SB), Y7, Y4
-	VFMADD213PD  Y4, Y3, Y10
-	VFMADD213PD  constants<>+5568(SB), Y3, Y10
-	VFMADD213PD  constants<>+5600(SB), Y3, Y10
-	VFMADD213PD  constants<>+5632(SB), Y3, Y10
-	VXORPD       constants<>+1984(SB), Y15, Y3
-	VBLENDVPD    Y12, Y3, Y15, Y3
-	VFMADD213PD  Y3, Y9, Y10
+	VADDPD       constants<>+1312(SB), Y7, Y11
+	VDIVPD       Y11, Y7, Y11
+	VMULPD       Y11, Y11, Y8
+	VMOVUPD      constants<>+2432(SB), Y5
+	VFMADD231PD  constants<>+2400(SB), Y8, Y5
+	VFMADD213PD  constants<>+2464(SB), Y8, Y5
+	VFMADD213PD  constants<>+2496(SB), Y8, Y5
+	VFMADD213PD  constants<>+2528(SB), Y8, Y5
+	VFMADD213PD  constants<>+2560(SB), Y8, Y5
+	VFMADD213PD  constants<>+2592(SB), Y8, Y5
+	VFNMADD213PD Y7, Y8, Y5
+	VFNMADD213PD Y7, Y5, Y11
+	VFMADD132PD  constants<>+1440(SB), Y11, Y15
+	VSUBPD       constants<>+4960(SB), Y9, Y11
+	VMULPD       Y11, Y11, Y7
+	VMOVUPD      constants<>+5024(SB), Y5
+	VFMADD231PD  constants<>+4992(SB), Y7, Y5
+	VMOVUPD      constants<>+5088(SB), Y8
+	VFMADD231PD  constants<>+5056(SB), Y7, Y8
+	VFMADD213PD  constants<>+5120(SB), Y7, Y5
+	VFMADD213PD  constants<>+5152(SB), Y7, Y8
+	VFMADD213PD  constants<>+5184(SB), Y7, Y5
+	VFMADD213PD  constants<>+5216(SB), Y7, Y8
+	VFMADD213PD  constants<>+5248(SB), Y7, Y5
+	VFMADD213PD  constants<>+5280(SB), Y7, Y8
+	VFMADD213PD  constants<>+5312(SB), Y7, Y5
+	VFMADD213PD  constants<>+5344(SB), Y7, Y8
+	VFMADD213PD  constants<>+5376(SB), Y7, Y5
+	VFMADD213PD  constants<>+5408(SB), Y7, Y8
+	VFMADD213PD  constants<>+5440(SB), Y7, Y5
+	VFMADD213PD  constants<>+5472(SB), Y7, Y8
+	VFMADD213PD  constants<>+5504(SB), Y7, Y5
+	VFMADD213PD  constants<>+5536(SB), Y7, Y8
+	VFMADD213PD  Y8, Y11, Y5
+	VFMADD213PD  constants<>+5568(SB), Y11, Y5
+	VFMADD213PD  constants<>+5600(SB), Y11, Y5
+	VFMADD213PD  constants<>+5632(SB), Y11, Y5
+	VXORPD       constants<>+1984(SB), Y15, Y11
+	VBLENDVPD    Y12, Y11, Y15, Y11
+	VFMADD213PD  Y11, Y9, Y5
 	VMOVMSKPD    Y14, DX
 	TESTL        DX, DX
 	JEQ          skip38
-	VSUBPD       constants<>+1856(SB), Y1, Y3
+	VSUBPD       constants<>+1856(SB), Y1, Y11
 	VSUBPD       constants<>+448(SB), Y15, Y15
 	VMOVUPD      constants<>+448(SB), Y9
 	VDIVPD       Y1, Y9, Y1
@@ -4152,167 +4151,167 @@ skip37:
 	VFMADD213PD  constants<>+5952(SB), Y9, Y12
 	VMULPD       Y1, Y12, Y1
 	VADDPD       constants<>+8992(SB), Y1, Y1
-	VFMADD213PD  Y1, Y15, Y3
-	VBLENDVPD    Y14, Y3, Y10, Y10
+	VFMADD213PD  Y1, Y15, Y11
+	VBLENDVPD    Y14, Y11, Y5, Y5
 
 skip38:
-	VADDPD    Y10, Y2, Y10
-	VMINPD    (CX)(BX*8), Y0, Y2
-	VCMPPD    $0x1e, constants<>+10048(SB), Y2, Y2
-	VMOVMSKPD Y2, DX
-	TESTL     DX, DX
-	JEQ       skip39
-	VMINPD    (CX)(BX*8), Y0, Y3
-	VMAXPD    (CX)(BX*8), Y0, Y14
-	VDIVPD    Y14, Y3, Y14
-	VPADDQ    constants<>+2144(SB), Y14, Y3
-	VANDPD    constants<>+2176(SB), Y3, Y1
-	VPADDQ    constants<>+2080(SB), Y1, Y1
-	VPSRLQ    $0x34, Y3, Y3
-	VORPD     constants<>+2208(SB), Y3, Y3
-	VSUBPD    constants<>+2240(SB), Y3, Y3
-	VCMPPD    $0x11, constants<>+2272(SB), Y14, Y15
-	VCMPPD    $0x15, constants<>+1952(SB), Y14, Y12
-	VORPD     Y12, Y15, Y12
-	VMOVMSKPD Y12, DX
-	TESTL     DX, DX
-	JEQ       skip40
-	VMULPD    constants<>+2304(SB), Y14, Y15
-	VPADDQ    constants<>+2144(SB), Y15, Y15
-	VANDPD    constants<>+2176(SB), Y15, Y9
-	VPADDQ    constants<>+2080(SB), Y9, Y9
-	VPSRLQ    $0x34, Y15, Y15
-	VORPD     constants<>+2208(SB), Y15, Y15
-	VSUBPD    constants<>+2336(SB), Y15, Y15
-	VCMPPD    $0x00, constants<>+1920(SB), Y14, Y4
-	VCMPPD    $0x11, constants<>+1920(SB), Y14, Y7
-	VORPD     Y14, Y7, Y7
-	VBLENDVPD Y4, constants<>+2368(SB), Y7, Y7
-	VCMPPD    $0x1e, constants<>+1920(SB), Y14, Y4
-	VCMPPD    $0x11, constants<>+448(SB), Y14, Y14
-	VANDPD    Y14, Y4, Y14
-	VBLENDVPD Y14, Y15, Y7, Y7
-	VBLENDVPD Y12, Y9, Y1, Y1
-	VBLENDVPD Y12, Y7, Y3, Y3
+	VADDPD      Y5, Y2, Y5
+	VMINPD      (CX)(BX*8), Y0, Y2
+	VCMPPD      $0x1e, constants<>+10048(SB), Y2, Y2
+	VMOVMSKPD   Y2, DX
+	TESTL       DX, DX
+	JEQ         skip39
+	VMINPD      (CX)(BX*8), Y0, Y11
+	VMAXPD      (CX)(BX*8), Y0, Y14
+	VDIVPD      Y14, Y11, Y14
+	VPADDQ      constants<>+2144(SB), Y14, Y11
+	VANDPD      constants<>+2176(SB), Y11, Y1
+	VPADDQ      constants<>+2080(SB), Y1, Y1
+	VPSRLQ      $0x34, Y11, Y11
+	VORPD       constants<>+2208(SB), Y11, Y11
+	VSUBPD      constants<>+2240(SB), Y11, Y11
+	VMOVUPD     Y14, Y15
+	VFMADD231PD constants<>+1920(SB), Y14, Y15
+	VCMPPD      $0x19, constants<>+2272(SB), Y15, Y15
+	VMOVMSKPD   Y15, DX
+	TESTL       DX, DX
+	JEQ         skip40
+	VMULPD      constants<>+2304(SB), Y14, Y12
+	VPADDQ      constants<>+2144(SB), Y12, Y12
+	VANDPD      constants<>+2176(SB), Y12, Y9
+	VPADDQ      constants<>+2080(SB), Y9, Y9
+	VPSRLQ      $0x34, Y12, Y12
+	VORPD       constants<>+2208(SB), Y12, Y12
+	VSUBPD      constants<>+2336(SB), Y12, Y12
+	VCMPPD      $0x00, constants<>+1920(SB), Y14, Y8
+	VCMPPD      $0x11, constants<>+1920(SB), Y14, Y7
+	VORPD       Y14, Y7, Y7
+	VBLENDVPD   Y8, constants<>+2368(SB), Y7, Y7
+	VCMPPD      $0x1e, constants<>+1920(SB), Y14, Y8
+	VCMPPD      $0x11, constants<>+448(SB), Y14, Y14
+	VANDPD      Y14, Y8, Y14
+	VBLENDVPD   Y14, Y12, Y7, Y7
+	VBLENDVPD   Y15, Y9, Y1, Y1
+	VBLENDVPD   Y15, Y7, Y11, Y11
 
 skip40:
 	VSUBPD       constants<>+448(SB), Y1, Y1
 	VADDPD       constants<>+1312(SB), Y1, Y7
 	VDIVPD       Y7, Y1, Y7
-	VMULPD       Y7, Y7, Y12
+	VMULPD       Y7, Y7, Y15
 	VMOVUPD      constants<>+2432(SB), Y9
-	VFMADD231PD  constants<>+2400(SB), Y12, Y9
-	VFMADD213PD  constants<>+2464(SB), Y12, Y9
-	VFMADD213PD  constants<>+2496(SB), Y12, Y9
-	VFMADD213PD  constants<>+2528(SB), Y12, Y9
-	VFMADD213PD  constants<>+2560(SB), Y12, Y9
-	VFMADD213PD  constants<>+2592(SB), Y12, Y9
-	VFNMADD213PD Y1, Y12, Y9
+	VFMADD231PD  constants<>+2400(SB), Y15, Y9
+	VFMADD213PD  constants<>+2464(SB), Y15, Y9
+	VFMADD213PD  constants<>+2496(SB), Y15, Y9
+	VFMADD213PD  constants<>+2528(SB), Y15, Y9
+	VFMADD213PD  constants<>+2560(SB), Y15, Y9
+	VFMADD213PD  constants<>+2592(SB), Y15, Y9
+	VFNMADD213PD Y1, Y15, Y9
 	VFNMADD213PD Y1, Y9, Y7
-	VFMADD132PD  constants<>+1440(SB), Y7, Y3
+	VFMADD132PD  constants<>+1440(SB), Y7, Y11
 	VMINPD       (CX)(BX*8), Y0, Y7
 	VSUBPD       constants<>+1856(SB), Y7, Y7
 	VMINPD       (CX)(BX*8), Y0, Y1
 	VMOVUPD      constants<>+448(SB), Y9
 	VDIVPD       Y1, Y9, Y1
 	VMULPD       Y1, Y1, Y9
-	VMOVUPD      constants<>+5792(SB), Y12
-	VFMADD231PD  constants<>+5760(SB), Y9, Y12
-	VFMADD213PD  constants<>+5824(SB), Y9, Y12
-	VFMADD213PD  constants<>+5856(SB), Y9, Y12
-	VFMADD213PD  constants<>+5888(SB), Y9, Y12
-	VFMADD213PD  constants<>+5920(SB), Y9, Y12
-	VFMADD213PD  constants<>+5952(SB), Y9, Y12
-	VMULPD       Y1, Y12, Y1
-	VFMADD213PD  Y1, Y7, Y3
+	VMOVUPD      constants<>+5792(SB), Y15
+	VFMADD231PD  constants<>+5760(SB), Y9, Y15
+	VFMADD213PD  constants<>+5824(SB), Y9, Y15
+	VFMADD213PD  constants<>+5856(SB), Y9, Y15
+	VFMADD213PD  constants<>+5888(SB), Y9, Y15
+	VFMADD213PD  constants<>+5920(SB), Y9, Y15
+	VFMADD213PD  constants<>+5952(SB), Y9, Y15
+	VMULPD       Y1, Y15, Y1
+	VFMADD213PD  Y1, Y7, Y11
 	VMAXPD       (CX)(BX*8), Y0, Y1
 	VPADDQ       constants<>+2144(SB), Y1, Y7
-	VANDPD       constants<>+2176(SB), Y7, Y12
-	VPADDQ       constants<>+2080(SB), Y12, Y12
+	VANDPD       constants<>+2176(SB), Y7, Y15
+	VPADDQ       constants<>+2080(SB), Y15, Y15
 	VPSRLQ       $0x34, Y7, Y7
 	VORPD        constants<>+2208(SB), Y7, Y7
 	VSUBPD       constants<>+2240(SB), Y7, Y7
-	VCMPPD       $0x11, constants<>+2272(SB), Y1, Y9
-	VCMPPD       $0x15, constants<>+1952(SB), Y1, Y15
-	VORPD        Y15, Y9, Y15
-	VMOVMSKPD    Y15, DX
+	VMOVUPD      Y1, Y9
+	VFMADD231PD  constants<>+1920(SB), Y1, Y9
+	VCMPPD       $0x19, constants<>+2272(SB), Y9, Y9
+	VMOVMSKPD    Y9, DX
 	TESTL        DX, DX
 	JEQ          skip41
-	VMULPD       constants<>+2304(SB), Y1, Y9
-	VPADDQ       constants<>+2144(SB), Y9, Y9
-	VANDPD       constants<>+2176(SB), Y9, Y14
-	VPADDQ       constants<>+2080(SB), Y14, Y14
-	VPSRLQ       $0x34, Y9, Y9
-	VORPD        constants<>+2208(SB), Y9, Y9
-	VSUBPD       constants<>+2336(SB), Y9, Y9
-	VCMPPD       $0x00, constants<>+1920(SB), Y1, Y4
-	VCMPPD       $0x11, constants<>+1920(SB), Y1, Y8
-	VORPD        Y1, Y8, Y8
-	VBLENDVPD    Y4, constants<>+2368(SB), Y8, Y8
-	VCMPPD       $0x1e, constants<>+1920(SB), Y1, Y4
-	VCMPPD       $0x11, constants<>+448(SB), Y1, Y1
-	VANDPD       Y1, Y4, Y1
-	VBLENDVPD    Y1, Y9, Y8, Y8
-	VBLENDVPD    Y15, Y14, Y12, Y12
-	VBLENDVPD    Y15, Y8, Y7, Y7
-
-skip41:
-	VSUBPD       constants<>+448(SB), Y12, Y12
-	VADDPD       constants<>+1312(SB), Y12, Y8
-	VDIVPD       Y8, Y12, Y8
-	VMULPD       Y8, Y8, Y15
-	VMOVUPD      constants<>+2432(SB), Y14
-	VFMADD231PD  constants<>+2400(SB), Y15, Y14
-	VFMADD213PD  constants<>+2464(SB), Y15, Y14
-	VFMADD213PD  constants<>+2496(SB), Y15, Y14
-	VFMADD213PD  constants<>+2528(SB), Y15, Y14
-	VFMADD213PD  constants<>+2560(SB), Y15, Y14
-	VFMADD213PD  constants<>+2592(SB), Y15, Y14
-	VFNMADD213PD Y12, Y15, Y14
-	VFNMADD213PD Y12, Y14, Y8
-	VFMADD132PD  constants<>+1440(SB), Y8, Y7
-	VMOVUPD      constants<>+10080(SB), Y8
-	VFNMADD132PD constants<>+1856(SB), Y8, Y7
-	VADDPD       Y7, Y3, Y7
-	VMINPD       (CX)(BX*8), Y0, Y3
-	VMAXPD       (CX)(BX*8), Y0, Y8
-	VDIVPD       Y8, Y3, Y8
-	VADDPD       constants<>+448(SB), Y8, Y3
-	VPADDQ       constants<>+2144(SB), Y3, Y12
+	VMULPD       constants<>+2304(SB), Y1, Y12
+	VPADDQ       constants<>+2144(SB), Y12, Y12
 	VANDPD       constants<>+2176(SB), Y12, Y14
 	VPADDQ       constants<>+2080(SB), Y14, Y14
 	VPSRLQ       $0x34, Y12, Y12
 	VORPD        constants<>+2208(SB), Y12, Y12
-	VSUBPD       constants<>+2240(SB), Y12, Y12
-	VCMPPD       $0x11, constants<>+2272(SB), Y3, Y15
-	VCMPPD       $0x15, constants<>+1952(SB), Y3, Y9
-	VORPD        Y9, Y15, Y9
+	VSUBPD       constants<>+2336(SB), Y12, Y12
+	VCMPPD       $0x00, constants<>+1920(SB), Y1, Y8
+	VCMPPD       $0x11, constants<>+1920(SB), Y1, Y4
+	VORPD        Y1, Y4, Y4
+	VBLENDVPD    Y8, constants<>+2368(SB), Y4, Y4
+	VCMPPD       $0x1e, constants<>+1920(SB), Y1, Y8
+	VCMPPD       $0x11, constants<>+448(SB), Y1, Y1
+	VANDPD       Y1, Y8, Y1
+	VBLENDVPD    Y1, Y12, Y4, Y4
+	VBLENDVPD    Y9, Y14, Y15, Y15
+	VBLENDVPD    Y9, Y4, Y7, Y7
+
+skip41:
+	VSUBPD       constants<>+448(SB), Y15, Y15
+	VADDPD       constants<>+1312(SB), Y15, Y4
+	VDIVPD       Y4, Y15, Y4
+	VMULPD       Y4, Y4, Y9
+	VMOVUPD      constants<>+2432(SB), Y14
+	VFMADD231PD  constants<>+2400(SB), Y9, Y14
+	VFMADD213PD  constants<>+2464(SB), Y9, Y14
+	VFMADD213PD  constants<>+2496(SB), Y9, Y14
+	VFMADD213PD  constants<>+2528(SB), Y9, Y14
+	VFMADD213PD  constants<>+2560(SB), Y9, Y14
+	VFMADD213PD  constants<>+2592(SB), Y9, Y14
+	VFNMADD213PD Y15, Y9, Y14
+	VFNMADD213PD Y15, Y14, Y4
+	VFMADD132PD  constants<>+1440(SB), Y4, Y7
+	VMOVUPD      constants<>+10080(SB), Y4
+	VFNMADD132PD constants<>+1856(SB), Y4, Y7
+	VADDPD       Y7, Y11, Y7
+	VMINPD       (CX)(BX*8), Y0, Y11
+	VMAXPD       (CX)(BX*8), Y0, Y4
+	VDIVPD       Y4, Y11, Y4
+	VADDPD       constants<>+448(SB), Y4, Y11
+	VPADDQ       constants<>+2144(SB), Y11, Y15
+	VANDPD       constants<>+2176(SB), Y15, Y14
+	VPADDQ       constants<>+2080(SB), Y14, Y14
+	VPSRLQ       $0x34, Y15, Y15
+	VORPD        constants<>+2208(SB), Y15, Y15
+	VSUBPD       constants<>+2240(SB), Y15, Y15
+	VMOVUPD      Y11, Y9
+	VFMADD231PD  constants<>+1920(SB), Y11, Y9
+	VCMPPD       $0x19, constants<>+2272(SB), Y9, Y9
 	VMOVMSKPD    Y9, DX
 	TESTL        DX, DX
 	JEQ          skip42
-	VMULPD       constants<>+2304(SB), Y3, Y15
-	VPADDQ       constants<>+2144(SB), Y15, Y15
-	VANDPD       constants<>+2176(SB), Y15, Y1
+	VMULPD       constants<>+2304(SB), Y11, Y12
+	VPADDQ       constants<>+2144(SB), Y12, Y12
+	VANDPD       constants<>+2176(SB), Y12, Y1
 	VPADDQ       constants<>+2080(SB), Y1, Y1
-	VPSRLQ       $0x34, Y15, Y15
-	VORPD        constants<>+2208(SB), Y15, Y15
-	VSUBPD       constants<>+2336(SB), Y15, Y15
-	VCMPPD       $0x00, constants<>+1920(SB), Y3, Y4
-	VCMPPD       $0x11, constants<>+1920(SB), Y3, Y6
-	VORPD        Y3, Y6, Y6
-	VBLENDVPD    Y4, constants<>+2368(SB), Y6, Y6
-	VCMPPD       $0x1e, constants<>+1920(SB), Y3, Y4
-	VCMPPD       $0x11, constants<>+448(SB), Y3, Y3
-	VANDPD       Y3, Y4, Y3
-	VBLENDVPD    Y3, Y15, Y6, Y6
+	VPSRLQ       $0x34, Y12, Y12
+	VORPD        constants<>+2208(SB), Y12, Y12
+	VSUBPD       constants<>+2336(SB), Y12, Y12
+	VCMPPD       $0x00, constants<>+1920(SB), Y11, Y8
+	VCMPPD       $0x11, constants<>+1920(SB), Y11, Y3
+	VORPD        Y11, Y3, Y3
+	VBLENDVPD    Y8, constants<>+2368(SB), Y3, Y3
+	VCMPPD       $0x1e, constants<>+1920(SB), Y11, Y8
+	VCMPPD       $0x11, constants<>+448(SB), Y11, Y11
+	VANDPD       Y11, Y8, Y11
+	VBLENDVPD    Y11, Y12, Y3, Y3
 	VBLENDVPD    Y9, Y1, Y14, Y14
-	VBLENDVPD    Y9, Y6, Y12, Y12
+	VBLENDVPD    Y9, Y3, Y15, Y15
 
 skip42:
 	VSUBPD       constants<>+448(SB), Y14, Y14
-	VADDPD       constants<>+1312(SB), Y14, Y6
-	VDIVPD       Y6, Y14, Y6
-	VMULPD       Y6, Y6, Y9
+	VADDPD       constants<>+1312(SB), Y14, Y3
+	VDIVPD       Y3, Y14, Y3
+	VMULPD       Y3, Y3, Y9
 	VMOVUPD      constants<>+2432(SB), Y1
 	VFMADD231PD  constants<>+2400(SB), Y9, Y1
 	VFMADD213PD  constants<>+2464(SB), Y9, Y1
@@ -4321,63 +4320,63 @@ skip42:
 	VFMADD213PD  constants<>+2560(SB), Y9, Y1
 	VFMADD213PD  constants<>+2592(SB), Y9, Y1
 	VFNMADD213PD Y14, Y9, Y1
-	VFNMADD213PD Y14, Y1, Y6
-	VFMADD132PD  constants<>+1440(SB), Y6, Y12
-	VADDPD       constants<>+448(SB), Y8, Y6
-	VSUBPD       constants<>+448(SB), Y6, Y14
-	VSUBPD       Y14, Y8, Y14
-	VDIVPD       Y6, Y14, Y6
-	VCMPPD       $0x00, Y6, Y6, Y14
-	VANDPD       Y6, Y14, Y6
-	VADDPD       Y6, Y12, Y6
-	VANDPD       constants<>+1984(SB), Y8, Y8
-	VORPD        Y8, Y6, Y8
-	VMAXPD       (CX)(BX*8), Y0, Y6
-	VMOVUPD      constants<>+448(SB), Y12
-	VDIVPD       Y6, Y12, Y6
-	VMULPD       Y6, Y6, Y12
+	VFNMADD213PD Y14, Y1, Y3
+	VFMADD132PD  constants<>+1440(SB), Y3, Y15
+	VADDPD       constants<>+448(SB), Y4, Y3
+	VSUBPD       constants<>+448(SB), Y3, Y14
+	VSUBPD       Y14, Y4, Y14
+	VDIVPD       Y3, Y14, Y3
+	VCMPPD       $0x00, Y3, Y3, Y14
+	VANDPD       Y3, Y14, Y3
+	VADDPD       Y3, Y15, Y3
+	VANDPD       constants<>+1984(SB), Y4, Y4
+	VORPD        Y4, Y3, Y4
+	VMAXPD       (CX)(BX*8), Y0, Y3
+	VMOVUPD      constants<>+448(SB), Y15
+	VDIVPD       Y3, Y15, Y3
+	VMULPD       Y3, Y3, Y15
 	VMOVUPD      constants<>+5792(SB), Y14
-	VFMADD231PD  constants<>+5760(SB), Y12, Y14
-	VFMADD213PD  constants<>+5824(SB), Y12, Y14
-	VFMADD213PD  constants<>+5856(SB), Y12, Y14
-	VFMADD213PD  constants<>+5888(SB), Y12, Y14
-	VFMADD213PD  constants<>+5920(SB), Y12, Y14
-	VFMADD213PD  constants<>+5952(SB), Y12, Y14
-	VMULPD       Y6, Y14, Y6
+	VFMADD231PD  constants<>+5760(SB), Y15, Y14
+	VFMADD213PD  constants<>+5824(SB), Y15, Y14
+	VFMADD213PD  constants<>+5856(SB), Y15, Y14
+	VFMADD213PD  constants<>+5888(SB), Y15, Y14
+	VFMADD213PD  constants<>+5920(SB), Y15, Y14
+	VFMADD213PD  constants<>+5952(SB), Y15, Y14
+	VMULPD       Y3, Y14, Y3
 	VADDPD       (CX)(BX*8), Y0, Y14
-	VMOVUPD      constants<>+448(SB), Y12
-	VDIVPD       Y14, Y12, Y14
-	VMULPD       Y14, Y14, Y12
+	VMOVUPD      constants<>+448(SB), Y15
+	VDIVPD       Y14, Y15, Y14
+	VMULPD       Y14, Y14, Y15
 	VMOVUPD      constants<>+5792(SB), Y1
-	VFMADD231PD  constants<>+5760(SB), Y12, Y1
-	VFMADD213PD  constants<>+5824(SB), Y12, Y1
-	VFMADD213PD  constants<>+5856(SB), Y12, Y1
-	VFMADD213PD  constants<>+5888(SB), Y12, Y1
-	VFMADD213PD  constants<>+5920(SB), Y12, Y1
-	VFMADD213PD  constants<>+5952(SB), Y12, Y1
+	VFMADD231PD  constants<>+5760(SB), Y15, Y1
+	VFMADD213PD  constants<>+5824(SB), Y15, Y1
+	VFMADD213PD  constants<>+5856(SB), Y15, Y1
+	VFMADD213PD  constants<>+5888(SB), Y15, Y1
+	VFMADD213PD  constants<>+5920(SB), Y15, Y1
+	VFMADD213PD  constants<>+5952(SB), Y15, Y1
 	VMULPD       Y14, Y1, Y14
-	VSUBPD       Y14, Y6, Y14
-	VMAXPD       (CX)(BX*8), Y0, Y6
-	VSUBPD       constants<>+1856(SB), Y6, Y6
-	VFNMADD213PD Y14, Y8, Y6
+	VSUBPD       Y14, Y3, Y14
+	VMAXPD       (CX)(BX*8), Y0, Y3
+	VSUBPD       constants<>+1856(SB), Y3, Y3
+	VFNMADD213PD Y14, Y4, Y3
 	VMINPD       (CX)(BX*8), Y0, Y14
-	VFNMADD213PD Y6, Y8, Y14
+	VFNMADD213PD Y3, Y4, Y14
 	VADDPD       Y14, Y7, Y14
-	VBLENDVPD    Y2, Y14, Y10, Y10
+	VBLENDVPD    Y2, Y14, Y5, Y5
 
 skip39:
 	VMINPD    (CX)(BX*8), Y0, Y14
 	VCMPPD    $0x00, constants<>+1920(SB), Y14, Y14
 	VMAXPD    (CX)(BX*8), Y0, Y2
 	VCMPPD    $0x00, constants<>+1952(SB), Y2, Y2
-	VBLENDVPD Y2, constants<>+2368(SB), Y10, Y10
-	VBLENDVPD Y14, constants<>+1952(SB), Y10, Y10
+	VBLENDVPD Y2, constants<>+2368(SB), Y5, Y5
+	VBLENDVPD Y14, constants<>+1952(SB), Y5, Y5
 	VCMPPD    $0x03, (CX)(BX*8), Y0, Y14
 	VMINPD    (CX)(BX*8), Y0, Y2
 	VCMPPD    $0x11, constants<>+1920(SB), Y2, Y2
 	VORPD     Y2, Y14, Y2
-	VORPD     Y10, Y2, Y10
-	VMOVUPD   Y10, (AX)(BX*8)
+	VORPD     Y5, Y2, Y5
+	VMOVUPD   Y5, (AX)(BX*8)
 	ADDQ      $0x04, BX
 	CMPQ      BX, n+24(FP)
 	JLT       loop29
@@ -5532,22 +5531,21 @@ loop1:
 	VPSRLQ      $0x34, Y2, Y2
 	VORPD       constants<>+2208(SB), Y2, Y2
 	VSUBPD      constants<>+2240(SB), Y2, Y2
-	VMOVUPD     constants<>+2272(SB), Y4
-	VCMPPD      $0x1e, (CX)(BX*8), Y4, Y4
-	VMOVUPD     constants<>+1952(SB), Y5
-	VCMPPD      $0x1a, (CX)(BX*8), Y5, Y5
-	VORPD       Y5, Y4, Y5
-	VMOVMSKPD   Y5, SI
+	VMOVUPD     constants<>+1920(SB), Y4
+	VMOVUPD     (CX)(BX*8), Y5
+	VFMADD132PD Y5, Y5, Y4
+	VCMPPD      $0x19, constants<>+2272(SB), Y4, Y4
+	VMOVMSKPD   Y4, SI
 	TESTL       SI, SI
 	JEQ         skip2
-	VMOVUPD     constants<>+2304(SB), Y4
-	VMULPD      (CX)(BX*8), Y4, Y4
-	VPADDQ      constants<>+2144(SB), Y4, Y4
-	VANDPD      constants<>+2176(SB), Y4, Y6
+	VMOVUPD     constants<>+2304(SB), Y5
+	VMULPD      (CX)(BX*8), Y5, Y5
+	VPADDQ      constants<>+2144(SB), Y5, Y5
+	VANDPD      constants<>+2176(SB), Y5, Y6
 	VPADDQ      constants<>+2080(SB), Y6, Y6
-	VPSRLQ      $0x34, Y4, Y4
-	VORPD       constants<>+2208(SB), Y4, Y4
-	VSUBPD      constants<>+2336(SB), Y4, Y4
+	VPSRLQ      $0x34, Y5, Y5
+	VORPD       constants<>+2208(SB), Y5, Y5
+	VSUBPD      constants<>+2336(SB), Y5, Y5
 	VMOVUPD     constants<>+1920(SB), Y7
 	VCMPPD      $0x00, (CX)(BX*8), Y7, Y7
 	VMOVUPD     constants<>+1920(SB), Y8
@@ -5559,23 +5557,23 @@ loop1:
 	VMOVUPD     constants<>+448(SB), Y9
 	VCMPPD      $0x1e, (CX)(BX*8), Y9, Y9
 	VANDPD      Y9, Y7, Y9
-	VBLENDVPD   Y9, Y4, Y8, Y8
-	VBLENDVPD   Y5, Y6, Y3, Y3
-	VBLENDVPD   Y5, Y8, Y2, Y2
+	VBLENDVPD   Y9, Y5, Y8, Y8
+	VBLENDVPD   Y4, Y6, Y3, Y3
+	VBLENDVPD   Y4, Y8, Y2, Y2
 
 skip2:
 	VSUBPD       constants<>+448(SB), Y3, Y3
 	VADDPD       constants<>+1312(SB), Y3, Y8
 	VDIVPD       Y8, Y3, Y8
-	VMULPD       Y8, Y8, Y5
+	VMULPD       Y8, Y8, Y4
 	VMOVUPD      constants<>+2432(SB), Y6
-	VFMADD231PD  constants<>+2400(SB), Y5, Y6
-	VFMADD213PD  constants<>+2464(SB), Y5, Y6
-	VFMADD213PD  constants<>+2496(SB), Y5, Y6
-	VFMADD213PD  constants<>+2528(SB), Y5, Y6
-	VFMADD213PD  constants<>+2560(SB), Y5, Y6
-	VFMADD213PD  constants<>+2592(SB), Y5, Y6
-	VFNMADD213PD Y3, Y5, Y6
+	VFMADD231PD  constants<>+2400(SB), Y4, Y6
+	VFMADD213PD  constants<>+2464(SB), Y4, Y6
+	VFMADD213PD  constants<>+2496(SB), Y4, Y6
+	VFMADD213PD  constants<>+2528(SB), Y4, Y6
+	VFMADD213PD  constants<>+2560(SB), Y4, Y6
+	VFMADD213PD  constants<>+2592(SB), Y4, Y6
+	VFNMADD213PD Y3, Y4, Y6
 	VFNMADD213PD Y3, Y6, Y8
 	VFMADD132PD  constants<>+1440(SB), Y8, Y2
 	VADDPD       constants<>+15584(SB), Y2, Y2
@@ -5592,25 +5590,25 @@ skip2:
 	VMOVUPD      constants<>+1408(SB), Y3
 	VFMADD231PD  constants<>+10560(SB), Y8, Y3
 	VSUBPD       constants<>+1408(SB), Y3, Y6
-	VMOVUPD      Y8, Y5
-	VFNMADD231PD constants<>+10592(SB), Y6, Y5
-	VFNMADD231PD constants<>+10624(SB), Y6, Y5
-	VFNMADD132PD constants<>+10656(SB), Y5, Y6
-	VANDPD       constants<>+416(SB), Y8, Y5
-	VCMPPD       $0x1e, constants<>+10688(SB), Y5, Y5
-	VMOVMSKPD    Y5, SI
+	VMOVUPD      Y8, Y4
+	VFNMADD231PD constants<>+10592(SB), Y6, Y4
+	VFNMADD231PD constants<>+10624(SB), Y6, Y4
+	VFNMADD132PD constants<>+10656(SB), Y4, Y6
+	VANDPD       constants<>+416(SB), Y8, Y4
+	VCMPPD       $0x1e, constants<>+10688(SB), Y4, Y4
+	VMOVMSKPD    Y4, SI
 	TESTL        SI, SI
 	JEQ          skip4
-	VANDPD       constants<>+416(SB), Y8, Y4
-	VMAXPD       constants<>+10720(SB), Y4, Y4
-	VPSRLQ       $0x38, Y4, Y4
-	VPSLLQ       $0x38, Y4, Y9
+	VANDPD       constants<>+416(SB), Y8, Y5
+	VMAXPD       constants<>+10720(SB), Y5, Y5
+	VPSRLQ       $0x38, Y5, Y5
+	VPSLLQ       $0x38, Y5, Y9
 	VMOVUPD      constants<>+10752(SB), Y7
 	VPSUBQ       Y9, Y7, Y9
 	VMULPD       Y9, Y8, Y9
-	VPSUBQ       constants<>+10784(SB), Y4, Y4
-	VPSLLQ       $0x01, Y4, Y4
-	VMOVUPD      Y4, (DX)
+	VPSUBQ       constants<>+10784(SB), Y5, Y5
+	VPSLLQ       $0x01, Y5, Y5
+	VMOVUPD      Y5, (DX)
 	LEAQ         constants<>+13280(SB), SI
 	MOVL         (DX), DI
 	ADDQ         DI, DI
@@ -5675,129 +5673,129 @@ skip2:
 	MOVL         24(DX), DI
 	ADDQ         DI, DI
 	VINSERTF128  $0x01, 16(SI)(DI*8), Y7, Y7
-	VUNPCKLPD    Y7, Y11, Y4
+	VUNPCKLPD    Y7, Y11, Y5
 	VUNPCKHPD    Y7, Y11, Y11
-	VMULPD       Y4, Y9, Y7
-	VFMSUB213PD  Y7, Y9, Y4
-	VFMADD213PD  Y4, Y11, Y9
+	VMULPD       Y5, Y9, Y7
+	VFMSUB213PD  Y7, Y9, Y5
+	VFMADD213PD  Y5, Y11, Y9
 	VADDPD       Y9, Y13, Y9
 	VADDPD       Y7, Y15, Y13
-	VSUBPD       Y15, Y13, Y4
-	VSUBPD       Y4, Y13, Y11
+	VSUBPD       Y15, Y13, Y5
+	VSUBPD       Y5, Y13, Y11
 	VSUBPD       Y11, Y15, Y11
-	VSUBPD       Y4, Y7, Y4
-	VADDPD       Y4, Y11, Y4
-	VADDPD       Y4, Y9, Y4
-	VMULPD       constants<>+10592(SB), Y4, Y4
-	VFMADD231PD  constants<>+10624(SB), Y13, Y4
-	VFMADD132PD  constants<>+10592(SB), Y4, Y13
-	VBLENDVPD    Y5, Y14, Y3, Y3
-	VBLENDVPD    Y5, Y13, Y6, Y6
+	VSUBPD       Y5, Y7, Y5
+	VADDPD       Y5, Y11, Y5
+	VADDPD       Y5, Y9, Y5
+	VMULPD       constants<>+10592(SB), Y5, Y5
+	VFMADD231PD  constants<>+10624(SB), Y13, Y5
+	VFMADD132PD  constants<>+10592(SB), Y5, Y13
+	VBLENDVPD    Y4, Y14, Y3, Y3
+	VBLENDVPD    Y4, Y13, Y6, Y6
 
 skip4:
 	VMULPD      Y6, Y6, Y13
-	VMOVUPD     constants<>+10848(SB), Y5
-	VFMADD231PD constants<>+10816(SB), Y13, Y5
-	VFMADD213PD constants<>+10880(SB), Y13, Y5
-	VFMADD213PD constants<>+10912(SB), Y13, Y5
-	VFMADD213PD constants<>+10944(SB), Y13, Y5
-	VFMADD213PD constants<>+10976(SB), Y13, Y5
-	VFMADD213PD constants<>+448(SB), Y13, Y5
-	VMULPD      Y6, Y5, Y6
-	VMOVUPD     constants<>+11040(SB), Y5
-	VFMADD231PD constants<>+11008(SB), Y13, Y5
-	VFMADD213PD constants<>+11072(SB), Y13, Y5
-	VFMADD213PD constants<>+11104(SB), Y13, Y5
-	VFMADD213PD constants<>+11136(SB), Y13, Y5
-	VFMADD213PD constants<>+11168(SB), Y13, Y5
-	VFMADD213PD constants<>+2112(SB), Y13, Y5
-	VFMADD213PD constants<>+448(SB), Y13, Y5
+	VMOVUPD     constants<>+10848(SB), Y4
+	VFMADD231PD constants<>+10816(SB), Y13, Y4
+	VFMADD213PD constants<>+10880(SB), Y13, Y4
+	VFMADD213PD constants<>+10912(SB), Y13, Y4
+	VFMADD213PD constants<>+10944(SB), Y13, Y4
+	VFMADD213PD constants<>+10976(SB), Y13, Y4
+	VFMADD213PD constants<>+448(SB), Y13, Y4
+	VMULPD      Y6, Y4, Y6
+	VMOVUPD     constants<>+11040(SB), Y4
+	VFMADD231PD constants<>+11008(SB), Y13, Y4
+	VFMADD213PD constants<>+11072(SB), Y13, Y4
+	VFMADD213PD constants<>+11104(SB), Y13, Y4
+	VFMADD213PD constants<>+11136(SB), Y13, Y4
+	VFMADD213PD constants<>+11168(SB), Y13, Y4
+	VFMADD213PD constants<>+2112(SB), Y13, Y4
+	VFMADD213PD constants<>+448(SB), Y13, Y4
 	VPSLLQ      $0x3f, Y3, Y13
-	VBLENDVPD   Y13, Y5, Y6, Y13
+	VBLENDVPD   Y13, Y4, Y6, Y13
 	VPSLLQ      $0x3e, Y3, Y14
 	VANDPD      constants<>+1984(SB), Y14, Y14
 	VXORPD      Y14, Y13, Y14
 	VPADDQ      constants<>+15616(SB), Y3, Y3
 	VPSLLQ      $0x3f, Y3, Y13
-	VBLENDVPD   Y13, Y5, Y6, Y6
+	VBLENDVPD   Y13, Y4, Y6, Y6
 	VPSLLQ      $0x3e, Y3, Y3
 	VANDPD      constants<>+1984(SB), Y3, Y3
 	VXORPD      Y3, Y6, Y3
 	VADDPD      constants<>+11232(SB), Y8, Y6
-	VMOVUPD     constants<>+11232(SB), Y5
-	VDIVPD      Y6, Y5, Y6
-	VSUBPD      constants<>+11264(SB), Y6, Y5
-	VMULPD      Y5, Y5, Y13
-	VMOVUPD     constants<>+11328(SB), Y4
-	VFMADD231PD constants<>+11296(SB), Y13, Y4
+	VMOVUPD     constants<>+11232(SB), Y4
+	VDIVPD      Y6, Y4, Y6
+	VSUBPD      constants<>+11264(SB), Y6, Y4
+	VMULPD      Y4, Y4, Y13
+	VMOVUPD     constants<>+11328(SB), Y5
+	VFMADD231PD constants<>+11296(SB), Y13, Y5
 	VMOVUPD     constants<>+11392(SB), Y9
 	VFMADD231PD constants<>+11360(SB), Y13, Y9
-	VFMADD213PD constants<>+11424(SB), Y13, Y4
+	VFMADD213PD constants<>+11424(SB), Y13, Y5
 	VFMADD213PD constants<>+11456(SB), Y13, Y9
-	VFMADD213PD constants<>+11488(SB), Y13, Y4
+	VFMADD213PD constants<>+11488(SB), Y13, Y5
 	VFMADD213PD constants<>+11520(SB), Y13, Y9
-	VFMADD213PD constants<>+11552(SB), Y13, Y4
+	VFMADD213PD constants<>+11552(SB), Y13, Y5
 	VFMADD213PD constants<>+11584(SB), Y13, Y9
-	VFMADD213PD constants<>+11616(SB), Y13, Y4
+	VFMADD213PD constants<>+11616(SB), Y13, Y5
 	VFMADD213PD constants<>+11648(SB), Y13, Y9
-	VFMADD213PD constants<>+11680(SB), Y13, Y4
+	VFMADD213PD constants<>+11680(SB), Y13, Y5
 	VFMADD213PD constants<>+11712(SB), Y13, Y9
-	VFMADD213PD constants<>+11744(SB), Y13, Y4
+	VFMADD213PD constants<>+11744(SB), Y13, Y5
 	VFMADD213PD constants<>+11776(SB), Y13, Y9
-	VFMADD213PD constants<>+11808(SB), Y13, Y4
+	VFMADD213PD constants<>+11808(SB), Y13, Y5
 	VFMADD213PD constants<>+11840(SB), Y13, Y9
-	VFMADD213PD constants<>+11872(SB), Y13, Y4
+	VFMADD213PD constants<>+11872(SB), Y13, Y5
 	VFMADD213PD constants<>+11904(SB), Y13, Y9
-	VFMADD213PD constants<>+11936(SB), Y13, Y4
+	VFMADD213PD constants<>+11936(SB), Y13, Y5
 	VFMADD213PD constants<>+11968(SB), Y13, Y9
-	VFMADD213PD constants<>+12000(SB), Y13, Y4
+	VFMADD213PD constants<>+12000(SB), Y13, Y5
 	VFMADD213PD constants<>+12032(SB), Y13, Y9
-	VFMADD213PD constants<>+12064(SB), Y13, Y4
+	VFMADD213PD constants<>+12064(SB), Y13, Y5
 	VFMADD213PD constants<>+12096(SB), Y13, Y9
-	VFMADD213PD constants<>+12128(SB), Y13, Y4
+	VFMADD213PD constants<>+12128(SB), Y13, Y5
 	VFMADD213PD constants<>+12160(SB), Y13, Y9
-	VFMADD213PD Y9, Y5, Y4
-	VFMADD213PD constants<>+12192(SB), Y5, Y4
-	VFMADD213PD constants<>+12224(SB), Y5, Y4
-	VFMADD213PD constants<>+12256(SB), Y5, Y4
-	VDIVPD      Y8, Y4, Y4
+	VFMADD213PD Y9, Y4, Y5
+	VFMADD213PD constants<>+12192(SB), Y4, Y5
+	VFMADD213PD constants<>+12224(SB), Y4, Y5
+	VFMADD213PD constants<>+12256(SB), Y4, Y5
+	VDIVPD      Y8, Y5, Y5
 	VSUBPD      constants<>+11264(SB), Y6, Y6
-	VMULPD      Y6, Y6, Y5
+	VMULPD      Y6, Y6, Y4
 	VMOVUPD     constants<>+12320(SB), Y9
-	VFMADD231PD constants<>+12288(SB), Y5, Y9
+	VFMADD231PD constants<>+12288(SB), Y4, Y9
 	VMOVUPD     constants<>+12384(SB), Y13
-	VFMADD231PD constants<>+12352(SB), Y5, Y13
-	VFMADD213PD constants<>+12416(SB), Y5, Y9
-	VFMADD213PD constants<>+12448(SB), Y5, Y13
-	VFMADD213PD constants<>+12480(SB), Y5, Y9
-	VFMADD213PD constants<>+12512(SB), Y5, Y13
-	VFMADD213PD constants<>+12544(SB), Y5, Y9
-	VFMADD213PD constants<>+12576(SB), Y5, Y13
-	VFMADD213PD constants<>+12608(SB), Y5, Y9
-	VFMADD213PD constants<>+12640(SB), Y5, Y13
-	VFMADD213PD constants<>+12672(SB), Y5, Y9
-	VFMADD213PD constants<>+12704(SB), Y5, Y13
-	VFMADD213PD constants<>+12736(SB), Y5, Y9
-	VFMADD213PD constants<>+12768(SB), Y5, Y13
-	VFMADD213PD constants<>+12800(SB), Y5, Y9
-	VFMADD213PD constants<>+12832(SB), Y5, Y13
-	VFMADD213PD constants<>+12864(SB), Y5, Y9
-	VFMADD213PD constants<>+12896(SB), Y5, Y13
-	VFMADD213PD constants<>+12928(SB), Y5, Y9
-	VFMADD213PD constants<>+12960(SB), Y5, Y13
-	VFMADD213PD constants<>+12992(SB), Y5, Y9
-	VFMADD213PD constants<>+13024(SB), Y5, Y13
-	VFMADD213PD constants<>+13056(SB), Y5, Y9
-	VFMADD213PD constants<>+13088(SB), Y5, Y13
-	VFMADD213PD constants<>+13120(SB), Y5, Y9
-	VFMADD213PD constants<>+13152(SB), Y5, Y13
+	VFMADD231PD constants<>+12352(SB), Y4, Y13
+	VFMADD213PD constants<>+12416(SB), Y4, Y9
+	VFMADD213PD constants<>+12448(SB), Y4, Y13
+	VFMADD213PD constants<>+12480(SB), Y4, Y9
+	VFMADD213PD constants<>+12512(SB), Y4, Y13
+	VFMADD213PD constants<>+12544(SB), Y4, Y9
+	VFMADD213PD constants<>+12576(SB), Y4, Y13
+	VFMADD213PD constants<>+12608(SB), Y4, Y9
+	VFMADD213PD constants<>+12640(SB), Y4, Y13
+	VFMADD213PD constants<>+12672(SB), Y4, Y9
+	VFMADD213PD constants<>+12704(SB), Y4, Y13
+	VFMADD213PD constants<>+12736(SB), Y4, Y9
+	VFMADD213PD constants<>+12768(SB), Y4, Y13
+	VFMADD213PD constants<>+12800(SB), Y4, Y9
+	VFMADD213PD constants<>+12832(SB), Y4, Y13
+	VFMADD213PD constants<>+12864(SB), Y4, Y9
+	VFMADD213PD constants<>+12896(SB), Y4, Y13
+	VFMADD213PD constants<>+12928(SB), Y4, Y9
+	VFMADD213PD constants<>+12960(SB), Y4, Y13
+	VFMADD213PD constants<>+12992(SB), Y4, Y9
+	VFMADD213PD constants<>+13024(SB), Y4, Y13
+	VFMADD213PD constants<>+13056(SB), Y4, Y9
+	VFMADD213PD constants<>+13088(SB), Y4, Y13
+	VFMADD213PD constants<>+13120(SB), Y4, Y9
+	VFMADD213PD constants<>+13152(SB), Y4, Y13
 	VFMADD213PD Y13, Y6, Y9
 	VFMADD213PD constants<>+13184(SB), Y6, Y9
 	VFMADD213PD constants<>+13216(SB), Y6, Y9
 	VFMADD213PD constants<>+13248(SB), Y6, Y9
 	VMULPD      Y14, Y9, Y14
-	VFMADD213PD Y14, Y3, Y4
-	VDIVPD      Y8, Y4, Y8
+	VFMADD213PD Y14, Y3, Y5
+	VDIVPD      Y8, Y5, Y8
 	VANDPD      Y8, Y0, Y8
 	VBLENDVPD   Y2, Y8, Y1, Y1
 

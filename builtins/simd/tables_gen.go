@@ -549,48 +549,49 @@ func LogTailsFromLogs(dst, logTail, side []float64, sign float64) {
 		v42 := v39 >> 52
 		v43 := v42 | 0x4330000000000000
 		v44 := math.Float64frombits(v43) - 4.503599627371519e+15
-		v45 := math.Float64frombits(v41)
-		v46 := v44
-		if (v38 < 2.2250738585072014e-308) || (!(v38 < math.Float64frombits(0x7ff0000000000000))) {
-			v47 := float64(v38 * 1.8014398509481984e+16)
-			v48 := math.Float64bits(v47) + 0x95f619980c433
-			v49 := v48 & 0xfffffffffffff
-			v50 := v49 + 0x3fe6a09e667f3bcd
-			v51 := v48 >> 52
-			v52 := v51 | 0x4330000000000000
-			v53 := math.Float64frombits(v52) - 4.503599627371573e+15
-			v54 := v38
+		v45 := math.FMA(v38, 0.0, v38)
+		v46 := math.Float64frombits(v41)
+		v47 := v44
+		if !(2.2250738585072014e-308 <= v45) {
+			v48 := float64(v38 * 1.8014398509481984e+16)
+			v49 := math.Float64bits(v48) + 0x95f619980c433
+			v50 := v49 & 0xfffffffffffff
+			v51 := v50 + 0x3fe6a09e667f3bcd
+			v52 := v49 >> 52
+			v53 := v52 | 0x4330000000000000
+			v54 := math.Float64frombits(v53) - 4.503599627371573e+15
+			v55 := v38
 			if v38 < 0.0 {
-				v54 = math.Float64frombits(0xffffffffffffffff)
+				v55 = math.Float64frombits(0xffffffffffffffff)
 			}
-			v55 := lane.Select((v38 == 0.0), 0xfff0000000000000, math.Float64bits(v54))
-			v56 := lane.Select((lane.Both((0.0 < v38), (v38 < 1.0))), math.Float64bits(v53), v55)
-			v45 = math.Float64frombits(v50)
-			v46 = math.Float64frombits(v56)
+			v56 := lane.Select((v38 == 0.0), 0xfff0000000000000, math.Float64bits(v55))
+			v57 := lane.Select((lane.Both((0.0 < v38), (v38 < 1.0))), math.Float64bits(v54), v56)
+			v46 = math.Float64frombits(v51)
+			v47 = math.Float64frombits(v57)
 		}
-		v57 := v45 - 1.0
-		v58 := v57 + 2.0
-		v59 := float64(v57 / v58)
-		v60 := float64(v59 * v59)
-		v61 := math.FMA(0.1461657615420294, v60, 0.15331711364937362)
-		v62 := math.FMA(v61, v60, 0.18182889433311855)
-		v63 := math.FMA(v62, v60, 0.22222211130565)
-		v64 := math.FMA(v63, v60, 0.28571428626001427)
-		v65 := math.FMA(v64, v60, 0.3999999999989945)
-		v66 := math.FMA(v65, v60, 0.666666666666667)
-		v67 := math.FMA(-(v66), v60, v57)
-		v68 := math.FMA(-(v59), v67, v57)
-		v69 := math.FMA(v46, 0.6931471805599453, v68)
-		v70 := v37 + 1.0
-		v71 := v70 - 1.0
-		v72 := v37 - v71
-		v73 := float64(v72 / v70)
-		v74 := lane.Select((v73 == v73), math.Float64bits(v73), 0)
-		v75 := v69 + math.Float64frombits(v74)
-		v76 := math.Float64bits(v37) & 0x8000000000000000
-		v77 := math.Float64bits(v75) | v76
-		v78 := lane.Select((v3 < 0.0), v77, math.Float64bits(v1))
-		dst[i] = math.Float64frombits(v78)
+		v58 := v46 - 1.0
+		v59 := v58 + 2.0
+		v60 := float64(v58 / v59)
+		v61 := float64(v60 * v60)
+		v62 := math.FMA(0.1461657615420294, v61, 0.15331711364937362)
+		v63 := math.FMA(v62, v61, 0.18182889433311855)
+		v64 := math.FMA(v63, v61, 0.22222211130565)
+		v65 := math.FMA(v64, v61, 0.28571428626001427)
+		v66 := math.FMA(v65, v61, 0.3999999999989945)
+		v67 := math.FMA(v66, v61, 0.666666666666667)
+		v68 := math.FMA(-(v67), v61, v58)
+		v69 := math.FMA(-(v60), v68, v58)
+		v70 := math.FMA(v47, 0.6931471805599453, v69)
+		v71 := v37 + 1.0
+		v72 := v71 - 1.0
+		v73 := v37 - v72
+		v74 := float64(v73 / v71)
+		v75 := lane.Select((v74 == v74), math.Float64bits(v74), 0)
+		v76 := v70 + math.Float64frombits(v75)
+		v77 := math.Float64bits(v37) & 0x8000000000000000
+		v78 := math.Float64bits(v76) | v77
+		v79 := lane.Select((v3 < 0.0), v78, math.Float64bits(v1))
+		dst[i] = math.Float64frombits(v79)
 	}
 }
 

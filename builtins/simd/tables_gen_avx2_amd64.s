@@ -896,134 +896,133 @@ loop1:
 	VBLENDVPD    Y5, Y1, Y9, Y9
 
 skip2:
-	VMOVUPD   constants<>+32(SB), Y1
-	VSUBPD    Y8, Y1, Y8
-	VSUBPD    Y9, Y1, Y9
-	VMOVUPD   constants<>+160(SB), Y1
-	VADDPD    Y1, Y8, Y5
-	VADDPD    Y1, Y9, Y1
-	VMOVUPD   constants<>+768(SB), Y4
-	VPADDQ    Y4, Y5, Y10
-	VPADDQ    Y4, Y1, Y4
-	VMOVUPD   constants<>+128(SB), Y3
-	VANDPD    Y3, Y10, Y6
-	VANDPD    Y3, Y4, Y3
-	VMOVUPD   constants<>+800(SB), Y12
-	VPADDQ    Y12, Y6, Y6
-	VPADDQ    Y12, Y3, Y12
-	VPSRLQ    $0x34, Y10, Y10
-	VPSRLQ    $0x34, Y4, Y4
-	VMOVUPD   constants<>+832(SB), Y3
-	VORPD     Y3, Y10, Y10
-	VORPD     Y3, Y4, Y3
-	VMOVUPD   constants<>+864(SB), Y4
-	VSUBPD    Y4, Y10, Y10
-	VSUBPD    Y4, Y3, Y4
-	VMOVUPD   constants<>+896(SB), Y3
-	VCMPPD    $0x11, Y3, Y5, Y11
-	VCMPPD    $0x11, Y3, Y1, Y3
-	VMOVUPD   constants<>+736(SB), Y7
-	VCMPPD    $0x15, Y7, Y5, Y13
-	VCMPPD    $0x15, Y7, Y1, Y7
-	VORPD     Y13, Y11, Y13
-	VORPD     Y7, Y3, Y7
-	VORPD     Y7, Y13, Y3
-	VMOVMSKPD Y3, SI
-	TESTL     SI, SI
-	JEQ       skip3
-	VMULPD    constants<>+928(SB), Y5, Y3
-	VPADDQ    constants<>+768(SB), Y3, Y3
-	VANDPD    constants<>+128(SB), Y3, Y11
-	VPADDQ    constants<>+800(SB), Y11, Y11
-	VPSRLQ    $0x34, Y3, Y3
-	VORPD     constants<>+832(SB), Y3, Y3
-	VSUBPD    constants<>+960(SB), Y3, Y3
-	VCMPPD    $0x00, constants<>+32(SB), Y5, Y14
-	VCMPPD    $0x11, constants<>+32(SB), Y5, Y15
-	VORPD     Y5, Y15, Y15
-	VBLENDVPD Y14, constants<>+992(SB), Y15, Y15
-	VCMPPD    $0x1e, constants<>+32(SB), Y5, Y14
-	VCMPPD    $0x11, constants<>+160(SB), Y5, Y5
-	VANDPD    Y5, Y14, Y5
-	VBLENDVPD Y5, Y3, Y15, Y15
-	VBLENDVPD Y13, Y11, Y6, Y6
-	VBLENDVPD Y13, Y15, Y10, Y10
-	VMULPD    constants<>+928(SB), Y1, Y15
-	VPADDQ    constants<>+768(SB), Y15, Y15
-	VANDPD    constants<>+128(SB), Y15, Y13
-	VPADDQ    constants<>+800(SB), Y13, Y13
-	VPSRLQ    $0x34, Y15, Y15
-	VORPD     constants<>+832(SB), Y15, Y15
-	VSUBPD    constants<>+960(SB), Y15, Y15
-	VCMPPD    $0x00, constants<>+32(SB), Y1, Y11
-	VCMPPD    $0x11, constants<>+32(SB), Y1, Y3
-	VORPD     Y1, Y3, Y3
-	VBLENDVPD Y11, constants<>+992(SB), Y3, Y3
-	VCMPPD    $0x1e, constants<>+32(SB), Y1, Y11
-	VCMPPD    $0x11, constants<>+160(SB), Y1, Y1
-	VANDPD    Y1, Y11, Y1
-	VBLENDVPD Y1, Y15, Y3, Y3
-	VBLENDVPD Y7, Y13, Y12, Y12
-	VBLENDVPD Y7, Y3, Y4, Y4
+	VMOVUPD     constants<>+32(SB), Y1
+	VSUBPD      Y8, Y1, Y8
+	VSUBPD      Y9, Y1, Y9
+	VMOVUPD     constants<>+160(SB), Y1
+	VADDPD      Y1, Y8, Y5
+	VADDPD      Y1, Y9, Y1
+	VMOVUPD     constants<>+768(SB), Y4
+	VPADDQ      Y4, Y5, Y10
+	VPADDQ      Y4, Y1, Y4
+	VMOVUPD     constants<>+128(SB), Y3
+	VANDPD      Y3, Y10, Y6
+	VANDPD      Y3, Y4, Y3
+	VMOVUPD     constants<>+800(SB), Y12
+	VPADDQ      Y12, Y6, Y6
+	VPADDQ      Y12, Y3, Y12
+	VPSRLQ      $0x34, Y10, Y10
+	VPSRLQ      $0x34, Y4, Y4
+	VMOVUPD     constants<>+832(SB), Y3
+	VORPD       Y3, Y10, Y10
+	VORPD       Y3, Y4, Y3
+	VMOVUPD     constants<>+864(SB), Y4
+	VSUBPD      Y4, Y10, Y10
+	VSUBPD      Y4, Y3, Y4
+	VMOVUPD     constants<>+32(SB), Y3
+	VMOVUPD     Y5, Y11
+	VFMADD231PD Y3, Y5, Y11
+	VFMADD213PD Y1, Y1, Y3
+	VMOVUPD     constants<>+896(SB), Y7
+	VCMPPD      $0x16, Y11, Y7, Y11
+	VCMPPD      $0x16, Y3, Y7, Y3
+	VORPD       Y3, Y11, Y7
+	VMOVMSKPD   Y7, SI
+	TESTL       SI, SI
+	JEQ         skip3
+	VMULPD      constants<>+928(SB), Y5, Y7
+	VPADDQ      constants<>+768(SB), Y7, Y7
+	VANDPD      constants<>+128(SB), Y7, Y13
+	VPADDQ      constants<>+800(SB), Y13, Y13
+	VPSRLQ      $0x34, Y7, Y7
+	VORPD       constants<>+832(SB), Y7, Y7
+	VSUBPD      constants<>+960(SB), Y7, Y7
+	VCMPPD      $0x00, constants<>+32(SB), Y5, Y14
+	VCMPPD      $0x11, constants<>+32(SB), Y5, Y15
+	VORPD       Y5, Y15, Y15
+	VBLENDVPD   Y14, constants<>+992(SB), Y15, Y15
+	VCMPPD      $0x1e, constants<>+32(SB), Y5, Y14
+	VCMPPD      $0x11, constants<>+160(SB), Y5, Y5
+	VANDPD      Y5, Y14, Y5
+	VBLENDVPD   Y5, Y7, Y15, Y15
+	VBLENDVPD   Y11, Y13, Y6, Y6
+	VBLENDVPD   Y11, Y15, Y10, Y10
+	VMULPD      constants<>+928(SB), Y1, Y15
+	VPADDQ      constants<>+768(SB), Y15, Y15
+	VANDPD      constants<>+128(SB), Y15, Y11
+	VPADDQ      constants<>+800(SB), Y11, Y11
+	VPSRLQ      $0x34, Y15, Y15
+	VORPD       constants<>+832(SB), Y15, Y15
+	VSUBPD      constants<>+960(SB), Y15, Y15
+	VCMPPD      $0x00, constants<>+32(SB), Y1, Y13
+	VCMPPD      $0x11, constants<>+32(SB), Y1, Y7
+	VORPD       Y1, Y7, Y7
+	VBLENDVPD   Y13, constants<>+992(SB), Y7, Y7
+	VCMPPD      $0x1e, constants<>+32(SB), Y1, Y13
+	VCMPPD      $0x11, constants<>+160(SB), Y1, Y1
+	VANDPD      Y1, Y13, Y1
+	VBLENDVPD   Y1, Y15, Y7, Y7
+	VBLENDVPD   Y3, Y11, Y12, Y12
+	VBLENDVPD   Y3, Y7, Y4, Y4
 
 skip3:
-	VMOVUPD      constants<>+160(SB), Y3
-	VSUBPD       Y3, Y6, Y6
-	VSUBPD       Y3, Y12, Y3
+	VMOVUPD      constants<>+160(SB), Y7
+	VSUBPD       Y7, Y6, Y6
+	VSUBPD       Y7, Y12, Y7
 	VMOVUPD      constants<>+1024(SB), Y12
-	VADDPD       Y12, Y6, Y7
-	VADDPD       Y12, Y3, Y12
-	VDIVPD       Y7, Y6, Y7
-	VDIVPD       Y12, Y3, Y12
-	VMULPD       Y7, Y7, Y13
+	VADDPD       Y12, Y6, Y3
+	VADDPD       Y12, Y7, Y12
+	VDIVPD       Y3, Y6, Y3
+	VDIVPD       Y12, Y7, Y12
+	VMULPD       Y3, Y3, Y11
 	VMULPD       Y12, Y12, Y15
 	VMOVUPD      constants<>+1056(SB), Y1
-	VMOVUPD      constants<>+1088(SB), Y11
-	VMOVUPD      Y11, Y5
-	VFMADD231PD  Y13, Y1, Y5
-	VFMADD213PD  Y11, Y15, Y1
-	VMOVUPD      constants<>+1120(SB), Y11
-	VFMADD213PD  Y11, Y13, Y5
-	VFMADD213PD  Y11, Y15, Y1
-	VMOVUPD      constants<>+1152(SB), Y11
-	VFMADD213PD  Y11, Y13, Y5
-	VFMADD213PD  Y11, Y15, Y1
-	VMOVUPD      constants<>+1184(SB), Y11
-	VFMADD213PD  Y11, Y13, Y5
-	VFMADD213PD  Y11, Y15, Y1
-	VMOVUPD      constants<>+1216(SB), Y11
-	VFMADD213PD  Y11, Y13, Y5
-	VFMADD213PD  Y11, Y15, Y1
-	VMOVUPD      constants<>+1248(SB), Y11
-	VFMADD213PD  Y11, Y13, Y5
-	VFMADD213PD  Y11, Y15, Y1
-	VFNMADD213PD Y6, Y13, Y5
-	VFNMADD213PD Y3, Y15, Y1
-	VFNMADD213PD Y6, Y5, Y7
-	VFNMADD213PD Y3, Y1, Y12
-	VMOVUPD      constants<>+288(SB), Y3
-	VFMADD213PD  Y7, Y3, Y10
-	VFMADD213PD  Y12, Y3, Y4
+	VMOVUPD      constants<>+1088(SB), Y13
+	VMOVUPD      Y13, Y5
+	VFMADD231PD  Y11, Y1, Y5
+	VFMADD213PD  Y13, Y15, Y1
+	VMOVUPD      constants<>+1120(SB), Y13
+	VFMADD213PD  Y13, Y11, Y5
+	VFMADD213PD  Y13, Y15, Y1
+	VMOVUPD      constants<>+1152(SB), Y13
+	VFMADD213PD  Y13, Y11, Y5
+	VFMADD213PD  Y13, Y15, Y1
+	VMOVUPD      constants<>+1184(SB), Y13
+	VFMADD213PD  Y13, Y11, Y5
+	VFMADD213PD  Y13, Y15, Y1
+	VMOVUPD      constants<>+1216(SB), Y13
+	VFMADD213PD  Y13, Y11, Y5
+	VFMADD213PD  Y13, Y15, Y1
+	VMOVUPD      constants<>+1248(SB), Y13
+	VFMADD213PD  Y13, Y11, Y5
+	VFMADD213PD  Y13, Y15, Y1
+	VFNMADD213PD Y6, Y11, Y5
+	VFNMADD213PD Y7, Y15, Y1
+	VFNMADD213PD Y6, Y5, Y3
+	VFNMADD213PD Y7, Y1, Y12
+	VMOVUPD      constants<>+288(SB), Y7
+	VFMADD213PD  Y3, Y7, Y10
+	VFMADD213PD  Y12, Y7, Y4
 	VMOVUPD      constants<>+160(SB), Y12
-	VADDPD       Y12, Y8, Y3
+	VADDPD       Y12, Y8, Y7
 	VADDPD       Y12, Y9, Y12
-	VMOVUPD      constants<>+160(SB), Y7
-	VSUBPD       Y7, Y3, Y1
-	VSUBPD       Y7, Y12, Y7
+	VMOVUPD      constants<>+160(SB), Y3
+	VSUBPD       Y3, Y7, Y1
+	VSUBPD       Y3, Y12, Y3
 	VSUBPD       Y1, Y8, Y1
-	VSUBPD       Y7, Y9, Y7
-	VDIVPD       Y3, Y1, Y3
-	VDIVPD       Y12, Y7, Y12
-	VCMPPD       $0x00, Y3, Y3, Y7
+	VSUBPD       Y3, Y9, Y3
+	VDIVPD       Y7, Y1, Y7
+	VDIVPD       Y12, Y3, Y12
+	VCMPPD       $0x00, Y7, Y7, Y3
 	VCMPPD       $0x00, Y12, Y12, Y1
-	VANDPD       Y3, Y7, Y3
+	VANDPD       Y7, Y3, Y7
 	VANDPD       Y12, Y1, Y12
-	VADDPD       Y3, Y10, Y3
+	VADDPD       Y7, Y10, Y7
 	VADDPD       Y12, Y4, Y12
 	VMOVUPD      constants<>+192(SB), Y4
 	VANDPD       Y4, Y8, Y8
 	VANDPD       Y4, Y9, Y4
-	VORPD        Y8, Y3, Y8
+	VORPD        Y8, Y7, Y8
 	VORPD        Y4, Y12, Y4
 	VMOVUPD      (CX)(BX*8), Y12
 	VBLENDVPD    Y0, Y8, Y12, Y12

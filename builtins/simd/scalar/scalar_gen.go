@@ -300,66 +300,23 @@ func Log(x float64) float64 {
 	v4 := v1 >> 52
 	v5 := v4 | 0x4330000000000000
 	v6 := math.Float64frombits(v5) - 4.503599627371519e+15
-	v7 := math.Float64frombits(v3)
-	v8 := v6
-	if (x < 2.2250738585072014e-308) || (!(x < math.Float64frombits(0x7ff0000000000000))) {
-		v9 := float64(x * 1.8014398509481984e+16)
-		v10 := math.Float64bits(v9) + 0x95f619980c433
-		v11 := v10 & 0xfffffffffffff
-		v12 := v11 + 0x3fe6a09e667f3bcd
-		v13 := v10 >> 52
-		v14 := v13 | 0x4330000000000000
-		v15 := math.Float64frombits(v14) - 4.503599627371573e+15
-		v16 := x
-		if x < 0.0 {
-			v16 = math.Float64frombits(0xffffffffffffffff)
-		}
-		v17 := lane.Select((x == 0.0), 0xfff0000000000000, math.Float64bits(v16))
-		v18 := lane.Select((lane.Both((0.0 < x), (x < 1.0))), math.Float64bits(v15), v17)
-		v7 = math.Float64frombits(v12)
-		v8 = math.Float64frombits(v18)
-	}
-	v19 := v7 - 1.0
-	v20 := v19 + 2.0
-	v21 := float64(v19 / v20)
-	v22 := float64(v21 * v21)
-	v23 := math.FMA(0.1461657615420294, v22, 0.15331711364937362)
-	v24 := math.FMA(v23, v22, 0.18182889433311855)
-	v25 := math.FMA(v24, v22, 0.22222211130565)
-	v26 := math.FMA(v25, v22, 0.28571428626001427)
-	v27 := math.FMA(v26, v22, 0.3999999999989945)
-	v28 := math.FMA(v27, v22, 0.666666666666667)
-	v29 := math.FMA(-(v28), v22, v19)
-	v30 := math.FMA(-(v21), v29, v19)
-	v31 := math.FMA(v8, 0.6931471805599453, v30)
-	return v31
-}
-
-// Log1p returns log(1+x).
-func Log1p(x float64) float64 {
-	v1 := x + 1.0
-	v2 := math.Float64bits(v1) + 0x95f619980c433
-	v3 := v2 & 0xfffffffffffff
-	v4 := v3 + 0x3fe6a09e667f3bcd
-	v5 := v2 >> 52
-	v6 := v5 | 0x4330000000000000
-	v7 := math.Float64frombits(v6) - 4.503599627371519e+15
-	v8 := math.Float64frombits(v4)
-	v9 := v7
-	if (v1 < 2.2250738585072014e-308) || (!(v1 < math.Float64frombits(0x7ff0000000000000))) {
-		v10 := float64(v1 * 1.8014398509481984e+16)
+	v7 := math.FMA(x, 0.0, x)
+	v8 := math.Float64frombits(v3)
+	v9 := v6
+	if !(2.2250738585072014e-308 <= v7) {
+		v10 := float64(x * 1.8014398509481984e+16)
 		v11 := math.Float64bits(v10) + 0x95f619980c433
 		v12 := v11 & 0xfffffffffffff
 		v13 := v12 + 0x3fe6a09e667f3bcd
 		v14 := v11 >> 52
 		v15 := v14 | 0x4330000000000000
 		v16 := math.Float64frombits(v15) - 4.503599627371573e+15
-		v17 := v1
-		if v1 < 0.0 {
+		v17 := x
+		if x < 0.0 {
 			v17 = math.Float64frombits(0xffffffffffffffff)
 		}
-		v18 := lane.Select((v1 == 0.0), 0xfff0000000000000, math.Float64bits(v17))
-		v19 := lane.Select((lane.Both((0.0 < v1), (v1 < 1.0))), math.Float64bits(v16), v18)
+		v18 := lane.Select((x == 0.0), 0xfff0000000000000, math.Float64bits(v17))
+		v19 := lane.Select((lane.Both((0.0 < x), (x < 1.0))), math.Float64bits(v16), v18)
 		v8 = math.Float64frombits(v13)
 		v9 = math.Float64frombits(v19)
 	}
@@ -376,15 +333,60 @@ func Log1p(x float64) float64 {
 	v30 := math.FMA(-(v29), v23, v20)
 	v31 := math.FMA(-(v22), v30, v20)
 	v32 := math.FMA(v9, 0.6931471805599453, v31)
-	v33 := x + 1.0
-	v34 := v33 - 1.0
-	v35 := x - v34
-	v36 := float64(v35 / v33)
-	v37 := lane.Select((v36 == v36), math.Float64bits(v36), 0)
-	v38 := v32 + math.Float64frombits(v37)
-	v39 := math.Float64bits(x) & 0x8000000000000000
-	v40 := math.Float64bits(v38) | v39
-	return math.Float64frombits(v40)
+	return v32
+}
+
+// Log1p returns log(1+x).
+func Log1p(x float64) float64 {
+	v1 := x + 1.0
+	v2 := math.Float64bits(v1) + 0x95f619980c433
+	v3 := v2 & 0xfffffffffffff
+	v4 := v3 + 0x3fe6a09e667f3bcd
+	v5 := v2 >> 52
+	v6 := v5 | 0x4330000000000000
+	v7 := math.Float64frombits(v6) - 4.503599627371519e+15
+	v8 := math.FMA(v1, 0.0, v1)
+	v9 := math.Float64frombits(v4)
+	v10 := v7
+	if !(2.2250738585072014e-308 <= v8) {
+		v11 := float64(v1 * 1.8014398509481984e+16)
+		v12 := math.Float64bits(v11) + 0x95f619980c433
+		v13 := v12 & 0xfffffffffffff
+		v14 := v13 + 0x3fe6a09e667f3bcd
+		v15 := v12 >> 52
+		v16 := v15 | 0x4330000000000000
+		v17 := math.Float64frombits(v16) - 4.503599627371573e+15
+		v18 := v1
+		if v1 < 0.0 {
+			v18 = math.Float64frombits(0xffffffffffffffff)
+		}
+		v19 := lane.Select((v1 == 0.0), 0xfff0000000000000, math.Float64bits(v18))
+		v20 := lane.Select((lane.Both((0.0 < v1), (v1 < 1.0))), math.Float64bits(v17), v19)
+		v9 = math.Float64frombits(v14)
+		v10 = math.Float64frombits(v20)
+	}
+	v21 := v9 - 1.0
+	v22 := v21 + 2.0
+	v23 := float64(v21 / v22)
+	v24 := float64(v23 * v23)
+	v25 := math.FMA(0.1461657615420294, v24, 0.15331711364937362)
+	v26 := math.FMA(v25, v24, 0.18182889433311855)
+	v27 := math.FMA(v26, v24, 0.22222211130565)
+	v28 := math.FMA(v27, v24, 0.28571428626001427)
+	v29 := math.FMA(v28, v24, 0.3999999999989945)
+	v30 := math.FMA(v29, v24, 0.666666666666667)
+	v31 := math.FMA(-(v30), v24, v21)
+	v32 := math.FMA(-(v23), v31, v21)
+	v33 := math.FMA(v10, 0.6931471805599453, v32)
+	v34 := x + 1.0
+	v35 := v34 - 1.0
+	v36 := x - v35
+	v37 := float64(v36 / v34)
+	v38 := lane.Select((v37 == v37), math.Float64bits(v37), 0)
+	v39 := v33 + math.Float64frombits(v38)
+	v40 := math.Float64bits(x) & 0x8000000000000000
+	v41 := math.Float64bits(v39) | v40
+	return math.Float64frombits(v41)
 }
 
 // Log2 returns the binary logarithm of x.
@@ -395,39 +397,40 @@ func Log2(x float64) float64 {
 	v4 := v1 >> 52
 	v5 := v4 | 0x4330000000000000
 	v6 := math.Float64frombits(v5) - 4.503599627371519e+15
-	v7 := math.Float64frombits(v3)
-	v8 := v6
-	if (x < 2.2250738585072014e-308) || (!(x < math.Float64frombits(0x7ff0000000000000))) {
-		v9 := float64(x * 1.8014398509481984e+16)
-		v10 := math.Float64bits(v9) + 0x95f619980c433
-		v11 := v10 & 0xfffffffffffff
-		v12 := v11 + 0x3fe6a09e667f3bcd
-		v13 := v10 >> 52
-		v14 := v13 | 0x4330000000000000
-		v15 := math.Float64frombits(v14) - 4.503599627371573e+15
-		v16 := x
+	v7 := math.FMA(x, 0.0, x)
+	v8 := math.Float64frombits(v3)
+	v9 := v6
+	if !(2.2250738585072014e-308 <= v7) {
+		v10 := float64(x * 1.8014398509481984e+16)
+		v11 := math.Float64bits(v10) + 0x95f619980c433
+		v12 := v11 & 0xfffffffffffff
+		v13 := v12 + 0x3fe6a09e667f3bcd
+		v14 := v11 >> 52
+		v15 := v14 | 0x4330000000000000
+		v16 := math.Float64frombits(v15) - 4.503599627371573e+15
+		v17 := x
 		if x < 0.0 {
-			v16 = math.Float64frombits(0xffffffffffffffff)
+			v17 = math.Float64frombits(0xffffffffffffffff)
 		}
-		v17 := lane.Select((x == 0.0), 0xfff0000000000000, math.Float64bits(v16))
-		v18 := lane.Select((lane.Both((0.0 < x), (x < 1.0))), math.Float64bits(v15), v17)
-		v7 = math.Float64frombits(v12)
-		v8 = math.Float64frombits(v18)
+		v18 := lane.Select((x == 0.0), 0xfff0000000000000, math.Float64bits(v17))
+		v19 := lane.Select((lane.Both((0.0 < x), (x < 1.0))), math.Float64bits(v16), v18)
+		v8 = math.Float64frombits(v13)
+		v9 = math.Float64frombits(v19)
 	}
-	v19 := v7 - 1.0
-	v20 := v19 + 2.0
-	v21 := float64(v19 / v20)
-	v22 := float64(v21 * v21)
-	v23 := math.FMA(0.1461657615420294, v22, 0.15331711364937362)
-	v24 := math.FMA(v23, v22, 0.18182889433311855)
-	v25 := math.FMA(v24, v22, 0.22222211130565)
-	v26 := math.FMA(v25, v22, 0.28571428626001427)
-	v27 := math.FMA(v26, v22, 0.3999999999989945)
-	v28 := math.FMA(v27, v22, 0.666666666666667)
-	v29 := math.FMA(-(v28), v22, v19)
-	v30 := math.FMA(-(v21), v29, v19)
-	v31 := math.FMA(v30, 1.4426950408889634, v8)
-	return v31
+	v20 := v8 - 1.0
+	v21 := v20 + 2.0
+	v22 := float64(v20 / v21)
+	v23 := float64(v22 * v22)
+	v24 := math.FMA(0.1461657615420294, v23, 0.15331711364937362)
+	v25 := math.FMA(v24, v23, 0.18182889433311855)
+	v26 := math.FMA(v25, v23, 0.22222211130565)
+	v27 := math.FMA(v26, v23, 0.28571428626001427)
+	v28 := math.FMA(v27, v23, 0.3999999999989945)
+	v29 := math.FMA(v28, v23, 0.666666666666667)
+	v30 := math.FMA(-(v29), v23, v20)
+	v31 := math.FMA(-(v22), v30, v20)
+	v32 := math.FMA(v31, 1.4426950408889634, v9)
+	return v32
 }
 
 // Log10 returns the decimal logarithm of x.
@@ -438,41 +441,42 @@ func Log10(x float64) float64 {
 	v4 := v1 >> 52
 	v5 := v4 | 0x4330000000000000
 	v6 := math.Float64frombits(v5) - 4.503599627371519e+15
-	v7 := math.Float64frombits(v3)
-	v8 := v6
-	if (x < 2.2250738585072014e-308) || (!(x < math.Float64frombits(0x7ff0000000000000))) {
-		v9 := float64(x * 1.8014398509481984e+16)
-		v10 := math.Float64bits(v9) + 0x95f619980c433
-		v11 := v10 & 0xfffffffffffff
-		v12 := v11 + 0x3fe6a09e667f3bcd
-		v13 := v10 >> 52
-		v14 := v13 | 0x4330000000000000
-		v15 := math.Float64frombits(v14) - 4.503599627371573e+15
-		v16 := x
+	v7 := math.FMA(x, 0.0, x)
+	v8 := math.Float64frombits(v3)
+	v9 := v6
+	if !(2.2250738585072014e-308 <= v7) {
+		v10 := float64(x * 1.8014398509481984e+16)
+		v11 := math.Float64bits(v10) + 0x95f619980c433
+		v12 := v11 & 0xfffffffffffff
+		v13 := v12 + 0x3fe6a09e667f3bcd
+		v14 := v11 >> 52
+		v15 := v14 | 0x4330000000000000
+		v16 := math.Float64frombits(v15) - 4.503599627371573e+15
+		v17 := x
 		if x < 0.0 {
-			v16 = math.Float64frombits(0xffffffffffffffff)
+			v17 = math.Float64frombits(0xffffffffffffffff)
 		}
-		v17 := lane.Select((x == 0.0), 0xfff0000000000000, math.Float64bits(v16))
-		v18 := lane.Select((lane.Both((0.0 < x), (x < 1.0))), math.Float64bits(v15), v17)
-		v7 = math.Float64frombits(v12)
-		v8 = math.Float64frombits(v18)
+		v18 := lane.Select((x == 0.0), 0xfff0000000000000, math.Float64bits(v17))
+		v19 := lane.Select((lane.Both((0.0 < x), (x < 1.0))), math.Float64bits(v16), v18)
+		v8 = math.Float64frombits(v13)
+		v9 = math.Float64frombits(v19)
 	}
-	v19 := v7 - 1.0
-	v20 := v19 + 2.0
-	v21 := float64(v19 / v20)
-	v22 := float64(v21 * v21)
-	v23 := math.FMA(0.1461657615420294, v22, 0.15331711364937362)
-	v24 := math.FMA(v23, v22, 0.18182889433311855)
-	v25 := math.FMA(v24, v22, 0.22222211130565)
-	v26 := math.FMA(v25, v22, 0.28571428626001427)
-	v27 := math.FMA(v26, v22, 0.3999999999989945)
-	v28 := math.FMA(v27, v22, 0.666666666666667)
-	v29 := math.FMA(-(v28), v22, v19)
-	v30 := math.FMA(-(v21), v29, v19)
-	v31 := float64(v8 * 5.270742310347265e-17)
-	v32 := math.FMA(v30, 0.4342944819032518, v31)
-	v33 := math.FMA(v8, 0.30102999566398114, v32)
-	return v33
+	v20 := v8 - 1.0
+	v21 := v20 + 2.0
+	v22 := float64(v20 / v21)
+	v23 := float64(v22 * v22)
+	v24 := math.FMA(0.1461657615420294, v23, 0.15331711364937362)
+	v25 := math.FMA(v24, v23, 0.18182889433311855)
+	v26 := math.FMA(v25, v23, 0.22222211130565)
+	v27 := math.FMA(v26, v23, 0.28571428626001427)
+	v28 := math.FMA(v27, v23, 0.3999999999989945)
+	v29 := math.FMA(v28, v23, 0.666666666666667)
+	v30 := math.FMA(-(v29), v23, v20)
+	v31 := math.FMA(-(v22), v30, v20)
+	v32 := float64(v9 * 5.270742310347265e-17)
+	v33 := math.FMA(v31, 0.4342944819032518, v32)
+	v34 := math.FMA(v9, 0.30102999566398114, v33)
+	return v34
 }
 
 // Sin returns the sine of x.
@@ -921,51 +925,52 @@ func Asinh(x float64) float64 {
 	v12 := v9 >> 52
 	v13 := v12 | 0x4330000000000000
 	v14 := math.Float64frombits(v13) - 4.503599627371519e+15
-	v15 := math.Float64frombits(v11)
-	v16 := v14
-	if (v8 < 2.2250738585072014e-308) || (!(v8 < math.Float64frombits(0x7ff0000000000000))) {
-		v17 := float64(v8 * 1.8014398509481984e+16)
-		v18 := math.Float64bits(v17) + 0x95f619980c433
-		v19 := v18 & 0xfffffffffffff
-		v20 := v19 + 0x3fe6a09e667f3bcd
-		v21 := v18 >> 52
-		v22 := v21 | 0x4330000000000000
-		v23 := math.Float64frombits(v22) - 4.503599627371573e+15
-		v24 := v8
+	v15 := math.FMA(v8, 0.0, v8)
+	v16 := math.Float64frombits(v11)
+	v17 := v14
+	if !(2.2250738585072014e-308 <= v15) {
+		v18 := float64(v8 * 1.8014398509481984e+16)
+		v19 := math.Float64bits(v18) + 0x95f619980c433
+		v20 := v19 & 0xfffffffffffff
+		v21 := v20 + 0x3fe6a09e667f3bcd
+		v22 := v19 >> 52
+		v23 := v22 | 0x4330000000000000
+		v24 := math.Float64frombits(v23) - 4.503599627371573e+15
+		v25 := v8
 		if v8 < 0.0 {
-			v24 = math.Float64frombits(0xffffffffffffffff)
+			v25 = math.Float64frombits(0xffffffffffffffff)
 		}
-		v25 := lane.Select((v8 == 0.0), 0xfff0000000000000, math.Float64bits(v24))
-		v26 := lane.Select((lane.Both((0.0 < v8), (v8 < 1.0))), math.Float64bits(v23), v25)
-		v15 = math.Float64frombits(v20)
-		v16 = math.Float64frombits(v26)
+		v26 := lane.Select((v8 == 0.0), 0xfff0000000000000, math.Float64bits(v25))
+		v27 := lane.Select((lane.Both((0.0 < v8), (v8 < 1.0))), math.Float64bits(v24), v26)
+		v16 = math.Float64frombits(v21)
+		v17 = math.Float64frombits(v27)
 	}
-	v27 := v15 - 1.0
-	v28 := v27 + 2.0
-	v29 := float64(v27 / v28)
-	v30 := float64(v29 * v29)
-	v31 := math.FMA(0.1461657615420294, v30, 0.15331711364937362)
-	v32 := math.FMA(v31, v30, 0.18182889433311855)
-	v33 := math.FMA(v32, v30, 0.22222211130565)
-	v34 := math.FMA(v33, v30, 0.28571428626001427)
-	v35 := math.FMA(v34, v30, 0.3999999999989945)
-	v36 := math.FMA(v35, v30, 0.666666666666667)
-	v37 := math.FMA(-(v36), v30, v27)
-	v38 := math.FMA(-(v29), v37, v27)
-	v39 := math.FMA(v16, 0.6931471805599453, v38)
-	v40 := math.Float64frombits(v7) + 1.0
-	v41 := v40 - 1.0
-	v42 := math.Float64frombits(v7) - v41
-	v43 := float64(v42 / v40)
-	v44 := lane.Select((v43 == v43), math.Float64bits(v43), 0)
-	v45 := v39 + math.Float64frombits(v44)
-	v46 := v7 & 0x8000000000000000
-	v47 := math.Float64bits(v45) | v46
-	v48 := lane.Select((1.152921504606847e+18 < v1), 0x3fe62e42fefa39ef, 0)
-	v49 := math.Float64frombits(v47) + math.Float64frombits(v48)
-	v50 := math.Float64bits(x) & 0x8000000000000000
-	v51 := math.Float64bits(v49) | v50
-	return math.Float64frombits(v51)
+	v28 := v16 - 1.0
+	v29 := v28 + 2.0
+	v30 := float64(v28 / v29)
+	v31 := float64(v30 * v30)
+	v32 := math.FMA(0.1461657615420294, v31, 0.15331711364937362)
+	v33 := math.FMA(v32, v31, 0.18182889433311855)
+	v34 := math.FMA(v33, v31, 0.22222211130565)
+	v35 := math.FMA(v34, v31, 0.28571428626001427)
+	v36 := math.FMA(v35, v31, 0.3999999999989945)
+	v37 := math.FMA(v36, v31, 0.666666666666667)
+	v38 := math.FMA(-(v37), v31, v28)
+	v39 := math.FMA(-(v30), v38, v28)
+	v40 := math.FMA(v17, 0.6931471805599453, v39)
+	v41 := math.Float64frombits(v7) + 1.0
+	v42 := v41 - 1.0
+	v43 := math.Float64frombits(v7) - v42
+	v44 := float64(v43 / v41)
+	v45 := lane.Select((v44 == v44), math.Float64bits(v44), 0)
+	v46 := v40 + math.Float64frombits(v45)
+	v47 := v7 & 0x8000000000000000
+	v48 := math.Float64bits(v46) | v47
+	v49 := lane.Select((1.152921504606847e+18 < v1), 0x3fe62e42fefa39ef, 0)
+	v50 := math.Float64frombits(v48) + math.Float64frombits(v49)
+	v51 := math.Float64bits(x) & 0x8000000000000000
+	v52 := math.Float64bits(v50) | v51
+	return math.Float64frombits(v52)
 }
 
 // Acosh returns the inverse hyperbolic cosine of x.
@@ -987,49 +992,50 @@ func Acosh(x float64) float64 {
 	v12 := v9 >> 52
 	v13 := v12 | 0x4330000000000000
 	v14 := math.Float64frombits(v13) - 4.503599627371519e+15
-	v15 := math.Float64frombits(v11)
-	v16 := v14
-	if (v8 < 2.2250738585072014e-308) || (!(v8 < math.Float64frombits(0x7ff0000000000000))) {
-		v17 := float64(v8 * 1.8014398509481984e+16)
-		v18 := math.Float64bits(v17) + 0x95f619980c433
-		v19 := v18 & 0xfffffffffffff
-		v20 := v19 + 0x3fe6a09e667f3bcd
-		v21 := v18 >> 52
-		v22 := v21 | 0x4330000000000000
-		v23 := math.Float64frombits(v22) - 4.503599627371573e+15
-		v24 := v8
+	v15 := math.FMA(v8, 0.0, v8)
+	v16 := math.Float64frombits(v11)
+	v17 := v14
+	if !(2.2250738585072014e-308 <= v15) {
+		v18 := float64(v8 * 1.8014398509481984e+16)
+		v19 := math.Float64bits(v18) + 0x95f619980c433
+		v20 := v19 & 0xfffffffffffff
+		v21 := v20 + 0x3fe6a09e667f3bcd
+		v22 := v19 >> 52
+		v23 := v22 | 0x4330000000000000
+		v24 := math.Float64frombits(v23) - 4.503599627371573e+15
+		v25 := v8
 		if v8 < 0.0 {
-			v24 = math.Float64frombits(0xffffffffffffffff)
+			v25 = math.Float64frombits(0xffffffffffffffff)
 		}
-		v25 := lane.Select((v8 == 0.0), 0xfff0000000000000, math.Float64bits(v24))
-		v26 := lane.Select((lane.Both((0.0 < v8), (v8 < 1.0))), math.Float64bits(v23), v25)
-		v15 = math.Float64frombits(v20)
-		v16 = math.Float64frombits(v26)
+		v26 := lane.Select((v8 == 0.0), 0xfff0000000000000, math.Float64bits(v25))
+		v27 := lane.Select((lane.Both((0.0 < v8), (v8 < 1.0))), math.Float64bits(v24), v26)
+		v16 = math.Float64frombits(v21)
+		v17 = math.Float64frombits(v27)
 	}
-	v27 := v15 - 1.0
-	v28 := v27 + 2.0
-	v29 := float64(v27 / v28)
-	v30 := float64(v29 * v29)
-	v31 := math.FMA(0.1461657615420294, v30, 0.15331711364937362)
-	v32 := math.FMA(v31, v30, 0.18182889433311855)
-	v33 := math.FMA(v32, v30, 0.22222211130565)
-	v34 := math.FMA(v33, v30, 0.28571428626001427)
-	v35 := math.FMA(v34, v30, 0.3999999999989945)
-	v36 := math.FMA(v35, v30, 0.666666666666667)
-	v37 := math.FMA(-(v36), v30, v27)
-	v38 := math.FMA(-(v29), v37, v27)
-	v39 := math.FMA(v16, 0.6931471805599453, v38)
-	v40 := math.Float64frombits(v7) + 1.0
-	v41 := v40 - 1.0
-	v42 := math.Float64frombits(v7) - v41
-	v43 := float64(v42 / v40)
-	v44 := lane.Select((v43 == v43), math.Float64bits(v43), 0)
-	v45 := v39 + math.Float64frombits(v44)
-	v46 := v7 & 0x8000000000000000
-	v47 := math.Float64bits(v45) | v46
-	v48 := lane.Select((1.152921504606847e+18 < x), 0x3fe62e42fefa39ef, 0)
-	v49 := math.Float64frombits(v47) + math.Float64frombits(v48)
-	return v49
+	v28 := v16 - 1.0
+	v29 := v28 + 2.0
+	v30 := float64(v28 / v29)
+	v31 := float64(v30 * v30)
+	v32 := math.FMA(0.1461657615420294, v31, 0.15331711364937362)
+	v33 := math.FMA(v32, v31, 0.18182889433311855)
+	v34 := math.FMA(v33, v31, 0.22222211130565)
+	v35 := math.FMA(v34, v31, 0.28571428626001427)
+	v36 := math.FMA(v35, v31, 0.3999999999989945)
+	v37 := math.FMA(v36, v31, 0.666666666666667)
+	v38 := math.FMA(-(v37), v31, v28)
+	v39 := math.FMA(-(v30), v38, v28)
+	v40 := math.FMA(v17, 0.6931471805599453, v39)
+	v41 := math.Float64frombits(v7) + 1.0
+	v42 := v41 - 1.0
+	v43 := math.Float64frombits(v7) - v42
+	v44 := float64(v43 / v41)
+	v45 := lane.Select((v44 == v44), math.Float64bits(v44), 0)
+	v46 := v40 + math.Float64frombits(v45)
+	v47 := v7 & 0x8000000000000000
+	v48 := math.Float64bits(v46) | v47
+	v49 := lane.Select((1.152921504606847e+18 < x), 0x3fe62e42fefa39ef, 0)
+	v50 := math.Float64frombits(v48) + math.Float64frombits(v49)
+	return v50
 }
 
 // Atanh returns the inverse hyperbolic tangent of x.
@@ -1045,50 +1051,51 @@ func Atanh(x float64) float64 {
 	v9 := v6 >> 52
 	v10 := v9 | 0x4330000000000000
 	v11 := math.Float64frombits(v10) - 4.503599627371519e+15
-	v12 := math.Float64frombits(v8)
-	v13 := v11
-	if (v5 < 2.2250738585072014e-308) || (!(v5 < math.Float64frombits(0x7ff0000000000000))) {
-		v14 := float64(v5 * 1.8014398509481984e+16)
-		v15 := math.Float64bits(v14) + 0x95f619980c433
-		v16 := v15 & 0xfffffffffffff
-		v17 := v16 + 0x3fe6a09e667f3bcd
-		v18 := v15 >> 52
-		v19 := v18 | 0x4330000000000000
-		v20 := math.Float64frombits(v19) - 4.503599627371573e+15
-		v21 := v5
+	v12 := math.FMA(v5, 0.0, v5)
+	v13 := math.Float64frombits(v8)
+	v14 := v11
+	if !(2.2250738585072014e-308 <= v12) {
+		v15 := float64(v5 * 1.8014398509481984e+16)
+		v16 := math.Float64bits(v15) + 0x95f619980c433
+		v17 := v16 & 0xfffffffffffff
+		v18 := v17 + 0x3fe6a09e667f3bcd
+		v19 := v16 >> 52
+		v20 := v19 | 0x4330000000000000
+		v21 := math.Float64frombits(v20) - 4.503599627371573e+15
+		v22 := v5
 		if v5 < 0.0 {
-			v21 = math.Float64frombits(0xffffffffffffffff)
+			v22 = math.Float64frombits(0xffffffffffffffff)
 		}
-		v22 := lane.Select((v5 == 0.0), 0xfff0000000000000, math.Float64bits(v21))
-		v23 := lane.Select((lane.Both((0.0 < v5), (v5 < 1.0))), math.Float64bits(v20), v22)
-		v12 = math.Float64frombits(v17)
-		v13 = math.Float64frombits(v23)
+		v23 := lane.Select((v5 == 0.0), 0xfff0000000000000, math.Float64bits(v22))
+		v24 := lane.Select((lane.Both((0.0 < v5), (v5 < 1.0))), math.Float64bits(v21), v23)
+		v13 = math.Float64frombits(v18)
+		v14 = math.Float64frombits(v24)
 	}
-	v24 := v12 - 1.0
-	v25 := v24 + 2.0
-	v26 := float64(v24 / v25)
-	v27 := float64(v26 * v26)
-	v28 := math.FMA(0.1461657615420294, v27, 0.15331711364937362)
-	v29 := math.FMA(v28, v27, 0.18182889433311855)
-	v30 := math.FMA(v29, v27, 0.22222211130565)
-	v31 := math.FMA(v30, v27, 0.28571428626001427)
-	v32 := math.FMA(v31, v27, 0.3999999999989945)
-	v33 := math.FMA(v32, v27, 0.666666666666667)
-	v34 := math.FMA(-(v33), v27, v24)
-	v35 := math.FMA(-(v26), v34, v24)
-	v36 := math.FMA(v13, 0.6931471805599453, v35)
-	v37 := v4 + 1.0
-	v38 := v37 - 1.0
-	v39 := v4 - v38
-	v40 := float64(v39 / v37)
-	v41 := lane.Select((v40 == v40), math.Float64bits(v40), 0)
-	v42 := v36 + math.Float64frombits(v41)
-	v43 := math.Float64bits(v4) & 0x8000000000000000
-	v44 := math.Float64bits(v42) | v43
-	v45 := float64(math.Float64frombits(v44) * 0.5)
-	v46 := math.Float64bits(x) & 0x8000000000000000
-	v47 := math.Float64bits(v45) | v46
-	return math.Float64frombits(v47)
+	v25 := v13 - 1.0
+	v26 := v25 + 2.0
+	v27 := float64(v25 / v26)
+	v28 := float64(v27 * v27)
+	v29 := math.FMA(0.1461657615420294, v28, 0.15331711364937362)
+	v30 := math.FMA(v29, v28, 0.18182889433311855)
+	v31 := math.FMA(v30, v28, 0.22222211130565)
+	v32 := math.FMA(v31, v28, 0.28571428626001427)
+	v33 := math.FMA(v32, v28, 0.3999999999989945)
+	v34 := math.FMA(v33, v28, 0.666666666666667)
+	v35 := math.FMA(-(v34), v28, v25)
+	v36 := math.FMA(-(v27), v35, v25)
+	v37 := math.FMA(v14, 0.6931471805599453, v36)
+	v38 := v4 + 1.0
+	v39 := v38 - 1.0
+	v40 := v4 - v39
+	v41 := float64(v40 / v38)
+	v42 := lane.Select((v41 == v41), math.Float64bits(v41), 0)
+	v43 := v37 + math.Float64frombits(v42)
+	v44 := math.Float64bits(v4) & 0x8000000000000000
+	v45 := math.Float64bits(v43) | v44
+	v46 := float64(math.Float64frombits(v45) * 0.5)
+	v47 := math.Float64bits(x) & 0x8000000000000000
+	v48 := math.Float64bits(v46) | v47
+	return math.Float64frombits(v48)
 }
 
 // Pow returns x^y, with the special cases of C99. It is exact whenever
@@ -1101,180 +1108,181 @@ func Pow(x, y float64) float64 {
 	v5 := v2 >> 52
 	v6 := v5 | 0x4330000000000000
 	v7 := math.Float64frombits(v6) - 4.503599627371519e+15
-	v8 := math.Float64frombits(v4)
-	v9 := v7
-	if (v1 < 2.2250738585072014e-308) || (!(v1 < math.Float64frombits(0x7ff0000000000000))) {
-		v10 := float64(v1 * 1.8014398509481984e+16)
-		v11 := math.Float64bits(v10) + 0x95f619980c433
-		v12 := v11 & 0xfffffffffffff
-		v13 := v12 + 0x3fe6a09e667f3bcd
-		v14 := v11 >> 52
-		v15 := v14 | 0x4330000000000000
-		v16 := math.Float64frombits(v15) - 4.503599627371573e+15
-		v17 := v1
+	v8 := math.FMA(v1, 0.0, v1)
+	v9 := math.Float64frombits(v4)
+	v10 := v7
+	if !(2.2250738585072014e-308 <= v8) {
+		v11 := float64(v1 * 1.8014398509481984e+16)
+		v12 := math.Float64bits(v11) + 0x95f619980c433
+		v13 := v12 & 0xfffffffffffff
+		v14 := v13 + 0x3fe6a09e667f3bcd
+		v15 := v12 >> 52
+		v16 := v15 | 0x4330000000000000
+		v17 := math.Float64frombits(v16) - 4.503599627371573e+15
+		v18 := v1
 		if v1 < 0.0 {
-			v17 = math.Float64frombits(0xffffffffffffffff)
+			v18 = math.Float64frombits(0xffffffffffffffff)
 		}
-		v18 := lane.Select((v1 == 0.0), 0xfff0000000000000, math.Float64bits(v17))
-		v19 := lane.Select((lane.Both((0.0 < v1), (v1 < 1.0))), math.Float64bits(v16), v18)
-		v8 = math.Float64frombits(v13)
-		v9 = math.Float64frombits(v19)
+		v19 := lane.Select((v1 == 0.0), 0xfff0000000000000, math.Float64bits(v18))
+		v20 := lane.Select((lane.Both((0.0 < v1), (v1 < 1.0))), math.Float64bits(v17), v19)
+		v9 = math.Float64frombits(v14)
+		v10 = math.Float64frombits(v20)
 	}
-	v20 := v8 - 1.0
-	v21 := v8 + 1.0
-	v22 := float64(1.0 / v21)
-	v23 := float64(v20 * v22)
-	v24 := math.FMA(-(v23), 2.0, v20)
-	v25 := math.FMA(-(v23), v20, v24)
-	v26 := float64(v25 * v22)
-	v27 := float64(v23 * v23)
-	v28 := math.FMA(0.0654337885240025, v27, 0.06634380282772315)
-	v29 := math.FMA(v28, v27, 0.07693120085962314)
-	v30 := math.FMA(v29, v27, 0.09090897815759627)
-	v31 := math.FMA(v30, v27, 0.1111111119589717)
-	v32 := math.FMA(v31, v27, 0.1428571428540163)
-	v33 := math.FMA(v32, v27, 0.2000000000000044)
-	v34 := math.FMA(v33, v27, 0.3333333333333333)
-	v35 := float64(v27 * v23)
-	v36 := math.FMA(v34, v35, v26)
-	v37 := float64(v23 * 2.8853900817779268)
-	v38 := math.FMA(v23, 2.8853900817779268, -(v37))
-	v39 := math.FMA(v23, 4.071054748186206e-17, v38)
-	v40 := math.FMA(v36, 2.8853900817779268, v39)
-	v41 := v37 + v40
-	v42 := v9 + v41
-	v43 := v9 - v42
-	v44 := v43 + v37
-	v45 := v44 + v40
-	v46 := float64(y * v42)
-	v47 := math.FMA(y, v42, -(v46))
-	v48 := math.FMA(y, v45, v47)
-	v49 := v46 + 6.755399441055744e+15
-	v50 := v49 - 6.755399441055744e+15
-	v51 := v46 - v50
-	v52 := v51 + v48
-	v53 := float64(v52 * 0.6931471805599453)
-	v54 := math.FMA(2.5100383197160795e-08, v53, 2.7620085456700796e-07)
-	v55 := math.FMA(v54, v53, 2.755726846482886e-06)
-	v56 := math.FMA(v55, v53, 2.4801521302237487e-05)
-	v57 := math.FMA(v56, v53, 0.00019841269863050506)
-	v58 := math.FMA(v57, v53, 0.0013888888917209673)
-	v59 := math.FMA(v58, v53, 0.008333333333330063)
-	v60 := math.FMA(v59, v53, 0.041666666666624136)
-	v61 := math.FMA(v60, v53, 0.16666666666666669)
-	v62 := math.FMA(v61, v53, 0.5000000000000001)
-	v63 := math.FMA(v62, v53, 1.0)
-	v64 := math.FMA(v63, v53, 1.0)
-	v65 := v49 - 6.755399441055744e+15
-	v66 := math.Abs(v65)
-	v67 := math.Float64bits(v49) << 52
-	v68 := math.Float64bits(v64) + v67
-	v69 := math.Float64frombits(v68)
-	if !(v66 < 1020.0) {
-		v70 := v49 - 6.755399441055744e+15
-		v71 := math.FMA(v70, 0.5, 6.755399441055744e+15)
-		v72 := v49 - v71
-		v73 := v72 + 6.755399441055744e+15
-		v74 := math.Abs(v70)
-		v75 := lane.Select((1080.0 < v74), 0x0, math.Float64bits(v64))
-		v76 := math.Float64bits(v71) << 52
-		v77 := 0x3ff0000000000000 + v76
-		v78 := float64(math.Float64frombits(v75) * math.Float64frombits(v77))
-		v79 := math.Float64bits(v73) << 52
-		v80 := 0x3ff0000000000000 + v79
-		v81 := float64(v78 * math.Float64frombits(v80))
-		v82 := lane.Select((0.0 < v70), 0x7ff0000000000000, 0)
-		v83 := lane.Select((1080.0 < v74), v82, math.Float64bits(v81))
-		v69 = math.Float64frombits(v83)
+	v21 := v9 - 1.0
+	v22 := v9 + 1.0
+	v23 := float64(1.0 / v22)
+	v24 := float64(v21 * v23)
+	v25 := math.FMA(-(v24), 2.0, v21)
+	v26 := math.FMA(-(v24), v21, v25)
+	v27 := float64(v26 * v23)
+	v28 := float64(v24 * v24)
+	v29 := math.FMA(0.0654337885240025, v28, 0.06634380282772315)
+	v30 := math.FMA(v29, v28, 0.07693120085962314)
+	v31 := math.FMA(v30, v28, 0.09090897815759627)
+	v32 := math.FMA(v31, v28, 0.1111111119589717)
+	v33 := math.FMA(v32, v28, 0.1428571428540163)
+	v34 := math.FMA(v33, v28, 0.2000000000000044)
+	v35 := math.FMA(v34, v28, 0.3333333333333333)
+	v36 := float64(v28 * v24)
+	v37 := math.FMA(v35, v36, v27)
+	v38 := float64(v24 * 2.8853900817779268)
+	v39 := math.FMA(v24, 2.8853900817779268, -(v38))
+	v40 := math.FMA(v24, 4.071054748186206e-17, v39)
+	v41 := math.FMA(v37, 2.8853900817779268, v40)
+	v42 := v38 + v41
+	v43 := v10 + v42
+	v44 := v10 - v43
+	v45 := v44 + v38
+	v46 := v45 + v41
+	v47 := float64(y * v43)
+	v48 := math.FMA(y, v43, -(v47))
+	v49 := math.FMA(y, v46, v48)
+	v50 := v47 + 6.755399441055744e+15
+	v51 := v50 - 6.755399441055744e+15
+	v52 := v47 - v51
+	v53 := v52 + v49
+	v54 := float64(v53 * 0.6931471805599453)
+	v55 := math.FMA(2.5100383197160795e-08, v54, 2.7620085456700796e-07)
+	v56 := math.FMA(v55, v54, 2.755726846482886e-06)
+	v57 := math.FMA(v56, v54, 2.4801521302237487e-05)
+	v58 := math.FMA(v57, v54, 0.00019841269863050506)
+	v59 := math.FMA(v58, v54, 0.0013888888917209673)
+	v60 := math.FMA(v59, v54, 0.008333333333330063)
+	v61 := math.FMA(v60, v54, 0.041666666666624136)
+	v62 := math.FMA(v61, v54, 0.16666666666666669)
+	v63 := math.FMA(v62, v54, 0.5000000000000001)
+	v64 := math.FMA(v63, v54, 1.0)
+	v65 := math.FMA(v64, v54, 1.0)
+	v66 := v50 - 6.755399441055744e+15
+	v67 := math.Abs(v66)
+	v68 := math.Float64bits(v50) << 52
+	v69 := math.Float64bits(v65) + v68
+	v70 := math.Float64frombits(v69)
+	if !(v67 < 1020.0) {
+		v71 := v50 - 6.755399441055744e+15
+		v72 := math.FMA(v71, 0.5, 6.755399441055744e+15)
+		v73 := v50 - v72
+		v74 := v73 + 6.755399441055744e+15
+		v75 := math.Abs(v71)
+		v76 := lane.Select((1080.0 < v75), 0x0, math.Float64bits(v65))
+		v77 := math.Float64bits(v72) << 52
+		v78 := 0x3ff0000000000000 + v77
+		v79 := float64(math.Float64frombits(v76) * math.Float64frombits(v78))
+		v80 := math.Float64bits(v74) << 52
+		v81 := 0x3ff0000000000000 + v80
+		v82 := float64(v79 * math.Float64frombits(v81))
+		v83 := lane.Select((0.0 < v71), 0x7ff0000000000000, 0)
+		v84 := lane.Select((1080.0 < v75), v83, math.Float64bits(v82))
+		v70 = math.Float64frombits(v84)
 	}
-	v84 := v69
+	v85 := v70
 	if (x <= 0.0) || (x == 1.0) {
-		v85 := math.RoundToEven(y)
-		v86 := float64(y * 0.5)
-		v87 := math.RoundToEven(v86)
-		v88 := math.Abs(x)
-		v89 := lane.Select((v88 == 1.0), 0x3ff0000000000000, math.Float64bits(v69))
-		v90 := math.Float64bits(x) & 0x8000000000000000
-		v91 := lane.Select((lane.Both((v85 == y), (v87 != v86))), v90, 0)
-		v92 := v89 | v91
-		v93 := math.RoundToEven(y)
-		v94 := math.Float64frombits(v92)
-		if lane.Both((lane.Both((v93 != y), (x < 0.0))), (math.Float64frombits(0xfff0000000000000) < x)) {
-			v94 = math.Float64frombits(0xffffffffffffffff)
+		v86 := math.RoundToEven(y)
+		v87 := float64(y * 0.5)
+		v88 := math.RoundToEven(v87)
+		v89 := math.Abs(x)
+		v90 := lane.Select((v89 == 1.0), 0x3ff0000000000000, math.Float64bits(v70))
+		v91 := math.Float64bits(x) & 0x8000000000000000
+		v92 := lane.Select((lane.Both((v86 == y), (v88 != v87))), v91, 0)
+		v93 := v90 | v92
+		v94 := math.RoundToEven(y)
+		v95 := math.Float64frombits(v93)
+		if lane.Both((lane.Both((v94 != y), (x < 0.0))), (math.Float64frombits(0xfff0000000000000) < x)) {
+			v95 = math.Float64frombits(0xffffffffffffffff)
 		}
-		v84 = v94
+		v85 = v95
 	}
-	v95 := v84
+	v96 := v85
 	if y == 0.5 {
-		v96 := math.Sqrt(x)
-		v97 := v96 + 0.0
-		v98 := lane.Select((x == math.Float64frombits(0xfff0000000000000)), 0x7ff0000000000000, math.Float64bits(v97))
-		v95 = math.Float64frombits(v98)
+		v97 := math.Sqrt(x)
+		v98 := v97 + 0.0
+		v99 := lane.Select((x == math.Float64frombits(0xfff0000000000000)), 0x7ff0000000000000, math.Float64bits(v98))
+		v96 = math.Float64frombits(v99)
 	}
-	v99 := math.RoundToEven(y)
-	v100 := math.Abs(y)
-	v101 := v95
-	if lane.Both((v99 == y), (v100 < 64.0)) {
-		v102 := math.Abs(y)
-		v103 := v102 + 6.755399441055744e+15
-		v104 := math.Float64bits(v103) << 63
-		v105 := lane.Select((int64(v104) < 0), math.Float64bits(x), 0x3ff0000000000000)
-		v106 := float64(x * x)
-		v107 := math.Float64bits(v103) << 62
-		v108 := float64(math.Float64frombits(v105) * v106)
-		v109 := lane.Select((int64(v107) < 0), math.Float64bits(v108), v105)
-		v110 := float64(v106 * v106)
-		v111 := math.Float64bits(v103) << 61
-		v112 := float64(math.Float64frombits(v109) * v110)
-		v113 := lane.Select((int64(v111) < 0), math.Float64bits(v112), v109)
-		v114 := float64(v110 * v110)
-		v115 := math.Float64bits(v103) << 60
-		v116 := float64(math.Float64frombits(v113) * v114)
-		v117 := lane.Select((int64(v115) < 0), math.Float64bits(v116), v113)
-		v118 := float64(v114 * v114)
-		v119 := math.Float64bits(v103) << 59
-		v120 := float64(math.Float64frombits(v117) * v118)
-		v121 := lane.Select((int64(v119) < 0), math.Float64bits(v120), v117)
-		v122 := float64(v118 * v118)
-		v123 := math.Float64bits(v103) << 58
-		v124 := float64(math.Float64frombits(v121) * v122)
-		v125 := lane.Select((int64(v123) < 0), math.Float64bits(v124), v121)
-		v126 := math.Float64frombits(v125)
+	v100 := math.RoundToEven(y)
+	v101 := math.Abs(y)
+	v102 := v96
+	if lane.Both((v100 == y), (v101 < 64.0)) {
+		v103 := math.Abs(y)
+		v104 := v103 + 6.755399441055744e+15
+		v105 := math.Float64bits(v104) << 63
+		v106 := lane.Select((int64(v105) < 0), math.Float64bits(x), 0x3ff0000000000000)
+		v107 := float64(x * x)
+		v108 := math.Float64bits(v104) << 62
+		v109 := float64(math.Float64frombits(v106) * v107)
+		v110 := lane.Select((int64(v108) < 0), math.Float64bits(v109), v106)
+		v111 := float64(v107 * v107)
+		v112 := math.Float64bits(v104) << 61
+		v113 := float64(math.Float64frombits(v110) * v111)
+		v114 := lane.Select((int64(v112) < 0), math.Float64bits(v113), v110)
+		v115 := float64(v111 * v111)
+		v116 := math.Float64bits(v104) << 60
+		v117 := float64(math.Float64frombits(v114) * v115)
+		v118 := lane.Select((int64(v116) < 0), math.Float64bits(v117), v114)
+		v119 := float64(v115 * v115)
+		v120 := math.Float64bits(v104) << 59
+		v121 := float64(math.Float64frombits(v118) * v119)
+		v122 := lane.Select((int64(v120) < 0), math.Float64bits(v121), v118)
+		v123 := float64(v119 * v119)
+		v124 := math.Float64bits(v104) << 58
+		v125 := float64(math.Float64frombits(v122) * v123)
+		v126 := lane.Select((int64(v124) < 0), math.Float64bits(v125), v122)
+		v127 := math.Float64frombits(v126)
 		if y < 0.0 {
-			v127 := math.Abs(math.Float64frombits(v125))
-			v128 := float64(1.0 / math.Float64frombits(v125))
-			v129 := v128
-			if v127 == math.Float64frombits(0x7ff0000000000000) {
-				v130 := float64(1.0 / x)
-				v131 := math.Float64bits(v103) << 63
-				v132 := lane.Select((int64(v131) < 0), math.Float64bits(v130), 0x3ff0000000000000)
-				v133 := float64(v130 * v130)
-				v134 := math.Float64bits(v103) << 62
-				v135 := float64(math.Float64frombits(v132) * v133)
-				v136 := lane.Select((int64(v134) < 0), math.Float64bits(v135), v132)
-				v137 := float64(v133 * v133)
-				v138 := math.Float64bits(v103) << 61
-				v139 := float64(math.Float64frombits(v136) * v137)
-				v140 := lane.Select((int64(v138) < 0), math.Float64bits(v139), v136)
-				v141 := float64(v137 * v137)
-				v142 := math.Float64bits(v103) << 60
-				v143 := float64(math.Float64frombits(v140) * v141)
-				v144 := lane.Select((int64(v142) < 0), math.Float64bits(v143), v140)
-				v145 := float64(v141 * v141)
-				v146 := math.Float64bits(v103) << 59
-				v147 := float64(math.Float64frombits(v144) * v145)
-				v148 := lane.Select((int64(v146) < 0), math.Float64bits(v147), v144)
-				v149 := float64(v145 * v145)
-				v150 := math.Float64bits(v103) << 58
-				v151 := float64(math.Float64frombits(v148) * v149)
-				v152 := lane.Select((int64(v150) < 0), math.Float64bits(v151), v148)
-				v129 = math.Float64frombits(v152)
+			v128 := math.Abs(math.Float64frombits(v126))
+			v129 := float64(1.0 / math.Float64frombits(v126))
+			v130 := v129
+			if v128 == math.Float64frombits(0x7ff0000000000000) {
+				v131 := float64(1.0 / x)
+				v132 := math.Float64bits(v104) << 63
+				v133 := lane.Select((int64(v132) < 0), math.Float64bits(v131), 0x3ff0000000000000)
+				v134 := float64(v131 * v131)
+				v135 := math.Float64bits(v104) << 62
+				v136 := float64(math.Float64frombits(v133) * v134)
+				v137 := lane.Select((int64(v135) < 0), math.Float64bits(v136), v133)
+				v138 := float64(v134 * v134)
+				v139 := math.Float64bits(v104) << 61
+				v140 := float64(math.Float64frombits(v137) * v138)
+				v141 := lane.Select((int64(v139) < 0), math.Float64bits(v140), v137)
+				v142 := float64(v138 * v138)
+				v143 := math.Float64bits(v104) << 60
+				v144 := float64(math.Float64frombits(v141) * v142)
+				v145 := lane.Select((int64(v143) < 0), math.Float64bits(v144), v141)
+				v146 := float64(v142 * v142)
+				v147 := math.Float64bits(v104) << 59
+				v148 := float64(math.Float64frombits(v145) * v146)
+				v149 := lane.Select((int64(v147) < 0), math.Float64bits(v148), v145)
+				v150 := float64(v146 * v146)
+				v151 := math.Float64bits(v104) << 58
+				v152 := float64(math.Float64frombits(v149) * v150)
+				v153 := lane.Select((int64(v151) < 0), math.Float64bits(v152), v149)
+				v130 = math.Float64frombits(v153)
 			}
-			v126 = v129
+			v127 = v130
 		}
-		v101 = v126
+		v102 = v127
 	}
-	return v101
+	return v102
 }
 
 // Erf returns the error function of x.
@@ -1591,119 +1599,120 @@ func NormalQuantile(x float64) float64 {
 	v6 := v3 >> 52
 	v7 := v6 | 0x4330000000000000
 	v8 := math.Float64frombits(v7) - 4.503599627371519e+15
-	v9 := math.Float64frombits(v5)
-	v10 := v8
-	if (v2 < 2.2250738585072014e-308) || (!(v2 < math.Float64frombits(0x7ff0000000000000))) {
-		v11 := float64(v2 * 1.8014398509481984e+16)
-		v12 := math.Float64bits(v11) + 0x95f619980c433
-		v13 := v12 & 0xfffffffffffff
-		v14 := v13 + 0x3fe6a09e667f3bcd
-		v15 := v12 >> 52
-		v16 := v15 | 0x4330000000000000
-		v17 := math.Float64frombits(v16) - 4.503599627371573e+15
-		v18 := v2
+	v9 := math.FMA(v2, 0.0, v2)
+	v10 := math.Float64frombits(v5)
+	v11 := v8
+	if !(2.2250738585072014e-308 <= v9) {
+		v12 := float64(v2 * 1.8014398509481984e+16)
+		v13 := math.Float64bits(v12) + 0x95f619980c433
+		v14 := v13 & 0xfffffffffffff
+		v15 := v14 + 0x3fe6a09e667f3bcd
+		v16 := v13 >> 52
+		v17 := v16 | 0x4330000000000000
+		v18 := math.Float64frombits(v17) - 4.503599627371573e+15
+		v19 := v2
 		if v2 < 0.0 {
-			v18 = math.Float64frombits(0xffffffffffffffff)
+			v19 = math.Float64frombits(0xffffffffffffffff)
 		}
-		v19 := lane.Select((v2 == 0.0), 0xfff0000000000000, math.Float64bits(v18))
-		v20 := lane.Select((lane.Both((0.0 < v2), (v2 < 1.0))), math.Float64bits(v17), v19)
-		v9 = math.Float64frombits(v14)
-		v10 = math.Float64frombits(v20)
+		v20 := lane.Select((v2 == 0.0), 0xfff0000000000000, math.Float64bits(v19))
+		v21 := lane.Select((lane.Both((0.0 < v2), (v2 < 1.0))), math.Float64bits(v18), v20)
+		v10 = math.Float64frombits(v15)
+		v11 = math.Float64frombits(v21)
 	}
-	v21 := v9 - 1.0
-	v22 := v21 + 2.0
-	v23 := float64(v21 / v22)
-	v24 := float64(v23 * v23)
-	v25 := math.FMA(0.1461657615420294, v24, 0.15331711364937362)
-	v26 := math.FMA(v25, v24, 0.18182889433311855)
-	v27 := math.FMA(v26, v24, 0.22222211130565)
-	v28 := math.FMA(v27, v24, 0.28571428626001427)
-	v29 := math.FMA(v28, v24, 0.3999999999989945)
-	v30 := math.FMA(v29, v24, 0.666666666666667)
-	v31 := math.FMA(-(v30), v24, v21)
-	v32 := math.FMA(-(v23), v31, v21)
-	v33 := math.FMA(v10, 0.6931471805599453, v32)
-	v34 := -v33
-	v35 := v34 - 3.125
-	v36 := float64(v35 * v35)
-	v37 := math.FMA(-5.081556227469302e-22, v36, 2.827380572824474e-20)
-	v38 := math.FMA(4.517020096446741e-21, v36, -4.912241655155415e-19)
-	v39 := math.FMA(v37, v36, 8.5914191345079035e-19)
-	v40 := math.FMA(v38, v36, 2.193556534109203e-17)
-	v41 := math.FMA(v39, v36, -1.7275519795373953e-16)
-	v42 := math.FMA(v40, v36, -5.572267466758997e-17)
-	v43 := math.FMA(v41, v36, 9.22255829709194e-15)
-	v44 := math.FMA(v42, v36, -5.659687073170047e-14)
-	v45 := math.FMA(v43, v36, -1.1415427137569145e-13)
-	v46 := math.FMA(v44, v36, 3.7201267209588705e-12)
-	v47 := math.FMA(v45, v36, -1.8354802577553837e-11)
-	v48 := math.FMA(v46, v36, -7.656981134921847e-11)
-	v49 := math.FMA(v47, v36, 1.4866543569083517e-09)
-	v50 := math.FMA(v48, v36, -5.816180167671452e-09)
-	v51 := math.FMA(v49, v36, -4.111174160550444e-08)
-	v52 := math.FMA(v50, v36, 5.988894861277318e-07)
-	v53 := math.FMA(v51, v36, -1.931065027529881e-06)
-	v54 := math.FMA(v52, v36, -1.9632852863696442e-05)
-	v55 := math.FMA(v53, v36, 0.00026408204954061674)
-	v56 := math.FMA(v54, v36, -0.001047511569485617)
-	v57 := math.FMA(v55, v35, v56)
-	v58 := math.FMA(v57, v35, -0.008532899177267343)
-	v59 := math.FMA(v58, v35, 0.3396349587011389)
-	v60 := math.FMA(v59, v35, 2.338620710026593)
-	v61 := math.FMA(x, 2.0, -(1.0))
-	v62 := float64(v60 * v61)
-	v63 := v62
-	if 6.25 < v34 {
-		v64 := math.Sqrt(v34)
-		v65 := math.Sqrt(v64)
-		v66 := float64(1.0 / v65)
-		v67 := v66 - 0.412109375
-		v68 := float64(v67 * v67)
-		v69 := math.FMA(-3.6392739993393975e+19, v68, 1.7177632991301765e+19)
-		v70 := math.FMA(-4.978093438248817e+18, v68, 2.482222677548188e+18)
-		v71 := math.FMA(v69, v68, -3.7293594124691205e+18)
-		v72 := math.FMA(v70, v68, -5.765444913081167e+17)
-		v73 := math.FMA(v71, v68, 4.921425550416177e+17)
-		v74 := math.FMA(v72, v68, 8.28099101396185e+16)
-		v75 := math.FMA(v73, v68, -4.38232820996798e+16)
-		v76 := math.FMA(v74, v68, -8.224917019950449e+15)
-		v77 := math.FMA(v75, v68, 2.746545411921028e+15)
-		v78 := math.FMA(v76, v68, 5.97005042047117e+14)
-		v79 := math.FMA(v77, v68, -1.2074880065286853e+14)
-		v80 := math.FMA(v78, v68, -3.246250776670048e+13)
-		v81 := math.FMA(v79, v68, 3.421632841360149e+12)
-		v82 := math.FMA(v80, v68, 1.3188344408663162e+12)
-		v83 := math.FMA(v81, v68, -3.651040454713604e+10)
-		v84 := math.FMA(v82, v68, -3.821536305758005e+10)
-		v85 := math.FMA(v83, v68, -1.6324374158560238e+09)
-		v86 := math.FMA(v84, v68, 6.671023483502713e+08)
-		v87 := math.FMA(v85, v68, 8.401786116475643e+07)
-		v88 := math.FMA(v86, v68, -1.7998004921921177e+06)
-		v89 := math.FMA(v87, v68, -1.2000833081806516e+06)
-		v90 := math.FMA(v88, v68, -141821.5224793807)
-		v91 := math.FMA(v89, v68, -13363.602144686973)
-		v92 := math.FMA(v90, v68, -1246.087977859883)
-		v93 := math.FMA(v91, v68, -95.95561570607939)
-		v94 := math.FMA(v92, v68, -4.630712142395372)
-		v95 := math.FMA(v93, v68, 3.5060085072731138)
-		v96 := math.FMA(v94, v68, 1.192910831760342)
-		v97 := math.FMA(v95, v68, -1.0149925880275414)
-		v98 := math.FMA(v96, v68, -1.7769883916262255)
-		v99 := math.FMA(v97, v68, -0.09304528241052154)
-		v100 := math.FMA(v98, v68, 1.4996950745771547)
-		v101 := math.FMA(v99, v68, 0.5159882108187991)
-		v102 := math.FMA(v100, v67, v101)
-		v103 := math.FMA(v102, v67, -0.3700645873415835)
-		v104 := math.FMA(v103, v67, -0.23118503899904155)
-		v105 := math.FMA(v104, v67, 1.3803076950510211)
-		v106 := float64(v105 * v64)
-		v107 := lane.Select((v34 == math.Float64frombits(0x7ff0000000000000)), math.Float64bits(v34), math.Float64bits(v106))
-		v108 := x - 0.5
-		v109 := math.Float64bits(v108) & 0x8000000000000000
-		v110 := v107 | v109
-		v63 = math.Float64frombits(v110)
+	v22 := v10 - 1.0
+	v23 := v22 + 2.0
+	v24 := float64(v22 / v23)
+	v25 := float64(v24 * v24)
+	v26 := math.FMA(0.1461657615420294, v25, 0.15331711364937362)
+	v27 := math.FMA(v26, v25, 0.18182889433311855)
+	v28 := math.FMA(v27, v25, 0.22222211130565)
+	v29 := math.FMA(v28, v25, 0.28571428626001427)
+	v30 := math.FMA(v29, v25, 0.3999999999989945)
+	v31 := math.FMA(v30, v25, 0.666666666666667)
+	v32 := math.FMA(-(v31), v25, v22)
+	v33 := math.FMA(-(v24), v32, v22)
+	v34 := math.FMA(v11, 0.6931471805599453, v33)
+	v35 := -v34
+	v36 := v35 - 3.125
+	v37 := float64(v36 * v36)
+	v38 := math.FMA(-5.081556227469302e-22, v37, 2.827380572824474e-20)
+	v39 := math.FMA(4.517020096446741e-21, v37, -4.912241655155415e-19)
+	v40 := math.FMA(v38, v37, 8.5914191345079035e-19)
+	v41 := math.FMA(v39, v37, 2.193556534109203e-17)
+	v42 := math.FMA(v40, v37, -1.7275519795373953e-16)
+	v43 := math.FMA(v41, v37, -5.572267466758997e-17)
+	v44 := math.FMA(v42, v37, 9.22255829709194e-15)
+	v45 := math.FMA(v43, v37, -5.659687073170047e-14)
+	v46 := math.FMA(v44, v37, -1.1415427137569145e-13)
+	v47 := math.FMA(v45, v37, 3.7201267209588705e-12)
+	v48 := math.FMA(v46, v37, -1.8354802577553837e-11)
+	v49 := math.FMA(v47, v37, -7.656981134921847e-11)
+	v50 := math.FMA(v48, v37, 1.4866543569083517e-09)
+	v51 := math.FMA(v49, v37, -5.816180167671452e-09)
+	v52 := math.FMA(v50, v37, -4.111174160550444e-08)
+	v53 := math.FMA(v51, v37, 5.988894861277318e-07)
+	v54 := math.FMA(v52, v37, -1.931065027529881e-06)
+	v55 := math.FMA(v53, v37, -1.9632852863696442e-05)
+	v56 := math.FMA(v54, v37, 0.00026408204954061674)
+	v57 := math.FMA(v55, v37, -0.001047511569485617)
+	v58 := math.FMA(v56, v36, v57)
+	v59 := math.FMA(v58, v36, -0.008532899177267343)
+	v60 := math.FMA(v59, v36, 0.3396349587011389)
+	v61 := math.FMA(v60, v36, 2.338620710026593)
+	v62 := math.FMA(x, 2.0, -(1.0))
+	v63 := float64(v61 * v62)
+	v64 := v63
+	if 6.25 < v35 {
+		v65 := math.Sqrt(v35)
+		v66 := math.Sqrt(v65)
+		v67 := float64(1.0 / v66)
+		v68 := v67 - 0.412109375
+		v69 := float64(v68 * v68)
+		v70 := math.FMA(-3.6392739993393975e+19, v69, 1.7177632991301765e+19)
+		v71 := math.FMA(-4.978093438248817e+18, v69, 2.482222677548188e+18)
+		v72 := math.FMA(v70, v69, -3.7293594124691205e+18)
+		v73 := math.FMA(v71, v69, -5.765444913081167e+17)
+		v74 := math.FMA(v72, v69, 4.921425550416177e+17)
+		v75 := math.FMA(v73, v69, 8.28099101396185e+16)
+		v76 := math.FMA(v74, v69, -4.38232820996798e+16)
+		v77 := math.FMA(v75, v69, -8.224917019950449e+15)
+		v78 := math.FMA(v76, v69, 2.746545411921028e+15)
+		v79 := math.FMA(v77, v69, 5.97005042047117e+14)
+		v80 := math.FMA(v78, v69, -1.2074880065286853e+14)
+		v81 := math.FMA(v79, v69, -3.246250776670048e+13)
+		v82 := math.FMA(v80, v69, 3.421632841360149e+12)
+		v83 := math.FMA(v81, v69, 1.3188344408663162e+12)
+		v84 := math.FMA(v82, v69, -3.651040454713604e+10)
+		v85 := math.FMA(v83, v69, -3.821536305758005e+10)
+		v86 := math.FMA(v84, v69, -1.6324374158560238e+09)
+		v87 := math.FMA(v85, v69, 6.671023483502713e+08)
+		v88 := math.FMA(v86, v69, 8.401786116475643e+07)
+		v89 := math.FMA(v87, v69, -1.7998004921921177e+06)
+		v90 := math.FMA(v88, v69, -1.2000833081806516e+06)
+		v91 := math.FMA(v89, v69, -141821.5224793807)
+		v92 := math.FMA(v90, v69, -13363.602144686973)
+		v93 := math.FMA(v91, v69, -1246.087977859883)
+		v94 := math.FMA(v92, v69, -95.95561570607939)
+		v95 := math.FMA(v93, v69, -4.630712142395372)
+		v96 := math.FMA(v94, v69, 3.5060085072731138)
+		v97 := math.FMA(v95, v69, 1.192910831760342)
+		v98 := math.FMA(v96, v69, -1.0149925880275414)
+		v99 := math.FMA(v97, v69, -1.7769883916262255)
+		v100 := math.FMA(v98, v69, -0.09304528241052154)
+		v101 := math.FMA(v99, v69, 1.4996950745771547)
+		v102 := math.FMA(v100, v69, 0.5159882108187991)
+		v103 := math.FMA(v101, v68, v102)
+		v104 := math.FMA(v103, v68, -0.3700645873415835)
+		v105 := math.FMA(v104, v68, -0.23118503899904155)
+		v106 := math.FMA(v105, v68, 1.3803076950510211)
+		v107 := float64(v106 * v65)
+		v108 := lane.Select((v35 == math.Float64frombits(0x7ff0000000000000)), math.Float64bits(v35), math.Float64bits(v107))
+		v109 := x - 0.5
+		v110 := math.Float64bits(v109) & 0x8000000000000000
+		v111 := v108 | v110
+		v64 = math.Float64frombits(v111)
 	}
-	return v63
+	return v64
 }
 
 // Gamma returns the gamma function of x, which is NaN at its poles.
@@ -1901,141 +1910,143 @@ func Lgamma(x float64) float64 {
 	v26 := v23 >> 52
 	v27 := v26 | 0x4330000000000000
 	v28 := math.Float64frombits(v27) - 4.503599627371519e+15
-	v29 := math.Float64frombits(v25)
-	v30 := v28
-	if (math.Float64frombits(v22) < 2.2250738585072014e-308) || (!(math.Float64frombits(v22) < math.Float64frombits(0x7ff0000000000000))) {
-		v31 := float64(math.Float64frombits(v22) * 1.8014398509481984e+16)
-		v32 := math.Float64bits(v31) + 0x95f619980c433
-		v33 := v32 & 0xfffffffffffff
-		v34 := v33 + 0x3fe6a09e667f3bcd
-		v35 := v32 >> 52
-		v36 := v35 | 0x4330000000000000
-		v37 := math.Float64frombits(v36) - 4.503599627371573e+15
-		v38 := math.Float64frombits(v22)
+	v29 := math.FMA(math.Float64frombits(v22), 0.0, math.Float64frombits(v22))
+	v30 := math.Float64frombits(v25)
+	v31 := v28
+	if !(2.2250738585072014e-308 <= v29) {
+		v32 := float64(math.Float64frombits(v22) * 1.8014398509481984e+16)
+		v33 := math.Float64bits(v32) + 0x95f619980c433
+		v34 := v33 & 0xfffffffffffff
+		v35 := v34 + 0x3fe6a09e667f3bcd
+		v36 := v33 >> 52
+		v37 := v36 | 0x4330000000000000
+		v38 := math.Float64frombits(v37) - 4.503599627371573e+15
+		v39 := math.Float64frombits(v22)
 		if math.Float64frombits(v22) < 0.0 {
-			v38 = math.Float64frombits(0xffffffffffffffff)
+			v39 = math.Float64frombits(0xffffffffffffffff)
 		}
-		v39 := lane.Select((math.Float64frombits(v22) == 0.0), 0xfff0000000000000, math.Float64bits(v38))
-		v40 := lane.Select((lane.Both((0.0 < math.Float64frombits(v22)), (math.Float64frombits(v22) < 1.0))), math.Float64bits(v37), v39)
-		v29 = math.Float64frombits(v34)
-		v30 = math.Float64frombits(v40)
+		v40 := lane.Select((math.Float64frombits(v22) == 0.0), 0xfff0000000000000, math.Float64bits(v39))
+		v41 := lane.Select((lane.Both((0.0 < math.Float64frombits(v22)), (math.Float64frombits(v22) < 1.0))), math.Float64bits(v38), v40)
+		v30 = math.Float64frombits(v35)
+		v31 = math.Float64frombits(v41)
 	}
-	v41 := v29 - 1.0
-	v42 := v41 + 2.0
-	v43 := float64(v41 / v42)
-	v44 := float64(v43 * v43)
-	v45 := math.FMA(0.1461657615420294, v44, 0.15331711364937362)
-	v46 := math.FMA(v45, v44, 0.18182889433311855)
-	v47 := math.FMA(v46, v44, 0.22222211130565)
-	v48 := math.FMA(v47, v44, 0.28571428626001427)
-	v49 := math.FMA(v48, v44, 0.3999999999989945)
-	v50 := math.FMA(v49, v44, 0.666666666666667)
-	v51 := math.FMA(-(v50), v44, v41)
-	v52 := math.FMA(-(v43), v51, v41)
-	v53 := math.FMA(v30, 0.6931471805599453, v52)
-	v54 := v5 - -0.25
-	v55 := float64(v54 * v54)
-	v56 := math.FMA(-4.938973925077644e-07, v55, -1.0185340615501567e-06)
-	v57 := math.FMA(9.062302749357482e-07, v55, 1.8843012242879121e-06)
-	v58 := math.FMA(v56, v55, -3.862118076717457e-06)
-	v59 := math.FMA(v57, v55, 7.185042559258737e-06)
-	v60 := math.FMA(v58, v55, -1.3307259425370486e-05)
-	v61 := math.FMA(v59, v55, 2.498197050988377e-05)
-	v62 := math.FMA(v60, v55, -4.718442699946051e-05)
-	v63 := math.FMA(v61, v55, 8.967198096135252e-05)
-	v64 := math.FMA(v62, v55, -0.00017180287916911374)
-	v65 := math.FMA(v63, v55, 0.0003325039063218941)
-	v66 := math.FMA(v64, v55, -0.0006518933428817127)
-	v67 := math.FMA(v65, v55, 0.0013001093288004526)
-	v68 := math.FMA(v66, v55, -0.00265454371559924)
-	v69 := math.FMA(v67, v55, 0.005606724830685176)
-	v70 := math.FMA(v68, v55, -0.012471680011310918)
-	v71 := math.FMA(v69, v55, 0.03022997882582552)
-	v72 := math.FMA(v70, v54, v71)
-	v73 := math.FMA(v72, v54, -0.08609125122636048)
-	v74 := math.FMA(v73, v54, 0.36052812214032426)
-	v75 := math.FMA(v74, v54, 0.3376044840819422)
-	v76 := -v53
-	v77 := lane.Select((math.Float64frombits(v2) <= 1.25), math.Float64bits(v76), math.Float64bits(v53))
-	v78 := math.FMA(v75, v5, math.Float64frombits(v77))
-	v79 := v78
+	v42 := v30 - 1.0
+	v43 := v42 + 2.0
+	v44 := float64(v42 / v43)
+	v45 := float64(v44 * v44)
+	v46 := math.FMA(0.1461657615420294, v45, 0.15331711364937362)
+	v47 := math.FMA(v46, v45, 0.18182889433311855)
+	v48 := math.FMA(v47, v45, 0.22222211130565)
+	v49 := math.FMA(v48, v45, 0.28571428626001427)
+	v50 := math.FMA(v49, v45, 0.3999999999989945)
+	v51 := math.FMA(v50, v45, 0.666666666666667)
+	v52 := math.FMA(-(v51), v45, v42)
+	v53 := math.FMA(-(v44), v52, v42)
+	v54 := math.FMA(v31, 0.6931471805599453, v53)
+	v55 := v5 - -0.25
+	v56 := float64(v55 * v55)
+	v57 := math.FMA(-4.938973925077644e-07, v56, -1.0185340615501567e-06)
+	v58 := math.FMA(9.062302749357482e-07, v56, 1.8843012242879121e-06)
+	v59 := math.FMA(v57, v56, -3.862118076717457e-06)
+	v60 := math.FMA(v58, v56, 7.185042559258737e-06)
+	v61 := math.FMA(v59, v56, -1.3307259425370486e-05)
+	v62 := math.FMA(v60, v56, 2.498197050988377e-05)
+	v63 := math.FMA(v61, v56, -4.718442699946051e-05)
+	v64 := math.FMA(v62, v56, 8.967198096135252e-05)
+	v65 := math.FMA(v63, v56, -0.00017180287916911374)
+	v66 := math.FMA(v64, v56, 0.0003325039063218941)
+	v67 := math.FMA(v65, v56, -0.0006518933428817127)
+	v68 := math.FMA(v66, v56, 0.0013001093288004526)
+	v69 := math.FMA(v67, v56, -0.00265454371559924)
+	v70 := math.FMA(v68, v56, 0.005606724830685176)
+	v71 := math.FMA(v69, v56, -0.012471680011310918)
+	v72 := math.FMA(v70, v56, 0.03022997882582552)
+	v73 := math.FMA(v71, v55, v72)
+	v74 := math.FMA(v73, v55, -0.08609125122636048)
+	v75 := math.FMA(v74, v55, 0.36052812214032426)
+	v76 := math.FMA(v75, v55, 0.3376044840819422)
+	v77 := -v54
+	v78 := lane.Select((math.Float64frombits(v2) <= 1.25), math.Float64bits(v77), math.Float64bits(v54))
+	v79 := math.FMA(v76, v5, math.Float64frombits(v78))
+	v80 := v79
 	if 6.25 < math.Float64frombits(v2) {
-		v80 := math.Float64frombits(v2) - 0.5
-		v81 := v53 - 1.0
-		v82 := float64(1.0 / math.Float64frombits(v2))
-		v83 := float64(v82 * v82)
-		v84 := math.FMA(0.004422370228397129, v83, -0.0018541226712691442)
-		v85 := math.FMA(v84, v83, 0.0008406947533644172)
-		v86 := math.FMA(v85, v83, -0.0005952288712354375)
-		v87 := math.FMA(v86, v83, 0.0007936507548569172)
-		v88 := math.FMA(v87, v83, -0.0027777777777161527)
-		v89 := math.FMA(v88, v83, 0.08333333333333331)
-		v90 := float64(v89 * v82)
-		v91 := v90 + 0.4189385332046727
-		v92 := math.FMA(v80, v81, v91)
-		v79 = v92
+		v81 := math.Float64frombits(v2) - 0.5
+		v82 := v54 - 1.0
+		v83 := float64(1.0 / math.Float64frombits(v2))
+		v84 := float64(v83 * v83)
+		v85 := math.FMA(0.004422370228397129, v84, -0.0018541226712691442)
+		v86 := math.FMA(v85, v84, 0.0008406947533644172)
+		v87 := math.FMA(v86, v84, -0.0005952288712354375)
+		v88 := math.FMA(v87, v84, 0.0007936507548569172)
+		v89 := math.FMA(v88, v84, -0.0027777777777161527)
+		v90 := math.FMA(v89, v84, 0.08333333333333331)
+		v91 := float64(v90 * v83)
+		v92 := v91 + 0.4189385332046727
+		v93 := math.FMA(v81, v82, v92)
+		v80 = v93
 	}
-	v93 := v79
+	v94 := v80
 	if x < -0.5 {
-		v94 := math.RoundToEven(x)
-		v95 := x - v94
-		v96 := float64(v95 * v95)
-		v97 := math.FMA(2.4502943624619556e-07, v96, -6.972099660877163e-06)
-		v98 := math.FMA(v97, v96, 0.00014842784141893273)
-		v99 := math.FMA(v98, v96, -0.002346080895463969)
-		v100 := math.FMA(v99, v96, 0.02614784780555096)
-		v101 := math.FMA(v100, v96, -0.19075182412149616)
-		v102 := math.FMA(v101, v96, 0.8117424252833393)
-		v103 := math.FMA(v102, v96, -1.6449340668482264)
-		v104 := math.FMA(v103, v96, 1.0)
-		v105 := float64(v104 * v95)
-		v106 := float64(v105 * x)
-		v107 := math.Abs(v106)
-		v108 := math.Float64bits(v107) + 0x95f619980c433
-		v109 := v108 & 0xfffffffffffff
-		v110 := v109 + 0x3fe6a09e667f3bcd
-		v111 := v108 >> 52
-		v112 := v111 | 0x4330000000000000
-		v113 := math.Float64frombits(v112) - 4.503599627371519e+15
-		v114 := math.Float64frombits(v110)
-		v115 := v113
-		if (v107 < 2.2250738585072014e-308) || (!(v107 < math.Float64frombits(0x7ff0000000000000))) {
-			v116 := float64(v107 * 1.8014398509481984e+16)
-			v117 := math.Float64bits(v116) + 0x95f619980c433
-			v118 := v117 & 0xfffffffffffff
-			v119 := v118 + 0x3fe6a09e667f3bcd
-			v120 := v117 >> 52
-			v121 := v120 | 0x4330000000000000
-			v122 := math.Float64frombits(v121) - 4.503599627371573e+15
-			v123 := v107
-			if v107 < 0.0 {
-				v123 = math.Float64frombits(0xffffffffffffffff)
+		v95 := math.RoundToEven(x)
+		v96 := x - v95
+		v97 := float64(v96 * v96)
+		v98 := math.FMA(2.4502943624619556e-07, v97, -6.972099660877163e-06)
+		v99 := math.FMA(v98, v97, 0.00014842784141893273)
+		v100 := math.FMA(v99, v97, -0.002346080895463969)
+		v101 := math.FMA(v100, v97, 0.02614784780555096)
+		v102 := math.FMA(v101, v97, -0.19075182412149616)
+		v103 := math.FMA(v102, v97, 0.8117424252833393)
+		v104 := math.FMA(v103, v97, -1.6449340668482264)
+		v105 := math.FMA(v104, v97, 1.0)
+		v106 := float64(v105 * v96)
+		v107 := float64(v106 * x)
+		v108 := math.Abs(v107)
+		v109 := math.Float64bits(v108) + 0x95f619980c433
+		v110 := v109 & 0xfffffffffffff
+		v111 := v110 + 0x3fe6a09e667f3bcd
+		v112 := v109 >> 52
+		v113 := v112 | 0x4330000000000000
+		v114 := math.Float64frombits(v113) - 4.503599627371519e+15
+		v115 := math.FMA(v108, 0.0, v108)
+		v116 := math.Float64frombits(v111)
+		v117 := v114
+		if !(2.2250738585072014e-308 <= v115) {
+			v118 := float64(v108 * 1.8014398509481984e+16)
+			v119 := math.Float64bits(v118) + 0x95f619980c433
+			v120 := v119 & 0xfffffffffffff
+			v121 := v120 + 0x3fe6a09e667f3bcd
+			v122 := v119 >> 52
+			v123 := v122 | 0x4330000000000000
+			v124 := math.Float64frombits(v123) - 4.503599627371573e+15
+			v125 := v108
+			if v108 < 0.0 {
+				v125 = math.Float64frombits(0xffffffffffffffff)
 			}
-			v124 := lane.Select((v107 == 0.0), 0xfff0000000000000, math.Float64bits(v123))
-			v125 := lane.Select((lane.Both((0.0 < v107), (v107 < 1.0))), math.Float64bits(v122), v124)
-			v114 = math.Float64frombits(v119)
-			v115 = math.Float64frombits(v125)
+			v126 := lane.Select((v108 == 0.0), 0xfff0000000000000, math.Float64bits(v125))
+			v127 := lane.Select((lane.Both((0.0 < v108), (v108 < 1.0))), math.Float64bits(v124), v126)
+			v116 = math.Float64frombits(v121)
+			v117 = math.Float64frombits(v127)
 		}
-		v126 := v114 - 1.0
-		v127 := v126 + 2.0
-		v128 := float64(v126 / v127)
-		v129 := float64(v128 * v128)
-		v130 := math.FMA(0.1461657615420294, v129, 0.15331711364937362)
-		v131 := math.FMA(v130, v129, 0.18182889433311855)
-		v132 := math.FMA(v131, v129, 0.22222211130565)
-		v133 := math.FMA(v132, v129, 0.28571428626001427)
-		v134 := math.FMA(v133, v129, 0.3999999999989945)
-		v135 := math.FMA(v134, v129, 0.666666666666667)
-		v136 := math.FMA(-(v135), v129, v126)
-		v137 := math.FMA(-(v128), v136, v126)
-		v138 := math.FMA(v115, 0.6931471805599453, v137)
-		v139 := v138 + v79
-		v140 := -v139
-		v141 := math.Floor(x)
-		v142 := lane.Select((v141 == x), 0x7ff0000000000000, math.Float64bits(v140))
-		v93 = math.Float64frombits(v142)
+		v128 := v116 - 1.0
+		v129 := v128 + 2.0
+		v130 := float64(v128 / v129)
+		v131 := float64(v130 * v130)
+		v132 := math.FMA(0.1461657615420294, v131, 0.15331711364937362)
+		v133 := math.FMA(v132, v131, 0.18182889433311855)
+		v134 := math.FMA(v133, v131, 0.22222211130565)
+		v135 := math.FMA(v134, v131, 0.28571428626001427)
+		v136 := math.FMA(v135, v131, 0.3999999999989945)
+		v137 := math.FMA(v136, v131, 0.666666666666667)
+		v138 := math.FMA(-(v137), v131, v128)
+		v139 := math.FMA(-(v130), v138, v128)
+		v140 := math.FMA(v117, 0.6931471805599453, v139)
+		v141 := v140 + v80
+		v142 := -v141
+		v143 := math.Floor(x)
+		v144 := lane.Select((v143 == x), 0x7ff0000000000000, math.Float64bits(v142))
+		v94 = math.Float64frombits(v144)
 	}
-	return v93
+	return v94
 }
 
 // Digamma returns the derivative of Lgamma at x, which is NaN at the poles.
@@ -2117,79 +2128,80 @@ func Digamma(x float64) float64 {
 		v74 := v71 >> 52
 		v75 := v74 | 0x4330000000000000
 		v76 := math.Float64frombits(v75) - 4.503599627371519e+15
-		v77 := math.Float64frombits(v73)
-		v78 := v76
-		if (math.Float64frombits(v2) < 2.2250738585072014e-308) || (!(math.Float64frombits(v2) < math.Float64frombits(0x7ff0000000000000))) {
-			v79 := float64(math.Float64frombits(v2) * 1.8014398509481984e+16)
-			v80 := math.Float64bits(v79) + 0x95f619980c433
-			v81 := v80 & 0xfffffffffffff
-			v82 := v81 + 0x3fe6a09e667f3bcd
-			v83 := v80 >> 52
-			v84 := v83 | 0x4330000000000000
-			v85 := math.Float64frombits(v84) - 4.503599627371573e+15
-			v86 := math.Float64frombits(v2)
+		v77 := math.FMA(math.Float64frombits(v2), 0.0, math.Float64frombits(v2))
+		v78 := math.Float64frombits(v73)
+		v79 := v76
+		if !(2.2250738585072014e-308 <= v77) {
+			v80 := float64(math.Float64frombits(v2) * 1.8014398509481984e+16)
+			v81 := math.Float64bits(v80) + 0x95f619980c433
+			v82 := v81 & 0xfffffffffffff
+			v83 := v82 + 0x3fe6a09e667f3bcd
+			v84 := v81 >> 52
+			v85 := v84 | 0x4330000000000000
+			v86 := math.Float64frombits(v85) - 4.503599627371573e+15
+			v87 := math.Float64frombits(v2)
 			if math.Float64frombits(v2) < 0.0 {
-				v86 = math.Float64frombits(0xffffffffffffffff)
+				v87 = math.Float64frombits(0xffffffffffffffff)
 			}
-			v87 := lane.Select((math.Float64frombits(v2) == 0.0), 0xfff0000000000000, math.Float64bits(v86))
-			v88 := lane.Select((lane.Both((0.0 < math.Float64frombits(v2)), (math.Float64frombits(v2) < 1.0))), math.Float64bits(v85), v87)
-			v77 = math.Float64frombits(v82)
-			v78 = math.Float64frombits(v88)
+			v88 := lane.Select((math.Float64frombits(v2) == 0.0), 0xfff0000000000000, math.Float64bits(v87))
+			v89 := lane.Select((lane.Both((0.0 < math.Float64frombits(v2)), (math.Float64frombits(v2) < 1.0))), math.Float64bits(v86), v88)
+			v78 = math.Float64frombits(v83)
+			v79 = math.Float64frombits(v89)
 		}
-		v89 := v77 - 1.0
-		v90 := v89 + 2.0
-		v91 := float64(v89 / v90)
-		v92 := float64(v91 * v91)
-		v93 := math.FMA(0.1461657615420294, v92, 0.15331711364937362)
-		v94 := math.FMA(v93, v92, 0.18182889433311855)
-		v95 := math.FMA(v94, v92, 0.22222211130565)
-		v96 := math.FMA(v95, v92, 0.28571428626001427)
-		v97 := math.FMA(v96, v92, 0.3999999999989945)
-		v98 := math.FMA(v97, v92, 0.666666666666667)
-		v99 := math.FMA(-(v98), v92, v89)
-		v100 := math.FMA(-(v91), v99, v89)
-		v101 := math.FMA(v78, 0.6931471805599453, v100)
-		v102 := math.FMA(v70, v62, v101)
-		v61 = v102
+		v90 := v78 - 1.0
+		v91 := v90 + 2.0
+		v92 := float64(v90 / v91)
+		v93 := float64(v92 * v92)
+		v94 := math.FMA(0.1461657615420294, v93, 0.15331711364937362)
+		v95 := math.FMA(v94, v93, 0.18182889433311855)
+		v96 := math.FMA(v95, v93, 0.22222211130565)
+		v97 := math.FMA(v96, v93, 0.28571428626001427)
+		v98 := math.FMA(v97, v93, 0.3999999999989945)
+		v99 := math.FMA(v98, v93, 0.666666666666667)
+		v100 := math.FMA(-(v99), v93, v90)
+		v101 := math.FMA(-(v92), v100, v90)
+		v102 := math.FMA(v79, 0.6931471805599453, v101)
+		v103 := math.FMA(v70, v62, v102)
+		v61 = v103
 	}
-	v103 := v61
+	v104 := v61
 	if x < -0.5 {
-		v104 := math.RoundToEven(x)
-		v105 := x - v104
-		v106 := math.Abs(v105)
-		v107 := 0.5 - v106
-		v108 := float64(v107 * v107)
-		v109 := math.FMA(2.4502943624619556e-07, v108, -6.972099660877163e-06)
-		v110 := math.FMA(v109, v108, 0.00014842784141893273)
-		v111 := math.FMA(v110, v108, -0.002346080895463969)
-		v112 := math.FMA(v111, v108, 0.02614784780555096)
-		v113 := math.FMA(v112, v108, -0.19075182412149616)
-		v114 := math.FMA(v113, v108, 0.8117424252833393)
-		v115 := math.FMA(v114, v108, -1.6449340668482264)
-		v116 := math.FMA(v115, v108, 1.0)
-		v117 := float64(v116 * v107)
-		v118 := float64(v105 * v105)
-		v119 := math.FMA(2.4502943624619556e-07, v118, -6.972099660877163e-06)
-		v120 := math.FMA(v119, v118, 0.00014842784141893273)
-		v121 := math.FMA(v120, v118, -0.002346080895463969)
-		v122 := math.FMA(v121, v118, 0.02614784780555096)
-		v123 := math.FMA(v122, v118, -0.19075182412149616)
-		v124 := math.FMA(v123, v118, 0.8117424252833393)
-		v125 := math.FMA(v124, v118, -1.6449340668482264)
-		v126 := math.FMA(v125, v118, 1.0)
-		v127 := float64(v126 * v105)
-		v128 := float64(v117 / v127)
-		v129 := float64(1.0 / math.Float64frombits(v2))
-		v130 := v61 + v129
-		v131 := math.FMA(-(v128), 3.141592653589793, v130)
-		v103 = v131
+		v105 := math.RoundToEven(x)
+		v106 := x - v105
+		v107 := math.Abs(v106)
+		v108 := 0.5 - v107
+		v109 := float64(v108 * v108)
+		v110 := math.FMA(2.4502943624619556e-07, v109, -6.972099660877163e-06)
+		v111 := math.FMA(v110, v109, 0.00014842784141893273)
+		v112 := math.FMA(v111, v109, -0.002346080895463969)
+		v113 := math.FMA(v112, v109, 0.02614784780555096)
+		v114 := math.FMA(v113, v109, -0.19075182412149616)
+		v115 := math.FMA(v114, v109, 0.8117424252833393)
+		v116 := math.FMA(v115, v109, -1.6449340668482264)
+		v117 := math.FMA(v116, v109, 1.0)
+		v118 := float64(v117 * v108)
+		v119 := float64(v106 * v106)
+		v120 := math.FMA(2.4502943624619556e-07, v119, -6.972099660877163e-06)
+		v121 := math.FMA(v120, v119, 0.00014842784141893273)
+		v122 := math.FMA(v121, v119, -0.002346080895463969)
+		v123 := math.FMA(v122, v119, 0.02614784780555096)
+		v124 := math.FMA(v123, v119, -0.19075182412149616)
+		v125 := math.FMA(v124, v119, 0.8117424252833393)
+		v126 := math.FMA(v125, v119, -1.6449340668482264)
+		v127 := math.FMA(v126, v119, 1.0)
+		v128 := float64(v127 * v106)
+		v129 := float64(v118 / v128)
+		v130 := float64(1.0 / math.Float64frombits(v2))
+		v131 := v61 + v130
+		v132 := math.FMA(-(v129), 3.141592653589793, v131)
+		v104 = v132
 	}
-	v132 := math.Floor(x)
-	v133 := v103
-	if lane.Both((x <= 0.0), (v132 == x)) {
-		v133 = math.Float64frombits(0xffffffffffffffff)
+	v133 := math.Floor(x)
+	v134 := v104
+	if lane.Both((x <= 0.0), (v133 == x)) {
+		v134 = math.Float64frombits(0xffffffffffffffff)
 	}
-	return v133
+	return v134
 }
 
 // Lbeta returns the logarithm of the beta function, for x and y that are not negative.
@@ -2204,612 +2216,620 @@ func Lbeta(x, y float64) float64 {
 	v8 := v5 >> 52
 	v9 := v8 | 0x4330000000000000
 	v10 := math.Float64frombits(v9) - 4.503599627371519e+15
-	v11 := math.Float64frombits(v7)
-	v12 := v10
-	if (v4 < 2.2250738585072014e-308) || (!(v4 < math.Float64frombits(0x7ff0000000000000))) {
-		v13 := float64(v4 * 1.8014398509481984e+16)
-		v14 := math.Float64bits(v13) + 0x95f619980c433
-		v15 := v14 & 0xfffffffffffff
-		v16 := v15 + 0x3fe6a09e667f3bcd
-		v17 := v14 >> 52
-		v18 := v17 | 0x4330000000000000
-		v19 := math.Float64frombits(v18) - 4.503599627371573e+15
-		v20 := v4
+	v11 := math.FMA(v4, 0.0, v4)
+	v12 := math.Float64frombits(v7)
+	v13 := v10
+	if !(2.2250738585072014e-308 <= v11) {
+		v14 := float64(v4 * 1.8014398509481984e+16)
+		v15 := math.Float64bits(v14) + 0x95f619980c433
+		v16 := v15 & 0xfffffffffffff
+		v17 := v16 + 0x3fe6a09e667f3bcd
+		v18 := v15 >> 52
+		v19 := v18 | 0x4330000000000000
+		v20 := math.Float64frombits(v19) - 4.503599627371573e+15
+		v21 := v4
 		if v4 < 0.0 {
-			v20 = math.Float64frombits(0xffffffffffffffff)
+			v21 = math.Float64frombits(0xffffffffffffffff)
 		}
-		v21 := lane.Select((v4 == 0.0), 0xfff0000000000000, math.Float64bits(v20))
-		v22 := lane.Select((lane.Both((0.0 < v4), (v4 < 1.0))), math.Float64bits(v19), v21)
-		v11 = math.Float64frombits(v16)
-		v12 = math.Float64frombits(v22)
+		v22 := lane.Select((v4 == 0.0), 0xfff0000000000000, math.Float64bits(v21))
+		v23 := lane.Select((lane.Both((0.0 < v4), (v4 < 1.0))), math.Float64bits(v20), v22)
+		v12 = math.Float64frombits(v17)
+		v13 = math.Float64frombits(v23)
 	}
-	v23 := v11 - 1.0
-	v24 := v23 + 2.0
-	v25 := float64(v23 / v24)
-	v26 := float64(v25 * v25)
-	v27 := math.FMA(0.1461657615420294, v26, 0.15331711364937362)
-	v28 := math.FMA(v27, v26, 0.18182889433311855)
-	v29 := math.FMA(v28, v26, 0.22222211130565)
-	v30 := math.FMA(v29, v26, 0.28571428626001427)
-	v31 := math.FMA(v30, v26, 0.3999999999989945)
-	v32 := math.FMA(v31, v26, 0.666666666666667)
-	v33 := math.FMA(-(v32), v26, v23)
-	v34 := math.FMA(-(v25), v33, v23)
-	v35 := math.FMA(v12, 0.6931471805599453, v34)
-	v36 := v3 + 1.0
-	v37 := v36 - 1.0
-	v38 := v3 - v37
-	v39 := float64(v38 / v36)
-	v40 := lane.Select((v39 == v39), math.Float64bits(v39), 0)
-	v41 := v35 + math.Float64frombits(v40)
-	v42 := math.Float64bits(v3) & 0x8000000000000000
-	v43 := math.Float64bits(v41) | v42
-	v44 := lane.AtLeast(y, x)
-	v45 := float64(1.0 / v44)
-	v46 := float64(v45 * v45)
-	v47 := math.FMA(0.004422370228397129, v46, -0.0018541226712691442)
-	v48 := math.FMA(v47, v46, 0.0008406947533644172)
-	v49 := math.FMA(v48, v46, -0.0005952288712354375)
-	v50 := math.FMA(v49, v46, 0.0007936507548569172)
-	v51 := math.FMA(v50, v46, -0.0027777777777161527)
-	v52 := math.FMA(v51, v46, 0.08333333333333331)
-	v53 := float64(v52 * v45)
-	v54 := x + y
-	v55 := float64(1.0 / v54)
-	v56 := float64(v55 * v55)
-	v57 := math.FMA(0.004422370228397129, v56, -0.0018541226712691442)
-	v58 := math.FMA(v57, v56, 0.0008406947533644172)
-	v59 := math.FMA(v58, v56, -0.0005952288712354375)
-	v60 := math.FMA(v59, v56, 0.0007936507548569172)
-	v61 := math.FMA(v60, v56, -0.0027777777777161527)
-	v62 := math.FMA(v61, v56, 0.08333333333333331)
-	v63 := float64(v62 * v55)
-	v64 := v53 - v63
-	v65 := lane.AtLeast(y, x)
-	v66 := v65 - 0.5
-	v67 := math.FMA(-(v66), math.Float64frombits(v43), v64)
-	v68 := lane.AtMost(y, x)
-	v69 := math.FMA(-(v68), math.Float64frombits(v43), v67)
-	v70 := lane.AtMost(y, x)
-	v71 := v69 + v70
-	v72 := lane.AtLeast(y, x)
-	v73 := math.Float64bits(v72) + 0x95f619980c433
-	v74 := v73 & 0xfffffffffffff
-	v75 := v74 + 0x3fe6a09e667f3bcd
-	v76 := v73 >> 52
-	v77 := v76 | 0x4330000000000000
-	v78 := math.Float64frombits(v77) - 4.503599627371519e+15
-	v79 := math.Float64frombits(v75)
-	v80 := v78
-	if (v72 < 2.2250738585072014e-308) || (!(v72 < math.Float64frombits(0x7ff0000000000000))) {
-		v81 := float64(v72 * 1.8014398509481984e+16)
-		v82 := math.Float64bits(v81) + 0x95f619980c433
-		v83 := v82 & 0xfffffffffffff
-		v84 := v83 + 0x3fe6a09e667f3bcd
-		v85 := v82 >> 52
-		v86 := v85 | 0x4330000000000000
-		v87 := math.Float64frombits(v86) - 4.503599627371573e+15
-		v88 := v72
-		if v72 < 0.0 {
-			v88 = math.Float64frombits(0xffffffffffffffff)
+	v24 := v12 - 1.0
+	v25 := v24 + 2.0
+	v26 := float64(v24 / v25)
+	v27 := float64(v26 * v26)
+	v28 := math.FMA(0.1461657615420294, v27, 0.15331711364937362)
+	v29 := math.FMA(v28, v27, 0.18182889433311855)
+	v30 := math.FMA(v29, v27, 0.22222211130565)
+	v31 := math.FMA(v30, v27, 0.28571428626001427)
+	v32 := math.FMA(v31, v27, 0.3999999999989945)
+	v33 := math.FMA(v32, v27, 0.666666666666667)
+	v34 := math.FMA(-(v33), v27, v24)
+	v35 := math.FMA(-(v26), v34, v24)
+	v36 := math.FMA(v13, 0.6931471805599453, v35)
+	v37 := v3 + 1.0
+	v38 := v37 - 1.0
+	v39 := v3 - v38
+	v40 := float64(v39 / v37)
+	v41 := lane.Select((v40 == v40), math.Float64bits(v40), 0)
+	v42 := v36 + math.Float64frombits(v41)
+	v43 := math.Float64bits(v3) & 0x8000000000000000
+	v44 := math.Float64bits(v42) | v43
+	v45 := lane.AtLeast(y, x)
+	v46 := float64(1.0 / v45)
+	v47 := float64(v46 * v46)
+	v48 := math.FMA(0.004422370228397129, v47, -0.0018541226712691442)
+	v49 := math.FMA(v48, v47, 0.0008406947533644172)
+	v50 := math.FMA(v49, v47, -0.0005952288712354375)
+	v51 := math.FMA(v50, v47, 0.0007936507548569172)
+	v52 := math.FMA(v51, v47, -0.0027777777777161527)
+	v53 := math.FMA(v52, v47, 0.08333333333333331)
+	v54 := float64(v53 * v46)
+	v55 := x + y
+	v56 := float64(1.0 / v55)
+	v57 := float64(v56 * v56)
+	v58 := math.FMA(0.004422370228397129, v57, -0.0018541226712691442)
+	v59 := math.FMA(v58, v57, 0.0008406947533644172)
+	v60 := math.FMA(v59, v57, -0.0005952288712354375)
+	v61 := math.FMA(v60, v57, 0.0007936507548569172)
+	v62 := math.FMA(v61, v57, -0.0027777777777161527)
+	v63 := math.FMA(v62, v57, 0.08333333333333331)
+	v64 := float64(v63 * v56)
+	v65 := v54 - v64
+	v66 := lane.AtLeast(y, x)
+	v67 := v66 - 0.5
+	v68 := math.FMA(-(v67), math.Float64frombits(v44), v65)
+	v69 := lane.AtMost(y, x)
+	v70 := math.FMA(-(v69), math.Float64frombits(v44), v68)
+	v71 := lane.AtMost(y, x)
+	v72 := v70 + v71
+	v73 := lane.AtLeast(y, x)
+	v74 := math.Float64bits(v73) + 0x95f619980c433
+	v75 := v74 & 0xfffffffffffff
+	v76 := v75 + 0x3fe6a09e667f3bcd
+	v77 := v74 >> 52
+	v78 := v77 | 0x4330000000000000
+	v79 := math.Float64frombits(v78) - 4.503599627371519e+15
+	v80 := math.FMA(v73, 0.0, v73)
+	v81 := math.Float64frombits(v76)
+	v82 := v79
+	if !(2.2250738585072014e-308 <= v80) {
+		v83 := float64(v73 * 1.8014398509481984e+16)
+		v84 := math.Float64bits(v83) + 0x95f619980c433
+		v85 := v84 & 0xfffffffffffff
+		v86 := v85 + 0x3fe6a09e667f3bcd
+		v87 := v84 >> 52
+		v88 := v87 | 0x4330000000000000
+		v89 := math.Float64frombits(v88) - 4.503599627371573e+15
+		v90 := v73
+		if v73 < 0.0 {
+			v90 = math.Float64frombits(0xffffffffffffffff)
 		}
-		v89 := lane.Select((v72 == 0.0), 0xfff0000000000000, math.Float64bits(v88))
-		v90 := lane.Select((lane.Both((0.0 < v72), (v72 < 1.0))), math.Float64bits(v87), v89)
-		v79 = math.Float64frombits(v84)
-		v80 = math.Float64frombits(v90)
+		v91 := lane.Select((v73 == 0.0), 0xfff0000000000000, math.Float64bits(v90))
+		v92 := lane.Select((lane.Both((0.0 < v73), (v73 < 1.0))), math.Float64bits(v89), v91)
+		v81 = math.Float64frombits(v86)
+		v82 = math.Float64frombits(v92)
 	}
-	v91 := v79 - 1.0
-	v92 := v91 + 2.0
-	v93 := float64(v91 / v92)
-	v94 := float64(v93 * v93)
-	v95 := math.FMA(0.1461657615420294, v94, 0.15331711364937362)
-	v96 := math.FMA(v95, v94, 0.18182889433311855)
-	v97 := math.FMA(v96, v94, 0.22222211130565)
-	v98 := math.FMA(v97, v94, 0.28571428626001427)
-	v99 := math.FMA(v98, v94, 0.3999999999989945)
-	v100 := math.FMA(v99, v94, 0.666666666666667)
-	v101 := math.FMA(-(v100), v94, v91)
-	v102 := math.FMA(-(v93), v101, v91)
-	v103 := math.FMA(v80, 0.6931471805599453, v102)
-	v104 := lane.AtMost(y, x)
-	v105 := math.FMA(-(v103), v104, v71)
-	v106 := lane.AtLeast(y, x)
-	v107 := v105
-	if v106 < 6.25 {
-		v108 := lane.AtLeast(y, x)
-		v109 := v108 - 0.25
-		v110 := math.Ceil(v109)
-		v111 := v108 - v110
-		v112 := math.FMA(v108, v108, v108)
-		v113 := lane.Select((v108 <= 1.25), math.Float64bits(v108), 0x3ff0000000000000)
-		v114 := lane.Select((v108 <= 0.25), math.Float64bits(v112), v113)
-		v115 := v108 - 1.0
-		v116 := lane.Select((2.25 < v108), math.Float64bits(v115), 0x3ff0000000000000)
-		v117 := float64(math.Float64frombits(v114) * math.Float64frombits(v116))
-		v118 := v108 - 2.0
-		v119 := lane.Select((3.25 < v108), math.Float64bits(v118), 0x3ff0000000000000)
-		v120 := float64(v117 * math.Float64frombits(v119))
-		v121 := v108 - 3.0
-		v122 := lane.Select((4.25 < v108), math.Float64bits(v121), 0x3ff0000000000000)
-		v123 := float64(v120 * math.Float64frombits(v122))
-		v124 := v108 - 4.0
-		v125 := lane.Select((5.25 < v108), math.Float64bits(v124), 0x3ff0000000000000)
-		v126 := float64(v123 * math.Float64frombits(v125))
-		v127 := math.Abs(v126)
-		v128 := lane.Select((6.25 < v108), math.Float64bits(v108), math.Float64bits(v127))
-		v129 := v128 + 0x95f619980c433
-		v130 := v129 & 0xfffffffffffff
-		v131 := v130 + 0x3fe6a09e667f3bcd
-		v132 := v129 >> 52
-		v133 := v132 | 0x4330000000000000
-		v134 := math.Float64frombits(v133) - 4.503599627371519e+15
-		v135 := math.Float64frombits(v131)
-		v136 := v134
-		if (math.Float64frombits(v128) < 2.2250738585072014e-308) || (!(math.Float64frombits(v128) < math.Float64frombits(0x7ff0000000000000))) {
-			v137 := float64(math.Float64frombits(v128) * 1.8014398509481984e+16)
-			v138 := math.Float64bits(v137) + 0x95f619980c433
-			v139 := v138 & 0xfffffffffffff
-			v140 := v139 + 0x3fe6a09e667f3bcd
-			v141 := v138 >> 52
-			v142 := v141 | 0x4330000000000000
-			v143 := math.Float64frombits(v142) - 4.503599627371573e+15
-			v144 := math.Float64frombits(v128)
-			if math.Float64frombits(v128) < 0.0 {
-				v144 = math.Float64frombits(0xffffffffffffffff)
+	v93 := v81 - 1.0
+	v94 := v93 + 2.0
+	v95 := float64(v93 / v94)
+	v96 := float64(v95 * v95)
+	v97 := math.FMA(0.1461657615420294, v96, 0.15331711364937362)
+	v98 := math.FMA(v97, v96, 0.18182889433311855)
+	v99 := math.FMA(v98, v96, 0.22222211130565)
+	v100 := math.FMA(v99, v96, 0.28571428626001427)
+	v101 := math.FMA(v100, v96, 0.3999999999989945)
+	v102 := math.FMA(v101, v96, 0.666666666666667)
+	v103 := math.FMA(-(v102), v96, v93)
+	v104 := math.FMA(-(v95), v103, v93)
+	v105 := math.FMA(v82, 0.6931471805599453, v104)
+	v106 := lane.AtMost(y, x)
+	v107 := math.FMA(-(v105), v106, v72)
+	v108 := lane.AtLeast(y, x)
+	v109 := v107
+	if v108 < 6.25 {
+		v110 := lane.AtLeast(y, x)
+		v111 := v110 - 0.25
+		v112 := math.Ceil(v111)
+		v113 := v110 - v112
+		v114 := math.FMA(v110, v110, v110)
+		v115 := lane.Select((v110 <= 1.25), math.Float64bits(v110), 0x3ff0000000000000)
+		v116 := lane.Select((v110 <= 0.25), math.Float64bits(v114), v115)
+		v117 := v110 - 1.0
+		v118 := lane.Select((2.25 < v110), math.Float64bits(v117), 0x3ff0000000000000)
+		v119 := float64(math.Float64frombits(v116) * math.Float64frombits(v118))
+		v120 := v110 - 2.0
+		v121 := lane.Select((3.25 < v110), math.Float64bits(v120), 0x3ff0000000000000)
+		v122 := float64(v119 * math.Float64frombits(v121))
+		v123 := v110 - 3.0
+		v124 := lane.Select((4.25 < v110), math.Float64bits(v123), 0x3ff0000000000000)
+		v125 := float64(v122 * math.Float64frombits(v124))
+		v126 := v110 - 4.0
+		v127 := lane.Select((5.25 < v110), math.Float64bits(v126), 0x3ff0000000000000)
+		v128 := float64(v125 * math.Float64frombits(v127))
+		v129 := math.Abs(v128)
+		v130 := lane.Select((6.25 < v110), math.Float64bits(v110), math.Float64bits(v129))
+		v131 := v130 + 0x95f619980c433
+		v132 := v131 & 0xfffffffffffff
+		v133 := v132 + 0x3fe6a09e667f3bcd
+		v134 := v131 >> 52
+		v135 := v134 | 0x4330000000000000
+		v136 := math.Float64frombits(v135) - 4.503599627371519e+15
+		v137 := math.FMA(math.Float64frombits(v130), 0.0, math.Float64frombits(v130))
+		v138 := math.Float64frombits(v133)
+		v139 := v136
+		if !(2.2250738585072014e-308 <= v137) {
+			v140 := float64(math.Float64frombits(v130) * 1.8014398509481984e+16)
+			v141 := math.Float64bits(v140) + 0x95f619980c433
+			v142 := v141 & 0xfffffffffffff
+			v143 := v142 + 0x3fe6a09e667f3bcd
+			v144 := v141 >> 52
+			v145 := v144 | 0x4330000000000000
+			v146 := math.Float64frombits(v145) - 4.503599627371573e+15
+			v147 := math.Float64frombits(v130)
+			if math.Float64frombits(v130) < 0.0 {
+				v147 = math.Float64frombits(0xffffffffffffffff)
 			}
-			v145 := lane.Select((math.Float64frombits(v128) == 0.0), 0xfff0000000000000, math.Float64bits(v144))
-			v146 := lane.Select((lane.Both((0.0 < math.Float64frombits(v128)), (math.Float64frombits(v128) < 1.0))), math.Float64bits(v143), v145)
-			v135 = math.Float64frombits(v140)
-			v136 = math.Float64frombits(v146)
+			v148 := lane.Select((math.Float64frombits(v130) == 0.0), 0xfff0000000000000, math.Float64bits(v147))
+			v149 := lane.Select((lane.Both((0.0 < math.Float64frombits(v130)), (math.Float64frombits(v130) < 1.0))), math.Float64bits(v146), v148)
+			v138 = math.Float64frombits(v143)
+			v139 = math.Float64frombits(v149)
 		}
-		v147 := v135 - 1.0
-		v148 := v147 + 2.0
-		v149 := float64(v147 / v148)
-		v150 := float64(v149 * v149)
-		v151 := math.FMA(0.1461657615420294, v150, 0.15331711364937362)
-		v152 := math.FMA(v151, v150, 0.18182889433311855)
-		v153 := math.FMA(v152, v150, 0.22222211130565)
-		v154 := math.FMA(v153, v150, 0.28571428626001427)
-		v155 := math.FMA(v154, v150, 0.3999999999989945)
-		v156 := math.FMA(v155, v150, 0.666666666666667)
-		v157 := math.FMA(-(v156), v150, v147)
-		v158 := math.FMA(-(v149), v157, v147)
-		v159 := math.FMA(v136, 0.6931471805599453, v158)
-		v160 := v111 - -0.25
-		v161 := float64(v160 * v160)
-		v162 := math.FMA(-4.938973925077644e-07, v161, -1.0185340615501567e-06)
-		v163 := math.FMA(9.062302749357482e-07, v161, 1.8843012242879121e-06)
-		v164 := math.FMA(v162, v161, -3.862118076717457e-06)
-		v165 := math.FMA(v163, v161, 7.185042559258737e-06)
-		v166 := math.FMA(v164, v161, -1.3307259425370486e-05)
-		v167 := math.FMA(v165, v161, 2.498197050988377e-05)
-		v168 := math.FMA(v166, v161, -4.718442699946051e-05)
-		v169 := math.FMA(v167, v161, 8.967198096135252e-05)
-		v170 := math.FMA(v168, v161, -0.00017180287916911374)
-		v171 := math.FMA(v169, v161, 0.0003325039063218941)
-		v172 := math.FMA(v170, v161, -0.0006518933428817127)
-		v173 := math.FMA(v171, v161, 0.0013001093288004526)
-		v174 := math.FMA(v172, v161, -0.00265454371559924)
-		v175 := math.FMA(v173, v161, 0.005606724830685176)
-		v176 := math.FMA(v174, v161, -0.012471680011310918)
-		v177 := math.FMA(v175, v161, 0.03022997882582552)
-		v178 := math.FMA(v176, v160, v177)
-		v179 := math.FMA(v178, v160, -0.08609125122636048)
-		v180 := math.FMA(v179, v160, 0.36052812214032426)
-		v181 := math.FMA(v180, v160, 0.3376044840819422)
-		v182 := -v159
-		v183 := lane.Select((v108 <= 1.25), math.Float64bits(v182), math.Float64bits(v159))
-		v184 := math.FMA(v181, v111, math.Float64frombits(v183))
-		v185 := v184
-		if 6.25 < v108 {
-			v186 := v108 - 0.5
-			v187 := v159 - 1.0
-			v188 := float64(1.0 / v108)
-			v189 := float64(v188 * v188)
-			v190 := math.FMA(0.004422370228397129, v189, -0.0018541226712691442)
-			v191 := math.FMA(v190, v189, 0.0008406947533644172)
-			v192 := math.FMA(v191, v189, -0.0005952288712354375)
-			v193 := math.FMA(v192, v189, 0.0007936507548569172)
-			v194 := math.FMA(v193, v189, -0.0027777777777161527)
-			v195 := math.FMA(v194, v189, 0.08333333333333331)
-			v196 := float64(v195 * v188)
-			v197 := v196 + 0.4189385332046727
-			v198 := math.FMA(v186, v187, v197)
-			v185 = v198
+		v150 := v138 - 1.0
+		v151 := v150 + 2.0
+		v152 := float64(v150 / v151)
+		v153 := float64(v152 * v152)
+		v154 := math.FMA(0.1461657615420294, v153, 0.15331711364937362)
+		v155 := math.FMA(v154, v153, 0.18182889433311855)
+		v156 := math.FMA(v155, v153, 0.22222211130565)
+		v157 := math.FMA(v156, v153, 0.28571428626001427)
+		v158 := math.FMA(v157, v153, 0.3999999999989945)
+		v159 := math.FMA(v158, v153, 0.666666666666667)
+		v160 := math.FMA(-(v159), v153, v150)
+		v161 := math.FMA(-(v152), v160, v150)
+		v162 := math.FMA(v139, 0.6931471805599453, v161)
+		v163 := v113 - -0.25
+		v164 := float64(v163 * v163)
+		v165 := math.FMA(-4.938973925077644e-07, v164, -1.0185340615501567e-06)
+		v166 := math.FMA(9.062302749357482e-07, v164, 1.8843012242879121e-06)
+		v167 := math.FMA(v165, v164, -3.862118076717457e-06)
+		v168 := math.FMA(v166, v164, 7.185042559258737e-06)
+		v169 := math.FMA(v167, v164, -1.3307259425370486e-05)
+		v170 := math.FMA(v168, v164, 2.498197050988377e-05)
+		v171 := math.FMA(v169, v164, -4.718442699946051e-05)
+		v172 := math.FMA(v170, v164, 8.967198096135252e-05)
+		v173 := math.FMA(v171, v164, -0.00017180287916911374)
+		v174 := math.FMA(v172, v164, 0.0003325039063218941)
+		v175 := math.FMA(v173, v164, -0.0006518933428817127)
+		v176 := math.FMA(v174, v164, 0.0013001093288004526)
+		v177 := math.FMA(v175, v164, -0.00265454371559924)
+		v178 := math.FMA(v176, v164, 0.005606724830685176)
+		v179 := math.FMA(v177, v164, -0.012471680011310918)
+		v180 := math.FMA(v178, v164, 0.03022997882582552)
+		v181 := math.FMA(v179, v163, v180)
+		v182 := math.FMA(v181, v163, -0.08609125122636048)
+		v183 := math.FMA(v182, v163, 0.36052812214032426)
+		v184 := math.FMA(v183, v163, 0.3376044840819422)
+		v185 := -v162
+		v186 := lane.Select((v110 <= 1.25), math.Float64bits(v185), math.Float64bits(v162))
+		v187 := math.FMA(v184, v113, math.Float64frombits(v186))
+		v188 := v187
+		if 6.25 < v110 {
+			v189 := v110 - 0.5
+			v190 := v162 - 1.0
+			v191 := float64(1.0 / v110)
+			v192 := float64(v191 * v191)
+			v193 := math.FMA(0.004422370228397129, v192, -0.0018541226712691442)
+			v194 := math.FMA(v193, v192, 0.0008406947533644172)
+			v195 := math.FMA(v194, v192, -0.0005952288712354375)
+			v196 := math.FMA(v195, v192, 0.0007936507548569172)
+			v197 := math.FMA(v196, v192, -0.0027777777777161527)
+			v198 := math.FMA(v197, v192, 0.08333333333333331)
+			v199 := float64(v198 * v191)
+			v200 := v199 + 0.4189385332046727
+			v201 := math.FMA(v189, v190, v200)
+			v188 = v201
 		}
-		v199 := x + y
-		v200 := v199 - 0.25
-		v201 := math.Ceil(v200)
-		v202 := v199 - v201
-		v203 := math.FMA(v199, v199, v199)
-		v204 := lane.Select((v199 <= 1.25), math.Float64bits(v199), 0x3ff0000000000000)
-		v205 := lane.Select((v199 <= 0.25), math.Float64bits(v203), v204)
-		v206 := v199 - 1.0
-		v207 := lane.Select((2.25 < v199), math.Float64bits(v206), 0x3ff0000000000000)
-		v208 := float64(math.Float64frombits(v205) * math.Float64frombits(v207))
-		v209 := v199 - 2.0
-		v210 := lane.Select((3.25 < v199), math.Float64bits(v209), 0x3ff0000000000000)
-		v211 := float64(v208 * math.Float64frombits(v210))
-		v212 := v199 - 3.0
-		v213 := lane.Select((4.25 < v199), math.Float64bits(v212), 0x3ff0000000000000)
+		v202 := x + y
+		v203 := v202 - 0.25
+		v204 := math.Ceil(v203)
+		v205 := v202 - v204
+		v206 := math.FMA(v202, v202, v202)
+		v207 := lane.Select((v202 <= 1.25), math.Float64bits(v202), 0x3ff0000000000000)
+		v208 := lane.Select((v202 <= 0.25), math.Float64bits(v206), v207)
+		v209 := v202 - 1.0
+		v210 := lane.Select((2.25 < v202), math.Float64bits(v209), 0x3ff0000000000000)
+		v211 := float64(math.Float64frombits(v208) * math.Float64frombits(v210))
+		v212 := v202 - 2.0
+		v213 := lane.Select((3.25 < v202), math.Float64bits(v212), 0x3ff0000000000000)
 		v214 := float64(v211 * math.Float64frombits(v213))
-		v215 := v199 - 4.0
-		v216 := lane.Select((5.25 < v199), math.Float64bits(v215), 0x3ff0000000000000)
+		v215 := v202 - 3.0
+		v216 := lane.Select((4.25 < v202), math.Float64bits(v215), 0x3ff0000000000000)
 		v217 := float64(v214 * math.Float64frombits(v216))
-		v218 := math.Abs(v217)
-		v219 := lane.Select((6.25 < v199), math.Float64bits(v199), math.Float64bits(v218))
-		v220 := v219 + 0x95f619980c433
-		v221 := v220 & 0xfffffffffffff
-		v222 := v221 + 0x3fe6a09e667f3bcd
-		v223 := v220 >> 52
-		v224 := v223 | 0x4330000000000000
-		v225 := math.Float64frombits(v224) - 4.503599627371519e+15
-		v226 := math.Float64frombits(v222)
-		v227 := v225
-		if (math.Float64frombits(v219) < 2.2250738585072014e-308) || (!(math.Float64frombits(v219) < math.Float64frombits(0x7ff0000000000000))) {
-			v228 := float64(math.Float64frombits(v219) * 1.8014398509481984e+16)
-			v229 := math.Float64bits(v228) + 0x95f619980c433
-			v230 := v229 & 0xfffffffffffff
-			v231 := v230 + 0x3fe6a09e667f3bcd
-			v232 := v229 >> 52
-			v233 := v232 | 0x4330000000000000
-			v234 := math.Float64frombits(v233) - 4.503599627371573e+15
-			v235 := math.Float64frombits(v219)
-			if math.Float64frombits(v219) < 0.0 {
-				v235 = math.Float64frombits(0xffffffffffffffff)
+		v218 := v202 - 4.0
+		v219 := lane.Select((5.25 < v202), math.Float64bits(v218), 0x3ff0000000000000)
+		v220 := float64(v217 * math.Float64frombits(v219))
+		v221 := math.Abs(v220)
+		v222 := lane.Select((6.25 < v202), math.Float64bits(v202), math.Float64bits(v221))
+		v223 := v222 + 0x95f619980c433
+		v224 := v223 & 0xfffffffffffff
+		v225 := v224 + 0x3fe6a09e667f3bcd
+		v226 := v223 >> 52
+		v227 := v226 | 0x4330000000000000
+		v228 := math.Float64frombits(v227) - 4.503599627371519e+15
+		v229 := math.FMA(math.Float64frombits(v222), 0.0, math.Float64frombits(v222))
+		v230 := math.Float64frombits(v225)
+		v231 := v228
+		if !(2.2250738585072014e-308 <= v229) {
+			v232 := float64(math.Float64frombits(v222) * 1.8014398509481984e+16)
+			v233 := math.Float64bits(v232) + 0x95f619980c433
+			v234 := v233 & 0xfffffffffffff
+			v235 := v234 + 0x3fe6a09e667f3bcd
+			v236 := v233 >> 52
+			v237 := v236 | 0x4330000000000000
+			v238 := math.Float64frombits(v237) - 4.503599627371573e+15
+			v239 := math.Float64frombits(v222)
+			if math.Float64frombits(v222) < 0.0 {
+				v239 = math.Float64frombits(0xffffffffffffffff)
 			}
-			v236 := lane.Select((math.Float64frombits(v219) == 0.0), 0xfff0000000000000, math.Float64bits(v235))
-			v237 := lane.Select((lane.Both((0.0 < math.Float64frombits(v219)), (math.Float64frombits(v219) < 1.0))), math.Float64bits(v234), v236)
-			v226 = math.Float64frombits(v231)
-			v227 = math.Float64frombits(v237)
+			v240 := lane.Select((math.Float64frombits(v222) == 0.0), 0xfff0000000000000, math.Float64bits(v239))
+			v241 := lane.Select((lane.Both((0.0 < math.Float64frombits(v222)), (math.Float64frombits(v222) < 1.0))), math.Float64bits(v238), v240)
+			v230 = math.Float64frombits(v235)
+			v231 = math.Float64frombits(v241)
 		}
-		v238 := v226 - 1.0
-		v239 := v238 + 2.0
-		v240 := float64(v238 / v239)
-		v241 := float64(v240 * v240)
-		v242 := math.FMA(0.1461657615420294, v241, 0.15331711364937362)
-		v243 := math.FMA(v242, v241, 0.18182889433311855)
-		v244 := math.FMA(v243, v241, 0.22222211130565)
-		v245 := math.FMA(v244, v241, 0.28571428626001427)
-		v246 := math.FMA(v245, v241, 0.3999999999989945)
-		v247 := math.FMA(v246, v241, 0.666666666666667)
-		v248 := math.FMA(-(v247), v241, v238)
-		v249 := math.FMA(-(v240), v248, v238)
-		v250 := math.FMA(v227, 0.6931471805599453, v249)
-		v251 := v202 - -0.25
-		v252 := float64(v251 * v251)
-		v253 := math.FMA(-4.938973925077644e-07, v252, -1.0185340615501567e-06)
-		v254 := math.FMA(9.062302749357482e-07, v252, 1.8843012242879121e-06)
-		v255 := math.FMA(v253, v252, -3.862118076717457e-06)
-		v256 := math.FMA(v254, v252, 7.185042559258737e-06)
-		v257 := math.FMA(v255, v252, -1.3307259425370486e-05)
-		v258 := math.FMA(v256, v252, 2.498197050988377e-05)
-		v259 := math.FMA(v257, v252, -4.718442699946051e-05)
-		v260 := math.FMA(v258, v252, 8.967198096135252e-05)
-		v261 := math.FMA(v259, v252, -0.00017180287916911374)
-		v262 := math.FMA(v260, v252, 0.0003325039063218941)
-		v263 := math.FMA(v261, v252, -0.0006518933428817127)
-		v264 := math.FMA(v262, v252, 0.0013001093288004526)
-		v265 := math.FMA(v263, v252, -0.00265454371559924)
-		v266 := math.FMA(v264, v252, 0.005606724830685176)
-		v267 := math.FMA(v265, v252, -0.012471680011310918)
-		v268 := math.FMA(v266, v252, 0.03022997882582552)
-		v269 := math.FMA(v267, v251, v268)
-		v270 := math.FMA(v269, v251, -0.08609125122636048)
-		v271 := math.FMA(v270, v251, 0.36052812214032426)
-		v272 := math.FMA(v271, v251, 0.3376044840819422)
-		v273 := -v250
-		v274 := lane.Select((v199 <= 1.25), math.Float64bits(v273), math.Float64bits(v250))
-		v275 := math.FMA(v272, v202, math.Float64frombits(v274))
-		v276 := v275
-		if 6.25 < v199 {
-			v277 := v199 - 0.5
-			v278 := v250 - 1.0
-			v279 := float64(1.0 / v199)
-			v280 := float64(v279 * v279)
-			v281 := math.FMA(0.004422370228397129, v280, -0.0018541226712691442)
-			v282 := math.FMA(v281, v280, 0.0008406947533644172)
-			v283 := math.FMA(v282, v280, -0.0005952288712354375)
-			v284 := math.FMA(v283, v280, 0.0007936507548569172)
-			v285 := math.FMA(v284, v280, -0.0027777777777161527)
-			v286 := math.FMA(v285, v280, 0.08333333333333331)
-			v287 := float64(v286 * v279)
-			v288 := v287 + 0.4189385332046727
-			v289 := math.FMA(v277, v278, v288)
-			v276 = v289
+		v242 := v230 - 1.0
+		v243 := v242 + 2.0
+		v244 := float64(v242 / v243)
+		v245 := float64(v244 * v244)
+		v246 := math.FMA(0.1461657615420294, v245, 0.15331711364937362)
+		v247 := math.FMA(v246, v245, 0.18182889433311855)
+		v248 := math.FMA(v247, v245, 0.22222211130565)
+		v249 := math.FMA(v248, v245, 0.28571428626001427)
+		v250 := math.FMA(v249, v245, 0.3999999999989945)
+		v251 := math.FMA(v250, v245, 0.666666666666667)
+		v252 := math.FMA(-(v251), v245, v242)
+		v253 := math.FMA(-(v244), v252, v242)
+		v254 := math.FMA(v231, 0.6931471805599453, v253)
+		v255 := v205 - -0.25
+		v256 := float64(v255 * v255)
+		v257 := math.FMA(-4.938973925077644e-07, v256, -1.0185340615501567e-06)
+		v258 := math.FMA(9.062302749357482e-07, v256, 1.8843012242879121e-06)
+		v259 := math.FMA(v257, v256, -3.862118076717457e-06)
+		v260 := math.FMA(v258, v256, 7.185042559258737e-06)
+		v261 := math.FMA(v259, v256, -1.3307259425370486e-05)
+		v262 := math.FMA(v260, v256, 2.498197050988377e-05)
+		v263 := math.FMA(v261, v256, -4.718442699946051e-05)
+		v264 := math.FMA(v262, v256, 8.967198096135252e-05)
+		v265 := math.FMA(v263, v256, -0.00017180287916911374)
+		v266 := math.FMA(v264, v256, 0.0003325039063218941)
+		v267 := math.FMA(v265, v256, -0.0006518933428817127)
+		v268 := math.FMA(v266, v256, 0.0013001093288004526)
+		v269 := math.FMA(v267, v256, -0.00265454371559924)
+		v270 := math.FMA(v268, v256, 0.005606724830685176)
+		v271 := math.FMA(v269, v256, -0.012471680011310918)
+		v272 := math.FMA(v270, v256, 0.03022997882582552)
+		v273 := math.FMA(v271, v255, v272)
+		v274 := math.FMA(v273, v255, -0.08609125122636048)
+		v275 := math.FMA(v274, v255, 0.36052812214032426)
+		v276 := math.FMA(v275, v255, 0.3376044840819422)
+		v277 := -v254
+		v278 := lane.Select((v202 <= 1.25), math.Float64bits(v277), math.Float64bits(v254))
+		v279 := math.FMA(v276, v205, math.Float64frombits(v278))
+		v280 := v279
+		if 6.25 < v202 {
+			v281 := v202 - 0.5
+			v282 := v254 - 1.0
+			v283 := float64(1.0 / v202)
+			v284 := float64(v283 * v283)
+			v285 := math.FMA(0.004422370228397129, v284, -0.0018541226712691442)
+			v286 := math.FMA(v285, v284, 0.0008406947533644172)
+			v287 := math.FMA(v286, v284, -0.0005952288712354375)
+			v288 := math.FMA(v287, v284, 0.0007936507548569172)
+			v289 := math.FMA(v288, v284, -0.0027777777777161527)
+			v290 := math.FMA(v289, v284, 0.08333333333333331)
+			v291 := float64(v290 * v283)
+			v292 := v291 + 0.4189385332046727
+			v293 := math.FMA(v281, v282, v292)
+			v280 = v293
 		}
-		v290 := v185 - v276
-		v107 = v290
+		v294 := v188 - v280
+		v109 = v294
 	}
-	v291 := lane.AtMost(y, x)
-	v292 := v291 - 0.25
-	v293 := math.Ceil(v292)
-	v294 := v291 - v293
-	v295 := math.FMA(v291, v291, v291)
-	v296 := lane.Select((v291 <= 1.25), math.Float64bits(v291), 0x3ff0000000000000)
-	v297 := lane.Select((v291 <= 0.25), math.Float64bits(v295), v296)
-	v298 := v291 - 1.0
-	v299 := lane.Select((2.25 < v291), math.Float64bits(v298), 0x3ff0000000000000)
-	v300 := float64(math.Float64frombits(v297) * math.Float64frombits(v299))
-	v301 := v291 - 2.0
-	v302 := lane.Select((3.25 < v291), math.Float64bits(v301), 0x3ff0000000000000)
-	v303 := float64(v300 * math.Float64frombits(v302))
-	v304 := v291 - 3.0
-	v305 := lane.Select((4.25 < v291), math.Float64bits(v304), 0x3ff0000000000000)
-	v306 := float64(v303 * math.Float64frombits(v305))
-	v307 := v291 - 4.0
-	v308 := lane.Select((5.25 < v291), math.Float64bits(v307), 0x3ff0000000000000)
-	v309 := float64(v306 * math.Float64frombits(v308))
-	v310 := math.Abs(v309)
-	v311 := lane.Select((6.25 < v291), math.Float64bits(v291), math.Float64bits(v310))
-	v312 := v311 + 0x95f619980c433
-	v313 := v312 & 0xfffffffffffff
-	v314 := v313 + 0x3fe6a09e667f3bcd
-	v315 := v312 >> 52
-	v316 := v315 | 0x4330000000000000
-	v317 := math.Float64frombits(v316) - 4.503599627371519e+15
-	v318 := math.Float64frombits(v314)
-	v319 := v317
-	if (math.Float64frombits(v311) < 2.2250738585072014e-308) || (!(math.Float64frombits(v311) < math.Float64frombits(0x7ff0000000000000))) {
-		v320 := float64(math.Float64frombits(v311) * 1.8014398509481984e+16)
-		v321 := math.Float64bits(v320) + 0x95f619980c433
-		v322 := v321 & 0xfffffffffffff
-		v323 := v322 + 0x3fe6a09e667f3bcd
-		v324 := v321 >> 52
-		v325 := v324 | 0x4330000000000000
-		v326 := math.Float64frombits(v325) - 4.503599627371573e+15
-		v327 := math.Float64frombits(v311)
-		if math.Float64frombits(v311) < 0.0 {
-			v327 = math.Float64frombits(0xffffffffffffffff)
+	v295 := lane.AtMost(y, x)
+	v296 := v295 - 0.25
+	v297 := math.Ceil(v296)
+	v298 := v295 - v297
+	v299 := math.FMA(v295, v295, v295)
+	v300 := lane.Select((v295 <= 1.25), math.Float64bits(v295), 0x3ff0000000000000)
+	v301 := lane.Select((v295 <= 0.25), math.Float64bits(v299), v300)
+	v302 := v295 - 1.0
+	v303 := lane.Select((2.25 < v295), math.Float64bits(v302), 0x3ff0000000000000)
+	v304 := float64(math.Float64frombits(v301) * math.Float64frombits(v303))
+	v305 := v295 - 2.0
+	v306 := lane.Select((3.25 < v295), math.Float64bits(v305), 0x3ff0000000000000)
+	v307 := float64(v304 * math.Float64frombits(v306))
+	v308 := v295 - 3.0
+	v309 := lane.Select((4.25 < v295), math.Float64bits(v308), 0x3ff0000000000000)
+	v310 := float64(v307 * math.Float64frombits(v309))
+	v311 := v295 - 4.0
+	v312 := lane.Select((5.25 < v295), math.Float64bits(v311), 0x3ff0000000000000)
+	v313 := float64(v310 * math.Float64frombits(v312))
+	v314 := math.Abs(v313)
+	v315 := lane.Select((6.25 < v295), math.Float64bits(v295), math.Float64bits(v314))
+	v316 := v315 + 0x95f619980c433
+	v317 := v316 & 0xfffffffffffff
+	v318 := v317 + 0x3fe6a09e667f3bcd
+	v319 := v316 >> 52
+	v320 := v319 | 0x4330000000000000
+	v321 := math.Float64frombits(v320) - 4.503599627371519e+15
+	v322 := math.FMA(math.Float64frombits(v315), 0.0, math.Float64frombits(v315))
+	v323 := math.Float64frombits(v318)
+	v324 := v321
+	if !(2.2250738585072014e-308 <= v322) {
+		v325 := float64(math.Float64frombits(v315) * 1.8014398509481984e+16)
+		v326 := math.Float64bits(v325) + 0x95f619980c433
+		v327 := v326 & 0xfffffffffffff
+		v328 := v327 + 0x3fe6a09e667f3bcd
+		v329 := v326 >> 52
+		v330 := v329 | 0x4330000000000000
+		v331 := math.Float64frombits(v330) - 4.503599627371573e+15
+		v332 := math.Float64frombits(v315)
+		if math.Float64frombits(v315) < 0.0 {
+			v332 = math.Float64frombits(0xffffffffffffffff)
 		}
-		v328 := lane.Select((math.Float64frombits(v311) == 0.0), 0xfff0000000000000, math.Float64bits(v327))
-		v329 := lane.Select((lane.Both((0.0 < math.Float64frombits(v311)), (math.Float64frombits(v311) < 1.0))), math.Float64bits(v326), v328)
-		v318 = math.Float64frombits(v323)
-		v319 = math.Float64frombits(v329)
+		v333 := lane.Select((math.Float64frombits(v315) == 0.0), 0xfff0000000000000, math.Float64bits(v332))
+		v334 := lane.Select((lane.Both((0.0 < math.Float64frombits(v315)), (math.Float64frombits(v315) < 1.0))), math.Float64bits(v331), v333)
+		v323 = math.Float64frombits(v328)
+		v324 = math.Float64frombits(v334)
 	}
-	v330 := v318 - 1.0
-	v331 := v330 + 2.0
-	v332 := float64(v330 / v331)
-	v333 := float64(v332 * v332)
-	v334 := math.FMA(0.1461657615420294, v333, 0.15331711364937362)
-	v335 := math.FMA(v334, v333, 0.18182889433311855)
-	v336 := math.FMA(v335, v333, 0.22222211130565)
-	v337 := math.FMA(v336, v333, 0.28571428626001427)
-	v338 := math.FMA(v337, v333, 0.3999999999989945)
-	v339 := math.FMA(v338, v333, 0.666666666666667)
-	v340 := math.FMA(-(v339), v333, v330)
-	v341 := math.FMA(-(v332), v340, v330)
-	v342 := math.FMA(v319, 0.6931471805599453, v341)
-	v343 := v294 - -0.25
-	v344 := float64(v343 * v343)
-	v345 := math.FMA(-4.938973925077644e-07, v344, -1.0185340615501567e-06)
-	v346 := math.FMA(9.062302749357482e-07, v344, 1.8843012242879121e-06)
-	v347 := math.FMA(v345, v344, -3.862118076717457e-06)
-	v348 := math.FMA(v346, v344, 7.185042559258737e-06)
-	v349 := math.FMA(v347, v344, -1.3307259425370486e-05)
-	v350 := math.FMA(v348, v344, 2.498197050988377e-05)
-	v351 := math.FMA(v349, v344, -4.718442699946051e-05)
-	v352 := math.FMA(v350, v344, 8.967198096135252e-05)
-	v353 := math.FMA(v351, v344, -0.00017180287916911374)
-	v354 := math.FMA(v352, v344, 0.0003325039063218941)
-	v355 := math.FMA(v353, v344, -0.0006518933428817127)
-	v356 := math.FMA(v354, v344, 0.0013001093288004526)
-	v357 := math.FMA(v355, v344, -0.00265454371559924)
-	v358 := math.FMA(v356, v344, 0.005606724830685176)
-	v359 := math.FMA(v357, v344, -0.012471680011310918)
-	v360 := math.FMA(v358, v344, 0.03022997882582552)
-	v361 := math.FMA(v359, v343, v360)
-	v362 := math.FMA(v361, v343, -0.08609125122636048)
-	v363 := math.FMA(v362, v343, 0.36052812214032426)
-	v364 := math.FMA(v363, v343, 0.3376044840819422)
-	v365 := -v342
-	v366 := lane.Select((v291 <= 1.25), math.Float64bits(v365), math.Float64bits(v342))
-	v367 := math.FMA(v364, v294, math.Float64frombits(v366))
-	v368 := v367
-	if 6.25 < v291 {
-		v369 := v291 - 0.5
-		v370 := v342 - 1.0
-		v371 := float64(1.0 / v291)
-		v372 := float64(v371 * v371)
-		v373 := math.FMA(0.004422370228397129, v372, -0.0018541226712691442)
-		v374 := math.FMA(v373, v372, 0.0008406947533644172)
-		v375 := math.FMA(v374, v372, -0.0005952288712354375)
-		v376 := math.FMA(v375, v372, 0.0007936507548569172)
-		v377 := math.FMA(v376, v372, -0.0027777777777161527)
-		v378 := math.FMA(v377, v372, 0.08333333333333331)
-		v379 := float64(v378 * v371)
-		v380 := v379 + 0.4189385332046727
-		v381 := math.FMA(v369, v370, v380)
-		v368 = v381
+	v335 := v323 - 1.0
+	v336 := v335 + 2.0
+	v337 := float64(v335 / v336)
+	v338 := float64(v337 * v337)
+	v339 := math.FMA(0.1461657615420294, v338, 0.15331711364937362)
+	v340 := math.FMA(v339, v338, 0.18182889433311855)
+	v341 := math.FMA(v340, v338, 0.22222211130565)
+	v342 := math.FMA(v341, v338, 0.28571428626001427)
+	v343 := math.FMA(v342, v338, 0.3999999999989945)
+	v344 := math.FMA(v343, v338, 0.666666666666667)
+	v345 := math.FMA(-(v344), v338, v335)
+	v346 := math.FMA(-(v337), v345, v335)
+	v347 := math.FMA(v324, 0.6931471805599453, v346)
+	v348 := v298 - -0.25
+	v349 := float64(v348 * v348)
+	v350 := math.FMA(-4.938973925077644e-07, v349, -1.0185340615501567e-06)
+	v351 := math.FMA(9.062302749357482e-07, v349, 1.8843012242879121e-06)
+	v352 := math.FMA(v350, v349, -3.862118076717457e-06)
+	v353 := math.FMA(v351, v349, 7.185042559258737e-06)
+	v354 := math.FMA(v352, v349, -1.3307259425370486e-05)
+	v355 := math.FMA(v353, v349, 2.498197050988377e-05)
+	v356 := math.FMA(v354, v349, -4.718442699946051e-05)
+	v357 := math.FMA(v355, v349, 8.967198096135252e-05)
+	v358 := math.FMA(v356, v349, -0.00017180287916911374)
+	v359 := math.FMA(v357, v349, 0.0003325039063218941)
+	v360 := math.FMA(v358, v349, -0.0006518933428817127)
+	v361 := math.FMA(v359, v349, 0.0013001093288004526)
+	v362 := math.FMA(v360, v349, -0.00265454371559924)
+	v363 := math.FMA(v361, v349, 0.005606724830685176)
+	v364 := math.FMA(v362, v349, -0.012471680011310918)
+	v365 := math.FMA(v363, v349, 0.03022997882582552)
+	v366 := math.FMA(v364, v348, v365)
+	v367 := math.FMA(v366, v348, -0.08609125122636048)
+	v368 := math.FMA(v367, v348, 0.36052812214032426)
+	v369 := math.FMA(v368, v348, 0.3376044840819422)
+	v370 := -v347
+	v371 := lane.Select((v295 <= 1.25), math.Float64bits(v370), math.Float64bits(v347))
+	v372 := math.FMA(v369, v298, math.Float64frombits(v371))
+	v373 := v372
+	if 6.25 < v295 {
+		v374 := v295 - 0.5
+		v375 := v347 - 1.0
+		v376 := float64(1.0 / v295)
+		v377 := float64(v376 * v376)
+		v378 := math.FMA(0.004422370228397129, v377, -0.0018541226712691442)
+		v379 := math.FMA(v378, v377, 0.0008406947533644172)
+		v380 := math.FMA(v379, v377, -0.0005952288712354375)
+		v381 := math.FMA(v380, v377, 0.0007936507548569172)
+		v382 := math.FMA(v381, v377, -0.0027777777777161527)
+		v383 := math.FMA(v382, v377, 0.08333333333333331)
+		v384 := float64(v383 * v376)
+		v385 := v384 + 0.4189385332046727
+		v386 := math.FMA(v374, v375, v385)
+		v373 = v386
 	}
-	v382 := v107 + v368
-	v383 := lane.AtMost(y, x)
-	v384 := v382
-	if 30.0 < v383 {
-		v385 := lane.AtMost(y, x)
-		v386 := lane.AtLeast(y, x)
-		v387 := float64(v385 / v386)
-		v388 := math.Float64bits(v387) + 0x95f619980c433
-		v389 := v388 & 0xfffffffffffff
-		v390 := v389 + 0x3fe6a09e667f3bcd
-		v391 := v388 >> 52
-		v392 := v391 | 0x4330000000000000
-		v393 := math.Float64frombits(v392) - 4.503599627371519e+15
-		v394 := math.Float64frombits(v390)
-		v395 := v393
-		if (v387 < 2.2250738585072014e-308) || (!(v387 < math.Float64frombits(0x7ff0000000000000))) {
-			v396 := float64(v387 * 1.8014398509481984e+16)
-			v397 := math.Float64bits(v396) + 0x95f619980c433
-			v398 := v397 & 0xfffffffffffff
-			v399 := v398 + 0x3fe6a09e667f3bcd
-			v400 := v397 >> 52
-			v401 := v400 | 0x4330000000000000
-			v402 := math.Float64frombits(v401) - 4.503599627371573e+15
-			v403 := v387
-			if v387 < 0.0 {
-				v403 = math.Float64frombits(0xffffffffffffffff)
+	v387 := v109 + v373
+	v388 := lane.AtMost(y, x)
+	v389 := v387
+	if 30.0 < v388 {
+		v390 := lane.AtMost(y, x)
+		v391 := lane.AtLeast(y, x)
+		v392 := float64(v390 / v391)
+		v393 := math.Float64bits(v392) + 0x95f619980c433
+		v394 := v393 & 0xfffffffffffff
+		v395 := v394 + 0x3fe6a09e667f3bcd
+		v396 := v393 >> 52
+		v397 := v396 | 0x4330000000000000
+		v398 := math.Float64frombits(v397) - 4.503599627371519e+15
+		v399 := math.FMA(v392, 0.0, v392)
+		v400 := math.Float64frombits(v395)
+		v401 := v398
+		if !(2.2250738585072014e-308 <= v399) {
+			v402 := float64(v392 * 1.8014398509481984e+16)
+			v403 := math.Float64bits(v402) + 0x95f619980c433
+			v404 := v403 & 0xfffffffffffff
+			v405 := v404 + 0x3fe6a09e667f3bcd
+			v406 := v403 >> 52
+			v407 := v406 | 0x4330000000000000
+			v408 := math.Float64frombits(v407) - 4.503599627371573e+15
+			v409 := v392
+			if v392 < 0.0 {
+				v409 = math.Float64frombits(0xffffffffffffffff)
 			}
-			v404 := lane.Select((v387 == 0.0), 0xfff0000000000000, math.Float64bits(v403))
-			v405 := lane.Select((lane.Both((0.0 < v387), (v387 < 1.0))), math.Float64bits(v402), v404)
-			v394 = math.Float64frombits(v399)
-			v395 = math.Float64frombits(v405)
+			v410 := lane.Select((v392 == 0.0), 0xfff0000000000000, math.Float64bits(v409))
+			v411 := lane.Select((lane.Both((0.0 < v392), (v392 < 1.0))), math.Float64bits(v408), v410)
+			v400 = math.Float64frombits(v405)
+			v401 = math.Float64frombits(v411)
 		}
-		v406 := v394 - 1.0
-		v407 := v406 + 2.0
-		v408 := float64(v406 / v407)
-		v409 := float64(v408 * v408)
-		v410 := math.FMA(0.1461657615420294, v409, 0.15331711364937362)
-		v411 := math.FMA(v410, v409, 0.18182889433311855)
-		v412 := math.FMA(v411, v409, 0.22222211130565)
-		v413 := math.FMA(v412, v409, 0.28571428626001427)
-		v414 := math.FMA(v413, v409, 0.3999999999989945)
-		v415 := math.FMA(v414, v409, 0.666666666666667)
-		v416 := math.FMA(-(v415), v409, v406)
-		v417 := math.FMA(-(v408), v416, v406)
-		v418 := math.FMA(v395, 0.6931471805599453, v417)
-		v419 := lane.AtMost(y, x)
-		v420 := v419 - 0.5
-		v421 := lane.AtMost(y, x)
-		v422 := float64(1.0 / v421)
-		v423 := float64(v422 * v422)
-		v424 := math.FMA(0.004422370228397129, v423, -0.0018541226712691442)
-		v425 := math.FMA(v424, v423, 0.0008406947533644172)
-		v426 := math.FMA(v425, v423, -0.0005952288712354375)
-		v427 := math.FMA(v426, v423, 0.0007936507548569172)
-		v428 := math.FMA(v427, v423, -0.0027777777777161527)
-		v429 := math.FMA(v428, v423, 0.08333333333333331)
-		v430 := float64(v429 * v422)
-		v431 := math.FMA(v418, v420, v430)
-		v432 := lane.AtLeast(y, x)
-		v433 := math.Float64bits(v432) + 0x95f619980c433
-		v434 := v433 & 0xfffffffffffff
-		v435 := v434 + 0x3fe6a09e667f3bcd
-		v436 := v433 >> 52
-		v437 := v436 | 0x4330000000000000
-		v438 := math.Float64frombits(v437) - 4.503599627371519e+15
-		v439 := math.Float64frombits(v435)
-		v440 := v438
-		if (v432 < 2.2250738585072014e-308) || (!(v432 < math.Float64frombits(0x7ff0000000000000))) {
-			v441 := float64(v432 * 1.8014398509481984e+16)
-			v442 := math.Float64bits(v441) + 0x95f619980c433
-			v443 := v442 & 0xfffffffffffff
-			v444 := v443 + 0x3fe6a09e667f3bcd
-			v445 := v442 >> 52
-			v446 := v445 | 0x4330000000000000
-			v447 := math.Float64frombits(v446) - 4.503599627371573e+15
-			v448 := v432
-			if v432 < 0.0 {
-				v448 = math.Float64frombits(0xffffffffffffffff)
+		v412 := v400 - 1.0
+		v413 := v412 + 2.0
+		v414 := float64(v412 / v413)
+		v415 := float64(v414 * v414)
+		v416 := math.FMA(0.1461657615420294, v415, 0.15331711364937362)
+		v417 := math.FMA(v416, v415, 0.18182889433311855)
+		v418 := math.FMA(v417, v415, 0.22222211130565)
+		v419 := math.FMA(v418, v415, 0.28571428626001427)
+		v420 := math.FMA(v419, v415, 0.3999999999989945)
+		v421 := math.FMA(v420, v415, 0.666666666666667)
+		v422 := math.FMA(-(v421), v415, v412)
+		v423 := math.FMA(-(v414), v422, v412)
+		v424 := math.FMA(v401, 0.6931471805599453, v423)
+		v425 := lane.AtMost(y, x)
+		v426 := v425 - 0.5
+		v427 := lane.AtMost(y, x)
+		v428 := float64(1.0 / v427)
+		v429 := float64(v428 * v428)
+		v430 := math.FMA(0.004422370228397129, v429, -0.0018541226712691442)
+		v431 := math.FMA(v430, v429, 0.0008406947533644172)
+		v432 := math.FMA(v431, v429, -0.0005952288712354375)
+		v433 := math.FMA(v432, v429, 0.0007936507548569172)
+		v434 := math.FMA(v433, v429, -0.0027777777777161527)
+		v435 := math.FMA(v434, v429, 0.08333333333333331)
+		v436 := float64(v435 * v428)
+		v437 := math.FMA(v424, v426, v436)
+		v438 := lane.AtLeast(y, x)
+		v439 := math.Float64bits(v438) + 0x95f619980c433
+		v440 := v439 & 0xfffffffffffff
+		v441 := v440 + 0x3fe6a09e667f3bcd
+		v442 := v439 >> 52
+		v443 := v442 | 0x4330000000000000
+		v444 := math.Float64frombits(v443) - 4.503599627371519e+15
+		v445 := math.FMA(v438, 0.0, v438)
+		v446 := math.Float64frombits(v441)
+		v447 := v444
+		if !(2.2250738585072014e-308 <= v445) {
+			v448 := float64(v438 * 1.8014398509481984e+16)
+			v449 := math.Float64bits(v448) + 0x95f619980c433
+			v450 := v449 & 0xfffffffffffff
+			v451 := v450 + 0x3fe6a09e667f3bcd
+			v452 := v449 >> 52
+			v453 := v452 | 0x4330000000000000
+			v454 := math.Float64frombits(v453) - 4.503599627371573e+15
+			v455 := v438
+			if v438 < 0.0 {
+				v455 = math.Float64frombits(0xffffffffffffffff)
 			}
-			v449 := lane.Select((v432 == 0.0), 0xfff0000000000000, math.Float64bits(v448))
-			v450 := lane.Select((lane.Both((0.0 < v432), (v432 < 1.0))), math.Float64bits(v447), v449)
-			v439 = math.Float64frombits(v444)
-			v440 = math.Float64frombits(v450)
+			v456 := lane.Select((v438 == 0.0), 0xfff0000000000000, math.Float64bits(v455))
+			v457 := lane.Select((lane.Both((0.0 < v438), (v438 < 1.0))), math.Float64bits(v454), v456)
+			v446 = math.Float64frombits(v451)
+			v447 = math.Float64frombits(v457)
 		}
-		v451 := v439 - 1.0
-		v452 := v451 + 2.0
-		v453 := float64(v451 / v452)
-		v454 := float64(v453 * v453)
-		v455 := math.FMA(0.1461657615420294, v454, 0.15331711364937362)
-		v456 := math.FMA(v455, v454, 0.18182889433311855)
-		v457 := math.FMA(v456, v454, 0.22222211130565)
-		v458 := math.FMA(v457, v454, 0.28571428626001427)
-		v459 := math.FMA(v458, v454, 0.3999999999989945)
-		v460 := math.FMA(v459, v454, 0.666666666666667)
-		v461 := math.FMA(-(v460), v454, v451)
-		v462 := math.FMA(-(v453), v461, v451)
-		v463 := math.FMA(v440, 0.6931471805599453, v462)
-		v464 := math.FMA(-(v463), 0.5, 0.9189385332046728)
-		v465 := v431 + v464
-		v466 := lane.AtMost(y, x)
-		v467 := lane.AtLeast(y, x)
-		v468 := float64(v466 / v467)
-		v469 := v468 + 1.0
-		v470 := math.Float64bits(v469) + 0x95f619980c433
-		v471 := v470 & 0xfffffffffffff
-		v472 := v471 + 0x3fe6a09e667f3bcd
-		v473 := v470 >> 52
-		v474 := v473 | 0x4330000000000000
-		v475 := math.Float64frombits(v474) - 4.503599627371519e+15
-		v476 := math.Float64frombits(v472)
-		v477 := v475
-		if (v469 < 2.2250738585072014e-308) || (!(v469 < math.Float64frombits(0x7ff0000000000000))) {
-			v478 := float64(v469 * 1.8014398509481984e+16)
-			v479 := math.Float64bits(v478) + 0x95f619980c433
-			v480 := v479 & 0xfffffffffffff
-			v481 := v480 + 0x3fe6a09e667f3bcd
-			v482 := v479 >> 52
-			v483 := v482 | 0x4330000000000000
-			v484 := math.Float64frombits(v483) - 4.503599627371573e+15
-			v485 := v469
-			if v469 < 0.0 {
-				v485 = math.Float64frombits(0xffffffffffffffff)
+		v458 := v446 - 1.0
+		v459 := v458 + 2.0
+		v460 := float64(v458 / v459)
+		v461 := float64(v460 * v460)
+		v462 := math.FMA(0.1461657615420294, v461, 0.15331711364937362)
+		v463 := math.FMA(v462, v461, 0.18182889433311855)
+		v464 := math.FMA(v463, v461, 0.22222211130565)
+		v465 := math.FMA(v464, v461, 0.28571428626001427)
+		v466 := math.FMA(v465, v461, 0.3999999999989945)
+		v467 := math.FMA(v466, v461, 0.666666666666667)
+		v468 := math.FMA(-(v467), v461, v458)
+		v469 := math.FMA(-(v460), v468, v458)
+		v470 := math.FMA(v447, 0.6931471805599453, v469)
+		v471 := math.FMA(-(v470), 0.5, 0.9189385332046728)
+		v472 := v437 + v471
+		v473 := lane.AtMost(y, x)
+		v474 := lane.AtLeast(y, x)
+		v475 := float64(v473 / v474)
+		v476 := v475 + 1.0
+		v477 := math.Float64bits(v476) + 0x95f619980c433
+		v478 := v477 & 0xfffffffffffff
+		v479 := v478 + 0x3fe6a09e667f3bcd
+		v480 := v477 >> 52
+		v481 := v480 | 0x4330000000000000
+		v482 := math.Float64frombits(v481) - 4.503599627371519e+15
+		v483 := math.FMA(v476, 0.0, v476)
+		v484 := math.Float64frombits(v479)
+		v485 := v482
+		if !(2.2250738585072014e-308 <= v483) {
+			v486 := float64(v476 * 1.8014398509481984e+16)
+			v487 := math.Float64bits(v486) + 0x95f619980c433
+			v488 := v487 & 0xfffffffffffff
+			v489 := v488 + 0x3fe6a09e667f3bcd
+			v490 := v487 >> 52
+			v491 := v490 | 0x4330000000000000
+			v492 := math.Float64frombits(v491) - 4.503599627371573e+15
+			v493 := v476
+			if v476 < 0.0 {
+				v493 = math.Float64frombits(0xffffffffffffffff)
 			}
-			v486 := lane.Select((v469 == 0.0), 0xfff0000000000000, math.Float64bits(v485))
-			v487 := lane.Select((lane.Both((0.0 < v469), (v469 < 1.0))), math.Float64bits(v484), v486)
-			v476 = math.Float64frombits(v481)
-			v477 = math.Float64frombits(v487)
+			v494 := lane.Select((v476 == 0.0), 0xfff0000000000000, math.Float64bits(v493))
+			v495 := lane.Select((lane.Both((0.0 < v476), (v476 < 1.0))), math.Float64bits(v492), v494)
+			v484 = math.Float64frombits(v489)
+			v485 = math.Float64frombits(v495)
 		}
-		v488 := v476 - 1.0
-		v489 := v488 + 2.0
-		v490 := float64(v488 / v489)
-		v491 := float64(v490 * v490)
-		v492 := math.FMA(0.1461657615420294, v491, 0.15331711364937362)
-		v493 := math.FMA(v492, v491, 0.18182889433311855)
-		v494 := math.FMA(v493, v491, 0.22222211130565)
-		v495 := math.FMA(v494, v491, 0.28571428626001427)
-		v496 := math.FMA(v495, v491, 0.3999999999989945)
-		v497 := math.FMA(v496, v491, 0.666666666666667)
-		v498 := math.FMA(-(v497), v491, v488)
-		v499 := math.FMA(-(v490), v498, v488)
-		v500 := math.FMA(v477, 0.6931471805599453, v499)
-		v501 := v468 + 1.0
-		v502 := v501 - 1.0
-		v503 := v468 - v502
-		v504 := float64(v503 / v501)
-		v505 := lane.Select((v504 == v504), math.Float64bits(v504), 0)
-		v506 := v500 + math.Float64frombits(v505)
-		v507 := math.Float64bits(v468) & 0x8000000000000000
-		v508 := math.Float64bits(v506) | v507
-		v509 := lane.AtLeast(y, x)
-		v510 := float64(1.0 / v509)
-		v511 := float64(v510 * v510)
-		v512 := math.FMA(0.004422370228397129, v511, -0.0018541226712691442)
-		v513 := math.FMA(v512, v511, 0.0008406947533644172)
-		v514 := math.FMA(v513, v511, -0.0005952288712354375)
-		v515 := math.FMA(v514, v511, 0.0007936507548569172)
-		v516 := math.FMA(v515, v511, -0.0027777777777161527)
-		v517 := math.FMA(v516, v511, 0.08333333333333331)
-		v518 := float64(v517 * v510)
-		v519 := x + y
-		v520 := float64(1.0 / v519)
-		v521 := float64(v520 * v520)
-		v522 := math.FMA(0.004422370228397129, v521, -0.0018541226712691442)
-		v523 := math.FMA(v522, v521, 0.0008406947533644172)
-		v524 := math.FMA(v523, v521, -0.0005952288712354375)
-		v525 := math.FMA(v524, v521, 0.0007936507548569172)
-		v526 := math.FMA(v525, v521, -0.0027777777777161527)
-		v527 := math.FMA(v526, v521, 0.08333333333333331)
-		v528 := float64(v527 * v520)
-		v529 := v518 - v528
-		v530 := lane.AtLeast(y, x)
-		v531 := v530 - 0.5
-		v532 := math.FMA(-(v531), math.Float64frombits(v508), v529)
-		v533 := lane.AtMost(y, x)
-		v534 := math.FMA(-(v533), math.Float64frombits(v508), v532)
-		v535 := v465 + v534
-		v384 = v535
+		v496 := v484 - 1.0
+		v497 := v496 + 2.0
+		v498 := float64(v496 / v497)
+		v499 := float64(v498 * v498)
+		v500 := math.FMA(0.1461657615420294, v499, 0.15331711364937362)
+		v501 := math.FMA(v500, v499, 0.18182889433311855)
+		v502 := math.FMA(v501, v499, 0.22222211130565)
+		v503 := math.FMA(v502, v499, 0.28571428626001427)
+		v504 := math.FMA(v503, v499, 0.3999999999989945)
+		v505 := math.FMA(v504, v499, 0.666666666666667)
+		v506 := math.FMA(-(v505), v499, v496)
+		v507 := math.FMA(-(v498), v506, v496)
+		v508 := math.FMA(v485, 0.6931471805599453, v507)
+		v509 := v475 + 1.0
+		v510 := v509 - 1.0
+		v511 := v475 - v510
+		v512 := float64(v511 / v509)
+		v513 := lane.Select((v512 == v512), math.Float64bits(v512), 0)
+		v514 := v508 + math.Float64frombits(v513)
+		v515 := math.Float64bits(v475) & 0x8000000000000000
+		v516 := math.Float64bits(v514) | v515
+		v517 := lane.AtLeast(y, x)
+		v518 := float64(1.0 / v517)
+		v519 := float64(v518 * v518)
+		v520 := math.FMA(0.004422370228397129, v519, -0.0018541226712691442)
+		v521 := math.FMA(v520, v519, 0.0008406947533644172)
+		v522 := math.FMA(v521, v519, -0.0005952288712354375)
+		v523 := math.FMA(v522, v519, 0.0007936507548569172)
+		v524 := math.FMA(v523, v519, -0.0027777777777161527)
+		v525 := math.FMA(v524, v519, 0.08333333333333331)
+		v526 := float64(v525 * v518)
+		v527 := x + y
+		v528 := float64(1.0 / v527)
+		v529 := float64(v528 * v528)
+		v530 := math.FMA(0.004422370228397129, v529, -0.0018541226712691442)
+		v531 := math.FMA(v530, v529, 0.0008406947533644172)
+		v532 := math.FMA(v531, v529, -0.0005952288712354375)
+		v533 := math.FMA(v532, v529, 0.0007936507548569172)
+		v534 := math.FMA(v533, v529, -0.0027777777777161527)
+		v535 := math.FMA(v534, v529, 0.08333333333333331)
+		v536 := float64(v535 * v528)
+		v537 := v526 - v536
+		v538 := lane.AtLeast(y, x)
+		v539 := v538 - 0.5
+		v540 := math.FMA(-(v539), math.Float64frombits(v516), v537)
+		v541 := lane.AtMost(y, x)
+		v542 := math.FMA(-(v541), math.Float64frombits(v516), v540)
+		v543 := v472 + v542
+		v389 = v543
 	}
-	v536 := lane.AtMost(y, x)
-	v537 := lane.AtLeast(y, x)
-	v538 := lane.Select((v537 == math.Float64frombits(0x7ff0000000000000)), 0xfff0000000000000, math.Float64bits(v384))
-	v539 := lane.Select((v536 == 0.0), 0x7ff0000000000000, v538)
-	v540 := lane.AtMost(y, x)
-	v541 := math.Float64frombits(v539)
-	if (x != x || y != y) || (v540 < 0.0) {
-		v541 = math.Float64frombits(0xffffffffffffffff)
+	v544 := lane.AtMost(y, x)
+	v545 := lane.AtLeast(y, x)
+	v546 := lane.Select((v545 == math.Float64frombits(0x7ff0000000000000)), 0xfff0000000000000, math.Float64bits(v389))
+	v547 := lane.Select((v544 == 0.0), 0x7ff0000000000000, v546)
+	v548 := lane.AtMost(y, x)
+	v549 := math.Float64frombits(v547)
+	if (x != x || y != y) || (v548 < 0.0) {
+		v549 = math.Float64frombits(0xffffffffffffffff)
 	}
-	return v541
+	return v549
 }
 
 // Si returns the integral of sin(t)/t from 0 to x.
@@ -3027,217 +3047,218 @@ func Ci(x float64) float64 {
 	v15 := v12 >> 52
 	v16 := v15 | 0x4330000000000000
 	v17 := math.Float64frombits(v16) - 4.503599627371519e+15
-	v18 := math.Float64frombits(v14)
-	v19 := v17
-	if (x < 2.2250738585072014e-308) || (!(x < math.Float64frombits(0x7ff0000000000000))) {
-		v20 := float64(x * 1.8014398509481984e+16)
-		v21 := math.Float64bits(v20) + 0x95f619980c433
-		v22 := v21 & 0xfffffffffffff
-		v23 := v22 + 0x3fe6a09e667f3bcd
-		v24 := v21 >> 52
-		v25 := v24 | 0x4330000000000000
-		v26 := math.Float64frombits(v25) - 4.503599627371573e+15
-		v27 := x
+	v18 := math.FMA(x, 0.0, x)
+	v19 := math.Float64frombits(v14)
+	v20 := v17
+	if !(2.2250738585072014e-308 <= v18) {
+		v21 := float64(x * 1.8014398509481984e+16)
+		v22 := math.Float64bits(v21) + 0x95f619980c433
+		v23 := v22 & 0xfffffffffffff
+		v24 := v23 + 0x3fe6a09e667f3bcd
+		v25 := v22 >> 52
+		v26 := v25 | 0x4330000000000000
+		v27 := math.Float64frombits(v26) - 4.503599627371573e+15
+		v28 := x
 		if x < 0.0 {
-			v27 = math.Float64frombits(0xffffffffffffffff)
+			v28 = math.Float64frombits(0xffffffffffffffff)
 		}
-		v28 := lane.Select((x == 0.0), 0xfff0000000000000, math.Float64bits(v27))
-		v29 := lane.Select((lane.Both((0.0 < x), (x < 1.0))), math.Float64bits(v26), v28)
-		v18 = math.Float64frombits(v23)
-		v19 = math.Float64frombits(v29)
+		v29 := lane.Select((x == 0.0), 0xfff0000000000000, math.Float64bits(v28))
+		v30 := lane.Select((lane.Both((0.0 < x), (x < 1.0))), math.Float64bits(v27), v29)
+		v19 = math.Float64frombits(v24)
+		v20 = math.Float64frombits(v30)
 	}
-	v30 := v18 - 1.0
-	v31 := v30 + 2.0
-	v32 := float64(v30 / v31)
-	v33 := float64(v32 * v32)
-	v34 := math.FMA(0.1461657615420294, v33, 0.15331711364937362)
-	v35 := math.FMA(v34, v33, 0.18182889433311855)
-	v36 := math.FMA(v35, v33, 0.22222211130565)
-	v37 := math.FMA(v36, v33, 0.28571428626001427)
-	v38 := math.FMA(v37, v33, 0.3999999999989945)
-	v39 := math.FMA(v38, v33, 0.666666666666667)
-	v40 := math.FMA(-(v39), v33, v30)
-	v41 := math.FMA(-(v32), v40, v30)
-	v42 := math.FMA(v19, 0.6931471805599453, v41)
-	v43 := v42 + 0.5772156649015329
-	v44 := math.FMA(v11, v1, v43)
-	v45 := v44
+	v31 := v19 - 1.0
+	v32 := v31 + 2.0
+	v33 := float64(v31 / v32)
+	v34 := float64(v33 * v33)
+	v35 := math.FMA(0.1461657615420294, v34, 0.15331711364937362)
+	v36 := math.FMA(v35, v34, 0.18182889433311855)
+	v37 := math.FMA(v36, v34, 0.22222211130565)
+	v38 := math.FMA(v37, v34, 0.28571428626001427)
+	v39 := math.FMA(v38, v34, 0.3999999999989945)
+	v40 := math.FMA(v39, v34, 0.666666666666667)
+	v41 := math.FMA(-(v40), v34, v31)
+	v42 := math.FMA(-(v33), v41, v31)
+	v43 := math.FMA(v20, 0.6931471805599453, v42)
+	v44 := v43 + 0.5772156649015329
+	v45 := math.FMA(v11, v1, v44)
+	v46 := v45
 	if 3.0 < x {
-		v46 := lane.AtMost(1.7976931348623157e+308, x)
-		v47 := math.FMA(v46, 0.6366197723675814, 6.755399441055744e+15)
-		v48 := v47 - 6.755399441055744e+15
-		v49 := math.FMA(-(v48), 1.5707963267948966, v46)
-		v50 := math.FMA(-(v48), 6.123233995736765e-17, v49)
-		v51 := math.FMA(-(v48), 1.0828566739219139e-32, v50)
-		v52 := math.Abs(v46)
-		v53 := v47
-		v54 := v51
-		if 6.8719476736e+10 < v52 {
-			v55 := math.Abs(v46)
-			v56 := lane.AtLeast(v55, 8.589934592e+09)
-			v57 := math.Float64bits(v56) >> 56
-			v58 := v57 << 56
-			v59 := 0x8320000000000000 - v58
-			v60 := float64(v46 * math.Float64frombits(v59))
-			v61 := v57 - 0x42
-			v62 := v61 << 1
-			v63 := quarterTurns[uint32(v62)][0]
-			v64 := quarterTurns[uint32(v62)][1]
-			v65 := float64(v60 * v63)
-			v66 := float64(v65 * 0.25)
-			v67 := math.RoundToEven(v66)
-			v68 := math.FMA(-(v67), 4.0, v65)
-			v69 := math.FMA(v60, v63, -(v65))
-			v70 := float64(v69 * 0.25)
-			v71 := math.RoundToEven(v70)
-			v72 := math.FMA(-(v71), 4.0, v69)
-			v73 := v68 + v72
-			v74 := float64(v60 * v64)
-			v75 := math.FMA(v60, v64, -(v74))
-			v76 := float64(v74 * 0.25)
-			v77 := math.RoundToEven(v76)
-			v78 := math.FMA(-(v77), 4.0, v74)
-			v79 := v73 + v78
-			v80 := v79 - v73
-			v81 := v79 - v80
-			v82 := v73 - v81
-			v83 := v78 - v80
-			v84 := v82 + v83
-			v85 := v79 + 6.755399441055744e+15
-			v86 := v85 - 6.755399441055744e+15
-			v87 := v79 - v86
-			v88 := v87 + v84
-			v89 := v88 - v87
-			v90 := v88 - v89
-			v91 := v87 - v90
-			v92 := v84 - v89
-			v93 := v91 + v92
-			v94 := v88 + v75
-			v95 := v94 - v88
-			v96 := v94 - v95
-			v97 := v88 - v96
-			v98 := v75 - v95
-			v99 := v97 + v98
-			v100 := v93 + v99
-			v101 := quarterTurns[uint32(v62)+1][0]
-			v102 := quarterTurns[uint32(v62)+1][1]
-			v103 := float64(v60 * v101)
-			v104 := math.FMA(v60, v101, -(v103))
-			v105 := math.FMA(v60, v102, v104)
-			v106 := v100 + v105
-			v107 := v94 + v103
-			v108 := v107 - v94
-			v109 := v107 - v108
-			v110 := v94 - v109
-			v111 := v103 - v108
-			v112 := v110 + v111
-			v113 := v106 + v112
-			v114 := float64(v113 * 1.5707963267948966)
-			v115 := math.FMA(v107, 6.123233995736765e-17, v114)
-			v116 := math.FMA(v107, 1.5707963267948966, v115)
-			v53 = v85
-			v54 = v116
+		v47 := lane.AtMost(1.7976931348623157e+308, x)
+		v48 := math.FMA(v47, 0.6366197723675814, 6.755399441055744e+15)
+		v49 := v48 - 6.755399441055744e+15
+		v50 := math.FMA(-(v49), 1.5707963267948966, v47)
+		v51 := math.FMA(-(v49), 6.123233995736765e-17, v50)
+		v52 := math.FMA(-(v49), 1.0828566739219139e-32, v51)
+		v53 := math.Abs(v47)
+		v54 := v48
+		v55 := v52
+		if 6.8719476736e+10 < v53 {
+			v56 := math.Abs(v47)
+			v57 := lane.AtLeast(v56, 8.589934592e+09)
+			v58 := math.Float64bits(v57) >> 56
+			v59 := v58 << 56
+			v60 := 0x8320000000000000 - v59
+			v61 := float64(v47 * math.Float64frombits(v60))
+			v62 := v58 - 0x42
+			v63 := v62 << 1
+			v64 := quarterTurns[uint32(v63)][0]
+			v65 := quarterTurns[uint32(v63)][1]
+			v66 := float64(v61 * v64)
+			v67 := float64(v66 * 0.25)
+			v68 := math.RoundToEven(v67)
+			v69 := math.FMA(-(v68), 4.0, v66)
+			v70 := math.FMA(v61, v64, -(v66))
+			v71 := float64(v70 * 0.25)
+			v72 := math.RoundToEven(v71)
+			v73 := math.FMA(-(v72), 4.0, v70)
+			v74 := v69 + v73
+			v75 := float64(v61 * v65)
+			v76 := math.FMA(v61, v65, -(v75))
+			v77 := float64(v75 * 0.25)
+			v78 := math.RoundToEven(v77)
+			v79 := math.FMA(-(v78), 4.0, v75)
+			v80 := v74 + v79
+			v81 := v80 - v74
+			v82 := v80 - v81
+			v83 := v74 - v82
+			v84 := v79 - v81
+			v85 := v83 + v84
+			v86 := v80 + 6.755399441055744e+15
+			v87 := v86 - 6.755399441055744e+15
+			v88 := v80 - v87
+			v89 := v88 + v85
+			v90 := v89 - v88
+			v91 := v89 - v90
+			v92 := v88 - v91
+			v93 := v85 - v90
+			v94 := v92 + v93
+			v95 := v89 + v76
+			v96 := v95 - v89
+			v97 := v95 - v96
+			v98 := v89 - v97
+			v99 := v76 - v96
+			v100 := v98 + v99
+			v101 := v94 + v100
+			v102 := quarterTurns[uint32(v63)+1][0]
+			v103 := quarterTurns[uint32(v63)+1][1]
+			v104 := float64(v61 * v102)
+			v105 := math.FMA(v61, v102, -(v104))
+			v106 := math.FMA(v61, v103, v105)
+			v107 := v101 + v106
+			v108 := v95 + v104
+			v109 := v108 - v95
+			v110 := v108 - v109
+			v111 := v95 - v110
+			v112 := v104 - v109
+			v113 := v111 + v112
+			v114 := v107 + v113
+			v115 := float64(v114 * 1.5707963267948966)
+			v116 := math.FMA(v108, 6.123233995736765e-17, v115)
+			v117 := math.FMA(v108, 1.5707963267948966, v116)
+			v54 = v86
+			v55 = v117
 		}
-		v117 := float64(v54 * v54)
-		v118 := math.FMA(1.5918095240386702e-10, v117, -2.505113137227683e-08)
-		v119 := math.FMA(v118, v117, 2.7557316100284025e-06)
-		v120 := math.FMA(v119, v117, -0.00019841269836754202)
-		v121 := math.FMA(v120, v117, 0.008333333333330946)
-		v122 := math.FMA(v121, v117, -0.16666666666666666)
-		v123 := math.FMA(v122, v117, 1.0)
-		v124 := float64(v123 * v54)
-		v125 := math.FMA(-1.1382611121334153e-11, v117, 2.0876145972671485e-09)
-		v126 := math.FMA(v125, v117, -2.7557317270310716e-07)
-		v127 := math.FMA(v126, v117, 2.480158729876295e-05)
-		v128 := math.FMA(v127, v117, -0.0013888888888887395)
-		v129 := math.FMA(v128, v117, 0.041666666666666664)
-		v130 := math.FMA(v129, v117, -0.5)
-		v131 := math.FMA(v130, v117, 1.0)
-		v132 := math.Float64bits(v53) << 63
-		v133 := lane.Select((int64(v132) < 0), math.Float64bits(v131), math.Float64bits(v124))
-		v134 := math.Float64bits(v53) << 62
-		v135 := v134 & 0x8000000000000000
-		v136 := v133 ^ v135
-		v137 := math.Float64bits(v53) + 0x3
-		v138 := v137 << 63
-		v139 := lane.Select((int64(v138) < 0), math.Float64bits(v131), math.Float64bits(v124))
-		v140 := v137 << 62
-		v141 := v140 & 0x8000000000000000
-		v142 := v139 ^ v141
-		v143 := v46 + 9.0
-		v144 := float64(9.0 / v143)
-		v145 := v144 - 0.375
-		v146 := float64(v145 * v145)
-		v147 := math.FMA(37747.92697783307, v146, -23955.76780038843)
-		v148 := math.FMA(25446.68161378377, v146, -16108.508014742923)
-		v149 := math.FMA(v147, v146, 9398.70143335668)
-		v150 := math.FMA(v148, v146, 6329.831889438969)
-		v151 := math.FMA(v149, v146, -1678.7327096984693)
-		v152 := math.FMA(v150, v146, -1124.5250457547913)
-		v153 := math.FMA(v151, v146, 407.46374017288184)
-		v154 := math.FMA(v152, v146, 276.2873316356926)
-		v155 := math.FMA(v153, v146, 28.6061829850324)
-		v156 := math.FMA(v154, v146, 20.382539602621254)
-		v157 := math.FMA(v155, v146, 30.096646241998663)
-		v158 := math.FMA(v156, v146, 20.6978135695159)
-		v159 := math.FMA(v157, v146, 13.05805092204116)
-		v160 := math.FMA(v158, v146, 8.864994242332102)
-		v161 := math.FMA(v159, v146, 5.977323526636394)
-		v162 := math.FMA(v160, v146, 3.8863632629231257)
-		v163 := math.FMA(v161, v146, 2.385487575276492)
-		v164 := math.FMA(v162, v146, 1.3143943970357974)
-		v165 := math.FMA(v163, v146, 0.5375940095690177)
-		v166 := math.FMA(v164, v146, -0.0600634426532842)
-		v167 := math.FMA(v165, v146, -0.5141867760379445)
-		v168 := math.FMA(v166, v146, -0.869315844676448)
-		v169 := math.FMA(v167, v146, -1.1999329563870764)
-		v170 := math.FMA(v168, v146, -1.4513559746989213)
-		v171 := math.FMA(v169, v146, -1.4438844316109303)
-		v172 := math.FMA(v170, v146, -1.111841113269089)
-		v173 := math.FMA(v171, v145, v172)
-		v174 := math.FMA(v173, v145, -0.6174512196100775)
-		v175 := math.FMA(v174, v145, -0.19529652342567053)
-		v176 := math.FMA(v175, v145, 0.975359919853061)
-		v177 := float64(v176 / v46)
-		v178 := v144 - 0.375
-		v179 := float64(v178 * v178)
-		v180 := math.FMA(-41586.66649110164, v179, 26154.27552550887)
-		v181 := math.FMA(-28201.58616985171, v179, 17674.54582386802)
-		v182 := math.FMA(v180, v179, -10338.598904436558)
-		v183 := math.FMA(v181, v179, -7004.89229620855)
-		v184 := math.FMA(v182, v179, 1796.9159227658427)
-		v185 := math.FMA(v183, v179, 1205.9822705385577)
-		v186 := math.FMA(v184, v179, -469.6371270888261)
-		v187 := math.FMA(v185, v179, -322.7258304155132)
-		v188 := math.FMA(v186, v179, -47.435917665586246)
-		v189 := math.FMA(v187, v179, -35.37825075711495)
-		v190 := math.FMA(v188, v179, -43.74758426587827)
-		v191 := math.FMA(v189, v179, -31.64797223760193)
-		v192 := math.FMA(v190, v179, -21.818431854793857)
-		v193 := math.FMA(v191, v179, -16.08004274584495)
-		v194 := math.FMA(v192, v179, -12.008149786882738)
-		v195 := math.FMA(v193, v179, -8.989957653594526)
-		v196 := math.FMA(v194, v179, -6.78836583636211)
-		v197 := math.FMA(v195, v179, -5.174520415828841)
-		v198 := math.FMA(v196, v179, -3.9811932266022634)
-		v199 := math.FMA(v197, v179, -3.090284846894916)
-		v200 := math.FMA(v198, v179, -2.414283954837465)
-		v201 := math.FMA(v199, v179, -1.8924616180350085)
-		v202 := math.FMA(v200, v179, -1.4769560226036353)
-		v203 := math.FMA(v201, v179, -1.1194553942693588)
-		v204 := math.FMA(v202, v179, -0.7860970171498147)
-		v205 := math.FMA(v203, v179, -0.4800571309054071)
-		v206 := math.FMA(v204, v178, v205)
-		v207 := math.FMA(v206, v178, -0.23261240969734157)
-		v208 := math.FMA(v207, v178, -0.069007565104034)
-		v209 := math.FMA(v208, v178, 0.991533567924319)
-		v210 := float64(v209 * math.Float64frombits(v136))
-		v211 := math.FMA(v177, math.Float64frombits(v142), v210)
-		v212 := float64(v211 / v46)
-		v213 := lane.Select((x < math.Float64frombits(0x7ff0000000000000)), math.Float64bits(v212), 0)
-		v45 = math.Float64frombits(v213)
+		v118 := float64(v55 * v55)
+		v119 := math.FMA(1.5918095240386702e-10, v118, -2.505113137227683e-08)
+		v120 := math.FMA(v119, v118, 2.7557316100284025e-06)
+		v121 := math.FMA(v120, v118, -0.00019841269836754202)
+		v122 := math.FMA(v121, v118, 0.008333333333330946)
+		v123 := math.FMA(v122, v118, -0.16666666666666666)
+		v124 := math.FMA(v123, v118, 1.0)
+		v125 := float64(v124 * v55)
+		v126 := math.FMA(-1.1382611121334153e-11, v118, 2.0876145972671485e-09)
+		v127 := math.FMA(v126, v118, -2.7557317270310716e-07)
+		v128 := math.FMA(v127, v118, 2.480158729876295e-05)
+		v129 := math.FMA(v128, v118, -0.0013888888888887395)
+		v130 := math.FMA(v129, v118, 0.041666666666666664)
+		v131 := math.FMA(v130, v118, -0.5)
+		v132 := math.FMA(v131, v118, 1.0)
+		v133 := math.Float64bits(v54) << 63
+		v134 := lane.Select((int64(v133) < 0), math.Float64bits(v132), math.Float64bits(v125))
+		v135 := math.Float64bits(v54) << 62
+		v136 := v135 & 0x8000000000000000
+		v137 := v134 ^ v136
+		v138 := math.Float64bits(v54) + 0x3
+		v139 := v138 << 63
+		v140 := lane.Select((int64(v139) < 0), math.Float64bits(v132), math.Float64bits(v125))
+		v141 := v138 << 62
+		v142 := v141 & 0x8000000000000000
+		v143 := v140 ^ v142
+		v144 := v47 + 9.0
+		v145 := float64(9.0 / v144)
+		v146 := v145 - 0.375
+		v147 := float64(v146 * v146)
+		v148 := math.FMA(37747.92697783307, v147, -23955.76780038843)
+		v149 := math.FMA(25446.68161378377, v147, -16108.508014742923)
+		v150 := math.FMA(v148, v147, 9398.70143335668)
+		v151 := math.FMA(v149, v147, 6329.831889438969)
+		v152 := math.FMA(v150, v147, -1678.7327096984693)
+		v153 := math.FMA(v151, v147, -1124.5250457547913)
+		v154 := math.FMA(v152, v147, 407.46374017288184)
+		v155 := math.FMA(v153, v147, 276.2873316356926)
+		v156 := math.FMA(v154, v147, 28.6061829850324)
+		v157 := math.FMA(v155, v147, 20.382539602621254)
+		v158 := math.FMA(v156, v147, 30.096646241998663)
+		v159 := math.FMA(v157, v147, 20.6978135695159)
+		v160 := math.FMA(v158, v147, 13.05805092204116)
+		v161 := math.FMA(v159, v147, 8.864994242332102)
+		v162 := math.FMA(v160, v147, 5.977323526636394)
+		v163 := math.FMA(v161, v147, 3.8863632629231257)
+		v164 := math.FMA(v162, v147, 2.385487575276492)
+		v165 := math.FMA(v163, v147, 1.3143943970357974)
+		v166 := math.FMA(v164, v147, 0.5375940095690177)
+		v167 := math.FMA(v165, v147, -0.0600634426532842)
+		v168 := math.FMA(v166, v147, -0.5141867760379445)
+		v169 := math.FMA(v167, v147, -0.869315844676448)
+		v170 := math.FMA(v168, v147, -1.1999329563870764)
+		v171 := math.FMA(v169, v147, -1.4513559746989213)
+		v172 := math.FMA(v170, v147, -1.4438844316109303)
+		v173 := math.FMA(v171, v147, -1.111841113269089)
+		v174 := math.FMA(v172, v146, v173)
+		v175 := math.FMA(v174, v146, -0.6174512196100775)
+		v176 := math.FMA(v175, v146, -0.19529652342567053)
+		v177 := math.FMA(v176, v146, 0.975359919853061)
+		v178 := float64(v177 / v47)
+		v179 := v145 - 0.375
+		v180 := float64(v179 * v179)
+		v181 := math.FMA(-41586.66649110164, v180, 26154.27552550887)
+		v182 := math.FMA(-28201.58616985171, v180, 17674.54582386802)
+		v183 := math.FMA(v181, v180, -10338.598904436558)
+		v184 := math.FMA(v182, v180, -7004.89229620855)
+		v185 := math.FMA(v183, v180, 1796.9159227658427)
+		v186 := math.FMA(v184, v180, 1205.9822705385577)
+		v187 := math.FMA(v185, v180, -469.6371270888261)
+		v188 := math.FMA(v186, v180, -322.7258304155132)
+		v189 := math.FMA(v187, v180, -47.435917665586246)
+		v190 := math.FMA(v188, v180, -35.37825075711495)
+		v191 := math.FMA(v189, v180, -43.74758426587827)
+		v192 := math.FMA(v190, v180, -31.64797223760193)
+		v193 := math.FMA(v191, v180, -21.818431854793857)
+		v194 := math.FMA(v192, v180, -16.08004274584495)
+		v195 := math.FMA(v193, v180, -12.008149786882738)
+		v196 := math.FMA(v194, v180, -8.989957653594526)
+		v197 := math.FMA(v195, v180, -6.78836583636211)
+		v198 := math.FMA(v196, v180, -5.174520415828841)
+		v199 := math.FMA(v197, v180, -3.9811932266022634)
+		v200 := math.FMA(v198, v180, -3.090284846894916)
+		v201 := math.FMA(v199, v180, -2.414283954837465)
+		v202 := math.FMA(v200, v180, -1.8924616180350085)
+		v203 := math.FMA(v201, v180, -1.4769560226036353)
+		v204 := math.FMA(v202, v180, -1.1194553942693588)
+		v205 := math.FMA(v203, v180, -0.7860970171498147)
+		v206 := math.FMA(v204, v180, -0.4800571309054071)
+		v207 := math.FMA(v205, v179, v206)
+		v208 := math.FMA(v207, v179, -0.23261240969734157)
+		v209 := math.FMA(v208, v179, -0.069007565104034)
+		v210 := math.FMA(v209, v179, 0.991533567924319)
+		v211 := float64(v210 * math.Float64frombits(v137))
+		v212 := math.FMA(v178, math.Float64frombits(v143), v211)
+		v213 := float64(v212 / v47)
+		v214 := lane.Select((x < math.Float64frombits(0x7ff0000000000000)), math.Float64bits(v213), 0)
+		v46 = math.Float64frombits(v214)
 	}
-	return v45
+	return v46
 }
 
 // Log1pMinus returns log(1+x) - x for a finite x, without cancellation near 0.
@@ -3249,41 +3270,42 @@ func Log1pMinus(x float64) float64 {
 	v5 := v2 >> 52
 	v6 := v5 | 0x4330000000000000
 	v7 := math.Float64frombits(v6) - 4.503599627371519e+15
-	v8 := math.Float64frombits(v4)
-	v9 := v7
-	if (v1 < 2.2250738585072014e-308) || (!(v1 < math.Float64frombits(0x7ff0000000000000))) {
-		v10 := float64(v1 * 1.8014398509481984e+16)
-		v11 := math.Float64bits(v10) + 0x95f619980c433
-		v12 := v11 & 0xfffffffffffff
-		v13 := v12 + 0x3fe6a09e667f3bcd
-		v14 := v11 >> 52
-		v15 := v14 | 0x4330000000000000
-		v16 := math.Float64frombits(v15) - 4.503599627371573e+15
-		v17 := v1
+	v8 := math.FMA(v1, 0.0, v1)
+	v9 := math.Float64frombits(v4)
+	v10 := v7
+	if !(2.2250738585072014e-308 <= v8) {
+		v11 := float64(v1 * 1.8014398509481984e+16)
+		v12 := math.Float64bits(v11) + 0x95f619980c433
+		v13 := v12 & 0xfffffffffffff
+		v14 := v13 + 0x3fe6a09e667f3bcd
+		v15 := v12 >> 52
+		v16 := v15 | 0x4330000000000000
+		v17 := math.Float64frombits(v16) - 4.503599627371573e+15
+		v18 := v1
 		if v1 < 0.0 {
-			v17 = math.Float64frombits(0xffffffffffffffff)
+			v18 = math.Float64frombits(0xffffffffffffffff)
 		}
-		v18 := lane.Select((v1 == 0.0), 0xfff0000000000000, math.Float64bits(v17))
-		v19 := lane.Select((lane.Both((0.0 < v1), (v1 < 1.0))), math.Float64bits(v16), v18)
-		v8 = math.Float64frombits(v13)
-		v9 = math.Float64frombits(v19)
+		v19 := lane.Select((v1 == 0.0), 0xfff0000000000000, math.Float64bits(v18))
+		v20 := lane.Select((lane.Both((0.0 < v1), (v1 < 1.0))), math.Float64bits(v17), v19)
+		v9 = math.Float64frombits(v14)
+		v10 = math.Float64frombits(v20)
 	}
-	v20 := v8 - 1.0
-	v21 := lane.Select((v9 == 0.0), math.Float64bits(x), math.Float64bits(v20))
-	v22 := math.Float64frombits(v21) - x
-	v23 := math.FMA(v9, 0.6931471805599453, v22)
-	v24 := math.Float64frombits(v21) + 2.0
-	v25 := float64(math.Float64frombits(v21) / v24)
-	v26 := float64(v25 * v25)
-	v27 := math.FMA(0.1461657615420294, v26, 0.15331711364937362)
-	v28 := math.FMA(v27, v26, 0.18182889433311855)
-	v29 := math.FMA(v28, v26, 0.22222211130565)
-	v30 := math.FMA(v29, v26, 0.28571428626001427)
-	v31 := math.FMA(v30, v26, 0.3999999999989945)
-	v32 := math.FMA(v31, v26, 0.666666666666667)
-	v33 := math.FMA(-(v32), v26, math.Float64frombits(v21))
-	v34 := math.FMA(-(v25), v33, v23)
-	return v34
+	v21 := v9 - 1.0
+	v22 := lane.Select((v10 == 0.0), math.Float64bits(x), math.Float64bits(v21))
+	v23 := math.Float64frombits(v22) - x
+	v24 := math.FMA(v10, 0.6931471805599453, v23)
+	v25 := math.Float64frombits(v22) + 2.0
+	v26 := float64(math.Float64frombits(v22) / v25)
+	v27 := float64(v26 * v26)
+	v28 := math.FMA(0.1461657615420294, v27, 0.15331711364937362)
+	v29 := math.FMA(v28, v27, 0.18182889433311855)
+	v30 := math.FMA(v29, v27, 0.22222211130565)
+	v31 := math.FMA(v30, v27, 0.28571428626001427)
+	v32 := math.FMA(v31, v27, 0.3999999999989945)
+	v33 := math.FMA(v32, v27, 0.666666666666667)
+	v34 := math.FMA(-(v33), v27, math.Float64frombits(v22))
+	v35 := math.FMA(-(v26), v34, v24)
+	return v35
 }
 
 var quarterTurns = [...][2]float64{

@@ -12,7 +12,7 @@ func split(x value) (m, k value) {
 		return m, moved.ShiftRight(52).Or(num(0x1p52)).Sub(num(0x1p52 + bias))
 	}
 	m, k = normal(x, 1023)
-	unusual := x.Less(num(0x1p-1022)).Either(x.NotLess(infinity))
+	unusual := num(0x1p-1022).NotLessEqual(x.MulAdd(zero, x)) // which makes Inf a NaN
 	tinyM, tinyK := normal(x.Mul(num(0x1p54)), 1023+54)
 	special := choose(x.Equal(zero), num(math.Inf(-1)), poison(x.Less(zero), x))
 	tinyK = choose(x.Greater(zero).Both(x.Less(one)), tinyK, special)
