@@ -185,39 +185,8 @@ func (law LawAt) scalar(f func(family.Law, float64) float64) func(...float64) fl
 
 func (law LawAt) op(name string, f func(family.Law, float64) float64) *Op {
 	op := &Op{Name: name, Complaint: "a distribution with invalid parameters", Scalar: law.scalar(f), Cost: 60}
-	// The kernel makes the law again only when the parameters change.
-	op.Kernel = func(dst []float64, x [][]float64) {
-		params := make([]float64, len(x)-1)
-		var l family.Law
-		for i := range dst {
-			changed := i == 0
-			for j, p := range x[1:] {
-				v := p[min(i, len(p)-1)]
-				changed, params[j] = changed || v != params[j], v
-			}
-			if changed {
-				l = law(params)
-			}
-			if v := x[0][min(i, len(x[0])-1)]; l != nil {
-				dst[i] = f(l, v)
-			} else {
-				dst[i] = math.NaN()
-			}
-		}
-	}
+	op.Kernel = law.kernel(op, f)
 	return op
-}
-
-// speedUp gives op a faster kernel for when the law is fixed.
-func (law LawAt) speedUp(op *Op, chunked func(family.Law) family.ChunkFunc) {
-	general, fixed := op.Kernel, sync.OnceValue(func() family.ChunkFunc { return chunked(law(nil)) })
-	op.Kernel = func(dst []float64, x [][]float64) {
-		if len(x) == 1 && len(x[0]) >= len(dst) {
-			fixed()(dst, x[0][:len(dst)])
-		} else {
-			general(dst, x)
-		}
-	}
 }
 
 // Corners returns the laws at the corners of a box of parameters, or nil if one

@@ -26,7 +26,7 @@ func (l *law) moved(shift, scale float64) *law {
 		return l
 	}
 	if n, ok := l.core.(normal); ok && positive.Contains(math.Abs(scale)*n.sd) { // saves a pass over the draws
-		return newLaw(normal{shift + scale*n.mean, math.Abs(scale) * n.sd})
+		return newLaw(normal{shift + float64(scale*n.mean), math.Abs(scale) * n.sd})
 	}
 	return newLaw(affine{l, shift, scale})
 }

@@ -135,13 +135,13 @@ func (c *categorical) Moments() (mean, sd float64) { return weightedMoments(c.va
 func weightedMoments(values, weights []float64) (mean, sd float64) {
 	total := newLedger(weights).total()
 	for i, v := range values {
-		mean += weights[i] / total * v
+		mean += float64(weights[i] / total * v)
 	}
 	if math.IsInf(mean, 0) {
 		return mean, inf
 	}
 	for i, v := range values {
-		sd = math.Hypot(sd, math.Sqrt(weights[i]/total)*(v-mean))
+		sd = special.Hypot(sd, math.Sqrt(weights[i]/total)*(v-mean))
 	}
 	return mean, sd
 }

@@ -115,7 +115,7 @@ func (e rayEnd) ending(peak float64) (ending, error) {
 	drift := math.Abs(slowing)
 	switch {
 	case drift < 1e-7: // rounding must not lift a tail such as Cauchy's over the line that it sits on
-		stops.power = max(math.Floor(power*1e6+1e-2)/1e6, 0)
+		stops.power = max(math.Floor(float64(power*1e6)+1e-2)/1e6, 0)
 	case slowing > 0 && slowing < 0.1*power:
 		stops.power = min(stops.power, unsteadyMargin*power)
 	}

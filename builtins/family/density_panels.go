@@ -108,7 +108,7 @@ func newPanel(a, b float64, logs []float64) piece {
 	mean, err := average(logs)
 	p := piece{a: a, b: b, logMass: top + scalar.Log(mean) + scalar.Log(b-a), top: top}
 	// Halving cannot remove the noise from rounding the logs or the nodes, or from subnormal values.
-	noise := 0x1p-50 * (math.Abs(top) + 1/p.relativeWidth())
+	noise := float64(0x1p-50 * (math.Abs(top) + 1/p.relativeWidth()))
 	if subnormal(top) {
 		noise += scalar.Exp(logSubnormal - 34 - top)
 	}
@@ -141,7 +141,7 @@ func (d *density) refine() error {
 	masses := d.tally()
 	total, worst := 0.0, 0
 	for i, p := range d.pieces {
-		total += masses[i] * p.doubt
+		total += float64(masses[i] * p.doubt)
 		if masses[i]*p.doubt > masses[worst]*d.pieces[worst].doubt {
 			worst = i
 		}

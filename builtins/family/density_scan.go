@@ -78,7 +78,7 @@ func newRay(f *logFunction, origin, reach float64, g grid) *ray {
 		}
 		n = max(n, int(d/length*float64(evenSteps*g.perOctave)))
 		for j := range n {
-			step := d * (1 + float64(j)/float64(n))
+			step := float64(d * (1 + float64(j)/float64(n)))
 			if x := origin + math.Copysign(step, reach-origin); step < length && finite.Contains(x) {
 				r.probes = append(r.probes, probe{x: x, octave: j == 0, edge: j%(probesPerPanel*g.perOctave/64) == 0})
 			}
@@ -230,7 +230,7 @@ func climb(f *logFunction, a float64, top probe, b float64) (_ probe, sharp bool
 	for range 30 {
 		step := (b - a) / ruleOrder
 		for j := range x {
-			x[j] = a + float64(j)*step
+			x[j] = a + float64(float64(j)*step)
 		}
 		f.fill(logs[:], x[:])
 		for j, y := range logs {

@@ -24,7 +24,7 @@ var Exponential = &Family{
 
 type exponential struct{ rate float64 }
 
-func (e exponential) logDensity(x float64) float64 { return scalar.Log(e.rate) - e.rate*x }
+func (e exponential) logDensity(x float64) float64 { return scalar.Log(e.rate) - float64(e.rate*x) }
 
 func (e exponential) tails(x float64) special.Tails {
 	if z := e.rate * x; z > tiny {

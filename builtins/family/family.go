@@ -88,7 +88,7 @@ type Domain struct {
 
 // Contains reports whether x is in the domain.
 func (d Domain) Contains(x float64) bool {
-	return x-x == 0 && x >= d.Lo && x <= d.Hi && !(d.OpenLo && x == d.Lo) && !(d.Whole && x != math.Floor(x))
+	return math.Abs(x) < inf && x >= d.Lo && x <= d.Hi && !(d.OpenLo && x == d.Lo) && !(d.Whole && x != math.Floor(x))
 }
 
 var (

@@ -62,14 +62,14 @@ type gammaPoint struct{ shape, z, logZ float64 }
 
 func (p gammaPoint) logKernel() float64 {
 	if p.z < tiny {
-		return p.shape*p.logZ - scalar.Lgamma(p.shape)
+		return float64(p.shape*p.logZ) - scalar.Lgamma(p.shape)
 	}
 	return special.LogGammaKernel(p.shape, p.z)
 }
 
 func (p gammaPoint) tails() special.Tails {
 	if p.z < tiny {
-		return special.LogTail(p.shape*p.logZ-special.LogRising(1, p.shape), false)
+		return special.LogTail(float64(p.shape*p.logZ)-special.LogRising(1, p.shape), false)
 	}
 	return special.IncompleteGamma(p.shape, p.z)
 }
@@ -85,11 +85,11 @@ func logGammaGuess(a float64, t special.Tails) float64 {
 	if depth := -t.LogSide(true); a < 1 || depth > 3*a {
 		x, offset := a+depth, depth-scalar.Lgamma(a)
 		for range 3 {
-			x = max(offset+(a-1)*scalar.Log(x+max(0, 1-a)), 0.25)
+			x = max(offset+float64((a-1)*scalar.Log(x+max(0, 1-a))), 0.25)
 		}
 		return scalar.Log(x)
 	}
 	// Between them the cube root is close to normal (Wilson and Hilferty, 1931).
 	spread := 1 / (3 * math.Sqrt(a))
-	return scalar.Log(a) + 3*scalar.Log1p(max(spread*(special.NormalQuantile(t)-spread), -0.9))
+	return scalar.Log(a) + float64(3*scalar.Log1p(max(spread*(special.NormalQuantile(t)-spread), -0.9)))
 }

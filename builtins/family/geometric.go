@@ -33,7 +33,7 @@ var Geometric = &Family{
 // geometric is the whole part of an exponential variate with this rate.
 type geometric struct{ p, rate float64 }
 
-func (g geometric) logDensity(k float64) float64     { return scalar.Log(g.p) - k*g.rate }
+func (g geometric) logDensity(k float64) float64     { return scalar.Log(g.p) - float64(k*g.rate) }
 func (g geometric) tails(k float64) special.Tails    { return special.LogTail(-(k+1)*g.rate, true) }
 func (g geometric) quantile(t special.Tails) float64 { return math.Floor(-t.LogSide(true) / g.rate) }
 func (g geometric) Support() Support {

@@ -16,7 +16,7 @@ type curve interface {
 // invert returns the point between lo and hi at which c has the target tails,
 // by Newton's method on the log of the smaller tail.
 func invert(c curve, target special.Tails, guess, lo, hi float64) float64 {
-	tolerance := 1e-8 - 4e-15*target.Log // the last step squares it
+	tolerance := 1e-8 - float64(4e-15*target.Log) // the last step squares it
 	step := func(x float64) (miss, next float64, final bool) {
 		logTail := c.tails(x).LogSide(target.Upper)
 		miss = target.Sign() * (target.Log - logTail)
@@ -42,14 +42,14 @@ func newtonStep(x, miss, logRun, lo, hi float64) float64 {
 		end = hi
 	}
 	if math.IsInf(end, 0) {
-		return x - miss*scalar.Exp(logRun)
+		return x - float64(miss*scalar.Exp(logRun))
 	}
 	d := x - end
 	move := -miss * math.Copysign(scalar.Exp(logRun-scalar.Log(math.Abs(d))), d)
 	if move < -0.5 {
-		return end + d*scalar.Exp(move)
+		return end + float64(d*scalar.Exp(move))
 	}
-	return x + d*scalar.Expm1(move)
+	return x + float64(d*scalar.Expm1(move))
 }
 
 // firstReaching is Quantile for a law with atoms. It compares probabilities
@@ -85,5 +85,5 @@ func (l *law) firstReaching(p float64, t Tail, guess float64) float64 {
 // skewedGuess approximates a quantile from three moments, after Cornish and Fisher.
 func skewedGuess(t special.Tails, mean, sd, skewTimesSD float64) float64 {
 	z := special.NormalQuantile(t)
-	return math.Round(mean + sd*z + skewTimesSD*(z*z-1)/6)
+	return math.Round(mean + float64(sd*z) + skewTimesSD*(float64(z*z)-1)/6)
 }

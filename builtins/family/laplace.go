@@ -30,7 +30,7 @@ func (laplace) tails(z float64) special.Tails {
 
 func (laplace) quantile(t special.Tails) float64 {
 	if t.P > tiny {
-		return 0 - t.Sign()*scalar.Log(2*t.P)
+		return 0 - float64(t.Sign()*scalar.Log(2*t.P))
 	}
 	return -t.Sign() * (t.Log + math.Ln2)
 }

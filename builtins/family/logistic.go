@@ -33,7 +33,7 @@ func (logistic) tails(z float64) special.Tails {
 
 func (logistic) quantile(t special.Tails) float64 {
 	if t.P > 0.25 {
-		return 0 + t.Sign()*scalar.Log1p((1-2*t.P)/t.P)
+		return 0 + float64(t.Sign()*scalar.Log1p((1-2*t.P)/t.P))
 	}
 	return t.Sign() * (scalar.Log1p(-t.P) - t.Log)
 }

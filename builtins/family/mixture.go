@@ -163,13 +163,13 @@ func (m *mixture) Moments() (mean, sd float64) {
 	within := 0.0
 	for i, part := range m.parts {
 		means[i], sd = part.Moments()
-		within = math.Hypot(within, math.Sqrt(weights[i])*sd)
+		within = special.Hypot(within, math.Sqrt(weights[i])*sd)
 	}
 	mean, between := weightedMoments(means, weights)
 	if math.IsNaN(mean) {
 		return nan, nan
 	}
-	return mean, math.Hypot(within, between)
+	return mean, special.Hypot(within, between)
 }
 
 // Sampler picks a part for each slot, draws each part's share in one call, and deals the draws out.

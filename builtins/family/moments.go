@@ -41,11 +41,11 @@ func (l *law) numericMoments() (mean, sd float64) {
 	if math.IsInf(offset, 0) {
 		return offset, inf
 	}
-	variance := below[1] + above[1] - offset*offset
+	variance := below[1] + above[1] - float64(offset*offset)
 	if l.whole {
 		variance -= 1 / (12 * unit * unit) // what spreadQuantile added
 	}
-	return median + unit*offset, unit * math.Sqrt(variance)
+	return median + float64(unit*offset), unit * math.Sqrt(variance)
 }
 
 // spreadQuantile is the quantile once each whole number's mass is spread evenly
@@ -78,7 +78,7 @@ func (l *law) halfMoments(median, unit float64, upper bool) [2]float64 {
 	}
 	// Stop before the quantile overflows, or once what is left cannot matter.
 	last := 600.0
-	if far := median + sign*min(1e150*unit, 1e300); math.IsInf(end.At, 0) {
+	if far := median + float64(sign*min(1e150*unit, 1e300)); math.IsInf(end.At, 0) {
 		last = min(last, -l.tails(far).LogSide(upper))
 	} else {
 		last = min(last, 40+2*scalar.Log1p(math.Abs(end.At-median)/unit))

@@ -33,14 +33,16 @@ type normal struct{ mean, sd float64 }
 
 func (n normal) logDensity(x float64) float64 {
 	z := (x - n.mean) / n.sd
-	return -0.5*z*z - (scalar.Log(n.sd) + special.LogSqrt2Pi)
+	return float64(-0.5*z*z) - (scalar.Log(n.sd) + special.LogSqrt2Pi)
 }
 
-func (n normal) tails(x float64) special.Tails    { return special.NormalTails((x - n.mean) / n.sd) }
-func (n normal) quantile(t special.Tails) float64 { return n.mean + n.sd*special.NormalQuantile(t) }
-func (n normal) Support() Support                 { return wholeLine(exponentialEnd(inf, 0.5/n.sd/n.sd, 2)) }
-func (n normal) Moments() (mean, sd float64)      { return n.mean, n.sd }
-func (n normal) Sampler() random.Sampler          { return random.Normal(n.mean, n.sd) }
+func (n normal) tails(x float64) special.Tails { return special.NormalTails((x - n.mean) / n.sd) }
+func (n normal) quantile(t special.Tails) float64 {
+	return n.mean + float64(n.sd*special.NormalQuantile(t))
+}
+func (n normal) Support() Support            { return wholeLine(exponentialEnd(inf, 0.5/n.sd/n.sd, 2)) }
+func (n normal) Moments() (mean, sd float64) { return n.mean, n.sd }
+func (n normal) Sampler() random.Sampler     { return random.Normal(n.mean, n.sd) }
 
 func (n normal) quantiles(upper bool) ChunkFunc {
 	return then(simd.NormalQuantile, n.mean, sideSign(upper)*n.sd)

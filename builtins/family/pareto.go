@@ -26,7 +26,7 @@ var Pareto = &Family{
 type pareto struct{ xm, alpha float64 }
 
 func (p pareto) logDensity(x float64) float64 {
-	return special.LogRatio(p.alpha, x) - p.alpha*special.LogRatio(x, p.xm)
+	return special.LogRatio(p.alpha, x) - float64(p.alpha*special.LogRatio(x, p.xm))
 }
 
 func (p pareto) tails(x float64) special.Tails {

@@ -48,7 +48,7 @@ var rule = sync.OnceValue(func() *chebyshevRule {
 func placeNodes(x []float64, a, b float64) {
 	r := rule()
 	for j := 0; j <= ruleOrder/2; j++ {
-		step := (b - a) * r.fromEnd[j]
+		step := float64((b - a) * r.fromEnd[j])
 		x[j], x[ruleOrder-j] = a+step, b-step
 	}
 }
@@ -59,9 +59,9 @@ func average(values []float64) (mean, err float64) {
 	r := rule()
 	var odd, even float64
 	for j, w := range r.weights {
-		mean += w * values[j]
-		odd += r.last[0][j] * values[j]
-		even += r.last[1][j] * values[j]
+		mean += float64(w * values[j])
+		odd += float64(r.last[0][j] * values[j])
+		even += float64(r.last[1][j] * values[j])
 	}
 	return mean, math.Abs(odd) + math.Abs(even)
 }

@@ -38,7 +38,7 @@ func (s studentT) quantile(t special.Tails) float64 {
 	}
 	// These are the first terms of Fisher's expansion in 1/df.
 	z := math.Abs(special.NormalQuantile(t))
-	guess := z * (1 + ((z*z+1)/4+((5*z*z+16)*z*z+3)/(96*s.df))/s.df)
+	guess := z * (1 + ((float64(z*z)+1)/4+(float64((float64(5*z*z)+16)*z*z)+3)/(96*s.df))/s.df)
 	if s.df < 1 || z*z > s.df {
 		guess = scalar.Exp((scalar.Log(s.df) + logOddsGuess(0.5, s.df/2, folded)) / 2)
 	}
@@ -64,7 +64,7 @@ func (s foldedT) at(x float64) special.Fraction {
 }
 
 func (s foldedT) logDensity(x float64) float64 {
-	return (s.df+1)/2*s.at(x).LogY - (0.5*scalar.Log(s.df) + scalar.Lbeta(0.5, s.df/2)) + math.Ln2
+	return float64((s.df+1)/2*s.at(x).LogY) - (0.5*scalar.Log(s.df) + scalar.Lbeta(0.5, s.df/2)) + math.Ln2
 }
 
 func (s foldedT) tails(x float64) special.Tails { return special.IncompleteBeta(0.5, s.df/2, s.at(x)) }

@@ -50,7 +50,7 @@ func (d triangular) tails(x float64) special.Tails {
 	case lower <= 0.5:
 		return special.Tail(lower, false)
 	}
-	return special.Tail((d.hi-d.mode)/width+(d.mode-x)/width*(1+(x-d.lo)/rise), true)
+	return special.Tail((d.hi-d.mode)/width+float64((d.mode-x)/width*(1+(x-d.lo)/rise)), true)
 }
 
 func (d triangular) quantile(t special.Tails) float64 {
@@ -63,7 +63,7 @@ func (d triangular) quantile(t special.Tails) float64 {
 		return d.lo + timesExp(width*math.Sqrt(rise), t.Log/2)
 	}
 	// This is hi - width*sqrt(fall*(1-P)), rearranged so as not to cancel.
-	return d.lo + width*(rise+fall*t.P)/(1+math.Sqrt(fall*(1-t.P)))
+	return d.lo + width*(rise+float64(fall*t.P))/(1+math.Sqrt(fall*(1-t.P)))
 }
 
 func (d triangular) Support() Support {
@@ -79,7 +79,7 @@ func (d triangular) Support() Support {
 func (d triangular) Moments() (mean, sd float64) {
 	width := d.hi - d.lo
 	rise := (d.mode - d.lo) / width
-	return d.lo/3 + d.hi/3 + d.mode/3, width * math.Sqrt((1-rise*(1-rise))/18)
+	return d.lo/3 + d.hi/3 + d.mode/3, width * math.Sqrt((1-float64(rise*(1-rise)))/18)
 }
 
 func (d triangular) Sampler() random.Sampler {

@@ -94,7 +94,7 @@ func (t *truncated) logMassBetween(a, b cut) float64 {
 	switch {
 	case !t.inner.whole:
 		// The unit range keeps a width near underflow out of the sums.
-		along := func(u float64) [2]float64 { return relative(min(a.x+u*(b.x-a.x), b.x)) }
+		along := func(u float64) [2]float64 { return relative(min(a.x+float64(u*(b.x-a.x)), b.x)) }
 		sum = integrate(along, []float64{0, 1}, 30)[0]
 		reference += scalar.Log(b.x - a.x)
 	case b.x-a.x < 1000:
@@ -135,7 +135,7 @@ func (t *truncated) quantile(p special.Tails) float64 {
 	}
 	logInside := p.Log + t.logMass
 	if logInside < near.Log-20 && !t.inner.whole { // too close to the cut for the inner quantile to tell
-		return t.polish(p, near.x-p.Sign()*scalar.Exp(logInside-t.inner.logDensity(near.x)))
+		return t.polish(p, near.x-float64(p.Sign()*scalar.Exp(logInside-t.inner.logDensity(near.x))))
 	}
 	if near.Upper == p.Upper {
 		upper, outer = p.Upper, near

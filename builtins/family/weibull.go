@@ -36,7 +36,7 @@ func (w weibull) logDensity(x float64) float64 {
 	if hazard == inf {
 		return -inf
 	}
-	return logFactor + (w.shape-1)*logZ - hazard
+	return logFactor + float64((w.shape-1)*logZ) - hazard
 }
 
 func (w weibull) tails(x float64) special.Tails {
@@ -55,7 +55,7 @@ func (w weibull) Moments() (mean, sd float64) {
 	mean = timesExp(w.scale, logMean)
 	if h < 1e-6 { // the difference below would cancel
 		const zeta2, zeta3 = math.Pi * math.Pi / 6, 1.2020569031595942
-		return mean, mean * h * math.Sqrt(zeta2-2*zeta3*h)
+		return mean, mean * h * math.Sqrt(zeta2-float64(2*zeta3*h))
 	}
 	return mean, mean * math.Sqrt(scalar.Expm1(special.LogRising(1+h, h)-logMean))
 }

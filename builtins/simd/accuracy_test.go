@@ -78,6 +78,8 @@ func TestSpecialValues(t *testing.T) {
 		"Exp": math.Exp, "Expm1": math.Expm1, "Sinh": math.Sinh, "Cosh": math.Cosh, "Tanh": math.Tanh,
 		"Log": math.Log, "Log1p": math.Log1p, "Log2": math.Log2, "Log10": math.Log10,
 		"Sin": math.Sin, "Cos": math.Cos, "Tan": math.Tan, "Asin": math.Asin, "Acos": math.Acos, "Atan": math.Atan,
+		"Asinh": math.Asinh, "Acosh": math.Acosh, "Atanh": math.Atanh, "Erf": math.Erf, "Erfc": math.Erfc,
+		"NormalCDF": func(x float64) float64 { return math.Erfc(-x/math.Sqrt2) / 2 },
 	}
 	onEachPath(t, func(t *testing.T) {
 		check := func(name string, want float64, x ...float64) {
@@ -92,6 +94,9 @@ func TestSpecialValues(t *testing.T) {
 			}
 			for _, y := range specials {
 				check("Pow", math.Pow(x, y), x, y)
+				if x/y != 0 || x == 0 || math.IsInf(y, 0) { // math loses the sign of a quotient that underflows
+					check("Atan2", math.Atan2(x, y), x, y)
+				}
 			}
 		}
 	})
@@ -111,6 +116,12 @@ func TestExactValues(t *testing.T) {
 		check("Acos", math.Pi, -1)
 		check("Exp", math.E, 1)
 		check("Log", 1, math.E)
+		check("NormalCDF", 0.5, 0)
+		for p, z := range map[float64]float64{0: -inf, 0.5: 0, 1: inf} {
+			check("NormalQuantile", z, p)
+		}
+		check("Lgamma", 0, 1)
+		check("Lgamma", 0, 2)
 		for k := -1074; k < 1024; k++ {
 			check("Log2", float64(k), math.Ldexp(1, k))
 			for _, e := range []int{1, 3, 30} {

@@ -3,8 +3,9 @@
 //
 // An elementwise kernel takes dst first. An argument of length 1 is a constant;
 // any other is at least as long as dst, and may be dst itself. No kernel
-// allocates or writes past len(dst). The elementary functions are within 4 ulp
-// everywhere, and Pow within 1e-13 relative.
+// allocates or writes past len(dst). The functions are within 4 ulp, and Pow
+// within 1e-13 relative. Lbeta and Ci are within 8; beside their zeros, and those
+// of Lgamma and Digamma below 0, it is the absolute error that stays that small.
 //
 // Each kernel is written once, as a formula in the module under gen, which emits
 // assembly for AVX2 and AVX-512, and a portable Go loop. All perform the same
@@ -13,8 +14,8 @@
 // groups of sixteen elements, and the loop takes the rest. The build tag purego
 // leaves the assembly out, and GODEBUG=cpu.avx512f=off holds a run to AVX2.
 //
-// The sampling kernels serve package random. They take no constants for slices,
-// and one that flags slots lists them in ascending order and returns how many.
+// The sampling kernels serve package random, and the table kernels package family.
+// Most take no constants for slices, and one that flags slots lists them in ascending order and returns how many.
 // It takes at most MaxFlagging elements, and only counts if slots is nil.
 package simd
 

@@ -23,12 +23,24 @@ func exactSum(a, b float64) double {
 
 func (d double) times(x float64) double {
 	product := float64(d.hi * x)
-	return exactSum(product, math.FMA(d.hi, x, -product)+d.lo*x)
+	return exactSum(product, math.FMA(d.hi, x, -product)+float64(d.lo*x))
 }
 
 func (d double) over(x float64) double {
 	quotient := d.hi / x
 	return exactSum(quotient, (math.FMA(-quotient, x, d.hi)+d.lo)/x)
+}
+
+// Hypot is math.Hypot, but rounds alike on every processor.
+func Hypot(a, b float64) float64 {
+	small, large := min(math.Abs(a), math.Abs(b)), max(math.Abs(a), math.Abs(b))
+	switch {
+	case math.IsInf(a, 0) || math.IsInf(b, 0):
+		return math.Inf(1)
+	case large == 0:
+		return 0
+	}
+	return large * math.Sqrt(math.FMA(small/large, small/large, 1))
 }
 
 // Log1pmx returns log(1+x) - x.

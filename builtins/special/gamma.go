@@ -1,5 +1,9 @@
-// Package special holds the special functions of one or two numbers, and the
-// numerical pieces from which the distributions are built.
+// Package special holds the numerical pieces from which the distributions are
+// built, beyond the functions in package scalar.
+//
+// Draws depend on this code and on package family's, so both must give the same bits
+// on every processor. They take elementary functions from package scalar, not math,
+// and a product that feeds a sum is converted to float64, which forbids fusing them.
 //
 // Nothing here panics or hangs. An argument outside the domain gives NaN.
 package special
@@ -31,11 +35,11 @@ const stirlingFrom = 10
 // stirlingError returns Lgamma(x) less Stirling's approximation to it.
 func stirlingError(x float64) float64 {
 	if x < stirlingFrom {
-		return scalar.Lgamma(x) - (x-0.5)*scalar.Log(x) + x - LogSqrt2Pi
+		return scalar.Lgamma(x) - float64((x-0.5)*scalar.Log(x)) + x - LogSqrt2Pi
 	}
 	v, sum := 1/(x*x), 0.0
 	for k := len(stirlingSeries) - 1; k >= 0; k-- {
-		sum = sum*v + stirlingSeries[k]
+		sum = float64(sum*v) + stirlingSeries[k]
 	}
 	return sum / x
 }
@@ -51,18 +55,18 @@ func LogRising(x, h float64) float64 {
 	}
 	growth := 0.0 // the product of 1 + h/x over the steps, less 1
 	for ; x < stirlingFrom; x++ {
-		growth += (1 + growth) * (h / x)
+		growth += float64((1 + growth) * (h / x))
 	}
 	// The change in stirlingError, from the divided differences of u^n and v^n.
 	u, v := 1/(x+h), 1/x
 	divided, power, sum := 1.0, v, 0.0
 	for _, c := range stirlingSeries {
-		sum += c * divided
-		divided = u*u*divided + power*(u+v)
+		sum += float64(c * divided)
+		divided = float64(u*u*divided) + float64(power*(u+v))
 		power *= v * v
 	}
 	r := h / x
-	return x*Log1pmx(r) - 0.5*scalar.Log1p(r) + h*scalar.Log(x+h) - h*u*v*sum - scalar.Log1p(growth)
+	return float64(x*Log1pmx(r)) - 0.5*scalar.Log1p(r) + float64(h*scalar.Log(x+h)) - float64(h*u*v*sum) - scalar.Log1p(growth)
 }
 
 // Beta returns Gamma(a)*Gamma(b)/Gamma(a+b) for a and b that are not negative.

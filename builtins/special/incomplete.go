@@ -18,7 +18,7 @@ func IncompleteGamma(a, x float64) Tails {
 	case x == 0 || math.IsInf(x, 1):
 		return Tail(0, x > 0)
 	case a < 1 && x < a+1:
-		return smallShapeTails(a, a*scalar.Log(x)-LogRising(1, a), -x, 0)
+		return smallShapeTails(a, float64(a*scalar.Log(x))-LogRising(1, a), -x, 0)
 	}
 	kernel := LogGammaKernel(a, x)
 	switch {
@@ -27,7 +27,7 @@ func IncompleteGamma(a, x float64) Tails {
 	case x < a+1:
 		term, sum := 1.0, 1.0
 		for n := 1.0; n < maxTerms && term > epsilon*sum; n++ {
-			term *= x / (a + n)
+			term = float64(term * (x / (a + n)))
 			sum += term
 		}
 		return LogTail(kernel+scalar.Log(sum/a), false)
@@ -67,15 +67,15 @@ func IncompleteBeta(a, b float64, f Fraction) Tails {
 // lowerBeta serves up to X = (a+1)/(a+b+2). The shortfall there is d.
 func lowerBeta(a, b float64, f Fraction, d float64) Tails {
 	if a < 1 {
-		return smallShapeTails(a, a*f.LogX+LogRising(b, a)-LogRising(1, a), -b*f.X, f.X)
+		return smallShapeTails(a, float64(a*f.LogX)+LogRising(b, a)-LogRising(1, a), -b*f.X, f.X)
 	}
 	// This form, from DiDonato and Morris (1992), is written in d, so it does not
 	// cancel when X is close to 1.
 	fraction := continuedFraction(a/(a+1)*(d+1), func(m float64) (numerator, denominator float64) {
 		below := a + (2*m - 1)
-		w := m * ((b - m) * f.X / below)
+		w := float64(m * ((b - m) * f.X / below))
 		numerator = (a + (m - 1)) / below * ((a + b + (m - 1)) * f.X) * w
-		return numerator, m + w + (a+m)/(below+2)*(d+1+m*(1+f.Y))
+		return numerator, m + w + float64((a+m)/(below+2)*(d+1+float64(m*(1+f.Y))))
 	})
 	return LogTail(LogBetaKernel(a, b, f)-scalar.Log(fraction), false)
 }
@@ -86,7 +86,7 @@ func lowerBeta(a, b float64, f Fraction, d float64) Tails {
 func smallShapeTails(a, lead, base, step float64) Tails {
 	term, sum := 1.0, 0.0
 	for j := 1.0; j < maxTerms && math.Abs(term) > epsilon*math.Abs(sum); j++ {
-		term *= (base + j*step) / j
+		term *= (base + float64(j*step)) / j
 		sum += term / (a + j)
 	}
 	return LogTail(lead+scalar.Log1p(a*sum), false)

@@ -19,10 +19,10 @@ func LogErfc(x float64) float64 {
 	}
 	v, term, series := 0.5/(x*x), 1.0, 0.0
 	for k := 1.0; k < 14; k += 2 {
-		term *= -k * v
+		term = float64(term * (-k * v))
 		series += term
 	}
-	return -x*x - scalar.Log(x) - scalar.Log(math.SqrtPi) + scalar.Log1p(series)
+	return float64(-x*x) - scalar.Log(x) - scalar.Log(math.SqrtPi) + scalar.Log1p(series)
 }
 
 // NormalTails returns the tails of the standard normal law at z.

@@ -4,8 +4,6 @@ import (
 	"math"
 	"sync"
 
-	"gonum.org/v1/gonum/integrate/quad"
-
 	"montecalc/builtins/simd/scalar"
 )
 
@@ -19,11 +17,11 @@ func LogGammaKernel(a, x float64) float64 {
 		return math.Inf(-1)
 	}
 	if a < stirlingFrom {
-		return a*scalar.Log(x) - x - scalar.Lgamma(a)
+		return float64(a*scalar.Log(x)) - x - scalar.Lgamma(a)
 	}
-	deviance := a*LogRatio(a, x) - (a - x)
+	deviance := float64(a*LogRatio(a, x)) - (a - x)
 	if math.Abs(a-x) < a/2 {
-		deviance = -a * Log1pmx((x-a)/a)
+		deviance = float64(-a * Log1pmx((x-a)/a))
 	}
 	return 0.5*scalar.Log(a) - LogSqrt2Pi - stirlingError(a) - deviance
 }
@@ -57,20 +55,20 @@ func shortfall(a, b float64, f Fraction) float64 {
 		return -shortfall(b, a, f.flip())
 	}
 	n := exactSum(a, b)
-	return math.FMA(-n.hi, f.X, a) - n.lo*f.X
+	return math.FMA(-n.hi, f.X, a) - float64(n.lo*f.X)
 }
 
 // LogBetaKernel returns log(X^a * Y^b / Beta(a, b)) for positive a and b.
 func LogBetaKernel(a, b float64, f Fraction) float64 {
 	if min(a, b) < stirlingFrom {
-		return a*f.LogX + b*f.LogY - scalar.Lbeta(a, b)
+		return float64(a*f.LogX) + float64(b*f.LogY) - scalar.Lbeta(a, b)
 	}
 	n, d := a+b, shortfall(a, b, f)
 	deviance := func(count, d, logShare float64) float64 {
 		if math.Abs(d) < count/2 {
-			return -count * Log1pmx(-d/count)
+			return float64(-count * Log1pmx(-d/count))
 		}
-		return count*(LogRatio(count, n)-logShare) - d
+		return float64(count*(LogRatio(count, n)-logShare)) - d
 	}
 	correction := stirlingError(n) - stirlingError(a) - stirlingError(b)
 	return 0.5*scalar.Log(min(a, b)*(max(a, b)/n)) - LogSqrt2Pi + correction - deviance(a, d, f.LogX) - deviance(b, -d, f.LogY)
@@ -82,9 +80,22 @@ const saddleFrom = 200
 
 type gaussRule struct{ nodes, weights [28]float64 }
 
+// legendre is Gauss's rule on (0, 1), by Newton's method, which rounds alike on every processor.
 var legendre = sync.OnceValue(func() *gaussRule {
 	var r gaussRule
-	quad.Legendre{}.FixedLocations(r.nodes[:], r.weights[:], 0, 1)
+	n := float64(len(r.nodes))
+	for i := range r.nodes {
+		x, slope := scalar.Cos(math.Pi*(float64(i)+0.75)/(n+0.5)), 0.0
+		for range 6 {
+			before, p := 1.0, x
+			for k := 2.0; k <= n; k++ {
+				before, p = p, (float64((2*k-1)*x*p)-float64((k-1)*before))/k
+			}
+			slope = n * math.FMA(x, p, -before) / math.FMA(x, x, -1)
+			x -= p / slope
+		}
+		r.nodes[i], r.weights[i] = (1-x)/2, 1/(math.FMA(-x, x, 1)*slope*slope)
+	}
 	return &r
 })
 
@@ -95,7 +106,7 @@ var legendre = sync.OnceValue(func() *gaussRule {
 func saddleIntegral(slope, count, share, sign float64) float64 {
 	// The integrand is close to a Gaussian's tail; stop where that has fallen by e^-44.
 	const fall = 44
-	length := fall / (slope/2 + math.Hypot(slope/2, math.Sqrt(fall/2*(1-share))*math.Sqrt(count)))
+	length := fall / (slope/2 + Hypot(slope/2, math.Sqrt(fall/2*(1-share))*math.Sqrt(count)))
 	rule, sum := legendre(), 0.0
 	for i, node := range rule.nodes {
 		s := node * length
@@ -104,7 +115,7 @@ func saddleIntegral(slope, count, share, sign float64) float64 {
 		if share > 0 {
 			bend += Log1pmx(share*u) / share
 		}
-		sum += rule.weights[i] * scalar.Exp(-slope*s-count*bend)
+		sum += float64(rule.weights[i] * scalar.Exp(float64(-slope*s)-float64(count*bend)))
 	}
 	return sum * length
 }

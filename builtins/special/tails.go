@@ -17,7 +17,7 @@ type Tails struct {
 // Tail returns the tails of which one is p.
 func Tail(p float64, upper bool) Tails {
 	if p > 0.5 {
-		p, upper = 1-p, !upper
+		p, upper = 1-float64(p), !upper
 	}
 	return Tails{p, scalar.Log(p), upper}
 }

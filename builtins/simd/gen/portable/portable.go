@@ -163,4 +163,3 @@ func (f *file) checkLengths(k *vector.Kernel) {
 	args = slices.Concat(args, names[1:], vector.Names(k.Numbers))
 	f.line("if varying == 0 && n > 1 {\n%s(%s[:1], %s)\nrepeatFirst(%[2]s)\nreturn\n}", k.Name, names[0], strings.Join(args, ", "))
 }
-

@@ -1,0 +1,51 @@
+package builtins
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"montecalc/builtins/family"
+)
+
+func memberOf(f *family.Family) LawAt {
+	return func(params []float64) family.Law {
+		l, _ := f.New(params)
+		return l
+	}
+}
+
+// The operations share their arguments, many of which repeat, and some of which are invalid.
+func TestLawKernelsMatchScalars(t *testing.T) {
+	const n = 20_000
+	r := rand.New(rand.NewPCG(5, 5))
+	x := [][]float64{make([]float64, n), make([]float64, n), make([]float64, n)}
+	for i := range n {
+		x[0][i], x[1][i], x[2][i] = float64(r.IntN(5))/4, float64(r.IntN(60)), float64(r.IntN(60))/2
+	}
+	beta, gamma := memberOf(family.Beta), memberOf(family.Gamma)
+	for _, op := range []*Op{CDF(beta, family.Tail{}), CDF(beta, family.Tail{Upper: true}), Quantile(gamma, family.Tail{}), LogDensity(gamma)} {
+		got := make([]float64, n)
+		op.Kernel(got, x)
+		for i := range got {
+			if want := op.Scalar(x[0][i], x[1][i], x[2][i]); !near(got[i], want, 0) {
+				t.Fatalf("%s(%v, %v, %v): the kernel gives %v, the scalar form %v", op.Name, x[0][i], x[1][i], x[2][i], got[i], want)
+			}
+		}
+	}
+}
+
+func TestPatchedKernelsAreExact(t *testing.T) {
+	values := []float64{0, 1, -1, 0.1, -0.1, 0.3, 3, 7, -7, 30, 52, 365, 1029, 514, 2047, 2048, 1e6, 1e17, 1e300, 1e-300, 5e-324, inf, -inf, math.NaN()}
+	for _, op := range []*Op{Mod, Lookup("choose")} {
+		for _, y := range values {
+			x := append(append([]float64(nil), values...), values...)
+			op.Kernel(x, [][]float64{x, {y}})
+			for i, got := range x {
+				if want := op.Scalar(values[i%len(values)], y); !near(got, want, 0) {
+					t.Errorf("%s(%v, %v): the kernel gives %v, the scalar form %v", op.Name, values[i%len(values)], y, got, want)
+				}
+			}
+		}
+	}
+}
