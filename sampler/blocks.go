@@ -108,8 +108,9 @@ type worker struct {
 	outputs [][]float64
 
 	// weights, if the points set it up, gets each draw's weight as they are fed.
-	// The outputs then come weighted, about their shifts.
+	// The outputs then come weighted, about their shifts, once reweigh has had its say.
 	weights []float64
+	reweigh func(weights []float64)
 
 	block       int64
 	start, end  int64       // of the block, counted in draws from the start of the pass
@@ -173,6 +174,9 @@ func (w *worker) run() {
 		w.machine.Record(w.stream)
 	} else {
 		w.machine.Run(w.stream)
+	}
+	if w.weights != nil {
+		w.reweigh(w.weights)
 	}
 }
 

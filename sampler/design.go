@@ -1,6 +1,7 @@
 package sampler
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -19,7 +20,9 @@ import (
 // The points come in independent units, and the error is that among the units' means.
 type design struct {
 	unit, units int64 // a run's
-	how         string
+	// piece, if not 0, cuts a unit into stretches that are asked for apart.
+	piece int64
+	how   string
 	// coordinates returns, for one worker, a function that fills u with
 	// consecutive points of one unit along one axis. It reports false for an
 	// axis that the design leaves to independent draws.
@@ -60,6 +63,7 @@ func (j *job) axes() (axes []int, count int) {
 func (d design) feed(j *job) func(*worker) {
 	inverses := j.inverses()
 	axes, _ := j.axes()
+	piece := cmp.Or(d.piece, d.unit)
 	return func(w *worker) {
 		coordinates := d.coordinates(w)
 		w.machine.Feed = func(draw int, dst []float64, _ [][]float64) bool {
@@ -68,7 +72,7 @@ func (d design) feed(j *job) func(*worker) {
 			}
 			dst = dst[:w.past-w.first]
 			for at := w.first; at < w.past; {
-				end := min(at-at%d.unit+d.unit, w.past)
+				end := min(at-at%piece+piece, w.past)
 				if !coordinates(dst[at-w.first:end-w.first], axes[draw], at/d.unit, at%d.unit) {
 					return false
 				}
@@ -277,10 +281,12 @@ func sobol(r round, axes int) (design, error) {
 	return d, nil
 }
 
-// sobolDesign makes nets of a power of two points. More of them would measure the error better, but fewer make it smaller.
+// More scrambles would measure the error better, but fewer make it smaller.
+const fewestScrambles = 24
+
+// sobolDesign makes nets of a power of two points.
 func sobolDesign(seed uint64, n int64, axes int) design {
-	const fewestUnits = 24
-	d := design{unit: 1 << max(bits.Len64(uint64(n/min(fewestUnits, int64(math.Sqrt(float64(n))))))-1, 0)}
+	d := design{unit: 1 << max(bits.Len64(uint64(n/min(fewestScrambles, int64(math.Sqrt(float64(n))))))-1, 0)}
 	d.units, axes = n/d.unit, min(axes, random.SobolDimensions)
 	d.coordinates = func(*worker) coordinates {
 		const shortest = 64 // that can be asked for
@@ -297,8 +303,8 @@ func sobolDesign(seed uint64, n int64, axes int) design {
 				recent[unit] = random.NewSobol(axes, seed, uint64(unit))
 			}
 			if len(u) < shortest {
-				recent[unit].Fill(short[:], axis, 0)
-				copy(u, short[first:])
+				recent[unit].Fill(short[:], axis, uint64(first-first%shortest))
+				copy(u, short[first%shortest:])
 			} else {
 				recent[unit].Fill(u, axis, uint64(first))
 			}

@@ -97,7 +97,7 @@ func (s *Sampler) advance(ctx context.Context, c *chase, n float64) error {
 		if math.IsNaN(c.rate) {
 			c.rate = 0.5
 		}
-		if ctx.Err() != nil && !(after.HasEstimate() && after.rawError < before.rawError) {
+		if ctx.Err() != nil && !(after.Interval[1]-after.Interval[0] < before.Interval[1]-before.Interval[0]) && before.HasInterval() {
 			return nil
 		}
 	}

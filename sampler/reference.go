@@ -36,8 +36,13 @@ func (s *Sampler) addReferences(ctx context.Context, r Request, results []Result
 			plainError *= math.Sqrt(result.VarianceReduction)
 		}
 		converged := reference.Error < 1e-5*math.Abs(reference.Value) || reference.Error <= 1e-3*plainError && result.Verdict != diagnose.Unreliable
-		gainsaid := result.Verdict == diagnose.OK && result.N >= 1000 &&
-			math.Abs(result.Estimate-reference.Value) > 4*(result.Interval[1]-result.Interval[0])/normalQuantile(result.Level)+reference.Error+1e-12*math.Abs(reference.Value)
+		miss := math.Abs(result.Estimate-reference.Value) - reference.Error - 1e-12*math.Abs(reference.Value)
+		gainsaid := result.Verdict == diagnose.OK && result.N >= 1000 && miss > 3*(result.Interval[1]-result.Interval[0])/normalQuantile(result.Level)
+		if gainsaid && converged && miss < 4*plainError && result.VarianceReduction > 1 && result.Replicates == nil { // a method has missed something that is within a plain run's error
+			result.noise[noiseSource{seed: result.Seed, index: -1}], gainsaid = miss, false
+			result.conclude()
+			result.VarianceReduction = plainError / result.rawError * (plainError / result.rawError)
+		}
 		exists := result.Verdict <= diagnose.InfiniteVariance || result.Verdict == diagnose.NotIntegrable && reference.Improper
 		if converged && !gainsaid && exists && !isNotFinite(reference.Value) {
 			result.Reference = &reference

@@ -15,10 +15,10 @@ import (
 // vegas learns a warp for each axis that crowds the points where the integrand
 // is large (Lepage, 1978), freezes them, and estimates on fresh Sobol points.
 func (r round) vegas(ctx context.Context, j *job) (*sample, error) {
-	const lessons, mostPerLesson = 8, 1 << 17
+	const lessons, mostPerLesson, mostCoordinates = 10, 1 << 17, 1 << 22
 	_, axes := j.axes()
 	warps := make([]*warp, min(axes, random.SobolDimensions))
-	perLesson := min(r.n/8/lessons, mostPerLesson)
+	perLesson := min(r.n/8/lessons, mostPerLesson, mostCoordinates/int64(len(warps)+len(j.columns)))
 	var spent int64
 	for lesson := range uint64(lessons) {
 		if perLesson >= 64 {
@@ -26,7 +26,8 @@ func (r round) vegas(ctx context.Context, j *job) (*sample, error) {
 		}
 	}
 
-	d := warped(sobolDesign(r.seed, r.n-spent, axes), warps, nil)
+	d := warped(sobolDesign(r.seed, (r.n-spent)/9*8+8, axes), warps, nil)
+	d.units = (r.n - spent) / d.unit
 	d.how = fmt.Sprintf("%s points to learn the map, then %d scrambles of %s Sobol points.", Count(float64(spent)), d.units, Count(float64(d.unit)))
 	s, err := r.follow(ctx, j, d)
 	if s == nil {
@@ -79,43 +80,43 @@ func (r round) vouchForWarp(ctx context.Context, s *sample) {
 	}
 }
 
-const warpBins = 64
+// defensive is the share of the points that are not warped. The weights are those of the
+// mixture, so none exceeds its inverse, and mass that the map has lost is still met.
+const defensive = 1.0 / 9
 
-// A warp maps (0, 1) onto itself. Its slope is piecewise linear, since a jump would spoil the Sobol points.
-// A nil warp is the identity.
-type warp [warpBins + 1]knot
-
-type knot struct{ at, slope float64 }
-
-// apply warps u, and multiplies the weights by the slope.
-func (m *warp) apply(u, weights []float64) {
-	weights = weights[:len(u)]
-	for i, v := range u {
-		bin := int(v*warpBins) & (warpBins - 1)
-		t := v*warpBins - float64(bin)
-		left := m[bin].slope
-		rise := float64((m[bin+1].slope - left) * t)
-		u[i] = m[bin].at + float64(t*(1.0/warpBins)*(left+float64(0.5*rise)))
-		weights[i] *= left + rise
+// warped follows each net of a design with an eighth as many points again, and puts all
+// but those through the warps. It shows seen, unless that is nil, where each would come from.
+func warped(d design, warps []*warp, seen func(axis int, first int64, u []float64)) design {
+	net, unwarped := d.unit, d.coordinates
+	if net >= 8 && slices.ContainsFunc(warps, func(m *warp) bool { return m != nil }) {
+		d.piece, d.unit = net/8, net+net/8
 	}
-	simd.Min(u, u, []float64{1 - 0x1p-53})
-}
-
-// warped puts a design's points through the warps. It shows them to seen first, unless that is nil.
-func warped(d design, warps []*warp, seen func(w *worker, axis int, u []float64)) design {
-	unwarped := d.coordinates
 	d.coordinates = func(w *worker) coordinates {
 		inner := unwarped(w)
+		var origins [random.MaxChunk]float64
 		w.weights = make([]float64, w.job.plan.Chunk)
+		w.reweigh = func(slopes []float64) {
+			if d.piece > 0 {
+				simd.Div(slopes, []float64{1 - defensive}, slopes)
+				simd.Add(slopes, slopes, []float64{defensive})
+				simd.Div(slopes, []float64{1}, slopes)
+			}
+		}
 		return func(u []float64, axis int, unit, first int64) bool {
 			if !inner(u, axis, unit, first) {
 				return false
 			}
-			if seen != nil {
-				seen(w, axis, u)
+			at := unit*d.unit + first
+			origin, m := u, warps[axis]
+			if m != nil && first >= net {
+				origin = origins[:len(u)]
+				m.invert(origin, u, w.weights[at-w.first:])
 			}
-			if warps[axis] != nil {
-				warps[axis].apply(u, w.weights[unit*d.unit+first-w.first:])
+			if seen != nil {
+				seen(axis, at, origin)
+			}
+			if m != nil && first < net {
+				m.apply(u, w.weights[at-w.first:])
 			}
 			return true
 		}
@@ -125,133 +126,73 @@ func warped(d design, warps []*warp, seen func(w *worker, axis int, u []float64)
 
 // learn refines the warps on one net of at most n points, and returns how many it took.
 func (r round) learn(ctx context.Context, j *job, warps []*warp, seed uint64, n int64) int64 {
-	d := sobolDesign(seed, 24*n, len(warps))
-	cells := make([][random.MaxChunk]uint8, len(warps))
-	d = warped(d, warps, func(_ *worker, axis int, u []float64) {
-		for i, v := range u {
-			cells[axis][i] = uint8(v * warpBins)
+	d := sobolDesign(seed, fewestScrambles*n, len(warps))
+	var bins []uint8 // of each point, axis by axis
+	d = warped(d, warps, func(axis int, first int64, u []float64) {
+		for i, own := 0, bins[int64(axis)*n+first:][:len(u)]; i < len(u); i++ {
+			own[i] = uint8(min(u[i]*warpBins, warpBins-1))
 		}
 	})
-	// For each column, and each bin of each axis, the sum of squares in units of the largest value so far.
-	type record struct {
-		squares              [][warpBins]float64
-		largest, sum, fourth float64
-	}
-	records := make([]record, min(len(j.columns), 8))
-	var squares [random.MaxChunk]float64
-	sweep(ctx, pass{job: j, n: d.unit, seed: seed, threads: 1, points: d.feed(j)}, func(w *worker) func() bool {
+	n = d.unit
+	bins = make([]uint8, n*int64(len(warps)))
+	values := make([]float64, n*int64(len(j.columns)))
+	sweep(ctx, pass{job: j, n: n, seed: seed, threads: max(r.Threads, 1), points: d.feed(j)}, func(w *worker) func() bool {
 		return func() bool {
 			for w.next() {
-				for c := range records {
-					rec, g := &records[c], w.outputs[c]
-					size := simd.MaxDistance(g, j.shifts[c])
-					if isNotFinite(size) || size < 1e-300 {
-						continue
-					}
-					if rec.squares == nil {
-						rec.squares = make([][warpBins]float64, len(warps))
-					}
-					if size > rec.largest {
-						by := rec.largest / size * (rec.largest / size)
-						rec.largest, rec.sum, rec.fourth = size, rec.sum*by, rec.fourth*by*by
-						for axis := range rec.squares {
-							simd.Mul(rec.squares[axis][:], rec.squares[axis][:], []float64{by})
-						}
-					}
-					s := squares[:len(g)]
-					simd.DiffMul(s, g, j.shifts[c:c+1], []float64{1 / rec.largest})
-					simd.Mul(s, s, s)
-					sum, fourth := simd.Moments(s, 0, 1)
-					rec.sum, rec.fourth = rec.sum+sum, rec.fourth+fourth
-					for axis := range rec.squares {
-						for i, v := range s {
-							rec.squares[axis][cells[axis][i]%warpBins] += v
-						}
-					}
+				for c, g := range w.outputs {
+					simd.Sub(values[int64(c)*n+w.first:][:len(g)], g, j.shifts[c:c+1])
 				}
 			}
 			return true
 		}
 	}, func(bool) {})
 
-	records = slices.DeleteFunc(records, func(rec record) bool { return rec.sum == 0 })
-	for axis := range warps {
+	weights, power, effective := tempered(importance(values, int(n)))
+	for axis := 0; axis < len(warps) && effective > 0 && ctx.Err() == nil; axis++ {
 		var share [warpBins]float64
-		effective := inf
-		for _, rec := range records {
-			effective = min(effective, rec.sum*rec.sum/rec.fourth)
-			for bin, v := range rec.squares[axis] {
-				share[bin] += v / rec.sum / float64(len(records))
+		for i, bin := range bins[int64(axis)*n:][:n] {
+			share[bin%warpBins] += weights[i]
+		}
+		warps[axis] = warps[axis].refined(share[:], effective, min(1/power, 1))
+	}
+	return n
+}
+
+// importance returns the size of the columns at each of n points, each column counting alike.
+func importance(values []float64, n int) []float64 {
+	sizes := make([]float64, n)
+	for column := range slices.Chunk(values, n) {
+		for i, v := range column {
+			if isNotFinite(v) {
+				column[i] = 0
 			}
 		}
-		if len(records) > 0 {
-			warps[axis] = warps[axis].refined(share[:], effective, min(0.1, 0.2/float64(len(warps))))
+		if largest := simd.MaxDistance(column, 0); largest > 1e-300 {
+			_, squares := simd.Moments(column, 0, 1/largest)
+			simd.Mul(column, column, []float64{1 / largest / math.Sqrt(squares)})
+			simd.SquareAdd(sizes, column, sizes)
 		}
 	}
-	return d.unit
+	simd.Sqrt(sizes, sizes)
+	return sizes
 }
 
-// refined returns the warp under which the bins' shares of the mean square would be more equal.
-// They rest on about effective draws. It keeps a defensive share of the points uniform, which bounds the weights.
-func (m *warp) refined(share []float64, effective, defensive float64) *warp {
-	var unevenness float64
-	for _, s := range share {
-		unevenness += float64((s*warpBins - 1) * (s*warpBins - 1) / warpBins)
+// tempered returns weights, summing to 1, in proportion to a power of the sizes. The best power is 2,
+// but under a sharp peak that would leave a handful of points, and a map fitted to them would collapse.
+func tempered(sizes []float64) (weights []float64, power, effective float64) {
+	const enough = 300
+	weights = make([]float64, len(sizes))
+	simd.Sign(weights, sizes)
+	nonzero, _ := simd.Moments(weights, 0, 1)
+	if nonzero == 0 {
+		return nil, 2, 0
 	}
-	noise := warpBins / effective
-	if unevenness < 1.5*noise && noise < 0.5 {
-		return m
-	}
-	// The fewer the draws, the more the shares are smoothed.
-	for range int(min(1+40*noise, 60)) {
-		previous := share[0]
-		for i, s := range share {
-			share[i], previous = (previous+float64(2*s)+share[min(i+1, warpBins-1)])/4, s
+	for power = 2; ; power *= 0.6 {
+		simd.Pow(weights, sizes, []float64{power})
+		sum, squares := simd.Moments(weights, 0, 1)
+		if effective = sum * sum / squares; effective >= min(enough, nonzero/4) || power < 1e-3 {
+			simd.Mul(weights, weights, []float64{1 / sum})
+			return weights, power, effective
 		}
 	}
-
-	edges := make([]float64, warpBins+1)
-	mass, total := make([]float64, warpBins), 0.0
-	for i := range edges {
-		if edges[i] = float64(i) / warpBins; m != nil {
-			edges[i] = m[i].at
-		}
-	}
-	for i, s := range share {
-		mass[i] = math.Sqrt(s) + 0.02/math.Sqrt(warpBins)
-		total += mass[i]
-	}
-	for i := range mass {
-		mass[i] = max(mass[i]/total, defensive*(edges[i+1]-edges[i]))
-	}
-	return equalise(edges, mass)
-}
-
-// equalise returns the warp whose bins hold equal parts of the mass between some edges.
-func equalise(edges, mass []float64) *warp {
-	var total float64
-	for _, v := range mass {
-		total += v
-	}
-	widths := make([]float64, warpBins)
-	old, used, from := 0, 0.0, 0.0
-	for i := range widths {
-		used += total / warpBins
-		for ; old < warpBins-1 && used > mass[old]; old++ {
-			used -= mass[old]
-		}
-		to := edges[old] + float64(min(used/mass[old], 1)*(edges[old+1]-edges[old]))
-		widths[i], from = max(to-from, 1e-15), to
-	}
-	m := new(warp)
-	for i := range m {
-		m[i].slope = (widths[max(i-1, 0)] + widths[min(i, warpBins-1)]) / 2
-		if i > 0 {
-			m[i].at = m[i-1].at + (m[i-1].slope+m[i].slope)/2
-		}
-	}
-	for i, length := 0, m[warpBins].at; i <= warpBins; i++ {
-		m[i].at, m[i].slope = m[i].at/length, m[i].slope/length*warpBins
-	}
-	return m
 }

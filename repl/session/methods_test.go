@@ -87,6 +87,8 @@ func TestMethodsAgreeWithTheTruth(t *testing.T) {
 	}{
 		{"L ~ Gamma(2, 1); K ~ Poisson(L); E[K^2] with method=sobol", 8},
 		{"X ~ Normal(1e9, 1); E[X] with method=vegas", 1e9},
+		{"X[20] ~ Normal(0, 1); E[median(X)^2] with method=vegas, n=1e4", 0.0734},
+		{"integrate(exp(-100*sum((x - 1/3)^2)) + 0.2*exp(-100*sum((x - 2/3)^2)), x[4], 0, 1) with method=vegas", 1.184347e-3},
 		{"X ~ Normal(1e9, 1); Var(X) with method=lhs", 1},
 		{"X ~ Exponential(1); E[1e-200*X] with method=sobol", 1e-200},
 		{"X[2000] ~ Uniform(0, 1); E[mean(X)^2] with method=sobol, n=4096", 0.25 + 1.0/24000},

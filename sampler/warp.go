@@ -1,0 +1,108 @@
+package sampler
+
+import (
+	"math"
+
+	"montecalc/builtins/simd"
+)
+
+const warpBins = 64
+
+// A warp maps (0, 1) onto itself. Its slope is piecewise linear, since a jump would spoil the Sobol points.
+// A nil warp is the identity.
+type warp [warpBins + 1]knot
+
+type knot struct{ at, slope float64 }
+
+// apply warps u, and multiplies the weights by the slope.
+func (m *warp) apply(u, weights []float64) {
+	weights = weights[:len(u)]
+	for i, v := range u {
+		bin := int(v*warpBins) & (warpBins - 1)
+		t := v*warpBins - float64(bin)
+		left := m[bin].slope
+		rise := float64((m[bin+1].slope - left) * t)
+		u[i] = m[bin].at + float64(t*(1.0/warpBins)*(left+float64(0.5*rise)))
+		weights[i] *= left + rise
+	}
+	simd.Min(u, u, []float64{1 - 0x1p-53})
+}
+
+// invert finds what the warp takes to u, and multiplies the weights by the slope there.
+func (m *warp) invert(dst, u, weights []float64) {
+	for i, x := range u {
+		bin := 0
+		for step := warpBins / 2; step > 0; step /= 2 {
+			if m[bin+step].at <= x {
+				bin += step
+			}
+		}
+		left, past := m[bin].slope, (x-m[bin].at)*warpBins
+		slope := math.Sqrt(max(float64(left*left)+float64(2*past*(m[bin+1].slope-left)), 0))
+		dst[i] = (float64(bin) + 2*past/(left+slope)) / warpBins
+		weights[i] *= slope
+	}
+}
+
+// refined returns the warp whose density in each bin is multiplied by a power of that bin's share.
+// The shares rest on about effective draws, and only what stands out from their noise is used.
+func (m *warp) refined(share []float64, effective, power float64) *warp {
+	noise := warpBins / effective
+	passes := int(min(1+40*noise, 60))
+	for range passes {
+		previous := share[0]
+		for i, s := range share {
+			share[i], previous = (previous+float64(2*s)+share[min(i+1, warpBins-1)])/4, s
+		}
+	}
+	var unevenness float64
+	for _, s := range share {
+		unevenness += float64((s*warpBins - 1) * (s*warpBins - 1) / warpBins)
+	}
+	kept := 1 / math.Sqrt(2*math.Pi*float64(passes)) // of the noise, by the smoothing
+	signal := 1 - noise*kept*(1+3*math.Sqrt(2/(warpBins*kept)))/unevenness
+	if !(signal > 0) {
+		return m
+	}
+
+	edges := make([]float64, warpBins+1)
+	for i := range edges {
+		if edges[i] = float64(i) / warpBins; m != nil {
+			edges[i] = m[i].at
+		}
+	}
+	mass := make([]float64, warpBins)
+	simd.MulAdd(mass, share, []float64{signal * warpBins}, []float64{1 - signal})
+	simd.Pow(mass, mass, []float64{power})
+	simd.Add(mass, mass, []float64{0.02})
+	return equalise(edges, mass)
+}
+
+// equalise returns the warp whose bins hold equal parts of the mass between some edges.
+func equalise(edges, mass []float64) *warp {
+	var total float64
+	for _, v := range mass {
+		total += v
+	}
+	widths := make([]float64, warpBins)
+	old, used, from := 0, 0.0, 0.0
+	for i := range widths {
+		used += total / warpBins
+		for ; old < warpBins-1 && used > mass[old]; old++ {
+			used -= mass[old]
+		}
+		to := edges[old] + float64(min(used/mass[old], 1)*(edges[old+1]-edges[old]))
+		widths[i], from = max(to-from, 1e-15), to
+	}
+	m := new(warp)
+	for i := range m {
+		m[i].slope = (widths[max(i-1, 0)] + widths[min(i, warpBins-1)]) / 2
+		if i > 0 {
+			m[i].at = m[i-1].at + (m[i-1].slope+m[i].slope)/2
+		}
+	}
+	for i, length := 0, m[warpBins].at; i <= warpBins; i++ {
+		m[i].at, m[i].slope = m[i].at/length, m[i].slope/length*warpBins
+	}
+	return m
+}
