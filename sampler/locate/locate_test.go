@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -214,5 +215,29 @@ func BenchmarkResolve(b *testing.B) {
 				Resolve(context.Background(), p)
 			}
 		})
+	}
+}
+
+// Random integrands have no known value, but each must get proposals that can be drawn from.
+func TestRandomIntegrands(t *testing.T) {
+	r := rand.New(rand.NewPCG(3, 3))
+	pick := func(s string) string { options := strings.Fields(s); return options[r.IntN(len(options))] }
+	var expression func(depth int) string
+	expression = func(depth int) string {
+		switch {
+		case depth == 0:
+			return pick("x x x y y 0.5 3 1e-250 1e250 1e9")
+		case r.IntN(2) == 0:
+			return pick("dnorm dnorm dcauchy dexp exp log sqrt sin floor gamma -") + "(" + expression(depth-1) + ")"
+		}
+		return "(" + expression(depth-1) + pick("+ - * * / ^ <") + expression(r.IntN(depth)) + ")"
+	}
+	for range 100 {
+		script := "y = 2; integrate(" + expression(3) + "*" + expression(2) + pick(",x,0,inf) ,x,-inf,inf) ,x,-inf,inf,y,0,inf) ,x,-inf,inf,y,-inf,inf) ,x,1,inf,y,0,x)")
+		for _, in := range resolve(t, script).Code {
+			if in.Kind == program.Draw && math.IsNaN(in.Input.Source.Law.Quantile(0.3, family.Tail{})) {
+				t.Errorf("%s has no proposal for %s", script, in.Input.Name)
+			}
+		}
 	}
 }

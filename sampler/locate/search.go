@@ -138,6 +138,9 @@ func (s *search) height(p point, output int) float64 {
 
 // run gives each variable its proposal.
 func (s *search) run() {
+	if len(s.classes) == 0 { // the integrands are constant along every variable
+		return
+	}
 	if s.inputs == 1 {
 		s.fitAlone()
 		return
@@ -178,9 +181,6 @@ func (s *search) newTarget(j int) target {
 
 // fitAlone deals with a program whose only input is one variable.
 func (s *search) fitAlone() {
-	if len(s.classes) == 0 {
-		return
-	}
 	var outputs []int
 	for _, g := range s.integrands {
 		outputs = append(outputs, g.output)
