@@ -15,6 +15,7 @@ import (
 	"strings"
 	"testing"
 	"time"
+	"unicode"
 
 	"montecalc/lang/syntax"
 	"montecalc/repl/render"
@@ -29,11 +30,12 @@ const (
 	prelude = "set n = 200; X ~ Normal(0, 1); Y ~ Uniform(0, 1); Z[3] ~ Exponential(1); a = 2; y = [1, 2, 4]; f(x) = x^2"
 )
 
-// leak matches what only Go or our own code would write.
-var leak = regexp.MustCompile(`internal error|%![a-zA-Z]?\(|<nil>|0xc0\w{6}|\b(float|u?int)64\b|interface ?\{|runtime error|` +
+// leak matches what only Go or our own code would write. The manual itself says that a number is a float64.
+var leak = regexp.MustCompile(`internal error|%![a-zA-Z]?\(|<nil>|0xc0\w{6}|\]float64|\bu?int64\b|interface ?\{|runtime error|` +
 	`\b(syntax|lang|program|builtins|family|sampler|diagnose|strconv)\.[A-Z]\w+|cannot (evaluate|compile) this|built-in formula`)
 
 // FuzzSession runs a script as the prompt would, going on after each error.
+// Pass -fuzzminimizetime 5x, or the fuzzer spends most of its time shortening inputs.
 func FuzzSession(f *testing.F) {
 	for _, script := range session.HelpScripts() {
 		f.Add(script)
@@ -43,16 +45,24 @@ func FuzzSession(f *testing.F) {
 			f.Add(script)
 		}
 	}
-	f.Fuzz(func(t *testing.T, script string) {
-		debug.SetTraceback("all")
-		defer time.AfterFunc(deadline+grace, func() { panic(fmt.Sprintf("%q hangs", script)) }).Stop()
-		seed := uint64(1)
-		p := prompt{t: t, typed: script, session: session.New(session.Config{Seed: &seed, Threads: 1})}
-		p.run(t.Context(), prelude)
-		ctx, cancel := context.WithTimeout(t.Context(), deadline)
-		defer cancel()
-		p.run(ctx, script)
-	})
+	f.Fuzz(try)
+}
+
+// FuzzWellFormed runs scripts that parse, which changing bytes seldom gives.
+func FuzzWellFormed(f *testing.F) {
+	f.Add(uint64(1))
+	f.Fuzz(func(t *testing.T, seed uint64) { try(t, newAuthor(seed).script()) })
+}
+
+func try(t *testing.T, script string) {
+	debug.SetTraceback("all")
+	defer time.AfterFunc(deadline+grace, func() { panic(fmt.Sprintf("%q hangs", script)) }).Stop()
+	t.Logf("script %q", script)
+	p := prompt{t: t, typed: script, session: session.New(session.Config{Seed: new(uint64(1)), Threads: 1})}
+	p.run(t.Context(), prelude)
+	ctx, cancel := context.WithTimeout(t.Context(), deadline)
+	defer cancel()
+	p.run(ctx, script)
 }
 
 type prompt struct {
@@ -114,16 +124,16 @@ func (p prompt) report(err error) {
 }
 
 func (p prompt) show(forPeople, forPrograms string) {
+	if strings.ContainsFunc(forPeople, func(r rune) bool { return unicode.IsControl(r) && r != '\n' }) {
+		p.t.Errorf("a control character in %q", forPeople)
+	}
 	for _, shown := range []string{forPeople, forPrograms} {
-		if strings.ContainsFunc(shown, func(r rune) bool { return r < ' ' && r != '\n' || 0x7f <= r && r < 0xa0 }) {
-			p.t.Errorf("a control character in %q", shown)
-		}
 		if found := leak.FindString(shown); found != "" && !strings.Contains(p.typed, found) {
 			p.t.Errorf("%q in %s", found, shown)
 		}
 	}
 	for line := range strings.Lines(forPrograms) {
-		if !json.Valid([]byte(line)) {
+		if !json.Valid([]byte(line)) { // which allows no raw character below a space
 			p.t.Errorf("not JSON: %s", line)
 		}
 	}
