@@ -87,7 +87,10 @@ func (r *Runner) openConsole() (console, error) {
 func (r *Runner) runTyped(c console, src *syntax.Source) error {
 	ctx, interrupt := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer interrupt()
-	defer c.watch(interrupt)()
+	defer c.watch(func() {
+		io.WriteString(r.Stderr, "^C\n") // as a terminal would, since the run may have nothing to show yet
+		interrupt()
+	})()
 	return r.run(ctx, src)
 }
 

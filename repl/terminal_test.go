@@ -226,7 +226,7 @@ func testInterrupt(d desk) {
 	term := d.prompt()
 	term.exchange("a = 42; X ~ Normal(5, 1)\r", `mean 5`)
 	term.exchange(endless+"\ra = 0\r", `n=1e15\n`)
-	term.exchange(ctrlC, `> `)
+	term.exchange(ctrlC, `(?s)\^C\n.*> `)
 	term.exchange("a + 0.5\r", `  42.5\n`) // the line that was typed ahead is dropped
 	term.exits(ctrlD, 0)
 }
@@ -234,7 +234,7 @@ func testInterrupt(d desk) {
 func testProgress(d desk) {
 	const line = `  0%, \d+ \w+ left · so far [45]\.\d+ ± 0\.\d+`
 	const result = `(?s)[45]\.\d+ ± .*interrupted.*n = [\d,.e]+, seed`
-	erased := regexp.MustCompile(`stops *(\^C)?\r +\r(\x1b\[\d+m)?(  |E\[)`)
+	erased := regexp.MustCompile(`stops *\r +\r\^C`)
 
 	term := d.prompt()
 	term.exchange("X ~ Normal(5, 1); "+endless+"\r", line)

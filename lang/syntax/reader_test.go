@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"slices"
 	"strings"
 	"testing"
@@ -11,6 +12,8 @@ import (
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
+
+	"montecalc/examples"
 )
 
 // readAll lists each logical line after its number.
@@ -101,6 +104,37 @@ func TestOneLine(t *testing.T) {
 	} {
 		if got := OneLine(text); got != want {
 			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestExamplesAreReadTheSameHoweverSaved(t *testing.T) {
+	read := func(script string) (listing string) {
+		for reader := NewReader(strings.NewReader(script), ""); ; {
+			src, err := reader.Next()
+			if err == io.EOF {
+				return listing
+			}
+			var statements []*Statement
+			if err == nil {
+				statements, err = Parse(src)
+			}
+			if err != nil {
+				t.Fatalf("%.60q: %v", script, err)
+			}
+			listing += listStatements(statements)
+		}
+	}
+	files, _ := fs.Glob(examples.Files, "*.mc")
+	for _, file := range files {
+		script, _ := examples.Files.ReadFile(file)
+		untidy := strings.NewReplacer("\n", " \t\r\n\r\n\u00a0\t", ", ", ",\u200b  ", " ", "\u00a0").Replace(string(script))
+		utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(untidy)
+		want := read(string(script))
+		for _, saved := range []string{untidy, "\ufeff" + strings.TrimSpace(untidy), utf16} {
+			if got := read(saved); got != want || want == "" {
+				t.Errorf("%s:\n got %s\nwant %s", file, got, want)
+			}
 		}
 	}
 }
