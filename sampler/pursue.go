@@ -87,12 +87,12 @@ func (s *Sampler) advance(ctx context.Context, c *chase, n float64) error {
 	if c.results != nil { // the first run's time is mostly that of the diagnostics
 		c.speed = n / time.Since(began).Seconds()
 		before, after := c.results[0], results[0]
-		if m := c.method(); m.converges != 0 && before.rawError > 0 {
+		if m := c.method(); m.converges != 0 && before.RawError > 0 {
 			slowest := 0.5
 			if m.Deterministic {
 				slowest = 0.1
 			}
-			c.rate = min(max(math.Log(before.rawError/after.rawError)/math.Log(n/c.n), slowest), m.converges)
+			c.rate = min(max(math.Log(before.RawError/after.RawError)/math.Log(n/c.n), slowest), m.converges)
 		}
 		if math.IsNaN(c.rate) {
 			c.rate = 0.5
@@ -103,7 +103,7 @@ func (s *Sampler) advance(ctx context.Context, c *chase, n float64) error {
 	}
 	c.results, c.n = results, n
 	if c.method().Deterministic {
-		c.spent = c.spent || allOf(results, func(r Result) bool { return r.HasEstimate() && r.rawError <= 1e-13*math.Abs(r.Raw) }) ||
+		c.spent = c.spent || allOf(results, func(r Result) bool { return r.HasEstimate() && r.RawError <= 1e-13*math.Abs(r.Raw) }) ||
 			c.Method == "quad" && n > 1e5 && float64(results[0].N) < n/100
 	}
 	return nil

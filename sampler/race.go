@@ -74,9 +74,9 @@ func (s *Sampler) race(ctx context.Context, plain *chase) *chase {
 // excess returns how many times too wide the worst interval is. Without a tolerance it is relative to the value.
 func (c *chase) excess() (excess float64) {
 	for _, r := range c.results {
-		width := r.rawError * studentQuantile(r.Level, r.freedom)
+		width := r.RawError * studentQuantile(r.Level, r.freedom)
 		if r.Deterministic {
-			width = r.rawError
+			width = r.RawError
 		}
 		target := max(c.Tol, c.RTol*math.Abs(r.Raw))
 		if c.Tol == 0 && c.RTol == 0 {

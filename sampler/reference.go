@@ -31,7 +31,7 @@ func (s *Sampler) addReferences(ctx context.Context, r Request, results []Result
 	}
 	for i, reference := range j.once.answers {
 		result := &results[i]
-		plainError := result.rawError
+		plainError := result.RawError
 		if result.VarianceReduction > 1 {
 			plainError *= math.Sqrt(result.VarianceReduction)
 		}
@@ -41,7 +41,7 @@ func (s *Sampler) addReferences(ctx context.Context, r Request, results []Result
 		if gainsaid && converged && miss < 4*plainError && result.VarianceReduction > 1 && result.Replicates == nil { // a method has missed something that is within a plain run's error
 			result.noise[noiseSource{seed: result.Seed, index: -1}], gainsaid = miss, false
 			result.conclude()
-			result.VarianceReduction = plainError / result.rawError * (plainError / result.rawError)
+			result.VarianceReduction = plainError / result.RawError * (plainError / result.RawError)
 		}
 		exists := result.Verdict <= diagnose.InfiniteVariance || result.Verdict == diagnose.NotIntegrable && reference.Improper
 		if converged && !gainsaid && exists && !isNotFinite(reference.Value) {

@@ -21,8 +21,8 @@ type Result struct {
 	SE       float64
 	Interval [2]float64
 	Level    float64
-	// Raw is what this run gave, whatever the verdict.
-	Raw float64
+	// Raw and RawError are what this run gave, and its standard error, whatever the verdict.
+	Raw, RawError float64
 
 	N      int64
 	Method string
@@ -64,9 +64,8 @@ type Result struct {
 	Evidence *Evidence
 
 	noise      noise
-	rawError   float64 // the size of the noise, whatever the verdict
-	noInterval bool    // not even a heavy-tail one
-	bent       bool    // it is far from quadratic within its error
+	noInterval bool // not even a heavy-tail one
+	bent       bool // it is far from quadratic within its error
 	// rightShares holds, for each heavy tail that feeds the result, the share that pushes it up.
 	rightShares []float64
 	// exactInterval holds whatever the verdict: a binomial bound, or order statistics.

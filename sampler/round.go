@@ -119,7 +119,7 @@ func (r round) results(ctx context.Context, s *sample, givens []given) ([]Result
 func (r *Result) conclude() {
 	r.Estimate, r.SE, r.Interval = r.Raw, r.noise.size(), [2]float64{nan, nan}
 	r.DrawVariance = r.SE * r.SE * float64(r.N)
-	r.rawError = r.SE
+	r.RawError = r.SE
 	if r.SE > 0 || len(r.noise) > 0 {
 		r.SE = max(r.SE, 0x1p-52*math.Abs(r.Raw)) // no better than its own rounding
 	}

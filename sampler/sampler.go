@@ -14,6 +14,7 @@ import (
 	"montecalc/builtins/rstream"
 	"montecalc/lang"
 	"montecalc/lang/syntax"
+	"montecalc/sampler/diagnose"
 )
 
 // The defaults and limits of a run.
@@ -151,6 +152,29 @@ func (s *Sampler) replicate(ctx context.Context, r Request, n int64) ([]Result, 
 		}
 	}
 	return results, err
+}
+
+// Restore makes a result that later statements can use from one that was written
+// down: its Raw, RawError, Level, N, Seed, Verdict, TailIndex and Reference.
+// The errors of those in one group add up in full.
+func (s *Sampler) Restore(r Result, group uint64) Result {
+	s.runs++
+	r.Method, r.VarianceReduction, r.EffectiveN = "restored", nan, nan
+	r.noise, r.lo, r.hi, r.freedom = noise{}, -inf, inf, max(float64(r.N-1), 1)
+	if r.RawError != 0 {
+		r.noise[noiseSource{seed: group, run: s.runs}] = r.RawError
+	}
+	if r.N == 0 {
+		r.freedom = inf
+	}
+	if r.Verdict != diagnose.OK {
+		r.Reason = "An estimate that this uses was saved with the verdict " + r.Verdict.String() + "."
+	}
+	if r.Verdict == diagnose.InfiniteVariance {
+		r.rightShares = []float64{0, 1}
+	}
+	r.conclude()
+	return r
 }
 
 // A given is an estimate that a round takes as a plain number.

@@ -6,6 +6,8 @@
 // stays in step however long it runs; the values may differ in their last bits.
 package rstream
 
+import "slices"
+
 const (
 	blockWords = 624
 	blockPairs = blockWords / 2
@@ -35,6 +37,29 @@ func Seeded(seed int32) Generator {
 	for i := range g.state {
 		g.state[i] = step() | step()<<32
 	}
+	return g
+}
+
+// State returns how many words of the present block are used, and then the block.
+func (g *Generator) State() []float64 {
+	state := []float64{float64(g.next)}
+	for _, pair := range &g.state {
+		state = append(state, float64(uint32(pair)), float64(pair>>32))
+	}
+	return state
+}
+
+// Resume is the inverse of State. It returns nil if the numbers could not have come from there.
+func Resume(state []float64) *Generator {
+	if len(state) != 1+blockWords || state[0] > blockWords || slices.Max(state[2:]) == 0 ||
+		slices.ContainsFunc(state, func(w float64) bool { return !(w >= 0 && w < 1<<32) || w != float64(uint32(w)) }) {
+		return nil
+	}
+	g := &Generator{next: uint(state[0])}
+	for i := range g.state {
+		g.state[i] = uint64(state[1+2*i]) | uint64(state[2+2*i])<<32
+	}
+	g.temper()
 	return g
 }
 

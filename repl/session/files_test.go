@@ -182,3 +182,13 @@ func TestEndlessLoadsAreRefusedBeforeAnythingRuns(t *testing.T) {
 		}
 	}
 }
+
+func TestSaveKeepsThePlaceInRsStream(t *testing.T) {
+	first := seeded(1, 1)
+	results(t, first, "set seed = 64, rng = R, n = 1000; X ~ Gamma(2, 3); E[X]")
+	second := seeded(2, 1)
+	results(t, second, first.asScript())
+	if want, got := results(t, first, "E[X]")[0].Raw, results(t, second, "E[X]")[0].Raw; got != want {
+		t.Errorf("the restored session gives %v, and the original %v", got, want)
+	}
+}

@@ -1,7 +1,6 @@
 package session
 
 import (
-	"context"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -52,14 +51,6 @@ func (s *Session) keep(st *syntax.Statement, shape lang.Shape, results []sampler
 	return &lang.Echo{Name: st.Name.Text, Estimate: true, Followers: s.scope.Keep(st.Name.Text, kept)}
 }
 
-// rawError is the standard error that the sample showed, whatever the verdict.
-func rawError(r sampler.Result) float64 {
-	if math.IsNaN(r.SE) {
-		return math.Sqrt(r.DrawVariance / float64(r.N*int64(max(len(r.Replicates), 1))))
-	}
-	return r.SE
-}
-
 func verdictWord(v diagnose.Verdict) string { return strings.ReplaceAll(v.String(), "-", "_") }
 
 func (s *Session) keptAsStatement(d lang.Saved) string {
@@ -67,7 +58,7 @@ func (s *Session) keptAsStatement(d lang.Saved) string {
 	each := func(write func(sampler.Result) string) string { return literals(d.Numbers.Shape, results, write) }
 	first := results[0]
 	text := fmt.Sprintf("%s = %s with se=%s, n=%d, seed=%d", d.Name, valuesOf(d),
-		each(func(r sampler.Result) string { return literal(rawError(r)) }), first.N, first.Seed)
+		each(func(r sampler.Result) string { return literal(r.RawError) }), first.N, first.Seed)
 	if group := s.groups.of(first.Seed); group != first.Seed {
 		text += fmt.Sprintf(", group=%d", group)
 	}
@@ -87,7 +78,7 @@ func statesItsError(st *syntax.Statement) bool {
 }
 
 // restore reads what keptAsStatement writes.
-func (s *Session) restore(ctx context.Context, st *syntax.Statement) (Outcome, error) {
+func (s *Session) restore(st *syntax.Statement) (Outcome, error) {
 	values, err := s.fixed(st.Expr, "values that are given with se")
 	if err != nil {
 		return Outcome{}, err
@@ -109,20 +100,18 @@ func (s *Session) restore(ctx context.Context, st *syntax.Statement) (Outcome, e
 
 	results := make([]sampler.Result, count)
 	for i, v := range values.Values {
-		saved := sampler.Result{Estimate: v, SE: at("se", i), N: int64(at("n", i)), Seed: uint64(at("seed", i)),
+		saved := sampler.Result{Raw: v, RawError: at("se", i), Level: s.defaults.Level, N: int64(at("n", i)), Seed: uint64(at("seed", i)),
 			Verdict: diagnose.Verdict(at("verdict", i)), TailIndex: at("tail", i)}
 		if reference := at("reference", i); reference-reference == 0 {
 			saved.Reference = &sampler.Reference{Value: reference, Error: at("within", i)}
 		}
-		if finite := v-v == 0 && saved.SE-saved.SE == 0; !finite && saved.Verdict == diagnose.OK {
+		if finite := v-v == 0 && saved.RawError-saved.RawError == 0; !finite && saved.Verdict == diagnose.OK {
 			return Outcome{}, syntax.Errorf(st.Span, "an estimate and its se must be finite numbers")
 		}
-		if saved.Verdict == diagnose.InfiniteVariance && !(saved.SE > 0 && saved.SE-saved.SE == 0) { // there is no tail to scale
-			saved.Estimate, saved.Verdict = math.NaN(), diagnose.Unreliable
+		if saved.Verdict == diagnose.InfiniteVariance && !(saved.RawError > 0 && saved.RawError-saved.RawError == 0) { // there is no tail to scale
+			saved.Raw, saved.Verdict = math.NaN(), diagnose.Unreliable
 		}
-		if results[i], err = s.withError(ctx, saved, uint64(at("group", i))); err != nil {
-			return Outcome{}, err
-		}
+		results[i] = s.sampler.Restore(saved, uint64(at("group", i)))
 	}
 	s.groups.join(results[0].Seed, uint64(at("group", 0)))
 	echo := s.keep(st, values.Shape, results)
@@ -168,52 +157,4 @@ func (s *Session) keptOption(o syntax.Option, count int) (values []float64, err 
 		err = syntax.Errorf(o.Value.Span, "%s cannot be %s", name, o.Value.Span.Brief())
 	}
 	return numbers.Values, err
-}
-
-// withError returns a result that says what saved does, and whose error later
-// queries carry. Only a run can make one, so it scales a short run with the same kind of tail.
-func (s *Session) withError(ctx context.Context, saved sampler.Result, group uint64) (sampler.Result, error) {
-	const mostDraws = 100_000
-	law := "Uniform(0, 1)"
-	if saved.Verdict == diagnose.InfiniteVariance {
-		law = "Pareto(1, 1.9)"
-		if saved.TailIndex < 1.9 {
-			law = "Pareto(1, " + literal(max(saved.TailIndex, 1.05)) + ")"
-		}
-	}
-	run := func(query string) (sampler.Result, error) {
-		statements, _ := syntax.Parse(&syntax.Source{Text: query + " with x ~ " + law})
-		r, err := New(Config{Threads: 1}).request(statements[0])
-		if err != nil {
-			return sampler.Result{}, err
-		}
-		r.N, r.Seed, r.Key, r.NoReference = min(max(saved.N, sampler.MinN), mostDraws), group, query+law, true
-		results, err := s.estimate(ctx, r)
-		if err != nil {
-			return sampler.Result{}, err
-		}
-		return results[0], ctx.Err()
-	}
-	query := "P(x >= 0)"
-	if saved.SE > 0 && !math.IsInf(saved.SE, 0) {
-		unit, err := run("E[x]")
-		if err != nil {
-			return unit, err
-		}
-		query = "E[x]/" + literal(rawError(unit)) + "*" + literal(saved.SE)
-	}
-	r, err := run(query)
-
-	shift := saved.Estimate - r.Raw
-	r.Interval = [2]float64{r.Interval[0] + shift, r.Interval[1] + shift}
-	r.Estimate, r.Raw, r.SE, r.N, r.Seed = saved.Estimate, saved.Estimate, saved.SE, saved.N, saved.Seed
-	r.Verdict, r.TailIndex, r.DrawVariance = saved.Verdict, saved.TailIndex, saved.SE*saved.SE*float64(saved.N)
-	r.Reason, r.Remedy, r.NeededN, r.Reference = "", "", 0, saved.Reference
-	if r.Verdict != diagnose.OK {
-		r.Reason = "An estimate that this uses was saved with the verdict " + r.Verdict.String() + "."
-	}
-	if r.Verdict > diagnose.Inconclusive {
-		r.SE = math.NaN()
-	}
-	return r, err
 }

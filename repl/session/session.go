@@ -140,7 +140,7 @@ const internalError = "internal error"
 
 func (s *Session) define(ctx context.Context, st *syntax.Statement) (Outcome, error) {
 	if statesItsError(st) {
-		return s.restore(ctx, st)
+		return s.restore(st)
 	}
 	define := s.scope.Define
 	if s.unchecked && len(st.Options) == 0 && (st.Verb == syntax.Declare || len(st.Bindings) == 0) {

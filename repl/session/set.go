@@ -1,10 +1,12 @@
 package session
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"montecalc/builtins/rstream"
 	"montecalc/lang"
 	"montecalc/lang/syntax"
 )
@@ -12,14 +14,25 @@ import (
 // A setting is one option of a set statement, with a value that no longer depends on any name.
 type setting struct{ name, value string }
 
-// setAndRecord carries out set, and remembers it for save. It also takes the two settings that only save writes.
+// setAndRecord carries out set, and remembers it for save. It also takes the settings that only save writes.
 func (s *Session) setAndRecord(st *syntax.Statement) error {
 	rest := *st
 	rest.Options = nil
 	own := map[string]float64{}
 	var record []setting
+	var stream *rstream.Generator
 	for _, o := range st.Options {
 		name := o.Name.Text
+		if name == "stream" {
+			state, err := s.fixed(o.Value, name)
+			if err != nil {
+				return err
+			}
+			if stream = rstream.Resume(state.Values); stream == nil {
+				return syntax.Errorf(o.Value.Span, "this is not a state of R's generator").WithHint("save writes one; to start a stream, write set seed = 64, rng = R")
+			}
+			continue
+		}
 		most, isOwn := map[string]float64{"unchecked": 1, "position": MaxSeed}[name]
 		if !isOwn {
 			rest.Options, record = append(rest.Options, o), append(record, setting{name, s.valueOf(o)})
@@ -39,6 +52,7 @@ func (s *Session) setAndRecord(st *syntax.Statement) error {
 	if v, ok := own["unchecked"]; ok {
 		s.unchecked = v == 1
 	}
+	s.defaults.stream = cmp.Or(stream, s.defaults.stream)
 	if v, ok := own["position"]; ok {
 		s.queries = uint64(v)
 	}
@@ -77,7 +91,7 @@ func (s *Session) settingsAsStatements() (lines []string) {
 		lines = append(lines, "set "+strings.Join(options, ", "))
 	}
 	if s.defaults.stream != nil {
-		lines = append(lines, "# R's stream starts again from the seed.")
+		lines = append(lines, "set stream = "+literals(lang.Shape{Vector: true}, s.defaults.stream.State(), literal))
 	}
 	if s.queries > 0 {
 		lines = append(lines, fmt.Sprintf("set position = %d   # queries since the seed was set", s.queries))
