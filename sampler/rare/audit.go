@@ -17,6 +17,8 @@ func (s *rescue) doubtSearch(column int) string {
 		return "A search for the rare part did not reach it: it may be impossible, or less likely than 1e-300."
 	case c.logMass < logSmallest || c.logMass > logLargest:
 		return "Its mean is too small or too large for floating point."
+	case c.main != nil && median(c.main.logSizes) == inf:
+		return notFinite
 	case c.ladder != nil && !c.ladder.finished && len(c.ladder.shells) > 0:
 		return "A search for the rare part was still finding more when it had to stop."
 	}
@@ -113,5 +115,5 @@ func (s *rescue) describeProposal() string {
 	if len(named) > 0 {
 		place += ", " + map[bool]string{true: "near ", false: "such as near "}[heaviest.share > (1-s.proposal[0].share)/1.5] + strings.Join(named, ", ")
 	}
-	return fmt.Sprintf("Importance sampling made %.0f%% of the draws %s, and weighted each to undo the favour.", 100*(1-s.proposal[0].share), place)
+	return fmt.Sprintf("Importance sampling made %.0f%% of the draws %s, and weighted each to make up for that.", 100*(1-s.proposal[0].share), place)
 }

@@ -58,15 +58,18 @@ func newPiece(from, to, slope float64) piece {
 
 func normalAxis(mean, sd float64) *axis { return &axis{pieces: []piece{newPiece(0, mean, sd)}} }
 
-// knottedAxis passes through these knots. Beyond them the slope keeps doubling
+// knottedAxis passes through these knots. Beyond them the slope keeps growing
 // until it is the original law's, so that what the fit did not see is still drawn.
 func knottedAxis(from, to []float64) *axis {
 	const step, farthest = 0.5, 7
+	usual := (to[len(to)-1] - to[0]) / (from[len(from)-1] - from[0])
 	for _, side := range []float64{1, -1} {
 		last := len(from) - 1
 		slope := (to[last] - to[last-1]) / (from[last] - from[last-1])
-		for ; side*from[last] < farthest && slope < 1; last++ {
-			slope = min(2*slope, 1)
+		for growth := 1.5; side*from[last] < farthest && slope < 1; last++ {
+			if slope, growth = min(growth*slope, 1), 2; slope < usual {
+				growth = 4 // this was a sharp edge, which need not be the true one
+			}
 			from, to = append(from, from[last]+side*step), append(to, to[last]+side*step*slope)
 		}
 		slices.Reverse(from)

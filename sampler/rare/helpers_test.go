@@ -43,6 +43,8 @@ func result(a Answer) (value, se float64) {
 type example struct {
 	script string
 	want   float64
+	// hard cases may be refused, or answered roughly.
+	hard bool
 }
 
 func examples(tb testing.TB) (all []example) {
@@ -57,7 +59,7 @@ func examples(tb testing.TB) (all []example) {
 		if err != nil {
 			tb.Fatal(err)
 		}
-		all = append(all, example{script, want})
+		all = append(all, example{script, want, strings.HasSuffix(script, "# hard")})
 	}
 	return all
 }

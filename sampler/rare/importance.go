@@ -24,7 +24,7 @@ func (s *rescue) adapt(allowed int) {
 		case g == c.main:
 			return merit - 4
 		case g.late:
-			return merit - 1
+			return merit - 3
 		}
 		return merit
 	}
@@ -190,9 +190,9 @@ func (s *rescue) refit(draws group, owners []int) {
 			next = append(next, c)
 			continue
 		}
-		most := int(c.share * float64(s.mostComponents()))
-		if len(s.proposal) < s.mostComponents() {
-			most = max(most, 2)
+		most := 1
+		if float64(to-from) > 3*own.ess && len(s.proposal) < 2*s.mostComponents() { // one shape is not enough
+			most = max(int(c.share*float64(s.mostComponents())), 2)
 		}
 		for _, part := range s.fit(own, most) {
 			part.mass = part.share * mass
@@ -291,15 +291,15 @@ func (s *rescue) doubtWeights(column int, t tally, n, se float64) string {
 		return notFinite
 	case !(t.largest*t.largest < mostOfVariance*t.squares && t.magnitude*t.magnitude > fewestEffective*t.squares):
 		return "Importance sampling was tried, but a few draws carried most of the weight."
-	case c.partial && c.surprised:
+	case c.surprised:
 		return tooMany
 	}
-	// A point whose term would be a good part of the whole sum lies where the run hardly goes.
+	// Half a standard error's worth of mass, drawn with terms this large, would be met only once in the run.
 	missed := 0.0
 	for _, g := range s.groups {
 		if g.column == column && s.share(g) > se/1000 && s.ctx.Err() == nil {
 			for i, ratio := range s.ratios(g) {
-				if ratio > 2*n*se {
+				if ratio > n*se/2 {
 					missed += g.weights[i] * s.share(g)
 				}
 			}

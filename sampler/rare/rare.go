@@ -106,9 +106,8 @@ type column struct {
 	route  *program.Program
 	ladder *ladder
 	main   *group
-	// partial says that the work ran out before every route and input had been
-	// tried, and surprised that the last of them were still finding new places.
-	partial, surprised bool
+	// surprised says that a search was still finding new places when its work ran out.
+	surprised bool
 }
 
 const (
@@ -187,8 +186,9 @@ func (s *rescue) converge(hard []int) Answer {
 	const mostTries, retryWork = 4, 900e6
 	for try := 1; ; try++ {
 		s.adapt(adaptWork / try)
-		// A climb that found several modes may have lost others. A fresh one, which the fit has not seen, will tell.
-		if s.modes > len(hard) || try > 1 {
+		// A climb that found several modes may have lost others, and a loose fit may leave
+		// gaps. A fresh climb, which the fit has not seen, will show them to the audit.
+		if s.modes > len(hard) || s.relativeSquare > 3*float64(len(hard)) || try > 1 {
 			s.deepen(hard)
 		}
 		answer := s.importance()
@@ -253,7 +253,7 @@ func (s *rescue) prepare() (why string) {
 
 // pointWork is about what it costs to draw a point and run a program there.
 func (s *rescue) pointWork(p *program.Program) int {
-	work := 10 + len(p.Code)/3
+	work := 10 + int(arithmeticWork(p))
 	for _, r := range p.Draws() {
 		input := p.Code[r].Input
 		switch f := input.Source.Family; {

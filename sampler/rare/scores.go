@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"montecalc/builtins"
 	"montecalc/builtins/family"
 	"montecalc/builtins/simd"
 	"montecalc/builtins/simd/scalar"
@@ -159,15 +160,33 @@ type evaluator struct {
 	*program.Machine
 	plan *program.Plan
 	// coordinates says where each draw is in a point.
-	coordinates []int
-	work        int
+	coordinates     []int
+	work, chunkWork int
 
 	z        cloud
 	from, to int
 }
 
+// arithmeticWork is the cost of a program's operations at one point.
+func arithmeticWork(p *program.Program) (work float64) {
+	for _, in := range p.Code {
+		switch op := in.Op; {
+		case op == nil:
+		case op.Name == "mend": // in the rare part, every draw may need its higher precision
+			work += 3 * quantileWork
+		case op.Kernel == nil || op.Cost > 0:
+			work += 15 * float64(1+op.Cost)
+		case op.Feature == builtins.Pole || op.Feature == builtins.Peak || op.Cycle != nil:
+			work++
+		default:
+			work += 0.25
+		}
+	}
+	return work
+}
+
 func (s *rescue) newEvaluator(p *program.Program, plan *program.Plan) *evaluator {
-	e := &evaluator{Machine: plan.NewMachine(), plan: plan, work: 200 * len(p.Code)}
+	e := &evaluator{Machine: plan.NewMachine(), plan: plan, work: 200 * len(p.Code), chunkWork: int(arithmeticWork(p) * float64(plan.Chunk))}
 	for _, r := range p.Draws() {
 		e.coordinates = append(e.coordinates, s.coordinate[p.Code[r].Input])
 	}
@@ -247,7 +266,7 @@ func (e *evaluator) run(z, out cloud) {
 		for i, x := range out {
 			copy(x[e.from:e.to], e.Outputs[i])
 		}
-		e.work += e.plan.Steps * e.plan.Chunk / 3
+		e.work += e.chunkWork
 	}
 }
 

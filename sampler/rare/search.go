@@ -53,25 +53,26 @@ func (s *rescue) search(column, columns int) {
 	if len(s.inputs) > 1 {
 		s.scan(column, scanWork/columns)
 	}
-	s.ration(column, routeWork/columns, spreadOrder(len(separate)), func(i int) {
+	s.ration(routeWork/columns, spreadOrder(len(separate)), func(i int) {
 		s.follow(column, s.guide.compile(separate[i]), fewestClimbers, c.logMass, routeWork/columns/2)
 	})
 	s.groups = slices.DeleteFunc(s.groups, func(g *group) bool { return g.column == column && g.logMass < c.logMass+logNegligible })
 }
 
-// ration tries things in order while the work lasts, and marks what the last of them find.
-func (s *rescue) ration(column, allowed int, order []int, try func(int)) {
-	start := s.spent()
+// ration tries things in order while the work lasts. If it runs out, what the last of them found is marked.
+func (s *rescue) ration(allowed int, order []int, try func(int)) {
+	start, early := s.spent(), len(s.groups)
 	for _, i := range order {
-		spent, known := s.spent()-start, len(s.groups)
-		if spent > allowed || s.ctx.Err() != nil {
-			s.columns[column].partial = true
+		if s.spent()-start > allowed || s.ctx.Err() != nil {
+			for _, g := range s.groups[early:] {
+				g.late = true
+			}
 			return
 		}
-		try(i)
-		for _, g := range s.groups[known:] {
-			g.late = spent > allowed/2
+		if s.spent()-start <= allowed/2 {
+			early = len(s.groups)
 		}
+		try(i)
 	}
 }
 
@@ -263,7 +264,7 @@ func (s *rescue) scan(column, allowed int) {
 	}
 	order := where(len(s.inputs), func(j int) bool { return used[j] })
 	slices.SortStableFunc(order, func(a, b int) int { return turn[a] - turn[b] })
-	s.ration(column, allowed, order, func(j int) {
+	s.ration(allowed, order, func(j int) {
 		for _, side := range []float64{1, -1} {
 			z, logP := s.plain.part(0, n), make([]float64, n)
 			z[j] = make([]float64, n)

@@ -31,7 +31,8 @@ func (s *rescue) splitting(other Answer) Answer {
 	}
 	// Splitting needs far more evaluations than importance sampling does, and they are cheaper.
 	const generosity, population = 32, 2048
-	points := max(s.affordable(max(work/moves/2, 1), generosity)/float64(moves)/replicates, references)
+	points := max(s.affordable(max(work/moves/2, 1), generosity)/float64(moves), references*replicates)
+	points = min(points, max(float64(s.N)/2, references*replicates)) / replicates
 	// At best each level adds 3/points to a replicate's relative variance.
 	if !s.Splitting && 3*float64(levels)/points > mostVariation*mostVariation {
 		return refusal("There were too many levels for splitting.")
@@ -40,7 +41,7 @@ func (s *rescue) splitting(other Answer) Answer {
 	n := int(points) / climbs
 
 	answer := Answer{Method: "splitting", N: int64(n) * int64(climbs*moves*replicates), ESS: math.NaN()}
-	answer.How = fmt.Sprintf("Multilevel splitting reached the rare part through %d levels, each about a quarter as likely as the one before, and multiplied their chances.", levels)
+	answer.How = fmt.Sprintf("Multilevel splitting reached the rare part in steps (%d in all), copying the draws that passed each, and multiplied the steps' chances.", levels)
 	answer.Means = s.replicate(func(e *evaluator, d *dice, _ int) []float64 {
 		// The second half holds the means of the magnitudes.
 		means := make([]float64, 2*len(s.columns))
@@ -146,7 +147,7 @@ func (s *rescue) doubtSplitting(column int, split, other Answer) string {
 			return lost
 		}
 		return ""
-	case c.partial && c.surprised || c.main == nil || !c.ladder.finished:
+	case c.surprised || c.main == nil || !c.ladder.finished:
 		return tooMany
 	}
 	// What the other routes and the scans found must lie among the points of the climb.

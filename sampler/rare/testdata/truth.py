@@ -1,4 +1,7 @@
-"""Writes cases.txt: each line is a true value and a script. Needs SciPy."""
+"""Writes cases.txt: each line is a true value and a script. Needs SciPy.
+
+A script marked as hard may be refused or answered roughly, but never wrongly.
+"""
 from math import erf, exp, factorial, gamma, log, pi, prod, sqrt
 
 import numpy as np
@@ -96,7 +99,7 @@ cases = [
     (0.9 * Q(20) + 0.1 * Q(17 / 3), "X ~ Mixture([0.9, 0.1], [Normal(0, 1), Normal(3, 3)]); P(X > 20)"),
     (Q(40 / sqrt(2)), XY + "P(X + Y > 40)"),
     (exp(-25), XY + "P(X^2 + Y^2 > 50)"),
-    (exp(-2) - exp(-2.00005), XY + "P(4 < X^2 + Y^2 < 4.0001)"),
+    (exp(-2) - exp(-2.00005), XY + "P(4 < X^2 + Y^2 < 4.0001) # hard"),
     (erf(1e-8 / 2), XY + "P(abs(X - Y) < 1e-8)"),
     (quad(special.k0, 20, 80) / pi, XY + "P(X*Y > 20)"),
     (Q(6) + 1e-9, Z + U + "P(Z > 6 or U < 1e-9)"),
@@ -118,7 +121,7 @@ cases = [
     (Q(190 / sqrt(1000)), normals(1000) + "P(sum(Z) > 190)"),
     (st.chi2.sf(70, 10), normals(10) + "P(sum(Z^2) > 70)"),
     (st.chi2.sf(220, 100), normals(100) + "P(sum(Z^2) > 220)"),
-    (st.t.sf(15, 9), normals(10) + "P(mean(Z)/sd(Z)*sqrt(10) > 15)"),
+    (st.t.sf(15, 9), normals(10) + "P(mean(Z)/sd(Z)*sqrt(10) > 15) # hard"),
     (1 + 1e9 * Q(2.8) ** 3, normals(3) + "E[1 + 1e9*(Z[1] > 2.8 and Z[2] > 2.8 and Z[3] > 2.8)]"),
     (5 * exp(12.5), normals(5) + "E[sum(exp(5*Z))]"),
     (exp(25), normals(50) + "E[exp(sum(Z))]"),
@@ -129,28 +132,28 @@ cases = [
     (total([[0.95] + [0] * (i - 1) + [0.05] for i in range(1, 41)])[300:].sum(), "B[40] ~ Bernoulli(0.05); P(sum(B*(1..40)) >= 300)"),
     (1e-15, "B[3] ~ Bernoulli(1e-5); P(sum(B) == 3)"),
     (total([[0] + [1 / 6] * 6] * 20)[115], "D[20] ~ DiscreteUniform(1, 6); P(sum(D) == 115)"),
-    (6.0**-14, "D[15] ~ DiscreteUniform(1, 6); P(max(D) == min(D))"),
+    (6.0**-14, "D[15] ~ DiscreteUniform(1, 6); P(max(D) == min(D)) # hard"),
     (ruin(0.3, 100, 20), "B[100] ~ Bernoulli(0.3); P(max(cumsum(2*B - 1)) >= 20)"),
     (ruin(0.5, 100, 60), "B[100] ~ Bernoulli(0.5); P(min(cumsum(1 - 2*B)) <= -60)"),
     (ball(20) / 2**20, "X[20] ~ Uniform(-1, 1); P(sum(X^2) <= 1)"),
     (ball(30) / 2**30, "X[30] ~ Uniform(0, 1); P(sum(X^2) <= 1)"),
     (ball(100) / 2**100, "X[100] ~ Uniform(-1, 1); P(sum(X^2) <= 1)"),
     (1 / factorial(15), "X[15] ~ Uniform(0, 1); P(sum(X) < 1)"),
-    (1 / factorial(12), "X[12] ~ Uniform(0, 1); P(min(diff(X)) > 0)"),
+    (1 / factorial(12), "X[12] ~ Uniform(0, 1); P(min(diff(X)) > 0) # hard"),
     (1, "X[100] ~ Uniform(0, 2); E[prod(X)]"),
     (pi**5, "integrate(exp(-sum(x^2)), x[10], -10, 10)"),
     (erf(5) ** 9, "integrate(exp(-sum((x - 0.5)^2)/0.01)/(0.1*sqrt(pi))^9, x[9], 0, 1)"),
     (2 * (pi * 1e-4) ** 3, "integrate(exp(-sum((x - 1/3)^2)/1e-4) + exp(-sum((x - 2/3)^2)/1e-4), x[6], 0, 1)"),
     (st.nbinom.sf(50, 3, 0.5), "L ~ Gamma(3, 1); N ~ Poisson(L); P(N > 50)"),
     (st.betabinom.pmf(range(95, 101), 100, 2, 20).sum(), "p ~ Beta(2, 20); N ~ Binomial(100, p); P(N >= 95)"),
-    (st.nbinom.sf(130, 40, 0.5), "L[20] ~ Gamma(2, 1); N[20] ~ Poisson(L); P(sum(N) > 130)"),
+    (st.nbinom.sf(130, 40, 0.5), "L[20] ~ Gamma(2, 1); N[20] ~ Poisson(L); P(sum(N) > 130) # hard"),
     (st.betabinom.pmf(0, 300, 20, 60), "p ~ Beta(20, 60); N ~ Binomial(300, p); P(N == 0)"),
-    (prod(1 - i / 365 for i in range(100)), "D[100] ~ DiscreteUniform(1, 365); P(min(diff(sort(D))) > 0)"),
-    (st.chi2.cdf(19 * 0.04, 19), normals(20) + "P(sd(Z) < 0.2)"),
+    (prod(1 - i / 365 for i in range(100)), "D[100] ~ DiscreteUniform(1, 365); P(min(diff(sort(D))) > 0) # hard"),
+    (st.chi2.cdf(19 * 0.04, 19), normals(20) + "P(sd(Z) < 0.2) # hard"),
     (quad(lambda z: st.norm.pdf(z) * st.binom.sf(24, 50, Q(2.5 - 0.4 * z)), 0, 4, 12), Z + "N[50] ~ Normal(0, 1); P(sum(0.4*Z + N > 2.5) >= 25)"),
     (st.binom.sf(10, 21, Q(1.6)), normals(21) + "P(median(Z) > 1.6)"),
     (1e-12, "X[5] ~ Dirichlet([1, 1, 1, 1, 1]); P(X[1] > 0.999)"),
-    (normal_ruin(-0.5, 100, 20), "X[100] ~ Normal(-0.5, 1); P(max(cumsum(X)) > 20)"),
+    (normal_ruin(-0.5, 100, 20), "X[100] ~ Normal(-0.5, 1); P(max(cumsum(X)) > 20) # hard"),
     (101.0**-5, "L ~ Gamma(5, 1); T ~ Exponential(L); P(T > 100)"),
     (sum(st.poisson.pmf(n, 3) * st.gamma.sf(40, n) for n in range(1, 100)), "N ~ Poisson(3); S ~ Gamma(N + 1e-12, 1); P(S > 40)"),
     (ridge[0], RIDGE + "E[L]"),

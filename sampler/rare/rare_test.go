@@ -1,0 +1,194 @@
+package rare
+
+import (
+	"context"
+	"flag"
+	"math"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	"montecalc/builtins/family"
+	"montecalc/lang/langtest"
+)
+
+var seeds = flag.Int("seeds", 0, "run every case in testdata/cases.txt at full size with this many seeds")
+
+// t95 is the t quantile for the replicates' degrees of freedom.
+const t95 = 2.0395
+
+// TestCases runs the cases of up to three inputs at a small size, or with -seeds all of them at full size.
+func TestCases(t *testing.T) {
+	var runs, answered, covered, precise int
+	for i, c := range examples(t) {
+		r := request(t, c.script)
+		if *seeds == 0 {
+			if r.N = 50_000; len(r.Program.Draws()) > 3 || c.hard {
+				continue
+			}
+		}
+		for seed := range max(*seeds, 1) {
+			r.Seed = uint64(1000*i + seed)
+			runs++
+			a := Estimate(context.Background(), r)
+			if !a.OK {
+				if t.Logf("%s: %s", c.script, a.Why); !c.hard {
+					t.Fail()
+				}
+				continue
+			}
+			got, se := result(a)
+			if math.Abs(got-c.want) > 4.5*se || se > 0.03*math.Abs(c.want) && !c.hard {
+				t.Errorf("%s, seed %d: got %g ± %.2g by %s, want %g", c.script, r.Seed, got, se, a.Method, c.want)
+			}
+			if answered++; math.Abs(got-c.want) < t95*se {
+				covered++
+			}
+			if se < 0.02*math.Abs(c.want) {
+				precise++
+			}
+		}
+	}
+	t.Logf("of %d runs, %d were answered, %d to within 2%%, and %d intervals covered", runs, answered, precise, covered)
+}
+
+func TestManyInputs(t *testing.T) {
+	for _, c := range []example{
+		{script: "Z[30] ~ Uniform(0, 1); P(sum(Z^2) <= 1)", want: 2.0410263396641442e-14},
+		{script: "Z[10] ~ Normal(0, 1); P(max(Z) > 6)", want: 9.865876406576e-09},
+		{script: "B[40] ~ Bernoulli(0.5); P(sum(B) >= 39)", want: 41 / 0x1p40},
+	} {
+		r := request(t, c.script)
+		r.N = 100_000
+		a := Estimate(context.Background(), r)
+		if !a.OK {
+			t.Errorf("%s: %s", c.script, a.Why)
+		} else if got, se := result(a); math.Abs(got-c.want) > 4*se || se > 0.02*c.want {
+			t.Errorf("%s: got %g ± %.2g, want %g", c.script, got, se, c.want)
+		}
+	}
+}
+
+func TestCoverage(t *testing.T) {
+	const each = 50
+	runs, covered := 0, 0
+	for _, c := range []struct {
+		script    string
+		want      float64
+		splitting bool
+	}{
+		{"Z ~ Normal(0, 1); P(Z > 6)", 9.86587645037698e-10, false},
+		{"U ~ Uniform(0, 1); E[1 + 1e12*(U < 1e-10)]", 101, false},
+		{"X, Y ~ Normal(0, 1); E[exp(4*X + Y)]", math.Exp(8.5), false},
+		{"Z ~ Normal(0, 1); E[Z*(Z > 4)]/P(Z > 4)", 4.22560714449, false},
+		{"X, Y ~ Normal(0, 1); P(X + Y > 3)", math.Erfc(1.5) / 2, true},
+	} {
+		r := request(t, c.script)
+		r.N, r.Splitting = 20_000, c.splitting
+		for range each {
+			r.Seed, runs = uint64(runs), runs+1
+			if a := Estimate(context.Background(), r); a.OK {
+				if got, se := result(a); math.Abs(got-c.want) < t95*se {
+					covered++
+				}
+			}
+		}
+	}
+	if t.Logf("%d of %d intervals covered", covered, runs); 100*covered < 92*runs {
+		t.Fail()
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	for _, c := range []struct {
+		script, why string
+		splitting   bool
+	}{
+		{"Z ~ Normal(0, 1); P(Z > 40)", "did not reach", false},
+		{"Z ~ Normal(0, 1); P(Z^2 - 2*Z < -1.001)", "did not reach", false},
+		{"U ~ Uniform(0, 1); P(U > 1 - 1e-15)", "too few digits", false},
+		{"Z ~ Normal(0, 1); E[exp(30*Z)]", "floating point", false},
+		{"X ~ Cauchy(0, 1); E[X]", "not finite", false},
+		{"Z ~ Normal(0, 1); U ~ Uniform(0, 1); P(Z > 6 or U < 1e-9)", "missed", true},
+		{"U ~ Uniform(0, 1); E[U + 1e9*exp(-((U - 1/pi)/1e-9)^2)]", "missed", true},
+	} {
+		r := request(t, c.script)
+		r.N, r.Splitting = 200_000, c.splitting
+		if a := Estimate(context.Background(), r); a.OK || !strings.Contains(a.Why, c.why) {
+			t.Errorf("%s: OK is %v, and Why is %q; want %q", c.script, a.OK, a.Why, c.why)
+		}
+	}
+}
+
+func TestHugeModelIsRefusedAtOnce(t *testing.T) {
+	r := Request{Program: langtest.Integrand(t, "X[10000] ~ Exponential(1); P(sum(X) > 11000)"), Hard: []bool{true}}
+	if a := Estimate(context.Background(), r); a.OK || a.Why != tooLarge {
+		t.Errorf("OK is %v, and Why is %q", a.OK, a.Why)
+	}
+}
+
+func TestEasyColumnBesideHardOne(t *testing.T) {
+	r := request(t, "Z ~ Normal(0, 1); U ~ Uniform(0, 1); P(Z > 6)/E[U]")
+	r.Hard[1], r.N = false, 100_000
+	a := Estimate(context.Background(), r)
+	if got, se := result(a); !a.OK || math.Abs(got-2*9.86587645e-10) > 4*se || se > 0.01*got {
+		t.Errorf("got %g ± %.2g: %s", got, se, a.Why)
+	}
+	if !strings.Contains(a.How, "near Z = 6.") {
+		t.Errorf("How is %q", a.How)
+	}
+}
+
+func TestThreadsChangeNothing(t *testing.T) {
+	for _, splitting := range []bool{false, true} {
+		r := request(t, "X ~ Gamma(2, 1); N ~ Poisson(3); P(X + N > 20)")
+		r.N, r.Splitting = 50_000, splitting
+		one := Estimate(context.Background(), r)
+		r.Threads = 5
+		if five := Estimate(context.Background(), r); len(one.Means) != replicates || !reflect.DeepEqual(one.Means, five.Means) {
+			t.Errorf("with splitting %v, the means differ", splitting)
+		}
+	}
+}
+
+func TestInterrupt(t *testing.T) {
+	r := request(t, "Z ~ Normal(0, 1); P(Z > 6)")
+	r.N = 1e13
+	ctx, cancel := context.WithTimeout(context.Background(), 50*time.Millisecond)
+	defer cancel()
+	if a := Estimate(ctx, r); a.OK {
+		t.Error("an interrupted run is OK")
+	}
+}
+
+func TestTableMatchesQuantiles(t *testing.T) {
+	for _, c := range []struct {
+		*family.Family
+		params []float64
+	}{
+		{family.Uniform, []float64{0, 1}}, {family.Normal, []float64{3, 2}}, {family.Gamma, []float64{0.5, 1}},
+		{family.Cauchy, []float64{0, 1}}, {family.Triangular, []float64{0, 1, 0.3}},
+		{family.Poisson, []float64{3}}, {family.Poisson, []float64{1e9}}, {family.Bernoulli, []float64{1e-9}},
+	} {
+		law, _ := c.New(c.params)
+		table, got := newTable(law), k(0)
+		for z := -20.0137; z < 20; z += 0.0731 {
+			table.quantiles(got, k(z))
+			// It must be the quantile of a score that is all but the same.
+			if lo, hi := quantile(law, z-1e-9), quantile(law, z+1e-9); got[0] < lo-1e-14*math.Abs(lo) || got[0] > hi+1e-14*math.Abs(hi) {
+				t.Fatalf("%s%v at score %g: got %g, want %g to %g", c.Name, c.params, z, got[0], lo, hi)
+			}
+		}
+	}
+}
+
+func TestSmallCounts(t *testing.T) {
+	for f, params := range map[*family.Family][]float64{family.Poisson: {37.5}, family.Binomial: {40, 0.7}} {
+		for z := -9.013; z < 5; z += 0.1 {
+			if got, ok := smallCount(f, params, z); !ok || got != varyingQuantile(f, params, z) {
+				t.Errorf("%s at score %g: got %g, want %g", f.Name, z, got, varyingQuantile(f, params, z))
+			}
+		}
+	}
+}
