@@ -2,7 +2,9 @@ package quad
 
 import (
 	"context"
+	"fmt"
 	"math"
+	"math/rand/v2"
 	"os"
 	"slices"
 	"strconv"
@@ -133,5 +135,28 @@ func TestAdaptiveStops(t *testing.T) {
 	_, err = Adaptive(t.Context(), located(t, "Z[40] ~ Normal(0, 1); E[max(Z)]"), Budget{Evaluations: 1e6})
 	if err == nil || !strings.Contains(err.Error(), "40 inputs") {
 		t.Errorf("too many inputs: got %v", err)
+	}
+}
+
+// Wherever a feature lies and however narrow it is, it must be found.
+func TestReferenceFindsRandomFeatures(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	for range 25 {
+		c, d, w, power := 0.3+0.4*r.Float64(), 0.3+0.4*r.Float64(), math.Pow(10, -2-3*r.Float64()), 0.1+0.8*r.Float64()
+		for _, test := range []struct {
+			integrand string
+			want      float64
+		}{
+			{"exp(-((X - c)/w)^2)/w", math.SqrtPi},
+			{"w/(w^2 + (X - c)^2)", math.Atan(c/w) + math.Atan((1-c)/w)},
+			{"(abs(X - c) < w)/w", 2},
+			{"abs(X - c)^(p - 1)", (math.Pow(c, power) + math.Pow(1-c, power)) / power},
+			{"(abs(X - c) < w and abs(Y - X/8 - d) < 0.1)/w", 0.4},
+			{"((X - c)^2 + (Y - d)^2 < w)/w", math.Pi},
+		} {
+			script := fmt.Sprintf("c = %v; d = %v; w = %v; p = %v; X, Y ~ Uniform(0, 1); E[abs(1 + %s)]", c, d, w, power, test.integrand)
+			a := Reference(t.Context(), located(t, script))
+			expect(t, script, a.Values[0], a.Errors[0], 1+test.want, 1e-8)
+		}
 	}
 }

@@ -53,7 +53,14 @@ func (l *level) inspect(p *panel, zeros zeroPolicy) (cuts []cut, _ crowding) {
 		values := l.tape.columns[g.ref][:l.n]
 		least, most := extremes(values)
 		l.note(j, least, most)
-		l.tape.work += 3 * int64(l.n)
+		if g.kind == lattice {
+			p.signs = mixed(p.signs, math.Float64bits(math.Floor(values[l.n/2])))
+		} else if g.kind != ramp && values[l.n/2] > 0 {
+			p.signs = mixed(p.signs, uint64(j+1))
+		}
+		if l.tape.work += 3 * int64(l.n); g.sole && l.inner == nil && l.outputIsConstant() {
+			continue
+		}
 		suspects := l.suspects(room[:0], g.kind, values, least, most)
 		if len(suspects) == 0 {
 			continue
@@ -97,6 +104,13 @@ func (l *level) inspect(p *panel, zeros zeroPolicy) (cuts []cut, _ crowding) {
 		return l.inspectInner(p)
 	}
 	return nil, uncrowded
+}
+
+// outputIsConstant reports whether the output is the same at every point. If it
+// changes between them for some whole number, a later gauge will say so.
+func (l *level) outputIsConstant() bool {
+	least, most := extremes(l.tape.column(l.output, l.depth, l.n))
+	return least == most
 }
 
 // probe finds the integrand at a few of a crowded gauge's extremes, since the points may miss every spike.

@@ -15,6 +15,8 @@ type gauge struct {
 	kind gaugeKind
 	// periodic says that it depends on a periodic operation, and so may call for cuts without end.
 	periodic bool
+	// sole marks a lattice whose whole number is all that the output knows of the input, and is not an index.
+	sole bool
 }
 
 type gaugeKind uint8
@@ -68,6 +70,9 @@ func (w *watcher) watch(r program.Ref, in program.Instr) {
 		}
 	case "abs", "sign":
 		w.zeros(edge, x)
+	case "atan2":
+		w.zeros(edge, x)
+		w.zeros(edge, in.Args[1])
 	case "div":
 		w.zeros(pole, in.Args[1])
 	case "sqrt", "log", "log2", "log10":

@@ -4,6 +4,9 @@ import "math"
 
 // inspectInner looks for cuts in how the inner lines change from point to point.
 func (l *level) inspectInner(p *panel) (cuts []cut, _ crowding) {
+	if math.Abs(p.to-p.from) < 1e-9*math.Abs(p.from) { // in a sliver, patterns flicker with rounding
+		return nil, uncrowded
+	}
 	var changes [][2]int
 	previous := -1
 	for i := range l.n {

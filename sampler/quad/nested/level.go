@@ -27,6 +27,7 @@ type level struct {
 	started   int64 // the work done before it
 	panels    []panel
 	cuts      []cut
+	signs     []uint64
 	survey
 	// surveyed is set once the survey is complete. Refinement leaves it alone, so that a rough line gives the same.
 	surveyed bool

@@ -8,7 +8,7 @@ import (
 
 // integrate covers the part of a line that has a density.
 func (l *level) integrate() estimate {
-	l.panels, l.cuts = l.panels[:0], l.cuts[:0]
+	l.panels, l.cuts, l.signs = l.panels[:0], l.cuts[:0], l.signs[:0]
 	var total estimate
 	var initial [8]panel
 	for _, p := range l.firstPanels(initial[:0]) {
@@ -69,11 +69,18 @@ func (l *level) summarise() {
 			l.closest = min(l.closest, c.x-l.cuts[i-1].x)
 		}
 	}
+	// A gauge that is constant between two cuts changes sides without moving either.
+	slices.Sort(l.signs)
+	for _, signs := range slices.Compact(l.signs) {
+		l.mix(signs)
+	}
 }
 
-// confuse marks the pattern as not known.
+// confuse notes a crowd of cuts. In a tip that only ends the survey; elsewhere it leaves the pattern unknown.
 func (l *level) confuse(p *panel) {
-	if !l.surveyed && p.shape != tip {
+	if p.shape == tip {
+		l.surveyed = true
+	} else if !l.surveyed {
 		l.pattern = 0
 	}
 }
@@ -81,8 +88,14 @@ func (l *level) confuse(p *panel) {
 // mix adds an event to the pattern, if that is known.
 func (l *level) mix(event uint64) {
 	if l.pattern != 0 {
-		l.pattern = (l.pattern*0x9e3779b97f4a7c15+2*event)*0xbf58476d1ce4e5b9 | 1
+		l.pattern = mixed(l.pattern, event)
 	}
+}
+
+// mixed returns a hash that is never 0.
+func mixed(hash, event uint64) uint64 {
+	hash = (hash*0x9e3779b97f4a7c15 + event) * 0xbf58476d1ce4e5b9
+	return hash ^ hash>>31 | 1
 }
 
 // admit measures a panel, or the pieces that its gauges cut it into, and appends them.
@@ -92,10 +105,13 @@ func (l *level) admit(panels []panel, p panel) []panel {
 	}
 	cuts := l.measure(&p)
 	if len(cuts) == 0 {
+		if !l.surveyed && p.shape == linear {
+			l.signs = append(l.signs, p.signs)
+		}
 		return append(panels, p)
 	}
 	for _, c := range cuts {
-		if c.cause != 0 {
+		if c.cause != 0 && !l.surveyed {
 			l.cuts = append(l.cuts, c)
 		}
 		var first panel

@@ -66,8 +66,27 @@ func newModel(p *program.Program) *model {
 	}
 	for i, g := range m.gauges {
 		m.gauges[i].periodic = periodic[g.ref]
+		m.gauges[i].sole = g.kind == lattice && m.onlyFloorOf(g.ref)
 	}
 	return m
+}
+
+// onlyFloorOf reports whether the output depends on the innermost input only through the floor of a value, and looks nothing up.
+func (m *model) onlyFloorOf(value program.Ref) bool {
+	code := m.program.Code
+	depends, leaks := make([]bool, len(code)), make([]bool, len(code))
+	point := m.inputs[len(m.inputs)-1].point
+	depends[point], leaks[point] = true, true
+	for r, in := range code {
+		if !slices.ContainsFunc(in.Args, func(a program.Ref) bool { return depends[a] }) {
+			continue
+		}
+		if depends[r] = true; in.Op != builtins.Floor || in.Args[0] != value {
+			leaks[r] = in.Op.Name == "table" || in.Op.Cycle != nil || in.Op == builtins.Floor ||
+				slices.ContainsFunc(in.Args, func(a program.Ref) bool { return leaks[a] })
+		}
+	}
+	return !leaks[m.output]
 }
 
 // finish sets the program to what the model needs of b, and renumbers the model's Refs to match.

@@ -21,6 +21,8 @@ type panel struct {
 	turns    float64
 	// probes are where to ask about rounding, with the sizes that they stand for.
 	probes [3]struct{ x, size float64 }
+	// signs stands for the side of zero that each gauge is on.
+	signs uint64
 	ladder
 }
 

@@ -88,6 +88,9 @@ func (l *level) noteSigns(signs []float64, way float64) {
 		}
 		for i, v := range l.tape.columns[g.ref][:l.n] {
 			sign := math.Copysign(1, v)
+			if l.x[i] == l.lo && sign > 0 {
+				l.mix(uint64(j))
+			}
 			if sign == -signs[j] {
 				l.mix(uint64(j) + math.Float64bits(l.x[i]-way/2)>>20)
 			}

@@ -2,6 +2,7 @@ package nested
 
 import (
 	"math"
+	"slices"
 
 	"montecalc/builtins/simd/scalar"
 )
@@ -78,11 +79,11 @@ func (l *level) layOutTip(p *panel) {
 func (l *level) bound(p *panel) {
 	// The ladder ends where the integrand cannot be computed, or is lost in rounding.
 	n := 0
-	for n < l.n && isFinite(l.f[n]) && (n < 2 || l.size[n] > 0 || l.inner != nil || l.err[n] <= max(l.tolerance/100, l.size[n-1]+l.err[n-1])) {
+	for n < l.n && isFinite(l.f[n]) && (n < 2 || l.size[n] > 0 || l.inner != nil || l.err[n] <= l.tolerance/100 || l.size[n-1] == 0) {
 		n++
 	}
 	l.tape.work += 300
-	if n < 2 {
+	if n = l.soundRungs(n); n < 2 {
 		if p.curable, p.beyond = inf, inf; n == l.n {
 			p.curable = 4 * l.size[0]
 		}
@@ -110,6 +111,10 @@ func (l *level) bound(p *panel) {
 	for i := n - 2; i >= 0; i-- {
 		tail[i] = tail[i+1] + 2*max(h[i]+l.err[i], h[i+1]+l.err[i+1])*(s[i+1]-s[i])
 	}
+	if slices.Max(h) == 0 { // there is only rounding
+		p.err = tail[0]
+		return
+	}
 	p.curable, p.worth = tail[0]+p.beyond, p.end
 	for i := 1; i < n; i++ {
 		if s[i] > 0.01 && tail[i] <= max(l.RTol*tail[0]/10, l.tolerance)/10 {
@@ -123,12 +128,29 @@ func (l *level) bound(p *panel) {
 	p.steady = p.level == 0 && p.beyond > l.tolerance/10 && l.isSteady(s[:n], h)
 }
 
+// soundRungs returns how many of the first n rungs are clear of rounding, which
+// swamps a tail such as 1 - cdf. It notes their errors if there is any such trouble.
+func (l *level) soundRungs(n int) int {
+	waves := slices.ContainsFunc(l.gauges, func(g gauge) bool { return g.kind == phase || g.kind == lattice })
+	if len(l.levels) > 1 || waves || n < 8 || l.size[n-1] == 0 || n == l.n && l.noise(l.x[n-1], 0) < 1e-3 {
+		return n
+	}
+	for i := 2; i < n; i++ {
+		noise := l.noise(l.x[i], 0)
+		if i > 4 && !(noise < 0.01) {
+			return i
+		}
+		l.err[i] = max(l.err[i], min(noise, 1)*l.size[i])
+	}
+	return n
+}
+
 // isSteady reports whether the log of the integrand straightens out along the ladder, and keeps falling.
 func (l *level) isSteady(s, h []float64) bool {
 	var rate, bend, first float64
 	count := 0
 	for i := 1; i < len(s); i++ {
-		if s[i-1] < 2 {
+		if s[i-1] < min(2, s[len(s)-1]/6) {
 			continue
 		}
 		if (l.f[i] < 0) != (l.f[i-1] < 0) {
@@ -145,7 +167,7 @@ func (l *level) isSteady(s, h []float64) bool {
 		}
 		rate, bend = next, change
 	}
-	return count >= 4 && rate > first/2
+	return count >= 3 && rate > first/2
 }
 
 // shorten appends what should replace a tip whose error is too large.
@@ -192,20 +214,21 @@ func (l *level) shorten(panels []panel, p panel) []panel {
 
 // extrapolate sums a tip from equal steps along it, whose integrals are a few geometric series.
 func (l *level) extrapolate(p *panel) estimate {
-	const stride, most = 1.25, 24
+	const most = 24
+	stride := min(1.25, p.end/20)
 	best := unknown
 	var sum estimate
 	var series accelerator
 	rest := *p
-	for k := 1.0; k <= most && k*stride < p.end-1 && best.err > l.tolerance/4; k++ {
+	for k := 1.0; k <= most && k*stride < p.end && best.err > l.tolerance/4; k++ {
 		var shell panel
 		shell, rest = rest.cutAt(p.along(k*stride), false)
 		if cuts := l.measure(&shell); len(cuts) > 0 || l.stopped() || !(shell.curable < 1e-7*shell.size) {
 			break
 		}
 		sum.add(shell.settled().estimate)
-		if limit, err := series.next(sum.value); err+sum.err < best.err {
-			best = estimate{limit, err + sum.err, sum.size + math.Abs(limit-sum.value)}
+		if limit, err := series.next(sum.value); 4*err+sum.err < best.err {
+			best = estimate{limit, 4*err + sum.err, sum.size + math.Abs(limit-sum.value)}
 		}
 	}
 	return best
