@@ -100,6 +100,7 @@ func TestFindsTheMass(t *testing.T) {
 		{"integrate(dnorm(x, 0, 1e8)*dnorm(y, x, 1e3)" + overPlane, 1, 0.6},
 		{"integrate(exp(-norm(x))/norm(x), x[3], -inf, inf)", 4 * math.Pi, 4},
 		{"integrate(1/(1 + sum(x^2))^4, x[5], -inf, inf)", math.Pow(math.Pi, 3) / 12, 4},
+		{"integrate(dnorm(x, 0, 0.0167)*dnorm(y, -193000*x, 405)*dlogis(z, 8.05 + 13*x - 0.00069*y, 0.016), z, -inf, inf" + overPlane, 1, 1},
 		{"integrate((100 < x < 101)*(200 < y < 201)" + overPlane, 1, 1.2},
 		{"integrate(1/(1 + x^2 + y^2)^1.2" + overPlane, 5 * math.Pi, 2},
 		{"integrate(exp(-x - y)/(x + y), x, 0, inf, y, 0, inf)", 1, 1},

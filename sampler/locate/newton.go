@@ -58,7 +58,7 @@ func (s *search) bellAt(m mode) *bell {
 	if d < 2 || d > mostNewton || s.over() {
 		return nil
 	}
-	const h = 0.02
+	const h = 0.04
 	at := func(i, j int, step float64) float64 {
 		t := make([]float64, d)
 		t[i], t[j] = step, step
@@ -66,13 +66,16 @@ func (s *search) bellAt(m mode) *bell {
 	}
 	centre, curvature := at(0, 0, 0), mat.NewSymDense(d, nil)
 	b.gradient = mat.NewVecDense(d, nil)
+	// Two steps cancel each other's error, which would swamp the slight curvature along a ridge.
+	bend := func(i, j int) float64 {
+		short, long := 2*centre-at(i, j, h)-at(i, j, -h), 2*centre-at(i, j, 2*h)-at(i, j, -2*h)
+		return (16*short - long) / (12 * h * h)
+	}
 	for i := range d {
-		up, down := at(i, i, h), at(i, i, -h)
-		b.gradient.SetVec(i, (up-down)/(2*h))
-		curvature.SetSym(i, i, (2*centre-up-down)/(h*h))
+		b.gradient.SetVec(i, (8*(at(i, i, h)-at(i, i, -h))-at(i, i, 2*h)+at(i, i, -2*h))/(12*h))
+		curvature.SetSym(i, i, bend(i, i))
 		for j := range i {
-			diagonal := (2*centre - at(i, j, h) - at(i, j, -h)) / (h * h)
-			curvature.SetSym(i, j, (diagonal-curvature.At(i, i)-curvature.At(j, j))/2)
+			curvature.SetSym(i, j, (bend(i, j)-curvature.At(i, i)-curvature.At(j, j))/2)
 		}
 	}
 	var eigen mat.EigenSym
