@@ -223,20 +223,28 @@ func (s *rescue) atomAxis(x []float64, ess float64, t *table) (a *axis, ok bool)
 	}
 	total, _ := simd.Moments(counts, 0, 1)
 	var from, to []float64
-	before := 0.0
-	for i, count := range counts {
+	before := counts[0]
+	for i := 1; i <= len(atoms); i++ {
+		count := counts[i]
 		start, end, logP := max(edges[i], lo-1), min(edges[i+1], hi+1), logBetween(edges[i], edges[i+1])
-		steps := math.Ceil((end - start) * max(4, math.Abs(start+end)/2))
-		for step := 0.0; step < steps; step++ {
-			z := start + (end-start)*step/steps
+		draw := func(z float64) float64 {
 			e := scalar.NormalQuantile((before + count*scalar.Exp(logBetween(edges[i], z)-logP)) / total)
+			return min(max(e, -farthest), farthest)
+		}
+		// The knots are close in both the draw and the score.
+		for z := start; z <= end; {
+			e, step := draw(z), min(0.25, 1/math.Abs(z), end-z)
 			if math.Abs(e) < farthest && (from == nil || e > from[len(from)-1]+1e-6) {
 				from, to = append(from, e), append(to, z)
 			}
+			for step > 1e-4 && draw(z+step) > e+0.3 {
+				step /= 2
+			}
+			z = max(min(z+step, end), math.Nextafter(z, inf))
 		}
 		before += count
 	}
-	if s.work += 20_000; len(from) < 2 {
+	if s.work += 40_000; len(from) < 2 {
 		return nil, false
 	}
 	return knottedAxis(from, to), true

@@ -294,18 +294,27 @@ func (s *rescue) doubtWeights(column int, t tally, n, se float64) string {
 	case c.surprised:
 		return tooMany
 	}
-	// Half a standard error's worth of mass, drawn with terms this large, would be met only once in the run.
-	missed := 0.0
+	// Half a standard error's worth of mass, drawn with terms as large as seldom, would be met
+	// only once in the run. One climb is a fair enough sample to measure how much there is.
+	// Well beyond that, all the groups count, since each may be a different mode.
+	seldom, scarce, unmet := n*se/2, 0.0, 0.0
 	for _, g := range s.groups {
-		if g.column == column && s.share(g) > se/1000 && s.ctx.Err() == nil {
-			for i, ratio := range s.ratios(g) {
-				if ratio > n*se/2 {
-					missed += g.weights[i] * s.share(g)
-				}
+		if g.column != column || s.share(g) < se/1000 || s.ctx.Err() != nil {
+			continue
+		}
+		own := 0.0
+		for i, ratio := range s.ratios(g) {
+			if mass := g.weights[i] * s.share(g); ratio > 8*seldom {
+				own, unmet = own+mass, unmet+mass
+			} else if ratio > seldom {
+				own += mass
 			}
 		}
+		if g.kind == climbed {
+			scarce = max(scarce, own)
+		}
 	}
-	if missed > se/2 {
+	if max(scarce, unmet) > se/2 {
 		return "Importance sampling was tried, but its proposal missed some of the mass that the search had found."
 	}
 	return ""
