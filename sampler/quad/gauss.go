@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/integrate/quad"
 
 	"montecalc/builtins/family"
+	"montecalc/builtins/simd/scalar"
 	"montecalc/builtins/special"
 	"montecalc/lang/program"
 	"montecalc/sampler/quad/nested"
@@ -43,7 +44,7 @@ func newGaussSeries(p *program.Program, threads int) *gaussSeries {
 			}
 			weights := make([]float64, len(xs))
 			for i, x := range xs {
-				weights[i] = math.Exp(source.Law.LogDensity(x))
+				weights[i] = scalar.Exp(source.Law.LogDensity(x))
 			}
 			s.atoms[source] = listed(xs, weights)
 		}

@@ -56,9 +56,7 @@ func expect(t *testing.T, script string, value, err, want, within float64) {
 func TestReference(t *testing.T) {
 	eachTruth(t, "reference", func(script string, want float64) {
 		p := located(t, script)
-		start := time.Now()
 		a := Reference(t.Context(), p)
-		t.Logf("%8d points %8v  %s", a.Evaluations, time.Since(start).Round(10*time.Microsecond), script)
 		expect(t, script, a.Values[0], a.Errors[0], want, 1e-8)
 	})
 }
@@ -84,9 +82,7 @@ func TestReferenceGivesUp(t *testing.T) {
 
 func TestImproper(t *testing.T) {
 	eachTruth(t, "improper", func(script string, want float64) {
-		start := time.Now()
 		value, err, _ := Improper(t.Context(), langtest.Integrand(t, script))
-		t.Logf("%8v  %s", time.Since(start).Round(10*time.Microsecond), script)
 		expect(t, script, value, err, want, 1e-8)
 	})
 	scripts := []string{
@@ -111,9 +107,7 @@ func TestAdaptive(t *testing.T) {
 	for kind, within := range map[string]float64{"cubature": 1e-6, "rough": inf} {
 		eachTruth(t, kind, func(script string, want float64) {
 			p := located(t, script)
-			start := time.Now()
 			a, err := Adaptive(t.Context(), p, Budget{Evaluations: 3e6, RTol: 1e-7, Threads: 1})
-			t.Logf("%+v %v %v %s", a, want, time.Since(start), script)
 			if err != nil {
 				t.Errorf("%s: %v", script, err)
 			}

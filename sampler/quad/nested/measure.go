@@ -141,7 +141,7 @@ func (l *level) checkEnd(p *panel, end, first int, t *[batch]float64, top float6
 	if p.marked[end] && l.jumps { // a cut is only as exact as the gauge that placed it
 		p.err += l.size[node] / l.slope[node] * grain(l.x[node]) / 8
 	}
-	span, real := r.t[0], false
+	span, genuine := r.t[0], false
 	for i := node - inward; i >= 0 && i < l.n; i -= inward {
 		if !isFinite(l.f[i]) {
 			continue
@@ -150,9 +150,9 @@ func (l *level) checkEnd(p *panel, end, first int, t *[batch]float64, top float6
 		miss := math.Abs(l.f[i]-expected) - 2*l.err[i] - math.Abs(c[4])*t[i]*t[i]*t[i]*t[i]
 		if miss > 4*top && miss*span > 0x1p-50*p.size && miss*span > l.tolerance/100 {
 			// Formulas such as (1 - cos(x))/x^2 fail near an end although nothing is there.
-			if !real {
+			if !genuine {
 				noise := l.noise(l.x[i], wide.Epsilon)
-				if real = noise < 0.1 && miss > 4*noise*l.size[i]; !real {
+				if genuine = noise < 0.1 && miss > 4*noise*l.size[i]; !genuine {
 					continue
 				}
 			}

@@ -6,6 +6,7 @@ import (
 
 	"montecalc/builtins"
 	"montecalc/builtins/family"
+	"montecalc/builtins/simd/scalar"
 	"montecalc/lang/program"
 )
 
@@ -209,7 +210,7 @@ func Atoms(law family.Law, limit int) (atoms []float64, mass float64) {
 			x := law.Quantile(logP, tail)
 			before, after := law.CDF(x+side*grain(x), tail), law.CDF(x-side*grain(x), tail)
 			// At an atom the jump in probability is what LogDensity gives.
-			if jump := after + math.Log1p(-math.Exp(before-after)); math.Abs(jump-law.LogDensity(x)) < 1e-3 {
+			if jump := after + scalar.Log1p(-scalar.Exp(before-after)); math.Abs(jump-law.LogDensity(x)) < 1e-3 {
 				atoms, logP = append(atoms, x), max(after, logP)+1e-9
 			} else {
 				logP = max(logP+0.02, 0.8*logP-1)
@@ -219,14 +220,14 @@ func Atoms(law family.Law, limit int) (atoms []float64, mass float64) {
 	slices.Sort(atoms)
 	atoms = slices.Compact(atoms)
 	for _, x := range atoms {
-		mass += math.Exp(law.LogDensity(x))
+		mass += scalar.Exp(law.LogDensity(x))
 	}
 	return atoms, mass
 }
 
 // writeDensity adds the log density to b, without the tests that every point of a fixed support passes.
 func (in *input) writeDensity(b *program.Builder) program.Ref {
-	if in.source.Range != nil {
+	if in.source.Range != nil || in.fixed && in.lo == in.hi {
 		return b.Const(0)
 	}
 	p, yes := in.source.LogDensity(), b.Const(1)

@@ -112,7 +112,7 @@ func (in *integral) rounding() float64 {
 	}
 	shared := 0.0
 	if w := in.tape.widely(0, in.levels[0].centre, 0)[in.weight]; w.Finite() && !w.Lost() {
-		shared = w.Err()
+		shared = w.Err() + 0x1p-52*math.Abs(w.Log())
 	}
 	return 0x1p-49 + shared
 }

@@ -47,6 +47,7 @@ reference = [
     ("p ~ Beta(2, 2); K ~ Geometric(p); P(K == 1)", m("0.2")), (Z + "E[atan2(Y, X)^2]", pi**2 / 3), (unit("floor(1000*x) == 377"), m("0.001")),
     (unit("floor(50*x + 1e-4) - floor(50*x)"), m("1e-4")), (unit("50*x - floor(50*x) < 1e-4"), m("1e-4")),
     (U + "P(abs(floor(2*Y) - 3*X + 0.7) < 0.001)", m("0.002") / 3), ("p ~ Uniform(0, 1); K ~ Binomial(2, p); P(abs(K - 7*p + 0.7) < 0.001)", quad(lambda u: (1 - u)**2, [m("0.699") / 7, m("0.701") / 7]) + quad(lambda u: 2 * u * (1 - u), [m("1.699") / 7, m("1.701") / 7]) + quad(lambda u: u * u, [m("2.699") / 7, m("2.701") / 7])),
+    ("X ~ Normal(3.5, 0); E[X^2]", 12.25), ("X ~ Normal(3, 0); E[X^2]", 9),
     (line("exp(x)/(1 + exp(x))^2"), 1), (line("1/cosh(x)"), pi), (line("exp(-abs(x - 1000))"), 2), (line("exp(-x^2) + exp(-(x - 5000)^2)"), 2 * sqrt(pi)),
     (Z + "P(X > 6)", Q(6)), (Z + "P(X > 30)", Q(30)), (Z + "E[X^3]", 0), (Z + "E[exp(20*X)]", exp(200)), (Z + "E[cos(X)]", exp(-0.5)),
     (Z + "E[exp(0.49*X^2)]", 1 / sqrt(m("0.02"))), (Z + "E[log(abs(X))]", -(euler + log(2)) / 2), (Z + "E[1 + 1e20*(9 < X < 9.01)]", 1 + 10**20 * (Q(9) - Q(m("9.01")))),
