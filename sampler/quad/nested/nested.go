@@ -111,7 +111,7 @@ func (in *integral) rounding() float64 {
 		in.tape.hold(l.depth, l.centre)
 	}
 	shared := 0.0
-	if w := in.tape.widely(0, in.levels[0].centre, 0)[in.weight]; w.Finite() && !w.Lost() {
+	if w := in.tape.widely(0, in.levels[0].centre, 0)[in.weight]; w.Finite() && !w.Lost() && !w.IsZero() {
 		shared = w.Err() + 0x1p-52*math.Abs(w.Log())
 	}
 	return 0x1p-49 + shared
