@@ -91,6 +91,7 @@ func (s *sample) unweightedErrors(ctx context.Context) [][]float64 {
 	if s.weight == none {
 		origin = s.shifts
 	}
+	largest := make([]float64, len(s.columns))
 	sweep(ctx, p, func(w *worker) func() bool {
 		roots := make([]float64, s.plan.Chunk)
 		return func() bool {
@@ -106,8 +107,11 @@ func (s *sample) unweightedErrors(ctx context.Context) [][]float64 {
 				for i := range s.columns {
 					weighted := w.outputs[i]
 					simd.Sub(w.ownOutput(i), weighted, origin[i:i+1])
-					if simd.Div(w.outputs[i], w.outputs[i], root); isNotFinite(simd.MaxDistance(w.outputs[i], 0)) {
+					simd.Div(w.outputs[i], w.outputs[i], root)
+					if size := simd.MaxDistance(w.outputs[i], 0); isNotFinite(size) {
 						clear(w.outputs[i])
+					} else {
+						largest[i] = max(largest[i], size)
 					}
 				}
 				m.add(w)
@@ -121,7 +125,8 @@ func (s *sample) unweightedErrors(ctx context.Context) [][]float64 {
 		if s.columns[i].auxiliary {
 			continue
 		}
-		if m.centred(i, i) < 0.02*m.products[i][i] {
+		// It is lost to cancellation, or rests on a few draws, as it does if it is infinite.
+		if top := largest[i] * m.scale[i]; m.centred(i, i) < 0.02*m.products[i][i] || top*top > 0.1*m.products[i][i] {
 			return nil
 		}
 	}

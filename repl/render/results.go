@@ -114,7 +114,11 @@ func reference(r sampler.Reference) string {
 	if math.Abs(r.Value) <= r.Error {
 		return "0"
 	}
-	return significant(r.Value, int(min(max(math.Log10(math.Abs(r.Value)/r.Error), 1), 12)))
+	most := 12.0
+	if r.Improper { // its error rests on an extrapolation
+		most = 10
+	}
+	return significant(r.Value, int(min(max(math.Log10(math.Abs(r.Value)/r.Error), 1), most)))
 }
 
 // replicates lists the first few runs, and sets their variance beside that which the draws predict.
