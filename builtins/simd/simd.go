@@ -15,8 +15,9 @@
 // leaves the assembly out, and GODEBUG=cpu.avx512f=off holds a run to AVX2.
 //
 // The sampling kernels serve package random, and the table kernels package family.
-// Most take no constants for slices, and one that flags slots lists them in ascending order and returns how many.
-// It takes at most MaxFlagging elements, and only counts if slots is nil.
+// Most take no constants for slices. One that flags slots lists them in ascending
+// order and returns how many. It takes at most MaxFlagging elements, and only
+// counts if slots is nil.
 package simd
 
 //go:generate go run -C gen .
