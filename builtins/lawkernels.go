@@ -11,7 +11,7 @@ import (
 
 // kernel calls f on each slot. It makes the law again only when the parameters
 // change, and it keeps recent results, since parameters are often counts.
-func (law LawAt) kernel(op *Op, f func(family.Law, float64) float64) func([]float64, [][]float64) {
+func (law LawAt) kernel(op *Op, f func(family.Law, float64) float64) kernel {
 	return func(dst []float64, x [][]float64) {
 		recent := recentCalls.Get().(*callCache)
 		defer recentCalls.Put(recent)
@@ -36,16 +36,61 @@ func (law LawAt) kernel(op *Op, f func(family.Law, float64) float64) func([]floa
 	}
 }
 
-// speedUp gives op a faster kernel for when the law is fixed.
-func (law LawAt) speedUp(op *Op, chunked func(family.Law) family.ChunkFunc) {
+// speedUp gives op, which is f, faster kernels for when only one of its arguments varies.
+func (law LawAt) speedUp(op *Op, f func(family.Law, float64) float64, chunked func(family.Law) family.ChunkFunc) {
 	general, fixed := op.Kernel, sync.OnceValue(func() family.ChunkFunc { return chunked(law(nil)) })
+	var tables sync.Map // by the constant arguments
 	op.Kernel = func(dst []float64, x [][]float64) {
-		if len(x) == 1 && len(x[0]) >= len(dst) {
+		switch line, ok := lineThrough(x); {
+		case ok && len(x) == 1:
 			fixed()(dst, x[0][:len(dst)])
-		} else {
+		case !ok || line.varying == 0:
 			general(dst, x)
+		default:
+			table, ok := tables.Load(line)
+			if !ok {
+				table, _ = tables.LoadOrStore(line, law.tabulate(line, len(x), f, general))
+			}
+			table.(kernel)(dst, x)
 		}
 	}
+}
+
+// A line is some arguments of which just one varies. The others are held as bits, so that a NaN equals itself.
+type line struct {
+	varying   int
+	constants [4]uint64
+}
+
+func lineThrough(x [][]float64) (l line, ok bool) {
+	if len(x) > len(l.constants) {
+		return l, false
+	}
+	chunks := 0
+	for i, arg := range x {
+		if len(arg) == 1 {
+			l.constants[i] = math.Float64bits(arg[0])
+		} else {
+			l.varying, chunks = i, chunks+1
+		}
+	}
+	return l, chunks == 1
+}
+
+// tabulate returns a kernel for a line along which a parameter varies. It leaves to general what its table does not serve.
+func (law LawAt) tabulate(along line, arity int, f func(family.Law, float64) float64, general kernel) kernel {
+	table := family.AlongParameter(func(parameter float64) float64 {
+		args := make([]float64, arity)
+		for i := range args {
+			args[i] = math.Float64frombits(along.constants[i])
+		}
+		args[along.varying] = parameter
+		if l := law(args[1:]); l != nil && l.Support().Kind == family.Continuous {
+			return f(l, args[0])
+		}
+		return math.NaN()
+	})
+	return patched(func(dst []float64, x [][]float64) { table(dst, x[along.varying]) }, general)
 }
 
 // A callCache holds, for each hash of a call, the last call that had it.

@@ -3,6 +3,7 @@ package builtins
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"montecalc/builtins/family"
@@ -44,6 +45,27 @@ func TestPatchedKernelsAreExact(t *testing.T) {
 			for i, got := range x {
 				if want := op.Scalar(values[i%len(values)], y); !near(got, want, 0) {
 					t.Errorf("%s(%v, %v): the kernel gives %v, the scalar form %v", op.Name, values[i%len(values)], y, got, want)
+				}
+			}
+		}
+	}
+}
+
+func TestOneVaryingParameter(t *testing.T) {
+	parameter := []float64{0, -1, 1, 3, 40, inf, math.NaN()}
+	for p := 0.003; p < 3000; p *= 1.021 {
+		parameter = append(parameter, p)
+	}
+	for _, f := range []*family.Family{family.StudentT, family.Gamma, family.Beta, family.Weibull, family.Poisson, family.Uniform} {
+		for _, op := range []*Op{CDF(memberOf(f), family.Tail{}), CDF(memberOf(f), family.Tail{Upper: true, Log: true}), Quantile(memberOf(f), family.Tail{})} {
+			for _, x := range []float64{0.2, 0.975} {
+				got := slices.Clone(parameter)
+				op.Kernel(got, [][]float64{{x}, got, {2.5}}[:1+len(f.Params)])
+				for i, p := range parameter {
+					want := op.Scalar([]float64{x, p, 2.5}[:1+len(f.Params)]...)
+					if !near(got[i], want, 2e-12*math.Abs(want)+1e-300) || want <= 1 && got[i] > 1 {
+						t.Fatalf("%s of %s at %v, with the parameter %v: the kernel gives %v, the scalar form %v", op.Name, f.Name, x, p, got[i], want)
+					}
 				}
 			}
 		}

@@ -76,8 +76,9 @@ type LawAt func(params []float64) family.Law
 
 // CDF returns the operation (x, params...) that gives a tail probability.
 func CDF(law LawAt, tail family.Tail) *Op {
-	op := law.op("cdf", func(l family.Law, x float64) float64 { return l.CDF(x, tail) })
-	law.speedUp(op, func(l family.Law) family.ChunkFunc { return family.CDFs(l, tail) })
+	cdf := func(l family.Law, x float64) float64 { return l.CDF(x, tail) }
+	op := law.op("cdf", cdf)
+	law.speedUp(op, cdf, func(l family.Law) family.ChunkFunc { return family.CDFs(l, tail) })
 	logTail := law.scalar(func(l family.Law, x float64) float64 { return l.CDF(x, family.Tail{Upper: tail.Upper, Log: true}) })
 	op.Wide = func(x []number) number {
 		log := wide.ThroughAll(logTail, x)
@@ -129,8 +130,9 @@ func logOrNot[T any](tail family.Tail, log, plain T) T {
 
 // Quantile returns the operation (p, params...) that inverts CDF.
 func Quantile(law LawAt, tail family.Tail) *Op {
-	op := law.op("quantile", func(l family.Law, p float64) float64 { return l.Quantile(p, tail) })
-	law.speedUp(op, func(l family.Law) family.ChunkFunc { return family.Quantiles(l, tail) })
+	quantile := func(l family.Law, p float64) float64 { return l.Quantile(p, tail) }
+	op := law.op("quantile", quantile)
+	law.speedUp(op, quantile, func(l family.Law) family.ChunkFunc { return family.Quantiles(l, tail) })
 	op.Complaint = "a quantile of a probability outside 0 to 1, or with invalid parameters"
 	ofLog := law.scalar(func(l family.Law, p float64) float64 { return l.Quantile(p, family.Tail{Upper: tail.Upper, Log: true}) })
 	op.Wide = func(x []number) number {

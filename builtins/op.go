@@ -5,11 +5,9 @@ package builtins
 import (
 	"math"
 	"slices"
-	"sync"
 
 	"montecalc/builtins/bounds"
 	"montecalc/builtins/precise"
-	"montecalc/builtins/simd"
 	"montecalc/builtins/wide"
 )
 
@@ -91,27 +89,6 @@ func kernel1(k func(dst, x []float64)) func([]float64, [][]float64) {
 
 func kernel2(k func(dst, x, y []float64)) func([]float64, [][]float64) {
 	return func(dst []float64, x [][]float64) { k(dst, x[0], x[1]) }
-}
-
-var spareChunks = sync.Pool{New: func() any { return new([simd.MaxFlagging]float64) }}
-
-// patched returns the kernel that calls f wherever k, which serves the usual arguments, gives NaN.
-func patched(k func(dst, x, y []float64), f func(x, y float64) float64) func([]float64, [][]float64) {
-	return func(dst []float64, args [][]float64) {
-		const step = simd.MaxFlagging
-		results := spareChunks.Get().(*[step]float64) // dst may be an argument
-		defer spareChunks.Put(results)
-		var slots [step]uint16
-		for start := 0; start < len(dst); start += step {
-			part := func(x []float64) []float64 { return x[min(start, len(x)-1):min(start+step, len(x))] }
-			x, y, out := part(args[0]), part(args[1]), results[:len(part(dst))]
-			k(out, x, y)
-			for _, i := range slots[:simd.Undefined(slots[:], out)] {
-				out[i] = f(x[min(int(i), len(x)-1)], y[min(int(i), len(y)-1)])
-			}
-			copy(dst[start:], out)
-		}
-	}
 }
 
 func rule1[T any](f func(T) T) func([]T) T {

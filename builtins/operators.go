@@ -44,7 +44,7 @@ var (
 	}
 	Mod = &Op{
 		Name: "mod", Params: two, Complaint: "a remainder on division by zero",
-		Scalar: binary(mod), Kernel: patched(simd.SmallMod, mod), Bounds: rule2(modBounds), Wide: rule2(modWide), Cancels: true,
+		Scalar: binary(mod), Kernel: patched(kernel2(simd.SmallMod), slotBySlot(mod)), Bounds: rule2(modBounds), Wide: rule2(modWide), Cancels: true,
 		Cycle: func(x []number, turn float64) number { return wide.Mul(x[1], wide.Exact(turn)) },
 	}
 )

@@ -69,7 +69,7 @@ var specialFunctions = []*Op{
 	},
 	{
 		Name: "choose", Params: []string{"n", "k"}, Help: "the number of ways to choose k things from n",
-		Scalar: binary(special.Choose), Kernel: patched(special.ChooseListed, special.Choose),
+		Scalar: binary(special.Choose), Kernel: patched(kernel2(special.ChooseListed), slotBySlot(special.Choose)),
 		Bounds: rule2(func(n, k fact) fact {
 			if n.Lo < 0 || !n.Whole || !k.Whole {
 				return bounds.Anything()

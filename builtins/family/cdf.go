@@ -83,32 +83,14 @@ func (m *memo) fill(dst, x []float64) {
 	}
 }
 
-// cdfTable fits the log of the smaller tail as a function of simd.Nearness.
+// cdfTable fits the log of the smaller tail.
 func (l *law) cdfTable(median float64, t Tail, exact func(float64) float64) ChunkFunc {
-	const far = 1e300 // stands for an infinite end
-	lo, hi := max(l.lo, -far), min(l.hi, far)
-	loSpread, hiSpread := 2*(median-l.Quantile(0.25, Tail{})), 2*(l.Quantile(0.25, Tail{Upper: true})-median)
+	along := axis{
+		centre: median, lo: max(l.lo, -farEnd), hi: min(l.hi, farEnd),
+		loSpread: 2 * (median - l.Quantile(0.25, Tail{})), hiSpread: 2 * (l.Quantile(0.25, Tail{Upper: true}) - median),
+	}
 	table := newPieces(func(s span) (polynomial, float64) {
-		end, spread := lo, loSpread
-		if s.upper {
-			end, spread = hi, hiSpread
-		}
-		var p plot
-		var x [piecePoints]float64
-		for j, share := range pieceShares {
-			// The distance from the median, over the reach, and the parts of the way before and after x.
-			ratio := 0.5/math.FMA(share, s.outer-s.inner, s.inner) - 1
-			before := float64(ratio * spread)
-			if after := math.Abs(end - median); before < after {
-				x[j] = median + math.Copysign(before/(1+before/after), end-median)
-			} else {
-				x[j] = end + (median-end)/(1+before/after)
-			}
-			p.y[j] = l.tails(x[j]).LogSide(s.upper)
-		}
-		// The points have been rounded, so they are measured again.
-		simd.Nearness(p.v[:], x[:], median, lo, hi, loSpread, hiSpread)
-		simd.Abs(p.v[:], p.v[:])
+		p := along.plot(s, func(x float64) float64 { return l.tails(x).LogSide(s.upper) })
 		return p.fit(s, math.FMA(-5e-15, p.y[0], tailTolerance))
 	})
 	write := simd.TailsFromLogs
@@ -119,8 +101,7 @@ func (l *law) cdfTable(median float64, t Tail, exact func(float64) float64) Chun
 		spare := borrowChunk()
 		defer scratch.Put(spare)
 		v := spare[:len(dst)]
-		simd.Nearness(v, x, median, lo, hi, loSpread, hiSpread)
-		simd.UndefinedAtWhole(v, v, x)
+		along.measure(v, x)
 		table.evaluate(y, v)
 		write(y, y, v, sideSign(t.Upper))
 		mend(y, x, exact)

@@ -150,12 +150,12 @@ func (l *law) fitSteps(s span, ends [2]float64) (polynomial, float64) {
 }
 
 // exactSteps is the size up to which a table tells on which side of a step a probability lies.
-const exactSteps = 1e8
+const exactSteps = 2e9
 
 // roundUpUnlessTied gives NaN where x is too close to a whole number to tell.
 func roundUpUnlessTied(x []float64) {
 	for i, y := range x {
-		if x[i] = math.Ceil(y); math.Abs(y-math.RoundToEven(y)) < 1e-6 && math.Abs(y) < exactSteps {
+		if x[i] = math.Ceil(y); math.Abs(y-math.RoundToEven(y)) < 1e-6+float64(1e-12*math.Abs(y)) && math.Abs(y) < exactSteps {
 			x[i] = nan
 		}
 	}

@@ -111,6 +111,12 @@ func BenchmarkFamilies(b *testing.B) {
 	}
 }
 
+func BenchmarkOneRandomParameter(b *testing.B) {
+	for _, call := range []string{"qt(0.975, 5*V)", "pgamma(2, 3*V)", "ppois(3, 2*V)", "qbeta(0.025, K + 1, 21 - K)"} {
+		timeDraws(b, call[:strings.Index(call, "(")], "V ~ Uniform(1, 2); K ~ Binomial(20, 0.3); E["+call+"]")
+	}
+}
+
 func BenchmarkVectors(b *testing.B) {
 	for _, c := range [][2]string{{"sort", "max(diff(sort(U)))"}, {"median", "median(U)"}, {"cumsum", "max(cumsum(U - 0.5))"}} {
 		for _, n := range []int{10, 100, 1000} {
