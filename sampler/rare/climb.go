@@ -191,25 +191,23 @@ func (c *climb) shake(l *level, tune bool) {
 			*size = min(*size*min(max(accepted/wanted, 0.2), 1.5), most)
 		}
 	}
-	c.drift(l)
-	adjust(&l.stride, c.accept(l.bar), 0.4, 10)
-	c.leap(l)
-	adjust(&l.leap, c.accept(l.bar), 0.3, 1)
+	// Leaps follow a thin region among a few inputs. Among many they do less
+	// good than fresh draws, and pull a point towards its own ancestors.
+	const few, many = 8, 32
+	for _, mostForLeaps := range []int{many, few} {
+		c.drift(l)
+		adjust(&l.stride, c.accept(l.bar), 0.4, 10)
+		if len(c.coordinates) <= mostForLeaps {
+			c.leap(l)
+			adjust(&l.leap, c.accept(l.bar), 0.3, 1)
+		} else {
+			c.renew(l)
+			adjust(&l.renewal, c.accept(l.bar), 0.4, 1)
+		}
+	}
 	c.exchange()
 	c.accept(l.bar)
-	c.drift(l)
-	adjust(&l.stride, c.accept(l.bar), 0.4, 10)
-	if len(c.coordinates) <= fewInputs {
-		c.leap(l)
-		adjust(&l.leap, c.accept(l.bar), 0.3, 1)
-	} else {
-		c.renew(l)
-		adjust(&l.renewal, c.accept(l.bar), 0.4, 1)
-	}
 }
-
-// Among more than a few inputs, leaps do less good than fresh draws.
-const fewInputs = 8
 
 // renew proposes fresh draws for some of the inputs.
 func (c *climb) renew(l *level) {

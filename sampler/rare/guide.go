@@ -25,6 +25,8 @@ type guide struct {
 	peaked []bool
 	wholes map[wish]route
 	lists  map[wish][]route
+	// pieces counts the terms and routes listed so far.
+	pieces int
 }
 
 // A wish is that a value be large or, if denied, that a condition fail.
@@ -35,6 +37,9 @@ type wish struct {
 
 // mostRoutes bounds the routes to one value. Past it, only the whole value is climbed.
 const mostRoutes = 1024
+
+// tired reports whether so much has been taken apart that the rest must be left whole.
+func (g *guide) tired() bool { return g.pieces > 100_000 }
 
 func newGuide(p *program.Program) *guide {
 	g := &guide{Builder: program.Extend(p), code: p.Code, peaked: make([]bool, len(p.Code)), wholes: map[wish]route{}, lists: map[wish][]route{}}
@@ -207,7 +212,7 @@ func (g *guide) routes(w wish) []route {
 		if found = g.newRoutes(w); len(found) == 0 || len(found) > mostRoutes {
 			found = []route{g.whole(w)}
 		}
-		g.lists[w] = found
+		g.lists[w], g.pieces = found, g.pieces+len(found)
 	}
 	return found
 }
@@ -219,7 +224,7 @@ func (g *guide) newRoutes(w wish) (found []route) {
 		return g.passes(lo, hi)
 	}
 	switch base, power := g.power(in); {
-	case !g.peaked[w.ref]:
+	case !g.peaked[w.ref] || g.tired():
 	case in.Op == builtins.Not:
 		return g.routes(wish{in.Args[0], !w.denied})
 	case in.Op == builtins.Mul, in.Op == builtins.And && !w.denied, in.Op == builtins.Or && w.denied:
@@ -250,6 +255,9 @@ func (g *guide) newRoutes(w wish) (found []route) {
 
 // terms returns the operands of a chain of these operations, each once.
 func (g *guide) terms(r program.Ref, ops ...*builtins.Op) (terms []program.Ref) {
+	if g.tired() {
+		return []program.Ref{r}
+	}
 	seen := map[program.Ref]bool{}
 	for queue := []program.Ref{r}; len(queue) > 0; queue = queue[1:] {
 		switch r := queue[0]; {
@@ -259,7 +267,7 @@ func (g *guide) terms(r program.Ref, ops ...*builtins.Op) (terms []program.Ref) 
 		default:
 			terms = append(terms, r)
 		}
-		seen[queue[0]] = true
+		seen[queue[0]], g.pieces = true, g.pieces+1
 	}
 	return terms
 }

@@ -146,7 +146,10 @@ func (s *rescue) pilot(n int) (draws group, owners []int, worst float64) {
 	logWeights := make([]float64, n)
 	s.proposal.logWeights(logWeights, draws.z)
 	s.work += n * (s.proposal.pointWork() + 8*len(s.inputs))
-	for i, terms := range s.logSizes(draws.z) {
+	before := s.evaluator.work
+	sizes := s.logSizes(draws.z)
+	s.runWork = (s.evaluator.work - before) / n
+	for i, terms := range sizes {
 		c := &s.columns[i]
 		if !c.hard {
 			continue
@@ -154,7 +157,7 @@ func (s *rescue) pilot(n int) (draws group, owners []int, worst float64) {
 		simd.Add(terms, terms, logWeights)
 		logSum, ess := normalise(terms)
 		if logMass := logSum - scalar.Log(float64(n)); ess > 5*fewest {
-			c.logMass = logMass
+			c.logMass, c.measured = logMass, true
 		} else { // one lucky draw can be far too large
 			c.logMass = min(max(logMass, c.logMass), c.logMass+0.5)
 		}
@@ -220,7 +223,7 @@ func clipped(g group) group {
 
 // drawWork is the cost of one weighted draw.
 func (s *rescue) drawWork() int {
-	return 10 + s.pointWork(s.Program) + s.proposal.pointWork()
+	return 15 + 2*len(s.inputs) + s.runWork + s.proposal.pointWork()
 }
 
 // A tally sums up the terms of one column in one replicate, in units of the column's mass.

@@ -69,7 +69,7 @@ type rescue struct {
 	inputs     []*program.Input
 	coordinate map[*program.Input]int
 	tables     []*table
-	// alike lists the coordinates that have each law.
+	// alike lists the coordinates that have each law, or each family with random parameters.
 	alike [][]int
 
 	columns []column
@@ -89,6 +89,8 @@ type rescue struct {
 	dice      *dice
 	evaluator *evaluator
 	work      int
+	// runWork is what the program costs at one of the proposal's points.
+	runWork int
 	// runs counts the estimates made so far, each on streams of its own.
 	runs uint64
 }
@@ -99,7 +101,9 @@ type column struct {
 	// centre is its usual value, if that stands out from its spread, and otherwise 0.
 	centre float64
 	// logMass is the log of its mass: its mean distance from the centre.
-	logMass float64
+	// Until a pilot has measured it, it is a search's rough figure.
+	logMass  float64
+	measured bool
 	// relativeSquare is the mean square of a weighted draw, in units of the mass.
 	relativeSquare float64
 	// ladder and main come from the climb along its whole route.
@@ -210,11 +214,13 @@ func (s *rescue) prepare() (why string) {
 		input := p.Code[r].Input
 		s.inputs, s.tables, s.coordinate[input] = append(s.inputs, input), append(s.tables, nil), j
 		law, seen := laws[input.Source]
-		switch {
-		case seen:
+		if seen {
 			s.tables[j], s.alike[law] = s.tables[s.alike[law][0]], append(s.alike[law], j)
-		case input.Source.Law != nil:
-			s.tables[j], laws[input.Source], s.alike = newTable(input.Source.Law), len(s.alike), append(s.alike, []int{j})
+			continue
+		}
+		laws[input.Source], s.alike = len(s.alike), append(s.alike, []int{j})
+		if input.Source.Law != nil {
+			s.tables[j] = newTable(input.Source.Law)
 		}
 	}
 	if len(s.inputs) == 0 {
@@ -222,6 +228,7 @@ func (s *rescue) prepare() (why string) {
 	}
 	s.plan, s.guide, s.dice = program.NewPlan(p), newGuide(p), newDice(s.Seed, 0)
 	s.evaluator = s.newEvaluator(p, s.plan)
+	s.runWork = s.pointWork(p)
 	s.proposal, s.defence = proposal{{share: 1}}, 0.1
 	s.plain = newCloud(len(s.inputs), 2048)
 	s.proposal.draw(s.plain, s.dice)

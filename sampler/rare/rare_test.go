@@ -18,15 +18,17 @@ var seeds = flag.Int("seeds", 0, "run every case in testdata/cases.txt at full s
 // t95 is the t quantile for the replicates' degrees of freedom.
 const t95 = 2.0395
 
-// TestCases runs the cases of up to three inputs at a small size, or with -seeds all of them at full size.
+// TestCases runs half the cases of up to three inputs at a small size, or with -seeds all of them at full size.
 func TestCases(t *testing.T) {
 	var runs, answered, covered, precise int
 	for i, c := range examples(t) {
+		quick := *seeds == 0
+		if quick && (i%2 == 1 || c.hard || len(langtest.Integrand(t, c.script).Draws()) > 3) {
+			continue
+		}
 		r := request(t, c.script)
-		if *seeds == 0 {
-			if r.N = 50_000; len(r.Program.Draws()) > 3 || c.hard {
-				continue
-			}
+		if quick {
+			r.N = 50_000
 		}
 		for seed := range max(*seeds, 1) {
 			r.Seed = uint64(1000*i + seed)

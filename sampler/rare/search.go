@@ -173,7 +173,9 @@ func (s *rescue) add(column int, g group) {
 			return
 		}
 	}
-	c.logMass, s.groups = max(c.logMass, g.logMass), append(s.groups, &g)
+	if s.groups = append(s.groups, &g); !c.measured {
+		c.logMass = max(c.logMass, g.logMass)
+	}
 }
 
 // plainScores returns n plain draws of a coordinate. Groups share them, to save space.
