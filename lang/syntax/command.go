@@ -170,6 +170,26 @@ func parsePlot(s *Statement, p phrase) error {
 			return unquotedPath(p[i+1:], "to")
 		}
 	}
+	labels := map[int]string{} // by where they start; each is parsed as a name
+	for i := range p {
+		option := p.at(i - 2)
+		if p[i].kind == quoted && p.at(i-1).is("=") && (option.isWord("title") || option.isWord("xlabel") || option.isWord("ylabel")) {
+			labels[p[i].span.Start] = p[i].path().Text
+			p[i].kind, p[i].text = name, "label"
+		}
+		if p[1].isWord("curve") && p.at(i-1).is(",") && p.at(i-3).is(",") && p.at(i-4).kind == name && p.at(i-5).is(",") {
+			p[i].spaced = true // x,0,1 holds two limits, and no decimal comma
+		}
+	}
+	defer func() {
+		for _, o := range s.Options {
+			if o.Value != nil && o.Value.Kind == Name {
+				if text, ok := labels[o.Value.Span.Start]; ok {
+					o.Value.Name = text
+				}
+			}
+		}
+	}()
 	if err := p.validate(); err != nil {
 		return err
 	}

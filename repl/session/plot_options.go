@@ -38,7 +38,7 @@ const (
 )
 
 var plotOptions = []plotOption{
-	{"title", "Dartboard", "the title", readText(func(f *figure) *string { return &f.title })},
+	{"title", `"The dartboard"`, "the title", readText(func(f *figure) *string { return &f.title })},
 	{"xlabel", "radius", "the label of the x axis", readText(func(f *figure) *string { return &f.x.Label })},
 	{"ylabel", "volume", "the label of the y axis", readText(func(f *figure) *string { return &f.y.Label })},
 	{"xlim", "[0, 3]", "the ends of the x axis, the lower first", readLimits(func(f *figure) *plot.Range { return &f.x.Range })},

@@ -240,6 +240,13 @@ func TestPlotsOfAwkwardValues(t *testing.T) {
 	wantShown(t, picture(t, "plot hist 1e9 + Z"), "1e9 + Z - 1e9")
 }
 
+func TestPlotLabels(t *testing.T) {
+	p := picture(t, `plot curve x,x,0,1 with title="Cost in $, # < θ", xlabel=“up to”, ylabel=x^2`)
+	if p.Title != "Cost in $, # < θ" || p.X.Label != "up to" || p.Y.Label != "x^2" {
+		t.Errorf("the labels are %q, %q and %q", p.Title, p.X.Label, p.Y.Label)
+	}
+}
+
 func TestPlotMistakes(t *testing.T) {
 	for statement, want := range map[string]string{
 		"plot histogram X":                         "did you mean hist?",
