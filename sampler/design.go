@@ -20,6 +20,8 @@ import (
 // The points come in independent units, and the error is that among the units' means.
 type design struct {
 	unit, units int64 // a run's
+	// orderly says that the start of a unit is not spread over the whole cube.
+	orderly bool
 	// piece, if not 0, cuts a unit into stretches that are asked for apart.
 	piece int64
 	how   string
@@ -92,7 +94,7 @@ func designed(build func(r round, axes int) (design, error)) func(round, context
 			return nil, err
 		}
 		s, err := r.follow(ctx, j, d)
-		if s != nil && j.Weighting == nil {
+		if s != nil && j.Weighting == nil && s.freedom < inf {
 			s.plainErrors = s.moments.directions()
 		}
 		return s, err
@@ -108,8 +110,12 @@ func (r round) follow(ctx context.Context, j *job, d design) (*sample, error) {
 	p := r.pass(j)
 	p.points = d.feed(j)
 	s, t := &sample{job: j, how: d.how}, &tally{ends: []int64{d.unit}, shifts: j.shifts}
-	if !r.measure(ctx, s, p, t) || s.n < 2*d.unit {
+	if !r.measure(ctx, s, p, t) || s.n < 2*d.unit && d.orderly {
 		return nil, nil
+	}
+	if s.n < 2*d.unit { // interrupted; an even spread does no worse than chance
+		s.errors, s.freedom, s.how = s.moments.directions(), inf, ""
+		return s, nil
 	}
 	units := t.periods(s.n)
 	among := momentsOf(units)
@@ -185,7 +191,7 @@ func stratified(r round, axes int) (design, error) {
 		strides, cells = append(strides, cells), cells*strata
 	}
 
-	d := design{how: Count(float64(strata)) + " strata"}
+	d := design{orderly: true, how: Count(float64(strata)) + " strata"}
 	if len(strides) < axes {
 		d.how += fmt.Sprintf(" on each of the first %d of the %d inputs", len(strides), axes)
 	} else if axes > 1 {

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"montecalc/builtins"
 	"montecalc/lang"
 	"montecalc/lang/program"
 	"montecalc/sampler/diagnose"
@@ -187,18 +188,25 @@ func (j *job) referenceMeans(ctx context.Context) quad.Answer {
 // referenceQuantile solves for the value at which the share of the draws at or below it reaches the level.
 func (j *job) referenceQuantile(ctx context.Context, i int) (value, doubt float64) {
 	e := &j.estimators[i]
-	excess := func(q float64) (value, doubt float64) {
-		var b program.Builder
-		moved := b.Copy(j.program, func(_ program.Ref, in program.Instr) (program.Ref, bool) {
-			if in.Kind != program.Param {
-				return 0, false
-			}
-			return b.Const(q), true
-		})
-		answer := quad.Reference(ctx, b.Finish(moved[j.program.Outputs[e.columns[len(e.columns)-1]]]))
-		return answer.Values[0], answer.Errors[0]
+	b := program.Extend(j.program)
+	x, holds, share := j.program.Outputs[len(j.columns)+e.ranked], b.Const(1), 1.0
+	means := j.referenceMeans(ctx)
+	if e.given != none {
+		holds, share = j.program.Outputs[e.given], means.Values[e.given]
 	}
-	if _, doubt := excess(0); doubt == inf {
+	// The smaller tail is integrated, since it keeps its digits.
+	excess := func(q float64) (value, doubt float64) {
+		tail, level, sign := b.Apply(builtins.LessEqual, x, b.Const(q)), e.Level, 1.0
+		if e.Level > 0.5 {
+			tail, level, sign = b.Apply(builtins.Less, b.Const(q), x), 1-e.Level, -1
+		}
+		if e.given != none {
+			tail, doubt = b.Apply(builtins.And, holds, tail), level*means.Errors[e.given]
+		}
+		answer := quad.Reference(ctx, b.Finish(tail))
+		return sign * (answer.Values[0] - float64(level*share)) / share, (doubt + answer.Errors[0]) / share
+	}
+	if len(j.program.Draws()) > 3 {
 		return nan, inf
 	}
 	pilot, _, _ := pass{job: j, n: int64(min(max(500/min(e.Level, 1-e.Level), 1<<13), 1<<20)), seed: pilotSeed, threads: 1}.quantiles(ctx, resolution{z: 5})
@@ -206,7 +214,9 @@ func (j *job) referenceQuantile(ctx context.Context, i int) (value, doubt float6
 	if q.count == 0 || isNotFinite(q.interval[1]-q.interval[0]) {
 		return nan, inf
 	}
-	if at, doubt := excess(q.value); at > doubt { // perhaps it is an atom
+	if at, doubt := excess(q.value); !(doubt < inf) {
+		return nan, inf
+	} else if at > doubt { // perhaps it is an atom
 		if below, doubt := excess(q.value - max(1e-12*math.Abs(q.value), 1e-300)); below < -doubt {
 			return q.value, 0
 		}
@@ -217,16 +227,17 @@ func (j *job) referenceQuantile(ctx context.Context, i int) (value, doubt float6
 	atLo, _ := excess(lo)
 	atHi, _ := excess(hi)
 	slope := (atHi - atLo) / (hi - lo)
-	a, atA, b, atB := lo, atLo, hi, atHi
+	before, atBefore, last, atLast := lo, atLo, hi, atHi
 	for range 8 {
-		next := b - atB*(b-a)/(atB-atA)
+		next := last - atLast*(last-before)/(atLast-atBefore)
 		if !(atLo < 0 && atHi > 0 && lo <= next && next <= hi) {
 			break
 		}
-		a, atA, b = b, atB, next
-		local := math.Abs(atA / (a - b))
-		if atB, doubt = excess(b); math.Abs(atB) <= max(doubt, 1e-13*min(e.Level, 1-e.Level), 0x1p-51*math.Abs(b)*slope) && local > slope/10 {
-			return b, 4 * (math.Abs(atB) + doubt + 1e-16) / min(slope, local)
+		before, atBefore, last = last, atLast, next
+		local := math.Abs(atBefore / (before - last))
+		atLast, doubt = excess(last)
+		if math.Abs(atLast) <= max(doubt, 1e-13*min(e.Level, 1-e.Level), 0x1p-51*math.Abs(last)*slope) && local > slope/10 {
+			return last, 4 * (math.Abs(atLast) + doubt + 1e-16) / min(slope, local)
 		}
 	}
 	return nan, inf

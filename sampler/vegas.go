@@ -89,7 +89,7 @@ const defensive = 1.0 / 9
 func warped(d design, warps []*warp, seen func(axis int, first int64, u []float64)) design {
 	net, unwarped := d.unit, d.coordinates
 	if net >= 8 && slices.ContainsFunc(warps, func(m *warp) bool { return m != nil }) {
-		d.piece, d.unit = net/8, net+net/8
+		d.piece, d.unit, d.orderly = net/8, net+net/8, true
 	}
 	d.coordinates = func(w *worker) coordinates {
 		inner := unwarped(w)

@@ -62,6 +62,8 @@ func (s *Statement) addOption(p phrase) error {
 	case next > 1 && value[next-1].kind == name && !value[next-2].isWord("with"):
 		err = Errorf(value[next-1].span, "a comma is missing before the option %s", value[next-1].span.Brief()).
 			WithHint("split options by commas, as in n=1e6, seed=1")
+	case value[0].isWord(caption):
+		option.Value = &Node{Kind: Name, Name: value[0].path().Text, Span: value[0].span}
 	case option.Name.Text == "time" && value[0].kind == number && value.at(1).kind == name:
 		option.Value, err = parseDuration(value)
 	default:

@@ -156,12 +156,19 @@ func parseCheck(s *Statement, p phrase) (err error) {
 	return err
 }
 
+// caption stands for a plot's quoted title or label, until the option is read. No name can be spelled so.
+const caption = "(caption)"
+
 func parsePlot(s *Statement, p phrase) error {
 	s.Verb, s.Name = Plot, p[1].word()
 	for i := 2; i < len(p); i++ {
 		if p[i].isWord("to") && p.at(i+1).kind == quoted {
 			s.Words, p = []Word{p[i+1].path()}, slices.Concat(p[:i], p[i+2:])
 			break
+		}
+		if o := p[i-2]; p[i].kind == quoted && p[i-1].is("=") && (o.isWord("title") || o.isWord("xlabel") || o.isWord("ylabel")) &&
+			(i+1 == len(p) || p[i+1].is(",") || p[i+1].isWord("to")) && slices.ContainsFunc(p[2:i], func(t token) bool { return t.isWord("with") }) {
+			p[i].kind, p[i].text = name, caption
 		}
 		if p[i].kind == quoted {
 			return Errorf(p[i].span, "a file's name follows the word to").WithHint(`write, for example, plot hist X to "figure.png"`)
@@ -170,26 +177,11 @@ func parsePlot(s *Statement, p phrase) error {
 			return unquotedPath(p[i+1:], "to")
 		}
 	}
-	labels := map[int]string{} // by where they start; each is parsed as a name
 	for i := range p {
-		option := p.at(i - 2)
-		if p[i].kind == quoted && p.at(i-1).is("=") && (option.isWord("title") || option.isWord("xlabel") || option.isWord("ylabel")) {
-			labels[p[i].span.Start] = p[i].path().Text
-			p[i].kind, p[i].text = name, "label"
-		}
 		if p[1].isWord("curve") && p.at(i-1).is(",") && p.at(i-3).is(",") && p.at(i-4).kind == name && p.at(i-5).is(",") {
 			p[i].spaced = true // x,0,1 holds two limits, and no decimal comma
 		}
 	}
-	defer func() {
-		for _, o := range s.Options {
-			if o.Value != nil && o.Value.Kind == Name {
-				if text, ok := labels[o.Value.Span.Start]; ok {
-					o.Value.Name = text
-				}
-			}
-		}
-	}()
 	if err := p.validate(); err != nil {
 		return err
 	}

@@ -2,9 +2,11 @@ package render
 
 import (
 	"encoding/json"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
+	"unicode"
 
 	"montecalc/lang"
 	"montecalc/lang/syntax"
@@ -162,5 +164,13 @@ func line(object any) string {
 	if err := encoder.Encode(object); err != nil {
 		panic(err) // every field has a type that always encodes
 	}
-	return text.String()
+	var safe strings.Builder
+	for _, r := range text.String() {
+		if r != '\n' && unicode.IsControl(r) { // JSON allows some raw, but a terminal would obey them
+			fmt.Fprintf(&safe, `\u%04x`, r)
+		} else {
+			safe.WriteRune(r)
+		}
+	}
+	return safe.String()
 }

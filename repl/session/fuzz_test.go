@@ -124,16 +124,16 @@ func (p prompt) report(err error) {
 }
 
 func (p prompt) show(forPeople, forPrograms string) {
-	if strings.ContainsFunc(forPeople, func(r rune) bool { return unicode.IsControl(r) && r != '\n' }) {
-		p.t.Errorf("a control character in %q", forPeople)
-	}
 	for _, shown := range []string{forPeople, forPrograms} {
+		if strings.ContainsFunc(shown, func(r rune) bool { return unicode.IsControl(r) && r != '\n' }) {
+			p.t.Errorf("a control character in %q", shown)
+		}
 		if found := leak.FindString(shown); found != "" && !strings.Contains(p.typed, found) {
 			p.t.Errorf("%q in %s", found, shown)
 		}
 	}
 	for line := range strings.Lines(forPrograms) {
-		if !json.Valid([]byte(line)) { // which allows no raw character below a space
+		if !json.Valid([]byte(line)) {
 			p.t.Errorf("not JSON: %s", line)
 		}
 	}

@@ -17,6 +17,7 @@ type looper struct {
 	table   Table
 	values  []float64 // of the table's Names, at this step
 	columns map[*syntax.Statement]int
+	texts   map[string]int // how many of the statements have each text, without their options
 
 	steps, expected int
 	progress        func(sampler.Progress)
@@ -26,7 +27,7 @@ type looper struct {
 // loop returns the rows so far even if it fails or is interrupted.
 func (s *Session) loop(ctx context.Context, st *syntax.Statement) (Outcome, error) {
 	start := time.Now()
-	l := looper{Session: s, columns: map[*syntax.Statement]int{}, progress: s.config.Progress, reported: start}
+	l := looper{Session: s, columns: map[*syntax.Statement]int{}, texts: map[string]int{}, progress: s.config.Progress, reported: start}
 	if err := l.survey(st, nil); err != nil {
 		return Outcome{}, err
 	}
@@ -59,7 +60,10 @@ func (l *looper) survey(st *syntax.Statement, enclosing []string) error {
 	case isCommand(st, "load", "save", "quit"):
 		return syntax.Errorf(st.Span, "%s cannot be used inside a loop", name).WithHint("put it before the loop, or after it")
 	case st.Verb != syntax.Loop:
+		l.texts[withoutOptions(st)]++
 		return nil
+	case l.isIgnoredOption(st):
+		return syntax.Errorf(st.Name.Span, "%s is only a variable here, and the loop does not use it", name).WithHint("add with %s=%[1]s to the query, or give the variable another name", name)
 	case slices.Contains(enclosing, name):
 		return syntax.Errorf(st.Name.Span, "%s is already the variable of an outer loop", name).WithHint("choose another name")
 	case !slices.Contains(l.table.Names, name):
@@ -124,7 +128,7 @@ func (l *looper) step(ctx context.Context, body []*syntax.Statement) error {
 			if _, ok := l.columns[st]; !ok {
 				l.columns[st] = len(l.columns)
 			}
-			l.table.Rows[row].Cells = append(l.table.Rows[row].Cells, Cell{l.columns[st], headingOf(st), out})
+			l.table.Rows[row].Cells = append(l.table.Rows[row].Cells, Cell{l.columns[st], l.heading(st), out})
 		}
 		if err := ctx.Err(); err != nil {
 			return err
@@ -133,7 +137,39 @@ func (l *looper) step(ctx context.Context, body []*syntax.Statement) error {
 	return nil
 }
 
-func headingOf(st *syntax.Statement) string {
+// isIgnoredOption catches for n in [100, 1000] { E[X] }, which was meant to set the option.
+func (l *looper) isIgnoredOption(loop *syntax.Statement) bool {
+	name := loop.Name.Text
+	if !slices.ContainsFunc(options, func(o option) bool { return o.name == name }) {
+		return false
+	}
+	used := false
+	for pending := slices.Clone(loop.Body); len(pending) > 0; pending = append(pending[1:], pending[0].Body...) {
+		st := pending[0]
+		used = used || st.Verb != syntax.Evaluate && st.Verb != syntax.Loop || st.Step != nil
+		roots := []*syntax.Node{st.Expr}
+		for _, b := range slices.Concat(st.Bindings, st.Proposals) {
+			roots, used = append(roots, b.Law), used || slices.ContainsFunc(b.Targets, func(t syntax.Target) bool { return t.Length != nil })
+		}
+		for _, o := range st.Options {
+			roots = append(roots, o.Value)
+		}
+		if !used {
+			l.scope.Walk(func(n *syntax.Node) { used = used || n.Name == name }, roots...)
+		}
+	}
+	return !used
+}
+
+// heading leaves out the options, unless only they tell two columns apart.
+func (l *looper) heading(st *syntax.Statement) string {
+	if text := withoutOptions(st); l.texts[text] == 1 {
+		return text
+	}
+	return st.Span.Text()
+}
+
+func withoutOptions(st *syntax.Statement) string {
 	span := st.Span
 	switch st.Verb {
 	case syntax.Evaluate:

@@ -123,3 +123,17 @@ func TestAnInterruptedLoopKeepsItsRows(t *testing.T) {
 		t.Fatalf("got %v, %v", out.Table, err)
 	}
 }
+
+func TestLoopOverAnOption(t *testing.T) {
+	s := seeded(1, 1)
+	if _, err := execute(t.Context(), s, "X ~ Uniform(0, 1); for n in [100, 1000] { E[X] }"); err == nil || !strings.Contains(err.Error(), "only a variable") {
+		t.Errorf("a loop that ignores n gives %v", err)
+	}
+	out, err := execute(t.Context(), s, "for n in [100, 1000] { E[X] with n=n; E[X] with n=n, method=grid }")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if cell := out.Table.Rows[1].Cells[1]; cell.Heading != "E[X] with n=n, method=grid" || cell.Results[0].N != 1000 {
+		t.Errorf("the last cell is %q, with n = %d", cell.Heading, cell.Results[0].N)
+	}
+}

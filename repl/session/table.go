@@ -37,7 +37,7 @@ type Row struct {
 type Cell struct {
 	// Column counts the body's statements in the order of their first results. A row may lack some.
 	Column int
-	// Heading is the query as typed, without its options.
+	// Heading is the query as typed, with its options only if another column has the same.
 	Heading string
 	Outcome
 }

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"montecalc/builtins/family"
 	"montecalc/lang/program"
 )
 
@@ -175,7 +176,9 @@ func (g *grid) insets(rule Rule) [][2]inset {
 func (g *grid) spaced(rule Rule, side int64, insets [][2]inset) []axis {
 	axes := make([]axis, len(g.sources))
 	for i := range axes {
-		axes[i] = axis{side, func(j int64) (x, weight float64) {
+		law := g.sources[i].Law
+		inBulk := len(axes) == 1 && law != nil && side > 1000
+		axes[i] = axis{size: side, node: func(j int64) (x, weight float64) {
 			end := 0
 			if 2*j >= side {
 				j, end = side-1-j, 1
@@ -187,13 +190,33 @@ func (g *grid) spaced(rule Rule, side int64, insets [][2]inset) []axis {
 			case j == 0 && insets[i][end] == pole:
 				p = weight / 2
 			}
+			if inBulk {
+				return math.Abs(float64(end) - p), weight
+			}
 			return g.coordinate(i, p, end == 1), weight
 		}}
+		if inBulk {
+			axes[i].finish = quantiles(law)
+		}
 		if len(axes) > 1 {
 			axes[i] = axes[i].tabulated()
 		}
 	}
 	return axes
+}
+
+// quantiles returns the function that takes a chunk of probabilities, which may be 0 or 1, to the law's values.
+func quantiles(law family.Law) func(p []float64) {
+	inverse := family.Inverse(law)
+	return func(p []float64) {
+		for ; len(p) > 0 && p[0] == 0; p = p[1:] {
+			p[0] = law.Quantile(0, family.Tail{})
+		}
+		for ; len(p) > 0 && p[len(p)-1] == 1; p = p[:len(p)-1] {
+			p[len(p)-1] = law.Quantile(0, family.Tail{Upper: true})
+		}
+		inverse(p, p)
+	}
 }
 
 // node returns a point in the first half of the unit interval, and its weight.

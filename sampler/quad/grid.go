@@ -16,6 +16,8 @@ import (
 type axis struct {
 	size int64
 	node func(j int64) (x, weight float64)
+	// finish, if set, turns a chunk of nodes into values of the input. Only a lone axis may have it.
+	finish func(x []float64)
 }
 
 // tabulated works the nodes out once, if they are few enough to keep.
@@ -31,7 +33,7 @@ func (a axis) tabulated() axis {
 }
 
 func listed(xs, weights []float64) axis {
-	return axis{int64(len(xs)), func(j int64) (x, weight float64) { return xs[j], weights[j] }}
+	return axis{size: int64(len(xs)), node: func(j int64) (x, weight float64) { return xs[j], weights[j] }}
 }
 
 // A grid sums a program's outputs over a product of axes.
@@ -212,7 +214,10 @@ func (w *gridWorker) load(start int64) {
 			dst[slot] = x
 			w.weights[slot] *= weight
 		}
-		fill(dst[count:], x)
+		if a.finish != nil {
+			a.finish(dst[:count])
+		}
+		fill(dst[count:], dst[count-1])
 		stride *= a.size
 	}
 }
