@@ -66,6 +66,8 @@ func knottedAxis(from, to []float64) *axis {
 	for _, side := range []float64{1, -1} {
 		last := len(from) - 1
 		slope := (to[last] - to[last-1]) / (from[last] - from[last-1])
+		// No edge is sharper than a uniform law's, though repeated points can make it seem so.
+		slope = max(slope, min(4*usual*scalar.Exp(logNormalDensity(from[last])), 0.5))
 		for growth := 1.5; side*from[last] < farthest && slope < 1; last++ {
 			if slope, growth = min(growth*slope, 1), 2; slope < usual {
 				growth = 4 // this was a sharp edge, which need not be the true one
@@ -181,7 +183,30 @@ func (s *rescue) quantileAxis(x []float64, ess float64) *axis {
 		join(best, hi)
 	}
 	join(0, candidates-1)
-	return knottedAxis(from, to)
+	return knottedAxis(shouldered(from, to))
+}
+
+// shouldered adds knots where a piece spans a gap, whose mass may really lie just beside one of its ends.
+func shouldered(from, to []float64) (newFrom, newTo []float64) {
+	const steeper = 10
+	slope := func(i int) float64 {
+		if i < 0 || i+1 >= len(from) {
+			return inf
+		}
+		return (to[i+1] - to[i]) / (from[i+1] - from[i])
+	}
+	newFrom, newTo = from[:1:1], to[:1:1]
+	for i := range len(from) - 1 {
+		length := from[i+1] - from[i]
+		if slope(i) > steeper*slope(i-1) {
+			newFrom, newTo = append(newFrom, from[i]+length/4), append(newTo, to[i]+2*length*slope(i-1))
+		}
+		if slope(i) > steeper*slope(i+1) {
+			newFrom, newTo = append(newFrom, from[i+1]-length/4), append(newTo, to[i+1]-2*length*slope(i+1))
+		}
+		newFrom, newTo = append(newFrom, from[i+1]), append(newTo, to[i+1])
+	}
+	return newFrom, newTo
 }
 
 // atomAxis serves scores that stand for only a few values. It changes the chances

@@ -189,11 +189,27 @@ func (g *guide) excess(lo, hi program.Ref, strict bool) program.Ref {
 	return total
 }
 
+// counted returns the conditions that a value is the sum of, or nil if it is not such a count.
+func (g *guide) counted(r program.Ref) []program.Ref {
+	terms := g.terms(r, builtins.Add)
+	if len(terms) < 2 || slices.ContainsFunc(terms, func(t program.Ref) bool { return g.op(t) == nil || !g.op(t).Condition }) {
+		return nil
+	}
+	return terms
+}
+
 // gap is positive, and shrinks as hi rises to lo. Against a constant it is a log ratio, since in 1e30 - x, x is lost.
 func (g *guide) gap(lo, hi program.Ref, strict bool) program.Ref {
 	const wrongSign, least = 1e4, 1e-300
 	gap := g.excess(lo, hi, strict)
-	if bound, x := g.constant(lo), hi; (bound > 0 || g.constant(hi) < 0) && g.op(lo) != builtins.Max && g.op(hi) != builtins.Min {
+	if counted := g.counted(hi); counted != nil {
+		// A count rises in steps, so the condition that is nearest to holding shows the way between them.
+		nearest := g.Const(math.MaxFloat64)
+		for _, c := range counted {
+			nearest = g.Apply(builtins.Select, c, nearest, g.Apply(builtins.Min, nearest, g.whole(wish{ref: c}).short))
+		}
+		gap = g.plus(gap, g.Apply(builtins.Div, nearest, g.plus(g.Const(1), nearest)))
+	} else if bound, x := g.constant(lo), hi; (bound > 0 || g.constant(hi) < 0) && g.op(lo) != builtins.Max && g.op(hi) != builtins.Min {
 		rightSign := g.Apply(builtins.Less, g.zero, hi)
 		if !(bound > 0) {
 			bound, x, rightSign = g.constant(hi), lo, g.Apply(builtins.Less, lo, g.zero)
@@ -274,6 +290,12 @@ func (g *guide) terms(r program.Ref, ops ...*builtins.Op) (terms []program.Ref) 
 
 // passes lists the ways for hi to exceed lo: by any term of a maximum or a minimum, and on either side of an abs.
 func (g *guide) passes(lo, hi program.Ref) (found []route) {
+	if counted := g.counted(hi); counted != nil && g.constant(lo) <= 1 { // at least one of them holds
+		for _, c := range counted {
+			found = append(found, g.routes(wish{ref: c})...)
+		}
+		return found
+	}
 	var highs []program.Ref
 	for _, r := range g.terms(hi, builtins.Max) {
 		if in := g.code[r]; in.Op == builtins.Abs {

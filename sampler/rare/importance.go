@@ -99,6 +99,10 @@ func (s *rescue) extend(fringes bool, limit int) (extended bool) {
 				unmet += g.weights[i]
 			}
 		}
+		// A failed audit shows that even a little is too much.
+		if s.runs > 0 && g.kind == climbed && g.served == 0 {
+			tolerated /= 100
+		}
 		if !(variance*s.share(g) > tolerated) {
 			continue
 		}

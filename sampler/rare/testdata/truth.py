@@ -117,6 +117,8 @@ cases = [
     (200 * Q(7), normals(100) + "P(max(abs(Z)) > 7)"),
     (Q(2) ** 10, normals(10) + "P(min(Z) > 2)"),
     (st.binom.sf(4, 20, Q(3)), normals(20) + "P(sum(Z > 3) >= 5)"),
+    (10 * quad(special.k0, 20, 80) / pi, normals(20) + "P(sum(Z[1..10]*Z[11..20] > 20) >= 1)"),
+    (st.binom.sf(1, 8, Q(5)), normals(8) + "P(sum(Z > 5) >= 2)"),
     (Q(6), normals(100) + "P(sum(Z) > 60)"),
     (Q(190 / sqrt(1000)), normals(1000) + "P(sum(Z) > 190)"),
     (st.chi2.sf(70, 10), normals(10) + "P(sum(Z^2) > 70)"),
