@@ -243,40 +243,6 @@ func latinHypercube(r round, _ int) (design, error) {
 	return d, nil
 }
 
-// A shuffle is a random permutation of 0 to n-1 that takes no memory. It
-// scrambles the bits, again if they pass n, and then rotates, which makes each value exactly uniform.
-type shuffle struct {
-	n, rotation uint64
-	keys        [6]uint64
-}
-
-func newShuffle(n int64, source *rand.PCG) *shuffle {
-	source.Uint64() // the first word follows the seed too closely
-	s := &shuffle{n: uint64(n)}
-	s.rotation, _ = bits.Mul64(source.Uint64(), s.n)
-	for i := range s.keys {
-		s.keys[i] = source.Uint64() | uint64(i&1)
-	}
-	return s
-}
-
-// add adds to u the values at consecutive positions.
-func (s *shuffle) add(u []float64, first int64) {
-	width := bits.Len64(s.n - 1)
-	mask, half, k := uint64(1)<<width-1, (width+1)/2&63, s.keys
-	for i := range u {
-		x := uint64(first) + uint64(i)
-		for again := true; again; again = x >= s.n {
-			x = (x + k[0]) * k[1] & mask
-			x = (x ^ x>>half + k[2]) * k[3] & mask
-			x = (x ^ x>>half + k[4]) * k[5] & mask
-			x ^= x >> half
-		}
-		x += s.rotation
-		u[i] += float64(int64(min(x, x-s.n)))
-	}
-}
-
 func sobol(r round, axes int) (design, error) {
 	d := sobolDesign(r.seed, r.n, axes)
 	d.how = fmt.Sprintf("%d scrambles of %s Sobol points", d.units, Count(float64(d.unit)))

@@ -21,7 +21,7 @@ type Method struct {
 	weighted bool
 	// sweeps says that it makes one pass over its draws, which can take controls, a proposal and replicates.
 	sweeps bool
-	// converges is the fastest power of n at which its error may be expected to fall, if that is over 1/2.
+	// converges is the fastest power of n at which a random method's error may be expected to fall, if that is over 1/2.
 	converges float64
 	// cost is that of a draw, roughly, beside a plain one.
 	cost float64
@@ -37,10 +37,10 @@ var Methods = []Method{
 	{Name: "sobol", Help: "scrambled Sobol points; the best all-rounder", draw: designed(sobol), sweeps: true, converges: 1.2, cost: 1.5},
 	{Name: "vegas", Help: "Sobol points, drawn to the mass by a map that is learned first; for peaks", draw: round.vegas, converges: 1.2, cost: 3, sweeps: true, weighted: true},
 	{Name: "splitting", Help: "reaches a rare event through a ladder of less rare ones", draw: round.splitting, weighted: true},
-	{Name: "grid", Help: "the midpoints of a regular grid", draw: fixedRule(quad.Midpoint), converges: 4, weighted: true, Deterministic: true},
-	{Name: "trapezoid", Help: "the trapezoid rule", draw: fixedRule(quad.Trapezoid), converges: 4, weighted: true, Deterministic: true},
-	{Name: "simpson", Help: "Simpson's rule", draw: fixedRule(quad.Simpson), converges: 4, weighted: true, Deterministic: true},
-	{Name: "quad", Help: "adaptive quadrature and cubature; for smooth integrands, or one or two inputs", draw: round.adaptive, converges: 4, cost: 2, weighted: true, Deterministic: true},
+	{Name: "grid", Help: "the midpoints of a regular grid", draw: fixedRule(quad.Midpoint), weighted: true, Deterministic: true},
+	{Name: "trapezoid", Help: "the trapezoid rule", draw: fixedRule(quad.Trapezoid), weighted: true, Deterministic: true},
+	{Name: "simpson", Help: "Simpson's rule", draw: fixedRule(quad.Simpson), weighted: true, Deterministic: true},
+	{Name: "quad", Help: "adaptive quadrature and cubature; for smooth integrands, or one or two inputs", draw: round.adaptive, cost: 2, weighted: true, Deterministic: true},
 }
 
 // rescuing is what auto turns to when plain sampling would miss the mass.

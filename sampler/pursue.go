@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"math"
-	"strings"
 	"time"
 
 	"montecalc/sampler/diagnose"
@@ -21,12 +20,10 @@ type chase struct {
 	results []Result // of the longest run so far
 	n       float64  // that it was asked for
 	speed   float64  // in draws a second, or 0 if that is not known yet
-	// rate is the power of n at which the error has been falling.
+	// rate says how fast the error has been falling: it is the slope of its log against pace.
 	rate float64
 	// spent says that a longer run would do no better.
 	spent bool
-	// chosen says that a race picked the method.
-	chosen bool
 }
 
 // firstN is the size of a chase's first run.
@@ -34,20 +31,25 @@ const firstN = 10_000
 
 func (s *Sampler) pursue(ctx context.Context, r Request) ([]Result, error) {
 	c := &chase{Request: r, start: time.Now(), rate: 0.5}
-	c.Method, c.Progress = r.method().Name, nil
-	if err := s.advance(ctx, c, min(firstN, float64(cmp.Or(r.N, MaxN)))); err != nil {
-		return nil, err
-	}
-	if r.mayChoose() && !hasQuantile(r.Plan) {
-		c = s.race(ctx, c)
-	}
-	c.Progress = r.Progress
+	c.Method = r.method().Name
 	if r.Progress != nil && r.Time > 0 {
 		c.Progress = func(p Progress) {
 			p.Done = min(time.Since(c.start).Seconds()/r.Time.Seconds(), 1)
 			r.Progress(p)
 		}
 	}
+	if err := s.advance(ctx, c, min(firstN, float64(cmp.Or(r.N, MaxN)))); err != nil {
+		return nil, err
+	}
+	if needed, why := c.needed(); r.mayChoose() && !hasQuantile(r.Plan) && why != nothingThere && (needed > c.n || why != "") {
+		return s.race(ctx, c), nil
+	}
+	err := s.finish(ctx, c)
+	return c.results, err
+}
+
+// finish runs a chase to its end.
+func (s *Sampler) finish(ctx context.Context, c *chase) error {
 	for ctx.Err() == nil {
 		next, why := c.next()
 		if next <= c.n {
@@ -57,15 +59,10 @@ func (s *Sampler) pursue(ctx context.Context, r Request) ([]Result, error) {
 			break
 		}
 		if err := s.advance(ctx, c, next); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	for i := range c.results {
-		if result := &c.results[i]; c.chosen {
-			result.How = strings.TrimSpace("A pilot chose " + result.Method + ". " + result.How)
-		}
-	}
-	return c.results, nil
+	return nil
 }
 
 // advance makes a run of n draws. Only the first is safe from the deadline.
@@ -84,18 +81,15 @@ func (s *Sampler) advance(ctx context.Context, c *chase, n float64) error {
 	if err != nil {
 		return nil
 	}
-	if c.results != nil { // the first run's time is mostly that of the diagnostics
-		c.speed = n / time.Since(began).Seconds()
+	if c.results != nil { // the first run's time is mostly that of getting ready
 		before, after := c.results[0], results[0]
-		if m := c.method(); m.converges != 0 && before.RawError > 0 {
-			slowest := 0.5
-			if m.Deterministic {
-				slowest = 0.1
+		c.speed = float64(after.N) / time.Since(began).Seconds()
+		if rate := math.Log(before.RawError/after.RawError) / (c.pace(float64(after.N)) - c.pace(float64(before.N))); after.N > before.N && !isNotFinite(rate) {
+			if m := c.method(); m.Deterministic {
+				c.rate = max(rate, 0.1)
+			} else {
+				c.rate = max(min(rate, m.converges), 0.5)
 			}
-			c.rate = min(max(math.Log(before.RawError/after.RawError)/math.Log(n/c.n), slowest), m.converges)
-		}
-		if math.IsNaN(c.rate) {
-			c.rate = 0.5
 		}
 		if ctx.Err() != nil && !(after.Interval[1]-after.Interval[0] < before.Interval[1]-before.Interval[0]) && before.HasInterval() {
 			return nil
@@ -107,6 +101,32 @@ func (s *Sampler) advance(ctx context.Context, c *chase, n float64) error {
 			c.Method == "quad" && n > 1e5 && float64(results[0].N) < n/100
 	}
 	return nil
+}
+
+// pace is the measure of n against which the log of the error falls steadily. For
+// cubature that is the order of the rule on each axis, and otherwise it is log n.
+func (c *chase) pace(n float64) float64 {
+	if d := c.axes(); d > 0 {
+		return math.Pow(n, 1/d)
+	}
+	return math.Log(n)
+}
+
+// axes returns their number if the method is a product of rules in several, and otherwise 0.
+func (c *chase) axes() float64 {
+	if d := len(c.Plan.Model.Draws()); c.Method == "quad" && d > 3 {
+		return float64(d)
+	}
+	return 0
+}
+
+// toShrink returns the n at which the error will be this many times smaller.
+func (c *chase) toShrink(factor float64) float64 {
+	pace := c.pace(float64(c.results[0].N)) + math.Log(factor)/c.rate
+	if d := c.axes(); d > 0 {
+		return math.Pow(max(pace, 0), d)
+	}
+	return math.Exp(pace)
 }
 
 func allOf(results []Result, holds func(Result) bool) bool {
@@ -138,7 +158,7 @@ func (c *chase) next() (n float64, why string) {
 	}
 	// A forecast holds only so far, and the better a method, the less far.
 	leap := 1000.0
-	if c.method().converges != 0 || c.results[0].Verdict == diagnose.InfiniteVariance {
+	if c.Method != "plain" || c.results[0].Verdict == diagnose.InfiniteVariance {
 		leap = 16
 	}
 	if n > leap*c.n {
@@ -150,9 +170,14 @@ func (c *chase) next() (n float64, why string) {
 	return n, why
 }
 
+const (
+	outOfReach   = "stopped early, since the tolerance is out of reach"
+	nothingThere = "stopped early, since there is nothing to converge to"
+)
+
 // needed returns the n that the results call for.
 func (c *chase) needed() (needed float64, why string) {
-	const outOfReach, patience = "stopped early, since the tolerance is out of reach", 1e10
+	const patience = 1e10
 	n := c.n
 	needed = n
 	for _, r := range c.results {
@@ -161,7 +186,7 @@ func (c *chase) needed() (needed float64, why string) {
 		want := n
 		switch {
 		case r.Verdict >= diagnose.NotIntegrable:
-			return n, "stopped early, since there is nothing to converge to"
+			return n, nothingThere
 		case c.Tol == 0 && c.RTol == 0:
 			want = inf
 		case halfWidth <= c.Tol:
@@ -173,16 +198,16 @@ func (c *chase) needed() (needed float64, why string) {
 				return n, outOfReach
 			}
 		case halfWidth > target:
-			power, spare := 1/c.rate, 1.1
-			if r.Verdict == diagnose.InfiniteVariance {
-				power = max(2, r.TailIndex/(r.TailIndex-1))
-			}
+			spare, heavy := 1.1, r.Verdict == diagnose.InfiniteVariance
 			if r.freedom < 100 || r.Deterministic { // its own error is rough
 				spare = 2
 			}
-			want = spare * n * math.Pow(halfWidth/target, power)
+			want = spare * max(n, c.toShrink(halfWidth/target))
+			if heavy {
+				want = spare * n * math.Pow(halfWidth/target, max(2, r.TailIndex/(r.TailIndex-1)))
+			}
 			// A relative tolerance cannot be met while the value might be 0.
-			hopeless := want > MaxN || want > patience && n >= 1e8 && (power > 2 || halfWidth > math.Abs(r.Estimate)/3 && c.Tol == 0)
+			hopeless := want > MaxN || want > patience && n >= 1e8 && (heavy || halfWidth > math.Abs(r.Estimate)/3 && c.Tol == 0)
 			if hopeless && n >= DefaultN && c.Time == 0 {
 				return n, outOfReach
 			}

@@ -5,34 +5,37 @@ import (
 	"context"
 	"math"
 	"slices"
-	"time"
+	"strings"
 
 	"montecalc/sampler/diagnose"
 )
 
-// race picks the method for a tolerance or a time. The contenders run at the
-// same growing n, and those whose forecast is far behind drop out, until one is
-// left or another heat would cost too much. Under a tolerance the clock has no say.
-func (s *Sampler) race(ctx context.Context, plain *chase) *chase {
-	needed, why := plain.needed()
-	if why != "" && !allOf(plain.results, func(r Result) bool { return r.Verdict < diagnose.NotIntegrable }) || why == "" && needed <= plain.n {
-		return plain
+// race meets a tolerance, or spends a time, by whichever method does best. It is
+// given a first plain run. Under a tolerance alone the clock has no say.
+func (s *Sampler) race(ctx context.Context, plain *chase) []Result {
+	winner := s.winner(ctx, plain)
+	_ = s.finish(ctx, winner) // a run that fails leaves the one before it
+	for i := range winner.results {
+		r := &winner.results[i]
+		r.How = strings.TrimSpace("A pilot chose " + r.Method + ". " + r.How)
 	}
-	enter := func(method string) *chase {
+	return winner.results
+}
+
+func (s *Sampler) winner(ctx context.Context, plain *chase) *chase {
+	enter := func(method string, n float64) *chase {
 		c := &chase{Request: plain.Request, start: plain.start, rate: 0.5}
-		c.Method, c.racing = method, true
-		return c
-	}
-	pick := func(c *chase) *chase {
-		c.racing, c.chosen = false, true
+		if c.Method, c.racing = method, true; s.advance(ctx, c, n) != nil {
+			return nil
+		}
 		return c
 	}
 
 	// Where there is a reference value, nothing else comes near it.
-	quadrature := enter("quad")
-	if s.addReferences(ctx, plain.Request, plain.results); allOf(plain.results, func(r Result) bool { return r.Reference != nil }) &&
-		s.advance(ctx, quadrature, firstN) == nil && allOf(quadrature.results, func(r Result) bool { return r.Verdict == diagnose.OK }) {
-		return pick(quadrature)
+	if s.addReferences(ctx, plain.Request, plain.results); allOf(plain.results, func(r Result) bool { return r.Reference != nil }) {
+		if c := enter("quad", firstN); c != nil && c.answered() {
+			return c
+		}
 	}
 
 	// No method that starts from a sample will find what a plain run of that size would miss.
@@ -42,47 +45,69 @@ func (s *Sampler) race(ctx context.Context, plain *chase) *chase {
 			floor = max(floor, cmp.Or(r.NeededN, inf))
 		}
 	}
-	const growth = 8
-	field := []*chase{plain, enter("sobol"), enter("vegas"), enter("quad")}
-	plain.racing = true
-	for n := float64(firstN); floor < 1e9; n *= growth {
-		field = slices.DeleteFunc(field, func(c *chase) bool { return c.n < n && s.advance(ctx, c, n) != nil })
-		slices.SortStableFunc(field, func(a, b *chase) int { return cmp.Compare(a.forecast(floor), b.forecast(floor)) })
-		best := field[0]
-		if n > firstN {
-			field = slices.DeleteFunc(field, func(c *chase) bool { return c.forecast(floor) > best.forecast(floor)+c.allowance() })
-		}
-		work := max(best.work(), floor)
-		if best.speed > 0 && best.Time > 0 {
-			if best.affordable() < floor {
-				break
-			}
-			work = min(work, best.affordable())
-		}
-		if len(field) == 1 || 3*growth*n*float64(len(field)) > work || ctx.Err() != nil || plain.Time > 0 && time.Since(plain.start) > plain.Time/4 {
-			return pick(best)
+	field := []*chase{plain}
+	if floor > DefaultN {
+		if c := enter(rescuing.Name, 10*firstN); c != nil && c.answered() {
+			return c
 		}
 	}
-
-	if rescue := enter(rescuing.Name); s.advance(ctx, rescue, 10*firstN) == nil && allOf(rescue.results, func(r Result) bool { return r.HasEstimate() }) {
-		return pick(rescue)
+	if floor < 1e9 {
+		field = append(field, enter("sobol", firstN), enter("vegas", firstN), enter("quad", firstN))
 	}
-	plain.racing = false
-	return plain
+	return s.heats(ctx, slices.DeleteFunc(field, func(c *chase) bool { return c == nil }), floor)
 }
 
-// excess returns how many times too wide the worst interval is. Without a tolerance it is relative to the value.
+func (c *chase) answered() bool {
+	return allOf(c.results, func(r Result) bool { return r.HasEstimate() })
+}
+
+// heats gives each step to the method with the best forecast. Some start slowly
+// and then gain digits fast, so first the others get a small share of that method's work.
+func (s *Sampler) heats(ctx context.Context, field []*chase, floor float64) *chase {
+	const growth, share = 8, 1.0 / 12
+	all := slices.Clone(field)
+	for len(field) > 0 && ctx.Err() == nil {
+		leader := slices.MinFunc(field, func(a, b *chase) int { return cmp.Compare(a.forecast(floor), b.forecast(floor)) })
+		next, why := leader.next()
+		if needed, _ := leader.needed(); needed <= leader.n && why == "" || leader.Time > 0 && leader.speed > 0 && leader.affordable() < floor {
+			break
+		}
+		runner, n := leader, next
+		for _, c := range field {
+			allowed := min(growth*c.n, share*max(leader.work(), floor)*leader.method().cost/c.method().cost)
+			if c.speed > 0 && c.Time > 0 { // a rule may have used far fewer points than it was allowed
+				allowed = min(allowed, share*c.affordable()*max(c.n/float64(c.results[0].N), 1))
+			}
+			predictable := c.Method == "plain" && c.speed > 0
+			if allowed > 2*c.n && !c.spent && !predictable && (c.n < runner.n || runner == leader && allowed < n) {
+				runner, n = c, allowed
+			}
+		}
+		if n <= runner.n || s.advance(ctx, runner, n) != nil {
+			if why == outOfReach && runner == leader {
+				break
+			}
+			field = slices.DeleteFunc(field, func(c *chase) bool { return c == runner })
+		}
+	}
+	if answered := slices.DeleteFunc(slices.Clone(all), func(c *chase) bool { return !c.answered() }); len(answered) > 0 {
+		all = answered
+	}
+	return slices.MinFunc(all, func(a, b *chase) int { return cmp.Compare(a.excess(), b.excess()) })
+}
+
+// excess returns how many times too wide the worst interval is, or without a tolerance how wide.
 func (c *chase) excess() (excess float64) {
 	for _, r := range c.results {
-		width := r.RawError * studentQuantile(r.Level, r.freedom)
-		if r.Deterministic {
-			width = r.RawError
+		width := (r.Interval[1] - r.Interval[0]) / 2
+		if r.Verdict == diagnose.Unreliable {
+			width = cmp.Or(2*r.RawError, inf)
 		}
 		target := max(c.Tol, c.RTol*math.Abs(r.Raw))
 		if c.Tol == 0 && c.RTol == 0 {
 			target = 1
 		}
-		if r.Verdict == diagnose.Unreliable && width == 0 || r.Deterministic && r.Verdict == diagnose.Inconclusive || math.IsNaN(width/target) {
+		if r.Deterministic && r.Verdict != diagnose.OK || math.IsNaN(width/target) {
 			return inf
 		}
 		excess = max(excess, width/target)
@@ -95,23 +120,16 @@ func (c *chase) work() float64 {
 	if c.Tol == 0 && c.RTol == 0 {
 		return inf
 	}
-	return c.n * math.Pow(c.excess(), 1/c.rate)
+	return c.toShrink(c.excess())
 }
 
 // forecast is the log of the cost of meeting the tolerance, or, if there is no time for that, a larger number that grows with the error.
 func (c *chase) forecast(floor float64) float64 {
 	const late = 1e4
 	work := max(c.work(), c.n, floor)
-	if c.Time > 0 && work > c.affordable() {
-		return late + 2*math.Log(c.excess()*math.Pow(c.n/max(c.affordable(), c.n), c.rate))
+	if c.Time > 0 && (work == inf || c.speed > 0 && work > c.affordable()) {
+		gain := c.pace(max(c.affordable(), c.n)) - c.pace(c.n)
+		return late + math.Log(c.excess()) - c.rate*gain
 	}
 	return math.Log(work * c.method().cost)
-}
-
-// allowance is how far a forecast may trail the best. Cubature starts slowly, and then gains digits at once.
-func (c *chase) allowance() float64 {
-	if c.method().Deterministic {
-		return math.Log(1e4)
-	}
-	return math.Log(4)
 }

@@ -18,11 +18,17 @@ func (r round) vegas(ctx context.Context, j *job) (*sample, error) {
 	const lessons, mostPerLesson, mostCoordinates = 10, 1 << 17, 1 << 22
 	_, axes := j.axes()
 	warps := make([]*warp, min(axes, random.SobolDimensions))
-	perLesson := min(r.n/8/lessons, mostPerLesson, mostCoordinates/int64(len(warps)+len(j.columns)))
+	most := min(mostPerLesson, mostCoordinates/int64(len(warps)+len(j.columns)))
+	usual := min(max(r.n/8/lessons, 64), most)
 	var spent int64
-	for lesson := range uint64(lessons) {
-		if perLesson >= 64 {
-			spent += r.learn(ctx, j, warps, r.seed+(lesson+1)<<48, perLesson)
+	for lesson, size := uint64(0), usual; lesson < lessons && spent+2*size <= r.n/2; lesson++ {
+		taken, effective := r.learn(ctx, j, warps, r.seed+(lesson+1)<<48, size)
+		spent += taken
+		switch { // a region that few points hit takes longer lessons at first
+		case effective < enoughGiven:
+			size = max(min(4*size, most, (r.n/2-spent)/2), usual)
+		case effective > 8*enoughGiven:
+			size = max(size/2, usual)
 		}
 	}
 
@@ -124,8 +130,8 @@ func warped(d design, warps []*warp, seen func(axis int, first int64, u []float6
 	return d
 }
 
-// learn refines the warps on one net of at most n points, and returns how many it took.
-func (r round) learn(ctx context.Context, j *job, warps []*warp, seed uint64, n int64) int64 {
+// learn refines the warps on one net of at most n points, and returns how many it took, and how many of those counted.
+func (r round) learn(ctx context.Context, j *job, warps []*warp, seed uint64, n int64) (int64, float64) {
 	d := sobolDesign(seed, fewestScrambles*n, len(warps))
 	var bins []uint8 // of each point, axis by axis
 	d = warped(d, warps, func(axis int, first int64, u []float64) {
@@ -155,7 +161,7 @@ func (r round) learn(ctx context.Context, j *job, warps []*warp, seed uint64, n 
 		}
 		warps[axis] = warps[axis].refined(share[:], effective, min(1/power, 1))
 	}
-	return n
+	return n, effective
 }
 
 // importance returns the size of the columns at each of n points, each column counting alike.

@@ -33,9 +33,7 @@ func (m *warp) invert(dst, u, weights []float64) {
 	for i, x := range u {
 		bin := 0
 		for step := warpBins / 2; step > 0; step /= 2 {
-			if m[bin+step].at <= x {
-				bin += step
-			}
+			bin += step &^ int(int64(math.Float64bits(x-m[bin+step].at))>>63) // without a branch
 		}
 		left, past := m[bin].slope, (x-m[bin].at)*warpBins
 		slope := math.Sqrt(max(float64(left*left)+float64(2*past*(m[bin+1].slope-left)), 0))
