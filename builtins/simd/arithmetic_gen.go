@@ -742,37 +742,22 @@ func Min(dst, x, y []float64) {
 			y := lane.Window(y, i&yMask)
 			v1 := x[0]
 			v2 := y[0]
-			v3 := lane.AtMost(v2, v1)
-			v4 := lane.AtMost(v1, v2)
-			v5 := math.Float64bits(v3) | math.Float64bits(v4)
-			dst[0] = math.Float64frombits(v5)
-			v6 := x[1]
-			v7 := y[1]
-			v8 := lane.AtMost(v7, v6)
-			v9 := lane.AtMost(v6, v7)
-			v10 := math.Float64bits(v8) | math.Float64bits(v9)
-			dst[1] = math.Float64frombits(v10)
-			v11 := x[2]
-			v12 := y[2]
-			v13 := lane.AtMost(v12, v11)
-			v14 := lane.AtMost(v11, v12)
-			v15 := math.Float64bits(v13) | math.Float64bits(v14)
-			dst[2] = math.Float64frombits(v15)
-			v16 := x[3]
-			v17 := y[3]
-			v18 := lane.AtMost(v17, v16)
-			v19 := lane.AtMost(v16, v17)
-			v20 := math.Float64bits(v18) | math.Float64bits(v19)
-			dst[3] = math.Float64frombits(v20)
+			dst[0] = min(v1, v2)
+			v3 := x[1]
+			v4 := y[1]
+			dst[1] = min(v3, v4)
+			v5 := x[2]
+			v6 := y[2]
+			dst[2] = min(v5, v6)
+			v7 := x[3]
+			v8 := y[3]
+			dst[3] = min(v7, v8)
 		}
 	}
 	for ; i < n; i++ {
 		v1 := *lane.At(x, i&xMask)
 		v2 := *lane.At(y, i&yMask)
-		v3 := lane.AtMost(v2, v1)
-		v4 := lane.AtMost(v1, v2)
-		v5 := math.Float64bits(v3) | math.Float64bits(v4)
-		dst[i] = math.Float64frombits(v5)
+		dst[i] = min(v1, v2)
 	}
 }
 
@@ -805,57 +790,22 @@ func Max(dst, x, y []float64) {
 			y := lane.Window(y, i&yMask)
 			v1 := x[0]
 			v2 := y[0]
-			v3 := lane.AtLeast(v2, v1)
-			v4 := lane.AtLeast(v1, v2)
-			v5 := math.Float64bits(v3) & math.Float64bits(v4)
-			v6 := math.Float64frombits(v5)
-			if v1 != v1 || v2 != v2 {
-				v6 = math.Float64frombits(0xffffffffffffffff)
-			}
-			dst[0] = v6
-			v7 := x[1]
-			v8 := y[1]
-			v9 := lane.AtLeast(v8, v7)
-			v10 := lane.AtLeast(v7, v8)
-			v11 := math.Float64bits(v9) & math.Float64bits(v10)
-			v12 := math.Float64frombits(v11)
-			if v7 != v7 || v8 != v8 {
-				v12 = math.Float64frombits(0xffffffffffffffff)
-			}
-			dst[1] = v12
-			v13 := x[2]
-			v14 := y[2]
-			v15 := lane.AtLeast(v14, v13)
-			v16 := lane.AtLeast(v13, v14)
-			v17 := math.Float64bits(v15) & math.Float64bits(v16)
-			v18 := math.Float64frombits(v17)
-			if v13 != v13 || v14 != v14 {
-				v18 = math.Float64frombits(0xffffffffffffffff)
-			}
-			dst[2] = v18
-			v19 := x[3]
-			v20 := y[3]
-			v21 := lane.AtLeast(v20, v19)
-			v22 := lane.AtLeast(v19, v20)
-			v23 := math.Float64bits(v21) & math.Float64bits(v22)
-			v24 := math.Float64frombits(v23)
-			if v19 != v19 || v20 != v20 {
-				v24 = math.Float64frombits(0xffffffffffffffff)
-			}
-			dst[3] = v24
+			dst[0] = max(v1, v2)
+			v3 := x[1]
+			v4 := y[1]
+			dst[1] = max(v3, v4)
+			v5 := x[2]
+			v6 := y[2]
+			dst[2] = max(v5, v6)
+			v7 := x[3]
+			v8 := y[3]
+			dst[3] = max(v7, v8)
 		}
 	}
 	for ; i < n; i++ {
 		v1 := *lane.At(x, i&xMask)
 		v2 := *lane.At(y, i&yMask)
-		v3 := lane.AtLeast(v2, v1)
-		v4 := lane.AtLeast(v1, v2)
-		v5 := math.Float64bits(v3) & math.Float64bits(v4)
-		v6 := math.Float64frombits(v5)
-		if v1 != v1 || v2 != v2 {
-			v6 = math.Float64frombits(0xffffffffffffffff)
-		}
-		dst[i] = v6
+		dst[i] = max(v1, v2)
 	}
 }
 
@@ -882,77 +832,27 @@ func MinAndMax(lo, hi, x, y []float64) {
 			y := lane.Window(y, i)
 			v1 := x[0]
 			v2 := y[0]
-			v3 := lane.AtMost(v2, v1)
-			v4 := lane.AtMost(v1, v2)
-			v5 := math.Float64bits(v3) | math.Float64bits(v4)
-			v6 := lane.AtLeast(v2, v1)
-			v7 := lane.AtLeast(v1, v2)
-			v8 := math.Float64bits(v6) & math.Float64bits(v7)
-			v9 := math.Float64frombits(v8)
-			if v1 != v1 || v2 != v2 {
-				v9 = math.Float64frombits(0xffffffffffffffff)
-			}
-			lo[0] = math.Float64frombits(v5)
-			hi[0] = v9
-			v10 := x[1]
-			v11 := y[1]
-			v12 := lane.AtMost(v11, v10)
-			v13 := lane.AtMost(v10, v11)
-			v14 := math.Float64bits(v12) | math.Float64bits(v13)
-			v15 := lane.AtLeast(v11, v10)
-			v16 := lane.AtLeast(v10, v11)
-			v17 := math.Float64bits(v15) & math.Float64bits(v16)
-			v18 := math.Float64frombits(v17)
-			if v10 != v10 || v11 != v11 {
-				v18 = math.Float64frombits(0xffffffffffffffff)
-			}
-			lo[1] = math.Float64frombits(v14)
-			hi[1] = v18
-			v19 := x[2]
-			v20 := y[2]
-			v21 := lane.AtMost(v20, v19)
-			v22 := lane.AtMost(v19, v20)
-			v23 := math.Float64bits(v21) | math.Float64bits(v22)
-			v24 := lane.AtLeast(v20, v19)
-			v25 := lane.AtLeast(v19, v20)
-			v26 := math.Float64bits(v24) & math.Float64bits(v25)
-			v27 := math.Float64frombits(v26)
-			if v19 != v19 || v20 != v20 {
-				v27 = math.Float64frombits(0xffffffffffffffff)
-			}
-			lo[2] = math.Float64frombits(v23)
-			hi[2] = v27
-			v28 := x[3]
-			v29 := y[3]
-			v30 := lane.AtMost(v29, v28)
-			v31 := lane.AtMost(v28, v29)
-			v32 := math.Float64bits(v30) | math.Float64bits(v31)
-			v33 := lane.AtLeast(v29, v28)
-			v34 := lane.AtLeast(v28, v29)
-			v35 := math.Float64bits(v33) & math.Float64bits(v34)
-			v36 := math.Float64frombits(v35)
-			if v28 != v28 || v29 != v29 {
-				v36 = math.Float64frombits(0xffffffffffffffff)
-			}
-			lo[3] = math.Float64frombits(v32)
-			hi[3] = v36
+			lo[0] = min(v1, v2)
+			hi[0] = max(v1, v2)
+			v3 := x[1]
+			v4 := y[1]
+			lo[1] = min(v3, v4)
+			hi[1] = max(v3, v4)
+			v5 := x[2]
+			v6 := y[2]
+			lo[2] = min(v5, v6)
+			hi[2] = max(v5, v6)
+			v7 := x[3]
+			v8 := y[3]
+			lo[3] = min(v7, v8)
+			hi[3] = max(v7, v8)
 		}
 	}
 	for ; i < n; i++ {
 		v1 := x[i]
 		v2 := y[i]
-		v3 := lane.AtMost(v2, v1)
-		v4 := lane.AtMost(v1, v2)
-		v5 := math.Float64bits(v3) | math.Float64bits(v4)
-		v6 := lane.AtLeast(v2, v1)
-		v7 := lane.AtLeast(v1, v2)
-		v8 := math.Float64bits(v6) & math.Float64bits(v7)
-		v9 := math.Float64frombits(v8)
-		if v1 != v1 || v2 != v2 {
-			v9 = math.Float64frombits(0xffffffffffffffff)
-		}
-		lo[i] = math.Float64frombits(v5)
-		hi[i] = v9
+		lo[i] = min(v1, v2)
+		hi[i] = max(v1, v2)
 	}
 }
 
@@ -987,7 +887,7 @@ func Less(dst, x, y []float64) {
 			v2 := y[0]
 			v3 := lane.Select((v1 < v2), 0x3ff0000000000000, 0)
 			v4 := math.Float64frombits(v3)
-			if v1 != v1 || v2 != v2 {
+			if !(v1+v2 <= math.MaxFloat64) && (v1 != v1 || v2 != v2) {
 				v4 = math.Float64frombits(0xffffffffffffffff)
 			}
 			dst[0] = v4
@@ -995,7 +895,7 @@ func Less(dst, x, y []float64) {
 			v6 := y[1]
 			v7 := lane.Select((v5 < v6), 0x3ff0000000000000, 0)
 			v8 := math.Float64frombits(v7)
-			if v5 != v5 || v6 != v6 {
+			if !(v5+v6 <= math.MaxFloat64) && (v5 != v5 || v6 != v6) {
 				v8 = math.Float64frombits(0xffffffffffffffff)
 			}
 			dst[1] = v8
@@ -1003,7 +903,7 @@ func Less(dst, x, y []float64) {
 			v10 := y[2]
 			v11 := lane.Select((v9 < v10), 0x3ff0000000000000, 0)
 			v12 := math.Float64frombits(v11)
-			if v9 != v9 || v10 != v10 {
+			if !(v9+v10 <= math.MaxFloat64) && (v9 != v9 || v10 != v10) {
 				v12 = math.Float64frombits(0xffffffffffffffff)
 			}
 			dst[2] = v12
@@ -1011,7 +911,7 @@ func Less(dst, x, y []float64) {
 			v14 := y[3]
 			v15 := lane.Select((v13 < v14), 0x3ff0000000000000, 0)
 			v16 := math.Float64frombits(v15)
-			if v13 != v13 || v14 != v14 {
+			if !(v13+v14 <= math.MaxFloat64) && (v13 != v13 || v14 != v14) {
 				v16 = math.Float64frombits(0xffffffffffffffff)
 			}
 			dst[3] = v16
@@ -1022,7 +922,7 @@ func Less(dst, x, y []float64) {
 		v2 := *lane.At(y, i&yMask)
 		v3 := lane.Select((v1 < v2), 0x3ff0000000000000, 0)
 		v4 := math.Float64frombits(v3)
-		if v1 != v1 || v2 != v2 {
+		if !(v1+v2 <= math.MaxFloat64) && (v1 != v1 || v2 != v2) {
 			v4 = math.Float64frombits(0xffffffffffffffff)
 		}
 		dst[i] = v4
@@ -1060,7 +960,7 @@ func LessEqual(dst, x, y []float64) {
 			v2 := y[0]
 			v3 := lane.Select((v1 <= v2), 0x3ff0000000000000, 0)
 			v4 := math.Float64frombits(v3)
-			if v1 != v1 || v2 != v2 {
+			if !(v1+v2 <= math.MaxFloat64) && (v1 != v1 || v2 != v2) {
 				v4 = math.Float64frombits(0xffffffffffffffff)
 			}
 			dst[0] = v4
@@ -1068,7 +968,7 @@ func LessEqual(dst, x, y []float64) {
 			v6 := y[1]
 			v7 := lane.Select((v5 <= v6), 0x3ff0000000000000, 0)
 			v8 := math.Float64frombits(v7)
-			if v5 != v5 || v6 != v6 {
+			if !(v5+v6 <= math.MaxFloat64) && (v5 != v5 || v6 != v6) {
 				v8 = math.Float64frombits(0xffffffffffffffff)
 			}
 			dst[1] = v8
@@ -1076,7 +976,7 @@ func LessEqual(dst, x, y []float64) {
 			v10 := y[2]
 			v11 := lane.Select((v9 <= v10), 0x3ff0000000000000, 0)
 			v12 := math.Float64frombits(v11)
-			if v9 != v9 || v10 != v10 {
+			if !(v9+v10 <= math.MaxFloat64) && (v9 != v9 || v10 != v10) {
 				v12 = math.Float64frombits(0xffffffffffffffff)
 			}
 			dst[2] = v12
@@ -1084,7 +984,7 @@ func LessEqual(dst, x, y []float64) {
 			v14 := y[3]
 			v15 := lane.Select((v13 <= v14), 0x3ff0000000000000, 0)
 			v16 := math.Float64frombits(v15)
-			if v13 != v13 || v14 != v14 {
+			if !(v13+v14 <= math.MaxFloat64) && (v13 != v13 || v14 != v14) {
 				v16 = math.Float64frombits(0xffffffffffffffff)
 			}
 			dst[3] = v16
@@ -1095,7 +995,7 @@ func LessEqual(dst, x, y []float64) {
 		v2 := *lane.At(y, i&yMask)
 		v3 := lane.Select((v1 <= v2), 0x3ff0000000000000, 0)
 		v4 := math.Float64frombits(v3)
-		if v1 != v1 || v2 != v2 {
+		if !(v1+v2 <= math.MaxFloat64) && (v1 != v1 || v2 != v2) {
 			v4 = math.Float64frombits(0xffffffffffffffff)
 		}
 		dst[i] = v4
@@ -1133,7 +1033,7 @@ func Equal(dst, x, y []float64) {
 			v2 := y[0]
 			v3 := lane.Select((v1 == v2), 0x3ff0000000000000, 0)
 			v4 := math.Float64frombits(v3)
-			if v1 != v1 || v2 != v2 {
+			if !(v1+v2 <= math.MaxFloat64) && (v1 != v1 || v2 != v2) {
 				v4 = math.Float64frombits(0xffffffffffffffff)
 			}
 			dst[0] = v4
@@ -1141,7 +1041,7 @@ func Equal(dst, x, y []float64) {
 			v6 := y[1]
 			v7 := lane.Select((v5 == v6), 0x3ff0000000000000, 0)
 			v8 := math.Float64frombits(v7)
-			if v5 != v5 || v6 != v6 {
+			if !(v5+v6 <= math.MaxFloat64) && (v5 != v5 || v6 != v6) {
 				v8 = math.Float64frombits(0xffffffffffffffff)
 			}
 			dst[1] = v8
@@ -1149,7 +1049,7 @@ func Equal(dst, x, y []float64) {
 			v10 := y[2]
 			v11 := lane.Select((v9 == v10), 0x3ff0000000000000, 0)
 			v12 := math.Float64frombits(v11)
-			if v9 != v9 || v10 != v10 {
+			if !(v9+v10 <= math.MaxFloat64) && (v9 != v9 || v10 != v10) {
 				v12 = math.Float64frombits(0xffffffffffffffff)
 			}
 			dst[2] = v12
@@ -1157,7 +1057,7 @@ func Equal(dst, x, y []float64) {
 			v14 := y[3]
 			v15 := lane.Select((v13 == v14), 0x3ff0000000000000, 0)
 			v16 := math.Float64frombits(v15)
-			if v13 != v13 || v14 != v14 {
+			if !(v13+v14 <= math.MaxFloat64) && (v13 != v13 || v14 != v14) {
 				v16 = math.Float64frombits(0xffffffffffffffff)
 			}
 			dst[3] = v16
@@ -1168,7 +1068,7 @@ func Equal(dst, x, y []float64) {
 		v2 := *lane.At(y, i&yMask)
 		v3 := lane.Select((v1 == v2), 0x3ff0000000000000, 0)
 		v4 := math.Float64frombits(v3)
-		if v1 != v1 || v2 != v2 {
+		if !(v1+v2 <= math.MaxFloat64) && (v1 != v1 || v2 != v2) {
 			v4 = math.Float64frombits(0xffffffffffffffff)
 		}
 		dst[i] = v4
@@ -1206,7 +1106,7 @@ func NotEqual(dst, x, y []float64) {
 			v2 := y[0]
 			v3 := lane.Select((v1 != v2), 0x3ff0000000000000, 0)
 			v4 := math.Float64frombits(v3)
-			if v1 != v1 || v2 != v2 {
+			if !(v1+v2 <= math.MaxFloat64) && (v1 != v1 || v2 != v2) {
 				v4 = math.Float64frombits(0xffffffffffffffff)
 			}
 			dst[0] = v4
@@ -1214,7 +1114,7 @@ func NotEqual(dst, x, y []float64) {
 			v6 := y[1]
 			v7 := lane.Select((v5 != v6), 0x3ff0000000000000, 0)
 			v8 := math.Float64frombits(v7)
-			if v5 != v5 || v6 != v6 {
+			if !(v5+v6 <= math.MaxFloat64) && (v5 != v5 || v6 != v6) {
 				v8 = math.Float64frombits(0xffffffffffffffff)
 			}
 			dst[1] = v8
@@ -1222,7 +1122,7 @@ func NotEqual(dst, x, y []float64) {
 			v10 := y[2]
 			v11 := lane.Select((v9 != v10), 0x3ff0000000000000, 0)
 			v12 := math.Float64frombits(v11)
-			if v9 != v9 || v10 != v10 {
+			if !(v9+v10 <= math.MaxFloat64) && (v9 != v9 || v10 != v10) {
 				v12 = math.Float64frombits(0xffffffffffffffff)
 			}
 			dst[2] = v12
@@ -1230,7 +1130,7 @@ func NotEqual(dst, x, y []float64) {
 			v14 := y[3]
 			v15 := lane.Select((v13 != v14), 0x3ff0000000000000, 0)
 			v16 := math.Float64frombits(v15)
-			if v13 != v13 || v14 != v14 {
+			if !(v13+v14 <= math.MaxFloat64) && (v13 != v13 || v14 != v14) {
 				v16 = math.Float64frombits(0xffffffffffffffff)
 			}
 			dst[3] = v16
@@ -1241,7 +1141,7 @@ func NotEqual(dst, x, y []float64) {
 		v2 := *lane.At(y, i&yMask)
 		v3 := lane.Select((v1 != v2), 0x3ff0000000000000, 0)
 		v4 := math.Float64frombits(v3)
-		if v1 != v1 || v2 != v2 {
+		if !(v1+v2 <= math.MaxFloat64) && (v1 != v1 || v2 != v2) {
 			v4 = math.Float64frombits(0xffffffffffffffff)
 		}
 		dst[i] = v4
@@ -1479,7 +1379,7 @@ func Between(dst, lo, x, hi []float64) {
 			v2 := x[0]
 			v3 := hi[0]
 			v4 := 1.0
-			if v1 != v1 || v3 != v3 {
+			if !(v1+v3 <= math.MaxFloat64) && (v1 != v1 || v3 != v3) {
 				v4 = math.Float64frombits(0xffffffffffffffff)
 			}
 			v5 := v4
@@ -1492,7 +1392,7 @@ func Between(dst, lo, x, hi []float64) {
 			v8 := x[1]
 			v9 := hi[1]
 			v10 := 1.0
-			if v7 != v7 || v9 != v9 {
+			if !(v7+v9 <= math.MaxFloat64) && (v7 != v7 || v9 != v9) {
 				v10 = math.Float64frombits(0xffffffffffffffff)
 			}
 			v11 := v10
@@ -1505,7 +1405,7 @@ func Between(dst, lo, x, hi []float64) {
 			v14 := x[2]
 			v15 := hi[2]
 			v16 := 1.0
-			if v13 != v13 || v15 != v15 {
+			if !(v13+v15 <= math.MaxFloat64) && (v13 != v13 || v15 != v15) {
 				v16 = math.Float64frombits(0xffffffffffffffff)
 			}
 			v17 := v16
@@ -1518,7 +1418,7 @@ func Between(dst, lo, x, hi []float64) {
 			v20 := x[3]
 			v21 := hi[3]
 			v22 := 1.0
-			if v19 != v19 || v21 != v21 {
+			if !(v19+v21 <= math.MaxFloat64) && (v19 != v19 || v21 != v21) {
 				v22 = math.Float64frombits(0xffffffffffffffff)
 			}
 			v23 := v22
@@ -1534,7 +1434,7 @@ func Between(dst, lo, x, hi []float64) {
 		v2 := *lane.At(x, i&xMask)
 		v3 := *lane.At(hi, i&hiMask)
 		v4 := 1.0
-		if v1 != v1 || v3 != v3 {
+		if !(v1+v3 <= math.MaxFloat64) && (v1 != v1 || v3 != v3) {
 			v4 = math.Float64frombits(0xffffffffffffffff)
 		}
 		v5 := v4

@@ -281,8 +281,8 @@ func Alias(dst []float64, cells [][2]float64, words []float64, mask, first float
 			dst := lane.Window(dst, i)
 			words := lane.Window(words, i)
 			v1 := words[0]
-			v2 := cells[(math.Float64bits(v1)&math.Float64bits(mask))/2][0]
-			v3 := cells[(math.Float64bits(v1)&math.Float64bits(mask))/2][1]
+			v2 := lane.Row(cells[:], int((math.Float64bits(v1)&math.Float64bits(mask))/2))[0]
+			v3 := lane.Row(cells[:], int((math.Float64bits(v1)&math.Float64bits(mask))/2))[1]
 			v4 := math.Float64bits(v1) & math.Float64bits(mask)
 			v5 := v4 | 0x4320000000000000
 			v6 := math.Float64frombits(v5) - 2.251799813685248e+15
@@ -293,8 +293,8 @@ func Alias(dst []float64, cells [][2]float64, words []float64, mask, first float
 			v11 := lane.Select((v10 < v2), math.Float64bits(v7), math.Float64bits(v3))
 			dst[0] = math.Float64frombits(v11)
 			v12 := words[1]
-			v13 := cells[(math.Float64bits(v12)&math.Float64bits(mask))/2][0]
-			v14 := cells[(math.Float64bits(v12)&math.Float64bits(mask))/2][1]
+			v13 := lane.Row(cells[:], int((math.Float64bits(v12)&math.Float64bits(mask))/2))[0]
+			v14 := lane.Row(cells[:], int((math.Float64bits(v12)&math.Float64bits(mask))/2))[1]
 			v15 := math.Float64bits(v12) & math.Float64bits(mask)
 			v16 := v15 | 0x4320000000000000
 			v17 := math.Float64frombits(v16) - 2.251799813685248e+15
@@ -305,8 +305,8 @@ func Alias(dst []float64, cells [][2]float64, words []float64, mask, first float
 			v22 := lane.Select((v21 < v13), math.Float64bits(v18), math.Float64bits(v14))
 			dst[1] = math.Float64frombits(v22)
 			v23 := words[2]
-			v24 := cells[(math.Float64bits(v23)&math.Float64bits(mask))/2][0]
-			v25 := cells[(math.Float64bits(v23)&math.Float64bits(mask))/2][1]
+			v24 := lane.Row(cells[:], int((math.Float64bits(v23)&math.Float64bits(mask))/2))[0]
+			v25 := lane.Row(cells[:], int((math.Float64bits(v23)&math.Float64bits(mask))/2))[1]
 			v26 := math.Float64bits(v23) & math.Float64bits(mask)
 			v27 := v26 | 0x4320000000000000
 			v28 := math.Float64frombits(v27) - 2.251799813685248e+15
@@ -317,8 +317,8 @@ func Alias(dst []float64, cells [][2]float64, words []float64, mask, first float
 			v33 := lane.Select((v32 < v24), math.Float64bits(v29), math.Float64bits(v25))
 			dst[2] = math.Float64frombits(v33)
 			v34 := words[3]
-			v35 := cells[(math.Float64bits(v34)&math.Float64bits(mask))/2][0]
-			v36 := cells[(math.Float64bits(v34)&math.Float64bits(mask))/2][1]
+			v35 := lane.Row(cells[:], int((math.Float64bits(v34)&math.Float64bits(mask))/2))[0]
+			v36 := lane.Row(cells[:], int((math.Float64bits(v34)&math.Float64bits(mask))/2))[1]
 			v37 := math.Float64bits(v34) & math.Float64bits(mask)
 			v38 := v37 | 0x4320000000000000
 			v39 := math.Float64frombits(v38) - 2.251799813685248e+15
@@ -332,8 +332,8 @@ func Alias(dst []float64, cells [][2]float64, words []float64, mask, first float
 	}
 	for ; i < n; i++ {
 		v1 := words[i]
-		v2 := cells[(math.Float64bits(v1)&math.Float64bits(mask))/2][0]
-		v3 := cells[(math.Float64bits(v1)&math.Float64bits(mask))/2][1]
+		v2 := lane.Row(cells[:], int((math.Float64bits(v1)&math.Float64bits(mask))/2))[0]
+		v3 := lane.Row(cells[:], int((math.Float64bits(v1)&math.Float64bits(mask))/2))[1]
 		v4 := math.Float64bits(v1) & math.Float64bits(mask)
 		v5 := v4 | 0x4320000000000000
 		v6 := math.Float64frombits(v5) - 2.251799813685248e+15
@@ -369,8 +369,8 @@ func Ziggurat(dst []float64, slots []uint16, layers [][2]float64, words []float6
 			dst := lane.Window(dst, i)
 			words := lane.Window(words, i)
 			v1 := words[0]
-			v2 := layers[(math.Float64bits(v1)&0x7fe)/2][0]
-			v3 := layers[(math.Float64bits(v1)&0x7fe)/2][1]
+			v2 := lane.Row(layers[:], int((math.Float64bits(v1)&0x7fe)/2))[0]
+			v3 := lane.Row(layers[:], int((math.Float64bits(v1)&0x7fe)/2))[1]
 			v4 := math.Float64bits(v1) >> 12
 			v5 := v4 | 0x3ff0000000000000
 			v6 := math.Float64frombits(v5) - 0.9999999999999999
@@ -381,8 +381,8 @@ func Ziggurat(dst []float64, slots []uint16, layers [][2]float64, words []float6
 				marked[(i+0)>>6] |= 1 << ((i + 0) & 63)
 			}
 			v9 := words[1]
-			v10 := layers[(math.Float64bits(v9)&0x7fe)/2][0]
-			v11 := layers[(math.Float64bits(v9)&0x7fe)/2][1]
+			v10 := lane.Row(layers[:], int((math.Float64bits(v9)&0x7fe)/2))[0]
+			v11 := lane.Row(layers[:], int((math.Float64bits(v9)&0x7fe)/2))[1]
 			v12 := math.Float64bits(v9) >> 12
 			v13 := v12 | 0x3ff0000000000000
 			v14 := math.Float64frombits(v13) - 0.9999999999999999
@@ -393,8 +393,8 @@ func Ziggurat(dst []float64, slots []uint16, layers [][2]float64, words []float6
 				marked[(i+1)>>6] |= 1 << ((i + 1) & 63)
 			}
 			v17 := words[2]
-			v18 := layers[(math.Float64bits(v17)&0x7fe)/2][0]
-			v19 := layers[(math.Float64bits(v17)&0x7fe)/2][1]
+			v18 := lane.Row(layers[:], int((math.Float64bits(v17)&0x7fe)/2))[0]
+			v19 := lane.Row(layers[:], int((math.Float64bits(v17)&0x7fe)/2))[1]
 			v20 := math.Float64bits(v17) >> 12
 			v21 := v20 | 0x3ff0000000000000
 			v22 := math.Float64frombits(v21) - 0.9999999999999999
@@ -405,8 +405,8 @@ func Ziggurat(dst []float64, slots []uint16, layers [][2]float64, words []float6
 				marked[(i+2)>>6] |= 1 << ((i + 2) & 63)
 			}
 			v25 := words[3]
-			v26 := layers[(math.Float64bits(v25)&0x7fe)/2][0]
-			v27 := layers[(math.Float64bits(v25)&0x7fe)/2][1]
+			v26 := lane.Row(layers[:], int((math.Float64bits(v25)&0x7fe)/2))[0]
+			v27 := lane.Row(layers[:], int((math.Float64bits(v25)&0x7fe)/2))[1]
 			v28 := math.Float64bits(v25) >> 12
 			v29 := v28 | 0x3ff0000000000000
 			v30 := math.Float64frombits(v29) - 0.9999999999999999
@@ -420,8 +420,8 @@ func Ziggurat(dst []float64, slots []uint16, layers [][2]float64, words []float6
 	}
 	for ; i < n; i++ {
 		v1 := words[i]
-		v2 := layers[(math.Float64bits(v1)&0x7fe)/2][0]
-		v3 := layers[(math.Float64bits(v1)&0x7fe)/2][1]
+		v2 := lane.Row(layers[:], int((math.Float64bits(v1)&0x7fe)/2))[0]
+		v3 := lane.Row(layers[:], int((math.Float64bits(v1)&0x7fe)/2))[1]
 		v4 := math.Float64bits(v1) >> 12
 		v5 := v4 | 0x3ff0000000000000
 		v6 := math.Float64frombits(v5) - 0.9999999999999999
@@ -458,8 +458,8 @@ func SymmetricZiggurat(dst []float64, slots []uint16, layers [][2]float64, words
 			dst := lane.Window(dst, i)
 			words := lane.Window(words, i)
 			v1 := words[0]
-			v2 := layers[(math.Float64bits(v1)&0x7fe)/2][0]
-			v3 := layers[(math.Float64bits(v1)&0x7fe)/2][1]
+			v2 := lane.Row(layers[:], int((math.Float64bits(v1)&0x7fe)/2))[0]
+			v3 := lane.Row(layers[:], int((math.Float64bits(v1)&0x7fe)/2))[1]
 			v4 := math.Float64bits(v1) >> 12
 			v5 := v4 | 0x4000000000000001
 			v6 := math.Float64frombits(v5) - 3.0
@@ -471,8 +471,8 @@ func SymmetricZiggurat(dst []float64, slots []uint16, layers [][2]float64, words
 				marked[(i+0)>>6] |= 1 << ((i + 0) & 63)
 			}
 			v10 := words[1]
-			v11 := layers[(math.Float64bits(v10)&0x7fe)/2][0]
-			v12 := layers[(math.Float64bits(v10)&0x7fe)/2][1]
+			v11 := lane.Row(layers[:], int((math.Float64bits(v10)&0x7fe)/2))[0]
+			v12 := lane.Row(layers[:], int((math.Float64bits(v10)&0x7fe)/2))[1]
 			v13 := math.Float64bits(v10) >> 12
 			v14 := v13 | 0x4000000000000001
 			v15 := math.Float64frombits(v14) - 3.0
@@ -484,8 +484,8 @@ func SymmetricZiggurat(dst []float64, slots []uint16, layers [][2]float64, words
 				marked[(i+1)>>6] |= 1 << ((i + 1) & 63)
 			}
 			v19 := words[2]
-			v20 := layers[(math.Float64bits(v19)&0x7fe)/2][0]
-			v21 := layers[(math.Float64bits(v19)&0x7fe)/2][1]
+			v20 := lane.Row(layers[:], int((math.Float64bits(v19)&0x7fe)/2))[0]
+			v21 := lane.Row(layers[:], int((math.Float64bits(v19)&0x7fe)/2))[1]
 			v22 := math.Float64bits(v19) >> 12
 			v23 := v22 | 0x4000000000000001
 			v24 := math.Float64frombits(v23) - 3.0
@@ -497,8 +497,8 @@ func SymmetricZiggurat(dst []float64, slots []uint16, layers [][2]float64, words
 				marked[(i+2)>>6] |= 1 << ((i + 2) & 63)
 			}
 			v28 := words[3]
-			v29 := layers[(math.Float64bits(v28)&0x7fe)/2][0]
-			v30 := layers[(math.Float64bits(v28)&0x7fe)/2][1]
+			v29 := lane.Row(layers[:], int((math.Float64bits(v28)&0x7fe)/2))[0]
+			v30 := lane.Row(layers[:], int((math.Float64bits(v28)&0x7fe)/2))[1]
 			v31 := math.Float64bits(v28) >> 12
 			v32 := v31 | 0x4000000000000001
 			v33 := math.Float64frombits(v32) - 3.0
@@ -513,8 +513,8 @@ func SymmetricZiggurat(dst []float64, slots []uint16, layers [][2]float64, words
 	}
 	for ; i < n; i++ {
 		v1 := words[i]
-		v2 := layers[(math.Float64bits(v1)&0x7fe)/2][0]
-		v3 := layers[(math.Float64bits(v1)&0x7fe)/2][1]
+		v2 := lane.Row(layers[:], int((math.Float64bits(v1)&0x7fe)/2))[0]
+		v3 := lane.Row(layers[:], int((math.Float64bits(v1)&0x7fe)/2))[1]
 		v4 := math.Float64bits(v1) >> 12
 		v5 := v4 | 0x4000000000000001
 		v6 := math.Float64frombits(v5) - 3.0
@@ -1173,7 +1173,7 @@ func ProposePoisson(count []float64, slots []uint16, lambda, u, v []float64) int
 		v101 := lane.AtMost(v25, 16.0)
 		v102 := lane.AtLeast(0.0, v101)
 		v103 := v102 + 6.755399441055744e+15
-		v104 := stirlingErrors[uint32(math.Float64bits(v103))][0]
+		v104 := lane.Row(stirlingErrors[:], int(uint32(math.Float64bits(v103))))[0]
 		v105 := float64(v63 * v63)
 		v106 := math.FMA(0.0008417508417508417, v105, -0.0005952380952380953)
 		v107 := math.FMA(v106, v105, 0.0007936507936507937)
@@ -1343,7 +1343,7 @@ func ProposeBinomial(count []float64, slots []uint16, size, p, u, v []float64) i
 		v117 := lane.AtMost(v76, 16.0)
 		v118 := lane.AtLeast(0.0, v117)
 		v119 := v118 + 6.755399441055744e+15
-		v120 := stirlingErrors[uint32(math.Float64bits(v119))][0]
+		v120 := lane.Row(stirlingErrors[:], int(uint32(math.Float64bits(v119))))[0]
 		v121 := float64(v79 * v79)
 		v122 := math.FMA(0.0008417508417508417, v121, -0.0005952380952380953)
 		v123 := math.FMA(v122, v121, 0.0007936507936507937)
@@ -1404,7 +1404,7 @@ func ProposeBinomial(count []float64, slots []uint16, size, p, u, v []float64) i
 		v171 := lane.AtMost(v130, 16.0)
 		v172 := lane.AtLeast(0.0, v171)
 		v173 := v172 + 6.755399441055744e+15
-		v174 := stirlingErrors[uint32(math.Float64bits(v173))][0]
+		v174 := lane.Row(stirlingErrors[:], int(uint32(math.Float64bits(v173))))[0]
 		v175 := float64(v133 * v133)
 		v176 := math.FMA(0.0008417508417508417, v175, -0.0005952380952380953)
 		v177 := math.FMA(v176, v175, 0.0007936507936507937)
@@ -1466,7 +1466,7 @@ func ProposeBinomial(count []float64, slots []uint16, size, p, u, v []float64) i
 		v226 := lane.AtMost(v185, 16.0)
 		v227 := lane.AtLeast(0.0, v226)
 		v228 := v227 + 6.755399441055744e+15
-		v229 := stirlingErrors[uint32(math.Float64bits(v228))][0]
+		v229 := lane.Row(stirlingErrors[:], int(uint32(math.Float64bits(v228))))[0]
 		v230 := float64(v188 * v188)
 		v231 := math.FMA(0.0008417508417508417, v230, -0.0005952380952380953)
 		v232 := math.FMA(v231, v230, 0.0007936507936507937)
@@ -1527,7 +1527,7 @@ func ProposeBinomial(count []float64, slots []uint16, size, p, u, v []float64) i
 		v280 := lane.AtMost(v239, 16.0)
 		v281 := lane.AtLeast(0.0, v280)
 		v282 := v281 + 6.755399441055744e+15
-		v283 := stirlingErrors[uint32(math.Float64bits(v282))][0]
+		v283 := lane.Row(stirlingErrors[:], int(uint32(math.Float64bits(v282))))[0]
 		v284 := float64(v242 * v242)
 		v285 := math.FMA(0.0008417508417508417, v284, -0.0005952380952380953)
 		v286 := math.FMA(v285, v284, 0.0007936507936507937)

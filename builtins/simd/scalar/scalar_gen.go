@@ -498,8 +498,8 @@ func Sin(x float64) float64 {
 		v14 := float64(x * math.Float64frombits(v13))
 		v15 := v11 - 0x42
 		v16 := v15 << 1
-		v17 := quarterTurns[uint32(v16)][0]
-		v18 := quarterTurns[uint32(v16)][1]
+		v17 := lane.Row(quarterTurns[:], int(uint32(v16)))[0]
+		v18 := lane.Row(quarterTurns[:], int(uint32(v16)))[1]
 		v19 := float64(v14 * v17)
 		v20 := float64(v19 * 0.25)
 		v21 := math.RoundToEven(v20)
@@ -536,8 +536,8 @@ func Sin(x float64) float64 {
 		v52 := v29 - v49
 		v53 := v51 + v52
 		v54 := v47 + v53
-		v55 := quarterTurns[uint32(v16)+1][0]
-		v56 := quarterTurns[uint32(v16)+1][1]
+		v55 := lane.Row(quarterTurns[:], int(uint32(v16)+1))[0]
+		v56 := lane.Row(quarterTurns[:], int(uint32(v16)+1))[1]
 		v57 := float64(v14 * v55)
 		v58 := math.FMA(v14, v55, -(v57))
 		v59 := math.FMA(v14, v56, v58)
@@ -597,8 +597,8 @@ func Cos(x float64) float64 {
 		v14 := float64(x * math.Float64frombits(v13))
 		v15 := v11 - 0x42
 		v16 := v15 << 1
-		v17 := quarterTurns[uint32(v16)][0]
-		v18 := quarterTurns[uint32(v16)][1]
+		v17 := lane.Row(quarterTurns[:], int(uint32(v16)))[0]
+		v18 := lane.Row(quarterTurns[:], int(uint32(v16)))[1]
 		v19 := float64(v14 * v17)
 		v20 := float64(v19 * 0.25)
 		v21 := math.RoundToEven(v20)
@@ -635,8 +635,8 @@ func Cos(x float64) float64 {
 		v52 := v29 - v49
 		v53 := v51 + v52
 		v54 := v47 + v53
-		v55 := quarterTurns[uint32(v16)+1][0]
-		v56 := quarterTurns[uint32(v16)+1][1]
+		v55 := lane.Row(quarterTurns[:], int(uint32(v16)+1))[0]
+		v56 := lane.Row(quarterTurns[:], int(uint32(v16)+1))[1]
 		v57 := float64(v14 * v55)
 		v58 := math.FMA(v14, v55, -(v57))
 		v59 := math.FMA(v14, v56, v58)
@@ -697,8 +697,8 @@ func Tan(x float64) float64 {
 		v14 := float64(x * math.Float64frombits(v13))
 		v15 := v11 - 0x42
 		v16 := v15 << 1
-		v17 := quarterTurns[uint32(v16)][0]
-		v18 := quarterTurns[uint32(v16)][1]
+		v17 := lane.Row(quarterTurns[:], int(uint32(v16)))[0]
+		v18 := lane.Row(quarterTurns[:], int(uint32(v16)))[1]
 		v19 := float64(v14 * v17)
 		v20 := float64(v19 * 0.25)
 		v21 := math.RoundToEven(v20)
@@ -735,8 +735,8 @@ func Tan(x float64) float64 {
 		v52 := v29 - v49
 		v53 := v51 + v52
 		v54 := v47 + v53
-		v55 := quarterTurns[uint32(v16)+1][0]
-		v56 := quarterTurns[uint32(v16)+1][1]
+		v55 := lane.Row(quarterTurns[:], int(uint32(v16)+1))[0]
+		v56 := lane.Row(quarterTurns[:], int(uint32(v16)+1))[1]
 		v57 := float64(v14 * v55)
 		v58 := math.FMA(v14, v55, -(v57))
 		v59 := math.FMA(v14, v56, v58)
@@ -1805,8 +1805,8 @@ func Gamma(x float64) float64 {
 		v85 := v75 - v84
 		v86 := v66 + v85
 		v87 := v49 + 6.755399441055744e+15
-		v88 := wholeGammas[uint32(math.Float64bits(v87))][0]
-		v89 := wholeGammas[uint32(math.Float64bits(v87))][1]
+		v88 := lane.Row(wholeGammas[:], int(uint32(math.Float64bits(v87))))[0]
+		v89 := lane.Row(wholeGammas[:], int(uint32(math.Float64bits(v87))))[1]
 		v90 := math.FMA(v50, v89, v86)
 		v44 = v90
 		v45 = v88
@@ -2826,7 +2826,7 @@ func Lbeta(x, y float64) float64 {
 	v547 := lane.Select((v544 == 0.0), 0x7ff0000000000000, v546)
 	v548 := lane.AtMost(y, x)
 	v549 := math.Float64frombits(v547)
-	if (x != x || y != y) || (v548 < 0.0) {
+	if (!(x+y <= math.MaxFloat64) && (x != x || y != y)) || (v548 < 0.0) {
 		v549 = math.Float64frombits(0xffffffffffffffff)
 	}
 	return v549
@@ -2867,8 +2867,8 @@ func Si(x float64) float64 {
 			v29 := float64(v15 * math.Float64frombits(v28))
 			v30 := v26 - 0x42
 			v31 := v30 << 1
-			v32 := quarterTurns[uint32(v31)][0]
-			v33 := quarterTurns[uint32(v31)][1]
+			v32 := lane.Row(quarterTurns[:], int(uint32(v31)))[0]
+			v33 := lane.Row(quarterTurns[:], int(uint32(v31)))[1]
 			v34 := float64(v29 * v32)
 			v35 := float64(v34 * 0.25)
 			v36 := math.RoundToEven(v35)
@@ -2905,8 +2905,8 @@ func Si(x float64) float64 {
 			v67 := v44 - v64
 			v68 := v66 + v67
 			v69 := v62 + v68
-			v70 := quarterTurns[uint32(v31)+1][0]
-			v71 := quarterTurns[uint32(v31)+1][1]
+			v70 := lane.Row(quarterTurns[:], int(uint32(v31)+1))[0]
+			v71 := lane.Row(quarterTurns[:], int(uint32(v31)+1))[1]
 			v72 := float64(v29 * v70)
 			v73 := math.FMA(v29, v70, -(v72))
 			v74 := math.FMA(v29, v71, v73)
@@ -3102,8 +3102,8 @@ func Ci(x float64) float64 {
 			v61 := float64(v47 * math.Float64frombits(v60))
 			v62 := v58 - 0x42
 			v63 := v62 << 1
-			v64 := quarterTurns[uint32(v63)][0]
-			v65 := quarterTurns[uint32(v63)][1]
+			v64 := lane.Row(quarterTurns[:], int(uint32(v63)))[0]
+			v65 := lane.Row(quarterTurns[:], int(uint32(v63)))[1]
 			v66 := float64(v61 * v64)
 			v67 := float64(v66 * 0.25)
 			v68 := math.RoundToEven(v67)
@@ -3140,8 +3140,8 @@ func Ci(x float64) float64 {
 			v99 := v76 - v96
 			v100 := v98 + v99
 			v101 := v94 + v100
-			v102 := quarterTurns[uint32(v63)+1][0]
-			v103 := quarterTurns[uint32(v63)+1][1]
+			v102 := lane.Row(quarterTurns[:], int(uint32(v63)+1))[0]
+			v103 := lane.Row(quarterTurns[:], int(uint32(v63)+1))[1]
 			v104 := float64(v61 * v102)
 			v105 := math.FMA(v61, v102, -(v104))
 			v106 := math.FMA(v61, v103, v105)

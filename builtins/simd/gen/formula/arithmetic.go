@@ -75,9 +75,9 @@ func Arithmetic() []*kernel {
 		binary("Mul", "x*y", value.Mul),
 		binary("Div", "x/y", value.Div),
 		binary("SmallMod", "the remainder of x/y with the sign of y, or NaN if the quotient is huge or y is not finite", smallMod),
-		binary("Min", "min(x, y), which is NaN if either is", smaller),
-		binary("Max", "max(x, y), which is NaN if either is", larger),
-		minAndMax(),
+		asBuiltins(binary("Min", "min(x, y), which is NaN if either is", smaller), "min"),
+		asBuiltins(binary("Max", "max(x, y), which is NaN if either is", larger), "max"),
+		asBuiltins(minAndMax(), "min", "max"),
 
 		comparison("Less", "<", value.Less),
 		comparison("LessEqual", "<=", value.LessEqual),
@@ -116,6 +116,13 @@ func smallMod(x, y value) value {
 	over := x.SubMul(quotient, y).Xor(y.SignBit()).Less(zero)
 	remainder := x.SubMul(quotient.Sub(keep(over, one)), y).Add(zero)
 	return poison(quotient.Abs().NotLess(num(0x1p52)), remainder)
+}
+
+func asBuiltins(k *kernel, names ...string) *kernel {
+	for i, name := range names {
+		k.Outputs[i].Builtin = name
+	}
+	return k
 }
 
 // The two orders differ only for NaNs and for zeros of opposite signs.

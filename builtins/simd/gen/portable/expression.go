@@ -49,7 +49,7 @@ var forms = map[vector.Op]form{
 	vector.OpNotLess:      {"mff", "!(%s < %s)"},
 	vector.OpNotLessEqual: {"mff", "!(%s <= %s)"},
 	vector.OpNotEqual:     {"mff", "%s != %s"},
-	vector.OpUnordered:    {"mff", "%[1]s != %[1]s || %[2]s != %[2]s"},
+	vector.OpUnordered:    {"mff", "!(%[1]s+%[2]s <= math.MaxFloat64) && (%[1]s != %[1]s || %[2]s != %[2]s)"}, // one jump, as a rule
 	vector.OpTopBit:       {"mw", "int64(%s) < 0"},
 	vector.OpBoth:         {"mmm", "lane.Both(%s, %s)"},
 	vector.OpEither:       {"mmm", "%s || %s"},
@@ -155,5 +155,5 @@ func (b *body) row(lookup vector.Value) string {
 	if len(lookup.Args) == 2 {
 		index = "(" + b.read(lookup.Args[0], 'w') + " & " + b.read(lookup.Args[1], 'w') + ")/2"
 	}
-	return lookup.Table.Name + "[" + index + "]"
+	return "lane.Row(" + lookup.Table.Name + "[:], int(" + index + "))"
 }

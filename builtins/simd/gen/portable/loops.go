@@ -161,6 +161,15 @@ func (b *body) element(k *vector.Kernel, at position) {
 	for _, number := range k.Numbers {
 		b.variables[number] = variable{number.Name, 'f'}
 	}
+	if len(k.Outputs) > 0 && k.Outputs[0].Builtin != "" {
+		for i, in := range k.Inputs {
+			elements[i] = b.read(in, 'f')
+		}
+		for _, out := range k.Outputs {
+			b.line("%s = %s(%s)", at.of(out.Name), out.Builtin, strings.Join(elements, ", "))
+		}
+		return
+	}
 	b.steps(vector.Schedule(k.Results(), nil))
 	for _, out := range k.Outputs {
 		b.line("%s = %s", at.of(out.Name), b.read(out.Value, 'f'))

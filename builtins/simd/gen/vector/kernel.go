@@ -42,6 +42,8 @@ type Kernel struct {
 type Output struct {
 	Name  string
 	Value Value
+	// Builtin, if set, is a function of Go's own that gives the same value from the inputs. All outputs have one, or none.
+	Builtin string
 }
 
 // State is carried from element i to element i+Group, and from call to call, in
@@ -73,7 +75,9 @@ func (k *Kernel) Table(name string) *Table {
 }
 
 // Output declares a slice that receives v.
-func (k *Kernel) Output(name string, v Value) { k.Outputs = append(k.Outputs, Output{name, v}) }
+func (k *Kernel) Output(name string, v Value) {
+	k.Outputs = append(k.Outputs, Output{Name: name, Value: v})
+}
 
 // Carry gives the kernel a state of so many words, and returns their old values.
 func (k *Kernel) Carry(state State, words int) []Value {

@@ -11,6 +11,11 @@ func At(x []float64, i int) *float64 {
 	return (*float64)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(x)), 8*i))
 }
 
+// Row is &table[i], for an i that the formula keeps in range.
+func Row(table [][2]float64, i int) *[2]float64 {
+	return (*[2]float64)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(table)), 16*i))
+}
+
 // Window is the four elements from such an i on.
 func Window(x []float64, i int) *[4]float64 { return (*[4]float64)(unsafe.Pointer(At(x, i))) }
 
