@@ -135,7 +135,7 @@ cases = [
     (1e-15, "B[3] ~ Bernoulli(1e-5); P(sum(B) == 3)"),
     (total([[0] + [1 / 6] * 6] * 20)[115], "D[20] ~ DiscreteUniform(1, 6); P(sum(D) == 115)"),
     (6.0**-14, "D[15] ~ DiscreteUniform(1, 6); P(max(D) == min(D)) # hard"),
-    (ruin(0.3, 100, 20), "B[100] ~ Bernoulli(0.3); P(max(cumsum(2*B - 1)) >= 20)"),
+    (ruin(0.3, 100, 20), "B[100] ~ Bernoulli(0.3); P(max(cumsum(2*B - 1)) >= 20) # hard"),
     (ruin(0.5, 100, 60), "B[100] ~ Bernoulli(0.5); P(min(cumsum(1 - 2*B)) <= -60)"),
     (ball(20) / 2**20, "X[20] ~ Uniform(-1, 1); P(sum(X^2) <= 1)"),
     (ball(30) / 2**30, "X[30] ~ Uniform(0, 1); P(sum(X^2) <= 1)"),
