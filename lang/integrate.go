@@ -1,10 +1,13 @@
 package lang
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"montecalc/builtins"
 	"montecalc/builtins/family"
+	"montecalc/lang/internal/bytecode"
 	"montecalc/lang/program"
 	"montecalc/lang/syntax"
 )
@@ -29,7 +32,7 @@ func (e *elaborator) integrate(n *syntax.Node, c context) value {
 	e.checkIntegral(n)
 	trait := uint64(outermost) << e.integrals
 	e.integrals++
-	var weight *term
+	var points, weights []*term
 	for i := 1; i < len(n.Args); i += 3 {
 		name, length, _ := variableOf(n.Args[i])
 		shapes := e.values(n.Args[i+1:i+3], c)
@@ -63,11 +66,7 @@ func (e *elaborator) integrate(n *syntax.Node, c context) value {
 			opaque := *point
 			opaque.Traits = traitsOf(point)&^random | trait
 			x.terms = append(x.terms, &opaque)
-			if weight == nil {
-				weight = w
-			} else {
-				weight = e.mul(weight, w)
-			}
+			points, weights = append(points, &opaque), append(weights, w)
 		}
 		leave()
 		c = c.shadow(name, x.named(name))
@@ -77,6 +76,20 @@ func (e *elaborator) integrate(n *syntax.Node, c context) value {
 	}
 	integrand := e.single(n.Args[0], c, "the integrand")
 	e.integrals--
+	integrand = e.weigh(integrand, points, weights)
+	if is(integrand, random|(trait-outermost)) {
+		return scalar(e.standIn(integrand, trait))
+	}
+	return scalar(e.ask(query{Statistic: Statistic{Kind: Mean, Span: n.Span, X: Operand{Text: quoteInside(n.Args[0])}}, x: integrand}))
+}
+
+// weigh multiplies an integrand by the weight of each of its variables.
+func (e *elaborator) weigh(integrand *term, points, weights []*term) *term {
+	const few = 16 // so many weights are safely multiplied together
+	if len(weights) > few && !isConstant(weights...) && !slices.ContainsFunc(weights, func(w *term) bool { return isLiteral(w, 0) }) {
+		return e.interleave(integrand, points, weights)
+	}
+	weight := fold(weights, e.mul)
 	if isConstant(weight) {
 		weight = e.settle([]*term{weight})[0]
 		if w := math.Abs(weight.Value); math.IsInf(w, 0) || w > 0 && w < 1e-300 {
@@ -85,14 +98,53 @@ func (e *elaborator) integrate(n *syntax.Node, c context) value {
 	}
 	switch {
 	case isLiteral(weight, 0):
-		integrand = weight
-	case !isLiteral(weight, 1):
-		integrand = e.mul(weight, integrand)
+		return weight
+	case isLiteral(weight, 1):
+		return integrand
 	}
-	if is(integrand, random|(trait-outermost)) {
-		return scalar(e.standIn(integrand, trait))
+	return e.mul(weight, integrand)
+}
+
+// interleave multiplies each weight by the factors of the integrand whose last variable is its own, and
+// then those products together. Apart, the weights would overflow and the factors underflow.
+func (e *elaborator) interleave(integrand *term, points, weights []*term) *term {
+	last := map[*term]int{} // counting from 1
+	for i, x := range points {
+		last[x] = i + 1
 	}
-	return scalar(e.ask(query{Statistic: Statistic{Kind: Mean, Span: n.Span, X: Operand{Text: quoteInside(n.Args[0])}}, x: integrand}))
+	order := bytecode.Order(integrand)
+	for _, t := range order {
+		for _, a := range t.Args {
+			last[t] = max(last[t], last[a])
+		}
+	}
+	e.steps += len(order)
+
+	gate, rest := factors(integrand)
+	groups := slices.Clone(weights)
+	type factor struct {
+		*term
+		group int // where it goes if it has no variable
+	}
+	// A factor that is used twice would be split twice, so the splits are counted.
+	for stack, splits := []factor{{orOne(rest), len(groups)}}, len(order); len(stack) > 0; splits-- {
+		f := stack[len(stack)-1]
+		stack = stack[:len(stack)-1]
+		i := cmp.Or(last[f.term], f.group)
+		switch split := splits > 0 && last[f.term] > 0; {
+		case split && f.Op == builtins.Mul:
+			stack = append(stack, factor{f.Args[1], i}, factor{f.Args[0], i})
+		case split && f.Op == builtins.Div:
+			below := cmp.Or(last[f.Args[1]], i)
+			stack, groups[below-1] = append(stack, factor{f.Args[0], i}), e.div(groups[below-1], f.Args[1])
+		default:
+			groups[i-1] = e.mul(groups[i-1], f.term)
+		}
+	}
+	if gate != nil {
+		groups = append(groups, gate)
+	}
+	return fold(groups, e.mul)
 }
 
 func (e *elaborator) checkIntegral(n *syntax.Node) {

@@ -86,8 +86,7 @@ func prepare(ctx context.Context, plan *lang.Plan, examine bool) *job {
 	j.resolved = locate.Resolve(ctx, plan.Model)
 	b := j.addColumns(ctx, j.resolved)
 
-	var whole program.Builder
-	var outputs []program.Ref
+	var parts []*program.Program
 	examined := map[*column]*program.Program{}
 	for _, c := range j.outputs() {
 		p := b.Finish(c.value)
@@ -96,10 +95,9 @@ func prepare(ctx context.Context, plan *lang.Plan, examine bool) *job {
 			p = c.report.Mended()
 			j.mended = j.mended || p != examined[c]
 		}
-		moved := whole.Copy(p, func(program.Ref, program.Instr) (program.Ref, bool) { return 0, false })
-		outputs = append(outputs, moved[p.Outputs[0]])
+		parts = append(parts, p)
 	}
-	j.program = whole.Finish(outputs...)
+	j.program = merge(parts)
 	j.plan = program.NewPlan(j.program)
 
 	position := map[*program.Input]int{}
@@ -113,6 +111,20 @@ func prepare(ctx context.Context, plan *lang.Plan, examine bool) *job {
 	}
 	j.chooseShifts()
 	return j
+}
+
+// merge returns one program with the output of each of the parts.
+func merge(parts []*program.Program) *program.Program {
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	var whole program.Builder
+	var outputs []program.Ref
+	for _, p := range parts {
+		moved := whole.Copy(p, func(program.Ref, program.Instr) (program.Ref, bool) { return 0, false })
+		outputs = append(outputs, moved[p.Outputs[0]])
+	}
+	return whole.Finish(outputs...)
 }
 
 func (j *job) outputs() []*column { return slices.Concat(j.columns, j.ranked) }

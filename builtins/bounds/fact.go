@@ -11,6 +11,7 @@ package bounds
 
 import (
 	"math"
+	"math/bits"
 
 	"montecalc/builtins/family"
 )
@@ -57,6 +58,9 @@ func (s Set) Union(t Set) Set {
 
 // Single reports whether the set has exactly one input.
 func (s Set) Single() bool { return s.mask != 0 && s.first == s.last }
+
+// AtLeast reports whether the set is known to have n inputs or more.
+func (s Set) AtLeast(n int) bool { return bits.OnesCount64(s.mask) >= n }
 
 // Independent reports whether x and y provably share no input.
 func Independent(x, y Fact) bool {

@@ -33,7 +33,7 @@ func Add(x, y Number) Number {
 			return Exact(sum)
 		}
 		if size := math.Abs(sum); ordinary(sum) && slack < 1e-3*size {
-			return Number{m: sum, err: 1.001*slack/size + Epsilon}
+			return Number{m: sum, err: widened(slack/size, x.err+y.err) + Epsilon}
 		}
 	}
 	switch {
@@ -46,6 +46,10 @@ func Add(x, y Number) Number {
 	}
 	return addLogs(x, y)
 }
+
+// widened turns a first-order estimate of a small relative error, which came from errors of size from,
+// into a bound. A fixed margin would do for one operation, but would compound along a chain of them.
+func widened(err, from float64) float64 { return err * (1 + err + from) }
 
 // irregular returns the result of an operation on a NaN, an infinity or an unknown number.
 func irregular(x, y Number, plain float64) Number {
@@ -69,7 +73,7 @@ func addLogs(x, y Number) Number {
 	// What y can do to x is bounded by this, however large their own errors are.
 	reach := math.Exp(y.Ceiling() - (logX - x.err))
 	if reach < Epsilon || y.Lost() && reach < maxSlack {
-		return x.WithErr(x.err + 1.2*reach + Epsilon)
+		return x.WithErr(x.err + widened(reach, 0) + Epsilon)
 	}
 	if y.Lost() {
 		return Noise(special.LogAdd(x.Ceiling(), y.Log()))
@@ -177,7 +181,7 @@ func within(value, slack float64) Number {
 	case slack == 0:
 		return Near(value, 4*Epsilon)
 	case slack < maxSlack*size:
-		return Near(value, 1.06*slack/size+4*Epsilon)
+		return Near(value, widened(slack/size, 0)+4*Epsilon)
 	}
 	return Noise(scalar.Log(size + slack))
 }

@@ -18,7 +18,7 @@ func Through(f func(float64) float64, x Number) Number {
 	step := max(slack, 4*Epsilon*math.Abs(v))
 	above := f(v + step)
 	if move := math.Abs(above-value) * (slack / step); slack < 1e-10 && move < 1e-6*math.Abs(value) {
-		return within(value, 1.1*move+2*Epsilon*math.Abs(value))
+		return within(value, move+2*Epsilon*math.Abs(value))
 	}
 	below := f(v - step)
 	if value != value && above != above && below != below {
@@ -118,6 +118,12 @@ func Either(x, y Number) Number {
 
 // Max returns the larger of x and y.
 func Max(x, y Number) Number {
+	if apart(x, y) {
+		if x.m < y.m {
+			return y
+		}
+		return x
+	}
 	switch {
 	case x.IsNaN() || y.IsNaN():
 		return NaN
@@ -132,4 +138,17 @@ func Max(x, y Number) Number {
 }
 
 // Min returns the smaller of x and y.
-func Min(x, y Number) Number { return Neg(Max(Neg(x), Neg(y))) }
+func Min(x, y Number) Number {
+	if apart(x, y) {
+		if x.m < y.m {
+			return x
+		}
+		return y
+	}
+	return Neg(Max(Neg(x), Neg(y)))
+}
+
+// apart reports whether two numbers are ordinary, and differ by far more than their errors.
+func apart(x, y Number) bool {
+	return x.e == 0 && y.e == 0 && math.Abs(x.m-y.m) > 1e3*(x.err+y.err)*(math.Abs(x.m)+math.Abs(y.m))
+}

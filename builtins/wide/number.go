@@ -166,7 +166,7 @@ func (x Number) ball() (centre, slack float64) {
 	case x.e == 0 && x.err == 0:
 		return x.m, 0
 	case x.e == 0 && x.err < 1e-3:
-		return x.m, 1.001 * math.Abs(x.m) * x.err
+		return x.m, math.Abs(x.m) * widened(x.err, 0)
 	case x.Lost():
 		return 0, max(x.Float(), math.SmallestNonzeroFloat64)
 	case x.e-x.err > 710:

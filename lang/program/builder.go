@@ -1,8 +1,9 @@
 package program
 
 import (
-	"fmt"
+	"hash/maphash"
 	"math"
+	"math/bits"
 	"slices"
 
 	"montecalc/builtins"
@@ -12,27 +13,21 @@ import (
 // The zero value is ready to use.
 type Builder struct {
 	code      []Instr
-	known     map[key]Ref
 	variables []Variable
+	// index is an open-addressed hash table of the instructions, made on first use.
+	// It is far smaller and faster than a map, which counts in a program of a million.
+	index []slot
 }
 
-// A key identifies an instruction. Constants compare by bits, so 0 and -0 stay apart.
-type key struct {
-	kind  Kind
-	op    *builtins.Op
-	input *Input
-	bits  uint64
-	args  [3]Ref
-	more  string
+// A slot holds an instruction's hash and one more than its Ref, or zeros.
+type slot struct {
+	hash uint32
+	next Ref
 }
 
 // Extend returns a builder that starts as a copy of p, in which p's Refs keep their meaning.
 func Extend(p *Program) *Builder {
-	b := &Builder{variables: slices.Clone(p.Variables)}
-	for _, in := range p.Code {
-		b.add(in)
-	}
-	return b
+	return &Builder{code: slices.Clip(p.Code), variables: slices.Clip(p.Variables)}
 }
 
 // Const returns the constant v.
@@ -71,6 +66,7 @@ func (b *Builder) Name(name string, value Ref) {
 // which it sees with arguments already translated.
 func (b *Builder) Copy(p *Program, replace func(old Ref, in Instr) (Ref, bool)) []Ref {
 	moved := make([]Ref, len(p.Code))
+	b.Grow(len(p.Code))
 	for i, in := range p.Code {
 		in.Args = Translate(in.Args, moved)
 		if r, ok := replace(Ref(i), in); ok {
@@ -98,6 +94,7 @@ func Translate(refs, moved []Ref) []Ref {
 
 // Finish returns the program for these outputs, without the instructions that
 // they do not need. Its Refs are renumbered; the builder stays usable.
+// Programs never change, so it may share its instructions with others.
 func (b *Builder) Finish(outputs ...Ref) *Program {
 	used := make([]bool, len(b.code))
 	for _, r := range outputs {
@@ -110,13 +107,20 @@ func (b *Builder) Finish(outputs ...Ref) *Program {
 			}
 		}
 	}
-	p := &Program{}
-	moved := make([]Ref, len(b.code))
-	for i, in := range b.code {
+	moved, count, last := make([]Ref, len(b.code)), 0, -1
+	for i := range used {
 		if used[i] {
-			moved[i] = Ref(len(p.Code))
-			in.Args = Translate(in.Args, moved)
-			p.Code = append(p.Code, in)
+			moved[i], count, last = Ref(count), count+1, i
+		}
+	}
+	p := &Program{Code: b.code[:count:count]}
+	if last >= count {
+		p.Code = make([]Instr, 0, count)
+		for i, in := range b.code {
+			if used[i] {
+				in.Args = Translate(in.Args, moved)
+				p.Code = append(p.Code, in)
+			}
 		}
 	}
 	p.Outputs = Translate(outputs, moved)
@@ -128,19 +132,64 @@ func (b *Builder) Finish(outputs ...Ref) *Program {
 	return p
 }
 
-func (b *Builder) add(in Instr) Ref {
-	k := key{kind: in.Kind, op: in.Op, input: in.Input, bits: math.Float64bits(in.Value) + uint64(in.Index)}
-	if n := copy(k.args[:], in.Args); n < len(in.Args) {
-		k.more = fmt.Sprint(in.Args[n:])
+// Grow makes room for n more instructions.
+func (b *Builder) Grow(n int) {
+	b.code = slices.Grow(b.code, n)
+	size := 2 * (len(b.code) + n)
+	if size <= len(b.index) {
+		return
 	}
-	r, ok := b.known[k]
-	if !ok {
-		if b.known == nil {
-			b.known = map[key]Ref{}
+	old := b.index
+	b.index = make([]slot, 1<<bits.Len(uint(size)))
+	place := func(s slot) { *b.find(s.hash, func(Ref) bool { return false }) = s }
+	if old == nil {
+		for i := range b.code {
+			place(slot{b.code[i].hash(), Ref(i + 1)})
 		}
-		r = Ref(len(b.code))
-		b.known[k] = r
-		b.code = append(b.code, in)
 	}
-	return r
+	for _, s := range old {
+		if s.next != 0 {
+			place(s)
+		}
+	}
+}
+
+func (b *Builder) add(in Instr) Ref {
+	b.Grow(1)
+	hash := in.hash()
+	s := b.find(hash, func(r Ref) bool { return b.code[r].equals(&in) })
+	if s.next == 0 {
+		b.code = append(b.code, in)
+		*s = slot{hash, Ref(len(b.code))}
+	}
+	return s.next - 1
+}
+
+// find returns the slot of the instruction that matches, or else the empty one where it belongs.
+func (b *Builder) find(hash uint32, matches func(Ref) bool) *slot {
+	for i := hash; ; i++ {
+		if s := &b.index[i&uint32(len(b.index)-1)]; s.next == 0 || s.hash == hash && matches(s.next-1) {
+			return s
+		}
+	}
+}
+
+var hashSeed = maphash.MakeSeed()
+
+func (in *Instr) hash() uint32 {
+	h := maphash.Comparable(hashSeed, struct {
+		op    *builtins.Op
+		input *Input
+		bits  uint64
+	}{in.Op, in.Input, math.Float64bits(in.Value) + uint64(in.Index)})
+	for _, a := range in.Args {
+		h = bits.RotateLeft64((h^uint64(a))*0x9e3779b97f4a7c15, 32)
+	}
+	return uint32(h)
+}
+
+// equals compares constants by their bits, so that 0 and -0 stay apart.
+func (in *Instr) equals(other *Instr) bool {
+	return in.Kind == other.Kind && in.Op == other.Op && in.Input == other.Input && in.Index == other.Index &&
+		math.Float64bits(in.Value) == math.Float64bits(other.Value) && slices.Equal(in.Args, other.Args)
 }

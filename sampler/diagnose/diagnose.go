@@ -4,8 +4,8 @@
 // are finite, and whether n draws will meet the mass. No sample can settle
 // them, so the package reads the program instead, in three layers:
 //
-//  1. Proof (prove.go). Ranges and bounds on the tails are carried up from the
-//     inputs. What is proved overrules the rest, and a tame integrand stops here.
+//  1. Proof (prove.go, slopes.go). Ranges, slopes and bounds on the tails are carried up
+//     from the inputs. What is proved overrules the rest, and a tame integrand stops here.
 //  2. Ladders (landmarks.go, ladder.go, trend.go, scan.go, rays.go). The places
 //     where g could blow up are found along one input, and each is approached
 //     geometrically, far beyond the range of a float64. The trend of g^p times
@@ -76,6 +76,8 @@ type Report struct {
 	// searchedTo is the log probability at which the work ran out, or -Inf. Beyond
 	// it only maxReach, a proved bound on the deviation in units of the spread, is known.
 	searchedTo, maxReach float64
+	// unsought is the log of how far a pattern of discrete inputs that no search found could move the mean.
+	unsought float64
 
 	rounding
 	trail
@@ -111,7 +113,7 @@ func Examine(ctx context.Context, p *program.Program, output program.Ref, name s
 func newReport(p *program.Program, output program.Ref, name string) *Report {
 	return &Report{
 		program: p, output: output, name: name, refs: needed(p, output),
-		ladderIndex: inf, climbIndex: inf, logSpread: inf, searchedTo: -inf, maxReach: inf,
+		ladderIndex: inf, climbIndex: inf, logSpread: inf, searchedTo: -inf, unsought: -inf, maxReach: inf,
 		rounding: rounding{edgeBias: -inf, cancelling: map[program.Ref]float64{}},
 	}
 }
@@ -126,7 +128,7 @@ func (pr *probe) examine() {
 		}
 		goals = pr.goals()
 	}
-	pr.samplePilot(min(glance, pr.pilotSize()), goals)
+	pr.samplePilot(pr.glance(), goals)
 	tame := pr.tame()
 	if len(pr.inputs) > 1 && (!tame || pr.cancels()) {
 		pr.samplePilot(pr.pilotSize(), goals)
@@ -141,11 +143,15 @@ func (pr *probe) examine() {
 			pr.stations = slices.Clone(mesh)
 			pr.profiles, pr.meshed = []profile{pr.meshProfile(pr.inputs[0], mesh)}, true
 		}
+	case tame && pr.sloped:
+		pr.note("proof: it changes too gently with its inputs to hide rare, large values")
 	case tame:
 		pr.note("proof: the values that a run could meet are all within %d times the spread of the median", tameReach)
 	case !pr.decided():
 		pr.watched = pr.watches()
+		pr.findSleepers()
 		pr.searchSeveral(goals)
+		pr.weighSleepers()
 	}
 	if !pr.meshed {
 		pr.profiles = append(pr.profiles, pr.pilotProfile())

@@ -36,7 +36,7 @@ func (pr *probe) examineParts() {
 		}
 	}
 	if len(pr.learned) > 0 {
-		pr.fact, pr.usedParts = pr.prove(pr.facts, inf), true
+		pr.fact, pr.usedParts = pr.prove(pr.facts, inf, nil), true
 		pr.note("ladders along the parts that have one input: the tail index is at least %.3g", pr.fact.Index())
 	}
 }

@@ -40,8 +40,16 @@ type probe struct {
 	// pointCost is the work of one evaluation.
 	pointCost int
 
+	// sloped is set if maxReach rests on slopes.
+	sloped bool
+
 	// pilot is a plain sample.
 	pilot []particle
+
+	// varies marks the functions of discrete inputs that have differed in the pilot from firstValues. It is nil if there are none.
+	varies      []bool
+	firstValues []wide.Number
+	sleepers    []*sleeper
 
 	// bases are points from which slices and rays start.
 	bases []base
@@ -90,7 +98,7 @@ func newProbe(ctx context.Context, r *Report) *probe {
 		pr.inputs = append(pr.inputs, in)
 	}
 	pr.markWeights()
-	r.fact = pr.prove(pr.facts, inf)
+	r.fact = pr.prove(pr.facts, inf, nil)
 	pr.fitSteps()
 	return pr
 }
@@ -180,6 +188,7 @@ const logUnmet = -42
 
 // look reports on the point just evaluated, which stands for a region of about this log probability.
 func (pr *probe) look(logP float64) sight {
+	pr.noteWaking()
 	g := pr.values[pr.output]
 	if g.IsNaN() || g.IsInf() {
 		pr.meet(logP)
@@ -208,8 +217,8 @@ func (pr *probe) scores() []float64 {
 	return z
 }
 
-// The pilot starts at glance points, which is all that a tame integrand, or one with a single input, needs.
-const glance = 128
+// glance returns the size at which the pilot starts, which is all that a tame integrand, or one with a single input, needs.
+func (pr *probe) glance() int { return min(max(usualWork/4/pr.pointCost, 24), 128, pr.pilotSize()) }
 
 // pilotSize returns the size of a full pilot.
 func (pr *probe) pilotSize() int {
@@ -219,13 +228,16 @@ func (pr *probe) pilotSize() int {
 // samplePilot extends the plain sample to this size, and counts each new point for the goals.
 func (pr *probe) samplePilot(size int, goals []*goal) {
 	pr.pilot = slices.Grow(pr.pilot, size-len(pr.pilot))
+	discrete := slices.ContainsFunc(pr.inputs, (*input).discrete)
 	for len(pr.pilot) < size && !pr.cancelled() {
 		p := particle{z: pr.scores()}
 		pr.place(p.z)
 		if p.g, p.strayed = pr.values[pr.output], pr.strayed; !p.g.Finite() || p.g.Lost() {
 			pr.look(0)
 		}
-		pr.tally(goals)
+		if pr.tally(goals); discrete {
+			pr.noteVariation()
+		}
 		pr.pilot = append(pr.pilot, p)
 	}
 	finite := make([]wide.Number, 0, size)

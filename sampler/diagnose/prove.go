@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"cmp"
 	"math"
 
 	"montecalc/builtins"
@@ -11,13 +12,15 @@ import (
 
 // prove carries facts from the inputs up to the output. If score is finite,
 // each input is first cut off that many normal scores from its median.
-func (pr *probe) prove(facts []bounds.Fact, score float64) bounds.Fact {
+// If improve is not nil, it may tighten each fact as soon as that is made.
+func (pr *probe) prove(facts []bounds.Fact, score float64, improve func(program.Ref, *input)) bounds.Fact {
 	var args []bounds.Fact
 	next := 0
 	for _, r := range pr.refs {
 		in := &pr.code[r]
 		var f bounds.Fact
 		var inputs bounds.Set
+		var drawn *input
 		args = args[:0]
 		for _, a := range in.Args {
 			args, inputs = append(args, facts[a]), inputs.Union(facts[a].Inputs)
@@ -26,7 +29,8 @@ func (pr *probe) prove(facts []bounds.Fact, score float64) bounds.Fact {
 		case in.Kind == program.Const:
 			f = bounds.Const(in.Value)
 		case in.Kind == program.Draw:
-			f, inputs = drawFact(pr.inputs[next], args, score), inputs.Union(bounds.Only(next))
+			drawn = pr.inputs[next]
+			f, inputs = drawFact(drawn, args, score), inputs.Union(bounds.Only(next))
 			next++
 		case in.Kind == program.Apply && in.Op.Bounds != nil:
 			f = in.Op.Bounds(args)
@@ -36,10 +40,11 @@ func (pr *probe) prove(facts []bounds.Fact, score float64) bounds.Fact {
 		if learned, ok := pr.learned[r]; ok {
 			f = learned.Within(f.Lo, f.Hi)
 		}
-		if f.Inputs = inputs; f.ID == 0 {
-			f.ID = int32(r) + 1
+		f.Inputs = inputs
+		if facts[r] = f; improve != nil {
+			improve(r, drawn)
 		}
-		facts[r] = f
+		facts[r].ID = cmp.Or(f.ID, int32(r)+1)
 	}
 	return facts[pr.output]
 }
@@ -94,29 +99,59 @@ func (pr *probe) proved(p float64) bool { return exceeds(pr.fact.Index(), p) }
 // reach returns how far from its centre the integrand can go, in units of its
 // spread, for all that a sample could notice. It is the range over a box that
 // holds all but 1e-8 of the probability, provided that in wider boxes the range
-// grows too slowly to add to the variance; otherwise it is +Inf.
+// grows too slowly to add to the variance; otherwise it is the whole range.
+// Where a search would be costly, slopes are used too.
 func (pr *probe) reach() float64 {
 	centre, spread := pr.centre.Float(), math.Exp(pr.logSpread)
 	within := func(f bounds.Fact) float64 { return max(f.Hi-centre, centre-f.Lo) / spread }
 	whole := within(pr.fact)
-	if !(whole > tameReach) || len(pr.inputs) == 1 {
+	pr.sloped = false
+	costly := pr.pointCost > costlyPoint && len(pr.pilot) >= anchorPoints
+	if !(whole > tameReach) || len(pr.inputs) == 1 && pr.pointCost < 20*costlyPoint {
 		return whole
+	}
+	var grips []grip
+	var anchors []anchor
+	// A slope hides no more from a run than a jump of half its size.
+	sloped := func() float64 { return grips[pr.output].slope / 2 / spread }
+	if costly {
+		grips, pr.sloped = make([]grip, len(pr.code)), true
+		pr.gripEverywhere(grips)
+		if whole = min(whole, sloped()); !(whole > tameReach) {
+			return whole
+		}
+		anchors = pr.anchors()
 	}
 	facts := make([]bounds.Fact, len(pr.facts))
 	box := func(logOutside float64) float64 {
-		score := math.Sqrt(2 * (math.Log(float64(len(pr.inputs))) - logOutside))
-		return within(pr.prove(facts, min(score-0.3, maxScore)))
+		score := min(math.Sqrt(2*(math.Log(float64(len(pr.inputs)))-logOutside))-0.3, maxScore)
+		if !costly {
+			return within(pr.prove(facts, score, nil))
+		}
+		deviations := math.Sqrt(2*(math.Log(float64(len(pr.refs)))-logOutside)) - 0.3
+		return within(pr.prove(facts, score, func(r program.Ref, in *input) {
+			if grips[r] = pr.gripOn(r, in, score, facts, grips); pr.code[r].Kind == program.Apply {
+				facts[r] = anchors[r].narrow(facts[r], grips[r], deviations)
+			}
+		}))
 	}
 	logOutside := math.Log(1e-8)
-	reach := box(logOutside)
+	inner := box(logOutside)
+	reach := inner
+	if costly {
+		reach = min(reach, sloped())
+	}
 	for _, next := range []float64{1e-20, 1e-60, 1e-290} {
-		if !(reach < 1e4) || pr.cancelled() || !(box(math.Log(next)) < max(0.1*math.Exp(-logOutside/2), 3*reach)) {
+		if !(reach < min(whole, 1e4)) || pr.cancelled() || !(box(math.Log(next)) < max(0.1*math.Exp(-logOutside/2), 3*inner)) {
 			return whole
 		}
 		logOutside = math.Log(next)
 	}
 	return reach
 }
+
+// costlyPoint is the work of one evaluation above which a search takes many milliseconds.
+const costlyPoint = 50
 
 // tameReach is the reach below which nothing can hide from a run of 10,000, nor much from a shorter one.
 const tameReach = 100

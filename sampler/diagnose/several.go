@@ -164,6 +164,7 @@ func (pr *probe) pursueAll(goals []*goal) {
 				pr.measure(c)
 			}
 		}
+		pr.noteSought(g.ref, c.logP)
 		c.finish()
 	}
 }

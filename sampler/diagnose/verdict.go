@@ -56,6 +56,10 @@ func (r *Report) At(n float64) Finding {
 	case r.searchedTo > -logN && !(r.maxReach < math.Sqrt(n)):
 		f.Verdict = Inconclusive
 		f.Reason = fmt.Sprintf("The variance of %s is finite, but there is too much arithmetic to search for rare, large values.", r.name)
+	case r.unsought > o.se:
+		f.Verdict = Inconclusive
+		f.Reason = fmt.Sprintf("Part of %s took one value on every draw examined, but a rare pattern of its inputs may make it far larger. The search found none, and could not rule one out.", r.name)
+		f.Remedy = "Work out that part's mean separately, or leave it out if it is constant."
 	case r.fact.Constant():
 		f.Reason = "constant"
 	case r.fact.Size() < inf:

@@ -1,7 +1,6 @@
 package bytecode
 
 import (
-	"math"
 	"slices"
 	"strconv"
 
@@ -13,13 +12,12 @@ import (
 	"github.com/expr-lang/expr/vm"
 
 	"montecalc/builtins"
-	"montecalc/lang/program"
 )
 
 // maxPiece bounds the tree that expr sees at once, and so its recursion.
 const maxPiece = 200
 
-var infix = map[*builtins.Op]string{builtins.Add: "+", builtins.Sub: "-", builtins.Mul: "*", builtins.Div: "/"}
+var operators = map[*builtins.Op]string{builtins.Add: "+", builtins.Sub: "-", builtins.Mul: "*", builtins.Div: "/", builtins.Neg: "-"}
 
 // A piece is the bytecode for one term. expr compiles trees, so the graph is
 // cut wherever a value is used twice. Its let would do the same, but at a cost
@@ -29,20 +27,26 @@ type piece struct {
 	code   *vm.Program
 	// slots says what each name in the bytecode stands for: the value of an
 	// earlier piece or a leaf, or the operation of a term that is called.
-	slots map[string]*node
+	slots []*node
 }
 
 // A cutter compiles pieces. The zero value is ready to use.
 type cutter struct {
 	config *conf.Config
 	check  checker.Checker
-	slots  map[string]*node
+	// compiled holds the bytecode for each shape of tree, since an unrolled vector repeats a few many times.
+	compiled map[string]*vm.Program
+
+	// The piece in hand: its shape, its slots and their names.
+	shape []byte
+	slots []*node
+	named int
 }
 
 // compile calls emit on each piece of a graph, operands first. A leaf is a piece with no code.
 func (c *cutter) compile(order, tops []*node, emit func(piece) error) error {
 	if c.config == nil {
-		c.config, c.slots = &conf.Config{}, map[string]*node{} // no builtins, and no optimiser: it merges 0 with -0
+		c.config, c.compiled = &conf.Config{}, map[string]*vm.Program{} // no builtins, and no optimiser
 		c.config.WithEnv(map[string]any{})
 	}
 	for _, n := range tops {
@@ -72,50 +76,73 @@ func (c *cutter) piece(n *node) (piece, error) {
 	if len(n.operands) == 0 {
 		return piece{result: n}, nil
 	}
-	clear(c.slots)
-	tree := &parser.Tree{Node: c.operation(n)}
-	if _, err := c.check.Check(tree, c.config); err != nil {
-		return piece{}, err
+	c.shape, c.slots, c.named = c.shape[:0], c.slots[:0], 0
+	c.outline(n)
+	code := c.compiled[string(c.shape)]
+	if code == nil {
+		tree := &parser.Tree{Node: c.operation(n)}
+		_, err := c.check.Check(tree, c.config)
+		if err == nil {
+			code, err = compiler.Compile(tree, c.config)
+		}
+		if err != nil {
+			return piece{}, err
+		}
+		c.compiled[string(c.shape)] = code
 	}
-	code, err := compiler.Compile(tree, c.config)
-	return piece{n, code, c.slots}, err
+	return piece{n, code, c.slots}, nil
 }
 
-func (c *cutter) operand(n *node) ast.Node {
-	switch {
-	case n.Kind == program.Const && !math.Signbit(n.Value): // the constant pool cannot tell -0 from 0
-		return &ast.FloatNode{Value: n.Value}
-	case n.cut:
-		return c.name("v", n, 0.0)
+// outline writes out the shape of n's tree and lists its slots, in the order in which operation names them.
+func (c *cutter) outline(n *node) {
+	c.shape = append(c.shape, '(')
+	for _, a := range n.operands {
+		if a.cut {
+			c.shape, c.slots = append(c.shape, 'v'), append(c.slots, a)
+		} else {
+			c.outline(a)
+		}
 	}
-	return c.operation(n)
+	if operator, ok := operators[n.Op]; ok {
+		c.shape = append(c.shape, operator...)
+	} else {
+		c.shape, c.slots = append(c.shape, 'f'), append(c.slots, n)
+	}
 }
 
 func (c *cutter) operation(n *node) ast.Node {
 	args := make([]ast.Node, len(n.operands))
 	for i, a := range n.operands {
-		args[i] = c.operand(a)
+		if a.cut {
+			args[i] = c.name("v", 0.0)
+		} else {
+			args[i] = c.operation(a)
+		}
 	}
 	if n.Op == builtins.Neg {
 		return &ast.UnaryNode{Operator: "-", Node: args[0]}
 	}
-	if operator, ok := infix[n.Op]; ok {
+	if operator, ok := operators[n.Op]; ok {
 		return &ast.BinaryNode{Operator: operator, Left: args[0], Right: args[1]}
 	}
-	return &ast.CallNode{Callee: c.name("f", n, func(...float64) float64 { return 0 }), Arguments: args}
+	return &ast.CallNode{Callee: c.name("f", func(...float64) float64 { return 0 }), Arguments: args}
 }
 
-// name declares to expr a name for n, with the type of example.
-func (c *cutter) name(prefix string, n *node, example any) ast.Node {
-	name := prefix + strconv.Itoa(len(c.slots))
-	c.slots[name] = n
+// name declares to expr a name for the next slot, with the type of example.
+func (c *cutter) name(prefix string, example any) ast.Node {
+	name := prefix + strconv.Itoa(c.named)
+	c.named++
 	if _, ok := c.config.Env.Fields[name]; !ok {
 		c.config.Env.Fields[name] = c.config.NtCache.NatureOf(example)
 	}
 	return &ast.IdentifierNode{Value: name}
 }
 
-func isFunction(name string) bool { return name[0] == 'f' }
+// slot returns what a name in the bytecode stands for.
+func (p piece) slot(name string) (n *node, isFunction bool) {
+	i, _ := strconv.Atoi(name[1:])
+	return p.slots[i], name[0] == 'f'
+}
 
 // An Evaluator works out terms that hold nothing but constants. It remembers
 // its results, so that a term which grows is not worked out from the start
@@ -148,8 +175,9 @@ func (e *Evaluator) evaluate(terms []*Term, function func(*Term) func(...float64
 		if p.code == nil {
 			return nil
 		}
-		for name, n := range p.slots {
-			if isFunction(name) {
+		for _, constant := range p.code.Constants {
+			name := constant.(string)
+			if n, isFunction := p.slot(name); isFunction {
 				e.env[name] = function(n.Term)
 			} else {
 				e.env[name] = n.value

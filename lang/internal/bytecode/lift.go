@@ -19,6 +19,7 @@ var arithmetic = map[vm.Opcode]*builtins.Op{
 func Lift(terms ...*Term) (*program.Program, error) {
 	var l lifter
 	order, tops := graph(terms, nil)
+	l.Grow(len(order))
 	if err := new(cutter).compile(order, tops, l.lift); err != nil {
 		return nil, err
 	}
@@ -29,7 +30,10 @@ func Lift(terms ...*Term) (*program.Program, error) {
 	return l.Finish(outputs...), nil
 }
 
-type lifter struct{ program.Builder }
+type lifter struct {
+	program.Builder
+	stack []program.Ref
+}
 
 // lift runs a piece on a stack of instructions in place of numbers. The
 // bytecode has no jumps, because choices reach expr as calls.
@@ -38,7 +42,7 @@ func (l *lifter) lift(p piece) error {
 		l.define(p.result, l.instruction(p.result.Term, nil))
 		return nil
 	}
-	var stack []program.Ref
+	stack := l.stack[:0]
 	var callee *Term
 	pop := func(n int) []program.Ref {
 		args := slices.Clone(stack[len(stack)-n:])
@@ -48,15 +52,13 @@ func (l *lifter) lift(p piece) error {
 	for i, opcode := range p.code.Bytecode {
 		var result program.Ref
 		switch arg := p.code.Arguments[i]; opcode {
-		case vm.OpPush:
-			result = l.Const(p.code.Constants[arg].(float64))
 		case vm.OpLoadFast:
-			name := p.code.Constants[arg].(string)
-			if isFunction(name) {
-				callee = p.slots[name].Term // its call comes next
+			n, isFunction := p.slot(p.code.Constants[arg].(string))
+			if isFunction {
+				callee = n.Term // its call comes next
 				continue
 			}
-			result = p.slots[name].ref
+			result = n.ref
 		case vm.OpCall:
 			result = l.instruction(callee, pop(arg))
 		default:
@@ -69,6 +71,7 @@ func (l *lifter) lift(p piece) error {
 		stack = append(stack, result)
 	}
 	l.define(p.result, stack[0])
+	l.stack = stack
 	return nil
 }
 
