@@ -121,3 +121,14 @@ func (c *callCache) place(op *Op, args []float64) (result *float64, known bool) 
 	entry.op, entry.args = op, key
 	return &entry.result, known
 }
+
+// TruncatedQuantile returns the operation (u, lo, hi) that gives a quantile of l, given that it lies from lo to hi.
+func TruncatedQuantile(l family.Law) *Op {
+	op := Quantile(func(limits []float64) family.Law {
+		kept, _ := family.TruncateAnywhere(l, limits[0], limits[1])
+		return kept
+	}, family.Tail{})
+	usual := family.TruncatedQuantiles(l)
+	op.Kernel = patched(func(dst []float64, x [][]float64) { usual(dst, x[0], x[1], x[2]) }, op.Kernel)
+	return op
+}

@@ -71,3 +71,24 @@ func TestOneVaryingParameter(t *testing.T) {
 		}
 	}
 }
+
+func TestTruncatedQuantiles(t *testing.T) {
+	limits := []float64{-inf, -50, -9, -1, 0, 0.5, 0.5001, 2, 7.5, 30, 45, inf, math.NaN()}
+	var u, lo, hi []float64
+	for _, a := range limits {
+		for _, b := range limits {
+			for _, p := range []float64{1e-6, 0.31, 0.77, 1 - 1e-6} {
+				u, lo, hi = append(u, p), append(lo, a), append(hi, b)
+			}
+		}
+	}
+	for _, l := range []family.Law{memberOf(family.Normal)([]float64{0, 1}), memberOf(family.Gamma)([]float64{2, 3}), memberOf(family.Poisson)([]float64{4})} {
+		op, got := TruncatedQuantile(l), make([]float64, len(u))
+		op.Kernel(got, [][]float64{u, lo, hi})
+		for i := range got {
+			if want := op.Scalar(u[i], lo[i], hi[i]); !near(got[i], want, 1e-11*(1+math.Abs(want))) {
+				t.Errorf("at %v, from %v to %v: the kernel gives %v, the scalar form %v", u[i], lo[i], hi[i], got[i], want)
+			}
+		}
+	}
+}

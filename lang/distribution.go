@@ -210,12 +210,15 @@ func (e *elaborator) truncated(args []*syntax.Node, c context) distribution {
 	return e.across([]distribution{base}, limits, text, func(laws []*law, x []*term) *law {
 		base := laws[0]
 		l := e.composite(laws, x, func(parts []family.Law, own []float64) (family.Law, error) {
+			if base.fixed == nil || !isConstant(x...) {
+				return family.TruncateAnywhere(parts[0], own[0], own[1])
+			}
 			return family.Truncate(parts[0], own[0], own[1])
 		})
 		lo, hi := l.params[0], l.params[1]
 		if l.fixed == nil {
 			l.draw = func(e *elaborator) *term {
-				t := e.quantile(l, e.uniform().draw(e), family.Tail{})
+				t := e.truncatedQuantile(l, familyLaw{base, namedBy(args[0])}, e.uniform().draw(e))
 				return e.apply(builtins.Min, e.apply(builtins.Max, t, lo), hi) // shows the diagnostics its range
 			}
 			return l

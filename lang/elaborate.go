@@ -52,6 +52,7 @@ type elaborator struct {
 	rInputs      []rInput // in the order made, for Known.RStream
 	reweighted   bool
 	proposed     []proposed
+	lattices     map[*term]lattice
 	abscissas    map[string]value // the first variable of integration with each name
 	used         map[*definition]bool
 	callees      map[string]expander
@@ -74,6 +75,7 @@ func newElaborator(scope *Scope, site *syntax.Node) *elaborator {
 		scope:        scope,
 		site:         site,
 		bindings:     map[string]*definition{},
+		lattices:     map[*term]lattice{},
 		abscissas:    map[string]value{},
 		used:         map[*definition]bool{},
 		callees:      map[string]expander{},
@@ -247,7 +249,7 @@ func (e *elaborator) compare(n *syntax.Node, c context) value {
 		if comparisons[link].swapped {
 			x, y = y, x
 		}
-		holds := e.elementwise(comparisons[link].op, x, y)
+		holds := e.each(func(x ...*term) *term { return e.tied(comparisons[link].op, x[0], x[1]) }, x, y)
 		if i > 0 {
 			holds = e.elementwise(builtins.And, all, holds)
 		}

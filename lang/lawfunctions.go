@@ -1,10 +1,13 @@
 package lang
 
 import (
+	"math"
 	"slices"
 	"strings"
 
+	"montecalc/builtins"
 	"montecalc/builtins/family"
+	"montecalc/lang/program"
 	"montecalc/lang/syntax"
 )
 
@@ -51,6 +54,33 @@ func (e *elaborator) standardQuantile(l familyLaw, p *term, tail family.Tail) *t
 	}
 	tail.Upper = tail.Upper != l.named.Standard.Falling
 	return e.lawFormula(l, l.named.Standard.From, e.quantile(z, p, tail))
+}
+
+// truncatedQuantile inverts l, which is base between the limits that its parameters start with.
+func (e *elaborator) truncatedQuantile(l *law, base familyLaw, u *term) *term {
+	between := func(z *law, lo, hi *term) *term {
+		use := lawUse{law: z, function: "truncated"}
+		if e.lawOps[use] == nil {
+			e.lawOps[use] = builtins.TruncatedQuantile(z.fixed)
+		}
+		t := e.apply(e.lawOps[use], u, lo, hi)
+		t.Traits |= traitsOf(z.params...)
+		return t
+	}
+	if base.fixed != nil && base.fixed.Support().Kind != family.Irregular {
+		return between(base.law, l.params[0], l.params[1])
+	}
+	z := e.standardLaw(base, u)
+	if z == nil || base.named.Discrete {
+		return e.quantile(l, u, family.Tail{})
+	}
+	standardise := func(limit *term) *term {
+		if limit.Kind == program.Const && math.IsInf(limit.Value, 0) {
+			return limit
+		}
+		return e.lawFormula(base, base.named.Standard.To, limit)
+	}
+	return e.lawFormula(base, base.named.Standard.From, between(z, standardise(l.params[0]), standardise(l.params[1])))
 }
 
 // standardLaw returns the fixed law that stands in for l at x, or nil.

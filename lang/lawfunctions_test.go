@@ -45,3 +45,26 @@ func TestLawsThatShrinkToAPoint(t *testing.T) {
 		}
 	}
 }
+
+func TestTruncationWithRandomParts(t *testing.T) {
+	eachMember(t, func(name string, params []float64, law family.Law) {
+		lo, hi := law.Quantile(0.6, family.Tail{}), law.Quantile(0.999, family.Tail{})
+		want, err := family.Truncate(law, lo, hi)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, mask := range []int{0, 2} {
+			checkFit(t, fmt.Sprintf("%sX ~ Truncated(%s, %v + 0*V, %v); E[X]", disguise, written(name, params, mask), lo, hi), want)
+		}
+	})
+}
+
+func TestRandomTruncationFarOut(t *testing.T) {
+	for law, want := range map[string]float64{
+		"Normal(-1e6*(1 + V), 1), 2, inf": 2, "Normal(0, 1), -inf, -1e200 + 0*V": -1e200, "Gamma(1e10 + V, 1), 0, 3": 3, "Poisson(1e12*(1 + V)), 0, 3.5": 3,
+	} {
+		if got := draws(t, disguise+"X ~ Truncated("+law+"); E[X]", 1)[0]; !near(got, want, 1e-6) {
+			t.Errorf("Truncated(%s) drew %v, want %v", law, got, want)
+		}
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"montecalc/builtins/simd"
 	"montecalc/lang"
 	"montecalc/lang/program"
 	"montecalc/lang/syntax"
@@ -25,7 +26,7 @@ func (c *control) settle(ctx context.Context, s *sample) error {
 	if f := s.finding(s.columns[c.column]); f.Verdict > diagnose.Unreliable {
 		return syntax.Errorf(c.Span, "%s cannot be a control, since it has no finite variance", c.Text).WithHint("%s", f.Reason)
 	}
-	se, given := s.standardError(c.column), !math.IsNaN(c.Mean)
+	se, given := s.moments.standardError(c.column), !math.IsNaN(c.Mean)
 	if !c.checked {
 		p := program.Extend(s.program).Finish(s.program.Outputs[c.column])
 		answer := quad.Reference(ctx, p)
@@ -38,7 +39,7 @@ func (c *control) settle(ctx context.Context, s *sample) error {
 		case !given:
 			return syntax.Errorf(c.Span, "the mean of %s cannot be worked out here", c.Text).WithHint("give it, as in means=0.5, or means=[0.5, 1] for two controls")
 		default:
-			if reach := 6 * max(se, s.moments.standardError(c.column)); s.n >= 1000 && math.Abs(s.means[c.column]-c.Mean) > reach && reach > 0 {
+			if reach := 6 * max(se, s.standardError(c.column)); s.n >= 1000 && math.Abs(s.means[c.column]-c.Mean) > reach && reach > 0 {
 				return syntax.Errorf(c.Span, "the mean of %s is about %.4g, not %.10g", c.Text, s.means[c.column], c.Mean).WithHint("a wrong mean would bias the estimate")
 			}
 		}
@@ -57,14 +58,22 @@ func (s *sample) standardError(column int) (se float64) {
 // applyControls regresses every column on the controls, one after another, and
 // takes from it the part of its error that theirs accounts for.
 func (s *sample) applyControls(ctx context.Context) error {
-	s.freedom = min(s.freedom, float64(s.n-1-int64(len(s.controls))))
-	if s.freedom < float64(2*len(s.controls)) {
+	k := float64(len(s.controls))
+	units := min(2*s.freedom+1, float64(s.n))
+	if units-1-k < 2*k {
 		return syntax.Errorf(s.controls[0].Span, "this run is too short to fit so many controls").WithHint("raise n, or use fewer controls and plain sampling")
 	}
 	if s.independent && s.Weighting == nil {
 		s.plainErrors = s.moments.directions()
 	}
-	s.independent = false
+	// What the controls leave is smaller in the sample that fitted them than in truth, and it is skewed.
+	s.independent, s.freedom = false, min(s.freedom, max((units-1-k)/4, 1))
+	inflation := []float64{(units - 1) / (units - 1 - k)}
+	defer func() {
+		for _, direction := range s.errors {
+			simd.Mul(direction, direction, inflation)
+		}
+	}()
 	if s.method == "plain" {
 		s.method = "control"
 	}
@@ -75,12 +84,12 @@ func (s *sample) applyControls(ctx context.Context) error {
 		if err := c.settle(ctx, s); err != nil {
 			return err
 		}
-		truth[c.column], sizes[c.column] = c.Mean, s.standardError(c.column)
+		truth[c.column], sizes[c.column] = c.Mean, max(s.standardError(c.column), 1e-3*s.moments.standardError(c.column))
 	}
 	all := slices.Concat(append(s.runs, [][]float64{s.means})...)
 	for _, c := range s.controls {
 		size := s.standardError(c.column)
-		if !(size > 1e-5*sizes[c.column]) { // the earlier controls have said it all
+		if !(size > 1e-5*sizes[c.column]) { // the design or the earlier controls have said it all
 			continue
 		}
 		slopes := make([]float64, len(s.columns))

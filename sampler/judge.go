@@ -138,7 +138,7 @@ func (s *sample) refine(r *Result, i, k int) {
 	switch {
 	case e.Kind == lang.Quantile && s.independent:
 		interval = s.order[k].interval
-	case e.event != none && s.independent && s.count(k) > 0 && !s.isConstant(e.event) && s.faults[e.event] == nil:
+	case e.event != none && s.independent && s.count(k) > 0 && !s.isConstant(e.event) && s.faults[e.event] == nil && !isSpoiled(s.finding(s.columns[e.event])):
 		means := slices.Clone(s.means)
 		for j, p := range binomialInterval(s.moments.hits(e.event), s.count(k), r.Level) {
 			means[e.event] = p * s.count(k) / float64(s.n)
@@ -198,6 +198,9 @@ func (s *sample) judgeColumn(column int) diagnose.Finding {
 	return f
 }
 
+// isSpoiled reports whether rounding is the trouble, which no choice of points can cure.
+func isSpoiled(f diagnose.Finding) bool { return f.Verdict == diagnose.Unreliable && !f.Missed }
+
 var bounded = diagnose.Finding{Reason: "bounded", TailIndex: math.Inf(1)}
 
 // judgeEvent judges the event in a column, for estimator k of result i.
@@ -205,7 +208,7 @@ func (s *sample) judgeEvent(column, k int, r *Result, i int) diagnose.Finding {
 	f, undefined := s.judgeFault(column)
 	hits, count := s.moments.hits(column), s.count(k)
 	rarer := min(hits, count-hits)
-	if undefined {
+	if undefined || isSpoiled(f) {
 		return f
 	}
 	if rarer >= enoughHits || f.Lo == f.Hi || count == 0 {

@@ -3,6 +3,7 @@ package sampler
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 
 	"montecalc/lang"
@@ -23,6 +24,8 @@ type Method struct {
 	sweeps bool
 	// converges is the fastest power of n at which a random method's error may be expected to fall, if that is over 1/2.
 	converges float64
+	// racesUpTo is the most inputs for which auto tries it.
+	racesUpTo int
 	// cost is that of a draw, roughly, beside a plain one.
 	cost float64
 }
@@ -34,13 +37,13 @@ var Methods = []Method{
 	{Name: "antithetic", Help: "pairs of draws from opposite quantiles; for monotone integrands", draw: designed(antithetic), sweeps: true},
 	{Name: "stratified", Help: "equal numbers of draws from cells of equal probability; for a few inputs", draw: designed(stratified), sweeps: true, converges: 1.5},
 	{Name: "lhs", Help: "Latin hypercubes, which stratify each input alone; for nearly additive integrands", draw: designed(latinHypercube), sweeps: true},
-	{Name: "sobol", Help: "scrambled Sobol points; the best all-rounder", draw: designed(sobol), sweeps: true, converges: 1.2, cost: 1.5},
-	{Name: "vegas", Help: "Sobol points, drawn to the mass by a map that is learned first; for peaks", draw: round.vegas, converges: 1.2, cost: 3, sweeps: true, weighted: true},
+	{Name: "sobol", Help: "scrambled Sobol points; the best all-rounder", draw: designed(sobol), sweeps: true, converges: 1.2, racesUpTo: math.MaxInt, cost: 1.5},
+	{Name: "vegas", Help: "Sobol points, drawn to the mass by a map that is learned first; for peaks", draw: round.vegas, converges: 1.2, racesUpTo: 100, cost: 3, sweeps: true, weighted: true},
 	{Name: "splitting", Help: "reaches a rare event through a ladder of less rare ones", draw: round.splitting, weighted: true},
 	{Name: "grid", Help: "the midpoints of a regular grid", draw: fixedRule(quad.Midpoint), weighted: true, Deterministic: true},
 	{Name: "trapezoid", Help: "the trapezoid rule", draw: fixedRule(quad.Trapezoid), weighted: true, Deterministic: true},
 	{Name: "simpson", Help: "Simpson's rule", draw: fixedRule(quad.Simpson), weighted: true, Deterministic: true},
-	{Name: "quad", Help: "adaptive quadrature and cubature; for smooth integrands, or one or two inputs", draw: round.adaptive, cost: 2, weighted: true, Deterministic: true},
+	{Name: "quad", Help: "adaptive quadrature and cubature; for smooth integrands, or one or two inputs", draw: round.adaptive, racesUpTo: 16, cost: 2, weighted: true, Deterministic: true},
 }
 
 // rescuing is what auto turns to when plain sampling would miss the mass.

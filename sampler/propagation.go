@@ -74,7 +74,7 @@ func (r round) carry(ctx context.Context, g given, s *sample, p *propagation) er
 		unit.addScaled(g.noise, 1/size)
 		misfit := make([]float64, len(p.results))
 		if len(s.Statistics) > 0 {
-			f = straightened(f, s.values(s.means))
+			f = straightened(f, p.results)
 		}
 		p.along(unit, misfit, f)
 		p.check(misfit)
@@ -98,18 +98,23 @@ func (r round) carry(ctx context.Context, g given, s *sample, p *propagation) er
 }
 
 // straightened returns the line through f's values far out. Reruns are dear,
-// and a long step keeps their own sampling error out of the slope.
-func straightened(f func(t float64) []float64, centre []float64) func(t float64) []float64 {
+// and a long step keeps their own sampling error out of the slope. It marks the results that jump.
+func straightened(f func(t float64) []float64, results []Result) func(t float64) []float64 {
 	up, down := f(far), f(-far)
+	slopes := make([]float64, len(results))
+	for i := range results {
+		r := &results[i]
+		rise, fall := up[i]-r.Raw, r.Raw-down[i]
+		larger, smaller := max(math.Abs(rise), math.Abs(fall)), min(math.Abs(rise), math.Abs(fall))
+		if slopes[i] = (rise + fall) / 2; rise*fall < 0 { // a turning point, where a flat line would hide the error
+			slopes[i] = math.Copysign(larger, slopes[i]) / 2
+		}
+		r.bent = r.bent || smaller < larger/8 && larger > far*r.noise.size()
+	}
 	return func(t float64) []float64 {
-		line := slices.Clone(centre)
-		for i := range line {
-			rise, fall := up[i]-centre[i], centre[i]-down[i]
-			slope := (rise + fall) / 2
-			if rise*fall < 0 { // a turning point, where a flat line would hide the error
-				slope = math.Copysign(max(math.Abs(rise), math.Abs(fall)), slope) / 2
-			}
-			line[i] += t * slope / far
+		line := make([]float64, len(results))
+		for i, r := range results {
+			line[i] = r.Raw + t*slopes[i]/far
 		}
 		return line
 	}

@@ -38,8 +38,13 @@ func (s *Sampler) pursue(ctx context.Context, r Request) ([]Result, error) {
 			r.Progress(p)
 		}
 	}
-	if err := s.advance(ctx, c, min(firstN, float64(cmp.Or(r.N, MaxN)))); err != nil {
+	if err := s.advance(ctx, c, min(max(firstN, 16*float64(r.Strata)), float64(cmp.Or(r.N, MaxN)))); err != nil {
 		return nil, err
+	}
+	if !r.NoReference {
+		early, stop := c.bounded(ctx, 0.5)
+		s.addReferences(early, r, c.results)
+		stop()
 	}
 	if needed, why := c.needed(); r.mayChoose() && !hasQuantile(r.Plan) && why != nothingThere && (needed > c.n || why != "") {
 		return s.race(ctx, c), nil
@@ -65,11 +70,19 @@ func (s *Sampler) finish(ctx context.Context, c *chase) error {
 	return nil
 }
 
-// advance makes a run of n draws. Only the first is safe from the deadline.
+// bounded returns a context that ends after this share of the time, if there is one.
+func (c *chase) bounded(ctx context.Context, share float64) (context.Context, context.CancelFunc) {
+	if c.Time == 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithDeadline(ctx, c.start.Add(time.Duration(share*float64(c.Time))))
+}
+
+// advance makes a run of n draws. Only the very first is safe from the deadline.
 func (s *Sampler) advance(ctx context.Context, c *chase, n float64) error {
-	if c.Time > 0 && c.results != nil {
+	if c.Time > 0 && (c.results != nil || c.racing) {
 		var stop context.CancelFunc
-		ctx, stop = context.WithDeadline(ctx, c.start.Add(c.Time))
+		ctx, stop = c.bounded(ctx, 1)
 		defer stop()
 	}
 	began := time.Now()
@@ -194,7 +207,7 @@ func (c *chase) needed() (needed float64, why string) {
 			// A run that only just becomes reliable has about one digit.
 			want = max(r.NeededN, 10*n)
 			hopeless := want > patience || c.Tol == 0 && r.NeededN/c.RTol/c.RTol > 100*patience
-			if hopeless && c.Time == 0 || c.method().weighted && n > 1e7 {
+			if hopeless && c.Time == 0 || (c.method().weighted || r.NeededN == 0) && n > 1e7 {
 				return n, outOfReach
 			}
 		case halfWidth > target:

@@ -32,7 +32,7 @@ func (s *Sampler) winner(ctx context.Context, plain *chase) *chase {
 	}
 
 	// Where there is a reference value, nothing else comes near it.
-	if s.addReferences(ctx, plain.Request, plain.results); allOf(plain.results, func(r Result) bool { return r.Reference != nil }) {
+	if allOf(plain.results, func(r Result) bool { return r.Reference != nil }) {
 		if c := enter("quad", firstN); c != nil && c.answered() {
 			return c
 		}
@@ -51,8 +51,10 @@ func (s *Sampler) winner(ctx context.Context, plain *chase) *chase {
 			return c
 		}
 	}
-	if floor < 1e9 {
-		field = append(field, enter("sobol", firstN), enter("vegas", firstN), enter("quad", firstN))
+	for _, m := range Methods {
+		if floor < 1e9 && len(plain.Plan.Model.Draws()) <= m.racesUpTo && m.racesUpTo > 0 {
+			field = append(field, enter(m.Name, firstN))
+		}
 	}
 	return s.heats(ctx, slices.DeleteFunc(field, func(c *chase) bool { return c == nil }), floor)
 }

@@ -2,11 +2,10 @@ package sampler
 
 import (
 	"context"
-	"maps"
 	"math"
 	"slices"
+	"strconv"
 
-	"montecalc/builtins"
 	"montecalc/lang"
 	"montecalc/lang/program"
 	"montecalc/sampler/diagnose"
@@ -56,44 +55,77 @@ func (r Request) references(ctx context.Context, j *job) []Reference {
 	if s := (&sample{job: j}); !s.hasMeans() {
 		return s.improper(ctx)
 	}
-	references := r.chain(ctx, j, 0)
-	if references != nil && (j.Result == nil || len(r.Plan.Stored) > 0) {
-		moved := r.chain(ctx, j, 1)
-		if moved == nil {
+	centre, ok := r.chain(ctx, j, 0)
+	if !ok {
+		return nil
+	}
+	references := centre.last.references(ctx)
+	for _, t := range []float64{1, -1} {
+		if references == nil || centre.last == j {
+			break
+		}
+		moved, ok := r.chain(ctx, j, t)
+		if !ok {
 			return nil
 		}
-		for i := range references {
-			references[i].Error += 2 * math.Abs(moved[i].Value-references[i].Value)
+		for i, other := range moved.last.references(ctx) {
+			// Beside an exact value there may be a jump, which is no error.
+			if change := math.Abs(other.Value - references[i].Value); !centre.exact || change < 1e-9*math.Abs(other.Value) {
+				references[i].Error += change
+			}
 		}
 	}
 	return references
 }
 
-// chain does every round by quadrature, with each earlier value moved by t times its error.
-func (r Request) chain(ctx context.Context, j *job, t float64) []Reference {
-	known := lang.Known{Inner: map[int]float64{}, Stored: map[string][]float64{}}
+// A chain is a statement whose earlier rounds have been done by quadrature.
+type chain struct {
+	known lang.Known
+	last  *job
+	// exact says that each earlier value is a short decimal, to within its error, and so is taken to be just that.
+	exact bool
+}
+
+// chain moves each earlier value by t times its error.
+func (r Request) chain(ctx context.Context, j *job, t float64) (c chain, ok bool) {
+	c = chain{lang.Known{Inner: map[int]float64{}, Stored: map[string][]float64{}}, j, true}
+	value := func(r Reference) float64 {
+		short, _ := strconv.ParseFloat(strconv.FormatFloat(r.Value, 'g', 6, 64), 64)
+		switch {
+		case math.Abs(r.Value) <= r.Error && r.Error < 1e-10:
+			r.Value = 0
+		case math.Abs(r.Value-short) <= r.Error && r.Error < 1e-10*math.Abs(short):
+			r.Value = short
+		default:
+			c.exact = false
+		}
+		return r.Value + t*r.Error
+	}
 	for _, name := range r.Plan.Stored {
 		for _, kept := range r.Stored[name] {
 			if kept.Reference == nil || kept.Reference.Improper {
-				return nil
+				return c, false
 			}
-			known.Stored[name] = append(known.Stored[name], kept.Reference.Value+t*kept.Reference.Error)
+			c.known.Stored[name] = append(c.known.Stored[name], value(*kept.Reference))
 		}
 	}
-	for recompile := len(known.Stored) > 0; ; recompile = true {
+	for recompile := len(c.known.Stored) > 0; ; recompile = true {
 		if recompile {
-			plan, err := r.Compile(lang.Known{Inner: maps.Clone(known.Inner), Stored: known.Stored})
+			plan, err := r.Compile(c.known)
 			if err != nil {
-				return nil
+				return c, false
 			}
-			j = prepare(ctx, plan, true)
+			c.last = prepare(ctx, plan, true)
 		}
-		references := j.references(ctx)
-		if references == nil || j.Result != nil || len(j.Statistics) == 0 {
-			return references
+		if c.last.Result != nil || len(c.last.Statistics) == 0 {
+			return c, true
 		}
-		for i, statistic := range j.Statistics {
-			known.Inner[statistic.ID] = references[i].Value + t*references[i].Error
+		references := c.last.references(ctx)
+		if references == nil || slices.ContainsFunc(references, func(r Reference) bool { return isNotFinite(r.Value + r.Error) }) {
+			return c, false
+		}
+		for i, statistic := range c.last.Statistics {
+			c.known.Inner[statistic.ID] = value(references[i])
 		}
 	}
 }
@@ -183,64 +215,6 @@ func (j *job) referenceMeans(ctx context.Context) quad.Answer {
 		j.once.reference = &means
 	}
 	return means
-}
-
-// referenceQuantile solves for the value at which the share of the draws at or below it reaches the level.
-func (j *job) referenceQuantile(ctx context.Context, i int) (value, doubt float64) {
-	e := &j.estimators[i]
-	b := program.Extend(j.program)
-	x, holds, share := j.program.Outputs[len(j.columns)+e.ranked], b.Const(1), 1.0
-	means := j.referenceMeans(ctx)
-	if e.given != none {
-		holds, share = j.program.Outputs[e.given], means.Values[e.given]
-	}
-	// The smaller tail is integrated, since it keeps its digits.
-	excess := func(q float64) (value, doubt float64) {
-		tail, level, sign := b.Apply(builtins.LessEqual, x, b.Const(q)), e.Level, 1.0
-		if e.Level > 0.5 {
-			tail, level, sign = b.Apply(builtins.Less, b.Const(q), x), 1-e.Level, -1
-		}
-		if e.given != none {
-			tail, doubt = b.Apply(builtins.And, holds, tail), level*means.Errors[e.given]
-		}
-		answer := quad.Reference(ctx, b.Finish(tail))
-		return sign * (answer.Values[0] - float64(level*share)) / share, (doubt + answer.Errors[0]) / share
-	}
-	if len(j.program.Draws()) > 3 {
-		return nan, inf
-	}
-	pilot, _, _ := pass{job: j, n: int64(min(max(500/min(e.Level, 1-e.Level), 1<<13), 1<<20)), seed: pilotSeed, threads: 1}.quantiles(ctx, resolution{z: 5})
-	q := pilot[i]
-	if q.count == 0 || isNotFinite(q.interval[1]-q.interval[0]) {
-		return nan, inf
-	}
-	if at, doubt := excess(q.value); !(doubt < inf) {
-		return nan, inf
-	} else if at > doubt { // perhaps it is an atom
-		if below, doubt := excess(q.value - max(1e-12*math.Abs(q.value), 1e-300)); below < -doubt {
-			return q.value, 0
-		}
-	}
-
-	// The secant method, within the pilot's interval.
-	lo, hi := q.interval[0], q.interval[1]
-	atLo, _ := excess(lo)
-	atHi, _ := excess(hi)
-	slope := (atHi - atLo) / (hi - lo)
-	before, atBefore, last, atLast := lo, atLo, hi, atHi
-	for range 8 {
-		next := last - atLast*(last-before)/(atLast-atBefore)
-		if !(atLo < 0 && atHi > 0 && lo <= next && next <= hi) {
-			break
-		}
-		before, atBefore, last = last, atLast, next
-		local := math.Abs(atBefore / (before - last))
-		atLast, doubt = excess(last)
-		if math.Abs(atLast) <= max(doubt, 1e-13*min(e.Level, 1-e.Level), 0x1p-51*math.Abs(last)*slope) && local > slope/10 {
-			return last, 4 * (math.Abs(atLast) + doubt + 1e-16) / min(slope, local)
-		}
-	}
-	return nan, inf
 }
 
 // improper returns the values of a statement whose one integral converges only conditionally, or none.

@@ -27,6 +27,11 @@ func (r round) rescue(ctx context.Context, s *sample, plain []Result, givens []g
 	}
 	results, err := r.results(ctx, rescued, givens)
 	if err != nil || slices.ContainsFunc(results, func(r Result) bool { return r.Verdict > diagnose.Inconclusive }) {
+		for i := range plain {
+			if plain[i].Verdict == diagnose.Unreliable && rescued.refusal != "" {
+				plain[i].Reason += " A search for the mass could not be trusted either. " + rescued.refusal
+			}
+		}
 		return plain, nil
 	}
 	return results, nil
@@ -69,7 +74,7 @@ func (r round) reachFor(ctx context.Context, j *job, splitting bool) *sample {
 	if len(answer.Means) < 2 && ctx.Err() != nil {
 		return nil
 	}
-	if len(answer.Means) >= 2 {
+	if s.refusal = answer.Why; len(answer.Means) >= 2 {
 		among := momentsOf(answer.Means)
 		s.n, s.means, s.errors, s.freedom = answer.N, among.means(), among.directions(), float64(among.n-1)
 		s.method, s.how, s.effectiveN = answer.Method, answer.How, answer.ESS

@@ -106,8 +106,8 @@ func (r round) results(ctx context.Context, s *sample, givens []given) ([]Result
 		s.judge(&results[i], i)
 		if results[i].bent {
 			results[i].worsen(unreliable(
-				"The result changes abruptly within the error of the estimates that it is made from, as when a denominator cannot be told from 0.",
-				"Look at those estimates one by one, or raise n.", 0))
+				"The result changes abruptly within the error of the estimates that it is made from, as when a denominator cannot be told from 0, or a threshold from a value that a discrete variable takes.",
+				"Put in their exact values if you know them, or look at them one by one.", 0))
 		}
 		results[i].conclude()
 	}

@@ -17,16 +17,34 @@ func fixedRule(rule quad.Rule) func(round, context.Context, *job) (*sample, erro
 		}
 		s := r.unsampled(j)
 		if err == nil && s.hasMeans() {
-			// A rule's own estimate of its error is only a guess.
-			reference := j.referenceMeans(ctx)
-			for i, doubt := range reference.Errors {
-				if miss := math.Abs(answer.Values[i] - reference.Values[i]); doubt <= max(miss, answer.Errors[i]) && doubt < inf {
-					answer.Errors[i] = max(answer.Errors[i], 1.01*miss+doubt)
-					s.findings[i] = confirmed(s.findings[i], "the error is checked by adaptive quadrature")
-				}
-			}
+			r.checkRule(ctx, s, answer)
 		}
 		return r.ruled(s, answer, err)
+	}
+}
+
+// checkRule raises the errors that a rule claims to what other methods show. A grid
+// and its coarser ones can all miss the same region, and then they agree exactly.
+func (r round) checkRule(ctx context.Context, s *sample, answer quad.Answer) {
+	reference, jumps := s.referenceMeans(ctx), hasJumps(s.program)
+	var witness *sample
+	for i, doubt := range reference.Errors {
+		if miss := math.Abs(answer.Values[i] - reference.Values[i]); doubt <= max(miss, answer.Errors[i]) && doubt < inf {
+			answer.Errors[i] = max(answer.Errors[i], 1.01*miss+doubt)
+			s.findings[i] = confirmed(s.findings[i], "the error is checked by adaptive quadrature")
+			continue
+		}
+		if witness == nil {
+			r.n, r.seed = min(max(r.n, 1<<16), 1<<22), pilotSeed
+			if witness, _ = designed(sobol)(r.rerun(), ctx, s.job); witness == nil {
+				return
+			}
+			witness.allowForUnseen()
+		}
+		miss, reach := math.Abs(answer.Values[i]-witness.means[i]), 3*witness.standardError(i)
+		if jumps[s.program.Outputs[i]] || miss > answer.Errors[i]+reach {
+			answer.Errors[i] = max(answer.Errors[i], miss+reach)
+		}
 	}
 }
 
@@ -56,7 +74,7 @@ func (r round) adaptive(ctx context.Context, j *job) (*sample, error) {
 
 // confirmed returns the finding on a column whose mean is known, whatever a sample would have made of it.
 func confirmed(f diagnose.Finding, reason string) diagnose.Finding {
-	if f.Verdict == diagnose.Unreliable && !f.Missed { // rounding spoils a rule too
+	if isSpoiled(f) {
 		return f
 	}
 	return diagnose.Finding{Reason: reason, TailIndex: f.TailIndex, Lo: f.Lo, Hi: f.Hi}

@@ -14,8 +14,10 @@ type sample struct {
 	*job
 	method string
 	how    string
-	n      int64
-	means  []float64
+	// refusal says why a rescue is not to be trusted.
+	refusal string
+	n       int64
+	means   []float64
 	// errors splits the error of the means into independent parts, each of unit size.
 	errors [][]float64
 	// plainErrors does the same for a plain run of this size, if the method was another and that is known.
@@ -152,7 +154,8 @@ func (s *sample) allowForUnseen() {
 		case c.auxiliary || c.event && s.findings == nil && !s.isConstant(i):
 			unseen = 3 / n
 		case jumps[s.program.Outputs[i]]:
-			unseen = 6 * sd / n
+			f := s.finding(c)
+			unseen = 4 * min(6*sd, f.Hi-f.Lo) / n
 		}
 		if !c.auxiliary {
 			if hidden := c.finding(n * max(s.crowding, 1)).Hidden; hidden > outlier*sd/n && !isNotFinite(hidden) {

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"time"
 
 	"montecalc/builtins/rstream"
@@ -101,7 +102,7 @@ func (s *Sampler) Estimate(ctx context.Context, r Request) ([]Result, error) {
 	default:
 		results, err = s.solve(ctx, r, n)
 	}
-	if err == nil && !r.NoReference && ctx.Err() == nil {
+	if err == nil && !r.NoReference && ctx.Err() == nil && (r.Time == 0 || s.job(ctx, r.Plan, r.Key, true).once.answers != nil) {
 		s.addReferences(ctx, r, results)
 	}
 	if err == nil && r.RStream != nil && ctx.Err() == nil {
@@ -220,6 +221,9 @@ func (s *Sampler) solve(ctx context.Context, r Request, n int64) ([]Result, erro
 			return nil, err
 		}
 		if plan.Result != nil || len(plan.Statistics) == 0 {
+			if len(givens) > 0 && r.RStream == nil && slices.ContainsFunc(results, func(r Result) bool { return r.bent }) {
+				return s.withExactGivens(ctx, this, results)
+			}
 			return results, nil
 		}
 		if ctx.Err() != nil {
@@ -236,6 +240,21 @@ func (s *Sampler) solve(ctx context.Context, r Request, n int64) ([]Result, erro
 			return nil, err
 		}
 	}
+}
+
+// withExactGivens does the last round again with the true values of the earlier
+// estimates, if quadrature has them. No n could place a mean on one side of an atom that it equals.
+func (s *Sampler) withExactGivens(ctx context.Context, last round, results []Result) ([]Result, error) {
+	chain, ok := last.chain(ctx, s.job(ctx, last.Plan, last.Key, true), 0)
+	if !ok || !chain.exact || len(chain.last.Statistics) == 0 {
+		return results, nil
+	}
+	last.known = chain.known
+	exact, err := last.estimate(ctx, chain.last, nil)
+	for i := range exact {
+		exact[i].How = strings.TrimSpace("The estimates that this rests on are replaced by their exact values, found by quadrature. " + exact[i].How)
+	}
+	return exact, err
 }
 
 // withoutEstimate returns the one result that can be built on the givens, if one of them has no estimate.

@@ -10,6 +10,9 @@ import (
 	"montecalc/builtins/special"
 )
 
+// leastLogMass is where a logarithm has too few digits left after the point.
+const leastLogMass = -1e9
+
 // Truncate returns the law of X given that lo <= X <= hi.
 func Truncate(l Law, lo, hi float64) (Law, error) {
 	if !(lo <= hi) {
@@ -20,7 +23,7 @@ func Truncate(l Law, lo, hi float64) (Law, error) {
 	switch {
 	case kept == nil:
 		return nil, fmt.Errorf("the distribution has no mass between %s and %s", number(lo), number(hi))
-	case logMass < -1e9: // logarithms this large have too few digits left after the point
+	case logMass < leastLogMass:
 		return nil, fmt.Errorf("the range from %s to %s is too far out in the tail to work with", number(lo), number(hi))
 	}
 	return kept, nil

@@ -141,7 +141,7 @@ func advice(c session.Check) (notes []string) {
 	case c.Slips != nil:
 		notes = append(notes, "Likely slip: "+strings.Join(c.Slips, "; or ")+".")
 	case c.Ruling != session.Fail || c.RunSize > 0 || c.Claim.Basis != session.Arithmetic:
-	case c.Typed == "" && c.Digits >= 2:
+	case c.Typed == "" && c.Digits >= 2 && c.Claim.Value != 0:
 		notes = append(notes, "A whole number or a formula is taken as exact; this one agrees to "+digits(c.Digits)+".")
 	case r != nil && c.TypedDigits > 2 && off*off*1000 < 9*r.DrawVariance:
 		notes = append(notes, "If it came from a simulation, give the number of draws, as in with n=1e4.")

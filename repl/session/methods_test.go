@@ -22,6 +22,7 @@ func TestEachMethodCovers(t *testing.T) {
 		{"unbounded", "E[G^2 + X]", 7.0 / 6},
 		{"discontinuous", "P(X^2 + Y^2 < 1)", math.Pi / 4},
 		{"one jump", "P(X < 0.3137)", 0.3137},
+		{"a small step", "E[X + (X < 0.5004)]", 1.0004},
 		{"singular", "E[X^-0.25*(1 + Y)]", 2},
 		{"logarithmic", "E[log(X)]", -1},
 		{"conditional", "E[X | X + Y > 1]", 2.0 / 3},
@@ -123,6 +124,8 @@ func TestVerdictIsAboutTheEstimatorThatRan(t *testing.T) {
 		"X ~ Normal(0, 1); E[log(X)] with method=splitting":               diagnose.Undefined,
 		"X ~ Pareto(1, 1.5); E[X] with method=sobol":                      diagnose.InfiniteVariance,
 		"X ~ Pareto(1, 1.5); E[X] with method=quad":                       diagnose.OK,
+		"X ~ Gamma(0.001, 0.001); P(X > 0)":                               diagnose.Unreliable,
+		"integrate(exp(-(x - 50)^2), x, -1e8, 1e8)":                       diagnose.OK,
 		"Z ~ Normal(0, 1); P(Z > 6) with n=1e6":                           diagnose.Unreliable,
 		"Z ~ Normal(0, 1); P(Z > 6) with method=sobol":                    diagnose.Unreliable,
 		"X[20] ~ Uniform(-1, 1); P(sum(X^2) < 1) with method=grid, n=2e6": diagnose.Unreliable,
@@ -205,7 +208,8 @@ func TestReferences(t *testing.T) {
 			t.Errorf("%s: %+v, want %v", script, r, truth)
 		}
 	}
-	for _, script := range []string{"X ~ Cauchy(0, 1); E[X]", "K ~ Geometric(0.5); E[2^K]", "X ~ StudentT(2); Var(X)", "X ~ Normal(0, 1); E[sqrt(X)]", "K ~ Bernoulli(0.5); Quantile(K, 0.5)"} {
+	for _, script := range []string{"X ~ Cauchy(0, 1); E[X]", "K ~ Geometric(0.5); E[2^K]",
+		"X ~ Mixture([0.3, 0.7], [Uniform(0, 1), Uniform(2, 3)]); Quantile(X, 0.3)", "X ~ StudentT(2); Var(X)", "X ~ Normal(0, 1); E[sqrt(X)]", "K ~ Bernoulli(0.5); Quantile(K, 0.5)"} {
 		if r := result(t, script).Reference; r != nil {
 			t.Errorf("%s has the reference %+v", script, r)
 		}
@@ -247,5 +251,35 @@ func TestQuantileGivesRsDigits(t *testing.T) {
 	r := result(t, "X ~ Gamma(2, 1); Y ~ Poisson(X); Quantile(X + Y, 0.9) with n=1e5, rng=R, seed=64")
 	if math.Abs(r.Estimate-8.215705) > 5e-7 {
 		t.Errorf("got %v", r.Estimate)
+	}
+}
+
+// The values are sums of binomial and Poisson masses.
+func TestTiesAreExact(t *testing.T) {
+	for script, truth := range map[string]float64{
+		"X ~ Binomial(10, 0.5); P(X >= E[X])":                               638.0 / 1024,
+		"X ~ Poisson(4); P(abs(X - E[X]) >= 2*SD(X))":                       0.0694492546816,
+		"X ~ Poisson(4); m = E[X]; P(X <= m)":                               0.62883693518,
+		"X ~ Binomial(100, 0.5); P(abs(X/100 - 0.5) >= 0.1)":                0.056887933641,
+		"X[10] ~ Bernoulli(0.5); P(sum(0.1*X) == 0.3)":                      120.0 / 1024,
+		"X[10] ~ Bernoulli(0.5); P(sum(0.1*(2*X - 1)) > 0)":                 386.0 / 1024,
+		"X ~ Normal(0, 1); P(exp(X) > 1) with control=X, method=antithetic": 0.5,
+	} {
+		r := result(t, script)
+		if !(math.Abs(r.Estimate-truth) <= 4*r.SE && r.SE < 1e-3) || r.Reference != nil && math.Abs(r.Reference.Value-truth) > 1e-10 {
+			t.Errorf("%s: %v ± %v, %v; want %v", script, r.Estimate, r.SE, r.Reference, truth)
+		}
+	}
+}
+
+func TestRulesOwnUpToWhatTheyMiss(t *testing.T) {
+	for script, truth := range map[string]float64{
+		"Z[6] ~ Normal(0, 1); P(max(Z) > 2) with method=grid":        0.12897,
+		"Z[8] ~ Uniform(0, 1); P(max(Z) < 0.91) with method=grid":    0.47025,
+		"Z[5] ~ Uniform(0, 1); P(min(Z) > 0.01) with method=simpson": 0.95099,
+	} {
+		if r := result(t, script); !covers(r, truth) {
+			t.Errorf("%s: %v, want %v", script, r.Interval, truth)
+		}
 	}
 }

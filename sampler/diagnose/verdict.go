@@ -36,6 +36,8 @@ func (r *Report) At(n float64) Finding {
 	}
 	switch {
 	case r.spoils(&f, o, logN):
+		// Typical draws may underflow only because they are far from the mass.
+		f.Missed = r.outOfRange && r.misses(o) && o.level < math.Log(math.MaxFloat64)
 	case r.misses(o):
 		f.Verdict, f.NeededN = Unreliable, r.neededN(n)
 		unsure := r.open != "" && !exceeds(r.fact.Index(), 2)
