@@ -29,7 +29,7 @@ func (r round) rescue(ctx context.Context, s *sample, plain []Result, givens []g
 	if err != nil || slices.ContainsFunc(results, func(r Result) bool { return r.Verdict > diagnose.Inconclusive }) {
 		for i := range plain {
 			if plain[i].Verdict == diagnose.Unreliable && rescued.refusal != "" {
-				plain[i].Reason += " A search for the mass could not be trusted either. " + rescued.refusal
+				plain[i].Reason += " " + rescued.refusal
 			}
 		}
 		return plain, nil
