@@ -11,6 +11,7 @@ import (
 	"montecalc/builtins/family"
 	"montecalc/builtins/random"
 	"montecalc/builtins/simd"
+	"montecalc/builtins/simd/scalar"
 	"montecalc/lang/program"
 	"montecalc/lang/syntax"
 )
@@ -137,7 +138,7 @@ func (s *sample) lopsidedness() float64 {
 		if c.report == nil {
 			continue
 		}
-		if f := s.finding(c); isNotFinite(f.Hi - f.Lo) {
+		if f := s.finding(c); !scalar.Finite(f.Hi - f.Lo) {
 			return 6
 		}
 	}

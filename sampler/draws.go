@@ -9,6 +9,7 @@ import (
 	"montecalc/builtins"
 	"montecalc/builtins/family"
 	"montecalc/builtins/random"
+	"montecalc/builtins/simd/scalar"
 	"montecalc/lang"
 	"montecalc/lang/program"
 	"montecalc/lang/syntax"
@@ -108,7 +109,7 @@ func LawOf(model *program.Program, value program.Ref) family.Law {
 		return nil
 	}
 	law := LawOf(model, in.Args[inner])
-	if law == nil || factor == 0 || isNotFinite(shift) || isNotFinite(factor) {
+	if law == nil || factor == 0 || !scalar.Finite(shift) || !scalar.Finite(factor) {
 		return nil
 	}
 	return family.Affine(law, shift, factor)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"montecalc/builtins"
+	"montecalc/builtins/simd/scalar"
 	"montecalc/lang"
 	"montecalc/lang/program"
 )
@@ -89,7 +90,7 @@ func twoValued(p *program.Program, r program.Ref) (holds program.Ref, yes, no fl
 		return 0, 0, 0, false
 	}
 	yes, no = p.Code[in.Args[1]].Value, p.Code[in.Args[2]].Value
-	return in.Args[0], yes, no, !isNotFinite(yes - no)
+	return in.Args[0], yes, no, scalar.Finite(yes - no)
 }
 
 // A standardised operand is (X - centre)/unit.

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"montecalc/builtins/simd"
+	"montecalc/builtins/simd/scalar"
 )
 
 const bins = 1024
@@ -25,7 +26,7 @@ type histogram struct {
 }
 
 func (h *histogram) empty() *histogram {
-	return &histogram{lo: h.lo, hi: h.hi, byBits: h.byBits || isNotFinite(bins/(h.hi-h.lo)+h.hi-h.lo), bins: make([]bin, bins)}
+	return &histogram{lo: h.lo, hi: h.hi, byBits: h.byBits || !scalar.Finite(bins/(h.hi-h.lo)+h.hi-h.lo), bins: make([]bin, bins)}
 }
 
 // ordinal numbers the floating-point values in order.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"montecalc/builtins/simd/scalar"
 	"montecalc/lang"
 	"montecalc/lang/program"
 	"montecalc/sampler/diagnose"
@@ -271,7 +272,7 @@ func (s *sample) judgeQuantile(k int) diagnose.Finding {
 		needed := 2 * enoughHits * float64(s.n) / beyond
 		return unreliable(fmt.Sprintf("Only about %.2g draws fall beyond this quantile, which is too few to place it.", beyond),
 			wouldTake(needed), needed)
-	case isNotFinite(q.value + q.se):
+	case !scalar.Finite(q.value + q.se):
 		return unreliable(fmt.Sprintf("%s is infinite, or too large for floating point, at or near this quantile.", e.X.Text), "", 0)
 	}
 	return diagnose.Finding{Reason: "enough draws on both sides", TailIndex: nan}

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"montecalc/builtins/simd"
+	"montecalc/builtins/simd/scalar"
 )
 
 // Moments holds the sums, and sums of products, of the columns. Each column is
@@ -77,7 +78,7 @@ func momentsOf(points [][]float64) *moments {
 	return m
 }
 
-func isNotFinite(x float64) bool { return x-x != 0 }
+func isNotFinite(x float64) bool { return !scalar.Finite(x) }
 
 // Sums of squares between these limits have neither overflowed nor lost terms that matter.
 const tinySquares, hugeSquares = 1e-200, 1e200
@@ -89,7 +90,7 @@ func (m *moments) add(w *worker) {
 		inRange := squares < hugeSquares && (squares+m.products[i][i] > tinySquares || w.job.columns[i].event)
 		if !inRange && m.faults[i] == nil {
 			size := simd.MaxDistance(w.outputs[i], m.shift[i])
-			if isNotFinite(size) {
+			if !scalar.Finite(size) {
 				m.faults[i] = w.repair(i, isNotFinite)
 				size = simd.MaxDistance(w.outputs[i], m.shift[i])
 			}
@@ -110,7 +111,7 @@ func (m *moments) addProducts(i int, columns [][]float64) {
 
 // fit scales a column to take values this far from its shift.
 func (m *moments) fit(i int, size float64) {
-	if size > 0 && !isNotFinite(size) && (size*m.scale[i] > 1 || m.products[i][i] == 0) {
+	if size > 0 && scalar.Finite(size) && (size*m.scale[i] > 1 || m.products[i][i] == 0) {
 		_, exponent := math.Frexp(size)
 		m.rescale(i, math.Ldexp(1, min(max(-exponent, -1020), 1020)))
 	}

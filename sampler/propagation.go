@@ -4,6 +4,8 @@ import (
 	"context"
 	"math"
 	"slices"
+
+	"montecalc/builtins/simd/scalar"
 )
 
 // A propagation carries errors through to results by divided differences.
@@ -52,7 +54,7 @@ func (p *propagation) along(unit noise, misfit []float64, f func(t float64) []fl
 func (p *propagation) check(misfit []float64) {
 	for i := range p.results {
 		r := &p.results[i]
-		r.bent = r.bent || !isNotFinite(r.Raw) && !(misfit[i] <= far*r.noise.size())
+		r.bent = r.bent || scalar.Finite(r.Raw) && !(misfit[i] <= far*r.noise.size())
 	}
 }
 

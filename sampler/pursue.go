@@ -7,6 +7,7 @@ import (
 	"math"
 	"time"
 
+	"montecalc/builtins/simd/scalar"
 	"montecalc/sampler/diagnose"
 )
 
@@ -97,7 +98,7 @@ func (s *Sampler) advance(ctx context.Context, c *chase, n float64) error {
 	if c.results != nil { // the first run's time is mostly that of getting ready
 		before, after := c.results[0], results[0]
 		c.speed = float64(after.N) / time.Since(began).Seconds()
-		if rate := math.Log(before.RawError/after.RawError) / (c.pace(float64(after.N)) - c.pace(float64(before.N))); after.N > before.N && !isNotFinite(rate) {
+		if rate := math.Log(before.RawError/after.RawError) / (c.pace(float64(after.N)) - c.pace(float64(before.N))); after.N > before.N && scalar.Finite(rate) {
 			if m := c.method(); m.Deterministic {
 				c.rate = max(rate, 0.1)
 			} else {

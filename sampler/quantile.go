@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"montecalc/builtins/random"
+	"montecalc/builtins/simd/scalar"
 	"montecalc/lang"
 )
 
@@ -82,7 +83,7 @@ func (v views) quantile(p float64, want resolution) (q orderStatistic, next *his
 	q.se = (at(hi) - at(lo)) / (2 * forSE)
 
 	switch {
-	case coarsest.count == 0 || !want.exact && coarsest.hi-coarsest.lo <= 0.25*q.se && !isNotFinite(q.se):
+	case coarsest.count == 0 || !want.exact && coarsest.hi-coarsest.lo <= 0.25*q.se && scalar.Finite(q.se):
 	case len(v) <= 2:
 		next = v.window(p, max(want.z, forSE), 1, q.count)
 	default: // the ranks lie in clumps far apart, so take one at a time

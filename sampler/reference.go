@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"montecalc/builtins/simd/scalar"
 	"montecalc/lang"
 	"montecalc/lang/program"
 	"montecalc/sampler/diagnose"
@@ -44,7 +45,7 @@ func (s *Sampler) addReferences(ctx context.Context, r Request, results []Result
 			result.VarianceReduction = plainError / result.RawError * (plainError / result.RawError)
 		}
 		exists := result.Verdict <= diagnose.InfiniteVariance || result.Verdict == diagnose.NotIntegrable && reference.Improper
-		if converged && !gainsaid && exists && !isNotFinite(reference.Value) {
+		if converged && !gainsaid && exists && scalar.Finite(reference.Value) {
 			result.Reference = &reference
 		}
 	}
@@ -121,7 +122,7 @@ func (r Request) chain(ctx context.Context, j *job, t float64) (c chain, ok bool
 			return c, true
 		}
 		references := c.last.references(ctx)
-		if references == nil || slices.ContainsFunc(references, func(r Reference) bool { return isNotFinite(r.Value + r.Error) }) {
+		if references == nil || slices.ContainsFunc(references, func(r Reference) bool { return !scalar.Finite(r.Value + r.Error) }) {
 			return c, false
 		}
 		for i, statistic := range c.last.Statistics {

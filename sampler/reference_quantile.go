@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"montecalc/builtins"
+	"montecalc/builtins/simd/scalar"
 	"montecalc/lang/program"
 	"montecalc/sampler/quad"
 )
@@ -35,7 +36,7 @@ func (j *job) referenceQuantile(ctx context.Context, i int) (value, doubt float6
 	}
 	pilot, _, _ := pass{job: j, n: int64(min(max(500/min(e.Level, 1-e.Level), 1<<13), 1<<20)), seed: pilotSeed, threads: 1}.quantiles(ctx, resolution{z: 5})
 	q := pilot[i]
-	if q.count == 0 || isNotFinite(q.interval[1]-q.interval[0]) {
+	if q.count == 0 || !scalar.Finite(q.interval[1]-q.interval[0]) {
 		return nan, inf
 	}
 	if at, doubt := excess(q.value); !(doubt < inf) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"math"
 
+	"montecalc/builtins/simd/scalar"
 	"montecalc/lang"
 	"montecalc/sampler/diagnose"
 )
@@ -123,7 +124,7 @@ func (r *Result) conclude() {
 	if r.SE > 0 || len(r.noise) > 0 {
 		r.SE = max(r.SE, 0x1p-52*math.Abs(r.Raw)) // no better than its own rounding
 	}
-	if r.Verdict != diagnose.Unreliable && r.Verdict < diagnose.NotIntegrable && (isNotFinite(r.Raw) || isNotFinite(r.SE)) {
+	if r.Verdict != diagnose.Unreliable && r.Verdict < diagnose.NotIntegrable && (!scalar.Finite(r.Raw) || !scalar.Finite(r.SE)) {
 		r.Verdict = diagnose.OK
 		r.worsen(diagnose.Finding{Verdict: diagnose.Undefined, TailIndex: nan,
 			Reason: "The queries have estimates, but what is computed from them is not a finite number, as with 0/0, a zero variance in Cor, or the logarithm of a negative number.",

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"montecalc/builtins/simd/scalar"
 	"montecalc/lang/syntax"
 	"montecalc/sampler/diagnose"
 	"montecalc/sampler/quad"
@@ -89,7 +90,7 @@ func (r round) ruled(s *sample, answer quad.Answer, err error) (*sample, error) 
 	for i, bound := range answer.Errors {
 		switch f := &s.findings[i]; {
 		case f.Verdict > diagnose.InfiniteVariance:
-		case isNotFinite(bound + s.means[i]):
+		case !scalar.Finite(bound + s.means[i]):
 			*f = unreliable("With so few points the rule cannot tell how large its error is.", "Raise n, or use method=sobol.", 0)
 		case f.Verdict == diagnose.InfiniteVariance:
 			*f = diagnose.Finding{Verdict: diagnose.Inconclusive, TailIndex: f.TailIndex,

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"montecalc/builtins"
+	"montecalc/builtins/simd/scalar"
 	"montecalc/lang/program"
 	"montecalc/sampler/diagnose"
 )
@@ -158,7 +159,7 @@ func (s *sample) allowForUnseen() {
 			unseen = 4 * min(6*sd, f.Hi-f.Lo) / n
 		}
 		if !c.auxiliary {
-			if hidden := c.finding(n * max(s.crowding, 1)).Hidden; hidden > outlier*sd/n && !isNotFinite(hidden) {
+			if hidden := c.finding(n * max(s.crowding, 1)).Hidden; hidden > outlier*sd/n && scalar.Finite(hidden) {
 				unseen = max(unseen, hidden)
 			}
 		}

@@ -9,6 +9,7 @@ import (
 
 	"montecalc/builtins/random"
 	"montecalc/builtins/simd"
+	"montecalc/builtins/simd/scalar"
 	"montecalc/sampler/diagnose"
 )
 
@@ -169,7 +170,7 @@ func importance(values []float64, n int) []float64 {
 	sizes := make([]float64, n)
 	for column := range slices.Chunk(values, n) {
 		for i, v := range column {
-			if isNotFinite(v) {
+			if !scalar.Finite(v) {
 				column[i] = 0
 			}
 		}

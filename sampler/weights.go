@@ -7,6 +7,7 @@ import (
 
 	"montecalc/builtins"
 	"montecalc/builtins/simd"
+	"montecalc/builtins/simd/scalar"
 	"montecalc/lang"
 	"montecalc/lang/syntax"
 	"montecalc/sampler/diagnose"
@@ -108,7 +109,7 @@ func (s *sample) unweightedErrors(ctx context.Context) [][]float64 {
 					weighted := w.outputs[i]
 					simd.Sub(w.ownOutput(i), weighted, origin[i:i+1])
 					simd.Div(w.outputs[i], w.outputs[i], root)
-					if size := simd.MaxDistance(w.outputs[i], 0); isNotFinite(size) {
+					if size := simd.MaxDistance(w.outputs[i], 0); !scalar.Finite(size) {
 						clear(w.outputs[i])
 					} else {
 						largest[i] = max(largest[i], size)

@@ -8,7 +8,7 @@ import (
 )
 
 func settledUniform(lo, hi float64) (float64, bool) {
-	if !isFinite(lo) || !isFinite(hi) || hi < lo {
+	if !scalar.Finite(lo) || !scalar.Finite(hi) || hi < lo {
 		return nan, true
 	}
 	return lo, lo == hi
@@ -36,7 +36,7 @@ func settledLocated(location, scale float64) (float64, bool) {
 	if location != location || !(scale >= 0 && scale < inf) {
 		return nan, true
 	}
-	return location, scale == 0 || !isFinite(location)
+	return location, scale == 0 || !scalar.Finite(location)
 }
 
 func drawNormal(g *Generator, dst []float64, mean, sd param) {

@@ -94,8 +94,6 @@ func (s *Sampler) Skip(g *Generator, scratch []float64, params [][]float64) {
 
 var nan, inf = math.NaN(), math.Inf(1)
 
-func isFinite(x float64) bool { return x-x == 0 }
-
 // Vary draws as a family's Vary does, from a generator that the stream seeds.
 func (s *Sampler) Vary(stream *random.Stream, dst []float64, params [][]float64) {
 	random.Uniform(math.MinInt32, math.MaxInt32)(stream, dst)

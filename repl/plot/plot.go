@@ -7,6 +7,8 @@ package plot
 import (
 	"math"
 	"slices"
+
+	"montecalc/builtins/simd/scalar"
 )
 
 // A Picture describes a plot. Any number in it may be NaN or infinite: what
@@ -105,7 +107,7 @@ func Nth(i int) (Colour, Marker) {
 // Bulk returns the range of the finite values, without those so far out that
 // they would flatten the rest. It is empty if they are all equal.
 func Bulk(values []float64) Range {
-	sorted := slices.DeleteFunc(slices.Clone(values), func(v float64) bool { return !finite(v) })
+	sorted := slices.DeleteFunc(slices.Clone(values), func(v float64) bool { return !scalar.Finite(v) })
 	if len(sorted) == 0 {
 		return Range{}
 	}
@@ -135,5 +137,3 @@ func (r Range) Padded() Range {
 	margin := r.Hi/25 - r.Lo/25
 	return Range{max(r.Lo-margin, -math.MaxFloat64), min(r.Hi+margin, math.MaxFloat64)}
 }
-
-func finite(v float64) bool { return v-v == 0 }

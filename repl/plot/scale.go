@@ -5,6 +5,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"montecalc/builtins/simd/scalar"
 )
 
 // A scale maps an axis to the unit interval.
@@ -26,10 +28,10 @@ type tick struct {
 func newScale(a Axis, values []float64, padded bool) scale {
 	s := scale{Axis: a}
 	s.span = Range{s.transform(a.Range.Lo), s.transform(a.Range.Hi)}
-	if s.span.Empty() || !finite(s.span.Lo) || !finite(s.span.Hi) {
+	if s.span.Empty() || !scalar.Finite(s.span.Lo) || !scalar.Finite(s.span.Hi) {
 		s.span = Range{math.Inf(1), math.Inf(-1)}
 		for _, v := range values {
-			if v = s.transform(v); finite(v) {
+			if v = s.transform(v); scalar.Finite(v) {
 				s.span = Range{min(s.span.Lo, v), max(s.span.Hi, v)}
 			}
 		}
@@ -73,7 +75,7 @@ func (s scale) transform(v float64) float64 {
 
 // place returns where v lies, which is NaN if it has no place on such an axis.
 func (s scale) place(v float64) float64 {
-	if v = s.transform(v); !finite(v) {
+	if v = s.transform(v); !scalar.Finite(v) {
 		return math.NaN()
 	}
 	const far = 1e9 // keeps the arithmetic of clipping finite

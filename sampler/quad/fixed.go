@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"montecalc/builtins/family"
+	"montecalc/builtins/simd/scalar"
 	"montecalc/lang/program"
 )
 
@@ -75,7 +76,7 @@ func Fixed(ctx context.Context, p *program.Program, rule Rule, n int64, threads 
 }
 
 func allFinite(xs []float64) bool {
-	return !slices.ContainsFunc(xs, func(x float64) bool { return !isFinite(x) })
+	return !slices.ContainsFunc(xs, func(x float64) bool { return !scalar.Finite(x) })
 }
 
 // root returns the largest whole number whose d-th power is at most n.

@@ -103,7 +103,7 @@ func (s *gaussSeries) advance(ctx context.Context) bool {
 func (s *gaussSeries) gaussAxis(input, order int) axis {
 	xs, weights := make([]float64, order), make([]float64, order)
 	if law := s.sources[input].Law; law != nil {
-		if ends := law.Support(); isFinite(law.LogDensity(ends.Lo.At) + law.LogDensity(ends.Hi.At)) {
+		if ends := law.Support(); scalar.Finite(law.LogDensity(ends.Lo.At) + law.LogDensity(ends.Hi.At)) {
 			quad.Legendre{}.FixedLocations(xs, weights, 0, 1)
 			for j, p := range xs {
 				xs[j] = s.coordinate(input, p, false)

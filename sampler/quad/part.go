@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"montecalc/builtins/simd/scalar"
 	"montecalc/lang/program"
 	"montecalc/sampler/quad/nested"
 )
@@ -34,7 +35,7 @@ func (p *part) ball() ball { return ball{complex(p.value, 0), p.err} }
 
 // offer keeps the better of the present estimate and a new one. If they conflict, the error covers both.
 func (p *part) offer(value, err float64) {
-	if !isFinite(value) {
+	if !scalar.Finite(value) {
 		return
 	}
 	gap, conflict := math.Abs(value-p.value), math.Abs(value-p.value) > err+p.err
@@ -52,7 +53,7 @@ func (p *part) iterate(ctx context.Context, r nested.Request) nested.Result {
 	// Until a few digits have settled, an estimate of the error is itself a guess.
 	if result.Error <= 1e-3*result.Size || result.Error < 1e-290 {
 		p.offer(result.Value, result.Error)
-	} else if isFinite(result.Error) && !isFinite(p.err) {
+	} else if scalar.Finite(result.Error) && !scalar.Finite(p.err) {
 		p.offer(result.Value, inf)
 	}
 	return result
@@ -87,7 +88,7 @@ func (p *part) improve(ctx context.Context, work float64, left int64) (used int6
 	r := p.iterate(ctx, nested.Request{RTol: p.digits, Work: int64(work), Evaluations: left - used})
 	switch {
 	case r.Exhausted:
-	case p.digits <= finest || !isFinite(r.Error):
+	case p.digits <= finest || !scalar.Finite(r.Error):
 		p.digits = 0
 	default:
 		p.digits = max(p.digits/1e4, finest)

@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"montecalc/builtins/simd/scalar"
 	"montecalc/lang/program"
 	"montecalc/sampler/quad/nested"
 )
@@ -103,7 +104,7 @@ func Adaptive(ctx context.Context, p *program.Program, b Budget) (Answer, error)
 	}
 	for _, part := range m.parts {
 		switch {
-		case part.valued || slices.ContainsFunc(a.Errors, isFinite) || ctx.Err() != nil:
+		case part.valued || slices.ContainsFunc(a.Errors, scalar.Finite) || ctx.Err() != nil:
 		case part.inputs > 3:
 			return a, fmt.Errorf("quadrature over %d inputs needs more points than it may use here", part.inputs)
 		default:
@@ -134,8 +135,8 @@ func (m means) answer() Answer {
 	m.update()
 	a := unknown(len(m.outputs))
 	for k, f := range m.outputs {
-		if value := real(f.value.centre); isFinite(value) {
-			if a.Values[k] = value; isFinite(f.value.radius) {
+		if value := real(f.value.centre); scalar.Finite(value) {
+			if a.Values[k] = value; scalar.Finite(f.value.radius) {
 				a.Errors[k] = f.value.radius
 			}
 		}
@@ -145,7 +146,7 @@ func (m means) answer() Answer {
 
 // isStuck reports whether splitting has made a small part that cannot be integrated.
 func (m means) isStuck() bool {
-	return !m.intact && len(m.formulas) > len(m.outputs) && !slices.ContainsFunc(m.parts, func(p *part) bool { return !isFinite(p.err) && p.digits > 0 })
+	return !m.intact && len(m.formulas) > len(m.outputs) && !slices.ContainsFunc(m.parts, func(p *part) bool { return !scalar.Finite(p.err) && p.digits > 0 })
 }
 
 // pursue improves the parts in rounds of growing work, up to most.
@@ -196,8 +197,6 @@ func Improper(ctx context.Context, p *program.Program) (value, err float64, ok b
 	}
 	return r.Value, r.Error, true
 }
-
-func isFinite(x float64) bool { return x-x == 0 }
 
 // An accumulator is a sum that keeps what rounding drops.
 type accumulator struct{ sum, lost float64 }

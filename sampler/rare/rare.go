@@ -319,7 +319,7 @@ func (s *rescue) repair(e *evaluator, column int, z cloud, logWeights, x []float
 	c, repaired := &s.columns[column], 0
 	for i, v := range x {
 		switch {
-		case v-v == 0:
+		case scalar.Finite(v):
 		case logWeights[i]+logLargest < c.logMass+2*logNegligible:
 			x[i] = c.centre
 		case repaired < most:

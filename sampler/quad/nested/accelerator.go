@@ -1,6 +1,10 @@
 package nested
 
-import "math"
+import (
+	"math"
+
+	"montecalc/builtins/simd/scalar"
+)
 
 // An accelerator finds the limit of a sequence by Wynn's epsilon algorithm.
 type accelerator struct {
@@ -16,7 +20,7 @@ func (a *accelerator) next(term float64) (limit, err float64) {
 		if j > 0 {
 			entry += old[j-1]
 		}
-		if !isFinite(entry) {
+		if !scalar.Finite(entry) {
 			break
 		}
 		diagonal = append(diagonal, entry)

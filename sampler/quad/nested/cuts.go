@@ -128,7 +128,7 @@ func (l *level) probe(tr *trace, peaks *[batch]float64) {
 		l.n = 0
 		l.push(x, saved.slope[s.first+1], 1, inside)
 		l.tape.run(l.depth, x)
-		if l.evaluate(believed); isFinite(l.size[0]) {
+		if l.evaluate(believed); scalar.Finite(l.size[0]) {
 			peaks[s.first+1] = l.size[0]
 		}
 		l.points = saved

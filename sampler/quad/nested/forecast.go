@@ -7,6 +7,7 @@ import (
 	"montecalc/builtins"
 	"montecalc/builtins/family"
 	"montecalc/builtins/random"
+	"montecalc/builtins/simd/scalar"
 	"montecalc/lang/program"
 )
 
@@ -24,7 +25,7 @@ func LeastWork(p *program.Program) float64 {
 			work *= 3
 		case s.Kind == family.Integers:
 			work *= min(s.Hi.At-s.Lo.At+1, 30)
-		case isFinite(s.Hi.At - s.Lo.At):
+		case scalar.Finite(s.Hi.At - s.Lo.At):
 			work *= nodes + 4
 		default:
 			work *= 4 * nodes

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"montecalc/builtins"
+	"montecalc/builtins/simd/scalar"
 	"montecalc/builtins/wide"
 	"montecalc/lang/program"
 )
@@ -65,7 +66,7 @@ func (w *watcher) watch(r program.Ref, in program.Instr) {
 	turns := func() program.Ref { return w.Apply(builtins.Mul, x, w.Const(0.5/math.Pi)) }
 	switch op.Name {
 	case "less", "lessEqual", "equal", "notEqual", "min", "max":
-		if y := w.code[in.Args[1]]; y.Kind != program.Const || isFinite(y.Value) {
+		if y := w.code[in.Args[1]]; y.Kind != program.Const || scalar.Finite(y.Value) {
 			w.add(edge, w.Apply(builtins.Sub, x, in.Args[1]))
 		}
 	case "abs", "sign":

@@ -147,9 +147,9 @@ func (l *level) evaluate(zeros zeroPolicy) {
 	for i := range g {
 		f, err := g[i]*(w[i]*l.slope[i]), 0.0
 		switch {
-		case !isFinite(f) && zeros == final && !doubt:
+		case !scalar.Finite(f) && zeros == final && !doubt:
 			f = 0
-		case !isFinite(f) || g[i] == 0 && doubt:
+		case !scalar.Finite(f) || g[i] == 0 && doubt:
 			f, err = l.recompute(i)
 			doubt = doubt && math.Abs(f) > l.tolerance/1e6
 		case w[i] < faint && g[i] != 0:
@@ -177,7 +177,7 @@ func (l *level) recompute(i int) (f, err float64) {
 		return 0, 0
 	}
 	switch v := wide.Mul(wide.Mul(values[l.output], values[l.weight]), wide.Exact(l.slope[i])); {
-	case !v.Finite() || !isFinite(v.Float()):
+	case !v.Finite() || !scalar.Finite(v.Float()):
 		return math.NaN(), 0
 	case v.Lost():
 		return 0, v.Float()
@@ -215,7 +215,7 @@ func (l *level) descendAt(i int, zeros zeroPolicy, tolerance float64) {
 	}
 	l.tape.pin(l.depth, i)
 	e := l.inner.line(tolerance/(20*l.slope[i]*l.share[i]), l.rough)
-	if !isFinite(e.err) {
+	if !scalar.Finite(e.err) {
 		e.value = math.NaN()
 	}
 	l.f[i], l.err[i], l.size[i] = e.value*l.slope[i], e.err*l.slope[i], e.size*l.slope[i]

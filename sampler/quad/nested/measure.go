@@ -31,7 +31,7 @@ func (l *level) measure(p *panel) []cut {
 		l.undoRounding(p, first)
 		l.applyRule(p, first, &t)
 	}
-	if crowding != uncrowded && p.shape != tip && isFinite(p.err) {
+	if crowding != uncrowded && p.shape != tip && scalar.Finite(p.err) {
 		for i := range nodes {
 			p.curable = max(p.curable, 2*l.size[first+i])
 		}
@@ -98,11 +98,11 @@ func (l *level) applyRule(p *panel, first int, t *[batch]float64) {
 		c0, c1, c2, c3 = c0+r.legendre[0][i]*f[i], c1+r.legendre[1][i]*f[i], c2+r.legendre[2][i]*f[i], c3+r.legendre[3][i]*f[i]
 	}
 	l.tape.work += 300
-	if !isFinite(e.value) {
+	if !scalar.Finite(e.value) {
 		// One node may have hit a point where the integrand is undefined; more than that is no accident.
 		missing := 0
 		for _, v := range f {
-			if !isFinite(v) {
+			if !scalar.Finite(v) {
 				missing++
 			}
 		}
@@ -143,7 +143,7 @@ func (l *level) checkEnd(p *panel, end, first int, t *[batch]float64, top float6
 	}
 	span, genuine := r.t[0], false
 	for i := node - inward; i >= 0 && i < l.n; i -= inward {
-		if !isFinite(l.f[i]) {
+		if !scalar.Finite(l.f[i]) {
 			continue
 		}
 		expected := c[0] + t[i]*(c[1]+t[i]*(c[2]+t[i]*(c[3]+t[i]*c[4])))

@@ -14,6 +14,7 @@ import (
 	"math"
 
 	"montecalc/builtins"
+	"montecalc/builtins/simd/scalar"
 	"montecalc/lang/program"
 )
 
@@ -58,7 +59,7 @@ func Mean(ctx context.Context, p *program.Program, r Request) Result {
 	result := Result{Error: inf}
 	if in.massesAddUp() {
 		e := in.levels[0].line(0, false)
-		if err := e.err + e.size*in.rounding(); isFinite(e.value) && isFinite(err) {
+		if err := e.err + e.size*in.rounding(); scalar.Finite(e.value) && scalar.Finite(err) {
 			result = Result{Value: e.value, Error: err, Size: e.size}
 		}
 	}
@@ -139,8 +140,6 @@ func (e *estimate) add(other estimate) {
 }
 
 var unknown = estimate{err: inf}
-
-func isFinite(x float64) bool { return x-x == 0 }
 
 // grain is the least distance from x at which a point can be told from it, with a few bits to spare.
 func grain(x float64) float64 { return max(math.Abs(x)*0x1p-48, 1e-300) }

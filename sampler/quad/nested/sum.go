@@ -3,6 +3,8 @@ package nested
 import (
 	"math"
 	"slices"
+
+	"montecalc/builtins/simd/scalar"
 )
 
 // sumAtoms adds up the listed atoms.
@@ -42,7 +44,7 @@ func (l *level) sumWhole() (total estimate) {
 	for side, way := range [...]float64{-1, 1} {
 		x, until := l.centre+float64(side), l.body[side]
 		signs := make([]float64, len(l.gauges))
-		for way*x <= way*l.reach[side] && isFinite(total.value) {
+		for way*x <= way*l.reach[side] && scalar.Finite(total.value) {
 			if l.stopped() || x+way == x || way*(until-x) > float64(l.Work)/10 {
 				return unknown
 			}

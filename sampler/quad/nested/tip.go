@@ -79,7 +79,7 @@ func (l *level) layOutTip(p *panel) {
 func (l *level) bound(p *panel) {
 	// The ladder ends where the integrand cannot be computed, or is lost in rounding.
 	n := 0
-	for n < l.n && isFinite(l.f[n]) && (n < 2 || l.size[n] > 0 || l.inner != nil || l.err[n] <= l.tolerance/100 || l.size[n-1] == 0) {
+	for n < l.n && scalar.Finite(l.f[n]) && (n < 2 || l.size[n] > 0 || l.inner != nil || l.err[n] <= l.tolerance/100 || l.size[n-1] == 0) {
 		n++
 	}
 	l.tape.work += 300

@@ -42,7 +42,7 @@ func (l *level) throughWaves(p *panel) (e estimate, ok bool) {
 			break
 		}
 	}
-	if isFinite(best.err) {
+	if scalar.Finite(best.err) {
 		best.err += w.farDrift(drift)
 	}
 	return best, true
@@ -74,8 +74,8 @@ func (l *level) wavesOf(p *panel) *waves {
 				s = p.end
 			}
 			// A phase that overflows is fast enough.
-			crowded = crowded || !(math.Abs(at(s)-at(0)) < 500) && isFinite(at(0))
-			if !(math.Abs(at(p.end)-at(0)) < 10) && isFinite(at(0)) {
+			crowded = crowded || !(math.Abs(at(s)-at(0)) < 500) && scalar.Finite(at(0))
+			if !(math.Abs(at(p.end)-at(0)) < 10) && scalar.Finite(at(0)) {
 				w.phases, span[g.ref] = append(w.phases, g.ref), math.Abs(at(min(3, s))-at(0))
 			}
 		}
@@ -105,7 +105,7 @@ func (w *waves) after(from, turns float64) (x float64, ok bool) {
 // dieAway reports whether the integral over one wave falls like a power, as far out as can be computed.
 func (w *waves) dieAway() bool {
 	if !w.Conditional {
-		return isFinite(w.tip.beyond) || w.tip.end > 0 && w.envelope(w.tip.end-1, false) < w.envelope(w.tip.end/2, false)/10
+		return scalar.Finite(w.tip.beyond) || w.tip.end > 0 && w.envelope(w.tip.end-1, false) < w.envelope(w.tip.end/2, false)/10
 	}
 	// A phase that grows exponentially soon overflows.
 	end := w.tip.end - 1
@@ -172,7 +172,7 @@ func (w *waves) gather(x float64) bool {
 		w.turns, w.terms = append(w.turns, math.Abs(phase-start)), append(w.terms, term)
 	}))
 	w.reached = x
-	return isFinite(w.gathered.err)
+	return scalar.Finite(w.gathered.err)
 }
 
 // A drift is the part of the integrand that does not oscillate: its integral for each e-fold of the phase, and how that falls.
@@ -249,7 +249,7 @@ func (w *waves) farDrift(d drift) (err float64) {
 			foretold = d.density * scalar.Pow(turns/d.turns, -d.power)
 		}
 		switch {
-		case !isFinite(noise) || density > noise && density > 0.8*previous:
+		case !scalar.Finite(noise) || density > noise && density > 0.8*previous:
 			return inf
 		case density > noise+4*foretold && turns == 1e8:
 			return inf
