@@ -48,13 +48,6 @@ func (c *control) settle(ctx context.Context, s *sample) error {
 	return nil
 }
 
-func (s *sample) standardError(column int) (se float64) {
-	for _, direction := range s.errors {
-		se = math.Hypot(se, direction[column])
-	}
-	return se
-}
-
 // applyControls regresses every column on the controls, one after another, and
 // takes from it the part of its error that theirs accounts for.
 func (s *sample) applyControls(ctx context.Context) error {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"strings"
 
 	"montecalc/builtins"
 	"montecalc/builtins/simd/scalar"
@@ -137,13 +136,6 @@ func (b *columnBuilder) secondOrder(s *lang.Statistic, x, y standardised, mean m
 		}
 	}
 	return func(means []float64, count float64) float64 { return xy(means, count) * x.unit * y.unit }
-}
-
-func bracket(text string) string {
-	if strings.ContainsAny(text, " +-*/^<>=?%") {
-		return "(" + text + ")"
-	}
-	return text
 }
 
 // bounds returns the range of values that the statistic can take.

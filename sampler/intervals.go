@@ -10,6 +10,8 @@ import (
 	"montecalc/builtins/family"
 	"montecalc/builtins/random"
 	"montecalc/builtins/simd"
+	"montecalc/lang"
+	"montecalc/lang/program"
 )
 
 func normalQuantile(level float64) float64 { return -mathext.NormalQuantile((1 - level) / 2) }
@@ -108,4 +110,47 @@ func stableT(index, share float64) []float64 {
 	slices.Sort(t)
 	lastStable.index, lastStable.share, lastStable.t = index, share, t
 	return t
+}
+
+// refine gives a result that rests on one statistic a better interval than the normal one, where there is one.
+func (s *sample) refine(r *Result, i, k int) {
+	e := &s.estimators[k]
+	statistics := s.statistics(s.means)
+	through := func(lo, hi float64) (ends [2]float64, monotone bool) {
+		for j, v := range []float64{lo, hi} {
+			statistics[k] = v
+			ends[j] = s.combine(statistics)[i]
+		}
+		if ends[0] > ends[1] {
+			ends[0], ends[1] = ends[1], ends[0]
+		}
+		return ends, ends[0] <= r.Raw && r.Raw <= ends[1]
+	}
+
+	lo, hi := e.bounds()
+	var interval [2]float64
+	switch {
+	case e.Kind == lang.Quantile && s.independent:
+		interval = s.order[k].interval
+	case e.event != none && s.independent && s.count(k) > 0 && !s.isConstant(e.event) && s.faults[e.event] == nil && !isSpoiled(s.finding(s.columns[e.event])):
+		means := slices.Clone(s.means)
+		for j, p := range binomialInterval(s.moments.hits(e.event), s.count(k), r.Level) {
+			means[e.event] = p * s.count(k) / float64(s.n)
+			interval[j] = e.value(means, s.count(k))
+		}
+	default:
+		if e.Kind == lang.Mean && e.given == none && e.event == none {
+			f := s.finding(s.columns[e.columns[0]])
+			lo, hi = f.Lo, f.Hi
+		} else if e.X.Event && e.Kind == lang.Mean {
+			lo, hi = 0, 1
+		}
+		if s.Result == nil || s.Result.Code[s.Result.Outputs[i]].Kind == program.Param {
+			r.lo, r.hi = lo, hi
+		}
+		return
+	}
+	if ends, monotone := through(interval[0], interval[1]); monotone && !r.bent {
+		r.exactInterval = &ends
+	}
 }

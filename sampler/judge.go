@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"montecalc/builtins/simd/scalar"
 	"montecalc/lang"
@@ -117,49 +116,6 @@ func (s *sample) effect(column int, step float64, i int) float64 {
 	means := slices.Clone(s.means)
 	means[column] += step
 	return s.values(means)[i] - s.values(s.means)[i]
-}
-
-// refine gives a result that rests on one statistic a better interval than the normal one, where there is one.
-func (s *sample) refine(r *Result, i, k int) {
-	e := &s.estimators[k]
-	statistics := s.statistics(s.means)
-	through := func(lo, hi float64) (ends [2]float64, monotone bool) {
-		for j, v := range []float64{lo, hi} {
-			statistics[k] = v
-			ends[j] = s.combine(statistics)[i]
-		}
-		if ends[0] > ends[1] {
-			ends[0], ends[1] = ends[1], ends[0]
-		}
-		return ends, ends[0] <= r.Raw && r.Raw <= ends[1]
-	}
-
-	lo, hi := e.bounds()
-	var interval [2]float64
-	switch {
-	case e.Kind == lang.Quantile && s.independent:
-		interval = s.order[k].interval
-	case e.event != none && s.independent && s.count(k) > 0 && !s.isConstant(e.event) && s.faults[e.event] == nil && !isSpoiled(s.finding(s.columns[e.event])):
-		means := slices.Clone(s.means)
-		for j, p := range binomialInterval(s.moments.hits(e.event), s.count(k), r.Level) {
-			means[e.event] = p * s.count(k) / float64(s.n)
-			interval[j] = e.value(means, s.count(k))
-		}
-	default:
-		if e.Kind == lang.Mean && e.given == none && e.event == none {
-			f := s.finding(s.columns[e.columns[0]])
-			lo, hi = f.Lo, f.Hi
-		} else if e.X.Event && e.Kind == lang.Mean {
-			lo, hi = 0, 1
-		}
-		if s.Result == nil || s.Result.Code[s.Result.Outputs[i]].Kind == program.Param {
-			r.lo, r.hi = lo, hi
-		}
-		return
-	}
-	if ends, monotone := through(interval[0], interval[1]); monotone && !r.bent {
-		r.exactInterval = &ends
-	}
 }
 
 func (s *sample) isConstant(column int) bool {
@@ -276,33 +232,4 @@ func (s *sample) judgeQuantile(k int) diagnose.Finding {
 		return unreliable(fmt.Sprintf("%s is infinite, or too large for floating point, at or near this quantile.", e.X.Text), "", 0)
 	}
 	return diagnose.Finding{Reason: "enough draws on both sides", TailIndex: nan}
-}
-
-func wouldTake(n float64) string {
-	return "It would take about n = " + strings.NewReplacer("e+0", "e", "e+", "e").Replace(fmt.Sprintf("%.0e.", n))
-}
-
-// describe gives the user's variables at a point.
-func (s *sample) describe(point []float64) string {
-	const most = 6
-	values := s.program.Values(point, make([]float64, len(s.estimators)))
-	var parts []string
-	for _, v := range s.program.Variables {
-		if part := fmt.Sprintf("%s = %.6g", v.Name, values[v.Value]); !slices.Contains(parts, part) {
-			if parts = append(parts, part); len(parts) > most {
-				parts[most] = "..."
-				break
-			}
-		}
-	}
-	return strings.Join(parts, ", ")
-}
-
-// Count writes a whole number with its digits in groups of three.
-func Count(n float64) string {
-	digits := fmt.Sprintf("%.0f", n)
-	for i := len(digits) - 3; i > 0; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	return digits
 }

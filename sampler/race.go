@@ -3,7 +3,6 @@ package sampler
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
 	"strings"
 
@@ -96,42 +95,4 @@ func (s *Sampler) heats(ctx context.Context, field []*chase, floor float64) *cha
 		all = answered
 	}
 	return slices.MinFunc(all, func(a, b *chase) int { return cmp.Compare(a.excess(), b.excess()) })
-}
-
-// excess returns how many times too wide the worst interval is, or without a tolerance how wide.
-func (c *chase) excess() (excess float64) {
-	for _, r := range c.results {
-		width := (r.Interval[1] - r.Interval[0]) / 2
-		if r.Verdict == diagnose.Unreliable {
-			width = cmp.Or(2*r.RawError, inf)
-		}
-		target := max(c.Tol, c.RTol*math.Abs(r.Raw))
-		if c.Tol == 0 && c.RTol == 0 {
-			target = 1
-		}
-		if r.Deterministic && r.Verdict != diagnose.OK || math.IsNaN(width/target) {
-			return inf
-		}
-		excess = max(excess, width/target)
-	}
-	return excess
-}
-
-// work returns the n that would meet the tolerance.
-func (c *chase) work() float64 {
-	if c.Tol == 0 && c.RTol == 0 {
-		return inf
-	}
-	return c.toShrink(c.excess())
-}
-
-// forecast is the log of the cost of meeting the tolerance, or, if there is no time for that, a larger number that grows with the error.
-func (c *chase) forecast(floor float64) float64 {
-	const late = 1e4
-	work := max(c.work(), c.n, floor)
-	if c.Time > 0 && (work == inf || c.speed > 0 && work > c.affordable()) {
-		gain := c.pace(max(c.affordable(), c.n)) - c.pace(c.n)
-		return late + math.Log(c.excess()) - c.rate*gain
-	}
-	return math.Log(work * c.method().cost)
 }

@@ -1,12 +1,10 @@
 package sampler
 
 import (
-	"cmp"
-	"maps"
 	"math"
-	"slices"
 	"time"
 
+	"montecalc/builtins/simd/scalar"
 	"montecalc/sampler/diagnose"
 )
 
@@ -101,37 +99,50 @@ func unreliable(reason, remedy string, neededN float64) diagnose.Finding {
 	return diagnose.Finding{Verdict: diagnose.Unreliable, Reason: reason, Remedy: remedy, NeededN: neededN, TailIndex: nan}
 }
 
-// Noise is an error written as a sum of independent unit errors, so that results which share some can be combined.
-type noise map[noiseSource]float64
-
-type noiseSource struct {
-	seed  uint64
-	run   int
-	index int
-}
-
-func (n noise) addScaled(other noise, factor float64) {
-	for source, size := range other {
-		n[source] += factor * size
+// conclude sets what is reported, by the verdict.
+func (r *Result) conclude() {
+	r.Estimate, r.SE, r.Interval = r.Raw, r.noise.size(), [2]float64{nan, nan}
+	r.DrawVariance = r.SE * r.SE * float64(r.N)
+	r.RawError = r.SE
+	if r.SE > 0 || len(r.noise) > 0 {
+		r.SE = max(r.SE, 0x1p-52*math.Abs(r.Raw)) // no better than its own rounding
+	}
+	if r.Verdict != diagnose.Unreliable && r.Verdict < diagnose.NotIntegrable && (!scalar.Finite(r.Raw) || !scalar.Finite(r.SE)) {
+		r.Verdict = diagnose.OK
+		r.worsen(diagnose.Finding{Verdict: diagnose.Undefined, TailIndex: nan,
+			Reason: "The queries have estimates, but what is computed from them is not a finite number, as with 0/0, a zero variance in Cor, or the logarithm of a negative number.",
+			Remedy: "Look at the queries one by one."})
+	}
+	switch r.Verdict {
+	case diagnose.OK, diagnose.Inconclusive:
+		reach := studentQuantile(r.Level, r.freedom) * r.SE
+		if r.Deterministic {
+			reach, r.SE = max(r.SE, 0x1p-50*math.Abs(r.Raw)), nan
+		}
+		r.Interval = [2]float64{r.Raw - reach, r.Raw + reach}
+	case diagnose.InfiniteVariance:
+		if !r.noInterval {
+			r.Interval = r.heavyTailInterval()
+		}
+		r.SE = nan
+	default:
+		r.Estimate, r.SE = nan, nan
+	}
+	if r.Verdict > diagnose.Inconclusive {
+		r.VarianceReduction = nan
+	}
+	if r.exactInterval != nil && r.Verdict <= diagnose.Unreliable {
+		r.Interval = *r.exactInterval
+	} else if r.lo <= r.Raw && r.Raw <= r.hi {
+		r.Interval = [2]float64{max(r.Interval[0], r.lo), min(r.Interval[1], r.hi)}
 	}
 }
 
-// size returns the standard error. Separate runs with one seed are correlated
-// in a way that is not known, so their errors add up in full.
-func (n noise) size() float64 {
-	sources := slices.SortedFunc(maps.Keys(n), func(a, b noiseSource) int {
-		return cmp.Or(cmp.Compare(a.seed, b.seed), cmp.Compare(a.run, b.run), cmp.Compare(a.index, b.index))
-	})
-	var total, ofSeed, ofRun float64
-	for i, s := range sources {
-		ofRun = math.Hypot(ofRun, n[s])
-		newSeed := i+1 == len(sources) || sources[i+1].seed != s.seed
-		if newSeed || sources[i+1].run != s.run {
-			ofSeed, ofRun = ofSeed+ofRun, 0
-		}
-		if newSeed {
-			total, ofSeed = math.Hypot(total, ofSeed), 0
+func allOf(results []Result, holds func(Result) bool) bool {
+	for _, r := range results {
+		if !holds(r) {
+			return false
 		}
 	}
-	return total
+	return true
 }

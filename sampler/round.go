@@ -3,11 +3,8 @@ package sampler
 import (
 	"cmp"
 	"context"
-	"math"
 
-	"montecalc/builtins/simd/scalar"
 	"montecalc/lang"
-	"montecalc/sampler/diagnose"
 )
 
 // A round estimates the statistics that can share their draws.
@@ -114,43 +111,4 @@ func (r round) results(ctx context.Context, s *sample, givens []given) ([]Result
 	}
 	s.addRuns(results)
 	return results, nil
-}
-
-// conclude sets what is reported, by the verdict.
-func (r *Result) conclude() {
-	r.Estimate, r.SE, r.Interval = r.Raw, r.noise.size(), [2]float64{nan, nan}
-	r.DrawVariance = r.SE * r.SE * float64(r.N)
-	r.RawError = r.SE
-	if r.SE > 0 || len(r.noise) > 0 {
-		r.SE = max(r.SE, 0x1p-52*math.Abs(r.Raw)) // no better than its own rounding
-	}
-	if r.Verdict != diagnose.Unreliable && r.Verdict < diagnose.NotIntegrable && (!scalar.Finite(r.Raw) || !scalar.Finite(r.SE)) {
-		r.Verdict = diagnose.OK
-		r.worsen(diagnose.Finding{Verdict: diagnose.Undefined, TailIndex: nan,
-			Reason: "The queries have estimates, but what is computed from them is not a finite number, as with 0/0, a zero variance in Cor, or the logarithm of a negative number.",
-			Remedy: "Look at the queries one by one."})
-	}
-	switch r.Verdict {
-	case diagnose.OK, diagnose.Inconclusive:
-		reach := studentQuantile(r.Level, r.freedom) * r.SE
-		if r.Deterministic {
-			reach, r.SE = max(r.SE, 0x1p-50*math.Abs(r.Raw)), nan
-		}
-		r.Interval = [2]float64{r.Raw - reach, r.Raw + reach}
-	case diagnose.InfiniteVariance:
-		if !r.noInterval {
-			r.Interval = r.heavyTailInterval()
-		}
-		r.SE = nan
-	default:
-		r.Estimate, r.SE = nan, nan
-	}
-	if r.Verdict > diagnose.Inconclusive {
-		r.VarianceReduction = nan
-	}
-	if r.exactInterval != nil && r.Verdict <= diagnose.Unreliable {
-		r.Interval = *r.exactInterval
-	} else if r.lo <= r.Raw && r.Raw <= r.hi {
-		r.Interval = [2]float64{max(r.Interval[0], r.lo), min(r.Interval[1], r.hi)}
-	}
 }

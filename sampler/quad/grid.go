@@ -230,3 +230,14 @@ func fill(dst []float64, x float64) {
 		copy(dst[n:], dst[:n])
 	}
 }
+
+// An accumulator is a sum that keeps what rounding drops.
+type accumulator struct{ sum, lost float64 }
+
+func (a *accumulator) add(x float64) {
+	sum := a.sum + x
+	part := sum - a.sum
+	a.sum, a.lost = sum, a.lost+((a.sum-(sum-part))+(x-part))
+}
+
+func (a accumulator) total() float64 { return a.sum + a.lost }

@@ -197,14 +197,3 @@ func Improper(ctx context.Context, p *program.Program) (value, err float64, ok b
 	}
 	return r.Value, r.Error, true
 }
-
-// An accumulator is a sum that keeps what rounding drops.
-type accumulator struct{ sum, lost float64 }
-
-func (a *accumulator) add(x float64) {
-	sum := a.sum + x
-	part := sum - a.sum
-	a.sum, a.lost = sum, a.lost+((a.sum-(sum-part))+(x-part))
-}
-
-func (a accumulator) total() float64 { return a.sum + a.lost }

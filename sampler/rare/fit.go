@@ -235,5 +235,3 @@ func pooled(z cloud, coordinates []int, ess float64) []int {
 	}
 	return pool
 }
-
-func median(x []float64) float64 { return slices.Sorted(slices.Values(x))[len(x)/2] }

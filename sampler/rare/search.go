@@ -278,3 +278,8 @@ func (s *rescue) scan(column, allowed int) {
 		}
 	})
 }
+
+// share returns the part of its column's mass that a group stands for.
+func (s *rescue) share(g *group) float64 {
+	return scalar.Exp(min(g.logMass-s.columns[g.column].logMass, 0))
+}

@@ -1,0 +1,152 @@
+package sampler
+
+import (
+	"cmp"
+	"math"
+	"time"
+
+	"montecalc/sampler/diagnose"
+)
+
+const (
+	outOfReach   = "stopped early, since the tolerance is out of reach"
+	nothingThere = "stopped early, since there is nothing to converge to"
+)
+
+// next returns the size of the next run. To stop, it returns no more than that of the last, perhaps with a reason.
+func (c *chase) next() (n float64, why string) {
+	needed, why := c.needed()
+	if n = min(needed, c.affordable()); c.spent {
+		n = c.n
+	}
+	// A forecast holds only so far, and the better a method, the less far.
+	leap := 1000.0
+	if c.Method != "plain" || c.results[0].Verdict == diagnose.InfiniteVariance {
+		leap = 16
+	}
+	if n > leap*c.n {
+		n = min(leap*c.n, max(n/16, 4*c.n))
+	}
+	if n <= c.n && why == "" && needed > c.n && needed < inf {
+		why = "stopped before reaching the tolerance"
+	}
+	return n, why
+}
+
+// needed returns the n that the results call for.
+func (c *chase) needed() (needed float64, why string) {
+	const patience = 1e10
+	n := c.n
+	needed = n
+	for _, r := range c.results {
+		target := max(c.Tol, c.RTol*math.Abs(r.Estimate))
+		halfWidth := (r.Interval[1] - r.Interval[0]) / 2
+		want := n
+		switch {
+		case r.Verdict >= diagnose.NotIntegrable:
+			return n, nothingThere
+		case c.Tol == 0 && c.RTol == 0:
+			want = inf
+		case halfWidth <= c.Tol:
+		case r.Verdict == diagnose.Unreliable || !r.HasInterval():
+			// A run that only just becomes reliable has about one digit.
+			want = max(r.NeededN, 10*n)
+			hopeless := want > patience || c.Tol == 0 && r.NeededN/c.RTol/c.RTol > 100*patience
+			if hopeless && c.Time == 0 || (c.method().weighted || r.NeededN == 0) && n > 1e7 {
+				return n, outOfReach
+			}
+		case halfWidth > target:
+			spare, heavy := 1.1, r.Verdict == diagnose.InfiniteVariance
+			if r.freedom < 100 || r.Deterministic { // its own error is rough
+				spare = 2
+			}
+			want = spare * max(n, c.toShrink(halfWidth/target))
+			if heavy {
+				want = spare * n * math.Pow(halfWidth/target, max(2, r.TailIndex/(r.TailIndex-1)))
+			}
+			// A relative tolerance cannot be met while the value might be 0.
+			hopeless := want > MaxN || want > patience && n >= 1e8 && (heavy || halfWidth > math.Abs(r.Estimate)/3 && c.Tol == 0)
+			if hopeless && n >= DefaultN && c.Time == 0 {
+				return n, outOfReach
+			}
+		}
+		needed = max(needed, want)
+	}
+	return needed, ""
+}
+
+// affordable returns the most draws that the next run may make.
+func (c *chase) affordable() float64 {
+	limit := float64(cmp.Or(c.N, MaxN))
+	switch {
+	case c.Time == 0:
+		return limit
+	case c.speed == 0:
+		return min(limit, 8*c.n)
+	}
+	return min(limit, 0.97*c.speed*(c.Time-time.Since(c.start)).Seconds())
+}
+
+// pace is the measure of n against which the log of the error falls steadily. For
+// cubature that is the order of the rule on each axis, and otherwise it is log n.
+func (c *chase) pace(n float64) float64 {
+	if d := c.axes(); d > 0 {
+		return math.Pow(n, 1/d)
+	}
+	return math.Log(n)
+}
+
+// axes returns their number if the method is a product of rules in several, and otherwise 0.
+func (c *chase) axes() float64 {
+	if d := len(c.Plan.Model.Draws()); c.Method == "quad" && d > 3 {
+		return float64(d)
+	}
+	return 0
+}
+
+// toShrink returns the n at which the error will be this many times smaller.
+func (c *chase) toShrink(factor float64) float64 {
+	pace := c.pace(float64(c.results[0].N)) + math.Log(factor)/c.rate
+	if d := c.axes(); d > 0 {
+		return math.Pow(max(pace, 0), d)
+	}
+	return math.Exp(pace)
+}
+
+// excess returns how many times too wide the worst interval is, or without a tolerance how wide.
+func (c *chase) excess() (excess float64) {
+	for _, r := range c.results {
+		width := (r.Interval[1] - r.Interval[0]) / 2
+		if r.Verdict == diagnose.Unreliable {
+			width = cmp.Or(2*r.RawError, inf)
+		}
+		target := max(c.Tol, c.RTol*math.Abs(r.Raw))
+		if c.Tol == 0 && c.RTol == 0 {
+			target = 1
+		}
+		if r.Deterministic && r.Verdict != diagnose.OK || math.IsNaN(width/target) {
+			return inf
+		}
+		excess = max(excess, width/target)
+	}
+	return excess
+}
+
+// work returns the n that would meet the tolerance.
+func (c *chase) work() float64 {
+	if c.Tol == 0 && c.RTol == 0 {
+		return inf
+	}
+	return c.toShrink(c.excess())
+}
+
+// forecast is the log of the cost of meeting the tolerance, or, if there is no time for that, a larger number that grows with the error.
+func (c *chase) forecast(floor float64) float64 {
+	const late = 1e4
+	work := max(c.work(), c.n, floor)
+	if c.Time > 0 && (work == inf || c.speed > 0 && work > c.affordable()) {
+		gain := c.pace(max(c.affordable(), c.n)) - c.pace(c.n)
+		return late + math.Log(c.excess()) - c.rate*gain
+	}
+	return math.Log(work * c.method().cost)
+}

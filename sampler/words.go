@@ -1,0 +1,43 @@
+package sampler
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Count writes a whole number with its digits in groups of three.
+func Count(n float64) string {
+	digits := fmt.Sprintf("%.0f", n)
+	for i := len(digits) - 3; i > 0; i -= 3 {
+		digits = digits[:i] + "," + digits[i:]
+	}
+	return digits
+}
+
+func wouldTake(n float64) string {
+	return "It would take about n = " + strings.NewReplacer("e+0", "e", "e+", "e").Replace(fmt.Sprintf("%.0e.", n))
+}
+
+// describe gives the user's variables at a point.
+func (s *sample) describe(point []float64) string {
+	const most = 6
+	values := s.program.Values(point, make([]float64, len(s.estimators)))
+	var parts []string
+	for _, v := range s.program.Variables {
+		if part := fmt.Sprintf("%s = %.6g", v.Name, values[v.Value]); !slices.Contains(parts, part) {
+			if parts = append(parts, part); len(parts) > most {
+				parts[most] = "..."
+				break
+			}
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+func bracket(text string) string {
+	if strings.ContainsAny(text, " +-*/^<>=?%") {
+		return "(" + text + ")"
+	}
+	return text
+}
