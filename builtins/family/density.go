@@ -20,7 +20,8 @@ import (
 // It works in three steps. A scan at every scale finds the peaks and poles
 // (density_scan.go). Where the density has become a power of the distance to an
 // end or a pole, the rest is integrated exactly (density_ends.go). What lies
-// between is cut into panels until each is smooth (density_panels.go).
+// between is cut into panels until each is smooth (density_panels.go),
+// and from then on a polynomial serves for each (density_interpolant.go).
 //
 // A spike that falls between the points of the scan and leaves no trace on them
 // is missed, as it would be by any method that can only evaluate the density.
@@ -31,10 +32,22 @@ func FromDensity(logf func(dst, x []float64), lo, hi float64) (l Law, logNorm fl
 	if crowded(lo, hi) {
 		return nil, 0, fmt.Errorf("the range from %s to %s is too narrow for its distance from zero", number(lo), number(hi))
 	}
-	f, known := &logFunction{eval: logf}, &anchors{lo, hi}
+	calls := 0
+	f, known := &logFunction{eval: func(dst, x []float64) {
+		if calls++; calls <= mostCalls {
+			logf(dst, x)
+			return
+		}
+		for i := range dst {
+			dst[i] = math.NaN() // which ends the work
+		}
+	}}, &anchors{lo, hi}
 	known.add(0)
 	for {
 		d, err := newDensity(f, known)
+		if calls > mostCalls {
+			return nil, 0, errors.New("the density has too much detail to integrate; try a narrower range, or a smoother formula")
+		}
 		// A pole too weak for the scan to see turns up when a node lands on it.
 		if bad, ok := errors.AsType[badValue](err); ok && bad.log == inf && f.at(math.Nextafter(bad.x, inf)) < inf && known.add(bad.x) {
 			continue
@@ -42,9 +55,13 @@ func FromDensity(logf func(dst, x []float64), lo, hi float64) (l Law, logNorm fl
 		if err != nil {
 			return nil, 0, err
 		}
+		f.eval = logf
 		return newLaw(d), d.logNorm, nil
 	}
 }
+
+// mostCalls bounds the work of FromDensity. An ordinary density takes under a hundred.
+const mostCalls = 4000
 
 func newDensity(f *logFunction, known *anchors) (*density, error) {
 	found, err := scanRange(f, known)
@@ -120,19 +137,24 @@ type density struct {
 
 // A piece is a stretch of the range whose mass is known.
 type piece struct {
-	a, b    float64
-	logMass float64
-	doubt   float64   // the relative error of the mass, or 0 if it has converged
-	top     float64   // a panel's largest log density
-	power   *powerEnd // nil for a panel
+	a, b        float64
+	logMass     float64
+	doubt       float64      // the relative error of the mass, or 0 if it has converged
+	top         float64      // a panel's largest log density
+	power       *powerEnd    // nil for a panel
+	interpolant *interpolant // nil unless it is a smooth panel
 }
 
 func (d *density) logDensity(x float64) float64 {
+	p := d.pieces[d.pieceAt(x)]
+	if p.interpolant != nil && x >= p.a && x <= p.b {
+		return p.interpolant.at((x-p.a)/(p.b-p.a)) - d.logNorm
+	}
 	if y := d.f.at(x); !math.IsNaN(y) {
 		return y - d.logNorm
 	}
 	// The formula has failed at an end, as x*log(x) does, or overflowed far out.
-	if p := d.pieces[d.pieceAt(x)]; p.power != nil && x >= p.a && x <= p.b {
+	if p.power != nil && x >= p.a && x <= p.b {
 		return p.logMass + p.power.logDensity(x) - d.logNorm
 	}
 	return -inf
@@ -153,9 +175,12 @@ func (d *density) tails(x float64) special.Tails {
 			beyond, a, b = d.above[i+1], x, p.b
 		}
 		var within float64
-		if p.power != nil {
+		switch {
+		case p.power != nil:
 			within = p.logMass + p.power.tails(x).LogSide(upper)
-		} else {
+		case p.interpolant != nil:
+			within = p.logIntegral(a, b)
+		default:
 			within = d.f.logIntegral(a, b)
 		}
 		return special.LogAdd(scalar.Log(beyond)+d.logUnit, within) - d.logNorm

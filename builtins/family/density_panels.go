@@ -89,7 +89,11 @@ func (d *density) measure(bounds [][2]float64) ([]piece, error) {
 			}
 		}
 		for i, b := range batch {
-			panels = append(panels, newPanel(b[0], b[1], logs[i*nodes:(i+1)*nodes]))
+			values := logs[i*nodes : (i+1)*nodes]
+			interpolant := newInterpolant(values)
+			panel := newPanel(b[0], b[1], values)
+			panel.interpolant = interpolant
+			panels = append(panels, panel)
 		}
 	}
 	return panels, nil

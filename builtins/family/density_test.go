@@ -145,6 +145,32 @@ func TestDensityErrors(t *testing.T) {
 	}
 }
 
+func TestDensityWorkIsBounded(t *testing.T) {
+	calls := 0
+	build := func(f func(x float64) float64, lo, hi float64) (Law, error) {
+		calls = 0
+		l, _, err := FromDensity(func(dst, x []float64) {
+			calls++
+			for i := range x {
+				dst[i] = f(x[i])
+			}
+		}, lo, hi)
+		return l, err
+	}
+	l, _ := build(func(x float64) float64 { return 2*math.Log(x) - x }, 0, 30)
+	l.Moments()
+	for p := 0.005; p < 1; p += 0.01 {
+		l.Quantile(p, lowerTail)
+	}
+	if calls > 200 {
+		t.Errorf("a smooth density, its moments and its quantiles took %d calls", calls)
+	}
+	_, err := build(func(x float64) float64 { return math.Log(math.Mod(x, 1) + 1) }, 0, 3000)
+	if calls > mostCalls || !strings.Contains(fmt.Sprint(err), "too much detail") && !strings.Contains(fmt.Sprint(err), "too rough") {
+		t.Errorf("3000 teeth took %d calls, and gave %v", calls, err)
+	}
+}
+
 func BenchmarkFromDensity(b *testing.B) {
 	for name, c := range densities {
 		b.Run(name, func(b *testing.B) {

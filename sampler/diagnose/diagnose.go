@@ -18,7 +18,7 @@
 //
 // The last two also leave profiles (profile.go): the law of g far into its
 // tail, from which the verdict for any n follows. Rounding has its own checks
-// and cures (rounding.go, mend.go).
+// and cures (rounding.go, chains.go, mend.go).
 //
 // Everything is evaluated in wide arithmetic, with the rules in the rows of
 // builtins, on a fixed random stream of the package's own. Work is limited by
@@ -121,6 +121,8 @@ func newReport(p *program.Program, output program.Ref, name string) *Report {
 func (pr *probe) examine() {
 	pr.noteProof()
 	pr.heedDivergence()
+	pr.capChains()
+	pr.markStepwise()
 	var goals []*goal
 	if len(pr.inputs) > 1 {
 		if !pr.settled() {

@@ -9,7 +9,7 @@ import (
 	"montecalc/lang/program"
 )
 
-// A sleeper is a function of many discrete inputs that has one value throughout the pilot, but
+// A sleeper is a function of many discrete inputs or conditions that has one value throughout the pilot, but
 // is not proved constant. If a pattern wakes it, no slope need lead there, so a search that fails rules out little.
 type sleeper struct {
 	ref   program.Ref
@@ -19,10 +19,27 @@ type sleeper struct {
 	logP float64
 }
 
+// The patterns of fewer inputs than this are all within reach of a search.
+const fewestForPattern = 10
+
+// markStepwise finds the steps whose arguments are all discrete.
+func (pr *probe) markStepwise() {
+	if len(pr.inputs) < fewestForPattern {
+		return
+	}
+	stepwise := make([]bool, len(pr.code))
+	smooth := func(a program.Ref) bool { return !stepwise[a] && !pr.facts[a].Whole && !pr.facts[a].Constant() }
+	for _, s := range pr.steps {
+		stepwise[s.ref] = s.atomic || pr.code[s.ref].Op != nil && !slices.ContainsFunc(s.args, smooth)
+	}
+	if slices.Contains(stepwise, true) {
+		pr.stepwise = stepwise
+	}
+}
+
 // findSleepers lists those that no other sleeper hides.
 func (pr *probe) findSleepers() {
-	// The patterns of fewer inputs than this are all within reach of a search.
-	const fewestInputs, most = 10, 16
+	const most = 16
 	if pr.varies == nil {
 		return
 	}
@@ -30,12 +47,12 @@ func (pr *probe) findSleepers() {
 	exposed[pr.output] = true
 	for _, s := range pr.steps {
 		for _, a := range s.args {
-			exposed[a] = exposed[a] || pr.varies[s.ref] || !s.atomic
+			exposed[a] = exposed[a] || pr.varies[s.ref] || !pr.stepwise[s.ref]
 		}
 	}
 	var found []*sleeper
 	for _, s := range pr.steps {
-		if s.atomic && exposed[s.ref] && !pr.varies[s.ref] && !pr.facts[s.ref].Constant() && pr.facts[s.ref].Inputs.AtLeast(fewestInputs) {
+		if pr.stepwise[s.ref] && exposed[s.ref] && !pr.varies[s.ref] && !pr.facts[s.ref].Constant() && pr.facts[s.ref].Inputs.AtLeast(fewestForPattern) {
 			found = append(found, &sleeper{ref: s.ref, value: pr.firstValues[s.ref], logP: math.Log(3 / float64(len(pr.pilot)))})
 		}
 	}
@@ -44,11 +61,14 @@ func (pr *probe) findSleepers() {
 
 // noteVariation compares the present point of the pilot with its first.
 func (pr *probe) noteVariation() {
+	if pr.stepwise == nil {
+		return
+	}
 	if pr.varies == nil {
 		pr.varies, pr.firstValues = make([]bool, len(pr.code)), slices.Clone(pr.values)
 	}
 	for _, s := range pr.steps {
-		pr.varies[s.ref] = pr.varies[s.ref] || s.atomic && pr.values[s.ref] != pr.firstValues[s.ref]
+		pr.varies[s.ref] = pr.varies[s.ref] || pr.stepwise[s.ref] && pr.values[s.ref] != pr.firstValues[s.ref]
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"montecalc/builtins"
 	"montecalc/builtins/wide"
 	"montecalc/lang/program"
 )
@@ -16,11 +17,16 @@ type step struct {
 	ref  program.Ref
 	args []program.Ref
 	rule rule
-	cost int
+	// pair, if set, is the same rule for two arguments, which need not be gathered.
+	pair func(x, y wide.Number) wide.Number
+	// ceiling, if set, caps the bound on the error.
+	ceiling *ceiling
+	cost    int
 	// size is the log of a proved bound on the magnitude.
 	size float64
 	// atomic steps depend on discrete inputs alone.
-	atomic bool
+	atomic     bool
+	overridden bool
 }
 
 // A machine runs a program in wide arithmetic, one point at a time, and keeps every value.
@@ -36,6 +42,12 @@ type machine struct {
 	stretched bool
 }
 
+// pairs holds the commonest operations.
+var pairs = map[*builtins.Op]func(x, y wide.Number) wide.Number{
+	builtins.Add: wide.Add, builtins.Sub: wide.Sub, builtins.Mul: wide.Mul, builtins.Div: wide.Div,
+	builtins.Pow: wide.Pow, builtins.Min: wide.Min, builtins.Max: wide.Max,
+}
+
 // newMachine returns a machine for the listed instructions. The caller sets the values of draws and parameters.
 func newMachine(p *program.Program, refs []program.Ref) *machine {
 	m := &machine{values: make([]wide.Number, len(p.Code))}
@@ -45,11 +57,12 @@ func newMachine(p *program.Program, refs []program.Ref) *machine {
 		case in.Kind == program.Const:
 			m.values[r] = wide.Exact(in.Value)
 		case in.Kind == program.Apply:
-			steps = append(steps, step{ref: r, args: in.Args, rule: in.Op.Wide, cost: max(1, in.Op.Cost), size: inf})
+			steps = append(steps, step{ref: r, args: in.Args, rule: in.Op.Wide, pair: pairs[in.Op], cost: max(1, in.Op.Cost), size: inf})
 		case len(in.Args) > 0:
 			steps = append(steps, step{ref: r, args: in.Args, cost: 1, size: inf, rule: func([]wide.Number) wide.Number { return m.values[r] }})
 		}
 	}
+	m.steps = make([]*step, 0, len(steps))
 	for i := range steps {
 		if steps[i].rule == nil {
 			steps[i].rule = func([]wide.Number) wide.Number { return wide.Unknown } // an operation with no rule
@@ -89,7 +102,15 @@ func (m *machine) gather(refs []program.Ref) []wide.Number {
 
 func (m *machine) run(steps []*step) {
 	for _, s := range steps {
-		v := s.rule(m.gather(s.args))
+		var v wide.Number
+		if s.pair != nil && !s.overridden {
+			v = s.pair(m.values[s.args[0]], m.values[s.args[1]])
+		} else {
+			v = s.rule(m.gather(s.args))
+		}
+		if s.ceiling != nil {
+			v = s.ceiling.limit(v)
+		}
 		switch {
 		case v.Lost() && s.size < v.Log():
 			v = wide.Noise(s.size)
@@ -142,7 +163,7 @@ type overrides map[*step]rule
 // swap puts the overrides in force, and a second call takes them out again.
 func (o overrides) swap() {
 	for s, r := range o {
-		s.rule, o[s] = r, s.rule
+		s.rule, o[s], s.overridden = r, s.rule, !s.overridden
 	}
 }
 

@@ -46,10 +46,11 @@ type probe struct {
 	// pilot is a plain sample.
 	pilot []particle
 
-	// varies marks the functions of discrete inputs that have differed in the pilot from firstValues. It is nil if there are none.
-	varies      []bool
-	firstValues []wide.Number
-	sleepers    []*sleeper
+	// stepwise marks the functions of discrete values; it is nil if there can be no sleeper.
+	// varies marks those that have differed in the pilot from firstValues.
+	stepwise, varies []bool
+	firstValues      []wide.Number
+	sleepers         []*sleeper
 
 	// bases are points from which slices and rays start.
 	bases []base
@@ -127,7 +128,7 @@ func (pr *probe) fitSteps() {
 		if f.Constant() {
 			// The proof settles what rounding leaves in doubt, as in x - x.
 			compute := s.rule
-			s.rule = func(x []wide.Number) wide.Number {
+			s.pair, s.rule = nil, func(x []wide.Number) wide.Number {
 				if v := compute(x); !v.Lost() {
 					return v
 				}
@@ -144,6 +145,14 @@ func (pr *probe) cancelled() bool { return pr.ctx.Err() != nil }
 
 // exhausted reports whether the examination must end.
 func (pr *probe) exhausted() bool { return pr.work > maxWork || pr.cancelled() }
+
+// budget is the most work that one search may take. Less hangs on it once the variance is proved finite.
+func (pr *probe) budget() int {
+	if pr.settled() {
+		return maxWork / 16
+	}
+	return maxWork / 4
+}
 
 // allowance returns a test for the end of a search that may take about this many evaluations,
 // or the usual work if that buys more.
@@ -222,22 +231,20 @@ func (pr *probe) glance() int { return min(max(usualWork/4/pr.pointCost, 24), 12
 
 // pilotSize returns the size of a full pilot.
 func (pr *probe) pilotSize() int {
-	return min(max(usualWork/pr.pointCost, 256), 1024, max(maxWork/8/pr.pointCost, 12))
+	return min(max(usualWork/pr.pointCost, 256), 1024, max(pr.budget()/2/pr.pointCost, 12))
 }
 
 // samplePilot extends the plain sample to this size, and counts each new point for the goals.
 func (pr *probe) samplePilot(size int, goals []*goal) {
 	pr.pilot = slices.Grow(pr.pilot, size-len(pr.pilot))
-	discrete := slices.ContainsFunc(pr.inputs, (*input).discrete)
 	for len(pr.pilot) < size && !pr.cancelled() {
 		p := particle{z: pr.scores()}
 		pr.place(p.z)
 		if p.g, p.strayed = pr.values[pr.output], pr.strayed; !p.g.Finite() || p.g.Lost() {
 			pr.look(0)
 		}
-		if pr.tally(goals); discrete {
-			pr.noteVariation()
-		}
+		pr.tally(goals)
+		pr.noteVariation()
 		pr.pilot = append(pr.pilot, p)
 	}
 	finite := make([]wide.Number, 0, size)

@@ -76,7 +76,7 @@ func (pr *probe) population(fewest, most int) int {
 // climbTail climbs the integrand's own deviation, and measures the tail index if that is not proved.
 func (pr *probe) climbTail() *climb {
 	if pr.proved(2) {
-		c := pr.newClimb(min(pr.population(96, 160), max(maxWork/4/(12*moves*pr.pointCost), 16)))
+		c := pr.newClimb(min(pr.population(96, 160), max(pr.budget()/(12*moves*pr.pointCost), 16)))
 		if c.raise(pr.deviationHeight, 4, c.fading) == unfinished {
 			pr.searchedTo = c.logP
 		}
@@ -127,7 +127,7 @@ func (pr *probe) measure(c *climb) {
 
 // pursueAll climbs to the goals that the pilot did not meet, as far as the work allows.
 func (pr *probe) pursueAll(goals []*goal) {
-	goals = slices.DeleteFunc(slices.Clone(goals), func(g *goal) bool { return !pr.unmet(g) })
+	goals = slices.DeleteFunc(slices.Clone(goals), func(g *goal) bool { return !pr.unmet(g) || pr.reorders(g) })
 	// Each role gets a turn before any gets a second.
 	roles, turns := pr.roles(false), map[uint64]int{}
 	turn := map[*goal]int{}
@@ -147,7 +147,7 @@ func (pr *probe) pursueAll(goals []*goal) {
 			return
 		case spent > usualWork/4 && !urgent:
 			continue
-		case spent > 4*usualWork && i >= 3 || spent > maxWork/4:
+		case spent > 4*usualWork && i >= 3 || spent > pr.budget():
 			if g.aim == leave || g.aim == explode && !pr.proved(2) {
 				pr.leaveOpen("it has too many possible poles to examine them all")
 			}
@@ -167,6 +167,14 @@ func (pr *probe) pursueAll(goals []*goal) {
 		pr.noteSought(g.ref, c.logP)
 		c.finish()
 	}
+}
+
+// reorders reports whether a goal only changes which of two values is the larger,
+// in an integrand whose slope is proved modest. The climb into the tail covers that.
+func (pr *probe) reorders(g *goal) bool {
+	in := &pr.code[g.ref]
+	constant := func(a program.Ref) bool { return pr.facts[a].Constant() }
+	return pr.sloped && pr.maxReach < 10*tameReach && (in.Op == builtins.Min || in.Op == builtins.Max) && !slices.ContainsFunc(in.Args, constant)
 }
 
 // extremeScore returns the score that puts an input at one end, or well towards it.
