@@ -157,7 +157,7 @@ func (pr *probe) budget() int {
 // allowance returns a test for the end of a search that may take about this many evaluations,
 // or the usual work if that buys more.
 func (pr *probe) allowance(points int) (over func() bool) {
-	limit := pr.work + min(max(usualWork, points*pr.pointCost), maxWork/4)
+	limit := pr.work + min(max(usualWork, points*pr.pointCost), 2*pr.budget(), maxWork/4)
 	return func() bool { return pr.work > limit || pr.exhausted() }
 }
 

@@ -153,7 +153,7 @@ func (pr *probe) pursueAll(goals []*goal) {
 			}
 			continue
 		}
-		c := pr.pursue(g, 96, 8)
+		c := pr.pursue(g, pr.scouts(g), 8)
 		if g.ref == pr.output && g.aim == flip && c.logP < -9 {
 			// The verdict turns on this probability, and the message quotes it.
 			c = pr.pursue(g, pr.population(96, 300), 3)
@@ -169,12 +169,40 @@ func (pr *probe) pursueAll(goals []*goal) {
 	}
 }
 
+// scouts returns how many particles first go after a goal. A count or a jump needs many, and a smooth slope fewer.
+func (pr *probe) scouts(g *goal) int {
+	if g.aim == flip || g.aim == awaken {
+		return 96
+	}
+	return min(max(usualWork/(32*moves*pr.pointCost), 48), 96)
+}
+
 // reorders reports whether a goal only changes which of two values is the larger,
-// in an integrand whose slope is proved modest. The climb into the tail covers that.
+// where their order is immaterial or the slope is proved modest. The climb into the tail covers that.
 func (pr *probe) reorders(g *goal) bool {
 	in := &pr.code[g.ref]
+	if in.Op != builtins.Min && in.Op != builtins.Max {
+		return false
+	}
 	constant := func(a program.Ref) bool { return pr.facts[a].Constant() }
-	return pr.sloped && pr.maxReach < 10*tameReach && (in.Op == builtins.Min || in.Op == builtins.Max) && !slices.ContainsFunc(in.Args, constant)
+	return pr.sloped && pr.maxReach < 10*tameReach && !slices.ContainsFunc(in.Args, constant) || pr.interchangeable(g.ref)
+}
+
+// interchangeable reports whether an instruction is the extreme of inputs that have one law and one role.
+func (pr *probe) interchangeable(r program.Ref) bool {
+	refs := needed(pr.program, r)
+	first := refs[0]
+	unlike := func(a program.Ref) bool {
+		if in := &pr.code[a]; in.Kind != program.Draw {
+			return in.Op != pr.code[r].Op
+		}
+		return pr.code[a].Input.Source != pr.code[first].Input.Source
+	}
+	if slices.ContainsFunc(refs, unlike) {
+		return false
+	}
+	roles := pr.roles(true)
+	return !slices.ContainsFunc(refs, func(a program.Ref) bool { return pr.code[a].Kind == program.Draw && roles[a] != roles[first] })
 }
 
 // extremeScore returns the score that puts an input at one end, or well towards it.

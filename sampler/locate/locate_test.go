@@ -242,3 +242,17 @@ func TestRandomIntegrands(t *testing.T) {
 		}
 	}
 }
+
+func TestManyWeightsDoNotOverflow(t *testing.T) {
+	t.Parallel()
+	for _, script := range []string{
+		"integrate(prod(dnorm(x)), x[1000], -inf, inf)",
+		"integrate((x[1] > 0)*prod(exp(-x/8)/8)*sum(x)/4000, x[500], 0, inf)",
+	} {
+		// With no report to repair them, an overflow would stop the test.
+		const n = 2048
+		if mean, sd := moments(resolve(t, script), nil, 0, 1, n); !(math.Abs(mean-1) < 4*sd/math.Sqrt(n) && sd < 5) {
+			t.Errorf("%s: %v with sd %v, want 1", script, mean, sd)
+		}
+	}
+}

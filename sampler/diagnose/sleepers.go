@@ -23,14 +23,22 @@ type sleeper struct {
 const fewestForPattern = 10
 
 // markStepwise finds the steps whose arguments are all discrete.
+// A function of one comparison is left out, since a slope leads to that.
 func (pr *probe) markStepwise() {
 	if len(pr.inputs) < fewestForPattern {
 		return
 	}
-	stepwise := make([]bool, len(pr.code))
-	smooth := func(a program.Ref) bool { return !stepwise[a] && !pr.facts[a].Whole && !pr.facts[a].Constant() }
+	discrete, stepwise := make([]bool, len(pr.code)), make([]bool, len(pr.code))
+	smooth := func(a program.Ref) bool { return !discrete[a] && !pr.facts[a].Whole && !pr.facts[a].Constant() }
 	for _, s := range pr.steps {
-		stepwise[s.ref] = s.atomic || pr.code[s.ref].Op != nil && !slices.ContainsFunc(s.args, smooth)
+		discrete[s.ref] = s.atomic || pr.code[s.ref].Op != nil && !slices.ContainsFunc(s.args, smooth)
+		varying, inherited := 0, false
+		for _, a := range s.args {
+			if inherited = inherited || stepwise[a]; !pr.facts[a].Constant() {
+				varying++
+			}
+		}
+		stepwise[s.ref] = s.atomic || discrete[s.ref] && (inherited || varying > 1)
 	}
 	if slices.Contains(stepwise, true) {
 		pr.stepwise = stepwise
