@@ -16,9 +16,12 @@ import (
 // A control is a column whose mean is known.
 type control struct {
 	lang.Control
-	column  int
-	checked bool
-	doubt   float64 // a bound on the error of Mean
+	column int
+	// quadrature is what that made of the mean, or nil before it is tried.
+	quadrature *quad.Answer
+	// workedOut says that Mean is the quadrature's, and doubt is then a bound on its error.
+	workedOut bool
+	doubt     float64
 }
 
 // settle works out the control's mean, or checks the one that the user gave.
@@ -26,26 +29,38 @@ func (c *control) settle(ctx context.Context, s *sample) error {
 	if f := s.finding(s.columns[c.column]); f.Verdict > diagnose.Unreliable {
 		return syntax.Errorf(c.Span, "%s cannot be a control, since it has no finite variance", c.Text).WithHint("%s", f.Reason)
 	}
+	if c.workedOut {
+		return nil
+	}
+	mean, doubt := c.integrate(ctx, s.program)
 	se, given := s.moments.standardError(c.column), !math.IsNaN(c.Mean)
-	if !c.checked {
-		p := program.Extend(s.program).Finish(s.program.Outputs[c.column])
-		answer := quad.Reference(ctx, p)
-		mean, doubt := answer.Values[0], answer.Errors[0]
-		switch found := doubt <= 1e-3*se || doubt <= 1e-9*math.Abs(mean); {
-		case found && given && math.Abs(c.Mean-mean) > 10*doubt+1e-3*se:
-			return syntax.Errorf(c.Span, "the mean of %s is %.10g, not %.10g", c.Text, mean, c.Mean).WithHint("leave out means, and it is worked out")
-		case found:
-			c.Mean, c.doubt = mean, doubt
-		case !given:
-			return syntax.Errorf(c.Span, "the mean of %s cannot be worked out here", c.Text).WithHint("give it, as in means=0.5, or means=[0.5, 1] for two controls")
-		default:
-			if reach := 6 * max(se, s.standardError(c.column)); s.n >= 1000 && math.Abs(s.means[c.column]-c.Mean) > reach && reach > 0 {
-				return syntax.Errorf(c.Span, "the mean of %s is about %.4g, not %.10g", c.Text, s.means[c.column], c.Mean).WithHint("a wrong mean would bias the estimate")
-			}
-		}
-		c.checked = true
+	switch found := doubt <= 1e-3*se || doubt <= 1e-9*math.Abs(mean); {
+	case found && given && math.Abs(c.Mean-mean) > 10*doubt+1e-3*se:
+		return syntax.Errorf(c.Span, "the mean of %s is %.10g, not %.10g", c.Text, mean, c.Mean).WithHint("leave out means, and it is worked out")
+	case found:
+		c.Mean, c.doubt, c.workedOut = mean, doubt, true
+		return nil
+	case !given:
+		return syntax.Errorf(c.Span, "the mean of %s cannot be worked out here", c.Text).WithHint("give it, as in means=0.5, or means=[0.5, 1] for two controls")
+	}
+	// Every run checks a given mean, since a longer one can see a smaller mistake.
+	reach := 6 * max(se, s.standardError(c.column))
+	if s.n >= 1000 && reach > 0 && math.Abs(s.means[c.column]-c.Mean) > reach {
+		return syntax.Errorf(c.Span, "the mean of %s is about %.4g, not %.10g", c.Text, s.means[c.column], c.Mean).WithHint("a wrong mean would bias the estimate")
 	}
 	return nil
+}
+
+// integrate returns the control's mean by quadrature, and a bound on its error.
+func (c *control) integrate(ctx context.Context, p *program.Program) (mean, doubt float64) {
+	answer := c.quadrature
+	if answer == nil {
+		answer = new(quad.Reference(ctx, program.Extend(p).Finish(p.Outputs[c.column])))
+	}
+	if ctx.Err() == nil {
+		c.quadrature = answer
+	}
+	return answer.Values[0], answer.Errors[0]
 }
 
 // applyControls regresses every column on the controls, one after another, and
