@@ -96,7 +96,7 @@ func designed(build func(r round, axes int) (design, error)) func(round, context
 
 // follow samples a job by a design.
 func (r round) follow(ctx context.Context, j *job, d design) (*sample, error) {
-	if d.units*int64(max(r.Reps, 1)) < 2 {
+	if d.units*r.reps() < 2 {
 		return nil, syntax.Errorf(r.Span, "n is too small for this method to measure its own error").WithHint("raise n")
 	}
 	r.n = d.unit * d.units

@@ -8,6 +8,7 @@ import (
 	"montecalc/sampler/diagnose"
 )
 
+// The reasons for which a chase gives up.
 const (
 	outOfReach   = "stopped early, since the tolerance is out of reach"
 	nothingThere = "stopped early, since there is nothing to converge to"
@@ -16,7 +17,8 @@ const (
 // next returns the size of the next run. To stop, it returns no more than that of the last, perhaps with a reason.
 func (c *chase) next() (n float64, why string) {
 	needed, why := c.needed()
-	if n = min(needed, c.affordable()); c.spent {
+	n = min(needed, c.affordable())
+	if c.spent {
 		n = c.n
 	}
 	// A forecast holds only so far, and the better a method, the less far.
@@ -33,46 +35,59 @@ func (c *chase) next() (n float64, why string) {
 	return n, why
 }
 
-// needed returns the n that the results call for.
+// needed returns the n that the results call for. If there is a reason to stop, that is the n of the last run.
 func (c *chase) needed() (needed float64, why string) {
-	const patience = 1e10
-	n := c.n
-	needed = n
+	needed = c.n
 	for _, r := range c.results {
-		target := max(c.Tol, c.RTol*math.Abs(r.Estimate))
-		halfWidth := (r.Interval[1] - r.Interval[0]) / 2
-		want := n
+		want, hopeless := c.n, false
 		switch {
 		case r.Verdict >= diagnose.NotIntegrable:
-			return n, nothingThere
-		case c.Tol == 0 && c.RTol == 0:
+			return c.n, nothingThere
+		case !c.hasTolerance():
 			want = inf
-		case halfWidth <= c.Tol:
+		case r.halfWidth() <= c.Tol:
 		case r.Verdict == diagnose.Unreliable || !r.HasInterval():
-			// A run that only just becomes reliable has about one digit.
-			want = max(r.NeededN, 10*n)
-			hopeless := want > patience || c.Tol == 0 && r.NeededN/c.RTol/c.RTol > 100*patience
-			if hopeless && c.Time == 0 || (c.method().weighted || r.NeededN == 0) && n > 1e7 {
-				return n, outOfReach
-			}
-		case halfWidth > target:
-			spare, heavy := 1.1, r.Verdict == diagnose.InfiniteVariance
-			if r.freedom < 100 || r.Deterministic { // its own error is rough
-				spare = 2
-			}
-			want = spare * max(n, c.toShrink(halfWidth/target))
-			if heavy {
-				want = spare * n * math.Pow(halfWidth/target, max(2, r.TailIndex/(r.TailIndex-1)))
-			}
-			// A relative tolerance cannot be met while the value might be 0.
-			hopeless := want > MaxN || want > patience && n >= 1e8 && (heavy || halfWidth > math.Abs(r.Estimate)/3 && c.Tol == 0)
-			if hopeless && n >= DefaultN && c.Time == 0 {
-				return n, outOfReach
-			}
+			want, hopeless = c.toBeReliable(r)
+		case r.halfWidth() > c.tolerance(r.Estimate):
+			want, hopeless = c.toMeetTolerance(r)
+		}
+		if hopeless {
+			return c.n, outOfReach
 		}
 		needed = max(needed, want)
 	}
 	return needed, ""
+}
+
+// patience is the most draws to spend on a result that may never meet the tolerance.
+const patience = 1e10
+
+// toBeReliable returns the n to try next for a result that has no interval to go by.
+func (c *chase) toBeReliable(r Result) (n float64, hopeless bool) {
+	n = max(r.NeededN, 10*c.n)
+	// A run that only just becomes reliable has about one digit.
+	tooLong := n > patience || c.Tol == 0 && r.NeededN/c.RTol/c.RTol > 100*patience
+	// NeededN is for plain draws, and may be unknown.
+	blind := c.method().weighted || r.NeededN == 0
+	return n, tooLong && c.Time == 0 || blind && c.n > 1e7
+}
+
+// toMeetTolerance returns the n at which a result's interval should be narrow enough.
+func (c *chase) toMeetTolerance(r Result) (n float64, hopeless bool) {
+	spare := 1.1
+	if r.freedom < 100 || r.Deterministic { // its own error is rough
+		spare = 2
+	}
+	excess, heavy := r.halfWidth()/c.tolerance(r.Estimate), r.Verdict == diagnose.InfiniteVariance
+	if heavy {
+		n = spare * c.n * math.Pow(excess, max(2, r.TailIndex/(r.TailIndex-1)))
+	} else {
+		n = spare * max(c.n, c.toShrink(excess))
+	}
+	// A relative tolerance cannot be met while the value might be 0.
+	mayBeZero := c.Tol == 0 && r.halfWidth() > math.Abs(r.Estimate)/3
+	tooLong := n > MaxN || n > patience && c.n >= 1e8 && (heavy || mayBeZero)
+	return n, tooLong && c.n >= DefaultN && c.Time == 0
 }
 
 // affordable returns the most draws that the next run may make.
@@ -116,12 +131,12 @@ func (c *chase) toShrink(factor float64) float64 {
 // excess returns how many times too wide the worst interval is, or without a tolerance how wide.
 func (c *chase) excess() (excess float64) {
 	for _, r := range c.results {
-		width := (r.Interval[1] - r.Interval[0]) / 2
+		width := r.halfWidth()
 		if r.Verdict == diagnose.Unreliable {
 			width = cmp.Or(2*r.RawError, inf)
 		}
-		target := max(c.Tol, c.RTol*math.Abs(r.Raw))
-		if c.Tol == 0 && c.RTol == 0 {
+		target := c.tolerance(r.Raw)
+		if !c.hasTolerance() {
 			target = 1
 		}
 		if r.Deterministic && r.Verdict != diagnose.OK || math.IsNaN(width/target) {
@@ -134,7 +149,7 @@ func (c *chase) excess() (excess float64) {
 
 // work returns the n that would meet the tolerance.
 func (c *chase) work() float64 {
-	if c.Tol == 0 && c.RTol == 0 {
+	if !c.hasTolerance() {
 		return inf
 	}
 	return c.toShrink(c.excess())

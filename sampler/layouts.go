@@ -17,7 +17,7 @@ var uniform = random.Uniform(0, 1)
 // as many units as measure the error well, and leaves none over if it can.
 func (r round) group(grain int64) (unit, units int64) {
 	grains := r.n / grain
-	wanted := min(max(1000/int64(max(r.Reps, 1)), 1), grains)
+	wanted := min(max(1000/r.reps(), 1), grains)
 	if wanted == 0 {
 		return grain, 0
 	}

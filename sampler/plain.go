@@ -8,7 +8,7 @@ import (
 )
 
 func (r round) pass(j *job) pass {
-	return pass{job: j, n: r.n * int64(max(r.Reps, 1)), seed: r.seed, threads: max(r.Threads, 1)}
+	return pass{job: j, n: r.n * r.reps(), seed: r.seed, threads: r.threads()}
 }
 
 // plain makes independent draws.

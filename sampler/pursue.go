@@ -29,9 +29,17 @@ type chase struct {
 // firstN is the size of a chase's first run.
 const firstN = 10_000
 
+// plainRate is the power of n at which the error of independent draws falls.
+const plainRate = 0.5
+
+func newChase(r Request, method string, start time.Time) *chase {
+	r.Method = method
+	return &chase{Request: r, start: start, rate: plainRate}
+}
+
+// pursue estimates a statement that has a tolerance or a time.
 func (s *Sampler) pursue(ctx context.Context, r Request) ([]Result, error) {
-	c := &chase{Request: r, start: time.Now(), rate: 0.5}
-	c.Method = r.method().Name
+	c := newChase(r, r.method().Name, time.Now())
 	if r.Progress != nil && r.Time > 0 {
 		c.Progress = func(p Progress) {
 			p.Done = min(time.Since(c.start).Seconds()/r.Time.Seconds(), 1)
@@ -46,7 +54,8 @@ func (s *Sampler) pursue(ctx context.Context, r Request) ([]Result, error) {
 		s.addReferences(early, r, c.results)
 		stop()
 	}
-	if needed, why := c.needed(); r.mayChoose() && !hasQuantile(r.Plan) && why != nothingThere && (needed > c.n || why != "") {
+	needed, why := c.needed()
+	if unmet := needed > c.n || why == outOfReach; unmet && r.mayChoose() && !hasQuantile(r.Plan) {
 		return s.race(ctx, c), nil
 	}
 	err := s.finish(ctx, c)
@@ -97,21 +106,32 @@ func (s *Sampler) advance(ctx context.Context, c *chase, n float64) error {
 	if c.results != nil { // the first run's time is mostly that of getting ready
 		before, after := c.results[0], results[0]
 		c.speed = float64(after.N) / time.Since(began).Seconds()
-		if rate := math.Log(before.RawError/after.RawError) / (c.pace(float64(after.N)) - c.pace(float64(before.N))); after.N > before.N && scalar.Finite(rate) {
-			if m := c.method(); m.Deterministic {
-				c.rate = max(rate, 0.1)
-			} else {
-				c.rate = max(min(rate, m.converges), 0.5)
-			}
-		}
-		if ctx.Err() != nil && !(after.Interval[1]-after.Interval[0] < before.Interval[1]-before.Interval[0]) && before.HasInterval() {
-			return nil
+		c.measureRate(before, after)
+		if ctx.Err() != nil && before.HasInterval() && !(after.halfWidth() < before.halfWidth()) {
+			return nil // it was cut short before it could do better
 		}
 	}
 	c.results, c.n = results, n
-	if c.method().Deterministic {
-		c.spent = c.spent || allOf(results, func(r Result) bool { return r.HasEstimate() && r.RawError <= 1e-13*math.Abs(r.Raw) }) ||
-			c.Method == "quad" && n > 1e5 && float64(results[0].N) < n/100
+	if c.method().Deterministic && c.ruleIsSpent() {
+		c.spent = true
 	}
 	return nil
+}
+
+// measureRate sets the rate from two runs, within what the method can be expected to keep up.
+func (c *chase) measureRate(before, after Result) {
+	rate := math.Log(before.RawError/after.RawError) / (c.pace(float64(after.N)) - c.pace(float64(before.N)))
+	switch m := c.method(); {
+	case after.N <= before.N || !scalar.Finite(rate):
+	case m.Deterministic:
+		c.rate = max(rate, 0.1)
+	default:
+		c.rate = max(min(rate, m.converges), plainRate)
+	}
+}
+
+// ruleIsSpent reports whether a deterministic method has all the digits there are, or no use for more points.
+func (c *chase) ruleIsSpent() bool {
+	exact := allOf(c.results, func(r Result) bool { return r.HasEstimate() && r.RawError <= 1e-13*math.Abs(r.Raw) })
+	return exact || c.Method == "quad" && c.n > 1e5 && float64(c.results[0].N) < c.n/100
 }

@@ -21,10 +21,12 @@ func (s *Sampler) race(ctx context.Context, plain *chase) []Result {
 	return winner.results
 }
 
+// winner returns the chase that is to get the rest of the work.
 func (s *Sampler) winner(ctx context.Context, plain *chase) *chase {
 	enter := func(method string, n float64) *chase {
-		c := &chase{Request: plain.Request, start: plain.start, rate: 0.5}
-		if c.Method, c.racing = method, true; s.advance(ctx, c, n) != nil {
+		c := newChase(plain.Request, method, plain.start)
+		c.racing = true
+		if s.advance(ctx, c, n) != nil {
 			return nil
 		}
 		return c
@@ -44,55 +46,73 @@ func (s *Sampler) winner(ctx context.Context, plain *chase) *chase {
 			floor = max(floor, cmp.Or(r.NeededN, inf))
 		}
 	}
-	field := []*chase{plain}
 	if floor > DefaultN {
 		if c := enter(rescuing.Name, 10*firstN); c != nil && c.answered() {
 			return c
 		}
 	}
+	field, inputs := []*chase{plain}, len(plain.Plan.Model.Draws())
 	for _, m := range Methods {
-		if floor < 1e9 && len(plain.Plan.Model.Draws()) <= m.racesUpTo && m.racesUpTo > 0 {
-			field = append(field, enter(m.Name, firstN))
+		if m.racesUpTo == 0 || inputs > m.racesUpTo || floor >= 1e9 {
+			continue
+		}
+		if c := enter(m.Name, firstN); c != nil {
+			field = append(field, c)
 		}
 	}
-	return s.heats(ctx, slices.DeleteFunc(field, func(c *chase) bool { return c == nil }), floor)
+	return s.heats(ctx, field, floor)
 }
 
 func (c *chase) answered() bool {
 	return allOf(c.results, func(r Result) bool { return r.HasEstimate() })
 }
 
-// heats gives each step to the method with the best forecast. Some start slowly
-// and then gain digits fast, so first the others get a small share of that method's work.
+// heats runs the field, led by the method with the best forecast, and returns the
+// one that has come nearest. No run shorter than floor is expected to be reliable.
 func (s *Sampler) heats(ctx context.Context, field []*chase, floor float64) *chase {
-	const growth, share = 8, 1.0 / 12
 	all := slices.Clone(field)
 	for len(field) > 0 && ctx.Err() == nil {
 		leader := slices.MinFunc(field, func(a, b *chase) int { return cmp.Compare(a.forecast(floor), b.forecast(floor)) })
-		next, why := leader.next()
-		if needed, _ := leader.needed(); needed <= leader.n && why == "" || leader.Time > 0 && leader.speed > 0 && leader.affordable() < floor {
+		needed, why := leader.needed()
+		met := needed <= leader.n && why == ""
+		tooLate := leader.isTimed() && leader.affordable() < floor
+		if met || tooLate {
 			break
 		}
-		runner, n := leader, next
-		for _, c := range field {
-			allowed := min(growth*c.n, share*max(leader.work(), floor)*leader.method().cost/c.method().cost)
-			if c.speed > 0 && c.Time > 0 { // a rule may have used far fewer points than it was allowed
-				allowed = min(allowed, share*c.affordable()*max(c.n/float64(c.results[0].N), 1))
-			}
-			predictable := c.Method == "plain" && c.speed > 0
-			if allowed > 2*c.n && !c.spent && !predictable && (c.n < runner.n || runner == leader && allowed < n) {
-				runner, n = c, allowed
-			}
+		runner, n := nextHeat(field, leader, floor)
+		if n > runner.n && s.advance(ctx, runner, n) == nil {
+			continue
 		}
-		if n <= runner.n || s.advance(ctx, runner, n) != nil {
-			if why == outOfReach && runner == leader {
-				break
-			}
-			field = slices.DeleteFunc(field, func(c *chase) bool { return c == runner })
+		if runner == leader && why == outOfReach {
+			break
 		}
+		field = slices.DeleteFunc(field, func(c *chase) bool { return c == runner })
 	}
 	if answered := slices.DeleteFunc(slices.Clone(all), func(c *chase) bool { return !c.answered() }); len(answered) > 0 {
 		all = answered
 	}
 	return slices.MinFunc(all, func(a, b *chase) int { return cmp.Compare(a.excess(), b.excess()) })
 }
+
+// nextHeat says which method runs next, and at what n. Some start slowly and then gain
+// digits fast, so before the leader goes on the others get a small share of its work.
+func nextHeat(field []*chase, leader *chase, floor float64) (runner *chase, n float64) {
+	const growth, share = 8, 1.0 / 12
+	runner = leader
+	n, _ = leader.next()
+	for _, c := range field {
+		allowed := min(growth*c.n, share*max(leader.work(), floor)*leader.method().cost/c.method().cost)
+		if c.isTimed() { // a rule may have used far fewer points than it was allowed
+			allowed = min(allowed, share*c.affordable()*max(c.n/float64(c.results[0].N), 1))
+		}
+		predictable := c.Method == "plain" && c.speed > 0
+		worthRunning := allowed > 2*c.n && !c.spent && !predictable
+		if worthRunning && (c.n < runner.n || runner == leader && allowed < n) {
+			runner, n = c, allowed
+		}
+	}
+	return runner, n
+}
+
+// isTimed reports whether there is a deadline, and a speed by which to plan for it.
+func (c *chase) isTimed() bool { return c.Time > 0 && c.speed > 0 }

@@ -64,7 +64,7 @@ func (r round) splitting(ctx context.Context, j *job) (*sample, error) {
 // reachFor samples where the mass is. That cures a run that would miss it, and nothing else.
 func (r round) reachFor(ctx context.Context, j *job, splitting bool) *sample {
 	s := r.unsampled(j)
-	request := rare.Request{Program: j.program, Hard: r.hard, Splitting: splitting, N: r.n, Seed: r.seed, Threads: max(r.Threads, 1)}
+	request := rare.Request{Program: j.program, Hard: r.hard, Splitting: splitting, N: r.n, Seed: r.seed, Threads: r.threads()}
 	for i, c := range j.columns {
 		if request.Reports = append(request.Reports, c.report); s.findings[i].Verdict > diagnose.InfiniteVariance {
 			return s

@@ -80,6 +80,8 @@ func (r *Result) HasEstimate() bool { return !math.IsNaN(r.Estimate) }
 // HasInterval reports whether there is an interval to give.
 func (r *Result) HasInterval() bool { return !math.IsNaN(r.Interval[0]) }
 
+func (r *Result) halfWidth() float64 { return (r.Interval[1] - r.Interval[0]) / 2 }
+
 // worsen takes on a finding, unless the result has a graver one already.
 func (r *Result) worsen(f diagnose.Finding) {
 	if f.Verdict > r.Verdict || f.Verdict == r.Verdict && (r.Reason == "" || f.TailIndex < r.TailIndex) {

@@ -12,7 +12,7 @@ import (
 
 func fixedRule(rule quad.Rule) func(round, context.Context, *job) (*sample, error) {
 	return func(r round, ctx context.Context, j *job) (*sample, error) {
-		answer, err := quad.Fixed(ctx, j.unresolved(ctx), rule, r.n, max(r.Threads, 1))
+		answer, err := quad.Fixed(ctx, j.unresolved(ctx), rule, r.n, r.threads())
 		if ctx.Err() != nil { // part of a grid is no estimate
 			return nil, nil
 		}
@@ -55,7 +55,7 @@ func (r round) adaptive(ctx context.Context, j *job) (*sample, error) {
 		s.deterministic = true
 		return s, nil
 	}
-	answer, err := quad.Adaptive(ctx, j.program, quad.Budget{Evaluations: r.n, Threads: max(r.Threads, 1)})
+	answer, err := quad.Adaptive(ctx, j.program, quad.Budget{Evaluations: r.n, Threads: r.threads()})
 	if err == nil {
 		// The reference looks for narrow peaks, so where it converged nothing was missed.
 		reference := j.referenceMeans(ctx)

@@ -6,6 +6,7 @@ package sampler
 import (
 	"cmp"
 	"context"
+	"math"
 	"math/rand/v2"
 	"time"
 
@@ -113,7 +114,16 @@ func (s *Sampler) Estimate(ctx context.Context, r Request) ([]Result, error) {
 	return results, err
 }
 
-func (o Options) hasTarget() bool { return o.Tol > 0 || o.RTol > 0 || o.Time > 0 }
+func (o Options) hasTolerance() bool { return o.Tol > 0 || o.RTol > 0 }
+
+func (o Options) hasTarget() bool { return o.hasTolerance() || o.Time > 0 }
+
+// tolerance returns the half-width that will do for an interval about this value.
+func (o Options) tolerance(value float64) float64 { return max(o.Tol, o.RTol*math.Abs(value)) }
+
+func (o Options) threads() int { return max(o.Threads, 1) }
+
+func (o Options) reps() int64 { return int64(max(o.Reps, 1)) }
 
 // replicate makes several runs, and estimates from them all together.
 func (s *Sampler) replicate(ctx context.Context, r Request, n int64) ([]Result, error) {

@@ -21,7 +21,7 @@ func (r round) learn(ctx context.Context, j *job, warps []*warp, seed uint64, n 
 	n = d.unit
 	bins = make([]uint8, n*int64(len(warps)))
 	values := make([]float64, n*int64(len(j.columns)))
-	sweep(ctx, pass{job: j, n: n, seed: seed, threads: max(r.Threads, 1), points: d.feed(j)}, func(w *worker) func() bool {
+	sweep(ctx, pass{job: j, n: n, seed: seed, threads: r.threads(), points: d.feed(j)}, func(w *worker) func() bool {
 		return func() bool {
 			for w.next() {
 				for c, g := range w.outputs {
