@@ -95,3 +95,15 @@ func sweep[S any](ctx context.Context, p pass, start func(*worker) func() S, mer
 	}
 	group.Wait()
 }
+
+// eachChunk calls visit with each chunk of the pass. Only on one thread do they come in order.
+func (p pass) eachChunk(ctx context.Context, visit func(*worker)) {
+	sweep(ctx, p, func(w *worker) func() struct{} {
+		return func() struct{} {
+			for w.next() {
+				visit(w)
+			}
+			return struct{}{}
+		}
+	}, func(struct{}) {})
+}

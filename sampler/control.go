@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"montecalc/builtins/simd"
 	"montecalc/lang"
 	"montecalc/lang/program"
 	"montecalc/lang/syntax"
@@ -74,14 +73,6 @@ func (s *sample) applyControls(ctx context.Context) error {
 	if s.independent && s.Weighting == nil {
 		s.plainErrors = s.moments.directions()
 	}
-	// What the controls leave is smaller in the sample that fitted them than in truth, and it is skewed.
-	s.independent, s.freedom = false, min(s.freedom, max((units-1-k)/4, 1))
-	inflation := []float64{(units - 1) / (units - 1 - k)}
-	defer func() {
-		for _, direction := range s.errors {
-			simd.Mul(direction, direction, inflation)
-		}
-	}()
 	if s.method == "plain" {
 		s.method = "control"
 	}
@@ -94,32 +85,40 @@ func (s *sample) applyControls(ctx context.Context) error {
 		}
 		truth[c.column], sizes[c.column] = c.Mean, max(s.standardError(c.column), 1e-3*s.moments.standardError(c.column))
 	}
-	all := slices.Concat(append(s.runs, [][]float64{s.means})...)
 	for _, c := range s.controls {
-		size := s.standardError(c.column)
-		if !(size > 1e-5*sizes[c.column]) { // the design or the earlier controls have said it all
-			continue
+		// With less error than this left, the design or the earlier controls have said it all.
+		if s.standardError(c.column) > 1e-5*sizes[c.column] {
+			s.regress(c.column, truth[c.column], c.doubt)
 		}
-		slopes := make([]float64, len(s.columns))
-		for _, direction := range s.errors {
-			for i, d := range direction {
-				slopes[i] += float64(d / size * (direction[c.column] / size))
-			}
-		}
-		subtract := func(v []float64, excess float64) {
-			for i, slope := range slopes {
-				v[i] -= float64(slope * excess)
-			}
-		}
-		for _, direction := range s.errors {
-			subtract(direction, direction[c.column])
-		}
-		for _, means := range all {
-			subtract(means, means[c.column]-truth[c.column])
-		}
-		doubt := make([]float64, len(s.columns))
-		subtract(doubt, c.doubt)
-		s.errors = append(s.errors, doubt)
 	}
+
+	// What the controls leave is smaller in the sample that fitted them than in truth, and it is skewed.
+	scaleErrors(s.errors, (units-1)/(units-1-k))
+	s.independent, s.freedom = false, min(s.freedom, max((units-1-k)/4, 1))
 	return nil
+}
+
+// regress corrects every column by how far one is from its true mean, which is known to within doubt.
+func (s *sample) regress(column int, truth, doubt float64) {
+	size, slopes := s.standardError(column), make([]float64, len(s.columns))
+	for _, direction := range s.errors {
+		for i, d := range direction {
+			slopes[i] += float64(d / size * (direction[column] / size))
+		}
+	}
+	subtract := func(v []float64, excess float64) {
+		for i, slope := range slopes {
+			v[i] -= float64(slope * excess)
+		}
+	}
+	for _, direction := range s.errors {
+		subtract(direction, direction[column])
+	}
+	subtract(s.means, s.means[column]-truth)
+	for _, means := range slices.Concat(s.runs...) {
+		subtract(means, means[column]-truth)
+	}
+	fromDoubt := make([]float64, len(s.columns))
+	subtract(fromDoubt, doubt)
+	s.errors = append(s.errors, fromDoubt)
 }

@@ -46,8 +46,10 @@ func (j *job) inverses() []func(dst, u []float64) {
 // axes returns the axis of the cube for each draw, or none, and how many axes there are.
 func (j *job) axes() (axes []int, count int) {
 	for _, inverse := range j.inverses() {
-		if axes = append(axes, none); inverse != nil {
-			axes[len(axes)-1] = count
+		if inverse == nil {
+			axes = append(axes, none)
+		} else {
+			axes = append(axes, count)
 			count++
 		}
 	}
@@ -79,6 +81,7 @@ func (d design) feed(j *job) func(*worker) {
 	}
 }
 
+// designed makes a method of a function that lays out a design.
 func designed(build func(r round, axes int) (design, error)) func(round, context.Context, *job) (*sample, error) {
 	return func(r round, ctx context.Context, j *job) (*sample, error) {
 		_, axes := j.axes()
@@ -112,7 +115,8 @@ func (r round) follow(ctx context.Context, j *job, d design) (*sample, error) {
 	}
 	units := t.periods(s.n)
 	among := momentsOf(units)
-	s.n, s.means, s.errors, s.freedom = among.n*d.unit, among.means(), among.directions(), max(float64(among.n-1)/s.lopsidedness(), 1)
+	freedom := max(float64(among.n-1)/s.lopsidedness(), 1)
+	s.n, s.means, s.errors, s.freedom = among.n*d.unit, among.means(), among.directions(), freedom
 	if r.Reps > 1 {
 		s.checkpoints = []int64{r.n}
 		for ; int64(len(units)) >= d.units; units = units[d.units:] {

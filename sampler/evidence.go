@@ -57,35 +57,25 @@ func (r round) evidence(ctx context.Context, s *sample) *Evidence {
 	next := int64(100)
 	p := *s.again
 	p.threads = 1
-	sweep(ctx, p, func(w *worker) func() struct{} {
-		return func() (done struct{}) {
-			for w.next() {
-				if s.faults[output] == nil && slices.ContainsFunc(w.outputs[output], isNotFinite) {
-					w.repair(output, isNotFinite)
-				}
-				for _, g := range w.outputs[output] {
-					d := (g - shift) * scale
-					sum, squares, sumAbs, largest = sum+d, squares+d*d, sumAbs+math.Abs(g), max(largest, math.Abs(g))
-					tail.add(math.Abs(d))
-					if n++; n == next && n < p.n {
-						record()
-						next *= 10
-					}
-				}
-			}
-			return done
+	p.eachChunk(ctx, func(w *worker) {
+		if s.faults[output] == nil && slices.ContainsFunc(w.outputs[output], isNotFinite) {
+			w.repair(output, isNotFinite)
 		}
-	}, func(struct{}) {})
+		for _, g := range w.outputs[output] {
+			d := (g - shift) * scale
+			sum, squares = sum+d, squares+d*d
+			sumAbs, largest = sumAbs+math.Abs(g), max(largest, math.Abs(g))
+			tail.add(math.Abs(d))
+			n++
+			if n == next && n < p.n {
+				record()
+				next *= 10
+			}
+		}
+	})
 	record()
 
-	e.KHat, e.LargestShare, e.Rate = paretoShape(tail.sorted()), largest/sumAbs, nan
-	if from := slices.IndexFunc(e.Decades, func(d Decade) bool { return d.SE > 0 }); from >= 0 && from < len(e.Decades)-1 {
-		var logN, logSE []float64
-		for _, d := range e.Decades[from:] {
-			logN, logSE = append(logN, math.Log(float64(d.N))), append(logSE, math.Log(d.SE))
-		}
-		e.Rate = slope(logN, logSE)
-	}
+	e.KHat, e.LargestShare, e.Rate = paretoShape(tail.sorted()), largest/sumAbs, convergenceRate(e.Decades)
 	return e
 }
 
@@ -103,11 +93,17 @@ func (s *sample) worst() int {
 	return worst
 }
 
-func slope(x, y []float64) float64 {
-	var sx, sy, sxx, sxy float64
-	for i := range x {
-		sx, sy, sxx, sxy = sx+x[i], sy+y[i], sxx+x[i]*x[i], sxy+x[i]*y[i]
+// convergenceRate returns the least-squares slope of log SE against log N, from the first decade that has an error.
+func convergenceRate(decades []Decade) float64 {
+	from := slices.IndexFunc(decades, func(d Decade) bool { return d.SE > 0 })
+	if from < 0 || from == len(decades)-1 {
+		return nan
 	}
-	n := float64(len(x))
+	var sx, sy, sxx, sxy float64
+	for _, d := range decades[from:] {
+		x, y := math.Log(float64(d.N)), math.Log(d.SE)
+		sx, sy, sxx, sxy = sx+x, sy+y, sxx+x*x, sxy+x*y
+	}
+	n := float64(len(decades) - from)
 	return (n*sxy - sx*sy) / (n*sxx - sx*sx)
 }

@@ -79,7 +79,8 @@ func stratified(r round, axes int) (design, error) {
 			for i := range u {
 				u[i] += float64(stratum)
 				if left--; left == 0 {
-					if left, stratum = stride, stratum+1; stratum == strata {
+					left, stratum = stride, stratum+1
+					if stratum == strata {
 						stratum = 0
 					}
 				}
@@ -127,8 +128,10 @@ const fewestScrambles = 24
 
 // sobolDesign makes nets of a power of two points.
 func sobolDesign(seed uint64, n int64, axes int) design {
-	d := design{unit: 1 << max(bits.Len64(uint64(n/min(fewestScrambles, int64(math.Sqrt(float64(n))))))-1, 0)}
-	d.units, axes = n/d.unit, min(axes, random.SobolDimensions)
+	scrambles := min(fewestScrambles, int64(math.Sqrt(float64(n))))
+	d := design{unit: 1 << max(bits.Len64(uint64(n/scrambles))-1, 0)}
+	d.units = n / d.unit
+	axes = min(axes, random.SobolDimensions)
 	d.coordinates = func(*worker) coordinates {
 		const shortest = 64 // that can be asked for
 		var short [shortest]float64

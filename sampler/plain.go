@@ -27,8 +27,8 @@ func (r round) plain(ctx context.Context, j *job) (*sample, error) {
 		return nil, nil
 	}
 	s.errors = s.moments.directions()
-	for run := range s.n / r.n {
-		if t != nil {
+	if t != nil {
+		for run := range s.n / r.n {
 			s.runs = append(s.runs, t.running(int(run)))
 		}
 	}
@@ -42,7 +42,8 @@ func (r round) measure(ctx context.Context, s *sample, p pass, t *tally) bool {
 	var rankedFaults []*fault
 	if len(s.ranked) > 0 {
 		want := resolution{z: normalQuantile(r.Level), exact: !s.independent || r.RStream != nil, asR: r.RStream != nil}
-		if s.order, s.n, rankedFaults = p.quantiles(ctx, want); s.n < MinN {
+		s.order, s.n, rankedFaults = p.quantiles(ctx, want)
+		if s.n < MinN {
 			return false
 		}
 		rarest := 0.5
@@ -61,7 +62,8 @@ func (r round) measure(ctx context.Context, s *sample, p pass, t *tally) bool {
 			ctx = context.WithoutCancel(ctx)
 		}
 	}
-	if s.moments = p.moments(ctx, t); s.moments.n < MinN || s.moments.n < p.n && len(s.ranked) > 0 {
+	s.moments = p.moments(ctx, t)
+	if s.moments.n < MinN || s.moments.n < p.n && len(s.ranked) > 0 {
 		return false
 	}
 	s.n = max(s.n, s.moments.n)

@@ -34,6 +34,7 @@ func (r round) audit(ctx context.Context, j *job) error {
 	return nil
 }
 
+// describeProposal names the method, and says how it did beside plain sampling.
 func (r round) describeProposal(ctx context.Context, s *sample) {
 	if s.method == "plain" {
 		s.method = "importance"

@@ -18,14 +18,7 @@ func TestQuantilesMatchSorting(t *testing.T) {
 		for _, n := range []int64{7, 1000, 200_001} {
 			p := pass{job: j, n: n, seed: 3, threads: 1}
 			var sorted []float64
-			sweep(t.Context(), p, func(w *worker) func() []float64 {
-				return func() (block []float64) {
-					for w.next() {
-						block = append(block, w.outputs[len(j.columns)]...)
-					}
-					return block
-				}
-			}, func(block []float64) { sorted = append(sorted, block...) })
+			p.eachChunk(t.Context(), func(w *worker) { sorted = append(sorted, w.outputs[len(j.columns)]...) })
 			slices.Sort(sorted)
 
 			p.threads = 3

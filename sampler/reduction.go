@@ -28,9 +28,7 @@ func (r round) errorsWithoutProposal(ctx context.Context, s *sample) [][]float64
 // errorsFrom returns the errors that a run of the sample's size would have, with these moments.
 func (s *sample) errorsFrom(m *moments) [][]float64 {
 	errors := m.directions()
-	for _, direction := range errors {
-		simd.Mul(direction, direction, []float64{math.Sqrt(float64(m.n) / float64(s.n))})
-	}
+	scaleErrors(errors, math.Sqrt(float64(m.n)/float64(s.n)))
 	return errors
 }
 
@@ -46,33 +44,27 @@ func (s *sample) unweightedErrors(ctx context.Context) [][]float64 {
 		origin = s.shifts
 	}
 	largest := make([]float64, len(s.columns))
-	sweep(ctx, p, func(w *worker) func() bool {
-		roots := make([]float64, s.plan.Chunk)
-		return func() bool {
-			for w.next() {
-				root := roots[:w.past-w.first]
-				if s.weight == none {
-					copy(root, w.weights)
-				} else {
-					copy(root, w.outputs[s.weight])
-				}
-				simd.Max(root, root, []float64{math.SmallestNonzeroFloat64})
-				simd.Sqrt(root, root)
-				for i := range s.columns {
-					weighted := w.outputs[i]
-					simd.Sub(w.ownOutput(i), weighted, origin[i:i+1])
-					simd.Div(w.outputs[i], w.outputs[i], root)
-					if size := simd.MaxDistance(w.outputs[i], 0); !scalar.Finite(size) {
-						clear(w.outputs[i])
-					} else {
-						largest[i] = max(largest[i], size)
-					}
-				}
-				m.add(w)
-			}
-			return true
+	roots := make([]float64, s.plan.Chunk)
+	p.eachChunk(ctx, func(w *worker) {
+		weights, root := w.weights, roots[:w.past-w.first]
+		if s.weight != none {
+			weights = w.outputs[s.weight]
 		}
-	}, func(bool) {})
+		simd.Max(root, weights, []float64{math.SmallestNonzeroFloat64})
+		simd.Sqrt(root, root)
+		for i := range s.columns {
+			weighted := w.outputs[i]
+			x := w.ownOutput(i)
+			simd.Sub(x, weighted, origin[i:i+1])
+			simd.Div(x, x, root)
+			if size := simd.MaxDistance(x, 0); scalar.Finite(size) {
+				largest[i] = max(largest[i], size)
+			} else {
+				clear(x)
+			}
+		}
+		m.add(w)
+	})
 
 	for i := range m.sum {
 		m.sum[i] = (s.means[i] - origin[i]) * m.scale[i] * float64(m.n)
@@ -87,6 +79,7 @@ func (s *sample) unweightedErrors(ctx context.Context) [][]float64 {
 	return s.errorsFrom(m)
 }
 
+// compareWithPlain gives the results their variance reduction, if that is known.
 func (s *sample) compareWithPlain(results []Result) {
 	if s.plainErrors == nil {
 		return

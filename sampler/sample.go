@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"montecalc/builtins/simd"
 	"montecalc/sampler/diagnose"
 )
 
@@ -113,6 +114,12 @@ func (s *sample) spread(errors [][]float64) []float64 {
 		}
 	}
 	return spread
+}
+
+func scaleErrors(errors [][]float64, factor float64) {
+	for _, direction := range errors {
+		simd.Mul(direction, direction, []float64{factor})
+	}
 }
 
 // addError adds an independent error to one column.

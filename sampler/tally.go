@@ -35,7 +35,8 @@ func (t *tally) add(s *stretch, w *worker) {
 			s.firstCell = cell
 		}
 		end = min(end, w.past)
-		for i, sums := 0, t.reach(&s.sums, cell-s.firstCell); i < len(sums); i++ {
+		sums := t.reach(&s.sums, cell-s.firstCell)
+		for i := range sums {
 			sum, _ := simd.Moments(w.outputs[i][at-w.first:end-w.first], t.shifts[i], 1)
 			sums[i] += sum
 		}

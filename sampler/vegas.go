@@ -1,7 +1,6 @@
 package sampler
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -15,23 +14,9 @@ import (
 // vegas learns a warp for each axis that crowds the points where the integrand
 // is large (Lepage, 1978), freezes them, and estimates on fresh Sobol points.
 func (r round) vegas(ctx context.Context, j *job) (*sample, error) {
-	const lessons, mostPerLesson, mostCoordinates = 10, 1 << 17, 1 << 22
 	_, axes := j.axes()
-	warps := make([]*warp, min(axes, random.SobolDimensions))
-	most := min(mostPerLesson, mostCoordinates/int64(len(warps)+len(j.columns)))
-	usual := min(max(r.n/8/lessons, 64), most)
-	var spent int64
-	for lesson, size := uint64(0), usual; lesson < lessons && spent+2*size <= r.n/2; lesson++ {
-		taken, effective := r.learn(ctx, j, warps, r.seed+(lesson+1)<<48, size)
-		spent += taken
-		switch { // a region that few points hit takes longer lessons at first
-		case effective < enoughGiven:
-			size = max(min(4*size, most, (r.n/2-spent)/2), usual)
-		case effective > 8*enoughGiven:
-			size = max(size/2, usual)
-		}
-	}
-
+	warps, spent := r.learnWarps(ctx, j, min(axes, random.SobolDimensions))
+	// A ninth of the points that are left are for the defensive share.
 	d := warped(sobolDesign(r.seed, (r.n-spent)/9*8+8, axes), warps, nil)
 	d.units = (r.n - spent) / d.unit
 	d.how = fmt.Sprintf("%s points to learn the map, then %d scrambles of %s Sobol points.", Count(float64(spent)), d.units, Count(float64(d.unit)))
@@ -41,9 +26,7 @@ func (r round) vegas(ctx context.Context, j *job) (*sample, error) {
 	}
 	s.crowding = 1
 	for _, m := range warps {
-		if m != nil {
-			s.crowding /= slices.MinFunc(m[:], func(a, b knot) int { return cmp.Compare(a.slope, b.slope) }).slope
-		}
+		s.crowding /= m.leastSlope()
 	}
 	if j.Weighting == nil {
 		s.plainErrors = s.unweightedErrors(ctx)
@@ -74,14 +57,18 @@ func (r round) vouchForWarp(ctx context.Context, s *sample) {
 	}
 	r.n = DefaultN
 	witness, _ := r.rescued(ctx, s.job)
+	if witness == nil {
+		return
+	}
 	for i, hard := range r.hard {
-		if hard && witness != nil && witness.findings[i].Verdict == diagnose.OK {
-			// What the search could not have told from its own error, the map may have missed.
-			se := witness.standardError(i)
-			if math.Abs(s.means[i]-witness.means[i]) < 4*math.Hypot(se, s.standardError(i)) && s.moments.effective(i) > 10*enoughGiven {
-				s.findings[i] = witness.findings[i]
-				s.addError(i, se)
-			}
+		if !hard || witness.findings[i].Verdict != diagnose.OK {
+			continue
+		}
+		se := witness.standardError(i)
+		agrees := math.Abs(s.means[i]-witness.means[i]) < 4*math.Hypot(se, s.standardError(i))
+		if agrees && s.moments.effective(i) > 10*enoughGiven {
+			s.findings[i] = witness.findings[i]
+			s.addError(i, se) // what the search could not have told from its own error, the map may have missed
 		}
 	}
 }

@@ -9,28 +9,45 @@ import (
 	"montecalc/builtins/simd/scalar"
 )
 
+// learnWarps returns a warp for each axis, and the number of points that they took, which is at most half of n.
+func (r round) learnWarps(ctx context.Context, j *job, axes int) (warps []*warp, spent int64) {
+	const lessons, mostPerLesson, mostCoordinates = 10, 1 << 17, 1 << 22
+	warps = make([]*warp, axes)
+	most := min(mostPerLesson, mostCoordinates/int64(axes+len(j.columns)))
+	usual := min(max(r.n/8/lessons, 64), most)
+	size := usual
+	for lesson := uint64(1); lesson <= lessons && spent+2*size <= r.n/2; lesson++ {
+		taken, effective := r.learn(ctx, j, warps, r.seed+lesson<<48, size)
+		spent += taken
+		switch { // a region that few points hit takes longer lessons at first
+		case effective < enoughGiven:
+			size = max(min(4*size, most, (r.n/2-spent)/2), usual)
+		case effective > 8*enoughGiven:
+			size = max(size/2, usual)
+		}
+	}
+	return warps, spent
+}
+
 // learn refines the warps on one net of at most n points, and returns how many it took, and how many of those counted.
 func (r round) learn(ctx context.Context, j *job, warps []*warp, seed uint64, n int64) (int64, float64) {
 	d := sobolDesign(seed, fewestScrambles*n, len(warps))
 	var bins []uint8 // of each point, axis by axis
 	d = warped(d, warps, func(axis int, first int64, u []float64) {
-		for i, own := 0, bins[int64(axis)*n+first:][:len(u)]; i < len(u); i++ {
-			own[i] = uint8(min(u[i]*warpBins, warpBins-1))
+		own := bins[int64(axis)*n+first:][:len(u)]
+		for i, v := range u {
+			own[i] = uint8(min(v*warpBins, warpBins-1))
 		}
 	})
 	n = d.unit
 	bins = make([]uint8, n*int64(len(warps)))
 	values := make([]float64, n*int64(len(j.columns)))
-	sweep(ctx, pass{job: j, n: n, seed: seed, threads: r.threads(), points: d.feed(j)}, func(w *worker) func() bool {
-		return func() bool {
-			for w.next() {
-				for c, g := range w.outputs {
-					simd.Sub(values[int64(c)*n+w.first:][:len(g)], g, j.shifts[c:c+1])
-				}
-			}
-			return true
+	p := pass{job: j, n: n, seed: seed, threads: r.threads(), points: d.feed(j)}
+	p.eachChunk(ctx, func(w *worker) {
+		for c, g := range w.outputs {
+			simd.Sub(values[int64(c)*n+w.first:][:len(g)], g, j.shifts[c:c+1])
 		}
-	}, func(bool) {})
+	})
 
 	weights, power, effective := tempered(importance(values, int(n)))
 	for axis := 0; axis < len(warps) && effective > 0 && ctx.Err() == nil; axis++ {
@@ -75,7 +92,8 @@ func tempered(sizes []float64) (weights []float64, power, effective float64) {
 	for power = 2; ; power *= 0.6 {
 		simd.Pow(weights, sizes, []float64{power})
 		sum, squares := simd.Moments(weights, 0, 1)
-		if effective = sum * sum / squares; effective >= min(enough, nonzero/4) || power < 1e-3 {
+		effective = sum * sum / squares
+		if effective >= min(enough, nonzero/4) || power < 1e-3 {
 			simd.Mul(weights, weights, []float64{1 / sum})
 			return weights, power, effective
 		}

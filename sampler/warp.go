@@ -1,7 +1,9 @@
 package sampler
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"montecalc/builtins/simd"
 )
@@ -13,6 +15,14 @@ const warpBins = 64
 type warp [warpBins + 1]knot
 
 type knot struct{ at, slope float64 }
+
+// leastSlope is the slope where the points are most crowded.
+func (m *warp) leastSlope() float64 {
+	if m == nil {
+		return 1
+	}
+	return slices.MinFunc(m[:], func(a, b knot) int { return cmp.Compare(a.slope, b.slope) }).slope
+}
 
 // apply warps u, and multiplies the weights by the slope.
 func (m *warp) apply(u, weights []float64) {
@@ -65,7 +75,8 @@ func (m *warp) refined(share []float64, effective, power float64) *warp {
 
 	edges := make([]float64, warpBins+1)
 	for i := range edges {
-		if edges[i] = float64(i) / warpBins; m != nil {
+		edges[i] = float64(i) / warpBins
+		if m != nil {
 			edges[i] = m[i].at
 		}
 	}
@@ -99,7 +110,8 @@ func equalise(edges, mass []float64) *warp {
 			m[i].at = m[i-1].at + (m[i-1].slope+m[i].slope)/2
 		}
 	}
-	for i, length := 0, m[warpBins].at; i <= warpBins; i++ {
+	length := m[warpBins].at
+	for i := range m {
 		m[i].at, m[i].slope = m[i].at/length, m[i].slope/length*warpBins
 	}
 	return m
