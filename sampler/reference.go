@@ -18,7 +18,7 @@ type Reference struct {
 	Improper bool
 }
 
-// addReferences gives each result its value by quadrature, if that has converged and the sample does not gainsay it.
+// addReferences offers each result its value by quadrature.
 func (s *Sampler) addReferences(ctx context.Context, r Request, results []Result) {
 	j := s.job(ctx, r.Plan, r.Key, true)
 	if j.once.answers == nil {
@@ -26,43 +26,55 @@ func (s *Sampler) addReferences(ctx context.Context, r Request, results []Result
 		if ctx.Err() != nil {
 			return
 		}
-		j.once.answers = append([]Reference{}, answers...)
+		j.once.answers = append([]Reference{}, answers...) // not nil, so that a failure is remembered too
 	}
 	for i, reference := range j.once.answers {
-		result := &results[i]
-		plainError := result.RawError
-		if result.VarianceReduction > 1 {
-			plainError *= math.Sqrt(result.VarianceReduction)
+		results[i].offer(reference)
+	}
+}
+
+// offer gives the result a reference, if that has converged and the sample does not gainsay it.
+func (r *Result) offer(reference Reference) {
+	plainError := r.RawError
+	if r.VarianceReduction > 1 {
+		plainError *= math.Sqrt(r.VarianceReduction)
+	}
+	converged := reference.Error < 1e-5*math.Abs(reference.Value) || reference.Error <= 1e-3*plainError && r.Verdict != diagnose.Unreliable
+	if !converged {
+		return
+	}
+	miss := math.Abs(r.Estimate-reference.Value) - reference.Error - 1e-12*math.Abs(reference.Value)
+	gainsaid := r.Verdict == diagnose.OK && r.N >= 1000 && miss > 6*r.halfWidth()/normalQuantile(r.Level)
+	if gainsaid {
+		// Within a plain run's error it is the method that has missed something, so its error must grow.
+		methodMissed := miss < 4*plainError && r.VarianceReduction > 1 && r.Replicates == nil
+		if !methodMissed {
+			return
 		}
-		converged := reference.Error < 1e-5*math.Abs(reference.Value) || reference.Error <= 1e-3*plainError && result.Verdict != diagnose.Unreliable
-		miss := math.Abs(result.Estimate-reference.Value) - reference.Error - 1e-12*math.Abs(reference.Value)
-		gainsaid := result.Verdict == diagnose.OK && result.N >= 1000 && miss > 3*(result.Interval[1]-result.Interval[0])/normalQuantile(result.Level)
-		if gainsaid && converged && miss < 4*plainError && result.VarianceReduction > 1 && result.Replicates == nil { // a method has missed something that is within a plain run's error
-			result.noise[noiseSource{seed: result.Seed, index: -1}], gainsaid = miss, false
-			result.conclude()
-			result.VarianceReduction = plainError / result.RawError * (plainError / result.RawError)
-		}
-		exists := result.Verdict <= diagnose.InfiniteVariance || result.Verdict == diagnose.NotIntegrable && reference.Improper
-		if converged && !gainsaid && exists && scalar.Finite(reference.Value) {
-			result.Reference = &reference
-		}
+		r.noise[noiseSource{seed: r.Seed, index: -1}] = miss
+		r.conclude()
+		r.VarianceReduction = plainError / r.RawError * (plainError / r.RawError)
+	}
+	exists := r.Verdict <= diagnose.InfiniteVariance || r.Verdict == diagnose.NotIntegrable && reference.Improper
+	if exists && scalar.Finite(reference.Value) {
+		r.Reference = &reference
 	}
 }
 
 // references returns one for each of the statement's values, or none.
 func (r Request) references(ctx context.Context, j *job) []Reference {
-	if s := (&sample{job: j}); !s.hasMeans() {
-		return s.improper(ctx)
+	if !j.hasMeans() {
+		return j.improper(ctx)
 	}
 	centre, ok := r.chain(ctx, j, 0)
 	if !ok {
 		return nil
 	}
 	references := centre.last.references(ctx)
-	for _, t := range []float64{1, -1} {
-		if references == nil || centre.last == j {
-			break
-		}
+	if references == nil || centre.last == j {
+		return references
+	}
+	for _, t := range []float64{1, -1} { // the errors of the earlier values count too
 		moved, ok := r.chain(ctx, j, t)
 		if !ok {
 			return nil
@@ -85,20 +97,13 @@ type chain struct {
 	exact bool
 }
 
-// chain moves each earlier value by t times its error.
+// chain does the earlier rounds by quadrature, and moves each of their values by t times its error.
 func (r Request) chain(ctx context.Context, j *job, t float64) (c chain, ok bool) {
-	c = chain{lang.Known{Inner: map[int]float64{}, Stored: map[string][]float64{}}, j, true}
-	value := func(r Reference) float64 {
-		short, _ := strconv.ParseFloat(strconv.FormatFloat(r.Value, 'g', 6, 64), 64)
-		switch {
-		case math.Abs(r.Value) <= r.Error && r.Error < 1e-10:
-			r.Value = 0
-		case math.Abs(r.Value-short) <= r.Error && r.Error < 1e-10*math.Abs(short):
-			r.Value = short
-		default:
-			c.exact = false
-		}
-		return r.Value + t*r.Error
+	c = chain{known: nothingKnown(), last: j, exact: true}
+	value := func(earlier Reference) float64 {
+		v, exact := earlier.shortened()
+		c.exact = c.exact && exact
+		return v + t*earlier.Error
 	}
 	for _, name := range r.Plan.Stored {
 		for _, kept := range r.Stored[name] {
@@ -127,4 +132,16 @@ func (r Request) chain(ctx context.Context, j *job, t float64) (c chain, ok bool
 			c.known.Inner[statistic.ID] = value(references[i])
 		}
 	}
+}
+
+// shortened returns 0 or a short decimal if the value is that to within a tiny error, and otherwise the value.
+func (r Reference) shortened() (value float64, exact bool) {
+	short, _ := strconv.ParseFloat(strconv.FormatFloat(r.Value, 'g', 6, 64), 64)
+	switch {
+	case math.Abs(r.Value) <= r.Error && r.Error < 1e-10:
+		return 0, true
+	case math.Abs(r.Value-short) <= r.Error && r.Error < 1e-10*math.Abs(short):
+		return short, true
+	}
+	return r.Value, false
 }

@@ -13,12 +13,11 @@ import (
 
 // references returns one for each of a round's values, or none.
 func (j *job) references(ctx context.Context) []Reference {
-	s := &sample{job: j, n: DefaultN}
 	for i, c := range j.outputs() {
 		if c.auxiliary {
 			continue
 		}
-		f := s.finding(c)
+		f := c.finding(DefaultN)
 		hasMean := f.Verdict == diagnose.OK || f.Verdict == diagnose.InfiniteVariance || f.Missed
 		if f.Verdict == diagnose.Undefined || i < len(j.columns) && !hasMean {
 			return nil
@@ -38,7 +37,7 @@ func (j *job) references(ctx context.Context) []Reference {
 			statistics, errors = append(statistics, value), append(errors, doubt)
 		}
 	}
-	return asReferences(bound(s.combine, statistics, errors))
+	return asReferences(bound(j.combine, statistics, errors))
 }
 
 func asReferences(values, errors []float64) []Reference {
@@ -60,7 +59,8 @@ func bound(f func(x []float64) []float64, x, errors []float64) (values, doubts [
 		up := f(moved)
 		moved[k] = x[k] - step
 		for i, down := range f(moved) {
-			if doubts[i] += max(math.Abs(up[i]-values[i]), math.Abs(down-values[i])); math.IsNaN(doubts[i]) {
+			doubts[i] += max(math.Abs(up[i]-values[i]), math.Abs(down-values[i]))
+			if math.IsNaN(doubts[i]) {
 				doubts[i] = inf
 			}
 		}
@@ -99,19 +99,19 @@ func (j *job) referenceMeans(ctx context.Context) quad.Answer {
 }
 
 // improper returns the values of a statement whose one integral converges only conditionally, or none.
-func (s *sample) improper(ctx context.Context) []Reference {
-	if len(s.estimators) != 1 || len(s.columns) != 1 || s.estimators[0].Kind != lang.Mean || s.Result == nil || len(s.Stored) > 0 {
+func (j *job) improper(ctx context.Context) []Reference {
+	if len(j.estimators) != 1 || len(j.columns) != 1 || j.estimators[0].Kind != lang.Mean || j.Result == nil || len(j.Stored) > 0 {
 		return nil
 	}
 	// An integrand of one sign has nothing to cancel.
-	if f := s.columns[0].finding(DefaultN); f.Verdict != diagnose.NotIntegrable || f.Lo >= 0 || f.Hi <= 0 {
+	if f := j.columns[0].finding(DefaultN); f.Verdict != diagnose.NotIntegrable || f.Lo >= 0 || f.Hi <= 0 {
 		return nil
 	}
-	value, doubt, ok := quad.Improper(ctx, s.unresolved(ctx))
+	value, doubt, ok := quad.Improper(ctx, j.unresolved(ctx))
 	if !ok {
 		return nil
 	}
-	references := asReferences(bound(s.combine, []float64{value}, []float64{doubt}))
+	references := asReferences(bound(j.combine, []float64{value}, []float64{doubt}))
 	for i := range references {
 		references[i].Improper = true
 	}

@@ -17,7 +17,7 @@ func fixedRule(rule quad.Rule) func(round, context.Context, *job) (*sample, erro
 			return nil, nil
 		}
 		s := r.unsampled(j)
-		if err == nil && s.hasMeans() {
+		if err == nil && j.hasMeans() {
 			r.checkRule(ctx, s, answer)
 		}
 		return r.ruled(s, answer, err)
@@ -51,7 +51,7 @@ func (r round) checkRule(ctx context.Context, s *sample, answer quad.Answer) {
 
 func (r round) adaptive(ctx context.Context, j *job) (*sample, error) {
 	s := r.unsampled(j)
-	if !s.hasMeans() {
+	if !j.hasMeans() {
 		s.deterministic = true
 		return s, nil
 	}
@@ -104,8 +104,8 @@ func (r round) ruled(s *sample, answer quad.Answer, err error) (*sample, error) 
 }
 
 // hasMeans reports whether nothing has shown a column's mean not to exist.
-func (s *sample) hasMeans() bool {
-	for _, c := range s.columns {
+func (j *job) hasMeans() bool {
+	for _, c := range j.columns {
 		if c.report != nil && c.finding(DefaultN).Verdict > diagnose.InfiniteVariance {
 			return false
 		}

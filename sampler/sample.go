@@ -83,14 +83,14 @@ func (s *sample) statistics(means []float64) []float64 {
 }
 
 // combine returns the round's results from its statistics.
-func (s *sample) combine(statistics []float64) []float64 {
+func (j *job) combine(statistics []float64) []float64 {
 	switch {
 	case len(statistics) == 0:
-		return s.Values
-	case s.Result == nil:
+		return j.Values
+	case j.Result == nil:
 		return statistics
 	}
-	return s.Result.Eval(statistics)
+	return j.Result.Eval(statistics)
 }
 
 func (s *sample) values(means []float64) []float64 { return s.combine(s.statistics(means)) }

@@ -23,9 +23,13 @@ func (g given) at(known lang.Known, value float64) lang.Known {
 	return known
 }
 
+func nothingKnown() lang.Known {
+	return lang.Known{Inner: map[int]float64{}, Stored: map[string][]float64{}}
+}
+
 // solve runs the rounds of a statement, each on a stream of its own.
 func (s *Sampler) solve(ctx context.Context, r Request, n int64) ([]Result, error) {
-	known := lang.Known{Inner: map[int]float64{}, Stored: map[string][]float64{}}
+	known := nothingKnown()
 	var givens []given
 	for _, name := range r.Plan.Stored {
 		for i := range r.Stored[name] {
