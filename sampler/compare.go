@@ -23,7 +23,8 @@ func (s *Sampler) Compare(ctx context.Context, plain Request, others ...Request)
 	for _, m := range Methods[1:] {
 		r := plain
 		r.Method = m.Name
-		if requests = append(requests, r); m.Name == "antithetic" {
+		requests = append(requests, r)
+		if m.Name == "antithetic" {
 			requests = append(requests, others...)
 		}
 	}

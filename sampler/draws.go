@@ -52,7 +52,8 @@ func (s *Sampler) Draws(ctx context.Context, r Request, visit func(columns [][]f
 			columns[i] = appendWhere(columns[i][:0], operand[:count], conditions)
 		}
 		visit(columns)
-		if done += count; r.Progress != nil && time.Since(reported) > 100*time.Millisecond {
+		done += count
+		if r.Progress != nil && time.Since(reported) > 100*time.Millisecond {
 			r.Progress(Progress{Done: float64(done) / float64(n), Estimate: nan, SE: nan})
 			reported = time.Now()
 		}

@@ -90,7 +90,7 @@ func (h *histogram) count() int64 {
 // find returns the bin that holds a rank, counted from 1, and the rank within
 // it. Outside the window that is a bin without an end, and past the sample an infinity.
 func (h *histogram) find(rank float64) (b bin, within int64) {
-	within, inf := int64(rank), math.Inf(1)
+	within = int64(rank)
 	switch {
 	case within < 1:
 		return bin{1, -inf, -inf}, 1

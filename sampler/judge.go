@@ -82,7 +82,8 @@ func (s *sample) judge(r *Result, i int) {
 				r.worsen(s.judgeEvent(c, k, r, i))
 			default:
 				f := s.judgeColumn(c)
-				if r.worsen(f); f.Verdict == diagnose.InfiniteVariance {
+				r.worsen(f)
+				if f.Verdict == diagnose.InfiniteVariance {
 					if s.effect(c, s.moments.standardError(c), i) < 0 {
 						f.RightShare = 1 - f.RightShare
 					}
@@ -105,7 +106,8 @@ func (s *sample) judge(r *Result, i int) {
 // judgeByMethod takes the verdicts that the method gave the columns.
 func (s *sample) judgeByMethod(r *Result, e *estimator) {
 	for _, c := range e.columns {
-		if r.worsen(s.findings[c]); s.findings[c].Verdict == diagnose.InfiniteVariance {
+		r.worsen(s.findings[c])
+		if s.findings[c].Verdict == diagnose.InfiniteVariance {
 			r.rightShares = append(r.rightShares, s.findings[c].RightShare, 1-s.findings[c].RightShare)
 		}
 	}
@@ -189,11 +191,7 @@ func (s *sample) judgeEvent(column, k int, r *Result, i int) diagnose.Finding {
 	if needed > float64(s.n) {
 		remedy = wouldTake(needed)
 	}
-	times := map[float64]string{0: "none", 1: "only one"}[rarer]
-	if times == "" {
-		times = fmt.Sprintf("only %.0f", rarer)
-	}
-	return unreliable(fmt.Sprintf("%s %s on %s of %s draws, which is too few for an estimate.", s.columns[column].name, happened, times, Count(count)), remedy, needed)
+	return unreliable(fmt.Sprintf("%s %s on %s of %s draws, which is too few for an estimate.", s.columns[column].name, happened, onlySoMany(rarer), Count(count)), remedy, needed)
 }
 
 func (s *sample) judgeCondition(k int) diagnose.Finding {

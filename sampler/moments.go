@@ -202,7 +202,10 @@ func (m *moments) directions() [][]float64 {
 			const rounding = 1e-14
 			if i > j {
 				factor[j][i] = r / factor[j][j]
-			} else if factor[j][j] = math.Sqrt(max(r, rounding)); r < rounding {
+				continue
+			}
+			factor[j][j] = math.Sqrt(max(r, rounding))
+			if r < rounding {
 				break
 			}
 		}

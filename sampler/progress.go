@@ -24,7 +24,8 @@ func (r round) watcher(s sample, n int64) func(done int64, so *moments) {
 		p := Progress{Done: float64(done) / float64(n), Estimate: nan, SE: nan}
 		if so != nil && s.Result != nil && s.hasMeans() {
 			s.n, s.moments, s.means = so.n, so, so.means()
-			if p.Estimate = s.values(s.means)[0]; s.independent && len(s.controls) == 0 {
+			p.Estimate = s.values(s.means)[0]
+			if s.independent && len(s.controls) == 0 {
 				p.SE = s.spread(so.directions())[0]
 			}
 		}

@@ -108,7 +108,8 @@ func straightened(f func(t float64) []float64, results []Result) func(t float64)
 		r := &results[i]
 		rise, fall := up[i]-r.Raw, r.Raw-down[i]
 		larger, smaller := max(math.Abs(rise), math.Abs(fall)), min(math.Abs(rise), math.Abs(fall))
-		if slopes[i] = (rise + fall) / 2; rise*fall < 0 { // a turning point, where a flat line would hide the error
+		slopes[i] = (rise + fall) / 2
+		if rise*fall < 0 { // a turning point, where a flat line would hide the error
 			slopes[i] = math.Copysign(larger, slopes[i]) / 2
 		}
 		r.bent = r.bent || smaller < larger/8 && larger > far*r.noise.size()

@@ -171,7 +171,8 @@ func (p pass) fill(ctx context.Context, windows map[int]*histogram) (filled map[
 			}
 			kept := 0
 			for slot, holds := range w.outputs[e.given] {
-				if held[kept] = x[slot]; holds != 0 {
+				held[kept] = x[slot]
+				if holds != 0 {
 					kept++
 				}
 			}
@@ -190,7 +191,8 @@ func (p pass) fill(ctx context.Context, windows map[int]*histogram) (filled map[
 			return s
 		}
 	}, func(s summary) {
-		if n += s.n; p.watch != nil {
+		n += s.n
+		if p.watch != nil {
 			p.watch(n, nil)
 		}
 		for i, f := range s.faults {

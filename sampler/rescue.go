@@ -1,6 +1,7 @@
 package sampler
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -15,7 +16,7 @@ func (r round) mayRescue(s *sample) bool {
 
 // rescue returns better results than a plain run's if that missed the mass, and they can be had.
 func (r round) rescue(ctx context.Context, s *sample, plain []Result, givens []given) ([]Result, error) {
-	worst := slices.MaxFunc(plain, func(a, b Result) int { return int(a.Verdict - b.Verdict) }).Verdict
+	worst := slices.MaxFunc(plain, func(a, b Result) int { return cmp.Compare(a.Verdict, b.Verdict) }).Verdict
 	r.hard = s.hardColumns()
 	if !slices.Contains(r.hard, true) || worst > diagnose.Unreliable || worst < diagnose.Unreliable && len(s.estimators) > 1 {
 		return plain, nil
@@ -66,7 +67,8 @@ func (r round) reachFor(ctx context.Context, j *job, splitting bool) *sample {
 	s := r.unsampled(j)
 	request := rare.Request{Program: j.program, Hard: r.hard, Splitting: splitting, N: r.n, Seed: r.seed, Threads: r.threads()}
 	for i, c := range j.columns {
-		if request.Reports = append(request.Reports, c.report); s.findings[i].Verdict > diagnose.InfiniteVariance {
+		request.Reports = append(request.Reports, c.report)
+		if s.findings[i].Verdict > diagnose.InfiniteVariance {
 			return s
 		}
 	}
@@ -74,7 +76,8 @@ func (r round) reachFor(ctx context.Context, j *job, splitting bool) *sample {
 	if len(answer.Means) < 2 && ctx.Err() != nil {
 		return nil
 	}
-	if s.refusal = answer.Why; len(answer.Means) >= 2 {
+	s.refusal = answer.Why
+	if len(answer.Means) >= 2 {
 		among := momentsOf(answer.Means)
 		s.n, s.means, s.errors, s.freedom = answer.N, among.means(), among.directions(), float64(among.n-1)
 		s.method, s.how, s.effectiveN = answer.Method, answer.How, answer.ESS

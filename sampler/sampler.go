@@ -100,8 +100,11 @@ func (s *Sampler) Estimate(ctx context.Context, r Request) ([]Result, error) {
 	default:
 		results, err = s.solve(ctx, r, n)
 	}
-	if err == nil && !r.NoReference && ctx.Err() == nil && (r.Time == 0 || s.job(ctx, r.Plan, r.Key, true).once.answers != nil) {
-		s.addReferences(ctx, r, results)
+	if err == nil && !r.NoReference && ctx.Err() == nil {
+		// A run for a time has used it up, so it gets only references that are known already.
+		if r.Time == 0 || s.job(ctx, r.Plan, r.Key, true).once.answers != nil {
+			s.addReferences(ctx, r, results)
+		}
 	}
 	if err == nil && r.RStream != nil && ctx.Err() == nil {
 		*r.RStream = r.replayer.end(ctx)
@@ -143,7 +146,8 @@ func (s *Sampler) replicate(ctx context.Context, r Request, n int64) ([]Result, 
 		for i, result := range results {
 			results[i] = Result{Raw: result.Raw, N: result.N, Trace: result.Trace}
 		}
-		if runs = append(runs, results); r.replayer != nil {
+		runs = append(runs, results)
+		if r.replayer != nil {
 			*r.replayer = replayer{start: r.replayer.end(ctx)}
 		}
 	}
@@ -185,6 +189,7 @@ func (s *Sampler) Restore(r Result, group uint64) Result {
 	return r
 }
 
+// job prepares a plan. If keep is set, the job is remembered under the key, and may be one from before.
 func (s *Sampler) job(ctx context.Context, plan *lang.Plan, key string, keep bool) *job {
 	const mostJobs, mostSteps = 64, 20_000
 	if j := s.jobs[key]; j != nil && keep {

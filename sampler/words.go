@@ -15,6 +15,16 @@ func Count(n float64) string {
 	return digits
 }
 
+func onlySoMany(n float64) string {
+	switch n {
+	case 0:
+		return "none"
+	case 1:
+		return "only one"
+	}
+	return fmt.Sprintf("only %.0f", n)
+}
+
 func wouldTake(n float64) string {
 	return "It would take about n = " + strings.NewReplacer("e+0", "e", "e+", "e").Replace(fmt.Sprintf("%.0e.", n))
 }

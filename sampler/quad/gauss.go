@@ -92,7 +92,8 @@ func (s *gaussSeries) advance(ctx context.Context) bool {
 		}
 	}
 	sums, rounding, ok := s.sum(ctx, axes)
-	if s.tried = order; ok && allFinite(sums) { // an odd order has a node at the centre, where a pole may be
+	s.tried = order
+	if ok && allFinite(sums) { // an odd order has a node at the centre, where a pole may be
 		s.orders, s.history, s.rounding = slices.Insert(s.orders, 0, order), slices.Insert(s.history, 0, sums), rounding[0]
 	}
 	return ok

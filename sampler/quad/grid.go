@@ -205,7 +205,8 @@ func (w *gridWorker) load(start int64) {
 		x, weight := a.node(j)
 		for slot := range count {
 			if held == stride {
-				if j, held = j+1, 0; j == a.size {
+				j, held = j+1, 0
+				if j == a.size {
 					j = 0
 				}
 				x, weight = a.node(j)

@@ -74,7 +74,8 @@ func (p *part) improve(ctx context.Context, work float64, left int64) (used int6
 		}
 		used += int64(n)
 		value, err := s.estimate()
-		if p.offer(value, err); err <= 5*s.rounding {
+		p.offer(value, err)
+		if err <= 5*s.rounding {
 			return used, false
 		}
 	}

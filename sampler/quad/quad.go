@@ -136,7 +136,8 @@ func (m means) answer() Answer {
 	a := unknown(len(m.outputs))
 	for k, f := range m.outputs {
 		if value := real(f.value.centre); scalar.Finite(value) {
-			if a.Values[k] = value; scalar.Finite(f.value.radius) {
+			a.Values[k] = value
+			if scalar.Finite(f.value.radius) {
 				a.Errors[k] = f.value.radius
 			}
 		}
@@ -162,7 +163,8 @@ func (m means) pursue(ctx context.Context, b Budget, most float64) Answer {
 		used, waiting := a.Evaluations, int64(len(open))
 		open = slices.DeleteFunc(open, func(part *part) bool {
 			left := (b.Evaluations - used) / waiting
-			if waiting--; left <= 0 {
+			waiting--
+			if left <= 0 {
 				return true
 			}
 			n, hopeful := part.improve(ctx, work, left)

@@ -37,7 +37,8 @@ func (s *rescue) adapt(allowed int) {
 			n *= 2
 		}
 		cost := worst * float64(max(s.drawWork(), usualWork))
-		if setbacks++; cost < 0.8*lowest {
+		setbacks++
+		if cost < 0.8*lowest {
 			setbacks = 0
 		}
 		if cost < lowest {
@@ -167,7 +168,8 @@ func (s *rescue) refit(draws group, owners []int) {
 			own.ess = mass * mass / squares
 		}
 		believed := c.mass
-		if c.mass = mass; own.ess < 2*fewest {
+		c.mass = mass
+		if own.ess < 2*fewest {
 			c.mass = max(mass, believed/4)
 		}
 		if own.ess < 2*fewest && c.ess < 2*fewest {

@@ -269,7 +269,8 @@ func (s *rescue) atomAxis(x []float64, ess float64, t *table) (a *axis, ok bool)
 		}
 		before += count
 	}
-	if s.work += 40_000; len(from) < 2 {
+	s.work += 40_000
+	if len(from) < 2 {
 		return nil, false
 	}
 	return knottedAxis(from, to), true

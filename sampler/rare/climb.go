@@ -99,7 +99,8 @@ func (s *rescue) ascend(p *program.Program, plan *program.Plan, n int, logKnown 
 		heights := slices.Sorted(slices.Values(c.seen[0]))
 		lowest, highest := heights[0], heights[n-1]
 		next.bar = heights[n-n/4]
-		if stalls++; highest > lowest {
+		stalls++
+		if highest > lowest {
 			// Where most are tied at the bottom, the bar is the next height up.
 			stalls, next.bar = 0, max(next.bar, heights[slices.IndexFunc(heights, func(h float64) bool { return h > lowest })])
 		}
@@ -115,7 +116,8 @@ func (s *rescue) ascend(p *program.Program, plan *program.Plan, n int, logKnown 
 		l.leave(c, next.bar)
 		above := c.logP
 		c.narrow(next.bar)
-		if next.shakes = max(int(above-c.logP), 1); flat && next.bar > arrived {
+		next.shakes = max(int(above-c.logP), 1)
+		if flat && next.bar > arrived {
 			next.shakes += 2 // these points are all that the climb leaves
 		}
 		before := c.work
@@ -173,7 +175,8 @@ func (c *climb) survey(l *level) {
 	l.spread = make([]float64, len(c.z))
 	for _, j := range c.coordinates {
 		_, sd := meanAndSD(c.z[j])
-		if l.spread[j] = sd; sd == 0 { // all are copies of one
+		l.spread[j] = sd
+		if sd == 0 { // all are copies of one
 			l.spread[j] = 0.1
 		}
 	}

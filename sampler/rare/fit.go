@@ -152,7 +152,8 @@ func (s *rescue) regress(z cloud, ess float64) []row {
 	for j, x := range z {
 		mean, sd := meanAndSD(x)
 		rows[j] = row{rest: x, entropy: scalar.Log(sd) + 3/ess}
-		if s.work += n; !joint {
+		s.work += n
+		if !joint {
 			continue
 		}
 		rest, recipe := make([]float64, n), make([]float64, len(z))

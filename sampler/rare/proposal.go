@@ -125,7 +125,8 @@ func (p proposal) pointWork() (work int) {
 	for _, c := range p {
 		work += 7
 		for _, t := range c.terms {
-			if work += 1 + len(t.multiples)/4; len(t.pieces) > 1 {
+			work += 1 + len(t.multiples)/4
+			if len(t.pieces) > 1 {
 				work += 5
 			}
 		}

@@ -114,7 +114,8 @@ func (t *table) newCell(lo, hi float64, depth int, work *int) cell {
 		return c
 	}
 	for x, z := first, lo; len(c.atoms) <= mostAtoms; x = at(z + 1e-11) {
-		if c.atoms = append(c.atoms, x); x == last {
+		c.atoms = append(c.atoms, x)
+		if x == last {
 			return c
 		}
 		top := score(t.law, x, lo >= 0)

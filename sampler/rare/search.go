@@ -96,7 +96,8 @@ func (s *rescue) climbWhole(column, n, allowed int) {
 	if c.main != nil && !l.finished {
 		return
 	}
-	if c.ladder = l; len(s.groups) > known && s.groups[known].kind == climbed {
+	c.ladder = l
+	if len(s.groups) > known && s.groups[known].kind == climbed {
 		c.main = s.groups[known]
 	}
 }
@@ -164,7 +165,8 @@ func (s *rescue) add(column int, g group) {
 			g.z[j] = s.plainScores(j, len(g.weights))
 		}
 	}
-	if g.column = column; g.logSizes == nil {
+	g.column = column
+	if g.logSizes == nil {
 		g.logSizes = s.logSizes(g.z)[column]
 	}
 	if g.kind != scouted {
@@ -173,7 +175,8 @@ func (s *rescue) add(column int, g group) {
 			return
 		}
 	}
-	if s.groups = append(s.groups, &g); !c.measured {
+	s.groups = append(s.groups, &g)
+	if !c.measured {
 		c.logMass = max(c.logMass, g.logMass)
 	}
 }
