@@ -60,10 +60,14 @@ func Fixed(ctx context.Context, p *program.Program, rule Rule, n int64, threads 
 		if side = rule.fit((side + 1) / 2); side < max(rules[rule].fewest, 2) {
 			break
 		}
-		if coarse, _, ok := g.sum(ctx, g.spaced(rule, side, insets)); ok && allFinite(coarse) {
-			history = append(history, coarse)
-		} else if side--; !ok {
+		coarse, _, ok := g.sum(ctx, g.spaced(rule, side, insets))
+		if !ok {
 			break
+		}
+		if allFinite(coarse) {
+			history = append(history, coarse)
+		} else {
+			side-- // so that the next grid has other points
 		}
 		if side == 2 {
 			break

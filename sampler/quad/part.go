@@ -69,7 +69,8 @@ func (p *part) improve(ctx context.Context, work float64, left int64) (used int6
 		if n > float64(left-used) || s.Jump > 0 && p.inputs == 3 && p.digits > 0 && n > 1e4 {
 			break
 		}
-		if hopeful = n*(1+float64(s.plan.Steps)/4) > work; hopeful || !s.advance(ctx) {
+		hopeful = n*(1+float64(s.plan.Steps)/4) > work // the next rule must wait for a larger allowance
+		if hopeful || !s.advance(ctx) {
 			break
 		}
 		used += int64(n)

@@ -26,7 +26,7 @@ type Answer struct {
 // A Budget says when Adaptive stops: at the first of these that is reached. A zero sets no limit.
 type Budget struct {
 	Evaluations int64
-	Tol, RTol   float64
+	RTol        float64
 	Threads     int
 }
 
@@ -37,7 +37,7 @@ func unknown(outputs int) Answer {
 // referenceWork is what Reference may spend, in units of about a nanosecond.
 const referenceWork = 25e6
 
-// Reference returns the means to about ten digits, if that takes no more than a few milliseconds.
+// Reference returns the means to about ten digits, if that takes no more than referenceWork.
 // The outputs must be absolutely integrable, and have no open Range.
 func Reference(ctx context.Context, p *program.Program) Answer {
 	if len(p.Code) > 5000 {
@@ -179,7 +179,7 @@ func (m means) pursue(ctx context.Context, b Budget, most float64) Answer {
 
 func (b Budget) isMet(a Answer) bool {
 	for k, err := range a.Errors {
-		if !(err <= max(b.Tol, b.RTol*math.Abs(a.Values[k]))) {
+		if !(err <= b.RTol*math.Abs(a.Values[k])) {
 			return false
 		}
 	}

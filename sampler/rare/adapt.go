@@ -15,19 +15,7 @@ const adaptWork = 350e6
 // and refits all of them to its own weighted draws, for as long as that helps.
 func (s *rescue) adapt(allowed int) {
 	const mostRounds = 10
-	// Simple explanations go first: a sum of 100 heavy terms is 100 modes of one input each.
-	order := func(g *group) float64 {
-		c := &s.columns[g.column]
-		merit := g.logMass - c.logMass - 1.5*scalar.Log(float64(g.breadth))
-		switch {
-		case g == c.main:
-			return merit - 4
-		case g.late:
-			return merit - 3
-		}
-		return merit
-	}
-	slices.SortStableFunc(s.groups, func(a, b *group) int { return cmp.Compare(order(b), order(a)) })
+	slices.SortStableFunc(s.groups, func(a, b *group) int { return cmp.Compare(s.priority(b), s.priority(a)) })
 	limit := s.spent() + allowed
 	s.extend(false, limit)
 	best, lowest, setbacks, promising := s.proposal, inf, 0, false
@@ -37,25 +25,52 @@ func (s *rescue) adapt(allowed int) {
 			n *= 2
 		}
 		cost := worst * float64(max(s.drawWork(), usualWork))
-		setbacks++
 		if cost < 0.8*lowest {
 			setbacks = 0
+		} else {
+			setbacks++
 		}
 		if cost < lowest {
 			best, lowest, s.relativeSquare = s.proposal, cost, worst
 		}
-		switch promising = promising || worst < 1000; {
-		case round == mostRounds || s.spent() > limit || round >= 4 && !promising:
-		case round > 0 && s.extend(true, limit):
+		promising = promising || worst < 1000
+		if round == mostRounds || s.spent() > limit || round >= 4 && !promising {
+			break
+		}
+		if round > 0 && s.extend(true, limit) {
 			lowest = inf // the pilots so far missed something
 			continue
-		case round == 0 || worst > 2 && setbacks < 1 || worst > 20 && setbacks < 3 && (worst > 100 || s.drawWork() < 1000):
-			s.refit(draws, owners)
-			continue
 		}
-		break
+		if round > 0 && setbacks >= s.patience(worst) {
+			break
+		}
+		s.refit(draws, owners)
 	}
 	s.proposal = best
+}
+
+// priority puts simple explanations first: a sum of 100 heavy terms is 100 modes of one input each.
+func (s *rescue) priority(g *group) float64 {
+	c := &s.columns[g.column]
+	merit := g.logMass - c.logMass - 1.5*scalar.Log(float64(g.breadth))
+	switch {
+	case g == c.main:
+		return merit - 4
+	case g.late:
+		return merit - 3
+	}
+	return merit
+}
+
+// patience returns the number of rounds without gain that ends the refitting. The worse the fit, the more.
+func (s *rescue) patience(relativeSquare float64) int {
+	switch {
+	case relativeSquare > 100 || relativeSquare > 20 && s.drawWork() < 1000:
+		return 3
+	case relativeSquare > 2:
+		return 1
+	}
+	return 0
 }
 
 // mostComponents keeps a weight from costing much more than a draw.

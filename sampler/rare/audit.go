@@ -1,6 +1,7 @@
 package rare
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -86,12 +87,7 @@ func (s *rescue) describeProposal() string {
 	if len(fitted) == 0 {
 		return "The search found no rare part that matters, so the draws were plain ones."
 	}
-	heaviest := fitted[0]
-	for _, c := range fitted {
-		if c.share > heaviest.share {
-			heaviest = c
-		}
-	}
+	heaviest := slices.MaxFunc(fitted, func(a, b component) int { return cmp.Compare(a.share, b.share) })
 	centre := newCloud(len(s.inputs), 1)
 	heaviest.transform(centre, 0)
 	draws := s.evaluator.draws(centre, 0)
@@ -113,7 +109,11 @@ func (s *rescue) describeProposal() string {
 	}
 	place := "where the mass lies"
 	if len(named) > 0 {
-		place += ", " + map[bool]string{true: "near ", false: "such as near "}[heaviest.share > (1-s.proposal[0].share)/1.5] + strings.Join(named, ", ")
+		near := ", such as near "
+		if heaviest.share > (1-s.proposal[0].share)/1.5 {
+			near = ", near "
+		}
+		place += near + strings.Join(named, ", ")
 	}
 	return fmt.Sprintf("Importance sampling made %.0f%% of the draws %s, and weighted each to make up for that.", 100*(1-s.proposal[0].share), place)
 }

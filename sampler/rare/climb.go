@@ -89,8 +89,8 @@ const (
 
 // ascend climbs a route with n points, choosing levels as it goes. It gives up
 // on a route that could not add to a mass already known, or after so much work.
-func (s *rescue) ascend(p *program.Program, plan *program.Plan, n int, logKnown float64, allowed int) *ladder {
-	l := &ladder{program: p, plan: plan, logMass: -inf}
+func (s *rescue) ascend(p *program.Program, n int, logKnown float64, allowed int) *ladder {
+	l := &ladder{program: p, plan: program.NewPlan(p), logMass: -inf}
 	c := s.newClimb(l, n, s.dice)
 	defer func() { s.work += c.work }()
 	flat := p.Code[p.Outputs[1]].Kind == program.Const

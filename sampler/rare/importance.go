@@ -25,6 +25,22 @@ func (s *rescue) drawWork() int {
 // A tally sums up the terms of one column in one replicate, in units of the column's mass.
 type tally struct{ sum, squares, largest, magnitude float64 }
 
+// tallyOf sums up some terms, and leaves their magnitudes in their place.
+func tallyOf(terms []float64) (t tally) {
+	t.sum, t.squares = simd.Moments(terms, 0, 1)
+	simd.Abs(terms, terms)
+	t.magnitude, _ = simd.Moments(terms, 0, 1)
+	t.largest = simd.MaxDistance(terms, 0)
+	return t
+}
+
+func (t *tally) add(other tally) {
+	t.sum += other.sum
+	t.squares += other.squares
+	t.magnitude += other.magnitude
+	t.largest = max(t.largest, other.largest)
+}
+
 // No one draw may supply mostOfVariance, and all together must be worth fewestEffective equal ones.
 const mostOfVariance, fewestEffective = 0.25, 200
 
@@ -49,11 +65,7 @@ func (s *rescue) importance() Answer {
 			s.proposal.logWeights(logWeights, z)
 			s.weigh(e, z, logWeights, terms)
 			for i, x := range terms {
-				t := &tallies[r][i]
-				sum, squares := simd.Moments(x, 0, 1)
-				simd.Abs(x, x)
-				magnitude, _ := simd.Moments(x, 0, 1)
-				*t = tally{t.sum + sum, t.squares + squares, max(t.largest, simd.MaxDistance(x, 0)), t.magnitude + magnitude}
+				tallies[r][i].add(tallyOf(x))
 			}
 		}
 		means := make([]float64, len(s.columns))
@@ -68,7 +80,7 @@ func (s *rescue) importance() Answer {
 	for i := range s.columns {
 		var all tally
 		for _, t := range tallies {
-			all = tally{all.sum + t[i].sum, all.squares + t[i].squares, max(all.largest, t[i].largest), all.magnitude + t[i].magnitude}
+			all.add(t[i])
 		}
 		if c := &s.columns[i]; c.hard {
 			answer.ESS = min(answer.ESS, all.magnitude*all.magnitude/all.squares)

@@ -207,21 +207,7 @@ func (s *rescue) prepare() (why string) {
 	if s.pointWork(p) > mostPointWork {
 		return tooLarge
 	}
-	s.coordinate = map[*program.Input]int{}
-	laws := map[*program.Source]int{}
-	for j, r := range p.Draws() {
-		input := p.Code[r].Input
-		s.inputs, s.tables, s.coordinate[input] = append(s.inputs, input), append(s.tables, nil), j
-		law, seen := laws[input.Source]
-		if seen {
-			s.tables[j], s.alike[law] = s.tables[s.alike[law][0]], append(s.alike[law], j)
-			continue
-		}
-		laws[input.Source], s.alike = len(s.alike), append(s.alike, []int{j})
-		if input.Source.Law != nil {
-			s.tables[j] = newTable(input.Source.Law)
-		}
-	}
+	s.addInputs()
 	if len(s.inputs) == 0 {
 		return "Nothing in it is random."
 	}
@@ -255,6 +241,26 @@ func (s *rescue) prepare() (why string) {
 		s.columns = append(s.columns, c)
 	}
 	return ""
+}
+
+// addInputs gives each input a coordinate, and each law one table.
+func (s *rescue) addInputs() {
+	p := s.Program
+	s.coordinate = map[*program.Input]int{}
+	laws := map[*program.Source]int{}
+	for j, r := range p.Draws() {
+		input := p.Code[r].Input
+		s.inputs, s.tables, s.coordinate[input] = append(s.inputs, input), append(s.tables, nil), j
+		law, seen := laws[input.Source]
+		if seen {
+			s.tables[j], s.alike[law] = s.tables[s.alike[law][0]], append(s.alike[law], j)
+			continue
+		}
+		laws[input.Source], s.alike = len(s.alike), append(s.alike, []int{j})
+		if input.Source.Law != nil {
+			s.tables[j] = newTable(input.Source.Law)
+		}
+	}
 }
 
 // pointWork is about what it costs to draw a point and run a program there.

@@ -120,7 +120,7 @@ func (s *rescue) follow(column int, p *program.Program, n int, logKnown float64,
 	if breadth == 0 {
 		return nil
 	}
-	l := s.ascend(p, program.NewPlan(p), n, logKnown, allowed)
+	l := s.ascend(p, n, logKnown, allowed)
 	if len(l.shells) == 0 {
 		return l
 	}

@@ -47,10 +47,10 @@ func (s *rescue) splitting(other Answer) Answer {
 		means := make([]float64, 2*len(s.columns))
 		for _, l := range ladders {
 			for i := 0; i < climbs && s.ctx.Err() == nil; i++ {
-				s.descend(l, n, e, d, func(column int, sum, magnitude float64) {
+				s.descend(l, n, e, d, func(column int, t tally) {
 					if serving[column] == l {
-						means[column] += sum / float64(climbs)
-						means[len(s.columns)+column] += magnitude / float64(climbs)
+						means[column] += t.sum / float64(climbs)
+						means[len(s.columns)+column] += t.magnitude / float64(climbs)
 					}
 				})
 			}
@@ -95,7 +95,7 @@ func (s *rescue) chooseLadders() (ladders, serving []*ladder) {
 }
 
 // descend climbs a ladder with n points, and reports what each shell adds to each column.
-func (s *rescue) descend(l *ladder, n int, e *evaluator, d *dice, add func(column int, sum, magnitude float64)) {
+func (s *rescue) descend(l *ladder, n int, e *evaluator, d *dice, add func(column int, t tally)) {
 	c := s.newClimb(l, n, d)
 	for i := 0; s.ctx.Err() == nil; i++ {
 		bar := inf
@@ -112,10 +112,7 @@ func (s *rescue) descend(l *ladder, n int, e *evaluator, d *dice, add func(colum
 			}
 			s.weigh(e, z, slices.Repeat(k(c.logP-scalar.Log(float64(n))), len(left)), terms)
 			for column, x := range terms {
-				sum, _ := simd.Moments(x, 0, 1)
-				simd.Abs(x, x)
-				magnitude, _ := simd.Moments(x, 0, 1)
-				add(column, sum, magnitude)
+				add(column, tallyOf(x))
 			}
 		}
 		if bar == inf || !c.narrow(bar) {
