@@ -132,3 +132,19 @@ func TruncatedQuantile(l family.Law) *Op {
 	op.Kernel = patched(func(dst []float64, x [][]float64) { usual(dst, x[0], x[1], x[2]) }, op.Kernel)
 	return op
 }
+
+// FamilyCDF is CDF for the members of a family, with the family's own kernel for when several arguments vary.
+func FamilyCDF(f *family.Family, law LawAt, tail family.Tail) *Op {
+	op := CDF(law, tail)
+	if each := f.CDFEach(tail); each != nil {
+		alongLine, several := op.Kernel, patched(each, op.Kernel)
+		op.Kernel = func(dst []float64, x [][]float64) {
+			if _, ok := lineThrough(x); ok {
+				alongLine(dst, x)
+			} else {
+				several(dst, x)
+			}
+		}
+	}
+	return op
+}

@@ -92,3 +92,54 @@ func TestTruncatedQuantiles(t *testing.T) {
 		}
 	}
 }
+
+func TestSeveralVaryingArguments(t *testing.T) {
+	const n = 4001
+	r := rand.New(rand.NewPCG(7, 7))
+	for _, f := range family.All {
+		if f.CDFEach(family.Tail{}) == nil {
+			continue
+		}
+		x := make([][]float64, 1+len(f.Params))
+		for i := range n {
+			var params []float64
+			for j, p := range f.Params {
+				v := 0.05 * math.Pow(2e4, r.Float64())
+				if p.Domain.Hi == 1 {
+					v = r.Float64()
+				} else if p.Domain.Whole || i%4 == 0 {
+					v = math.Ceil(v)
+				}
+				params, x[1+j] = append(params, v), append(x[1+j], v)
+			}
+			at := memberOf(f)(params).Quantile(math.Pow(r.Float64(), float64(1+i%3*20)), family.Tail{Upper: i%2 == 0})
+			if odd := []float64{0, -1, 0.5, 1, 1e200, inf, -inf, math.NaN()}; i%100 < len(odd) {
+				at = odd[i%100]
+			}
+			x[0] = append(x[0], at)
+		}
+		for _, tail := range []family.Tail{{}, {Upper: true}, {Log: true}} {
+			got, served := make([]float64, n), 0
+			f.CDFEach(tail)(got, x)
+			op := FamilyCDF(f, memberOf(f), tail)
+			for _, v := range got {
+				if v == v {
+					served++
+				}
+			}
+			if served < n/3 {
+				t.Errorf("%s: the kernel serves only %d of %d slots", f.Name, served, n)
+			}
+			op.Kernel(got, x)
+			for i := range got {
+				var args []float64
+				for _, arg := range x {
+					args = append(args, arg[i])
+				}
+				if want := op.Scalar(args...); !near(got[i], want, 1e-11*math.Abs(want)+1e-300) {
+					t.Errorf("%s%v %+v: the kernel gives %v, the scalar form %v", f.Name, args, tail, got[i], want)
+				}
+			}
+		}
+	}
+}

@@ -37,10 +37,13 @@ func (e *elaborator) pdf(l familyLaw, x *term, tail family.Tail) *term {
 	return e.density(e.logDensity(l.law, x), tail)
 }
 
-// standardCDF goes through a fixed law if it can, since a law that changes from draw to draw has no kernel.
+// standardCDF goes through a fixed law if it can, since a law that changes from draw to draw is slower.
 func (e *elaborator) standardCDF(l familyLaw, x *term, tail family.Tail) *term {
 	z := e.standardLaw(l, x)
-	if z == nil {
+	switch {
+	case z == nil && l.fixed == nil && l.named != nil:
+		return e.callLaw(lawUse{l.law, "cdf", tail}, x, func(at builtins.LawAt) *builtins.Op { return builtins.FamilyCDF(l.named, at, tail) })
+	case z == nil:
 		return e.cdf(l.law, x, tail)
 	}
 	tail.Upper = tail.Upper != l.named.Standard.Falling

@@ -74,17 +74,7 @@ func stratified(r round, axes int) (design, error) {
 				return false
 			}
 			uniform(w.stream, u)
-			stride := strides[axis]
-			stratum, left := first/stride%strata, stride-first%stride
-			for i := range u {
-				u[i] += float64(stratum)
-				if left--; left == 0 {
-					left, stratum = stride, stratum+1
-					if stratum == strata {
-						stratum = 0
-					}
-				}
-			}
+			simd.AddStrata(u, u, slotNumbers(), float64(first), float64(strides[axis]), float64(strata))
 			shrink(u, strata)
 			return true
 		}

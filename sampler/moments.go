@@ -42,6 +42,9 @@ func (p pass) moments(ctx context.Context, t *tally) *moments {
 	sweep(ctx, p, func(w *worker) func() summary {
 		return func() summary {
 			s := summary{moments: newMoments(p.job.shifts)}
+			if t == nil && s.moments.count(w) {
+				return s
+			}
 			for w.next() {
 				s.moments.add(w)
 				if t != nil {
@@ -82,6 +85,20 @@ func isNotFinite(x float64) bool { return !scalar.Finite(x) }
 
 // Sums of squares between these limits have neither overflowed nor lost terms that matter.
 const tinySquares, hugeSquares = 1e-200, 1e200
+
+// count takes a whole block of a lone event at once, if the machine can count it.
+func (m *moments) count(w *worker) bool {
+	if !w.job.plan.Counts() || w.points != nil || len(m.shift) != 1 || m.shift[0] != 0 {
+		return false
+	}
+	hits, ok := w.machine.Count(w.stream, int(w.end-w.start))
+	if !ok {
+		w.begin(w.block, w.start, w.end-w.start)
+		return false
+	}
+	m.n, m.sum[0], m.products[0][0] = w.end-w.start, hits, hits
+	return true
+}
 
 func (m *moments) add(w *worker) {
 	m.n += int64(len(w.outputs[0]))

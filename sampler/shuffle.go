@@ -1,54 +1,54 @@
 package sampler
 
 import (
-	"math/bits"
+	"math"
 	"math/rand/v2"
+	"sync"
 
 	"montecalc/builtins/random"
+	"montecalc/builtins/simd"
 )
 
-// A shuffle is a random permutation of 0 to n-1 that takes no memory. It
-// scrambles the bits, again if they pass n, and then rotates, which makes each value exactly uniform.
+// A shuffle is a random permutation of 0 to n-1 that takes no memory. It scrambles a rectangle of just
+// over n cells, again for a value that passes n, and then rotates, which makes each value exactly uniform.
 type shuffle struct {
-	n, rotation uint64
-	keys        [6]uint64
+	n, rows, columns, rotation float64
+	keys                       [4]float64
 }
 
 func newShuffle(n int64, source *rand.PCG) *shuffle {
-	source.Uint64() // the first word follows the seed too closely
-	s := &shuffle{n: uint64(n)}
-	s.rotation, _ = bits.Mul64(source.Uint64(), s.n)
+	r := rand.New(source)
+	r.Uint64() // the first word follows the seed too closely
+	s := &shuffle{n: float64(n), rotation: float64(r.Int64N(n))}
+	s.columns = math.Ceil(math.Sqrt(s.n))
+	s.rows = math.Ceil(s.n / s.columns)
 	for i := range s.keys {
-		s.keys[i] = source.Uint64() | uint64(i&1)
+		s.keys[i] = r.Float64()
 	}
 	return s
 }
 
-// add adds to u the values at consecutive positions. Those that must be scrambled
-// again are gathered without a branch, which would be mispredicted half the time.
+// slotNumbers returns 0, 1, 2 and so on, for the longest chunk.
+var slotNumbers = sync.OnceValue(func() []float64 {
+	numbers := make([]float64, random.MaxChunk)
+	for i := range numbers {
+		numbers[i] = float64(i)
+	}
+	return numbers
+})
+
+func (s *shuffle) scramble(dst []float64, past []uint16, x []float64, first float64) int {
+	return simd.Scramble(dst, past, x, first, s.n, s.rows, s.columns, s.keys[0], s.keys[1], s.keys[2], s.keys[3])
+}
+
+// add adds to u the values at consecutive positions.
 func (s *shuffle) add(u []float64, first int64) {
-	width := bits.Len64(s.n - 1)
-	mask, half, n, k := uint64(1)<<width-1, (width+1)/2&63, s.n, s.keys
-	var values [random.MaxChunk]uint64
-	var slots [random.MaxChunk]uint16
-	for i := range u {
-		values[i], slots[i] = uint64(first)+uint64(i), uint16(i)
-	}
-	for pending := len(u); pending > 0; {
-		again := 0
-		for _, i := range slots[:pending] {
-			x := values[i%random.MaxChunk]
-			x = (x + k[0]) * k[1] & mask
-			x = (x ^ x>>half + k[2]) * k[3] & mask
-			x = (x ^ x>>half + k[4]) * k[5] & mask
-			x ^= x >> half
-			values[i%random.MaxChunk], slots[again%random.MaxChunk] = x, i
-			again += int((n - 1 - x) >> 63)
+	var values [random.MaxChunk]float64
+	var past [random.MaxChunk]uint16
+	for _, slot := range past[:s.scramble(values[:len(u)], past[:], slotNumbers(), float64(first))] {
+		for value := values[slot : slot+1]; value[0] >= s.n; {
+			s.scramble(value, nil, value, 0)
 		}
-		pending = again
 	}
-	for i, x := range values[:len(u)] {
-		past := int64(x + s.rotation - n)
-		u[i] += float64(past + past>>63&int64(n))
-	}
+	simd.AddRotated(u, u, values[:], s.rotation, s.n)
 }

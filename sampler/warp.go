@@ -8,49 +8,30 @@ import (
 	"montecalc/builtins/simd"
 )
 
-const warpBins = 64
+const warpBins = simd.WarpBins
 
 // A warp maps (0, 1) onto itself. Its slope is piecewise linear, since a jump would spoil the Sobol points.
 // A nil warp is the identity.
 type warp [warpBins + 1]knot
 
-type knot struct{ at, slope float64 }
+// A knot holds the warp's value and slope at the edge of a bin.
+type knot = [2]float64
+
+const knotValue, knotSlope = 0, 1
 
 // leastSlope is the slope where the points are most crowded.
 func (m *warp) leastSlope() float64 {
 	if m == nil {
 		return 1
 	}
-	return slices.MinFunc(m[:], func(a, b knot) int { return cmp.Compare(a.slope, b.slope) }).slope
+	return slices.MinFunc(m[:], func(a, b knot) int { return cmp.Compare(a[knotSlope], b[knotSlope]) })[knotSlope]
 }
 
 // apply warps u, and multiplies the weights by the slope.
-func (m *warp) apply(u, weights []float64) {
-	weights = weights[:len(u)]
-	for i, v := range u {
-		bin := int(v*warpBins) & (warpBins - 1)
-		t := v*warpBins - float64(bin)
-		left := m[bin].slope
-		rise := float64((m[bin+1].slope - left) * t)
-		u[i] = m[bin].at + float64(t*(1.0/warpBins)*(left+float64(0.5*rise)))
-		weights[i] *= left + rise
-	}
-	simd.Min(u, u, []float64{1 - 0x1p-53})
-}
+func (m *warp) apply(u, weights []float64) { simd.Warp(u, weights, m[:], u, weights) }
 
 // invert finds what the warp takes to u, and multiplies the weights by the slope there.
-func (m *warp) invert(dst, u, weights []float64) {
-	for i, x := range u {
-		bin := 0
-		for step := warpBins / 2; step > 0; step /= 2 {
-			bin += step &^ int(int64(math.Float64bits(x-m[bin+step].at))>>63) // without a branch
-		}
-		left, past := m[bin].slope, (x-m[bin].at)*warpBins
-		slope := math.Sqrt(max(float64(left*left)+float64(2*past*(m[bin+1].slope-left)), 0))
-		dst[i] = (float64(bin) + 2*past/(left+slope)) / warpBins
-		weights[i] *= slope
-	}
-}
+func (m *warp) invert(dst, u, weights []float64) { simd.Unwarp(dst, weights, m[:], u, weights) }
 
 // refined returns the warp whose density in each bin is multiplied by a power of that bin's share.
 // The shares rest on about effective draws, and only what stands out from their noise is used.
@@ -77,7 +58,7 @@ func (m *warp) refined(share []float64, effective, power float64) *warp {
 	for i := range edges {
 		edges[i] = float64(i) / warpBins
 		if m != nil {
-			edges[i] = m[i].at
+			edges[i] = m[i][knotValue]
 		}
 	}
 	mass := make([]float64, warpBins)
@@ -105,14 +86,14 @@ func equalise(edges, mass []float64) *warp {
 	}
 	m := new(warp)
 	for i := range m {
-		m[i].slope = (widths[max(i-1, 0)] + widths[min(i, warpBins-1)]) / 2
+		m[i][knotSlope] = (widths[max(i-1, 0)] + widths[min(i, warpBins-1)]) / 2
 		if i > 0 {
-			m[i].at = m[i-1].at + (m[i-1].slope+m[i].slope)/2
+			m[i][knotValue] = m[i-1][knotValue] + (m[i-1][knotSlope]+m[i][knotSlope])/2
 		}
 	}
-	length := m[warpBins].at
+	length := m[warpBins][knotValue]
 	for i := range m {
-		m[i].at, m[i].slope = m[i].at/length, m[i].slope/length*warpBins
+		m[i][knotValue], m[i][knotSlope] = m[i][knotValue]/length, m[i][knotSlope]/length*warpBins
 	}
 	return m
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"montecalc/builtins/random"
+	"montecalc/builtins/simd"
 	"montecalc/builtins/simd/scalar"
 	"montecalc/builtins/special"
 )
@@ -20,7 +21,10 @@ var Beta = &Family{
 	LogDensity: "xlogy(a - 1, x) + xlog1py(b - 1, -x) - lbeta(a, b)",
 	Draw:       "Beta(a, b)",
 	Vary:       func(s *random.Stream, dst []float64, p [][]float64) { random.BetaEach(s, dst, p[0], p[1]) },
-	law:        func(p []float64) Law { return newLaw(beta{p[0], p[1]}) },
+	tails: func(c *special.TailChunk, x []float64, p [][]float64) {
+		c.Beta(p[0], p[1], x, c.Apply(simd.Sub, unity, x))
+	},
+	law: func(p []float64) Law { return newLaw(beta{p[0], p[1]}) },
 }
 
 type beta struct{ a, b float64 }

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"montecalc/builtins/random"
+	"montecalc/builtins/simd"
 	"montecalc/builtins/simd/scalar"
 	"montecalc/builtins/special"
 )
@@ -22,7 +23,12 @@ var Binomial = &Family{
 		To: "p",
 	},
 	Vary: func(s *random.Stream, dst []float64, p [][]float64) { random.BinomialEach(s, dst, p[0], p[1]) },
-	law:  func(p []float64) Law { return newBinomial(p[0], p[1]) },
+	tails: func(c *special.TailChunk, x []float64, p [][]float64) {
+		successes, failures := nextCount(c, x), c.Apply(simd.Add, p[0], unity)
+		simd.Sub(failures, failures, successes)
+		c.Beta(failures, successes, c.Apply(simd.Sub, unity, p[1]), p[1])
+	},
+	law: func(p []float64) Law { return newBinomial(p[0], p[1]) },
 }
 
 func newBinomial(size, p float64) Law {

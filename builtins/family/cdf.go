@@ -93,10 +93,7 @@ func (l *law) cdfTable(median float64, t Tail, exact func(float64) float64) Chun
 		p := along.plot(s, func(x float64) float64 { return l.tails(x).LogSide(s.upper) })
 		return p.fit(s, math.FMA(-5e-15, p.y[0], tailTolerance))
 	})
-	write := simd.TailsFromLogs
-	if t.Log {
-		write = simd.LogTailsFromLogs
-	}
+	write := t.writer()
 	return inChunks(func(dst, x, y []float64) {
 		spare := borrowChunk()
 		defer scratch.Put(spare)

@@ -1,5 +1,10 @@
 package family
 
+import (
+	"montecalc/builtins/simd"
+	"montecalc/builtins/special"
+)
+
 // ChiSquared is Gamma(df/2, 1/2).
 var ChiSquared = &Family{
 	Name: "ChiSquared", Aliases: []string{"Chisq", "ChiSq", "ChiSquare", "Chi2", "χ2"}, R: "chisq",
@@ -8,5 +13,8 @@ var ChiSquared = &Family{
 	Within:     "x >= 0",
 	LogDensity: "xlogy(df/2 - 1, x) - x/2 - (df/2*log(2) + lgamma(df/2))",
 	Draw:       "2*Gamma(df/2, 1)",
-	law:        func(p []float64) Law { return newLaw(gamma{p[0] / 2, 0.5}) },
+	tails: func(c *special.TailChunk, x []float64, p [][]float64) {
+		c.Gamma(c.Apply(simd.Mul, p[0], oneHalf), c.Apply(simd.Mul, x, oneHalf))
+	},
+	law: func(p []float64) Law { return newLaw(gamma{p[0] / 2, 0.5}) },
 }

@@ -17,7 +17,10 @@ var F = &Family{
 	Within:     "x >= 0",
 	LogDensity: "xlogy(df1/2 - 1, x) - ((df1 + df2)/2)*log1p((df1/df2)*x) + (df1/2*log(df1/df2) - lbeta(df1/2, df2/2))",
 	Draw:       "(df2/df1)*Gamma(df1/2, 1)/Gamma(df2/2, 1)",
-	law:        func(p []float64) Law { return newLaw(fisher{p[0] / 2, p[1] / 2}) },
+	tails: func(c *special.TailChunk, x []float64, p [][]float64) {
+		c.Beta(c.Apply(simd.Mul, p[0], oneHalf), c.Apply(simd.Mul, p[1], oneHalf), c.Apply(simd.Mul, x, p[0]), p[1])
+	},
+	law: func(p []float64) Law { return newLaw(fisher{p[0] / 2, p[1] / 2}) },
 }
 
 // fisher holds half of each df, so that x*a/b is the odds of a Beta(a, b) variate.

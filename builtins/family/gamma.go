@@ -27,6 +27,9 @@ var Gamma = &Family{
 			simd.Div(dst, dst, rate)
 		}
 	},
+	tails: func(c *special.TailChunk, x []float64, p [][]float64) {
+		c.Gamma(p[0], c.Apply(simd.Mul, x, p[1]))
+	},
 	law: func(p []float64) Law { return newLaw(gamma{p[0], p[1]}) },
 }
 

@@ -21,6 +21,10 @@ var InverseGamma = &Family{
 		Family: "InverseGamma", Params: []string{"shape", "1"},
 		To: "x/scale", From: "scale*x",
 	},
+	tails: func(c *special.TailChunk, x []float64, p [][]float64) {
+		c.Gamma(p[0], c.Apply(simd.Div, p[1], x))
+		c.Flip()
+	},
 	law: func(p []float64) Law { return newLaw(inverseGamma{p[0], p[1]}) },
 }
 

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"montecalc/builtins/random"
+	"montecalc/builtins/simd"
 	"montecalc/builtins/simd/scalar"
 	"montecalc/builtins/special"
 )
@@ -24,6 +25,9 @@ var NegativeBinomial = &Family{
 	Standard: &Standard{
 		Family: "Beta", Params: []string{"size", "floor(x) + 1"},
 		To: "p",
+	},
+	tails: func(c *special.TailChunk, x []float64, p [][]float64) {
+		c.Beta(p[0], nextCount(c, x), p[1], c.Apply(simd.Sub, unity, p[1]))
 	},
 	law: func(p []float64) Law {
 		if p[0] == 0 || p[1] == 1 {

@@ -22,6 +22,10 @@ var Poisson = &Family{
 		To: "lambda",
 	},
 	Vary: func(s *random.Stream, dst []float64, p [][]float64) { random.PoissonEach(s, dst, p[0]) },
+	tails: func(c *special.TailChunk, x []float64, p [][]float64) {
+		c.Gamma(nextCount(c, x), p[0])
+		c.Flip()
+	},
 	law: func(p []float64) Law {
 		if p[0] == 0 {
 			return newLaw(point(0))

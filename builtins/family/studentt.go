@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"montecalc/builtins/random"
+	"montecalc/builtins/simd"
 	"montecalc/builtins/simd/scalar"
 	"montecalc/builtins/special"
 )
@@ -15,7 +16,14 @@ var StudentT = &Family{
 	Params:     []Param{{Name: "df", Domain: positive}},
 	LogDensity: "-((df + 1)/2)*log1p(x^2/df) - (0.5*log(df) + lbeta(0.5, df/2))",
 	Draw:       "Normal(0, 1)*sqrt((df/2)/Gamma(df/2, 1))",
-	law:        func(p []float64) Law { return newLaw(studentT{p[0]}) },
+	tails: func(c *special.TailChunk, x []float64, p [][]float64) {
+		// The beta law's lower tail is the two tails beyond |x| together.
+		c.Beta(c.Apply(simd.Mul, p[0], oneHalf), oneHalf, p[0], c.Apply(simd.Mul, x, x))
+		simd.LogTailsFromLogs(c.Log, c.Log, c.Side, 1)
+		simd.Sub(c.Log, c.Log, []float64{math.Ln2})
+		simd.Neg(c.Side, x)
+	},
+	law: func(p []float64) Law { return newLaw(studentT{p[0]}) },
 }
 
 type studentT struct{ df float64 }

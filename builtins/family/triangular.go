@@ -19,6 +19,12 @@ var Triangular = &Family{
 	// Given its place V along the segment from min to max, X lies between V and
 	// the mode, as a point of a triangle lies between a side and the far corner.
 	Draw: "mode + ((min - mode) + (max - min)*Uniform(0, 1))*sqrt(Uniform(0, 1))",
+	Standard: &Standard{
+		Family: "Uniform", Params: []string{"0", "1"},
+		To: "x >= max ? 1 : x <= min ? 0 : x <= mode ? (x - min)/(max - min)*((x - min)/(mode - min)) : " +
+			"((mode - min) + (x - mode)*(1 + (max - x)/(max - mode)))/(max - min)",
+		From: "x*(max - min) <= mode - min ? min + sqrt(x*(max - min))*sqrt(mode - min) : max - sqrt((1 - x)*(max - min))*sqrt(max - mode)",
+	},
 	law: func(p []float64) Law {
 		return onInterval(p[0], p[1], func(shrink float64) core { return triangular{p[0] * shrink, p[1] * shrink, p[2] * shrink} })
 	},

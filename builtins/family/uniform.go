@@ -41,6 +41,12 @@ func onInterval(lo, hi float64, build func(shrink float64) core) Law {
 
 type uniform struct{ lo, hi float64 }
 
+// AsUniform reports whether l draws as random.Uniform(lo, lo+width) does.
+func AsUniform(l Law) (lo, width float64, ok bool) {
+	u, ok := own(l).core.(uniform)
+	return u.lo, u.hi - u.lo, ok
+}
+
 func (u uniform) logDensity(float64) float64 { return -scalar.Log(u.hi - u.lo) }
 
 func (u uniform) tails(x float64) special.Tails {

@@ -52,3 +52,15 @@ func Window(dst, x []float64, lo, hi float64) (below, above, kept int) {
 	}
 	return int(t[0].sum()), int(t[1].sum()), kept
 }
+
+// A Counter counts the numbers that are below a limit, over many chunks.
+type Counter struct{ lanes [2]totals }
+
+// Add counts the x below the limit.
+func (c *Counter) Add(x []float64, limit float64) { countBelow(&c.lanes, x, limit) }
+
+// Total returns the count. It reports false if there was a NaN, and may if there were huge numbers of both signs.
+func (c *Counter) Total() (count float64, ok bool) {
+	all := c.lanes[1].sum()
+	return c.lanes[0].sum(), all == all
+}

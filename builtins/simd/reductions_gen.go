@@ -360,3 +360,76 @@ func countOutside(slots []uint16, state *[2]totals, x []float64, lo, hi float64)
 	}
 	return marked.list(slots, n)
 }
+
+// countBelow counts in the state the x below the limit, and sums all x, which is the cheapest way to notice a NaN.
+func countBelow(state *[2]totals, x []float64, limit float64) {
+	i, n := 0, len(x)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		countBelowAVX512(&x[0], unsafe.Pointer(state), limit, i)
+	case hasAssembly && path == avx2:
+		i = whole
+		countBelowAVX2(&x[0], unsafe.Pointer(state), limit, i)
+	default:
+		i = whole
+		for first := 0; first < 16; first += 4 {
+			v1 := state[0][first+0]
+			v2 := state[1][first+0]
+			v3 := state[0][first+1]
+			v4 := state[1][first+1]
+			v5 := state[0][first+2]
+			v6 := state[1][first+2]
+			v7 := state[0][first+3]
+			v8 := state[1][first+3]
+			for i := first; i < whole; i += 16 {
+				x := lane.Window(x, i)
+				v9 := x[0]
+				v10 := lane.Select((v9 < limit), 0x3ff0000000000000, 0)
+				v11 := v1 + math.Float64frombits(v10)
+				v12 := v2 + v9
+				v1 = v11
+				v2 = v12
+				v13 := x[1]
+				v14 := lane.Select((v13 < limit), 0x3ff0000000000000, 0)
+				v15 := v3 + math.Float64frombits(v14)
+				v16 := v4 + v13
+				v3 = v15
+				v4 = v16
+				v17 := x[2]
+				v18 := lane.Select((v17 < limit), 0x3ff0000000000000, 0)
+				v19 := v5 + math.Float64frombits(v18)
+				v20 := v6 + v17
+				v5 = v19
+				v6 = v20
+				v21 := x[3]
+				v22 := lane.Select((v21 < limit), 0x3ff0000000000000, 0)
+				v23 := v7 + math.Float64frombits(v22)
+				v24 := v8 + v21
+				v7 = v23
+				v8 = v24
+			}
+			state[0][first+0] = v1
+			state[1][first+0] = v2
+			state[0][first+1] = v3
+			state[1][first+1] = v4
+			state[0][first+2] = v5
+			state[1][first+2] = v6
+			state[0][first+3] = v7
+			state[1][first+3] = v8
+		}
+	}
+	for ; i < n; i++ {
+		v1 := state[0][i&15]
+		v2 := state[1][i&15]
+		v3 := x[i]
+		v4 := lane.Select((v3 < limit), 0x3ff0000000000000, 0)
+		v5 := v1 + math.Float64frombits(v4)
+		v6 := v2 + v3
+		v1 = v5
+		v2 = v6
+		state[0][i&15] = v1
+		state[1][i&15] = v2
+	}
+}

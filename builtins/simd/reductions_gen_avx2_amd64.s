@@ -286,6 +286,60 @@ loop1:
 	VZEROUPPER
 	RET
 
+// func countBelowAVX2(x *float64, state *uint64, limit float64, n int)
+// Requires: AVX
+TEXT ·countBelowAVX2(SB), $0-32
+	MOVQ x+0(FP), AX
+	MOVQ state+8(FP), CX
+
+	// 4 vectors at a time
+	XORL         DX, DX
+	VBROADCASTSD limit+16(FP), Y0
+	VMOVUPD      (CX), Y1
+	VMOVUPD      32(CX), Y2
+	VMOVUPD      64(CX), Y3
+	VMOVUPD      96(CX), Y4
+	VMOVUPD      128(CX), Y5
+	VMOVUPD      160(CX), Y6
+	VMOVUPD      192(CX), Y7
+	VMOVUPD      224(CX), Y8
+	VMOVUPD      constants<>+32(SB), Y9
+
+loop1:
+	VMOVUPD (AX)(DX*8), Y10
+	VCMPPD  $0x11, Y0, Y10, Y11
+	VANDPD  Y9, Y11, Y11
+	VADDPD  Y11, Y1, Y1
+	VADDPD  Y10, Y5, Y5
+	VMOVUPD 32(AX)(DX*8), Y10
+	VCMPPD  $0x11, Y0, Y10, Y11
+	VANDPD  Y9, Y11, Y11
+	VADDPD  Y11, Y2, Y2
+	VADDPD  Y10, Y6, Y6
+	VMOVUPD 64(AX)(DX*8), Y10
+	VCMPPD  $0x11, Y0, Y10, Y11
+	VANDPD  Y9, Y11, Y11
+	VADDPD  Y11, Y3, Y3
+	VADDPD  Y10, Y7, Y7
+	VMOVUPD 96(AX)(DX*8), Y10
+	VCMPPD  $0x11, Y0, Y10, Y11
+	VANDPD  Y9, Y11, Y11
+	VADDPD  Y11, Y4, Y4
+	VADDPD  Y10, Y8, Y8
+	ADDQ    $0x10, DX
+	CMPQ    DX, n+24(FP)
+	JLT     loop1
+	VMOVUPD Y1, (CX)
+	VMOVUPD Y2, 32(CX)
+	VMOVUPD Y3, 64(CX)
+	VMOVUPD Y4, 96(CX)
+	VMOVUPD Y5, 128(CX)
+	VMOVUPD Y6, 160(CX)
+	VMOVUPD Y7, 192(CX)
+	VMOVUPD Y8, 224(CX)
+	VZEROUPPER
+	RET
+
 DATA constants<>+0(SB)/8, $0x7fffffffffffffff
 DATA constants<>+8(SB)/8, $0x7fffffffffffffff
 DATA constants<>+16(SB)/8, $0x7fffffffffffffff

@@ -176,6 +176,42 @@ loop1:
 	VZEROUPPER
 	RET
 
+// func countBelowAVX512(x *float64, state *uint64, limit float64, n int)
+// Requires: AVX, AVX512F
+TEXT ·countBelowAVX512(SB), $0-32
+	MOVQ x+0(FP), AX
+	MOVQ state+8(FP), CX
+
+	// 2 vectors at a time
+	XORL         DX, DX
+	VBROADCASTSD limit+16(FP), Z0
+	VMOVUPD      (CX), Z1
+	VMOVUPD      64(CX), Z2
+	VMOVUPD      128(CX), Z3
+	VMOVUPD      192(CX), Z4
+	VBROADCASTSD constants<>+64(SB), Z5
+
+loop1:
+	VMOVUPD   (AX)(DX*8), Z6
+	VCMPPD    $0x11, Z0, Z6, K1
+	VMOVUPD.Z Z5, K1, Z7
+	VADDPD    Z7, Z1, Z1
+	VADDPD    Z6, Z3, Z3
+	VMOVUPD   64(AX)(DX*8), Z6
+	VCMPPD    $0x11, Z0, Z6, K1
+	VMOVUPD.Z Z5, K1, Z7
+	VADDPD    Z7, Z2, Z2
+	VADDPD    Z6, Z4, Z4
+	ADDQ      $0x10, DX
+	CMPQ      DX, n+24(FP)
+	JLT       loop1
+	VMOVUPD   Z1, (CX)
+	VMOVUPD   Z2, 64(CX)
+	VMOVUPD   Z3, 128(CX)
+	VMOVUPD   Z4, 192(CX)
+	VZEROUPPER
+	RET
+
 DATA constants<>+0(SB)/8, $0x7fffffffffffffff
 DATA constants<>+8(SB)/8, $0x7fffffffffffffff
 DATA constants<>+16(SB)/8, $0x7fffffffffffffff

@@ -201,6 +201,36 @@ func diffSquareAddAVX512(dst *float64, a *float64, b *float64, c *float64, n int
 func diffSquareAddAVX2(dst *float64, a *float64, b *float64, c *float64, n int, varying int)
 
 //go:noescape
+func warpAVX512(dst *float64, newWeights *float64, u *float64, weights *float64, knots *[2]float64, n int)
+
+//go:noescape
+func warpAVX2(dst *float64, newWeights *float64, u *float64, weights *float64, knots *[2]float64, n int)
+
+//go:noescape
+func unwarpAVX512(dst *float64, newWeights *float64, x *float64, weights *float64, knots *[2]float64, n int)
+
+//go:noescape
+func unwarpAVX2(dst *float64, newWeights *float64, x *float64, weights *float64, knots *[2]float64, n int)
+
+//go:noescape
+func scrambleAVX512(dst *float64, x *float64, marks *uint64, first float64, size float64, rows float64, columns float64, key1 float64, key2 float64, key3 float64, key4 float64, n int)
+
+//go:noescape
+func scrambleAVX2(dst *float64, x *float64, marks *uint64, first float64, size float64, rows float64, columns float64, key1 float64, key2 float64, key3 float64, key4 float64, n int)
+
+//go:noescape
+func addRotatedAVX512(dst *float64, u *float64, x *float64, rotation float64, size float64, n int)
+
+//go:noescape
+func addRotatedAVX2(dst *float64, u *float64, x *float64, rotation float64, size float64, n int)
+
+//go:noescape
+func addStrataAVX512(dst *float64, u *float64, x *float64, first float64, stride float64, strata float64, n int)
+
+//go:noescape
+func addStrataAVX2(dst *float64, u *float64, x *float64, first float64, stride float64, strata float64, n int)
+
+//go:noescape
 func expAVX512(dst *float64, x *float64, n int)
 
 //go:noescape
@@ -345,6 +375,30 @@ func powFourAVX512(dst *float64, x *float64, n int)
 func powFourAVX2(dst *float64, x *float64, n int)
 
 //go:noescape
+func startGammaTailAVX512(front *float64, sum *float64, side *float64, a *float64, x *float64, logGamma *float64, n int)
+
+//go:noescape
+func startGammaTailAVX2(front *float64, sum *float64, side *float64, a *float64, x *float64, logGamma *float64, n int)
+
+//go:noescape
+func continueGammaTailAVX512(nextSum *float64, nextRatio *float64, nextWeight *float64, sum *float64, ratio *float64, weight *float64, a *float64, x *float64, marks *uint64, done float64, n int)
+
+//go:noescape
+func continueGammaTailAVX2(nextSum *float64, nextRatio *float64, nextWeight *float64, sum *float64, ratio *float64, weight *float64, a *float64, x *float64, marks *uint64, done float64, n int)
+
+//go:noescape
+func startBetaTailAVX512(front *float64, sum *float64, side *float64, p *float64, q *float64, z *float64, a *float64, b *float64, x *float64, y *float64, logBeta *float64, n int)
+
+//go:noescape
+func startBetaTailAVX2(front *float64, sum *float64, side *float64, p *float64, q *float64, z *float64, a *float64, b *float64, x *float64, y *float64, logBeta *float64, n int)
+
+//go:noescape
+func continueBetaTailAVX512(nextSum *float64, nextRatio *float64, nextWeight *float64, sum *float64, ratio *float64, weight *float64, p *float64, q *float64, z *float64, marks *uint64, done float64, n int)
+
+//go:noescape
+func continueBetaTailAVX2(nextSum *float64, nextRatio *float64, nextWeight *float64, sum *float64, ratio *float64, weight *float64, p *float64, q *float64, z *float64, marks *uint64, done float64, n int)
+
+//go:noescape
 func addMomentsAVX512(x *float64, state unsafe.Pointer, xShift float64, xScale float64, n int)
 
 //go:noescape
@@ -367,6 +421,12 @@ func countOutsideAVX512(x *float64, marks *uint64, state unsafe.Pointer, lo floa
 
 //go:noescape
 func countOutsideAVX2(x *float64, marks *uint64, state unsafe.Pointer, lo float64, hi float64, n int)
+
+//go:noescape
+func countBelowAVX512(x *float64, state unsafe.Pointer, limit float64, n int)
+
+//go:noescape
+func countBelowAVX2(x *float64, state unsafe.Pointer, limit float64, n int)
 
 //go:noescape
 func wordsAVX512(dst *float64, state unsafe.Pointer, n int)
@@ -427,6 +487,54 @@ func betaFromPartsAVX512(dst *float64, aBase *float64, aBoost *float64, bBase *f
 
 //go:noescape
 func betaFromPartsAVX2(dst *float64, aBase *float64, aBoost *float64, bBase *float64, bBoost *float64, n int)
+
+//go:noescape
+func unitUniformsSquaredAVX512(dst *float64, state unsafe.Pointer, n int)
+
+//go:noescape
+func unitUniformsSquaredAVX2(dst *float64, state unsafe.Pointer, n int)
+
+//go:noescape
+func uniformsSquaredAVX512(dst *float64, state unsafe.Pointer, lo float64, width float64, n int)
+
+//go:noescape
+func uniformsSquaredAVX2(dst *float64, state unsafe.Pointer, lo float64, width float64, n int)
+
+//go:noescape
+func unitUniformsSquaredPlusAVX512(dst *float64, y *float64, state unsafe.Pointer, n int)
+
+//go:noescape
+func unitUniformsSquaredPlusAVX2(dst *float64, y *float64, state unsafe.Pointer, n int)
+
+//go:noescape
+func uniformsSquaredPlusAVX512(dst *float64, y *float64, state unsafe.Pointer, lo float64, width float64, n int)
+
+//go:noescape
+func uniformsSquaredPlusAVX2(dst *float64, y *float64, state unsafe.Pointer, lo float64, width float64, n int)
+
+//go:noescape
+func unitUniformsPlusAVX512(dst *float64, y *float64, state unsafe.Pointer, n int)
+
+//go:noescape
+func unitUniformsPlusAVX2(dst *float64, y *float64, state unsafe.Pointer, n int)
+
+//go:noescape
+func uniformsPlusAVX512(dst *float64, y *float64, state unsafe.Pointer, lo float64, width float64, n int)
+
+//go:noescape
+func uniformsPlusAVX2(dst *float64, y *float64, state unsafe.Pointer, lo float64, width float64, n int)
+
+//go:noescape
+func unitUniformsTimesAVX512(dst *float64, y *float64, state unsafe.Pointer, n int)
+
+//go:noescape
+func unitUniformsTimesAVX2(dst *float64, y *float64, state unsafe.Pointer, n int)
+
+//go:noescape
+func uniformsTimesAVX512(dst *float64, y *float64, state unsafe.Pointer, lo float64, width float64, n int)
+
+//go:noescape
+func uniformsTimesAVX2(dst *float64, y *float64, state unsafe.Pointer, lo float64, width float64, n int)
 
 //go:noescape
 func startPoissonAVX512(count *float64, term *float64, slope *float64, lambda *float64, marks *uint64, n int)

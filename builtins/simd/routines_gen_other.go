@@ -168,6 +168,46 @@ func diffSquareAddAVX2(dst *float64, a *float64, b *float64, c *float64, n int, 
 	panic(noAssembly)
 }
 
+func warpAVX512(dst *float64, newWeights *float64, u *float64, weights *float64, knots *[2]float64, n int) {
+	panic(noAssembly)
+}
+
+func warpAVX2(dst *float64, newWeights *float64, u *float64, weights *float64, knots *[2]float64, n int) {
+	panic(noAssembly)
+}
+
+func unwarpAVX512(dst *float64, newWeights *float64, x *float64, weights *float64, knots *[2]float64, n int) {
+	panic(noAssembly)
+}
+
+func unwarpAVX2(dst *float64, newWeights *float64, x *float64, weights *float64, knots *[2]float64, n int) {
+	panic(noAssembly)
+}
+
+func scrambleAVX512(dst *float64, x *float64, marks *uint64, first float64, size float64, rows float64, columns float64, key1 float64, key2 float64, key3 float64, key4 float64, n int) {
+	panic(noAssembly)
+}
+
+func scrambleAVX2(dst *float64, x *float64, marks *uint64, first float64, size float64, rows float64, columns float64, key1 float64, key2 float64, key3 float64, key4 float64, n int) {
+	panic(noAssembly)
+}
+
+func addRotatedAVX512(dst *float64, u *float64, x *float64, rotation float64, size float64, n int) {
+	panic(noAssembly)
+}
+
+func addRotatedAVX2(dst *float64, u *float64, x *float64, rotation float64, size float64, n int) {
+	panic(noAssembly)
+}
+
+func addStrataAVX512(dst *float64, u *float64, x *float64, first float64, stride float64, strata float64, n int) {
+	panic(noAssembly)
+}
+
+func addStrataAVX2(dst *float64, u *float64, x *float64, first float64, stride float64, strata float64, n int) {
+	panic(noAssembly)
+}
+
 func expAVX512(dst *float64, x *float64, n int) { panic(noAssembly) }
 
 func expAVX2(dst *float64, x *float64, n int) { panic(noAssembly) }
@@ -264,6 +304,38 @@ func powFourAVX512(dst *float64, x *float64, n int) { panic(noAssembly) }
 
 func powFourAVX2(dst *float64, x *float64, n int) { panic(noAssembly) }
 
+func startGammaTailAVX512(front *float64, sum *float64, side *float64, a *float64, x *float64, logGamma *float64, n int) {
+	panic(noAssembly)
+}
+
+func startGammaTailAVX2(front *float64, sum *float64, side *float64, a *float64, x *float64, logGamma *float64, n int) {
+	panic(noAssembly)
+}
+
+func continueGammaTailAVX512(nextSum *float64, nextRatio *float64, nextWeight *float64, sum *float64, ratio *float64, weight *float64, a *float64, x *float64, marks *uint64, done float64, n int) {
+	panic(noAssembly)
+}
+
+func continueGammaTailAVX2(nextSum *float64, nextRatio *float64, nextWeight *float64, sum *float64, ratio *float64, weight *float64, a *float64, x *float64, marks *uint64, done float64, n int) {
+	panic(noAssembly)
+}
+
+func startBetaTailAVX512(front *float64, sum *float64, side *float64, p *float64, q *float64, z *float64, a *float64, b *float64, x *float64, y *float64, logBeta *float64, n int) {
+	panic(noAssembly)
+}
+
+func startBetaTailAVX2(front *float64, sum *float64, side *float64, p *float64, q *float64, z *float64, a *float64, b *float64, x *float64, y *float64, logBeta *float64, n int) {
+	panic(noAssembly)
+}
+
+func continueBetaTailAVX512(nextSum *float64, nextRatio *float64, nextWeight *float64, sum *float64, ratio *float64, weight *float64, p *float64, q *float64, z *float64, marks *uint64, done float64, n int) {
+	panic(noAssembly)
+}
+
+func continueBetaTailAVX2(nextSum *float64, nextRatio *float64, nextWeight *float64, sum *float64, ratio *float64, weight *float64, p *float64, q *float64, z *float64, marks *uint64, done float64, n int) {
+	panic(noAssembly)
+}
+
 func addMomentsAVX512(x *float64, state unsafe.Pointer, xShift float64, xScale float64, n int) {
 	panic(noAssembly)
 }
@@ -291,6 +363,10 @@ func countOutsideAVX512(x *float64, marks *uint64, state unsafe.Pointer, lo floa
 func countOutsideAVX2(x *float64, marks *uint64, state unsafe.Pointer, lo float64, hi float64, n int) {
 	panic(noAssembly)
 }
+
+func countBelowAVX512(x *float64, state unsafe.Pointer, limit float64, n int) { panic(noAssembly) }
+
+func countBelowAVX2(x *float64, state unsafe.Pointer, limit float64, n int) { panic(noAssembly) }
 
 func wordsAVX512(dst *float64, state unsafe.Pointer, n int) { panic(noAssembly) }
 
@@ -353,6 +429,60 @@ func betaFromPartsAVX512(dst *float64, aBase *float64, aBoost *float64, bBase *f
 }
 
 func betaFromPartsAVX2(dst *float64, aBase *float64, aBoost *float64, bBase *float64, bBoost *float64, n int) {
+	panic(noAssembly)
+}
+
+func unitUniformsSquaredAVX512(dst *float64, state unsafe.Pointer, n int) { panic(noAssembly) }
+
+func unitUniformsSquaredAVX2(dst *float64, state unsafe.Pointer, n int) { panic(noAssembly) }
+
+func uniformsSquaredAVX512(dst *float64, state unsafe.Pointer, lo float64, width float64, n int) {
+	panic(noAssembly)
+}
+
+func uniformsSquaredAVX2(dst *float64, state unsafe.Pointer, lo float64, width float64, n int) {
+	panic(noAssembly)
+}
+
+func unitUniformsSquaredPlusAVX512(dst *float64, y *float64, state unsafe.Pointer, n int) {
+	panic(noAssembly)
+}
+
+func unitUniformsSquaredPlusAVX2(dst *float64, y *float64, state unsafe.Pointer, n int) {
+	panic(noAssembly)
+}
+
+func uniformsSquaredPlusAVX512(dst *float64, y *float64, state unsafe.Pointer, lo float64, width float64, n int) {
+	panic(noAssembly)
+}
+
+func uniformsSquaredPlusAVX2(dst *float64, y *float64, state unsafe.Pointer, lo float64, width float64, n int) {
+	panic(noAssembly)
+}
+
+func unitUniformsPlusAVX512(dst *float64, y *float64, state unsafe.Pointer, n int) { panic(noAssembly) }
+
+func unitUniformsPlusAVX2(dst *float64, y *float64, state unsafe.Pointer, n int) { panic(noAssembly) }
+
+func uniformsPlusAVX512(dst *float64, y *float64, state unsafe.Pointer, lo float64, width float64, n int) {
+	panic(noAssembly)
+}
+
+func uniformsPlusAVX2(dst *float64, y *float64, state unsafe.Pointer, lo float64, width float64, n int) {
+	panic(noAssembly)
+}
+
+func unitUniformsTimesAVX512(dst *float64, y *float64, state unsafe.Pointer, n int) {
+	panic(noAssembly)
+}
+
+func unitUniformsTimesAVX2(dst *float64, y *float64, state unsafe.Pointer, n int) { panic(noAssembly) }
+
+func uniformsTimesAVX512(dst *float64, y *float64, state unsafe.Pointer, lo float64, width float64, n int) {
+	panic(noAssembly)
+}
+
+func uniformsTimesAVX2(dst *float64, y *float64, state unsafe.Pointer, lo float64, width float64, n int) {
 	panic(noAssembly)
 }
 

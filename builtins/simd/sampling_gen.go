@@ -761,6 +761,628 @@ func BetaFromParts(dst, aBase, aBoost, bBase, bBoost []float64) {
 	}
 }
 
+// UnitUniformsSquared sets dst to x*x, for x as from UnitUniforms.
+func UnitUniformsSquared(dst []float64, state *Generator) {
+	i, n := 0, len(dst)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		unitUniformsSquaredAVX512(&dst[0], unsafe.Pointer(state), i)
+	case hasAssembly && path == avx2:
+		i = whole
+		unitUniformsSquaredAVX2(&dst[0], unsafe.Pointer(state), i)
+	default:
+		i = whole
+		for first := 0; first < 16; first += 1 {
+			v1 := state[0][first+0]
+			v2 := state[1][first+0]
+			v3 := state[2][first+0]
+			v4 := state[3][first+0]
+			for i := first; i < whole; i += 16 {
+				v5 := v1 + v4
+				v6 := v5 + v2
+				v7 := v2 >> 11
+				v8 := v2 ^ v7
+				v9 := v3 << 3
+				v10 := v3 + v9
+				v11 := bits.RotateLeft64(v3, 8*3)
+				v12 := v11 + v6
+				v13 := v4 + 0x1
+				v14 := v6 >> 12
+				v15 := v14 | 0x3ff0000000000000
+				v16 := math.Float64frombits(v15) - 0.9999999999999999
+				v17 := float64(v16 * v16)
+				*lane.At(dst, i) = v17
+				v1 = v8
+				v2 = v10
+				v3 = v12
+				v4 = v13
+			}
+			state[0][first+0] = v1
+			state[1][first+0] = v2
+			state[2][first+0] = v3
+			state[3][first+0] = v4
+		}
+	}
+	for ; i < n; i++ {
+		v1 := state[0][i&15]
+		v2 := state[1][i&15]
+		v3 := state[2][i&15]
+		v4 := state[3][i&15]
+		v5 := v1 + v4
+		v6 := v5 + v2
+		v7 := v2 >> 11
+		v8 := v2 ^ v7
+		v9 := v3 << 3
+		v10 := v3 + v9
+		v11 := bits.RotateLeft64(v3, 8*3)
+		v12 := v11 + v6
+		v13 := v4 + 0x1
+		v14 := v6 >> 12
+		v15 := v14 | 0x3ff0000000000000
+		v16 := math.Float64frombits(v15) - 0.9999999999999999
+		v17 := float64(v16 * v16)
+		dst[i] = v17
+		v1 = v8
+		v2 = v10
+		v3 = v12
+		v4 = v13
+		state[0][i&15] = v1
+		state[1][i&15] = v2
+		state[2][i&15] = v3
+		state[3][i&15] = v4
+	}
+}
+
+// UniformsSquared sets dst to x*x, for x as from Uniforms.
+func UniformsSquared(dst []float64, state *Generator, lo, width float64) {
+	i, n := 0, len(dst)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		uniformsSquaredAVX512(&dst[0], unsafe.Pointer(state), lo, width, i)
+	case hasAssembly && path == avx2:
+		i = whole
+		uniformsSquaredAVX2(&dst[0], unsafe.Pointer(state), lo, width, i)
+	default:
+		i = whole
+		for first := 0; first < 16; first += 1 {
+			v1 := state[0][first+0]
+			v2 := state[1][first+0]
+			v3 := state[2][first+0]
+			v4 := state[3][first+0]
+			for i := first; i < whole; i += 16 {
+				v5 := v1 + v4
+				v6 := v5 + v2
+				v7 := v2 >> 11
+				v8 := v2 ^ v7
+				v9 := v3 << 3
+				v10 := v3 + v9
+				v11 := bits.RotateLeft64(v3, 8*3)
+				v12 := v11 + v6
+				v13 := v4 + 0x1
+				v14 := v6 >> 12
+				v15 := v14 | 0x3ff0000000000000
+				v16 := math.Float64frombits(v15) - 0.9999999999999999
+				v17 := math.FMA(v16, width, lo)
+				v18 := float64(v17 * v17)
+				*lane.At(dst, i) = v18
+				v1 = v8
+				v2 = v10
+				v3 = v12
+				v4 = v13
+			}
+			state[0][first+0] = v1
+			state[1][first+0] = v2
+			state[2][first+0] = v3
+			state[3][first+0] = v4
+		}
+	}
+	for ; i < n; i++ {
+		v1 := state[0][i&15]
+		v2 := state[1][i&15]
+		v3 := state[2][i&15]
+		v4 := state[3][i&15]
+		v5 := v1 + v4
+		v6 := v5 + v2
+		v7 := v2 >> 11
+		v8 := v2 ^ v7
+		v9 := v3 << 3
+		v10 := v3 + v9
+		v11 := bits.RotateLeft64(v3, 8*3)
+		v12 := v11 + v6
+		v13 := v4 + 0x1
+		v14 := v6 >> 12
+		v15 := v14 | 0x3ff0000000000000
+		v16 := math.Float64frombits(v15) - 0.9999999999999999
+		v17 := math.FMA(v16, width, lo)
+		v18 := float64(v17 * v17)
+		dst[i] = v18
+		v1 = v8
+		v2 = v10
+		v3 = v12
+		v4 = v13
+		state[0][i&15] = v1
+		state[1][i&15] = v2
+		state[2][i&15] = v3
+		state[3][i&15] = v4
+	}
+}
+
+// UnitUniformsSquaredPlus sets dst to x*x+y, rounded twice, for x as from UnitUniforms.
+func UnitUniformsSquaredPlus(dst []float64, state *Generator, y []float64) {
+	i, n := 0, len(dst)
+	y = y[:n]
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		unitUniformsSquaredPlusAVX512(&dst[0], &y[0], unsafe.Pointer(state), i)
+	case hasAssembly && path == avx2:
+		i = whole
+		unitUniformsSquaredPlusAVX2(&dst[0], &y[0], unsafe.Pointer(state), i)
+	default:
+		i = whole
+		for first := 0; first < 16; first += 1 {
+			v1 := state[0][first+0]
+			v2 := state[1][first+0]
+			v3 := state[2][first+0]
+			v4 := state[3][first+0]
+			for i := first; i < whole; i += 16 {
+				v5 := *lane.At(y, i)
+				v6 := v1 + v4
+				v7 := v6 + v2
+				v8 := v2 >> 11
+				v9 := v2 ^ v8
+				v10 := v3 << 3
+				v11 := v3 + v10
+				v12 := bits.RotateLeft64(v3, 8*3)
+				v13 := v12 + v7
+				v14 := v4 + 0x1
+				v15 := v7 >> 12
+				v16 := v15 | 0x3ff0000000000000
+				v17 := math.Float64frombits(v16) - 0.9999999999999999
+				v18 := float64(v17 * v17)
+				v19 := v18 + v5
+				*lane.At(dst, i) = v19
+				v1 = v9
+				v2 = v11
+				v3 = v13
+				v4 = v14
+			}
+			state[0][first+0] = v1
+			state[1][first+0] = v2
+			state[2][first+0] = v3
+			state[3][first+0] = v4
+		}
+	}
+	for ; i < n; i++ {
+		v1 := state[0][i&15]
+		v2 := state[1][i&15]
+		v3 := state[2][i&15]
+		v4 := state[3][i&15]
+		v5 := y[i]
+		v6 := v1 + v4
+		v7 := v6 + v2
+		v8 := v2 >> 11
+		v9 := v2 ^ v8
+		v10 := v3 << 3
+		v11 := v3 + v10
+		v12 := bits.RotateLeft64(v3, 8*3)
+		v13 := v12 + v7
+		v14 := v4 + 0x1
+		v15 := v7 >> 12
+		v16 := v15 | 0x3ff0000000000000
+		v17 := math.Float64frombits(v16) - 0.9999999999999999
+		v18 := float64(v17 * v17)
+		v19 := v18 + v5
+		dst[i] = v19
+		v1 = v9
+		v2 = v11
+		v3 = v13
+		v4 = v14
+		state[0][i&15] = v1
+		state[1][i&15] = v2
+		state[2][i&15] = v3
+		state[3][i&15] = v4
+	}
+}
+
+// UniformsSquaredPlus sets dst to x*x+y, rounded twice, for x as from Uniforms.
+func UniformsSquaredPlus(dst []float64, state *Generator, y []float64, lo, width float64) {
+	i, n := 0, len(dst)
+	y = y[:n]
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		uniformsSquaredPlusAVX512(&dst[0], &y[0], unsafe.Pointer(state), lo, width, i)
+	case hasAssembly && path == avx2:
+		i = whole
+		uniformsSquaredPlusAVX2(&dst[0], &y[0], unsafe.Pointer(state), lo, width, i)
+	default:
+		i = whole
+		for first := 0; first < 16; first += 1 {
+			v1 := state[0][first+0]
+			v2 := state[1][first+0]
+			v3 := state[2][first+0]
+			v4 := state[3][first+0]
+			for i := first; i < whole; i += 16 {
+				v5 := *lane.At(y, i)
+				v6 := v1 + v4
+				v7 := v6 + v2
+				v8 := v2 >> 11
+				v9 := v2 ^ v8
+				v10 := v3 << 3
+				v11 := v3 + v10
+				v12 := bits.RotateLeft64(v3, 8*3)
+				v13 := v12 + v7
+				v14 := v4 + 0x1
+				v15 := v7 >> 12
+				v16 := v15 | 0x3ff0000000000000
+				v17 := math.Float64frombits(v16) - 0.9999999999999999
+				v18 := math.FMA(v17, width, lo)
+				v19 := float64(v18 * v18)
+				v20 := v19 + v5
+				*lane.At(dst, i) = v20
+				v1 = v9
+				v2 = v11
+				v3 = v13
+				v4 = v14
+			}
+			state[0][first+0] = v1
+			state[1][first+0] = v2
+			state[2][first+0] = v3
+			state[3][first+0] = v4
+		}
+	}
+	for ; i < n; i++ {
+		v1 := state[0][i&15]
+		v2 := state[1][i&15]
+		v3 := state[2][i&15]
+		v4 := state[3][i&15]
+		v5 := y[i]
+		v6 := v1 + v4
+		v7 := v6 + v2
+		v8 := v2 >> 11
+		v9 := v2 ^ v8
+		v10 := v3 << 3
+		v11 := v3 + v10
+		v12 := bits.RotateLeft64(v3, 8*3)
+		v13 := v12 + v7
+		v14 := v4 + 0x1
+		v15 := v7 >> 12
+		v16 := v15 | 0x3ff0000000000000
+		v17 := math.Float64frombits(v16) - 0.9999999999999999
+		v18 := math.FMA(v17, width, lo)
+		v19 := float64(v18 * v18)
+		v20 := v19 + v5
+		dst[i] = v20
+		v1 = v9
+		v2 = v11
+		v3 = v13
+		v4 = v14
+		state[0][i&15] = v1
+		state[1][i&15] = v2
+		state[2][i&15] = v3
+		state[3][i&15] = v4
+	}
+}
+
+// UnitUniformsPlus sets dst to x+y, for x as from UnitUniforms.
+func UnitUniformsPlus(dst []float64, state *Generator, y []float64) {
+	i, n := 0, len(dst)
+	y = y[:n]
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		unitUniformsPlusAVX512(&dst[0], &y[0], unsafe.Pointer(state), i)
+	case hasAssembly && path == avx2:
+		i = whole
+		unitUniformsPlusAVX2(&dst[0], &y[0], unsafe.Pointer(state), i)
+	default:
+		i = whole
+		for first := 0; first < 16; first += 1 {
+			v1 := state[0][first+0]
+			v2 := state[1][first+0]
+			v3 := state[2][first+0]
+			v4 := state[3][first+0]
+			for i := first; i < whole; i += 16 {
+				v5 := *lane.At(y, i)
+				v6 := v1 + v4
+				v7 := v6 + v2
+				v8 := v2 >> 11
+				v9 := v2 ^ v8
+				v10 := v3 << 3
+				v11 := v3 + v10
+				v12 := bits.RotateLeft64(v3, 8*3)
+				v13 := v12 + v7
+				v14 := v4 + 0x1
+				v15 := v7 >> 12
+				v16 := v15 | 0x3ff0000000000000
+				v17 := math.Float64frombits(v16) - 0.9999999999999999
+				v18 := v17 + v5
+				*lane.At(dst, i) = v18
+				v1 = v9
+				v2 = v11
+				v3 = v13
+				v4 = v14
+			}
+			state[0][first+0] = v1
+			state[1][first+0] = v2
+			state[2][first+0] = v3
+			state[3][first+0] = v4
+		}
+	}
+	for ; i < n; i++ {
+		v1 := state[0][i&15]
+		v2 := state[1][i&15]
+		v3 := state[2][i&15]
+		v4 := state[3][i&15]
+		v5 := y[i]
+		v6 := v1 + v4
+		v7 := v6 + v2
+		v8 := v2 >> 11
+		v9 := v2 ^ v8
+		v10 := v3 << 3
+		v11 := v3 + v10
+		v12 := bits.RotateLeft64(v3, 8*3)
+		v13 := v12 + v7
+		v14 := v4 + 0x1
+		v15 := v7 >> 12
+		v16 := v15 | 0x3ff0000000000000
+		v17 := math.Float64frombits(v16) - 0.9999999999999999
+		v18 := v17 + v5
+		dst[i] = v18
+		v1 = v9
+		v2 = v11
+		v3 = v13
+		v4 = v14
+		state[0][i&15] = v1
+		state[1][i&15] = v2
+		state[2][i&15] = v3
+		state[3][i&15] = v4
+	}
+}
+
+// UniformsPlus sets dst to x+y, for x as from Uniforms.
+func UniformsPlus(dst []float64, state *Generator, y []float64, lo, width float64) {
+	i, n := 0, len(dst)
+	y = y[:n]
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		uniformsPlusAVX512(&dst[0], &y[0], unsafe.Pointer(state), lo, width, i)
+	case hasAssembly && path == avx2:
+		i = whole
+		uniformsPlusAVX2(&dst[0], &y[0], unsafe.Pointer(state), lo, width, i)
+	default:
+		i = whole
+		for first := 0; first < 16; first += 1 {
+			v1 := state[0][first+0]
+			v2 := state[1][first+0]
+			v3 := state[2][first+0]
+			v4 := state[3][first+0]
+			for i := first; i < whole; i += 16 {
+				v5 := *lane.At(y, i)
+				v6 := v1 + v4
+				v7 := v6 + v2
+				v8 := v2 >> 11
+				v9 := v2 ^ v8
+				v10 := v3 << 3
+				v11 := v3 + v10
+				v12 := bits.RotateLeft64(v3, 8*3)
+				v13 := v12 + v7
+				v14 := v4 + 0x1
+				v15 := v7 >> 12
+				v16 := v15 | 0x3ff0000000000000
+				v17 := math.Float64frombits(v16) - 0.9999999999999999
+				v18 := math.FMA(v17, width, lo)
+				v19 := v18 + v5
+				*lane.At(dst, i) = v19
+				v1 = v9
+				v2 = v11
+				v3 = v13
+				v4 = v14
+			}
+			state[0][first+0] = v1
+			state[1][first+0] = v2
+			state[2][first+0] = v3
+			state[3][first+0] = v4
+		}
+	}
+	for ; i < n; i++ {
+		v1 := state[0][i&15]
+		v2 := state[1][i&15]
+		v3 := state[2][i&15]
+		v4 := state[3][i&15]
+		v5 := y[i]
+		v6 := v1 + v4
+		v7 := v6 + v2
+		v8 := v2 >> 11
+		v9 := v2 ^ v8
+		v10 := v3 << 3
+		v11 := v3 + v10
+		v12 := bits.RotateLeft64(v3, 8*3)
+		v13 := v12 + v7
+		v14 := v4 + 0x1
+		v15 := v7 >> 12
+		v16 := v15 | 0x3ff0000000000000
+		v17 := math.Float64frombits(v16) - 0.9999999999999999
+		v18 := math.FMA(v17, width, lo)
+		v19 := v18 + v5
+		dst[i] = v19
+		v1 = v9
+		v2 = v11
+		v3 = v13
+		v4 = v14
+		state[0][i&15] = v1
+		state[1][i&15] = v2
+		state[2][i&15] = v3
+		state[3][i&15] = v4
+	}
+}
+
+// UnitUniformsTimes sets dst to x*y, for x as from UnitUniforms.
+func UnitUniformsTimes(dst []float64, state *Generator, y []float64) {
+	i, n := 0, len(dst)
+	y = y[:n]
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		unitUniformsTimesAVX512(&dst[0], &y[0], unsafe.Pointer(state), i)
+	case hasAssembly && path == avx2:
+		i = whole
+		unitUniformsTimesAVX2(&dst[0], &y[0], unsafe.Pointer(state), i)
+	default:
+		i = whole
+		for first := 0; first < 16; first += 1 {
+			v1 := state[0][first+0]
+			v2 := state[1][first+0]
+			v3 := state[2][first+0]
+			v4 := state[3][first+0]
+			for i := first; i < whole; i += 16 {
+				v5 := *lane.At(y, i)
+				v6 := v1 + v4
+				v7 := v6 + v2
+				v8 := v2 >> 11
+				v9 := v2 ^ v8
+				v10 := v3 << 3
+				v11 := v3 + v10
+				v12 := bits.RotateLeft64(v3, 8*3)
+				v13 := v12 + v7
+				v14 := v4 + 0x1
+				v15 := v7 >> 12
+				v16 := v15 | 0x3ff0000000000000
+				v17 := math.Float64frombits(v16) - 0.9999999999999999
+				v18 := float64(v17 * v5)
+				*lane.At(dst, i) = v18
+				v1 = v9
+				v2 = v11
+				v3 = v13
+				v4 = v14
+			}
+			state[0][first+0] = v1
+			state[1][first+0] = v2
+			state[2][first+0] = v3
+			state[3][first+0] = v4
+		}
+	}
+	for ; i < n; i++ {
+		v1 := state[0][i&15]
+		v2 := state[1][i&15]
+		v3 := state[2][i&15]
+		v4 := state[3][i&15]
+		v5 := y[i]
+		v6 := v1 + v4
+		v7 := v6 + v2
+		v8 := v2 >> 11
+		v9 := v2 ^ v8
+		v10 := v3 << 3
+		v11 := v3 + v10
+		v12 := bits.RotateLeft64(v3, 8*3)
+		v13 := v12 + v7
+		v14 := v4 + 0x1
+		v15 := v7 >> 12
+		v16 := v15 | 0x3ff0000000000000
+		v17 := math.Float64frombits(v16) - 0.9999999999999999
+		v18 := float64(v17 * v5)
+		dst[i] = v18
+		v1 = v9
+		v2 = v11
+		v3 = v13
+		v4 = v14
+		state[0][i&15] = v1
+		state[1][i&15] = v2
+		state[2][i&15] = v3
+		state[3][i&15] = v4
+	}
+}
+
+// UniformsTimes sets dst to x*y, for x as from Uniforms.
+func UniformsTimes(dst []float64, state *Generator, y []float64, lo, width float64) {
+	i, n := 0, len(dst)
+	y = y[:n]
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		uniformsTimesAVX512(&dst[0], &y[0], unsafe.Pointer(state), lo, width, i)
+	case hasAssembly && path == avx2:
+		i = whole
+		uniformsTimesAVX2(&dst[0], &y[0], unsafe.Pointer(state), lo, width, i)
+	default:
+		i = whole
+		for first := 0; first < 16; first += 1 {
+			v1 := state[0][first+0]
+			v2 := state[1][first+0]
+			v3 := state[2][first+0]
+			v4 := state[3][first+0]
+			for i := first; i < whole; i += 16 {
+				v5 := *lane.At(y, i)
+				v6 := v1 + v4
+				v7 := v6 + v2
+				v8 := v2 >> 11
+				v9 := v2 ^ v8
+				v10 := v3 << 3
+				v11 := v3 + v10
+				v12 := bits.RotateLeft64(v3, 8*3)
+				v13 := v12 + v7
+				v14 := v4 + 0x1
+				v15 := v7 >> 12
+				v16 := v15 | 0x3ff0000000000000
+				v17 := math.Float64frombits(v16) - 0.9999999999999999
+				v18 := math.FMA(v17, width, lo)
+				v19 := float64(v18 * v5)
+				*lane.At(dst, i) = v19
+				v1 = v9
+				v2 = v11
+				v3 = v13
+				v4 = v14
+			}
+			state[0][first+0] = v1
+			state[1][first+0] = v2
+			state[2][first+0] = v3
+			state[3][first+0] = v4
+		}
+	}
+	for ; i < n; i++ {
+		v1 := state[0][i&15]
+		v2 := state[1][i&15]
+		v3 := state[2][i&15]
+		v4 := state[3][i&15]
+		v5 := y[i]
+		v6 := v1 + v4
+		v7 := v6 + v2
+		v8 := v2 >> 11
+		v9 := v2 ^ v8
+		v10 := v3 << 3
+		v11 := v3 + v10
+		v12 := bits.RotateLeft64(v3, 8*3)
+		v13 := v12 + v7
+		v14 := v4 + 0x1
+		v15 := v7 >> 12
+		v16 := v15 | 0x3ff0000000000000
+		v17 := math.Float64frombits(v16) - 0.9999999999999999
+		v18 := math.FMA(v17, width, lo)
+		v19 := float64(v18 * v5)
+		dst[i] = v19
+		v1 = v9
+		v2 = v11
+		v3 = v13
+		v4 = v14
+		state[0][i&15] = v1
+		state[1][i&15] = v2
+		state[2][i&15] = v3
+		state[3][i&15] = v4
+	}
+}
+
 // StartPoisson prepares SearchCounts, and flags the slots whose mean is too large
 // for it. The count is already final where the parameters are invalid or infinite.
 // The offset is 0.

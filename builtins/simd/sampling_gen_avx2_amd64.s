@@ -1129,6 +1129,1012 @@ skip2:
 	VZEROUPPER
 	RET
 
+// func unitUniformsSquaredAVX2(dst *float64, state *uint64, n int)
+// Requires: AVX, AVX2
+TEXT ·unitUniformsSquaredAVX2(SB), $0-24
+	MOVQ dst+0(FP), AX
+	MOVQ state+8(FP), CX
+
+	// 2 vectors at a time
+	XORL    DX, DX
+	VMOVUPD (CX), Y0
+	VMOVUPD 32(CX), Y1
+	VMOVUPD 128(CX), Y2
+	VMOVUPD 160(CX), Y3
+	VMOVUPD 256(CX), Y4
+	VMOVUPD 288(CX), Y5
+	VMOVUPD 384(CX), Y6
+	VMOVUPD 416(CX), Y7
+	VMOVUPD constants<>+0(SB), Y8
+	VMOVUPD constants<>+32(SB), Y9
+	VMOVUPD constants<>+64(SB), Y10
+	VMOVUPD constants<>+96(SB), Y11
+
+loop1:
+	VPADDQ  Y6, Y0, Y12
+	VPADDQ  Y2, Y12, Y12
+	VPSRLQ  $0x0b, Y2, Y13
+	VXORPD  Y13, Y2, Y0
+	VPSLLQ  $0x03, Y4, Y13
+	VPADDQ  Y13, Y4, Y2
+	VPSHUFB Y8, Y4, Y13
+	VPADDQ  Y12, Y13, Y4
+	VPADDQ  Y9, Y6, Y6
+	VPSRLQ  $0x0c, Y12, Y12
+	VORPD   Y10, Y12, Y12
+	VSUBPD  Y11, Y12, Y12
+	VMULPD  Y12, Y12, Y12
+	VMOVUPD Y12, (AX)(DX*8)
+	VPADDQ  Y7, Y1, Y12
+	VPADDQ  Y3, Y12, Y12
+	VPSRLQ  $0x0b, Y3, Y13
+	VXORPD  Y13, Y3, Y1
+	VPSLLQ  $0x03, Y5, Y13
+	VPADDQ  Y13, Y5, Y3
+	VPSHUFB Y8, Y5, Y13
+	VPADDQ  Y12, Y13, Y5
+	VPADDQ  Y9, Y7, Y7
+	VPSRLQ  $0x0c, Y12, Y12
+	VORPD   Y10, Y12, Y12
+	VSUBPD  Y11, Y12, Y12
+	VMULPD  Y12, Y12, Y12
+	VMOVUPD Y12, 32(AX)(DX*8)
+	ADDQ    $0x10, DX
+	CMPQ    DX, n+16(FP)
+	JLT     loop1
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	VMOVUPD Y2, 128(CX)
+	VMOVUPD Y3, 160(CX)
+	VMOVUPD Y4, 256(CX)
+	VMOVUPD Y5, 288(CX)
+	VMOVUPD Y6, 384(CX)
+	VMOVUPD Y7, 416(CX)
+
+	// 2 vectors at a time
+	XORL    DX, DX
+	VMOVUPD 64(CX), Y0
+	VMOVUPD 96(CX), Y1
+	VMOVUPD 192(CX), Y2
+	VMOVUPD 224(CX), Y3
+	VMOVUPD 320(CX), Y4
+	VMOVUPD 352(CX), Y5
+	VMOVUPD 448(CX), Y6
+	VMOVUPD 480(CX), Y7
+	VMOVUPD constants<>+0(SB), Y8
+	VMOVUPD constants<>+32(SB), Y9
+	VMOVUPD constants<>+64(SB), Y10
+	VMOVUPD constants<>+96(SB), Y11
+
+loop2:
+	VPADDQ  Y6, Y0, Y12
+	VPADDQ  Y2, Y12, Y12
+	VPSRLQ  $0x0b, Y2, Y13
+	VXORPD  Y13, Y2, Y0
+	VPSLLQ  $0x03, Y4, Y13
+	VPADDQ  Y13, Y4, Y2
+	VPSHUFB Y8, Y4, Y13
+	VPADDQ  Y12, Y13, Y4
+	VPADDQ  Y9, Y6, Y6
+	VPSRLQ  $0x0c, Y12, Y12
+	VORPD   Y10, Y12, Y12
+	VSUBPD  Y11, Y12, Y12
+	VMULPD  Y12, Y12, Y12
+	VMOVUPD Y12, 64(AX)(DX*8)
+	VPADDQ  Y7, Y1, Y12
+	VPADDQ  Y3, Y12, Y12
+	VPSRLQ  $0x0b, Y3, Y13
+	VXORPD  Y13, Y3, Y1
+	VPSLLQ  $0x03, Y5, Y13
+	VPADDQ  Y13, Y5, Y3
+	VPSHUFB Y8, Y5, Y13
+	VPADDQ  Y12, Y13, Y5
+	VPADDQ  Y9, Y7, Y7
+	VPSRLQ  $0x0c, Y12, Y12
+	VORPD   Y10, Y12, Y12
+	VSUBPD  Y11, Y12, Y12
+	VMULPD  Y12, Y12, Y12
+	VMOVUPD Y12, 96(AX)(DX*8)
+	ADDQ    $0x10, DX
+	CMPQ    DX, n+16(FP)
+	JLT     loop2
+	VMOVUPD Y0, 64(CX)
+	VMOVUPD Y1, 96(CX)
+	VMOVUPD Y2, 192(CX)
+	VMOVUPD Y3, 224(CX)
+	VMOVUPD Y4, 320(CX)
+	VMOVUPD Y5, 352(CX)
+	VMOVUPD Y6, 448(CX)
+	VMOVUPD Y7, 480(CX)
+	VZEROUPPER
+	RET
+
+// func uniformsSquaredAVX2(dst *float64, state *uint64, lo float64, width float64, n int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·uniformsSquaredAVX2(SB), $0-40
+	MOVQ dst+0(FP), AX
+	MOVQ state+8(FP), CX
+
+	// 2 vectors at a time
+	XORL         DX, DX
+	VBROADCASTSD lo+16(FP), Y0
+	VBROADCASTSD width+24(FP), Y1
+	VMOVUPD      (CX), Y2
+	VMOVUPD      32(CX), Y3
+	VMOVUPD      128(CX), Y4
+	VMOVUPD      160(CX), Y5
+	VMOVUPD      256(CX), Y6
+	VMOVUPD      288(CX), Y7
+	VMOVUPD      384(CX), Y8
+	VMOVUPD      416(CX), Y9
+	VMOVUPD      constants<>+0(SB), Y10
+	VMOVUPD      constants<>+32(SB), Y11
+	VMOVUPD      constants<>+64(SB), Y12
+	VMOVUPD      constants<>+96(SB), Y13
+
+loop1:
+	VPADDQ      Y8, Y2, Y14
+	VPADDQ      Y4, Y14, Y14
+	VPSRLQ      $0x0b, Y4, Y15
+	VXORPD      Y15, Y4, Y2
+	VPSLLQ      $0x03, Y6, Y15
+	VPADDQ      Y15, Y6, Y4
+	VPSHUFB     Y10, Y6, Y15
+	VPADDQ      Y14, Y15, Y6
+	VPADDQ      Y11, Y8, Y8
+	VPSRLQ      $0x0c, Y14, Y14
+	VORPD       Y12, Y14, Y14
+	VSUBPD      Y13, Y14, Y14
+	VFMADD213PD Y0, Y1, Y14
+	VMULPD      Y14, Y14, Y14
+	VMOVUPD     Y14, (AX)(DX*8)
+	VPADDQ      Y9, Y3, Y14
+	VPADDQ      Y5, Y14, Y14
+	VPSRLQ      $0x0b, Y5, Y15
+	VXORPD      Y15, Y5, Y3
+	VPSLLQ      $0x03, Y7, Y15
+	VPADDQ      Y15, Y7, Y5
+	VPSHUFB     Y10, Y7, Y15
+	VPADDQ      Y14, Y15, Y7
+	VPADDQ      Y11, Y9, Y9
+	VPSRLQ      $0x0c, Y14, Y14
+	VORPD       Y12, Y14, Y14
+	VSUBPD      Y13, Y14, Y14
+	VFMADD213PD Y0, Y1, Y14
+	VMULPD      Y14, Y14, Y14
+	VMOVUPD     Y14, 32(AX)(DX*8)
+	ADDQ        $0x10, DX
+	CMPQ        DX, n+32(FP)
+	JLT         loop1
+	VMOVUPD     Y2, (CX)
+	VMOVUPD     Y3, 32(CX)
+	VMOVUPD     Y4, 128(CX)
+	VMOVUPD     Y5, 160(CX)
+	VMOVUPD     Y6, 256(CX)
+	VMOVUPD     Y7, 288(CX)
+	VMOVUPD     Y8, 384(CX)
+	VMOVUPD     Y9, 416(CX)
+
+	// 2 vectors at a time
+	XORL         DX, DX
+	VBROADCASTSD lo+16(FP), Y0
+	VBROADCASTSD width+24(FP), Y1
+	VMOVUPD      64(CX), Y2
+	VMOVUPD      96(CX), Y3
+	VMOVUPD      192(CX), Y4
+	VMOVUPD      224(CX), Y5
+	VMOVUPD      320(CX), Y6
+	VMOVUPD      352(CX), Y7
+	VMOVUPD      448(CX), Y8
+	VMOVUPD      480(CX), Y9
+	VMOVUPD      constants<>+0(SB), Y10
+	VMOVUPD      constants<>+32(SB), Y11
+	VMOVUPD      constants<>+64(SB), Y12
+	VMOVUPD      constants<>+96(SB), Y13
+
+loop2:
+	VPADDQ      Y8, Y2, Y14
+	VPADDQ      Y4, Y14, Y14
+	VPSRLQ      $0x0b, Y4, Y15
+	VXORPD      Y15, Y4, Y2
+	VPSLLQ      $0x03, Y6, Y15
+	VPADDQ      Y15, Y6, Y4
+	VPSHUFB     Y10, Y6, Y15
+	VPADDQ      Y14, Y15, Y6
+	VPADDQ      Y11, Y8, Y8
+	VPSRLQ      $0x0c, Y14, Y14
+	VORPD       Y12, Y14, Y14
+	VSUBPD      Y13, Y14, Y14
+	VFMADD213PD Y0, Y1, Y14
+	VMULPD      Y14, Y14, Y14
+	VMOVUPD     Y14, 64(AX)(DX*8)
+	VPADDQ      Y9, Y3, Y14
+	VPADDQ      Y5, Y14, Y14
+	VPSRLQ      $0x0b, Y5, Y15
+	VXORPD      Y15, Y5, Y3
+	VPSLLQ      $0x03, Y7, Y15
+	VPADDQ      Y15, Y7, Y5
+	VPSHUFB     Y10, Y7, Y15
+	VPADDQ      Y14, Y15, Y7
+	VPADDQ      Y11, Y9, Y9
+	VPSRLQ      $0x0c, Y14, Y14
+	VORPD       Y12, Y14, Y14
+	VSUBPD      Y13, Y14, Y14
+	VFMADD213PD Y0, Y1, Y14
+	VMULPD      Y14, Y14, Y14
+	VMOVUPD     Y14, 96(AX)(DX*8)
+	ADDQ        $0x10, DX
+	CMPQ        DX, n+32(FP)
+	JLT         loop2
+	VMOVUPD     Y2, 64(CX)
+	VMOVUPD     Y3, 96(CX)
+	VMOVUPD     Y4, 192(CX)
+	VMOVUPD     Y5, 224(CX)
+	VMOVUPD     Y6, 320(CX)
+	VMOVUPD     Y7, 352(CX)
+	VMOVUPD     Y8, 448(CX)
+	VMOVUPD     Y9, 480(CX)
+	VZEROUPPER
+	RET
+
+// func unitUniformsSquaredPlusAVX2(dst *float64, y *float64, state *uint64, n int)
+// Requires: AVX, AVX2
+TEXT ·unitUniformsSquaredPlusAVX2(SB), $0-32
+	MOVQ dst+0(FP), AX
+	MOVQ y+8(FP), CX
+	MOVQ state+16(FP), DX
+
+	// 2 vectors at a time
+	XORL    BX, BX
+	VMOVUPD (DX), Y0
+	VMOVUPD 32(DX), Y1
+	VMOVUPD 128(DX), Y2
+	VMOVUPD 160(DX), Y3
+	VMOVUPD 256(DX), Y4
+	VMOVUPD 288(DX), Y5
+	VMOVUPD 384(DX), Y6
+	VMOVUPD 416(DX), Y7
+	VMOVUPD constants<>+0(SB), Y8
+	VMOVUPD constants<>+32(SB), Y9
+	VMOVUPD constants<>+64(SB), Y10
+	VMOVUPD constants<>+96(SB), Y11
+
+loop1:
+	VPADDQ  Y6, Y0, Y12
+	VPADDQ  Y2, Y12, Y12
+	VPSRLQ  $0x0b, Y2, Y13
+	VXORPD  Y13, Y2, Y0
+	VPSLLQ  $0x03, Y4, Y13
+	VPADDQ  Y13, Y4, Y2
+	VPSHUFB Y8, Y4, Y13
+	VPADDQ  Y12, Y13, Y4
+	VPADDQ  Y9, Y6, Y6
+	VPSRLQ  $0x0c, Y12, Y12
+	VORPD   Y10, Y12, Y12
+	VSUBPD  Y11, Y12, Y12
+	VMULPD  Y12, Y12, Y12
+	VADDPD  (CX)(BX*8), Y12, Y12
+	VMOVUPD Y12, (AX)(BX*8)
+	VPADDQ  Y7, Y1, Y12
+	VPADDQ  Y3, Y12, Y12
+	VPSRLQ  $0x0b, Y3, Y13
+	VXORPD  Y13, Y3, Y1
+	VPSLLQ  $0x03, Y5, Y13
+	VPADDQ  Y13, Y5, Y3
+	VPSHUFB Y8, Y5, Y13
+	VPADDQ  Y12, Y13, Y5
+	VPADDQ  Y9, Y7, Y7
+	VPSRLQ  $0x0c, Y12, Y12
+	VORPD   Y10, Y12, Y12
+	VSUBPD  Y11, Y12, Y12
+	VMULPD  Y12, Y12, Y12
+	VADDPD  32(CX)(BX*8), Y12, Y12
+	VMOVUPD Y12, 32(AX)(BX*8)
+	ADDQ    $0x10, BX
+	CMPQ    BX, n+24(FP)
+	JLT     loop1
+	VMOVUPD Y0, (DX)
+	VMOVUPD Y1, 32(DX)
+	VMOVUPD Y2, 128(DX)
+	VMOVUPD Y3, 160(DX)
+	VMOVUPD Y4, 256(DX)
+	VMOVUPD Y5, 288(DX)
+	VMOVUPD Y6, 384(DX)
+	VMOVUPD Y7, 416(DX)
+
+	// 2 vectors at a time
+	XORL    BX, BX
+	VMOVUPD 64(DX), Y0
+	VMOVUPD 96(DX), Y1
+	VMOVUPD 192(DX), Y2
+	VMOVUPD 224(DX), Y3
+	VMOVUPD 320(DX), Y4
+	VMOVUPD 352(DX), Y5
+	VMOVUPD 448(DX), Y6
+	VMOVUPD 480(DX), Y7
+	VMOVUPD constants<>+0(SB), Y8
+	VMOVUPD constants<>+32(SB), Y9
+	VMOVUPD constants<>+64(SB), Y10
+	VMOVUPD constants<>+96(SB), Y11
+
+loop2:
+	VPADDQ  Y6, Y0, Y12
+	VPADDQ  Y2, Y12, Y12
+	VPSRLQ  $0x0b, Y2, Y13
+	VXORPD  Y13, Y2, Y0
+	VPSLLQ  $0x03, Y4, Y13
+	VPADDQ  Y13, Y4, Y2
+	VPSHUFB Y8, Y4, Y13
+	VPADDQ  Y12, Y13, Y4
+	VPADDQ  Y9, Y6, Y6
+	VPSRLQ  $0x0c, Y12, Y12
+	VORPD   Y10, Y12, Y12
+	VSUBPD  Y11, Y12, Y12
+	VMULPD  Y12, Y12, Y12
+	VADDPD  64(CX)(BX*8), Y12, Y12
+	VMOVUPD Y12, 64(AX)(BX*8)
+	VPADDQ  Y7, Y1, Y12
+	VPADDQ  Y3, Y12, Y12
+	VPSRLQ  $0x0b, Y3, Y13
+	VXORPD  Y13, Y3, Y1
+	VPSLLQ  $0x03, Y5, Y13
+	VPADDQ  Y13, Y5, Y3
+	VPSHUFB Y8, Y5, Y13
+	VPADDQ  Y12, Y13, Y5
+	VPADDQ  Y9, Y7, Y7
+	VPSRLQ  $0x0c, Y12, Y12
+	VORPD   Y10, Y12, Y12
+	VSUBPD  Y11, Y12, Y12
+	VMULPD  Y12, Y12, Y12
+	VADDPD  96(CX)(BX*8), Y12, Y12
+	VMOVUPD Y12, 96(AX)(BX*8)
+	ADDQ    $0x10, BX
+	CMPQ    BX, n+24(FP)
+	JLT     loop2
+	VMOVUPD Y0, 64(DX)
+	VMOVUPD Y1, 96(DX)
+	VMOVUPD Y2, 192(DX)
+	VMOVUPD Y3, 224(DX)
+	VMOVUPD Y4, 320(DX)
+	VMOVUPD Y5, 352(DX)
+	VMOVUPD Y6, 448(DX)
+	VMOVUPD Y7, 480(DX)
+	VZEROUPPER
+	RET
+
+// func uniformsSquaredPlusAVX2(dst *float64, y *float64, state *uint64, lo float64, width float64, n int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·uniformsSquaredPlusAVX2(SB), $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ y+8(FP), CX
+	MOVQ state+16(FP), DX
+
+	// 2 vectors at a time
+	XORL         BX, BX
+	VBROADCASTSD lo+24(FP), Y0
+	VBROADCASTSD width+32(FP), Y1
+	VMOVUPD      (DX), Y2
+	VMOVUPD      32(DX), Y3
+	VMOVUPD      128(DX), Y4
+	VMOVUPD      160(DX), Y5
+	VMOVUPD      256(DX), Y6
+	VMOVUPD      288(DX), Y7
+	VMOVUPD      384(DX), Y8
+	VMOVUPD      416(DX), Y9
+	VMOVUPD      constants<>+0(SB), Y10
+	VMOVUPD      constants<>+32(SB), Y11
+	VMOVUPD      constants<>+64(SB), Y12
+	VMOVUPD      constants<>+96(SB), Y13
+
+loop1:
+	VPADDQ      Y8, Y2, Y14
+	VPADDQ      Y4, Y14, Y14
+	VPSRLQ      $0x0b, Y4, Y15
+	VXORPD      Y15, Y4, Y2
+	VPSLLQ      $0x03, Y6, Y15
+	VPADDQ      Y15, Y6, Y4
+	VPSHUFB     Y10, Y6, Y15
+	VPADDQ      Y14, Y15, Y6
+	VPADDQ      Y11, Y8, Y8
+	VPSRLQ      $0x0c, Y14, Y14
+	VORPD       Y12, Y14, Y14
+	VSUBPD      Y13, Y14, Y14
+	VFMADD213PD Y0, Y1, Y14
+	VMULPD      Y14, Y14, Y14
+	VADDPD      (CX)(BX*8), Y14, Y14
+	VMOVUPD     Y14, (AX)(BX*8)
+	VPADDQ      Y9, Y3, Y14
+	VPADDQ      Y5, Y14, Y14
+	VPSRLQ      $0x0b, Y5, Y15
+	VXORPD      Y15, Y5, Y3
+	VPSLLQ      $0x03, Y7, Y15
+	VPADDQ      Y15, Y7, Y5
+	VPSHUFB     Y10, Y7, Y15
+	VPADDQ      Y14, Y15, Y7
+	VPADDQ      Y11, Y9, Y9
+	VPSRLQ      $0x0c, Y14, Y14
+	VORPD       Y12, Y14, Y14
+	VSUBPD      Y13, Y14, Y14
+	VFMADD213PD Y0, Y1, Y14
+	VMULPD      Y14, Y14, Y14
+	VADDPD      32(CX)(BX*8), Y14, Y14
+	VMOVUPD     Y14, 32(AX)(BX*8)
+	ADDQ        $0x10, BX
+	CMPQ        BX, n+40(FP)
+	JLT         loop1
+	VMOVUPD     Y2, (DX)
+	VMOVUPD     Y3, 32(DX)
+	VMOVUPD     Y4, 128(DX)
+	VMOVUPD     Y5, 160(DX)
+	VMOVUPD     Y6, 256(DX)
+	VMOVUPD     Y7, 288(DX)
+	VMOVUPD     Y8, 384(DX)
+	VMOVUPD     Y9, 416(DX)
+
+	// 2 vectors at a time
+	XORL         BX, BX
+	VBROADCASTSD lo+24(FP), Y0
+	VBROADCASTSD width+32(FP), Y1
+	VMOVUPD      64(DX), Y2
+	VMOVUPD      96(DX), Y3
+	VMOVUPD      192(DX), Y4
+	VMOVUPD      224(DX), Y5
+	VMOVUPD      320(DX), Y6
+	VMOVUPD      352(DX), Y7
+	VMOVUPD      448(DX), Y8
+	VMOVUPD      480(DX), Y9
+	VMOVUPD      constants<>+0(SB), Y10
+	VMOVUPD      constants<>+32(SB), Y11
+	VMOVUPD      constants<>+64(SB), Y12
+	VMOVUPD      constants<>+96(SB), Y13
+
+loop2:
+	VPADDQ      Y8, Y2, Y14
+	VPADDQ      Y4, Y14, Y14
+	VPSRLQ      $0x0b, Y4, Y15
+	VXORPD      Y15, Y4, Y2
+	VPSLLQ      $0x03, Y6, Y15
+	VPADDQ      Y15, Y6, Y4
+	VPSHUFB     Y10, Y6, Y15
+	VPADDQ      Y14, Y15, Y6
+	VPADDQ      Y11, Y8, Y8
+	VPSRLQ      $0x0c, Y14, Y14
+	VORPD       Y12, Y14, Y14
+	VSUBPD      Y13, Y14, Y14
+	VFMADD213PD Y0, Y1, Y14
+	VMULPD      Y14, Y14, Y14
+	VADDPD      64(CX)(BX*8), Y14, Y14
+	VMOVUPD     Y14, 64(AX)(BX*8)
+	VPADDQ      Y9, Y3, Y14
+	VPADDQ      Y5, Y14, Y14
+	VPSRLQ      $0x0b, Y5, Y15
+	VXORPD      Y15, Y5, Y3
+	VPSLLQ      $0x03, Y7, Y15
+	VPADDQ      Y15, Y7, Y5
+	VPSHUFB     Y10, Y7, Y15
+	VPADDQ      Y14, Y15, Y7
+	VPADDQ      Y11, Y9, Y9
+	VPSRLQ      $0x0c, Y14, Y14
+	VORPD       Y12, Y14, Y14
+	VSUBPD      Y13, Y14, Y14
+	VFMADD213PD Y0, Y1, Y14
+	VMULPD      Y14, Y14, Y14
+	VADDPD      96(CX)(BX*8), Y14, Y14
+	VMOVUPD     Y14, 96(AX)(BX*8)
+	ADDQ        $0x10, BX
+	CMPQ        BX, n+40(FP)
+	JLT         loop2
+	VMOVUPD     Y2, 64(DX)
+	VMOVUPD     Y3, 96(DX)
+	VMOVUPD     Y4, 192(DX)
+	VMOVUPD     Y5, 224(DX)
+	VMOVUPD     Y6, 320(DX)
+	VMOVUPD     Y7, 352(DX)
+	VMOVUPD     Y8, 448(DX)
+	VMOVUPD     Y9, 480(DX)
+	VZEROUPPER
+	RET
+
+// func unitUniformsPlusAVX2(dst *float64, y *float64, state *uint64, n int)
+// Requires: AVX, AVX2
+TEXT ·unitUniformsPlusAVX2(SB), $0-32
+	MOVQ dst+0(FP), AX
+	MOVQ y+8(FP), CX
+	MOVQ state+16(FP), DX
+
+	// 2 vectors at a time
+	XORL    BX, BX
+	VMOVUPD (DX), Y0
+	VMOVUPD 32(DX), Y1
+	VMOVUPD 128(DX), Y2
+	VMOVUPD 160(DX), Y3
+	VMOVUPD 256(DX), Y4
+	VMOVUPD 288(DX), Y5
+	VMOVUPD 384(DX), Y6
+	VMOVUPD 416(DX), Y7
+	VMOVUPD constants<>+0(SB), Y8
+	VMOVUPD constants<>+32(SB), Y9
+	VMOVUPD constants<>+64(SB), Y10
+	VMOVUPD constants<>+96(SB), Y11
+
+loop1:
+	VPADDQ  Y6, Y0, Y12
+	VPADDQ  Y2, Y12, Y12
+	VPSRLQ  $0x0b, Y2, Y13
+	VXORPD  Y13, Y2, Y0
+	VPSLLQ  $0x03, Y4, Y13
+	VPADDQ  Y13, Y4, Y2
+	VPSHUFB Y8, Y4, Y13
+	VPADDQ  Y12, Y13, Y4
+	VPADDQ  Y9, Y6, Y6
+	VPSRLQ  $0x0c, Y12, Y12
+	VORPD   Y10, Y12, Y12
+	VSUBPD  Y11, Y12, Y12
+	VADDPD  (CX)(BX*8), Y12, Y12
+	VMOVUPD Y12, (AX)(BX*8)
+	VPADDQ  Y7, Y1, Y12
+	VPADDQ  Y3, Y12, Y12
+	VPSRLQ  $0x0b, Y3, Y13
+	VXORPD  Y13, Y3, Y1
+	VPSLLQ  $0x03, Y5, Y13
+	VPADDQ  Y13, Y5, Y3
+	VPSHUFB Y8, Y5, Y13
+	VPADDQ  Y12, Y13, Y5
+	VPADDQ  Y9, Y7, Y7
+	VPSRLQ  $0x0c, Y12, Y12
+	VORPD   Y10, Y12, Y12
+	VSUBPD  Y11, Y12, Y12
+	VADDPD  32(CX)(BX*8), Y12, Y12
+	VMOVUPD Y12, 32(AX)(BX*8)
+	ADDQ    $0x10, BX
+	CMPQ    BX, n+24(FP)
+	JLT     loop1
+	VMOVUPD Y0, (DX)
+	VMOVUPD Y1, 32(DX)
+	VMOVUPD Y2, 128(DX)
+	VMOVUPD Y3, 160(DX)
+	VMOVUPD Y4, 256(DX)
+	VMOVUPD Y5, 288(DX)
+	VMOVUPD Y6, 384(DX)
+	VMOVUPD Y7, 416(DX)
+
+	// 2 vectors at a time
+	XORL    BX, BX
+	VMOVUPD 64(DX), Y0
+	VMOVUPD 96(DX), Y1
+	VMOVUPD 192(DX), Y2
+	VMOVUPD 224(DX), Y3
+	VMOVUPD 320(DX), Y4
+	VMOVUPD 352(DX), Y5
+	VMOVUPD 448(DX), Y6
+	VMOVUPD 480(DX), Y7
+	VMOVUPD constants<>+0(SB), Y8
+	VMOVUPD constants<>+32(SB), Y9
+	VMOVUPD constants<>+64(SB), Y10
+	VMOVUPD constants<>+96(SB), Y11
+
+loop2:
+	VPADDQ  Y6, Y0, Y12
+	VPADDQ  Y2, Y12, Y12
+	VPSRLQ  $0x0b, Y2, Y13
+	VXORPD  Y13, Y2, Y0
+	VPSLLQ  $0x03, Y4, Y13
+	VPADDQ  Y13, Y4, Y2
+	VPSHUFB Y8, Y4, Y13
+	VPADDQ  Y12, Y13, Y4
+	VPADDQ  Y9, Y6, Y6
+	VPSRLQ  $0x0c, Y12, Y12
+	VORPD   Y10, Y12, Y12
+	VSUBPD  Y11, Y12, Y12
+	VADDPD  64(CX)(BX*8), Y12, Y12
+	VMOVUPD Y12, 64(AX)(BX*8)
+	VPADDQ  Y7, Y1, Y12
+	VPADDQ  Y3, Y12, Y12
+	VPSRLQ  $0x0b, Y3, Y13
+	VXORPD  Y13, Y3, Y1
+	VPSLLQ  $0x03, Y5, Y13
+	VPADDQ  Y13, Y5, Y3
+	VPSHUFB Y8, Y5, Y13
+	VPADDQ  Y12, Y13, Y5
+	VPADDQ  Y9, Y7, Y7
+	VPSRLQ  $0x0c, Y12, Y12
+	VORPD   Y10, Y12, Y12
+	VSUBPD  Y11, Y12, Y12
+	VADDPD  96(CX)(BX*8), Y12, Y12
+	VMOVUPD Y12, 96(AX)(BX*8)
+	ADDQ    $0x10, BX
+	CMPQ    BX, n+24(FP)
+	JLT     loop2
+	VMOVUPD Y0, 64(DX)
+	VMOVUPD Y1, 96(DX)
+	VMOVUPD Y2, 192(DX)
+	VMOVUPD Y3, 224(DX)
+	VMOVUPD Y4, 320(DX)
+	VMOVUPD Y5, 352(DX)
+	VMOVUPD Y6, 448(DX)
+	VMOVUPD Y7, 480(DX)
+	VZEROUPPER
+	RET
+
+// func uniformsPlusAVX2(dst *float64, y *float64, state *uint64, lo float64, width float64, n int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·uniformsPlusAVX2(SB), $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ y+8(FP), CX
+	MOVQ state+16(FP), DX
+
+	// 2 vectors at a time
+	XORL         BX, BX
+	VBROADCASTSD lo+24(FP), Y0
+	VBROADCASTSD width+32(FP), Y1
+	VMOVUPD      (DX), Y2
+	VMOVUPD      32(DX), Y3
+	VMOVUPD      128(DX), Y4
+	VMOVUPD      160(DX), Y5
+	VMOVUPD      256(DX), Y6
+	VMOVUPD      288(DX), Y7
+	VMOVUPD      384(DX), Y8
+	VMOVUPD      416(DX), Y9
+	VMOVUPD      constants<>+0(SB), Y10
+	VMOVUPD      constants<>+32(SB), Y11
+	VMOVUPD      constants<>+64(SB), Y12
+	VMOVUPD      constants<>+96(SB), Y13
+
+loop1:
+	VPADDQ      Y8, Y2, Y14
+	VPADDQ      Y4, Y14, Y14
+	VPSRLQ      $0x0b, Y4, Y15
+	VXORPD      Y15, Y4, Y2
+	VPSLLQ      $0x03, Y6, Y15
+	VPADDQ      Y15, Y6, Y4
+	VPSHUFB     Y10, Y6, Y15
+	VPADDQ      Y14, Y15, Y6
+	VPADDQ      Y11, Y8, Y8
+	VPSRLQ      $0x0c, Y14, Y14
+	VORPD       Y12, Y14, Y14
+	VSUBPD      Y13, Y14, Y14
+	VFMADD213PD Y0, Y1, Y14
+	VADDPD      (CX)(BX*8), Y14, Y14
+	VMOVUPD     Y14, (AX)(BX*8)
+	VPADDQ      Y9, Y3, Y14
+	VPADDQ      Y5, Y14, Y14
+	VPSRLQ      $0x0b, Y5, Y15
+	VXORPD      Y15, Y5, Y3
+	VPSLLQ      $0x03, Y7, Y15
+	VPADDQ      Y15, Y7, Y5
+	VPSHUFB     Y10, Y7, Y15
+	VPADDQ      Y14, Y15, Y7
+	VPADDQ      Y11, Y9, Y9
+	VPSRLQ      $0x0c, Y14, Y14
+	VORPD       Y12, Y14, Y14
+	VSUBPD      Y13, Y14, Y14
+	VFMADD213PD Y0, Y1, Y14
+	VADDPD      32(CX)(BX*8), Y14, Y14
+	VMOVUPD     Y14, 32(AX)(BX*8)
+	ADDQ        $0x10, BX
+	CMPQ        BX, n+40(FP)
+	JLT         loop1
+	VMOVUPD     Y2, (DX)
+	VMOVUPD     Y3, 32(DX)
+	VMOVUPD     Y4, 128(DX)
+	VMOVUPD     Y5, 160(DX)
+	VMOVUPD     Y6, 256(DX)
+	VMOVUPD     Y7, 288(DX)
+	VMOVUPD     Y8, 384(DX)
+	VMOVUPD     Y9, 416(DX)
+
+	// 2 vectors at a time
+	XORL         BX, BX
+	VBROADCASTSD lo+24(FP), Y0
+	VBROADCASTSD width+32(FP), Y1
+	VMOVUPD      64(DX), Y2
+	VMOVUPD      96(DX), Y3
+	VMOVUPD      192(DX), Y4
+	VMOVUPD      224(DX), Y5
+	VMOVUPD      320(DX), Y6
+	VMOVUPD      352(DX), Y7
+	VMOVUPD      448(DX), Y8
+	VMOVUPD      480(DX), Y9
+	VMOVUPD      constants<>+0(SB), Y10
+	VMOVUPD      constants<>+32(SB), Y11
+	VMOVUPD      constants<>+64(SB), Y12
+	VMOVUPD      constants<>+96(SB), Y13
+
+loop2:
+	VPADDQ      Y8, Y2, Y14
+	VPADDQ      Y4, Y14, Y14
+	VPSRLQ      $0x0b, Y4, Y15
+	VXORPD      Y15, Y4, Y2
+	VPSLLQ      $0x03, Y6, Y15
+	VPADDQ      Y15, Y6, Y4
+	VPSHUFB     Y10, Y6, Y15
+	VPADDQ      Y14, Y15, Y6
+	VPADDQ      Y11, Y8, Y8
+	VPSRLQ      $0x0c, Y14, Y14
+	VORPD       Y12, Y14, Y14
+	VSUBPD      Y13, Y14, Y14
+	VFMADD213PD Y0, Y1, Y14
+	VADDPD      64(CX)(BX*8), Y14, Y14
+	VMOVUPD     Y14, 64(AX)(BX*8)
+	VPADDQ      Y9, Y3, Y14
+	VPADDQ      Y5, Y14, Y14
+	VPSRLQ      $0x0b, Y5, Y15
+	VXORPD      Y15, Y5, Y3
+	VPSLLQ      $0x03, Y7, Y15
+	VPADDQ      Y15, Y7, Y5
+	VPSHUFB     Y10, Y7, Y15
+	VPADDQ      Y14, Y15, Y7
+	VPADDQ      Y11, Y9, Y9
+	VPSRLQ      $0x0c, Y14, Y14
+	VORPD       Y12, Y14, Y14
+	VSUBPD      Y13, Y14, Y14
+	VFMADD213PD Y0, Y1, Y14
+	VADDPD      96(CX)(BX*8), Y14, Y14
+	VMOVUPD     Y14, 96(AX)(BX*8)
+	ADDQ        $0x10, BX
+	CMPQ        BX, n+40(FP)
+	JLT         loop2
+	VMOVUPD     Y2, 64(DX)
+	VMOVUPD     Y3, 96(DX)
+	VMOVUPD     Y4, 192(DX)
+	VMOVUPD     Y5, 224(DX)
+	VMOVUPD     Y6, 320(DX)
+	VMOVUPD     Y7, 352(DX)
+	VMOVUPD     Y8, 448(DX)
+	VMOVUPD     Y9, 480(DX)
+	VZEROUPPER
+	RET
+
+// func unitUniformsTimesAVX2(dst *float64, y *float64, state *uint64, n int)
+// Requires: AVX, AVX2
+TEXT ·unitUniformsTimesAVX2(SB), $0-32
+	MOVQ dst+0(FP), AX
+	MOVQ y+8(FP), CX
+	MOVQ state+16(FP), DX
+
+	// 2 vectors at a time
+	XORL    BX, BX
+	VMOVUPD (DX), Y0
+	VMOVUPD 32(DX), Y1
+	VMOVUPD 128(DX), Y2
+	VMOVUPD 160(DX), Y3
+	VMOVUPD 256(DX), Y4
+	VMOVUPD 288(DX), Y5
+	VMOVUPD 384(DX), Y6
+	VMOVUPD 416(DX), Y7
+	VMOVUPD constants<>+0(SB), Y8
+	VMOVUPD constants<>+32(SB), Y9
+	VMOVUPD constants<>+64(SB), Y10
+	VMOVUPD constants<>+96(SB), Y11
+
+loop1:
+	VPADDQ  Y6, Y0, Y12
+	VPADDQ  Y2, Y12, Y12
+	VPSRLQ  $0x0b, Y2, Y13
+	VXORPD  Y13, Y2, Y0
+	VPSLLQ  $0x03, Y4, Y13
+	VPADDQ  Y13, Y4, Y2
+	VPSHUFB Y8, Y4, Y13
+	VPADDQ  Y12, Y13, Y4
+	VPADDQ  Y9, Y6, Y6
+	VPSRLQ  $0x0c, Y12, Y12
+	VORPD   Y10, Y12, Y12
+	VSUBPD  Y11, Y12, Y12
+	VMULPD  (CX)(BX*8), Y12, Y12
+	VMOVUPD Y12, (AX)(BX*8)
+	VPADDQ  Y7, Y1, Y12
+	VPADDQ  Y3, Y12, Y12
+	VPSRLQ  $0x0b, Y3, Y13
+	VXORPD  Y13, Y3, Y1
+	VPSLLQ  $0x03, Y5, Y13
+	VPADDQ  Y13, Y5, Y3
+	VPSHUFB Y8, Y5, Y13
+	VPADDQ  Y12, Y13, Y5
+	VPADDQ  Y9, Y7, Y7
+	VPSRLQ  $0x0c, Y12, Y12
+	VORPD   Y10, Y12, Y12
+	VSUBPD  Y11, Y12, Y12
+	VMULPD  32(CX)(BX*8), Y12, Y12
+	VMOVUPD Y12, 32(AX)(BX*8)
+	ADDQ    $0x10, BX
+	CMPQ    BX, n+24(FP)
+	JLT     loop1
+	VMOVUPD Y0, (DX)
+	VMOVUPD Y1, 32(DX)
+	VMOVUPD Y2, 128(DX)
+	VMOVUPD Y3, 160(DX)
+	VMOVUPD Y4, 256(DX)
+	VMOVUPD Y5, 288(DX)
+	VMOVUPD Y6, 384(DX)
+	VMOVUPD Y7, 416(DX)
+
+	// 2 vectors at a time
+	XORL    BX, BX
+	VMOVUPD 64(DX), Y0
+	VMOVUPD 96(DX), Y1
+	VMOVUPD 192(DX), Y2
+	VMOVUPD 224(DX), Y3
+	VMOVUPD 320(DX), Y4
+	VMOVUPD 352(DX), Y5
+	VMOVUPD 448(DX), Y6
+	VMOVUPD 480(DX), Y7
+	VMOVUPD constants<>+0(SB), Y8
+	VMOVUPD constants<>+32(SB), Y9
+	VMOVUPD constants<>+64(SB), Y10
+	VMOVUPD constants<>+96(SB), Y11
+
+loop2:
+	VPADDQ  Y6, Y0, Y12
+	VPADDQ  Y2, Y12, Y12
+	VPSRLQ  $0x0b, Y2, Y13
+	VXORPD  Y13, Y2, Y0
+	VPSLLQ  $0x03, Y4, Y13
+	VPADDQ  Y13, Y4, Y2
+	VPSHUFB Y8, Y4, Y13
+	VPADDQ  Y12, Y13, Y4
+	VPADDQ  Y9, Y6, Y6
+	VPSRLQ  $0x0c, Y12, Y12
+	VORPD   Y10, Y12, Y12
+	VSUBPD  Y11, Y12, Y12
+	VMULPD  64(CX)(BX*8), Y12, Y12
+	VMOVUPD Y12, 64(AX)(BX*8)
+	VPADDQ  Y7, Y1, Y12
+	VPADDQ  Y3, Y12, Y12
+	VPSRLQ  $0x0b, Y3, Y13
+	VXORPD  Y13, Y3, Y1
+	VPSLLQ  $0x03, Y5, Y13
+	VPADDQ  Y13, Y5, Y3
+	VPSHUFB Y8, Y5, Y13
+	VPADDQ  Y12, Y13, Y5
+	VPADDQ  Y9, Y7, Y7
+	VPSRLQ  $0x0c, Y12, Y12
+	VORPD   Y10, Y12, Y12
+	VSUBPD  Y11, Y12, Y12
+	VMULPD  96(CX)(BX*8), Y12, Y12
+	VMOVUPD Y12, 96(AX)(BX*8)
+	ADDQ    $0x10, BX
+	CMPQ    BX, n+24(FP)
+	JLT     loop2
+	VMOVUPD Y0, 64(DX)
+	VMOVUPD Y1, 96(DX)
+	VMOVUPD Y2, 192(DX)
+	VMOVUPD Y3, 224(DX)
+	VMOVUPD Y4, 320(DX)
+	VMOVUPD Y5, 352(DX)
+	VMOVUPD Y6, 448(DX)
+	VMOVUPD Y7, 480(DX)
+	VZEROUPPER
+	RET
+
+// func uniformsTimesAVX2(dst *float64, y *float64, state *uint64, lo float64, width float64, n int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·uniformsTimesAVX2(SB), $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ y+8(FP), CX
+	MOVQ state+16(FP), DX
+
+	// 2 vectors at a time
+	XORL         BX, BX
+	VBROADCASTSD lo+24(FP), Y0
+	VBROADCASTSD width+32(FP), Y1
+	VMOVUPD      (DX), Y2
+	VMOVUPD      32(DX), Y3
+	VMOVUPD      128(DX), Y4
+	VMOVUPD      160(DX), Y5
+	VMOVUPD      256(DX), Y6
+	VMOVUPD      288(DX), Y7
+	VMOVUPD      384(DX), Y8
+	VMOVUPD      416(DX), Y9
+	VMOVUPD      constants<>+0(SB), Y10
+	VMOVUPD      constants<>+32(SB), Y11
+	VMOVUPD      constants<>+64(SB), Y12
+	VMOVUPD      constants<>+96(SB), Y13
+
+loop1:
+	VPADDQ      Y8, Y2, Y14
+	VPADDQ      Y4, Y14, Y14
+	VPSRLQ      $0x0b, Y4, Y15
+	VXORPD      Y15, Y4, Y2
+	VPSLLQ      $0x03, Y6, Y15
+	VPADDQ      Y15, Y6, Y4
+	VPSHUFB     Y10, Y6, Y15
+	VPADDQ      Y14, Y15, Y6
+	VPADDQ      Y11, Y8, Y8
+	VPSRLQ      $0x0c, Y14, Y14
+	VORPD       Y12, Y14, Y14
+	VSUBPD      Y13, Y14, Y14
+	VFMADD213PD Y0, Y1, Y14
+	VMULPD      (CX)(BX*8), Y14, Y14
+	VMOVUPD     Y14, (AX)(BX*8)
+	VPADDQ      Y9, Y3, Y14
+	VPADDQ      Y5, Y14, Y14
+	VPSRLQ      $0x0b, Y5, Y15
+	VXORPD      Y15, Y5, Y3
+	VPSLLQ      $0x03, Y7, Y15
+	VPADDQ      Y15, Y7, Y5
+	VPSHUFB     Y10, Y7, Y15
+	VPADDQ      Y14, Y15, Y7
+	VPADDQ      Y11, Y9, Y9
+	VPSRLQ      $0x0c, Y14, Y14
+	VORPD       Y12, Y14, Y14
+	VSUBPD      Y13, Y14, Y14
+	VFMADD213PD Y0, Y1, Y14
+	VMULPD      32(CX)(BX*8), Y14, Y14
+	VMOVUPD     Y14, 32(AX)(BX*8)
+	ADDQ        $0x10, BX
+	CMPQ        BX, n+40(FP)
+	JLT         loop1
+	VMOVUPD     Y2, (DX)
+	VMOVUPD     Y3, 32(DX)
+	VMOVUPD     Y4, 128(DX)
+	VMOVUPD     Y5, 160(DX)
+	VMOVUPD     Y6, 256(DX)
+	VMOVUPD     Y7, 288(DX)
+	VMOVUPD     Y8, 384(DX)
+	VMOVUPD     Y9, 416(DX)
+
+	// 2 vectors at a time
+	XORL         BX, BX
+	VBROADCASTSD lo+24(FP), Y0
+	VBROADCASTSD width+32(FP), Y1
+	VMOVUPD      64(DX), Y2
+	VMOVUPD      96(DX), Y3
+	VMOVUPD      192(DX), Y4
+	VMOVUPD      224(DX), Y5
+	VMOVUPD      320(DX), Y6
+	VMOVUPD      352(DX), Y7
+	VMOVUPD      448(DX), Y8
+	VMOVUPD      480(DX), Y9
+	VMOVUPD      constants<>+0(SB), Y10
+	VMOVUPD      constants<>+32(SB), Y11
+	VMOVUPD      constants<>+64(SB), Y12
+	VMOVUPD      constants<>+96(SB), Y13
+
+loop2:
+	VPADDQ      Y8, Y2, Y14
+	VPADDQ      Y4, Y14, Y14
+	VPSRLQ      $0x0b, Y4, Y15
+	VXORPD      Y15, Y4, Y2
+	VPSLLQ      $0x03, Y6, Y15
+	VPADDQ      Y15, Y6, Y4
+	VPSHUFB     Y10, Y6, Y15
+	VPADDQ      Y14, Y15, Y6
+	VPADDQ      Y11, Y8, Y8
+	VPSRLQ      $0x0c, Y14, Y14
+	VORPD       Y12, Y14, Y14
+	VSUBPD      Y13, Y14, Y14
+	VFMADD213PD Y0, Y1, Y14
+	VMULPD      64(CX)(BX*8), Y14, Y14
+	VMOVUPD     Y14, 64(AX)(BX*8)
+	VPADDQ      Y9, Y3, Y14
+	VPADDQ      Y5, Y14, Y14
+	VPSRLQ      $0x0b, Y5, Y15
+	VXORPD      Y15, Y5, Y3
+	VPSLLQ      $0x03, Y7, Y15
+	VPADDQ      Y15, Y7, Y5
+	VPSHUFB     Y10, Y7, Y15
+	VPADDQ      Y14, Y15, Y7
+	VPADDQ      Y11, Y9, Y9
+	VPSRLQ      $0x0c, Y14, Y14
+	VORPD       Y12, Y14, Y14
+	VSUBPD      Y13, Y14, Y14
+	VFMADD213PD Y0, Y1, Y14
+	VMULPD      96(CX)(BX*8), Y14, Y14
+	VMOVUPD     Y14, 96(AX)(BX*8)
+	ADDQ        $0x10, BX
+	CMPQ        BX, n+40(FP)
+	JLT         loop2
+	VMOVUPD     Y2, 64(DX)
+	VMOVUPD     Y3, 96(DX)
+	VMOVUPD     Y4, 192(DX)
+	VMOVUPD     Y5, 224(DX)
+	VMOVUPD     Y6, 320(DX)
+	VMOVUPD     Y7, 352(DX)
+	VMOVUPD     Y8, 448(DX)
+	VMOVUPD     Y9, 480(DX)
+	VZEROUPPER
+	RET
+
 // func startPoissonAVX2(count *float64, term *float64, slope *float64, lambda *float64, marks *uint64, n int)
 // Requires: AVX, AVX2, FMA3
 TEXT ·startPoissonAVX2(SB), $0-48

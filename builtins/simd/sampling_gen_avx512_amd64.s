@@ -996,6 +996,536 @@ skip2:
 	VZEROUPPER
 	RET
 
+// func unitUniformsSquaredAVX512(dst *float64, state *uint64, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·unitUniformsSquaredAVX512(SB), $0-24
+	MOVQ dst+0(FP), AX
+	MOVQ state+8(FP), CX
+
+	// 2 vectors at a time
+	XORL         DX, DX
+	VMOVUPD      (CX), Z0
+	VMOVUPD      64(CX), Z1
+	VMOVUPD      128(CX), Z2
+	VMOVUPD      192(CX), Z3
+	VMOVUPD      256(CX), Z4
+	VMOVUPD      320(CX), Z5
+	VMOVUPD      384(CX), Z6
+	VMOVUPD      448(CX), Z7
+	VBROADCASTSD constants<>+0(SB), Z8
+	VBROADCASTSD constants<>+32(SB), Z9
+	VBROADCASTSD constants<>+64(SB), Z10
+
+loop1:
+	VPADDQ  Z6, Z0, Z11
+	VPADDQ  Z2, Z11, Z11
+	VPSRLQ  $0x0b, Z2, Z12
+	VXORPD  Z12, Z2, Z0
+	VPSLLQ  $0x03, Z4, Z12
+	VPADDQ  Z12, Z4, Z2
+	VPROLQ  $0x18, Z4, Z12
+	VPADDQ  Z11, Z12, Z4
+	VPADDQ  Z8, Z6, Z6
+	VPSRLQ  $0x0c, Z11, Z11
+	VORPD   Z9, Z11, Z11
+	VSUBPD  Z10, Z11, Z11
+	VMULPD  Z11, Z11, Z11
+	VMOVUPD Z11, (AX)(DX*8)
+	VPADDQ  Z7, Z1, Z11
+	VPADDQ  Z3, Z11, Z11
+	VPSRLQ  $0x0b, Z3, Z12
+	VXORPD  Z12, Z3, Z1
+	VPSLLQ  $0x03, Z5, Z12
+	VPADDQ  Z12, Z5, Z3
+	VPROLQ  $0x18, Z5, Z12
+	VPADDQ  Z11, Z12, Z5
+	VPADDQ  Z8, Z7, Z7
+	VPSRLQ  $0x0c, Z11, Z11
+	VORPD   Z9, Z11, Z11
+	VSUBPD  Z10, Z11, Z11
+	VMULPD  Z11, Z11, Z11
+	VMOVUPD Z11, 64(AX)(DX*8)
+	ADDQ    $0x10, DX
+	CMPQ    DX, n+16(FP)
+	JLT     loop1
+	VMOVUPD Z0, (CX)
+	VMOVUPD Z1, 64(CX)
+	VMOVUPD Z2, 128(CX)
+	VMOVUPD Z3, 192(CX)
+	VMOVUPD Z4, 256(CX)
+	VMOVUPD Z5, 320(CX)
+	VMOVUPD Z6, 384(CX)
+	VMOVUPD Z7, 448(CX)
+	VZEROUPPER
+	RET
+
+// func uniformsSquaredAVX512(dst *float64, state *uint64, lo float64, width float64, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·uniformsSquaredAVX512(SB), $0-40
+	MOVQ dst+0(FP), AX
+	MOVQ state+8(FP), CX
+
+	// 2 vectors at a time
+	XORL         DX, DX
+	VBROADCASTSD lo+16(FP), Z0
+	VBROADCASTSD width+24(FP), Z1
+	VMOVUPD      (CX), Z2
+	VMOVUPD      64(CX), Z3
+	VMOVUPD      128(CX), Z4
+	VMOVUPD      192(CX), Z5
+	VMOVUPD      256(CX), Z6
+	VMOVUPD      320(CX), Z7
+	VMOVUPD      384(CX), Z8
+	VMOVUPD      448(CX), Z9
+	VBROADCASTSD constants<>+0(SB), Z10
+	VBROADCASTSD constants<>+32(SB), Z11
+	VBROADCASTSD constants<>+64(SB), Z12
+
+loop1:
+	VPADDQ      Z8, Z2, Z13
+	VPADDQ      Z4, Z13, Z13
+	VPSRLQ      $0x0b, Z4, Z14
+	VXORPD      Z14, Z4, Z2
+	VPSLLQ      $0x03, Z6, Z14
+	VPADDQ      Z14, Z6, Z4
+	VPROLQ      $0x18, Z6, Z14
+	VPADDQ      Z13, Z14, Z6
+	VPADDQ      Z10, Z8, Z8
+	VPSRLQ      $0x0c, Z13, Z13
+	VORPD       Z11, Z13, Z13
+	VSUBPD      Z12, Z13, Z13
+	VFMADD213PD Z0, Z1, Z13
+	VMULPD      Z13, Z13, Z13
+	VMOVUPD     Z13, (AX)(DX*8)
+	VPADDQ      Z9, Z3, Z13
+	VPADDQ      Z5, Z13, Z13
+	VPSRLQ      $0x0b, Z5, Z14
+	VXORPD      Z14, Z5, Z3
+	VPSLLQ      $0x03, Z7, Z14
+	VPADDQ      Z14, Z7, Z5
+	VPROLQ      $0x18, Z7, Z14
+	VPADDQ      Z13, Z14, Z7
+	VPADDQ      Z10, Z9, Z9
+	VPSRLQ      $0x0c, Z13, Z13
+	VORPD       Z11, Z13, Z13
+	VSUBPD      Z12, Z13, Z13
+	VFMADD213PD Z0, Z1, Z13
+	VMULPD      Z13, Z13, Z13
+	VMOVUPD     Z13, 64(AX)(DX*8)
+	ADDQ        $0x10, DX
+	CMPQ        DX, n+32(FP)
+	JLT         loop1
+	VMOVUPD     Z2, (CX)
+	VMOVUPD     Z3, 64(CX)
+	VMOVUPD     Z4, 128(CX)
+	VMOVUPD     Z5, 192(CX)
+	VMOVUPD     Z6, 256(CX)
+	VMOVUPD     Z7, 320(CX)
+	VMOVUPD     Z8, 384(CX)
+	VMOVUPD     Z9, 448(CX)
+	VZEROUPPER
+	RET
+
+// func unitUniformsSquaredPlusAVX512(dst *float64, y *float64, state *uint64, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·unitUniformsSquaredPlusAVX512(SB), $0-32
+	MOVQ dst+0(FP), AX
+	MOVQ y+8(FP), CX
+	MOVQ state+16(FP), DX
+
+	// 2 vectors at a time
+	XORL         BX, BX
+	VMOVUPD      (DX), Z0
+	VMOVUPD      64(DX), Z1
+	VMOVUPD      128(DX), Z2
+	VMOVUPD      192(DX), Z3
+	VMOVUPD      256(DX), Z4
+	VMOVUPD      320(DX), Z5
+	VMOVUPD      384(DX), Z6
+	VMOVUPD      448(DX), Z7
+	VBROADCASTSD constants<>+0(SB), Z8
+	VBROADCASTSD constants<>+32(SB), Z9
+	VBROADCASTSD constants<>+64(SB), Z10
+
+loop1:
+	VPADDQ  Z6, Z0, Z11
+	VPADDQ  Z2, Z11, Z11
+	VPSRLQ  $0x0b, Z2, Z12
+	VXORPD  Z12, Z2, Z0
+	VPSLLQ  $0x03, Z4, Z12
+	VPADDQ  Z12, Z4, Z2
+	VPROLQ  $0x18, Z4, Z12
+	VPADDQ  Z11, Z12, Z4
+	VPADDQ  Z8, Z6, Z6
+	VPSRLQ  $0x0c, Z11, Z11
+	VORPD   Z9, Z11, Z11
+	VSUBPD  Z10, Z11, Z11
+	VMULPD  Z11, Z11, Z11
+	VADDPD  (CX)(BX*8), Z11, Z11
+	VMOVUPD Z11, (AX)(BX*8)
+	VPADDQ  Z7, Z1, Z11
+	VPADDQ  Z3, Z11, Z11
+	VPSRLQ  $0x0b, Z3, Z12
+	VXORPD  Z12, Z3, Z1
+	VPSLLQ  $0x03, Z5, Z12
+	VPADDQ  Z12, Z5, Z3
+	VPROLQ  $0x18, Z5, Z12
+	VPADDQ  Z11, Z12, Z5
+	VPADDQ  Z8, Z7, Z7
+	VPSRLQ  $0x0c, Z11, Z11
+	VORPD   Z9, Z11, Z11
+	VSUBPD  Z10, Z11, Z11
+	VMULPD  Z11, Z11, Z11
+	VADDPD  64(CX)(BX*8), Z11, Z11
+	VMOVUPD Z11, 64(AX)(BX*8)
+	ADDQ    $0x10, BX
+	CMPQ    BX, n+24(FP)
+	JLT     loop1
+	VMOVUPD Z0, (DX)
+	VMOVUPD Z1, 64(DX)
+	VMOVUPD Z2, 128(DX)
+	VMOVUPD Z3, 192(DX)
+	VMOVUPD Z4, 256(DX)
+	VMOVUPD Z5, 320(DX)
+	VMOVUPD Z6, 384(DX)
+	VMOVUPD Z7, 448(DX)
+	VZEROUPPER
+	RET
+
+// func uniformsSquaredPlusAVX512(dst *float64, y *float64, state *uint64, lo float64, width float64, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·uniformsSquaredPlusAVX512(SB), $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ y+8(FP), CX
+	MOVQ state+16(FP), DX
+
+	// 2 vectors at a time
+	XORL         BX, BX
+	VBROADCASTSD lo+24(FP), Z0
+	VBROADCASTSD width+32(FP), Z1
+	VMOVUPD      (DX), Z2
+	VMOVUPD      64(DX), Z3
+	VMOVUPD      128(DX), Z4
+	VMOVUPD      192(DX), Z5
+	VMOVUPD      256(DX), Z6
+	VMOVUPD      320(DX), Z7
+	VMOVUPD      384(DX), Z8
+	VMOVUPD      448(DX), Z9
+	VBROADCASTSD constants<>+0(SB), Z10
+	VBROADCASTSD constants<>+32(SB), Z11
+	VBROADCASTSD constants<>+64(SB), Z12
+
+loop1:
+	VPADDQ      Z8, Z2, Z13
+	VPADDQ      Z4, Z13, Z13
+	VPSRLQ      $0x0b, Z4, Z14
+	VXORPD      Z14, Z4, Z2
+	VPSLLQ      $0x03, Z6, Z14
+	VPADDQ      Z14, Z6, Z4
+	VPROLQ      $0x18, Z6, Z14
+	VPADDQ      Z13, Z14, Z6
+	VPADDQ      Z10, Z8, Z8
+	VPSRLQ      $0x0c, Z13, Z13
+	VORPD       Z11, Z13, Z13
+	VSUBPD      Z12, Z13, Z13
+	VFMADD213PD Z0, Z1, Z13
+	VMULPD      Z13, Z13, Z13
+	VADDPD      (CX)(BX*8), Z13, Z13
+	VMOVUPD     Z13, (AX)(BX*8)
+	VPADDQ      Z9, Z3, Z13
+	VPADDQ      Z5, Z13, Z13
+	VPSRLQ      $0x0b, Z5, Z14
+	VXORPD      Z14, Z5, Z3
+	VPSLLQ      $0x03, Z7, Z14
+	VPADDQ      Z14, Z7, Z5
+	VPROLQ      $0x18, Z7, Z14
+	VPADDQ      Z13, Z14, Z7
+	VPADDQ      Z10, Z9, Z9
+	VPSRLQ      $0x0c, Z13, Z13
+	VORPD       Z11, Z13, Z13
+	VSUBPD      Z12, Z13, Z13
+	VFMADD213PD Z0, Z1, Z13
+	VMULPD      Z13, Z13, Z13
+	VADDPD      64(CX)(BX*8), Z13, Z13
+	VMOVUPD     Z13, 64(AX)(BX*8)
+	ADDQ        $0x10, BX
+	CMPQ        BX, n+40(FP)
+	JLT         loop1
+	VMOVUPD     Z2, (DX)
+	VMOVUPD     Z3, 64(DX)
+	VMOVUPD     Z4, 128(DX)
+	VMOVUPD     Z5, 192(DX)
+	VMOVUPD     Z6, 256(DX)
+	VMOVUPD     Z7, 320(DX)
+	VMOVUPD     Z8, 384(DX)
+	VMOVUPD     Z9, 448(DX)
+	VZEROUPPER
+	RET
+
+// func unitUniformsPlusAVX512(dst *float64, y *float64, state *uint64, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·unitUniformsPlusAVX512(SB), $0-32
+	MOVQ dst+0(FP), AX
+	MOVQ y+8(FP), CX
+	MOVQ state+16(FP), DX
+
+	// 2 vectors at a time
+	XORL         BX, BX
+	VMOVUPD      (DX), Z0
+	VMOVUPD      64(DX), Z1
+	VMOVUPD      128(DX), Z2
+	VMOVUPD      192(DX), Z3
+	VMOVUPD      256(DX), Z4
+	VMOVUPD      320(DX), Z5
+	VMOVUPD      384(DX), Z6
+	VMOVUPD      448(DX), Z7
+	VBROADCASTSD constants<>+0(SB), Z8
+	VBROADCASTSD constants<>+32(SB), Z9
+	VBROADCASTSD constants<>+64(SB), Z10
+
+loop1:
+	VPADDQ  Z6, Z0, Z11
+	VPADDQ  Z2, Z11, Z11
+	VPSRLQ  $0x0b, Z2, Z12
+	VXORPD  Z12, Z2, Z0
+	VPSLLQ  $0x03, Z4, Z12
+	VPADDQ  Z12, Z4, Z2
+	VPROLQ  $0x18, Z4, Z12
+	VPADDQ  Z11, Z12, Z4
+	VPADDQ  Z8, Z6, Z6
+	VPSRLQ  $0x0c, Z11, Z11
+	VORPD   Z9, Z11, Z11
+	VSUBPD  Z10, Z11, Z11
+	VADDPD  (CX)(BX*8), Z11, Z11
+	VMOVUPD Z11, (AX)(BX*8)
+	VPADDQ  Z7, Z1, Z11
+	VPADDQ  Z3, Z11, Z11
+	VPSRLQ  $0x0b, Z3, Z12
+	VXORPD  Z12, Z3, Z1
+	VPSLLQ  $0x03, Z5, Z12
+	VPADDQ  Z12, Z5, Z3
+	VPROLQ  $0x18, Z5, Z12
+	VPADDQ  Z11, Z12, Z5
+	VPADDQ  Z8, Z7, Z7
+	VPSRLQ  $0x0c, Z11, Z11
+	VORPD   Z9, Z11, Z11
+	VSUBPD  Z10, Z11, Z11
+	VADDPD  64(CX)(BX*8), Z11, Z11
+	VMOVUPD Z11, 64(AX)(BX*8)
+	ADDQ    $0x10, BX
+	CMPQ    BX, n+24(FP)
+	JLT     loop1
+	VMOVUPD Z0, (DX)
+	VMOVUPD Z1, 64(DX)
+	VMOVUPD Z2, 128(DX)
+	VMOVUPD Z3, 192(DX)
+	VMOVUPD Z4, 256(DX)
+	VMOVUPD Z5, 320(DX)
+	VMOVUPD Z6, 384(DX)
+	VMOVUPD Z7, 448(DX)
+	VZEROUPPER
+	RET
+
+// func uniformsPlusAVX512(dst *float64, y *float64, state *uint64, lo float64, width float64, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·uniformsPlusAVX512(SB), $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ y+8(FP), CX
+	MOVQ state+16(FP), DX
+
+	// 2 vectors at a time
+	XORL         BX, BX
+	VBROADCASTSD lo+24(FP), Z0
+	VBROADCASTSD width+32(FP), Z1
+	VMOVUPD      (DX), Z2
+	VMOVUPD      64(DX), Z3
+	VMOVUPD      128(DX), Z4
+	VMOVUPD      192(DX), Z5
+	VMOVUPD      256(DX), Z6
+	VMOVUPD      320(DX), Z7
+	VMOVUPD      384(DX), Z8
+	VMOVUPD      448(DX), Z9
+	VBROADCASTSD constants<>+0(SB), Z10
+	VBROADCASTSD constants<>+32(SB), Z11
+	VBROADCASTSD constants<>+64(SB), Z12
+
+loop1:
+	VPADDQ      Z8, Z2, Z13
+	VPADDQ      Z4, Z13, Z13
+	VPSRLQ      $0x0b, Z4, Z14
+	VXORPD      Z14, Z4, Z2
+	VPSLLQ      $0x03, Z6, Z14
+	VPADDQ      Z14, Z6, Z4
+	VPROLQ      $0x18, Z6, Z14
+	VPADDQ      Z13, Z14, Z6
+	VPADDQ      Z10, Z8, Z8
+	VPSRLQ      $0x0c, Z13, Z13
+	VORPD       Z11, Z13, Z13
+	VSUBPD      Z12, Z13, Z13
+	VFMADD213PD Z0, Z1, Z13
+	VADDPD      (CX)(BX*8), Z13, Z13
+	VMOVUPD     Z13, (AX)(BX*8)
+	VPADDQ      Z9, Z3, Z13
+	VPADDQ      Z5, Z13, Z13
+	VPSRLQ      $0x0b, Z5, Z14
+	VXORPD      Z14, Z5, Z3
+	VPSLLQ      $0x03, Z7, Z14
+	VPADDQ      Z14, Z7, Z5
+	VPROLQ      $0x18, Z7, Z14
+	VPADDQ      Z13, Z14, Z7
+	VPADDQ      Z10, Z9, Z9
+	VPSRLQ      $0x0c, Z13, Z13
+	VORPD       Z11, Z13, Z13
+	VSUBPD      Z12, Z13, Z13
+	VFMADD213PD Z0, Z1, Z13
+	VADDPD      64(CX)(BX*8), Z13, Z13
+	VMOVUPD     Z13, 64(AX)(BX*8)
+	ADDQ        $0x10, BX
+	CMPQ        BX, n+40(FP)
+	JLT         loop1
+	VMOVUPD     Z2, (DX)
+	VMOVUPD     Z3, 64(DX)
+	VMOVUPD     Z4, 128(DX)
+	VMOVUPD     Z5, 192(DX)
+	VMOVUPD     Z6, 256(DX)
+	VMOVUPD     Z7, 320(DX)
+	VMOVUPD     Z8, 384(DX)
+	VMOVUPD     Z9, 448(DX)
+	VZEROUPPER
+	RET
+
+// func unitUniformsTimesAVX512(dst *float64, y *float64, state *uint64, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·unitUniformsTimesAVX512(SB), $0-32
+	MOVQ dst+0(FP), AX
+	MOVQ y+8(FP), CX
+	MOVQ state+16(FP), DX
+
+	// 2 vectors at a time
+	XORL         BX, BX
+	VMOVUPD      (DX), Z0
+	VMOVUPD      64(DX), Z1
+	VMOVUPD      128(DX), Z2
+	VMOVUPD      192(DX), Z3
+	VMOVUPD      256(DX), Z4
+	VMOVUPD      320(DX), Z5
+	VMOVUPD      384(DX), Z6
+	VMOVUPD      448(DX), Z7
+	VBROADCASTSD constants<>+0(SB), Z8
+	VBROADCASTSD constants<>+32(SB), Z9
+	VBROADCASTSD constants<>+64(SB), Z10
+
+loop1:
+	VPADDQ  Z6, Z0, Z11
+	VPADDQ  Z2, Z11, Z11
+	VPSRLQ  $0x0b, Z2, Z12
+	VXORPD  Z12, Z2, Z0
+	VPSLLQ  $0x03, Z4, Z12
+	VPADDQ  Z12, Z4, Z2
+	VPROLQ  $0x18, Z4, Z12
+	VPADDQ  Z11, Z12, Z4
+	VPADDQ  Z8, Z6, Z6
+	VPSRLQ  $0x0c, Z11, Z11
+	VORPD   Z9, Z11, Z11
+	VSUBPD  Z10, Z11, Z11
+	VMULPD  (CX)(BX*8), Z11, Z11
+	VMOVUPD Z11, (AX)(BX*8)
+	VPADDQ  Z7, Z1, Z11
+	VPADDQ  Z3, Z11, Z11
+	VPSRLQ  $0x0b, Z3, Z12
+	VXORPD  Z12, Z3, Z1
+	VPSLLQ  $0x03, Z5, Z12
+	VPADDQ  Z12, Z5, Z3
+	VPROLQ  $0x18, Z5, Z12
+	VPADDQ  Z11, Z12, Z5
+	VPADDQ  Z8, Z7, Z7
+	VPSRLQ  $0x0c, Z11, Z11
+	VORPD   Z9, Z11, Z11
+	VSUBPD  Z10, Z11, Z11
+	VMULPD  64(CX)(BX*8), Z11, Z11
+	VMOVUPD Z11, 64(AX)(BX*8)
+	ADDQ    $0x10, BX
+	CMPQ    BX, n+24(FP)
+	JLT     loop1
+	VMOVUPD Z0, (DX)
+	VMOVUPD Z1, 64(DX)
+	VMOVUPD Z2, 128(DX)
+	VMOVUPD Z3, 192(DX)
+	VMOVUPD Z4, 256(DX)
+	VMOVUPD Z5, 320(DX)
+	VMOVUPD Z6, 384(DX)
+	VMOVUPD Z7, 448(DX)
+	VZEROUPPER
+	RET
+
+// func uniformsTimesAVX512(dst *float64, y *float64, state *uint64, lo float64, width float64, n int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·uniformsTimesAVX512(SB), $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ y+8(FP), CX
+	MOVQ state+16(FP), DX
+
+	// 2 vectors at a time
+	XORL         BX, BX
+	VBROADCASTSD lo+24(FP), Z0
+	VBROADCASTSD width+32(FP), Z1
+	VMOVUPD      (DX), Z2
+	VMOVUPD      64(DX), Z3
+	VMOVUPD      128(DX), Z4
+	VMOVUPD      192(DX), Z5
+	VMOVUPD      256(DX), Z6
+	VMOVUPD      320(DX), Z7
+	VMOVUPD      384(DX), Z8
+	VMOVUPD      448(DX), Z9
+	VBROADCASTSD constants<>+0(SB), Z10
+	VBROADCASTSD constants<>+32(SB), Z11
+	VBROADCASTSD constants<>+64(SB), Z12
+
+loop1:
+	VPADDQ      Z8, Z2, Z13
+	VPADDQ      Z4, Z13, Z13
+	VPSRLQ      $0x0b, Z4, Z14
+	VXORPD      Z14, Z4, Z2
+	VPSLLQ      $0x03, Z6, Z14
+	VPADDQ      Z14, Z6, Z4
+	VPROLQ      $0x18, Z6, Z14
+	VPADDQ      Z13, Z14, Z6
+	VPADDQ      Z10, Z8, Z8
+	VPSRLQ      $0x0c, Z13, Z13
+	VORPD       Z11, Z13, Z13
+	VSUBPD      Z12, Z13, Z13
+	VFMADD213PD Z0, Z1, Z13
+	VMULPD      (CX)(BX*8), Z13, Z13
+	VMOVUPD     Z13, (AX)(BX*8)
+	VPADDQ      Z9, Z3, Z13
+	VPADDQ      Z5, Z13, Z13
+	VPSRLQ      $0x0b, Z5, Z14
+	VXORPD      Z14, Z5, Z3
+	VPSLLQ      $0x03, Z7, Z14
+	VPADDQ      Z14, Z7, Z5
+	VPROLQ      $0x18, Z7, Z14
+	VPADDQ      Z13, Z14, Z7
+	VPADDQ      Z10, Z9, Z9
+	VPSRLQ      $0x0c, Z13, Z13
+	VORPD       Z11, Z13, Z13
+	VSUBPD      Z12, Z13, Z13
+	VFMADD213PD Z0, Z1, Z13
+	VMULPD      64(CX)(BX*8), Z13, Z13
+	VMOVUPD     Z13, 64(AX)(BX*8)
+	ADDQ        $0x10, BX
+	CMPQ        BX, n+40(FP)
+	JLT         loop1
+	VMOVUPD     Z2, (DX)
+	VMOVUPD     Z3, 64(DX)
+	VMOVUPD     Z4, 128(DX)
+	VMOVUPD     Z5, 192(DX)
+	VMOVUPD     Z6, 256(DX)
+	VMOVUPD     Z7, 320(DX)
+	VMOVUPD     Z8, 384(DX)
+	VMOVUPD     Z9, 448(DX)
+	VZEROUPPER
+	RET
+
 // func startPoissonAVX512(count *float64, term *float64, slope *float64, lambda *float64, marks *uint64, n int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·startPoissonAVX512(SB), $0-48

@@ -42,6 +42,10 @@ const (
 	Layers = 1024
 	// SearchSteps is how far one call of SearchCounts goes.
 	SearchSteps = 4
+	// FractionSteps is how far one call of ContinueGammaTail or ContinueBetaTail goes.
+	FractionSteps = 4
+	// WarpBins is one less than the number of knots that Warp takes.
+	WarpBins = 64
 	// GuideBits and PieceRows give the shape of the tables of Piecewise.
 	GuideBits, PieceRows = 5, 5
 )

@@ -19,6 +19,7 @@ type Machine struct {
 	calls    []call
 	params   map[int][]float64
 	recorded [][]float64
+	compared []float64 // the value of the plan's threshold
 }
 
 // A Feed fills dst with a chunk of one input, numbered in the order of Draws.
@@ -34,6 +35,8 @@ type call struct {
 	dst    []float64
 	args   [][]float64
 	draw   int // position in a point, for sample and vary
+	joined random.Joined
+	other  []float64
 }
 
 // NewMachine returns a machine with registers of its own.
@@ -58,6 +61,9 @@ func (plan *Plan) NewMachine() *Machine {
 		switch in := code[s.value]; {
 		case in.Kind == Draw:
 			c.draw, _ = slices.BinarySearch(draws, s.value)
+			if s.joined != nil {
+				c.joined, c.other = s.joined, operand(s.other)
+			}
 			if f := in.Input.Source.Family; f != nil {
 				c.vary = f.Vary
 			}
@@ -78,6 +84,9 @@ func (plan *Plan) NewMachine() *Machine {
 		}
 		m.Outputs = append(m.Outputs, out)
 	}
+	if t := plan.threshold; t != nil {
+		m.compared = operand(t.value)
+	}
 	return m
 }
 
@@ -86,7 +95,7 @@ func (plan *Plan) NewMachine() *Machine {
 func (m *Machine) Param(i int) []float64 { return m.params[i] }
 
 // Run computes one chunk. The stream may be nil if no draw needs it.
-func (m *Machine) Run(s *random.Stream) { m.run(s, nil) }
+func (m *Machine) Run(s *random.Stream) { m.run(m.calls, s, nil) }
 
 // Record is Run, with the same draws, but it keeps them for Point.
 func (m *Machine) Record(s *random.Stream) {
@@ -95,7 +104,7 @@ func (m *Machine) Record(s *random.Stream) {
 			m.recorded = append(m.recorded, make([]float64, m.plan.Chunk))
 		}
 	}
-	m.run(s, m.recorded)
+	m.run(m.calls, s, m.recorded)
 }
 
 // Point appends to dst the draws in one slot of the last Record, in the order of Draws.
@@ -106,13 +115,16 @@ func (m *Machine) Point(dst []float64, slot int) []float64 {
 	return dst
 }
 
-func (m *Machine) run(s *random.Stream, record [][]float64) {
-	for i := range m.calls {
-		c := &m.calls[i]
+func (m *Machine) run(calls []call, s *random.Stream, record [][]float64) {
+	for i := 0; i < len(calls); i++ {
+		c := &calls[i]
 		switch {
 		case c.kernel != nil:
 			c.kernel(c.dst, c.args)
 			continue
+		case c.joined != nil && m.Feed == nil && record == nil:
+			i++
+			c.joined(s, calls[i].dst, c.other)
 		case m.Feed != nil && m.Feed(c.draw, c.dst, c.args):
 		case c.sample != nil:
 			c.sample(s, c.dst)

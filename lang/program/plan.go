@@ -18,6 +18,7 @@ type Plan struct {
 	steps     []step
 	register  []int // by Ref; a constant has none
 	registers int
+	threshold *threshold // nil if the output is not one
 }
 
 type step struct {
@@ -27,6 +28,9 @@ type step struct {
 	sample random.Sampler
 	// larger, on a Min, is the Max of the same values, which this step computes too. It is otherwise 0.
 	larger Ref
+	// joined, on a draw, does the next step as well, whose other operand it takes.
+	joined random.Joined
+	other  Ref
 }
 
 // NewPlan prepares p, which must have no open Range.
@@ -85,7 +89,9 @@ func NewPlan(p *Program) *Plan {
 	plan.allocate(reads)
 	plan.Chunk = chunkFor(plan.registers, draws)
 	plan.Steps = len(plan.steps)
+	plan.joinDraws(reads)
 	plan.joinExchanges()
+	plan.threshold = plan.findThreshold()
 	return plan
 }
 

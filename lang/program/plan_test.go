@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"montecalc/builtins/random"
+	"montecalc/builtins/simd"
 	"montecalc/lang/langtest"
 	"montecalc/lang/program"
 )
@@ -62,5 +63,49 @@ func TestRunDoesNotAllocate(t *testing.T) {
 	s.Seed(1, 0)
 	if allocations := testing.AllocsPerRun(20, func() { m.Run(s) }); allocations > 0 {
 		t.Errorf("a run makes %v allocations", allocations)
+	}
+}
+
+// Record keeps every draw, so it does one step at a time and writes every chunk.
+func TestShortCutsChangeNothing(t *testing.T) {
+	for _, law := range []string{"Uniform(0, 1)", "Uniform(-0.7, 1.1)"} {
+		for _, query := range []string{
+			"P((X - 0.3)^2 + (0.6 - Y)^2 < 0.25)", "P(X*X + Y*Y + Z^2 <= 1)", "P(X + Y + Z > 1)", "P(X*Y*Z >= 0.1)", "P(X < 0.5)",
+			"P(floor(4*X) < 2)", "P(floor(4*X) <= 2)", "P(floor(4*X) > 2)", "P(floor(4*X) >= 2)", "P(floor(4*X) > 0)", "P(X^2 + X + Y < 1)",
+			"E[X^2*Y + Z]", "E[(X - Y)^2 + Z^2]", "E[(X + 2)^2 + exp(Y)]", "E[X^2 + 3]", "E[(X + Y)*Z]",
+		} {
+			script := "X, Y, Z ~ " + law + "; " + query
+			plan := program.NewPlan(langtest.Integrand(t, script))
+			quick, careful := plan.NewMachine(), plan.NewMachine()
+			var s, same random.Stream
+			s.Seed(1, 0)
+			same.Seed(1, 0)
+			var values []float64
+			for range 3 {
+				quick.Run(&s)
+				careful.Record(&same)
+				if values = append(values, careful.Outputs[0]...); !slices.Equal(quick.Outputs[0], careful.Outputs[0]) {
+					t.Fatalf("%s: joining the draws changed the values", script)
+				}
+			}
+			if query[0] != 'P' {
+				continue
+			}
+			values = values[:len(values)-37]
+			want, _ := simd.Moments(values, 0, 1)
+			s.Seed(1, 0)
+			if hits, ok := quick.Count(&s, len(values)); !ok || hits != want {
+				t.Errorf("%s: Count gives %v, %v, and the values sum to %v", script, hits, ok, want)
+			}
+		}
+	}
+}
+
+func TestCountDeclinesAnUndefinedEvent(t *testing.T) {
+	var s random.Stream
+	s.Seed(1, 0)
+	m := program.NewPlan(langtest.Integrand(t, "X ~ Uniform(0, 1); P(log(X - 0.001) < -1)")).NewMachine()
+	if hits, ok := m.Count(&s, 1<<14); ok {
+		t.Errorf("it counted %v", hits)
 	}
 }

@@ -26,6 +26,10 @@ func timeDraws(b *testing.B, name, script string) {
 		for b.Loop() {
 			start := time.Now()
 			for range runs {
+				if plan.Counts() {
+					m.Count(&s, plan.Chunk)
+					continue
+				}
 				m.Run(&s)
 				simd.Moments(m.Outputs[0], 0, 1)
 			}

@@ -20,6 +20,8 @@ import (
 func main() {
 	groups := map[string][]*vector.Kernel{
 		"arithmetic": formula.Arithmetic(),
+		"designs":    formula.Designs(),
+		"incomplete": formula.Incomplete(),
 		"elementary": formula.Elementary(),
 		"reductions": formula.Reductions(),
 		"sampling":   formula.Sampling(),

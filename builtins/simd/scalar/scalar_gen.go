@@ -1806,6 +1806,7 @@ func Gamma(x float64) float64 {
 		v86 := v66 + v85
 		v87 := v49 + 6.755399441055744e+15
 		v88 := lane.Row(wholeGammas[:], int(uint32(math.Float64bits(v87))))[0]
+		_ = v88
 		v89 := lane.Row(wholeGammas[:], int(uint32(math.Float64bits(v87))))[1]
 		v90 := math.FMA(v50, v89, v86)
 		v44 = v90

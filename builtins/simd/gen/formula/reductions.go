@@ -33,5 +33,9 @@ func Reductions() []*kernel {
 	window.State.New = []value{sums[0].Add(keep(x.Less(lo), one)), sums[1].Add(keep(x.Greater(hi), one))}
 	window.Flag = lo.LessEqual(x).Both(x.LessEqual(hi))
 
-	return []*kernel{moments, cross, farthest, window}
+	below := &kernel{Name: "countBelow", Doc: "counts in the state the x below the limit, and sums all x, which is the cheapest way to notice a NaN."}
+	sums, x = carry(below, 2), below.Input("x")
+	below.State.New = []value{sums[0].Add(keep(x.Less(below.Number("limit")), one)), sums[1].Add(x)}
+
+	return []*kernel{moments, cross, farthest, window, below}
 }

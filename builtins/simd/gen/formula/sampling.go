@@ -1,15 +1,19 @@
 package formula
 
-import "montecalc/builtins/simd/gen/vector"
+import (
+	"slices"
+
+	"montecalc/builtins/simd/gen/vector"
+)
 
 // Sampling returns the kernels beneath package random.
 func Sampling() []*kernel {
-	return append([]*kernel{
+	return slices.Concat([]*kernel{
 		words(), unitUniforms(), uniforms(), flipBits(), alias(),
 		ziggurat("Ziggurat", false),
 		ziggurat("SymmetricZiggurat", true),
 		proposeGamma(), gammaFromParts(), betaFromParts(),
-	}, counting()...)
+	}, uniformsInto(), counting())
 }
 
 // randomWord steps the kernel's generator, Doty-Humphrey's SFC64. It takes fewer
@@ -48,9 +52,38 @@ func unitUniforms() *kernel {
 
 func uniforms() *kernel {
 	k := &kernel{Name: "Uniforms", Doc: "fills dst with lo + width*u, for u as from UnitUniforms."}
-	lo, width := k.Number("lo"), k.Number("width")
-	k.Output("dst", unit(randomWord(k)).MulAdd(width, lo))
+	k.Output("dst", stretched(k, unit(randomWord(k))))
 	return k
+}
+
+// uniformsInto returns kernels that use uniforms as they are drawn, which hides
+// the loads and stores of a cheap operation behind the generator's arithmetic.
+func uniformsInto() (kernels []*kernel) {
+	for _, use := range []struct {
+		name, result string
+		formula      func(k *kernel, x value) value
+	}{
+		{"Squared", "x*x", func(_ *kernel, x value) value { return x.Square() }},
+		{"SquaredPlus", "x*x+y, rounded twice", func(k *kernel, x value) value { return x.Square().Add(k.Input("y")) }},
+		{"Plus", "x+y", func(k *kernel, x value) value { return x.Add(k.Input("y")) }},
+		{"Times", "x*y", func(k *kernel, x value) value { return x.Mul(k.Input("y")) }},
+	} {
+		for _, source := range []string{"UnitUniforms", "Uniforms"} {
+			k := &kernel{Name: source + use.name, Doc: "sets dst to " + use.result + ", for x as from " + source + "."}
+			x := unit(randomWord(k))
+			if source == "Uniforms" {
+				x = stretched(k, x)
+			}
+			k.Output("dst", use.formula(k, x))
+			kernels = append(kernels, k)
+		}
+	}
+	return kernels
+}
+
+func stretched(k *kernel, u value) value {
+	lo, width := k.Number("lo"), k.Number("width")
+	return u.MulAdd(width, lo)
 }
 
 func flipBits() *kernel {

@@ -3,6 +3,7 @@ package portable
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -118,6 +119,11 @@ func (b *body) steps(steps []vector.Step) {
 			b.line("if %s {\n%s = %s\n}", b.read(v.Args[0], 'm'), b.read(v, 'f'), constant(math.MaxUint64, 'f'))
 		case vector.OpLookup:
 			b.define(v, 'f', b.row(v)+"[0]")
+			if !slices.ContainsFunc(steps, func(s vector.Step) bool {
+				return s.Values[0].Op != vector.OpSecond && slices.Contains(s.Values[0].Args, v)
+			}) {
+				b.line("_ = %s", b.read(v, 'f')) // it may be only the second that is wanted
+			}
 		case vector.OpSecond:
 			b.define(v, 'f', b.row(v.Args[0])+"[1]")
 		default:
