@@ -100,7 +100,7 @@ func run(args []string) error {
 	err := interruptible(func(ctx context.Context) error {
 		for _, name := range files {
 			if err := runFile(ctx, runner, name); err != nil {
-				return err
+				return runner.ReportUnreadable(err)
 			}
 		}
 		return runner.Script(ctx, strings.NewReader(strings.Join(*scripts, "\n")), "")

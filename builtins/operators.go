@@ -2,6 +2,7 @@ package builtins
 
 import (
 	"math"
+	"math/bits"
 
 	"montecalc/builtins/bounds"
 	"montecalc/builtins/precise"
@@ -59,7 +60,7 @@ func powMargin(x []number) number {
 
 // mod is the exact remainder with the sign of y.
 func mod(x, y float64) float64 {
-	r := math.Mod(x, y)
+	r := truncatedMod(x, y)
 	switch {
 	case r == 0:
 		return 0
@@ -67,6 +68,21 @@ func mod(x, y float64) float64 {
 		return r + y
 	}
 	return r
+}
+
+// truncatedMod is math.Mod, which takes a step for each bit between the exponents. This takes 63 at a time.
+func truncatedMod(x, y float64) float64 {
+	xFraction, xExponent := math.Frexp(math.Abs(x))
+	yFraction, yExponent := math.Frexp(math.Abs(y))
+	if xExponent <= yExponent || !(xFraction*yFraction > 0 && xFraction*yFraction < 1) {
+		return math.Mod(x, y)
+	}
+	r, divisor := uint64(xFraction*(1<<53)), uint64(yFraction*(1<<53))
+	for gap := xExponent - yExponent; gap > 0; gap -= 63 {
+		hi, lo := bits.Mul64(r, 1<<min(gap, 63))
+		r = bits.Rem64(hi, lo, divisor)
+	}
+	return math.Copysign(math.Ldexp(float64(r), yExponent-53), x)
 }
 
 func modBounds(x, y fact) fact {

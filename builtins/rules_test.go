@@ -222,3 +222,14 @@ func TestModIsFlooredAndExact(t *testing.T) {
 		}
 	}
 }
+
+func TestTruncatedModIsExact(t *testing.T) {
+	values := []float64{0, 5e-324, 3e-310, 1e-300, 0.1, 1, -2.5, 7, 1e17, -1.7e308, math.Inf(1), math.NaN()}
+	for _, x := range values {
+		for _, y := range values {
+			if got, want := truncatedMod(x, y), math.Mod(x, y); got != want && !(math.IsNaN(got) && math.IsNaN(want)) {
+				t.Errorf("%v mod %v is %v, want %v", x, y, got, want)
+			}
+		}
+	}
+}

@@ -39,6 +39,7 @@ type elaborator struct {
 	proposals map[string]*definition
 	options   []syntax.Option
 
+	root     *syntax.Node
 	site     *syntax.Node // the innermost node of the user's that is being elaborated
 	builtin  int          // how many built-in formulas are being inlined
 	drawing  drawing
@@ -74,6 +75,7 @@ func newElaborator(scope *Scope, site *syntax.Node) *elaborator {
 	return &elaborator{
 		scope:        scope,
 		site:         site,
+		root:         site,
 		bindings:     map[string]*definition{},
 		lattices:     map[*term]lattice{},
 		abscissas:    map[string]value{},
@@ -135,7 +137,7 @@ func (e *elaborator) count(t *term) *term {
 }
 
 func (e *elaborator) tooBig() {
-	e.fail(e.errorf("this is too big: written out in full, it has more than a million operations"))
+	e.fail(syntax.Errorf(e.root.Span, "this is too big: written out in full, it has more than a million operations"))
 }
 
 func (e *elaborator) expr(n *syntax.Node, c context) value {

@@ -203,7 +203,7 @@ func declared(b syntax.Binding) []*definition {
 }
 
 func (e *elaborator) declare(b syntax.Binding) ([]*definition, Echo) {
-	e.site = b.Law
+	e.site, e.root = b.Law, b.Law
 	made, c := declared(b), context{frame: e.scope.checked}
 	from := e.distribution(b.Law, c)
 	var names []string

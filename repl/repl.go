@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 
 	"montecalc/lang/syntax"
 	"montecalc/repl/render"
@@ -54,6 +55,14 @@ func (r *Runner) print(out session.Outcome) error {
 		return write(r.Stdout, render.JSON{}.Outcome(out))
 	}
 	return write(r.Stdout, r.text.Outcome(out))
+}
+
+// ReportUnreadable gives a file that cannot be read its object, if the output is JSON. It passes any other error on.
+func (r *Runner) ReportUnreadable(err error) error {
+	if failure, ok := errors.AsType[*fs.PathError](err); ok && r.JSON && failure.Op != "write" {
+		return r.report(&syntax.Error{Message: err.Error()})
+	}
+	return err
 }
 
 // report prints a fault in the input, and passes any other error on.

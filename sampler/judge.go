@@ -57,7 +57,7 @@ func (s *sample) feeding(i int) []int {
 // judge gives result i the gravest verdict among those of its parts.
 func (s *sample) judge(r *Result, i int) {
 	feeding := s.feeding(i)
-	onlyError := len(feeding) == 1 && r.Reason == "" // no earlier estimate has had a say
+	onlyError := len(feeding) == 1 && !r.carried
 	for _, k := range feeding {
 		e := &s.estimators[k]
 		r.freedom = min(r.freedom, s.count(k)-1)

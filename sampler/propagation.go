@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"montecalc/sampler/diagnose"
+
 	"montecalc/builtins/simd/scalar"
 )
 
@@ -86,7 +88,12 @@ func (r round) carry(ctx context.Context, g given, s *sample, p *propagation) er
 		if !g.HasEstimate() && !math.IsNaN(result.Raw) && len(s.Statistics) == 0 {
 			continue // another element of the same vector
 		}
-		result.worsen(g.finding())
+		finding := g.finding()
+		if finding.Verdict == diagnose.OK && len(s.Statistics) > 0 { // this round has its own reason
+			finding.Reason = ""
+		}
+		result.worsen(finding)
+		result.carried = true
 		result.freedom = min(result.freedom, g.freedom)
 		for _, share := range g.rightShares {
 			result.rightShares = append(result.rightShares, share, 1-share)

@@ -74,6 +74,9 @@ func (r Request) references(ctx context.Context, j *job) []Reference {
 	if references == nil || centre.last == j {
 		return references
 	}
+	for i := range references {
+		references[i].Improper = centre.improper
+	}
 	for _, t := range []float64{1, -1} { // the errors of the earlier values count too
 		moved, ok := r.chain(ctx, j, t)
 		if !ok {
@@ -95,6 +98,8 @@ type chain struct {
 	last  *job
 	// exact says that each earlier value is a short decimal, to within its error, and so is taken to be just that.
 	exact bool
+	// improper says that one of them is an integral that converges only conditionally.
+	improper bool
 }
 
 // chain does the earlier rounds by quadrature, and moves each of their values by t times its error.
@@ -107,9 +112,10 @@ func (r Request) chain(ctx context.Context, j *job, t float64) (c chain, ok bool
 	}
 	for _, name := range r.Plan.Stored {
 		for _, kept := range r.Stored[name] {
-			if kept.Reference == nil || kept.Reference.Improper {
+			if kept.Reference == nil || kept.Reference.Improper && len(j.Statistics) > 0 {
 				return c, false
 			}
+			c.improper = c.improper || kept.Reference.Improper
 			c.known.Stored[name] = append(c.known.Stored[name], value(*kept.Reference))
 		}
 	}

@@ -66,6 +66,7 @@ type Result struct {
 	bent       bool // it is far from quadratic within its error
 	// rightShares holds, for each heavy tail that feeds the result, the share that pushes it up.
 	rightShares []float64
+	carried     bool // it has the error of an earlier estimate in it
 	// exactInterval holds whatever the verdict: a binomial bound, or order statistics.
 	exactInterval *[2]float64
 	lo, hi        float64 // of the values that the result can take
@@ -84,7 +85,7 @@ func (r *Result) halfWidth() float64 { return (r.Interval[1] - r.Interval[0]) / 
 
 // worsen takes on a finding, unless the result has a graver one already.
 func (r *Result) worsen(f diagnose.Finding) {
-	if f.Verdict > r.Verdict || f.Verdict == r.Verdict && (r.Reason == "" || f.TailIndex < r.TailIndex) {
+	if f.Verdict > r.Verdict || f.Verdict == r.Verdict && (r.Reason == "" || f.Reason != "" && f.TailIndex < r.TailIndex) {
 		r.Verdict, r.Reason, r.Remedy, r.Remote = f.Verdict, f.Reason, f.Remedy, f.Remote
 	}
 	if f.TailIndex < r.TailIndex || math.IsNaN(r.TailIndex) {

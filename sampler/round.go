@@ -72,7 +72,7 @@ func (r round) estimate(ctx context.Context, j *job, givens []given) ([]Result, 
 	}
 	if r.Evidence && len(j.estimators) > 0 {
 		evidence := r.evidence(ctx, s)
-		for i := range results {
+		for i := 0; i < len(results) && ctx.Err() == nil; i++ {
 			results[i].Evidence = evidence
 		}
 	}

@@ -107,7 +107,7 @@ func (JSON) Outcome(out session.Outcome) string {
 func PlainText(out session.Outcome) string {
 	switch {
 	case out.Listing != nil:
-		return listing(out.Listing)
+		return listing(out)
 	case out.Picture != nil:
 		return out.Picture.Text(80, false)
 	}

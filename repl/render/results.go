@@ -208,6 +208,7 @@ func (t Text) results(out session.Outcome) []string {
 	}
 	lines := aligned(rows)
 	if len(out.Results) == 1 {
+		lines = append(t.fitted(lines[0], "   "), lines[1:]...)
 		lines[0] = t.paint(strong, lines[0])
 	}
 	for _, r := range out.Results {
@@ -234,7 +235,15 @@ func (t Text) results(out session.Outcome) []string {
 	if worst.Verdict == diagnose.OK && worst.Reason != "" {
 		verdict += ": " + worst.Reason
 	}
-	lines = append(lines, t.paint(verdictRole(worst.Verdict), verdict)+t.paint(faint, " · "+run(worst)+", "+duration(out.Elapsed)))
+	how := run(worst) + ", " + duration(out.Elapsed)
+	if len(t.fitted(verdict+" · "+how, " · ")) == 1 {
+		lines = append(lines, t.paint(verdictRole(worst.Verdict), verdict)+t.paint(faint, " · "+how))
+	} else {
+		lines = append(lines, t.paint(verdictRole(worst.Verdict), verdict))
+		for _, line := range t.wrap(how) {
+			lines = append(lines, t.paint(faint, line))
+		}
+	}
 	if worst.Evidence != nil {
 		lines = append(lines, t.evidence(worst)...)
 	}

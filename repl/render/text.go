@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"strings"
+	"unicode/utf8"
 
 	"montecalc/lang"
 	"montecalc/lang/syntax"
@@ -25,18 +26,22 @@ const indent = "  "
 // lines returns what there is to say of a statement.
 func (t Text) lines(out session.Outcome) (lines []string) {
 	switch {
+	case out.Interrupted:
+		lines = []string{t.paint(faint, "interrupted before there was a result")}
 	case out.Table != nil:
 		lines = t.table(out)
 	case out.Checks != nil:
 		lines = t.checks(out)
 	case out.Results != nil:
-		lines = t.results(out)
+		if lines = t.results(out); out.Statement.Verb == syntax.Assign && out.Echo == nil {
+			lines = append(lines, "("+out.Statement.Name.Text+" is not changed)")
+		}
 	case out.Echo != nil && out.Listing == nil:
-		lines = []string{echo(*out.Echo)}
+		lines = t.fitted(echo(*out.Echo), "   ")
 	case out.Value != nil:
 		lines = []string{numbers(*out.Value, lang.MaxLength)}
 	case out.Listing != nil:
-		lines = strings.Split(listing(out.Listing), "\n")
+		lines = strings.Split(listing(out), "\n")
 	case out.Picture != nil:
 		lines = strings.Split(out.Picture.Text(t.Width-len(indent), t.Colour), "\n")
 	case out.Text != "":
@@ -105,6 +110,17 @@ func (t Text) wrap(sentence string) []string {
 	return session.Wrap(syntax.Printable(sentence), t.Width-len(indent))
 }
 
+// fitted breaks a line that is too wide for the prompt at each gap, and if need be between words.
+func (t Text) fitted(line, gap string) (lines []string) {
+	if !t.Prompt || utf8.RuneCountInString(indent+line) <= t.Width {
+		return []string{line}
+	}
+	for part := range strings.SplitSeq(line, gap) {
+		lines = append(lines, t.wrap(part)...)
+	}
+	return lines
+}
+
 func echo(e lang.Echo) string {
 	switch {
 	case e.Numbers != nil:
@@ -134,12 +150,12 @@ func followers(names []string) string {
 	return "(" + strings.Join(names, ", ") + " follow)"
 }
 
-func listing(definitions []session.Defined) string {
-	if len(definitions) == 0 {
-		return "nothing is defined"
-	}
+func listing(out session.Outcome) string {
 	var lines []string
-	for _, d := range definitions {
+	if len(out.Listing) == 0 {
+		lines = []string{"nothing is defined"}
+	}
+	for _, d := range out.Listing {
 		line := echo(d.Echo)
 		if d.Estimate {
 			var parts []string
@@ -150,5 +166,5 @@ func listing(definitions []session.Defined) string {
 		}
 		lines = append(lines, line)
 	}
-	return strings.Join(lines, "\n")
+	return strings.Join(append(lines, out.Settings...), "\n")
 }

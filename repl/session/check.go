@@ -272,7 +272,7 @@ func (d *side) whyMissing(f finding, other float64) (Ruling, string) {
 		return Fail, "the value is undefined"
 	case math.IsInf(other, 0):
 		return Undecided, "there is no finite value, but check cannot tell an infinite one from none at all"
-	case !d.isIntegral():
+	case len(d.request.Plan.Statistics) == 0 || !d.session.isIntegral(d.st, d.request.Plan):
 		return Fail, "the value does not exist"
 	case d.calls("sin", "cos"):
 		return Undecided, "the integral does not converge absolutely, and no improper value was found"

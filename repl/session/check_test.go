@@ -137,3 +137,17 @@ func TestChecksThatAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestAKeptImproperIntegralCanPass(t *testing.T) {
+	for query, want := range map[string]Ruling{"integrate(sin(x)/x, x, 0, inf)": Pass, "E[sin(X)/X/dexp(X)]": Fail} {
+		s := seeded(1, 1)
+		results(t, s, "X ~ Exponential(1); k = "+query)
+		restored := seeded(1, 1)
+		results(t, restored, s.asScript())
+		for _, s := range []*Session{s, restored} {
+			if out, err := execute(t.Context(), s, "check 2*k == pi"); err != nil || out.Checks[0].Ruling != want {
+				t.Errorf("%s: %v, %v", query, out.Checks, err)
+			}
+		}
+	}
+}

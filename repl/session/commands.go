@@ -15,7 +15,7 @@ func (s *Session) command(ctx context.Context, st *syntax.Statement, listen List
 		text, err := help(st.Words)
 		return Outcome{Text: text}, err
 	case "vars":
-		out := Outcome{Listing: []Defined{}}
+		out := Outcome{Listing: []Defined{}, Settings: s.setStatements()}
 		for _, echo := range s.scope.List() {
 			d := Defined{Echo: echo}
 			if echo.Estimate {

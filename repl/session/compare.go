@@ -12,6 +12,10 @@ import (
 // compare gives a control and a proposal a row each, beside the methods that need neither.
 func (s *Session) compare(ctx context.Context, st *syntax.Statement) (Outcome, error) {
 	start := time.Now()
+	// Defaults that say when to stop, how often to run or with what generator have no place here.
+	defer func(defaults settings) { s.defaults = defaults }(s.defaults)
+	s.defaults.Tol, s.defaults.RTol, s.defaults.Time, s.defaults.Reps, s.defaults.rStream = 0, 0, 0, 0, false
+
 	bare := *st
 	bare.Proposals = nil
 	bare.Options = slices.DeleteFunc(slices.Clone(st.Options), isForControl)

@@ -71,10 +71,21 @@ func help(words []syntax.Word) (string, error) {
 			}
 		}
 	}
+	for _, entry := range slices.Concat(PlotOptions(), constants) {
+		if entry.Name == name && pages == nil {
+			pages = append(pages, page(entry))
+		}
+	}
 	if pages != nil {
 		return strings.Join(pages, "\n\n"), nil
 	}
 	return "", noHelp(word, HelpWords(true), topicsHint())
+}
+
+var constants = []lang.Entry{
+	{Name: "pi", Usage: "pi", Help: "3.14159...; also π"},
+	{Name: "e", Usage: "e", Help: "2.71828..., unless you have a variable of that name"},
+	{Name: "inf", Usage: "inf", Help: "infinity, as a limit of integrate or Truncated; also Inf and ∞"},
 }
 
 var topicSynonyms = map[string]string{

@@ -66,7 +66,10 @@ func (s *Session) keptAsStatement(d lang.Saved) string {
 		text += ", verdict=" + each(func(r sampler.Result) string { return verdictWord(r.Verdict) })
 		text += ", tail=" + each(func(r sampler.Result) string { return literal(r.TailIndex) })
 	}
-	if !slices.ContainsFunc(results, func(r sampler.Result) bool { return r.Reference == nil || r.Reference.Improper }) {
+	if first.Deterministic {
+		text += ", deterministic=true"
+	}
+	if !slices.ContainsFunc(results, func(r sampler.Result) bool { return r.Reference == nil }) {
 		text += ", reference=" + each(func(r sampler.Result) string { return literal(r.Reference.Value) })
 		text += ", within=" + each(func(r sampler.Result) string { return literal(r.Reference.Error) })
 	}
@@ -87,7 +90,7 @@ func (s *Session) restore(st *syntax.Statement) (Outcome, error) {
 		return Outcome{}, syntax.Errorf(st.Span, "this cannot be given a standard error").WithHint("write, for example, m = 1.48 with se=0.01")
 	}
 	count := len(values.Values)
-	given := map[string][]float64{"n": {sampler.DefaultN}, "seed": {float64(rand.Uint64N(seedRange))}, "verdict": {0}, "tail": {math.NaN()}, "reference": {math.NaN()}, "within": {0}}
+	given := map[string][]float64{"n": {sampler.DefaultN}, "seed": {float64(rand.Uint64N(seedRange))}, "verdict": {0}, "tail": {math.NaN()}, "reference": {math.NaN()}, "within": {0}, "deterministic": {0}}
 	for _, o := range st.Options {
 		if given[o.Name.Text], err = s.keptOption(o, count); err != nil {
 			return Outcome{}, err
@@ -101,9 +104,9 @@ func (s *Session) restore(st *syntax.Statement) (Outcome, error) {
 	results := make([]sampler.Result, count)
 	for i, v := range values.Values {
 		saved := sampler.Result{Raw: v, RawError: at("se", i), Level: s.defaults.Level, N: int64(at("n", i)), Seed: uint64(at("seed", i)),
-			Verdict: diagnose.Verdict(at("verdict", i)), TailIndex: at("tail", i)}
+			Verdict: diagnose.Verdict(at("verdict", i)), TailIndex: at("tail", i), Deterministic: at("deterministic", i) == 1}
 		if reference := at("reference", i); reference-reference == 0 {
-			saved.Reference = &sampler.Reference{Value: reference, Error: at("within", i)}
+			saved.Reference = &sampler.Reference{Value: reference, Error: at("within", i), Improper: saved.Verdict == diagnose.NotIntegrable}
 		}
 		if finite := v-v == 0 && saved.RawError-saved.RawError == 0; !finite && saved.Verdict == diagnose.OK {
 			return Outcome{}, syntax.Errorf(st.Span, "an estimate and its se must be finite numbers")
@@ -120,13 +123,14 @@ func (s *Session) restore(st *syntax.Statement) (Outcome, error) {
 
 // keptNumbers says which values each option of a kept estimate may take. An se or a tail may be unknown.
 var keptNumbers = map[string]func(float64) bool{
-	"se":        func(v float64) bool { return !(v < 0) },
-	"tail":      func(v float64) bool { return !(v < 0) },
-	"n":         func(v float64) bool { return isWhole(v, 0, MaxSeed) },
-	"seed":      func(v float64) bool { return isWhole(v, 0, MaxSeed) },
-	"group":     func(v float64) bool { return isWhole(v, 0, MaxSeed) },
-	"reference": func(v float64) bool { return v-v == 0 },
-	"within":    func(v float64) bool { return v >= 0 && v-v == 0 },
+	"se":            func(v float64) bool { return !(v < 0) },
+	"tail":          func(v float64) bool { return !(v < 0) },
+	"n":             func(v float64) bool { return isWhole(v, 0, MaxSeed) },
+	"seed":          func(v float64) bool { return isWhole(v, 0, MaxSeed) },
+	"group":         func(v float64) bool { return isWhole(v, 0, MaxSeed) },
+	"reference":     func(v float64) bool { return v-v == 0 },
+	"deterministic": func(v float64) bool { return v == 0 || v == 1 },
+	"within":        func(v float64) bool { return v >= 0 && v-v == 0 },
 }
 
 // keptOption returns one value, or one for each of count estimates.

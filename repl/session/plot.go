@@ -10,6 +10,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 
 	"montecalc/lang"
 	"montecalc/lang/syntax"
@@ -201,10 +204,18 @@ func finite(x float64) bool { return x-x == 0 }
 // typed is an expression as the user wrote it, cut short if it is very long.
 func typed(span syntax.Span) string {
 	const most = 120
-	if text := []rune(span.Text()); len(text) > most {
-		return string(text[:most]) + "…"
+	text := []rune(span.Text())
+	if len(text) > most {
+		text = append(text[:most], '…')
 	}
-	return span.Text()
+	for i, r := range text {
+		if r > 0x2100 && unicode.IsLetter(r) { // the font has no mathematical alphabets
+			if plain := []rune(norm.NFKC.String(string(r))); len(plain) == 1 {
+				text[i] = plain[0]
+			}
+		}
+	}
+	return string(text)
 }
 
 // subject is the text of an expression, with the laws that the statement gives its variables.

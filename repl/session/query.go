@@ -16,18 +16,18 @@ import (
 )
 
 // query carries out a query or plain arithmetic.
-func (s *Session) query(ctx context.Context, st *syntax.Statement) (Outcome, lang.Shape, error) {
+func (s *Session) query(ctx context.Context, st *syntax.Statement) (Outcome, *lang.Plan, error) {
 	start := time.Now()
 	r, err := s.request(st)
 	if err != nil {
-		return Outcome{}, lang.Shape{}, err
+		return Outcome{}, nil, err
 	}
 	if r.Plan.Exact() && st.Verb == syntax.Evaluate {
-		return Outcome{Value: &r.Plan.Numbers}, r.Plan.Shape, nil
+		return Outcome{Value: &r.Plan.Numbers}, r.Plan, nil
 	}
 	r.Evidence = st.Verb == syntax.Diagnose
 	results, err := s.estimate(ctx, r)
-	return Outcome{Results: results, Elapsed: time.Since(start)}, r.Plan.Shape, err
+	return Outcome{Results: results, Elapsed: time.Since(start)}, r.Plan, err
 }
 
 // A request is a query that is compiled, and whose options may still be changed.

@@ -46,7 +46,8 @@ func (s *Session) Run(ctx context.Context, src *syntax.Source, listen Listener) 
 		if out.Quit {
 			return ErrQuit
 		}
-		if err == nil || out.Table != nil { // a loop that fails still shows its rows so far
+		out.Interrupted = out.Table == nil && ctx.Err() != nil && errors.Is(err, ctx.Err())
+		if err == nil || out.Interrupted || out.Table != nil { // a loop that fails still shows its rows so far
 			err = cmp.Or(listen(out), err, ctx.Err())
 		}
 		if err != nil {

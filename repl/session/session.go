@@ -82,7 +82,11 @@ type Outcome struct {
 	Picture *plot.Picture    // a plot for the terminal
 	Table   *Table           // a loop
 	Checks  []Check          // a check, one for each value
-	Quit    bool
+	// Settings are the set statements in force, for vars.
+	Settings []string
+	// Interrupted says that the statement was stopped before it had anything to show.
+	Interrupted bool
+	Quit        bool
 }
 
 func (o *Outcome) empty() bool {
@@ -150,10 +154,16 @@ func (s *Session) define(ctx context.Context, st *syntax.Statement) (Outcome, er
 	if !errors.Is(err, lang.ErrQuery) {
 		return Outcome{Echo: &echo}, err
 	}
-	out, shape, err := s.query(ctx, st)
+	out, plan, err := s.query(ctx, st)
 	if err != nil || ctx.Err() != nil { // an interrupted run is shown, but not kept
 		return out, err
 	}
-	out.Echo = s.keep(st, shape, out.Results)
+	kept := slices.Clone(out.Results)
+	for i, r := range kept {
+		if r.Reference != nil && r.Reference.Improper && !s.isIntegral(st, plan) {
+			kept[i].Reference = nil
+		}
+	}
+	out.Echo = s.keep(st, plan.Shape, kept)
 	return out, nil
 }

@@ -83,18 +83,23 @@ func (s *Session) settingsAsStatements() (lines []string) {
 	if s.config.Seed != nil && s.defaults.seed == s.config.Seed {
 		lines = append(lines, fmt.Sprintf("set seed = %d", *s.config.Seed))
 	}
+	lines = append(lines, s.setStatements()...)
+	if s.defaults.stream != nil {
+		lines = append(lines, "set stream = "+literals(lang.Shape{Vector: true}, s.defaults.stream.State(), literal))
+	}
+	if s.queries > 0 {
+		lines = append(lines, fmt.Sprintf("set position = %d   # queries since the seed was set", s.queries))
+	}
+	return lines
+}
+
+func (s *Session) setStatements() (lines []string) {
 	for _, record := range s.settings {
 		var options []string
 		for _, o := range record {
 			options = append(options, o.name+" = "+o.value)
 		}
 		lines = append(lines, "set "+strings.Join(options, ", "))
-	}
-	if s.defaults.stream != nil {
-		lines = append(lines, "set stream = "+literals(lang.Shape{Vector: true}, s.defaults.stream.State(), literal))
-	}
-	if s.queries > 0 {
-		lines = append(lines, fmt.Sprintf("set position = %d   # queries since the seed was set", s.queries))
 	}
 	return lines
 }

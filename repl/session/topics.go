@@ -105,7 +105,8 @@ type elaboration struct {
 
 var elaborations = map[string]elaboration{
 	"with": {table: "options", example: "x^2 with x ~ Uniform(0, 1), n=1e4, seed=1"},
-	"set": {text: "After set seed, each query gets a seed of its own, derived from that one, so a script repeats exactly.",
+	"set": {text: "After set seed, each query gets a seed of its own, derived from that one, so a script repeats exactly. " +
+		"Setting any of n, tol, rtol and time forgets the others, so set n = 1e6 goes back to fixed runs. vars shows what is set.",
 		example: "set n = 1e5, level = 0.99"},
 	"for": {text: "The values are a range such as 1..20 or 1..9 by 2, or a list such as [0.5, 1, 2]. plot table draws the results.",
 		example: "for d in 1..5 { Z[d] ~ Uniform(0, 1); 2^d * P(sum(Z^2) <= 1) }"},

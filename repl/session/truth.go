@@ -193,7 +193,7 @@ func (d *side) nextMethod() string {
 }
 
 func (d *side) read(r *sampler.Result) finding {
-	if ref := r.Reference; ref != nil && (r.Verdict < diagnose.NotIntegrable || ref.Improper && d.isIntegral()) {
+	if ref := r.Reference; ref != nil && (r.Verdict < diagnose.NotIntegrable || ref.Improper && d.session.isIntegral(d.st, d.request.Plan)) {
 		return around(Known{ref.Value, Quadrature, r}, 2*ref.Error)
 	}
 	f := finding{Known{r.Estimate, Sampling, r}, r.Interval[0], r.Interval[1], r.Verdict == diagnose.Unreliable}
@@ -223,13 +223,13 @@ func (d *side) calls(names ...string) (found bool) {
 	return found
 }
 
-// isIntegral reports whether its queries are all integrals, which may be improper. An expectation may not.
-func (d *side) isIntegral() bool {
+// isIntegral reports whether a statement's queries are all integrals, which may be improper. An expectation may not.
+func (s *Session) isIntegral(st *syntax.Statement, plan *lang.Plan) bool {
 	integrals := map[syntax.Span]bool{}
-	d.session.scope.Walk(func(n *syntax.Node) {
+	s.scope.Walk(func(n *syntax.Node) {
 		if n.Kind == syntax.Call && n.Name == "integrate" {
 			integrals[n.Span] = true
 		}
-	}, d.st.Expr)
-	return len(integrals) > 0 && !slices.ContainsFunc(d.request.Plan.Statistics, func(s lang.Statistic) bool { return !integrals[s.Span] })
+	}, st.Expr)
+	return !slices.ContainsFunc(plan.Statistics, func(s lang.Statistic) bool { return !integrals[s.Span] })
 }
