@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/width"
 )
@@ -122,10 +123,15 @@ func spaces(n int) string { return strings.Repeat(" ", max(n, 0)) }
 
 func columnsOf(text string) (columns int) {
 	for _, r := range text {
-		if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
+		columns++
+		if r >= utf8.RuneSelf && isWide(r) {
 			columns++
 		}
-		columns++
 	}
 	return columns
+}
+
+func isWide(r rune) bool {
+	kind := width.LookupRune(r).Kind()
+	return kind == width.EastAsianWide || kind == width.EastAsianFullwidth
 }
