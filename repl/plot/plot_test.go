@@ -128,10 +128,19 @@ func awkward(r *rand.Rand) *Picture {
 	return p
 }
 
+// trials returns n, or with -short a tenth of it.
+func trials(n int) int {
+	if testing.Short() {
+		return n / 10
+	}
+	return n
+}
+
 func TestAwkwardDataInTheTerminal(t *testing.T) {
+	t.Parallel()
 	r := rand.New(rand.NewPCG(1, 2))
 	colours := regexp.MustCompile("\x1b\\[[0-9]+m")
-	for range 2000 {
+	for range trials(2000) {
 		p, columns := awkward(r), 28+r.IntN(173)
 		text := p.Text(columns, false)
 		for line := range strings.SplitSeq(text, "\n") {
@@ -174,8 +183,9 @@ func svgText(t *testing.T, file io.Reader) (text string) {
 }
 
 func TestAwkwardDataInFiles(t *testing.T) {
+	t.Parallel()
 	r := rand.New(rand.NewPCG(3, 4))
-	for i := range 150 {
+	for i := range trials(150) {
 		p := awkward(r)
 		svg := written(t, p, ".svg").String()
 		if svgText(t, strings.NewReader(svg)); strings.Contains(svg, "NaN") || strings.Contains(svg, "Inf") {

@@ -1,7 +1,6 @@
 package quad
 
 import (
-	"context"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -10,10 +9,10 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"montecalc/lang/langtest"
 	"montecalc/lang/program"
+	"montecalc/sampler/internal/ctxtest"
 	"montecalc/sampler/locate"
 )
 
@@ -54,6 +53,7 @@ func expect(t *testing.T, script string, value, err, want, within float64) {
 }
 
 func TestReference(t *testing.T) {
+	t.Parallel()
 	eachTruth(t, "reference", func(script string, want float64) {
 		p := located(t, script)
 		a := Reference(t.Context(), p)
@@ -81,6 +81,7 @@ func TestReferenceGivesUp(t *testing.T) {
 }
 
 func TestImproper(t *testing.T) {
+	t.Parallel()
 	eachTruth(t, "improper", func(script string, want float64) {
 		value, err, _ := Improper(t.Context(), langtest.Integrand(t, script))
 		expect(t, script, value, err, want, 1e-8)
@@ -104,6 +105,7 @@ func TestImproper(t *testing.T) {
 }
 
 func TestAdaptive(t *testing.T) {
+	t.Parallel()
 	for kind, within := range map[string]float64{"cubature": 1e-6, "rough": inf} {
 		eachTruth(t, kind, func(script string, want float64) {
 			p := located(t, script)
@@ -120,13 +122,15 @@ func TestAdaptive(t *testing.T) {
 }
 
 func TestAdaptiveStops(t *testing.T) {
-	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
-	defer cancel()
-	a, err := Adaptive(ctx, located(t, "Z[6] ~ Normal(0, 1); E[abs(sum(Z))]"), Budget{})
-	if err != nil || math.Abs(a.Values[0]-math.Sqrt(12/math.Pi)) > a.Errors[0] {
-		t.Errorf("out of time: got %+v, %v", a, err)
+	p := located(t, "Z[6] ~ Normal(0, 1); E[abs(sum(Z))]")
+	for _, polls := range []int64{0, 100, 10_000} {
+		ctx := ctxtest.EndAfter(t, polls)
+		a, err := Adaptive(ctx, p, Budget{})
+		if err != nil || ctx.Err() == nil || math.Abs(a.Values[0]-math.Sqrt(12/math.Pi)) > a.Errors[0] {
+			t.Errorf("stopped after %d polls: got %+v, %v", polls, a, err)
+		}
 	}
-	_, err = Adaptive(t.Context(), located(t, "Z[40] ~ Normal(0, 1); E[max(Z)]"), Budget{Evaluations: 1e6})
+	_, err := Adaptive(t.Context(), located(t, "Z[40] ~ Normal(0, 1); E[max(Z)]"), Budget{Evaluations: 1e6})
 	if err == nil || !strings.Contains(err.Error(), "40 inputs") {
 		t.Errorf("too many inputs: got %v", err)
 	}
@@ -134,6 +138,7 @@ func TestAdaptiveStops(t *testing.T) {
 
 // Wherever a feature lies and however narrow it is, it must be found.
 func TestReferenceFindsRandomFeatures(t *testing.T) {
+	t.Parallel()
 	r := rand.New(rand.NewPCG(1, 2))
 	for range 25 {
 		c, d, w, power := 0.3+0.4*r.Float64(), 0.3+0.4*r.Float64(), math.Pow(10, -2-3*r.Float64()), 0.1+0.8*r.Float64()

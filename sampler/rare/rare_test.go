@@ -1,16 +1,15 @@
 package rare
 
 import (
-	"context"
 	"flag"
 	"math"
 	"reflect"
 	"strings"
 	"testing"
-	"time"
 
 	"montecalc/builtins/family"
 	"montecalc/lang/langtest"
+	"montecalc/sampler/internal/ctxtest"
 )
 
 var seeds = flag.Int("seeds", 0, "run every case in testdata/cases.txt at full size with this many seeds")
@@ -19,11 +18,17 @@ var seeds = flag.Int("seeds", 0, "run every case in testdata/cases.txt at full s
 const t95 = 2.0395
 
 // TestCases runs half the cases of up to three inputs at a small size, or with -seeds all of them at full size.
+// With -short it runs one in sixteen.
 func TestCases(t *testing.T) {
+	t.Parallel()
+	stride := 2
+	if testing.Short() {
+		stride = 16
+	}
 	var runs, answered, covered, precise int
 	for i, c := range examples(t) {
 		quick := *seeds == 0
-		if quick && (i%2 == 1 || c.hard || len(langtest.Integrand(t, c.script).Draws()) > 3) {
+		if quick && (i%stride != 0 || c.hard || len(langtest.Integrand(t, c.script).Draws()) > 3) {
 			continue
 		}
 		r := request(t, c.script)
@@ -33,7 +38,7 @@ func TestCases(t *testing.T) {
 		for seed := range max(*seeds, 1) {
 			r.Seed = uint64(1000*i + seed)
 			runs++
-			a := Estimate(context.Background(), r)
+			a := Estimate(t.Context(), r)
 			if !a.OK {
 				if t.Logf("%s: %s", c.script, a.Why); !c.hard {
 					t.Fail()
@@ -56,6 +61,10 @@ func TestCases(t *testing.T) {
 }
 
 func TestManyInputs(t *testing.T) {
+	if testing.Short() {
+		t.Skip("searches in many inputs are slow")
+	}
+	t.Parallel()
 	for _, c := range []example{
 		{script: "Z[30] ~ Uniform(0, 1); P(sum(Z^2) <= 1)", want: 2.0410263396641442e-14},
 		{script: "Z[10] ~ Normal(0, 1); P(max(Z) > 6)", want: 9.865876406576e-09},
@@ -63,7 +72,7 @@ func TestManyInputs(t *testing.T) {
 	} {
 		r := request(t, c.script)
 		r.N = 100_000
-		a := Estimate(context.Background(), r)
+		a := Estimate(t.Context(), r)
 		if !a.OK {
 			t.Errorf("%s: %s", c.script, a.Why)
 		} else if got, se := result(a); math.Abs(got-c.want) > 4*se || se > 0.02*c.want {
@@ -73,6 +82,10 @@ func TestManyInputs(t *testing.T) {
 }
 
 func TestCoverage(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes hundreds of runs")
+	}
+	t.Parallel()
 	const each = 50
 	runs, covered := 0, 0
 	for _, c := range []struct {
@@ -90,7 +103,7 @@ func TestCoverage(t *testing.T) {
 		r.N, r.Splitting = 20_000, c.splitting
 		for range each {
 			r.Seed, runs = uint64(runs), runs+1
-			if a := Estimate(context.Background(), r); a.OK {
+			if a := Estimate(t.Context(), r); a.OK {
 				if got, se := result(a); math.Abs(got-c.want) < t95*se {
 					covered++
 				}
@@ -103,6 +116,7 @@ func TestCoverage(t *testing.T) {
 }
 
 func TestRefusals(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct {
 		script, why string
 		splitting   bool
@@ -117,7 +131,7 @@ func TestRefusals(t *testing.T) {
 	} {
 		r := request(t, c.script)
 		r.N, r.Splitting = 200_000, c.splitting
-		if a := Estimate(context.Background(), r); a.OK || !strings.Contains(a.Why, c.why) {
+		if a := Estimate(t.Context(), r); a.OK || !strings.Contains(a.Why, c.why) {
 			t.Errorf("%s: OK is %v, and Why is %q; want %q", c.script, a.OK, a.Why, c.why)
 		}
 	}
@@ -125,7 +139,7 @@ func TestRefusals(t *testing.T) {
 
 func TestHugeModelIsRefusedAtOnce(t *testing.T) {
 	r := Request{Program: langtest.Integrand(t, "X[10000] ~ Exponential(1); P(sum(X) > 11000)"), Hard: []bool{true}}
-	if a := Estimate(context.Background(), r); a.OK || a.Why != tooLarge {
+	if a := Estimate(t.Context(), r); a.OK || a.Why != tooLarge {
 		t.Errorf("OK is %v, and Why is %q", a.OK, a.Why)
 	}
 }
@@ -133,7 +147,7 @@ func TestHugeModelIsRefusedAtOnce(t *testing.T) {
 func TestEasyColumnBesideHardOne(t *testing.T) {
 	r := request(t, "Z ~ Normal(0, 1); U ~ Uniform(0, 1); P(Z > 6)/E[U]")
 	r.Hard[1], r.N = false, 100_000
-	a := Estimate(context.Background(), r)
+	a := Estimate(t.Context(), r)
 	if got, se := result(a); !a.OK || math.Abs(got-2*9.86587645e-10) > 4*se || se > 0.01*got {
 		t.Errorf("got %g ± %.2g: %s", got, se, a.Why)
 	}
@@ -143,12 +157,13 @@ func TestEasyColumnBesideHardOne(t *testing.T) {
 }
 
 func TestThreadsChangeNothing(t *testing.T) {
+	t.Parallel()
 	for _, splitting := range []bool{false, true} {
 		r := request(t, "X ~ Gamma(2, 1); N ~ Poisson(3); P(X + N > 20)")
 		r.N, r.Splitting = 50_000, splitting
-		one := Estimate(context.Background(), r)
+		one := Estimate(t.Context(), r)
 		r.Threads = 5
-		if five := Estimate(context.Background(), r); len(one.Means) != replicates || !reflect.DeepEqual(one.Means, five.Means) {
+		if five := Estimate(t.Context(), r); len(one.Means) != replicates || !reflect.DeepEqual(one.Means, five.Means) {
 			t.Errorf("with splitting %v, the means differ", splitting)
 		}
 	}
@@ -157,10 +172,10 @@ func TestThreadsChangeNothing(t *testing.T) {
 func TestInterrupt(t *testing.T) {
 	r := request(t, "Z ~ Normal(0, 1); P(Z > 6)")
 	r.N = 1e13
-	ctx, cancel := context.WithTimeout(context.Background(), 50*time.Millisecond)
-	defer cancel()
-	if a := Estimate(ctx, r); a.OK {
-		t.Error("an interrupted run is OK")
+	for _, polls := range []int64{0, 10, 1000} { // before the search, during it, and during the estimate
+		if a := Estimate(ctxtest.EndAfter(t, polls), r); a.OK || !strings.Contains(a.Why, "interrupted") {
+			t.Errorf("after %d polls, OK is %v, and Why is %q", polls, a.OK, a.Why)
+		}
 	}
 }
 
