@@ -16,14 +16,19 @@ import (
 	"montecalc/sampler/locate"
 )
 
-// eachTruth calls check with the scripts of one kind in testdata/truth.txt.
+// eachTruth calls check with the scripts of one kind in testdata/truth.txt, or with -short one in four.
 func eachTruth(t *testing.T, kind string, check func(script string, want float64)) {
 	text, err := os.ReadFile("testdata/truth.txt")
 	if err != nil {
 		t.Fatal(err)
 	}
+	seen := 0
 	for line := range strings.Lines(string(text)) {
 		if fields := strings.Split(strings.TrimSpace(line), "\t"); fields[0] == kind {
+			seen++
+			if testing.Short() && seen%4 != 1 {
+				continue
+			}
 			want, err := strconv.ParseFloat(fields[1], 64)
 			if err != nil {
 				t.Fatal(err)

@@ -129,6 +129,9 @@ func TestRefusals(t *testing.T) {
 		{"Z ~ Normal(0, 1); U ~ Uniform(0, 1); P(Z > 6 or U < 1e-9)", "missed", true},
 		{"U ~ Uniform(0, 1); E[U + 1e9*exp(-((U - 1/pi)/1e-9)^2)]", "missed", true},
 	} {
+		if c.splitting && testing.Short() {
+			continue
+		}
 		r := request(t, c.script)
 		r.N, r.Splitting = 200_000, c.splitting
 		if a := Estimate(t.Context(), r); a.OK || !strings.Contains(a.Why, c.why) {
