@@ -185,16 +185,22 @@ func (s *splitter) part(factors []moment, function *builtins.Op) *part {
 	p := b.Finish(output)
 	s.room -= len(p.Code)
 
-	var key strings.Builder
+	text := namelessText(p)
+	if s.byText[text] == nil {
+		s.byText[text] = newPart(p)
+		s.parts = append(s.parts, s.byText[text])
+	}
+	return s.byText[text]
+}
+
+// namelessText is equal for programs that differ only in their inputs' names.
+func namelessText(p *program.Program) string {
+	var text strings.Builder
 	for _, in := range p.Code {
 		if in.Kind == program.Draw {
-			fmt.Fprintf(&key, "%p", in.Input.Source)
+			fmt.Fprintf(&text, "%p", in.Input.Source)
 		}
-		fmt.Fprintf(&key, "%p%v%v;", in.Op, in.Args, in.Value)
+		fmt.Fprintf(&text, "%p%v%v;", in.Op, in.Args, in.Value)
 	}
-	if s.byText[key.String()] == nil {
-		s.parts = append(s.parts, newPart(p))
-		s.byText[key.String()] = s.parts[len(s.parts)-1]
-	}
-	return s.byText[key.String()]
+	return text.String()
 }

@@ -68,7 +68,10 @@ func newSplitter(p *program.Program, intact bool) *splitter {
 	// Refs keep their meaning in a copy that has one more instruction.
 	minusOne := program.Ref(len(p.Code))
 	p = &program.Program{Code: append(slices.Clip(p.Code), program.Instr{Kind: program.Const, Value: -1})}
-	s := &splitter{program: p, minusOne: minusOne, inputs: make([]bounds.Set, len(p.Code)), moments: map[moment]*formula{}, byText: map[string]*part{}, intact: intact, room: 1000 + (4+len(p.Outputs))*len(p.Code)}
+	s := &splitter{
+		program: p, minusOne: minusOne, intact: intact, room: 1000 + (4+len(p.Outputs))*len(p.Code),
+		inputs: make([]bounds.Set, len(p.Code)), moments: map[moment]*formula{}, byText: map[string]*part{},
+	}
 	for i, in := range p.Code {
 		if in.Kind == program.Draw {
 			s.inputs[i] = bounds.Only(i)

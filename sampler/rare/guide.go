@@ -86,8 +86,11 @@ func (g *guide) power(in program.Instr) (base program.Ref, power float64) {
 }
 
 func (g *guide) plus(a, b program.Ref) program.Ref {
-	if a == g.zero || b == g.zero {
-		return a + b - g.zero
+	switch g.zero {
+	case a:
+		return b
+	case b:
+		return a
 	}
 	return g.Apply(builtins.Add, a, b)
 }
