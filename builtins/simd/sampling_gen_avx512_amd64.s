@@ -58,7 +58,7 @@ loop1:
 	RET
 
 // func unitUniformsAVX512(dst *float64, state *uint64, n int)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VBMI2
 TEXT ·unitUniformsAVX512(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ state+8(FP), CX
@@ -87,8 +87,7 @@ loop1:
 	VPROLQ  $0x18, Z4, Z12
 	VPADDQ  Z11, Z12, Z4
 	VPADDQ  Z8, Z6, Z6
-	VPSRLQ  $0x0c, Z11, Z11
-	VORPD   Z9, Z11, Z11
+	VPSHRDQ $0x0c, Z9, Z11, Z11
 	VSUBPD  Z10, Z11, Z11
 	VMOVUPD Z11, (AX)(DX*8)
 	VPADDQ  Z7, Z1, Z11
@@ -100,8 +99,7 @@ loop1:
 	VPROLQ  $0x18, Z5, Z12
 	VPADDQ  Z11, Z12, Z5
 	VPADDQ  Z8, Z7, Z7
-	VPSRLQ  $0x0c, Z11, Z11
-	VORPD   Z9, Z11, Z11
+	VPSHRDQ $0x0c, Z9, Z11, Z11
 	VSUBPD  Z10, Z11, Z11
 	VMOVUPD Z11, 64(AX)(DX*8)
 	ADDQ    $0x10, DX
@@ -119,7 +117,7 @@ loop1:
 	RET
 
 // func uniformsAVX512(dst *float64, state *uint64, lo float64, width float64, n int)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VBMI2
 TEXT ·uniformsAVX512(SB), $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ state+8(FP), CX
@@ -150,8 +148,7 @@ loop1:
 	VPROLQ      $0x18, Z6, Z14
 	VPADDQ      Z13, Z14, Z6
 	VPADDQ      Z10, Z8, Z8
-	VPSRLQ      $0x0c, Z13, Z13
-	VORPD       Z11, Z13, Z13
+	VPSHRDQ     $0x0c, Z11, Z13, Z13
 	VSUBPD      Z12, Z13, Z13
 	VFMADD213PD Z0, Z1, Z13
 	VMOVUPD     Z13, (AX)(DX*8)
@@ -164,8 +161,7 @@ loop1:
 	VPROLQ      $0x18, Z7, Z14
 	VPADDQ      Z13, Z14, Z7
 	VPADDQ      Z10, Z9, Z9
-	VPSRLQ      $0x0c, Z13, Z13
-	VORPD       Z11, Z13, Z13
+	VPSHRDQ     $0x0c, Z11, Z13, Z13
 	VSUBPD      Z12, Z13, Z13
 	VFMADD213PD Z0, Z1, Z13
 	VMOVUPD     Z13, 64(AX)(DX*8)
@@ -205,7 +201,7 @@ loop1:
 	RET
 
 // func aliasAVX512(dst *float64, words *float64, cells *[2]float64, mask float64, first float64, n int)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VBMI2
 TEXT ·aliasAVX512(SB), $0-48
 	MOVQ dst+0(FP), AX
 	MOVQ words+8(FP), CX
@@ -283,10 +279,8 @@ loop1:
 	VSUBPD       Z2, Z12, Z12
 	VADDPD       Z1, Z11, Z11
 	VADDPD       Z1, Z12, Z12
-	VPSRLQ       $0x0c, Z5, Z5
-	VPSRLQ       $0x0c, Z6, Z6
-	VORPD        Z3, Z5, Z5
-	VORPD        Z3, Z6, Z6
+	VPSHRDQ      $0x0c, Z3, Z5, Z5
+	VPSHRDQ      $0x0c, Z3, Z6, Z6
 	VSUBPD       Z4, Z5, Z5
 	VSUBPD       Z4, Z6, Z6
 	VCMPPD       $0x11, Z7, Z5, K1
@@ -302,7 +296,7 @@ loop1:
 	RET
 
 // func zigguratAVX512(dst *float64, words *float64, marks *uint64, layers *[2]float64, location float64, scale float64, n int)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VBMI2
 TEXT ·zigguratAVX512(SB), $0-56
 	MOVQ dst+0(FP), AX
 	MOVQ words+8(FP), CX
@@ -373,10 +367,8 @@ loop1:
 	VINSERTF64X2 $0x03, (BX)(R8*8), Z11, Z11
 	VUNPCKLPD    Z11, Z10, Z9
 	VUNPCKHPD    Z11, Z10, Z10
-	VPSRLQ       $0x0c, Z5, Z5
-	VPSRLQ       $0x0c, Z6, Z6
-	VORPD        Z3, Z5, Z5
-	VORPD        Z3, Z6, Z6
+	VPSHRDQ      $0x0c, Z3, Z5, Z5
+	VPSHRDQ      $0x0c, Z3, Z6, Z6
 	VSUBPD       Z4, Z5, Z5
 	VSUBPD       Z4, Z6, Z6
 	VMULPD       Z7, Z5, Z7
@@ -512,19 +504,19 @@ TEXT ·proposeGammaAVX512(SB), $0-56
 
 	// 2 vectors at a time
 	XORL         R8, R8
-	VBROADCASTSD constants<>+32(SB), Z0
-	VBROADCASTSD constants<>+256(SB), Z1
-	VBROADCASTSD constants<>+288(SB), Z2
-	VBROADCASTSD constants<>+320(SB), Z3
-	VBROADCASTSD constants<>+352(SB), Z4
-	VBROADCASTSD constants<>+384(SB), Z5
-	VBROADCASTSD constants<>+416(SB), Z6
-	VBROADCASTSD constants<>+448(SB), Z7
-	VBROADCASTSD constants<>+480(SB), Z8
-	VBROADCASTSD constants<>+512(SB), Z9
-	VBROADCASTSD constants<>+544(SB), Z10
-	VBROADCASTSD constants<>+576(SB), Z11
-	VBROADCASTSD constants<>+608(SB), Z12
+	VBROADCASTSD constants<>+256(SB), Z0
+	VBROADCASTSD constants<>+288(SB), Z1
+	VBROADCASTSD constants<>+320(SB), Z2
+	VBROADCASTSD constants<>+352(SB), Z3
+	VBROADCASTSD constants<>+384(SB), Z4
+	VBROADCASTSD constants<>+416(SB), Z5
+	VBROADCASTSD constants<>+448(SB), Z6
+	VBROADCASTSD constants<>+480(SB), Z7
+	VBROADCASTSD constants<>+512(SB), Z8
+	VBROADCASTSD constants<>+544(SB), Z9
+	VBROADCASTSD constants<>+576(SB), Z10
+	VBROADCASTSD constants<>+608(SB), Z11
+	VBROADCASTSD constants<>+640(SB), Z12
 
 loop1:
 	VCMPPD       $0x1e, (DX)(R8*8), Z0, K1
@@ -569,24 +561,24 @@ loop1:
 	VFMADD231PD  Z1, Z21, Z27
 	VMOVUPD      Z22, Z28
 	VFMADD231PD  Z1, Z22, Z28
-	VBROADCASTSD constants<>+640(SB), Z29
+	VBROADCASTSD constants<>+672(SB), Z29
 	VCMPPD       $0x16, Z27, Z29, K4
 	VCMPPD       $0x16, Z28, Z29, K3
 	KORTESTB     K4, K3
 	JEQ          skip2
-	VBROADCASTSD constants<>+672(SB), Z28
+	VBROADCASTSD constants<>+704(SB), Z28
 	VMULPD       Z28, Z21, Z28
 	VPADDQ       Z8, Z28, Z28
 	VANDPD       Z9, Z28, Z29
 	VPADDQ       Z10, Z29, Z29
 	VPSRLQ       $0x34, Z28, Z28
 	VORPD        Z11, Z28, Z28
-	VBROADCASTSD constants<>+704(SB), Z27
+	VBROADCASTSD constants<>+736(SB), Z27
 	VSUBPD       Z27, Z28, Z27
 	VCMPPD       $0x00, Z1, Z21, K5
 	VCMPPD       $0x11, Z1, Z21, K6
 	VBLENDMPD    Z4, Z21, K6, Z28
-	VBROADCASTSD constants<>+736(SB), Z30
+	VBROADCASTSD constants<>+768(SB), Z30
 	VBLENDMPD    Z30, Z28, K5, Z28
 	VCMPPD       $0x11, Z21, Z1, K5
 	VCMPPD       $0x11, Z0, Z21, K6
@@ -594,19 +586,19 @@ loop1:
 	VBLENDMPD    Z27, Z28, K6, Z28
 	VBLENDMPD    Z29, Z25, K4, Z25
 	VBLENDMPD    Z28, Z23, K4, Z23
-	VBROADCASTSD constants<>+672(SB), Z28
+	VBROADCASTSD constants<>+704(SB), Z28
 	VMULPD       Z28, Z22, Z28
 	VPADDQ       Z8, Z28, Z28
 	VANDPD       Z9, Z28, Z29
 	VPADDQ       Z10, Z29, Z29
 	VPSRLQ       $0x34, Z28, Z28
 	VORPD        Z11, Z28, Z28
-	VBROADCASTSD constants<>+704(SB), Z27
+	VBROADCASTSD constants<>+736(SB), Z27
 	VSUBPD       Z27, Z28, Z27
 	VCMPPD       $0x00, Z1, Z22, K4
 	VCMPPD       $0x11, Z1, Z22, K6
 	VBLENDMPD    Z4, Z22, K6, Z28
-	VBROADCASTSD constants<>+736(SB), Z21
+	VBROADCASTSD constants<>+768(SB), Z21
 	VBLENDMPD    Z21, Z28, K4, Z28
 	VCMPPD       $0x11, Z22, Z1, K4
 	VCMPPD       $0x11, Z0, Z22, K6
@@ -624,23 +616,20 @@ skip2:
 	VBLENDMPD    Z18, Z26, K6, Z26
 	VSUBPD       Z17, Z25, Z28
 	VSUBPD       Z18, Z26, Z29
-	VBROADCASTSD constants<>+768(SB), Z27
+	VBROADCASTSD constants<>+800(SB), Z27
 	VFMADD213PD  Z28, Z27, Z23
 	VFMADD213PD  Z29, Z27, Z24
-	VBROADCASTSD constants<>+800(SB), Z29
+	VBROADCASTSD constants<>+832(SB), Z29
 	VADDPD       Z29, Z25, Z27
 	VADDPD       Z29, Z26, Z29
 	VDIVPD       Z27, Z25, Z27
 	VDIVPD       Z29, Z26, Z29
 	VMULPD       Z27, Z27, Z28
 	VMULPD       Z29, Z29, Z22
-	VBROADCASTSD constants<>+832(SB), Z21
-	VBROADCASTSD constants<>+864(SB), Z30
+	VBROADCASTSD constants<>+864(SB), Z21
+	VBROADCASTSD constants<>+896(SB), Z30
 	VMOVUPD      Z30, Z31
 	VFMADD231PD  Z28, Z21, Z31
-	VFMADD213PD  Z30, Z22, Z21
-	VBROADCASTSD constants<>+896(SB), Z30
-	VFMADD213PD  Z30, Z28, Z31
 	VFMADD213PD  Z30, Z22, Z21
 	VBROADCASTSD constants<>+928(SB), Z30
 	VFMADD213PD  Z30, Z28, Z31
@@ -652,6 +641,9 @@ skip2:
 	VFMADD213PD  Z30, Z28, Z31
 	VFMADD213PD  Z30, Z22, Z21
 	VBROADCASTSD constants<>+1024(SB), Z30
+	VFMADD213PD  Z30, Z28, Z31
+	VFMADD213PD  Z30, Z22, Z21
+	VBROADCASTSD constants<>+1056(SB), Z30
 	VFMADD213PD  Z30, Z28, Z31
 	VFMADD213PD  Z30, Z22, Z21
 	VFNMADD213PD Z25, Z28, Z31
@@ -678,7 +670,7 @@ skip2:
 	VANDPD       64(DX)(R8*8), Z18, Z18
 	VDIVPD       Z17, Z16, Z17
 	VDIVPD       Z18, Z15, Z18
-	VBROADCASTSD constants<>+1056(SB), Z20
+	VBROADCASTSD constants<>+1088(SB), Z20
 	VXORPD       Z20, Z17, Z17
 	VXORPD       Z20, Z18, Z20
 	VMOVUPD.Z    Z17, K1, Z17
@@ -710,23 +702,23 @@ TEXT ·gammaFromPartsAVX512(SB), $0-32
 
 	// 2 vectors at a time
 	XORL         BX, BX
-	VBROADCASTSD constants<>+1088(SB), Z0
-	VBROADCASTSD constants<>+1120(SB), Z1
-	VBROADCASTSD constants<>+768(SB), Z2
-	VBROADCASTSD constants<>+1152(SB), Z3
-	VBROADCASTSD constants<>+1184(SB), Z4
-	VBROADCASTSD constants<>+1216(SB), Z5
-	VBROADCASTSD constants<>+1248(SB), Z6
-	VBROADCASTSD constants<>+1280(SB), Z7
-	VBROADCASTSD constants<>+1312(SB), Z8
-	VBROADCASTSD constants<>+1344(SB), Z9
-	VBROADCASTSD constants<>+1376(SB), Z10
-	VBROADCASTSD constants<>+1408(SB), Z11
-	VBROADCASTSD constants<>+1440(SB), Z12
-	VBROADCASTSD constants<>+1472(SB), Z13
-	VBROADCASTSD constants<>+32(SB), Z14
+	VBROADCASTSD constants<>+1120(SB), Z0
+	VBROADCASTSD constants<>+1152(SB), Z1
+	VBROADCASTSD constants<>+800(SB), Z2
+	VBROADCASTSD constants<>+1184(SB), Z3
+	VBROADCASTSD constants<>+1216(SB), Z4
+	VBROADCASTSD constants<>+1248(SB), Z5
+	VBROADCASTSD constants<>+1280(SB), Z6
+	VBROADCASTSD constants<>+1312(SB), Z7
+	VBROADCASTSD constants<>+1344(SB), Z8
+	VBROADCASTSD constants<>+1376(SB), Z9
+	VBROADCASTSD constants<>+1408(SB), Z10
+	VBROADCASTSD constants<>+1440(SB), Z11
+	VBROADCASTSD constants<>+1472(SB), Z12
+	VBROADCASTSD constants<>+1504(SB), Z13
+	VBROADCASTSD constants<>+256(SB), Z14
 	VBROADCASTSD constants<>+224(SB), Z15
-	VBROADCASTSD constants<>+1504(SB), Z16
+	VBROADCASTSD constants<>+1536(SB), Z16
 
 loop1:
 	VMOVUPD      Z1, Z17
@@ -776,14 +768,14 @@ loop1:
 	KORTESTB     K1, K2
 	JEQ          skip2
 	VSUBPD       Z1, Z17, Z23
-	VBROADCASTSD constants<>+448(SB), Z24
+	VBROADCASTSD constants<>+480(SB), Z24
 	VFMADD213PD  Z1, Z23, Z24
 	VSUBPD       Z24, Z17, Z17
 	VADDPD       Z1, Z17, Z17
 	VANDPD       Z15, Z23, Z25
-	VBROADCASTSD constants<>+1536(SB), Z26
+	VBROADCASTSD constants<>+1568(SB), Z26
 	VCMPPD       $0x11, Z25, Z26, K3
-	VBROADCASTSD constants<>+256(SB), Z25
+	VBROADCASTSD constants<>+288(SB), Z25
 	VBLENDMPD    Z25, Z22, K3, Z22
 	VPSLLQ       $0x34, Z24, Z24
 	VPADDQ       Z24, Z14, Z24
@@ -791,21 +783,21 @@ loop1:
 	VPSLLQ       $0x34, Z17, Z17
 	VPADDQ       Z17, Z14, Z17
 	VMULPD       Z17, Z24, Z17
-	VBROADCASTSD constants<>+256(SB), Z24
+	VBROADCASTSD constants<>+288(SB), Z24
 	VCMPPD       $0x11, Z23, Z24, K4
-	VBROADCASTSD constants<>+1568(SB), Z23
+	VBROADCASTSD constants<>+1600(SB), Z23
 	VMOVUPD.Z    Z23, K4, Z23
 	VBLENDMPD    Z23, Z17, K3, Z17
 	VBLENDMPD    Z17, Z19, K1, Z19
 	VSUBPD       Z1, Z18, Z17
-	VBROADCASTSD constants<>+448(SB), Z23
+	VBROADCASTSD constants<>+480(SB), Z23
 	VFMADD213PD  Z1, Z17, Z23
 	VSUBPD       Z23, Z18, Z18
 	VADDPD       Z1, Z18, Z18
 	VANDPD       Z15, Z17, Z24
-	VBROADCASTSD constants<>+1536(SB), Z22
+	VBROADCASTSD constants<>+1568(SB), Z22
 	VCMPPD       $0x11, Z24, Z22, K1
-	VBROADCASTSD constants<>+256(SB), Z24
+	VBROADCASTSD constants<>+288(SB), Z24
 	VBLENDMPD    Z24, Z21, K1, Z21
 	VPSLLQ       $0x34, Z23, Z23
 	VPADDQ       Z23, Z14, Z23
@@ -813,9 +805,9 @@ loop1:
 	VPSLLQ       $0x34, Z18, Z18
 	VPADDQ       Z18, Z14, Z18
 	VMULPD       Z18, Z23, Z18
-	VBROADCASTSD constants<>+256(SB), Z23
+	VBROADCASTSD constants<>+288(SB), Z23
 	VCMPPD       $0x11, Z17, Z23, K3
-	VBROADCASTSD constants<>+1568(SB), Z17
+	VBROADCASTSD constants<>+1600(SB), Z17
 	VMOVUPD.Z    Z17, K3, Z17
 	VBLENDMPD    Z17, Z18, K1, Z18
 	VBLENDMPD    Z18, Z20, K2, Z20
@@ -843,25 +835,25 @@ TEXT ·betaFromPartsAVX512(SB), $0-48
 	// 2 vectors at a time
 	XORL         DI, DI
 	VBROADCASTSD constants<>+224(SB), Z0
-	VBROADCASTSD constants<>+1056(SB), Z1
-	VBROADCASTSD constants<>+1088(SB), Z2
-	VBROADCASTSD constants<>+1120(SB), Z3
-	VBROADCASTSD constants<>+768(SB), Z4
-	VBROADCASTSD constants<>+1152(SB), Z5
-	VBROADCASTSD constants<>+1184(SB), Z6
-	VBROADCASTSD constants<>+1216(SB), Z7
-	VBROADCASTSD constants<>+1248(SB), Z8
-	VBROADCASTSD constants<>+1280(SB), Z9
-	VBROADCASTSD constants<>+1312(SB), Z10
-	VBROADCASTSD constants<>+1344(SB), Z11
-	VBROADCASTSD constants<>+1376(SB), Z12
-	VBROADCASTSD constants<>+1408(SB), Z13
-	VBROADCASTSD constants<>+1440(SB), Z14
-	VBROADCASTSD constants<>+1472(SB), Z15
-	VBROADCASTSD constants<>+32(SB), Z16
-	VBROADCASTSD constants<>+1504(SB), Z17
-	VBROADCASTSD constants<>+256(SB), Z18
-	VBROADCASTSD constants<>+448(SB), Z19
+	VBROADCASTSD constants<>+1088(SB), Z1
+	VBROADCASTSD constants<>+1120(SB), Z2
+	VBROADCASTSD constants<>+1152(SB), Z3
+	VBROADCASTSD constants<>+800(SB), Z4
+	VBROADCASTSD constants<>+1184(SB), Z5
+	VBROADCASTSD constants<>+1216(SB), Z6
+	VBROADCASTSD constants<>+1248(SB), Z7
+	VBROADCASTSD constants<>+1280(SB), Z8
+	VBROADCASTSD constants<>+1312(SB), Z9
+	VBROADCASTSD constants<>+1344(SB), Z10
+	VBROADCASTSD constants<>+1376(SB), Z11
+	VBROADCASTSD constants<>+1408(SB), Z12
+	VBROADCASTSD constants<>+1440(SB), Z13
+	VBROADCASTSD constants<>+1472(SB), Z14
+	VBROADCASTSD constants<>+1504(SB), Z15
+	VBROADCASTSD constants<>+256(SB), Z16
+	VBROADCASTSD constants<>+1536(SB), Z17
+	VBROADCASTSD constants<>+288(SB), Z18
+	VBROADCASTSD constants<>+480(SB), Z19
 
 loop1:
 	VMOVUPD      (DX)(DI*8), Z20
@@ -924,7 +916,7 @@ loop1:
 	VSUBPD       Z26, Z24, Z24
 	VADDPD       Z3, Z24, Z24
 	VANDPD       Z0, Z27, Z30
-	VBROADCASTSD constants<>+1536(SB), Z31
+	VBROADCASTSD constants<>+1568(SB), Z31
 	VCMPPD       $0x11, Z30, Z31, K3
 	VBLENDMPD    Z18, Z29, K3, Z29
 	VPSLLQ       $0x34, Z26, Z26
@@ -934,7 +926,7 @@ loop1:
 	VPADDQ       Z24, Z16, Z24
 	VMULPD       Z24, Z26, Z24
 	VCMPPD       $0x11, Z27, Z18, K4
-	VBROADCASTSD constants<>+1568(SB), Z27
+	VBROADCASTSD constants<>+1600(SB), Z27
 	VMOVUPD.Z    Z27, K4, Z27
 	VBLENDMPD    Z27, Z24, K3, Z24
 	VBLENDMPD    Z24, Z23, K1, Z23
@@ -944,7 +936,7 @@ loop1:
 	VSUBPD       Z27, Z25, Z25
 	VADDPD       Z3, Z25, Z25
 	VANDPD       Z0, Z24, Z26
-	VBROADCASTSD constants<>+1536(SB), Z29
+	VBROADCASTSD constants<>+1568(SB), Z29
 	VCMPPD       $0x11, Z26, Z29, K1
 	VBLENDMPD    Z18, Z28, K1, Z28
 	VPSLLQ       $0x34, Z27, Z27
@@ -954,7 +946,7 @@ loop1:
 	VPADDQ       Z25, Z16, Z25
 	VMULPD       Z25, Z27, Z25
 	VCMPPD       $0x11, Z24, Z18, K3
-	VBROADCASTSD constants<>+1568(SB), Z24
+	VBROADCASTSD constants<>+1600(SB), Z24
 	VMOVUPD.Z    Z24, K3, Z24
 	VBLENDMPD    Z24, Z25, K1, Z25
 	VBLENDMPD    Z25, Z22, K2, Z22
@@ -997,7 +989,7 @@ skip2:
 	RET
 
 // func unitUniformsSquaredAVX512(dst *float64, state *uint64, n int)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VBMI2
 TEXT ·unitUniformsSquaredAVX512(SB), $0-24
 	MOVQ dst+0(FP), AX
 	MOVQ state+8(FP), CX
@@ -1026,8 +1018,7 @@ loop1:
 	VPROLQ  $0x18, Z4, Z12
 	VPADDQ  Z11, Z12, Z4
 	VPADDQ  Z8, Z6, Z6
-	VPSRLQ  $0x0c, Z11, Z11
-	VORPD   Z9, Z11, Z11
+	VPSHRDQ $0x0c, Z9, Z11, Z11
 	VSUBPD  Z10, Z11, Z11
 	VMULPD  Z11, Z11, Z11
 	VMOVUPD Z11, (AX)(DX*8)
@@ -1040,8 +1031,7 @@ loop1:
 	VPROLQ  $0x18, Z5, Z12
 	VPADDQ  Z11, Z12, Z5
 	VPADDQ  Z8, Z7, Z7
-	VPSRLQ  $0x0c, Z11, Z11
-	VORPD   Z9, Z11, Z11
+	VPSHRDQ $0x0c, Z9, Z11, Z11
 	VSUBPD  Z10, Z11, Z11
 	VMULPD  Z11, Z11, Z11
 	VMOVUPD Z11, 64(AX)(DX*8)
@@ -1060,7 +1050,7 @@ loop1:
 	RET
 
 // func uniformsSquaredAVX512(dst *float64, state *uint64, lo float64, width float64, n int)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VBMI2
 TEXT ·uniformsSquaredAVX512(SB), $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ state+8(FP), CX
@@ -1091,8 +1081,7 @@ loop1:
 	VPROLQ      $0x18, Z6, Z14
 	VPADDQ      Z13, Z14, Z6
 	VPADDQ      Z10, Z8, Z8
-	VPSRLQ      $0x0c, Z13, Z13
-	VORPD       Z11, Z13, Z13
+	VPSHRDQ     $0x0c, Z11, Z13, Z13
 	VSUBPD      Z12, Z13, Z13
 	VFMADD213PD Z0, Z1, Z13
 	VMULPD      Z13, Z13, Z13
@@ -1106,8 +1095,7 @@ loop1:
 	VPROLQ      $0x18, Z7, Z14
 	VPADDQ      Z13, Z14, Z7
 	VPADDQ      Z10, Z9, Z9
-	VPSRLQ      $0x0c, Z13, Z13
-	VORPD       Z11, Z13, Z13
+	VPSHRDQ     $0x0c, Z11, Z13, Z13
 	VSUBPD      Z12, Z13, Z13
 	VFMADD213PD Z0, Z1, Z13
 	VMULPD      Z13, Z13, Z13
@@ -1127,7 +1115,7 @@ loop1:
 	RET
 
 // func unitUniformsSquaredPlusAVX512(dst *float64, y *float64, state *uint64, n int)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VBMI2
 TEXT ·unitUniformsSquaredPlusAVX512(SB), $0-32
 	MOVQ dst+0(FP), AX
 	MOVQ y+8(FP), CX
@@ -1157,8 +1145,7 @@ loop1:
 	VPROLQ  $0x18, Z4, Z12
 	VPADDQ  Z11, Z12, Z4
 	VPADDQ  Z8, Z6, Z6
-	VPSRLQ  $0x0c, Z11, Z11
-	VORPD   Z9, Z11, Z11
+	VPSHRDQ $0x0c, Z9, Z11, Z11
 	VSUBPD  Z10, Z11, Z11
 	VMULPD  Z11, Z11, Z11
 	VADDPD  (CX)(BX*8), Z11, Z11
@@ -1172,8 +1159,7 @@ loop1:
 	VPROLQ  $0x18, Z5, Z12
 	VPADDQ  Z11, Z12, Z5
 	VPADDQ  Z8, Z7, Z7
-	VPSRLQ  $0x0c, Z11, Z11
-	VORPD   Z9, Z11, Z11
+	VPSHRDQ $0x0c, Z9, Z11, Z11
 	VSUBPD  Z10, Z11, Z11
 	VMULPD  Z11, Z11, Z11
 	VADDPD  64(CX)(BX*8), Z11, Z11
@@ -1193,7 +1179,7 @@ loop1:
 	RET
 
 // func uniformsSquaredPlusAVX512(dst *float64, y *float64, state *uint64, lo float64, width float64, n int)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VBMI2
 TEXT ·uniformsSquaredPlusAVX512(SB), $0-48
 	MOVQ dst+0(FP), AX
 	MOVQ y+8(FP), CX
@@ -1225,8 +1211,7 @@ loop1:
 	VPROLQ      $0x18, Z6, Z14
 	VPADDQ      Z13, Z14, Z6
 	VPADDQ      Z10, Z8, Z8
-	VPSRLQ      $0x0c, Z13, Z13
-	VORPD       Z11, Z13, Z13
+	VPSHRDQ     $0x0c, Z11, Z13, Z13
 	VSUBPD      Z12, Z13, Z13
 	VFMADD213PD Z0, Z1, Z13
 	VMULPD      Z13, Z13, Z13
@@ -1241,8 +1226,7 @@ loop1:
 	VPROLQ      $0x18, Z7, Z14
 	VPADDQ      Z13, Z14, Z7
 	VPADDQ      Z10, Z9, Z9
-	VPSRLQ      $0x0c, Z13, Z13
-	VORPD       Z11, Z13, Z13
+	VPSHRDQ     $0x0c, Z11, Z13, Z13
 	VSUBPD      Z12, Z13, Z13
 	VFMADD213PD Z0, Z1, Z13
 	VMULPD      Z13, Z13, Z13
@@ -1263,7 +1247,7 @@ loop1:
 	RET
 
 // func unitUniformsPlusAVX512(dst *float64, y *float64, state *uint64, n int)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VBMI2
 TEXT ·unitUniformsPlusAVX512(SB), $0-32
 	MOVQ dst+0(FP), AX
 	MOVQ y+8(FP), CX
@@ -1293,8 +1277,7 @@ loop1:
 	VPROLQ  $0x18, Z4, Z12
 	VPADDQ  Z11, Z12, Z4
 	VPADDQ  Z8, Z6, Z6
-	VPSRLQ  $0x0c, Z11, Z11
-	VORPD   Z9, Z11, Z11
+	VPSHRDQ $0x0c, Z9, Z11, Z11
 	VSUBPD  Z10, Z11, Z11
 	VADDPD  (CX)(BX*8), Z11, Z11
 	VMOVUPD Z11, (AX)(BX*8)
@@ -1307,8 +1290,7 @@ loop1:
 	VPROLQ  $0x18, Z5, Z12
 	VPADDQ  Z11, Z12, Z5
 	VPADDQ  Z8, Z7, Z7
-	VPSRLQ  $0x0c, Z11, Z11
-	VORPD   Z9, Z11, Z11
+	VPSHRDQ $0x0c, Z9, Z11, Z11
 	VSUBPD  Z10, Z11, Z11
 	VADDPD  64(CX)(BX*8), Z11, Z11
 	VMOVUPD Z11, 64(AX)(BX*8)
@@ -1327,7 +1309,7 @@ loop1:
 	RET
 
 // func uniformsPlusAVX512(dst *float64, y *float64, state *uint64, lo float64, width float64, n int)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VBMI2
 TEXT ·uniformsPlusAVX512(SB), $0-48
 	MOVQ dst+0(FP), AX
 	MOVQ y+8(FP), CX
@@ -1359,8 +1341,7 @@ loop1:
 	VPROLQ      $0x18, Z6, Z14
 	VPADDQ      Z13, Z14, Z6
 	VPADDQ      Z10, Z8, Z8
-	VPSRLQ      $0x0c, Z13, Z13
-	VORPD       Z11, Z13, Z13
+	VPSHRDQ     $0x0c, Z11, Z13, Z13
 	VSUBPD      Z12, Z13, Z13
 	VFMADD213PD Z0, Z1, Z13
 	VADDPD      (CX)(BX*8), Z13, Z13
@@ -1374,8 +1355,7 @@ loop1:
 	VPROLQ      $0x18, Z7, Z14
 	VPADDQ      Z13, Z14, Z7
 	VPADDQ      Z10, Z9, Z9
-	VPSRLQ      $0x0c, Z13, Z13
-	VORPD       Z11, Z13, Z13
+	VPSHRDQ     $0x0c, Z11, Z13, Z13
 	VSUBPD      Z12, Z13, Z13
 	VFMADD213PD Z0, Z1, Z13
 	VADDPD      64(CX)(BX*8), Z13, Z13
@@ -1395,7 +1375,7 @@ loop1:
 	RET
 
 // func unitUniformsTimesAVX512(dst *float64, y *float64, state *uint64, n int)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VBMI2
 TEXT ·unitUniformsTimesAVX512(SB), $0-32
 	MOVQ dst+0(FP), AX
 	MOVQ y+8(FP), CX
@@ -1425,8 +1405,7 @@ loop1:
 	VPROLQ  $0x18, Z4, Z12
 	VPADDQ  Z11, Z12, Z4
 	VPADDQ  Z8, Z6, Z6
-	VPSRLQ  $0x0c, Z11, Z11
-	VORPD   Z9, Z11, Z11
+	VPSHRDQ $0x0c, Z9, Z11, Z11
 	VSUBPD  Z10, Z11, Z11
 	VMULPD  (CX)(BX*8), Z11, Z11
 	VMOVUPD Z11, (AX)(BX*8)
@@ -1439,8 +1418,7 @@ loop1:
 	VPROLQ  $0x18, Z5, Z12
 	VPADDQ  Z11, Z12, Z5
 	VPADDQ  Z8, Z7, Z7
-	VPSRLQ  $0x0c, Z11, Z11
-	VORPD   Z9, Z11, Z11
+	VPSHRDQ $0x0c, Z9, Z11, Z11
 	VSUBPD  Z10, Z11, Z11
 	VMULPD  64(CX)(BX*8), Z11, Z11
 	VMOVUPD Z11, 64(AX)(BX*8)
@@ -1459,7 +1437,7 @@ loop1:
 	RET
 
 // func uniformsTimesAVX512(dst *float64, y *float64, state *uint64, lo float64, width float64, n int)
-// Requires: AVX, AVX512DQ, AVX512F
+// Requires: AVX, AVX512DQ, AVX512F, AVX512VBMI2
 TEXT ·uniformsTimesAVX512(SB), $0-48
 	MOVQ dst+0(FP), AX
 	MOVQ y+8(FP), CX
@@ -1491,8 +1469,7 @@ loop1:
 	VPROLQ      $0x18, Z6, Z14
 	VPADDQ      Z13, Z14, Z6
 	VPADDQ      Z10, Z8, Z8
-	VPSRLQ      $0x0c, Z13, Z13
-	VORPD       Z11, Z13, Z13
+	VPSHRDQ     $0x0c, Z11, Z13, Z13
 	VSUBPD      Z12, Z13, Z13
 	VFMADD213PD Z0, Z1, Z13
 	VMULPD      (CX)(BX*8), Z13, Z13
@@ -1506,8 +1483,7 @@ loop1:
 	VPROLQ      $0x18, Z7, Z14
 	VPADDQ      Z13, Z14, Z7
 	VPADDQ      Z10, Z9, Z9
-	VPSRLQ      $0x0c, Z13, Z13
-	VORPD       Z11, Z13, Z13
+	VPSHRDQ     $0x0c, Z11, Z13, Z13
 	VSUBPD      Z12, Z13, Z13
 	VFMADD213PD Z0, Z1, Z13
 	VMULPD      64(CX)(BX*8), Z13, Z13
@@ -1537,28 +1513,28 @@ TEXT ·startPoissonAVX512(SB), $0-48
 
 	// 1 vectors at a time
 	XORL         DI, DI
-	VBROADCASTSD constants<>+256(SB), Z0
-	VBROADCASTSD constants<>+352(SB), Z1
-	VBROADCASTSD constants<>+1056(SB), Z2
-	VBROADCASTSD constants<>+1600(SB), Z3
-	VBROADCASTSD constants<>+1568(SB), Z4
-	VBROADCASTSD constants<>+1088(SB), Z5
-	VBROADCASTSD constants<>+1120(SB), Z6
-	VBROADCASTSD constants<>+768(SB), Z7
-	VBROADCASTSD constants<>+1152(SB), Z8
-	VBROADCASTSD constants<>+1184(SB), Z9
-	VBROADCASTSD constants<>+1216(SB), Z10
-	VBROADCASTSD constants<>+1248(SB), Z11
-	VBROADCASTSD constants<>+1280(SB), Z12
-	VBROADCASTSD constants<>+1312(SB), Z13
-	VBROADCASTSD constants<>+1344(SB), Z14
-	VBROADCASTSD constants<>+1376(SB), Z15
-	VBROADCASTSD constants<>+1408(SB), Z16
-	VBROADCASTSD constants<>+1440(SB), Z17
-	VBROADCASTSD constants<>+1472(SB), Z18
-	VBROADCASTSD constants<>+32(SB), Z19
+	VBROADCASTSD constants<>+288(SB), Z0
+	VBROADCASTSD constants<>+384(SB), Z1
+	VBROADCASTSD constants<>+1088(SB), Z2
+	VBROADCASTSD constants<>+1632(SB), Z3
+	VBROADCASTSD constants<>+1600(SB), Z4
+	VBROADCASTSD constants<>+1120(SB), Z5
+	VBROADCASTSD constants<>+1152(SB), Z6
+	VBROADCASTSD constants<>+800(SB), Z7
+	VBROADCASTSD constants<>+1184(SB), Z8
+	VBROADCASTSD constants<>+1216(SB), Z9
+	VBROADCASTSD constants<>+1248(SB), Z10
+	VBROADCASTSD constants<>+1280(SB), Z11
+	VBROADCASTSD constants<>+1312(SB), Z12
+	VBROADCASTSD constants<>+1344(SB), Z13
+	VBROADCASTSD constants<>+1376(SB), Z14
+	VBROADCASTSD constants<>+1408(SB), Z15
+	VBROADCASTSD constants<>+1440(SB), Z16
+	VBROADCASTSD constants<>+1472(SB), Z17
+	VBROADCASTSD constants<>+1504(SB), Z18
+	VBROADCASTSD constants<>+256(SB), Z19
 	VBROADCASTSD constants<>+224(SB), Z20
-	VBROADCASTSD constants<>+1504(SB), Z21
+	VBROADCASTSD constants<>+1536(SB), Z21
 
 loop1:
 	VCMPPD       $0x1e, (BX)(DI*8), Z0, K1
@@ -1593,12 +1569,12 @@ loop1:
 	KORTESTB     K3, K3
 	JEQ          skip2
 	VSUBPD       Z6, Z25, Z26
-	VBROADCASTSD constants<>+448(SB), Z28
+	VBROADCASTSD constants<>+480(SB), Z28
 	VFMADD213PD  Z6, Z26, Z28
 	VSUBPD       Z28, Z25, Z25
 	VADDPD       Z6, Z25, Z25
 	VANDPD       Z20, Z26, Z29
-	VBROADCASTSD constants<>+1536(SB), Z30
+	VBROADCASTSD constants<>+1568(SB), Z30
 	VCMPPD       $0x11, Z29, Z30, K4
 	VBLENDMPD    Z0, Z27, K4, Z27
 	VPSLLQ       $0x34, Z28, Z28
@@ -1641,27 +1617,27 @@ TEXT ·startBinomialAVX512(SB), $0-64
 
 	// 1 vectors at a time
 	XORL         R9, R9
-	VBROADCASTSD constants<>+32(SB), Z0
-	VBROADCASTSD constants<>+1056(SB), Z1
-	VBROADCASTSD constants<>+480(SB), Z2
-	VBROADCASTSD constants<>+512(SB), Z3
-	VBROADCASTSD constants<>+544(SB), Z4
-	VBROADCASTSD constants<>+576(SB), Z5
-	VBROADCASTSD constants<>+608(SB), Z6
-	VBROADCASTSD constants<>+256(SB), Z7
-	VBROADCASTSD constants<>+640(SB), Z8
-	VBROADCASTSD constants<>+800(SB), Z9
-	VBROADCASTSD constants<>+832(SB), Z10
-	VBROADCASTSD constants<>+864(SB), Z11
-	VBROADCASTSD constants<>+896(SB), Z12
-	VBROADCASTSD constants<>+928(SB), Z13
-	VBROADCASTSD constants<>+960(SB), Z14
-	VBROADCASTSD constants<>+992(SB), Z15
-	VBROADCASTSD constants<>+1024(SB), Z16
-	VBROADCASTSD constants<>+768(SB), Z17
-	VBROADCASTSD constants<>+352(SB), Z18
-	VBROADCASTSD constants<>+1600(SB), Z19
-	VBROADCASTSD constants<>+1568(SB), Z20
+	VBROADCASTSD constants<>+256(SB), Z0
+	VBROADCASTSD constants<>+1088(SB), Z1
+	VBROADCASTSD constants<>+512(SB), Z2
+	VBROADCASTSD constants<>+544(SB), Z3
+	VBROADCASTSD constants<>+576(SB), Z4
+	VBROADCASTSD constants<>+608(SB), Z5
+	VBROADCASTSD constants<>+640(SB), Z6
+	VBROADCASTSD constants<>+288(SB), Z7
+	VBROADCASTSD constants<>+672(SB), Z8
+	VBROADCASTSD constants<>+832(SB), Z9
+	VBROADCASTSD constants<>+864(SB), Z10
+	VBROADCASTSD constants<>+896(SB), Z11
+	VBROADCASTSD constants<>+928(SB), Z12
+	VBROADCASTSD constants<>+960(SB), Z13
+	VBROADCASTSD constants<>+992(SB), Z14
+	VBROADCASTSD constants<>+1024(SB), Z15
+	VBROADCASTSD constants<>+1056(SB), Z16
+	VBROADCASTSD constants<>+800(SB), Z17
+	VBROADCASTSD constants<>+384(SB), Z18
+	VBROADCASTSD constants<>+1632(SB), Z19
+	VBROADCASTSD constants<>+1600(SB), Z20
 
 loop1:
 	VSUBPD       (DI)(R9*8), Z0, Z21
@@ -1679,19 +1655,19 @@ loop1:
 	VCMPPD       $0x16, Z26, Z8, K1
 	KORTESTB     K1, K1
 	JEQ          skip2
-	VBROADCASTSD constants<>+672(SB), Z26
+	VBROADCASTSD constants<>+704(SB), Z26
 	VMULPD       Z26, Z23, Z26
 	VPADDQ       Z2, Z26, Z26
 	VANDPD       Z3, Z26, Z27
 	VPADDQ       Z4, Z27, Z27
 	VPSRLQ       $0x34, Z26, Z26
 	VORPD        Z5, Z26, Z26
-	VBROADCASTSD constants<>+704(SB), Z28
+	VBROADCASTSD constants<>+736(SB), Z28
 	VSUBPD       Z28, Z26, Z28
 	VCMPPD       $0x00, Z7, Z23, K2
 	VCMPPD       $0x11, Z7, Z23, K3
 	VBLENDMPD    Z18, Z23, K3, Z26
-	VBROADCASTSD constants<>+736(SB), Z29
+	VBROADCASTSD constants<>+768(SB), Z29
 	VBLENDMPD    Z29, Z26, K2, Z26
 	VCMPPD       $0x11, Z23, Z7, K2
 	VCMPPD       $0x11, Z0, Z23, K3
@@ -1742,18 +1718,16 @@ skip2:
 	VCMPPD       $0x11, Z19, Z26, K1
 	VCMPPD       $0x11, Z20, Z26, K3
 	VBLENDMPD    Z7, Z26, K3, Z25
-	VBROADCASTSD constants<>+1088(SB), Z28
-	VBROADCASTSD constants<>+1120(SB), Z27
+	VBROADCASTSD constants<>+1120(SB), Z28
+	VBROADCASTSD constants<>+1152(SB), Z27
 	VFMADD213PD  Z27, Z22, Z28
-	VBROADCASTSD constants<>+1120(SB), Z27
+	VBROADCASTSD constants<>+1152(SB), Z27
 	VSUBPD       Z27, Z28, Z27
 	VMOVUPD      Z22, Z23
 	VFNMADD231PD Z17, Z27, Z23
-	VBROADCASTSD constants<>+1152(SB), Z29
+	VBROADCASTSD constants<>+1184(SB), Z29
 	VFNMADD213PD Z23, Z29, Z27
-	VBROADCASTSD constants<>+1184(SB), Z23
-	VBROADCASTSD constants<>+1216(SB), Z29
-	VFMADD213PD  Z29, Z27, Z23
+	VBROADCASTSD constants<>+1216(SB), Z23
 	VBROADCASTSD constants<>+1248(SB), Z29
 	VFMADD213PD  Z29, Z27, Z23
 	VBROADCASTSD constants<>+1280(SB), Z29
@@ -1770,27 +1744,29 @@ skip2:
 	VFMADD213PD  Z29, Z27, Z23
 	VBROADCASTSD constants<>+1472(SB), Z29
 	VFMADD213PD  Z29, Z27, Z23
+	VBROADCASTSD constants<>+1504(SB), Z29
+	VFMADD213PD  Z29, Z27, Z23
 	VFMADD213PD  Z0, Z27, Z23
 	VFMADD213PD  Z0, Z27, Z23
 	VBROADCASTSD constants<>+224(SB), Z27
 	VANDPD       Z27, Z22, Z27
-	VBROADCASTSD constants<>+1504(SB), Z22
+	VBROADCASTSD constants<>+1536(SB), Z22
 	VCMPPD       $0x15, Z22, Z27, K2
 	VPSLLQ       $0x34, Z28, Z22
 	VPADDQ       Z22, Z23, Z22
 	KORTESTB     K2, K2
 	JEQ          skip3
-	VBROADCASTSD constants<>+1120(SB), Z27
+	VBROADCASTSD constants<>+1152(SB), Z27
 	VSUBPD       Z27, Z28, Z27
-	VBROADCASTSD constants<>+448(SB), Z29
-	VBROADCASTSD constants<>+1120(SB), Z30
+	VBROADCASTSD constants<>+480(SB), Z29
+	VBROADCASTSD constants<>+1152(SB), Z30
 	VFMADD213PD  Z30, Z27, Z29
 	VSUBPD       Z29, Z28, Z28
-	VBROADCASTSD constants<>+1120(SB), Z30
+	VBROADCASTSD constants<>+1152(SB), Z30
 	VADDPD       Z30, Z28, Z30
 	VBROADCASTSD constants<>+224(SB), Z28
 	VANDPD       Z28, Z27, Z28
-	VBROADCASTSD constants<>+1536(SB), Z31
+	VBROADCASTSD constants<>+1568(SB), Z31
 	VCMPPD       $0x11, Z28, Z31, K4
 	VBLENDMPD    Z7, Z23, K4, Z23
 	VPSLLQ       $0x34, Z29, Z29
@@ -1837,25 +1813,25 @@ TEXT ·searchCountsAVX512(SB), $0-88
 	// 2 vectors at a time
 	XORL         R11, R11
 	VBROADCASTSD k+72(FP), Z0
-	VBROADCASTSD constants<>+32(SB), Z1
+	VBROADCASTSD constants<>+256(SB), Z1
 	VADDPD       Z1, Z0, Z1
-	VBROADCASTSD constants<>+32(SB), Z2
+	VBROADCASTSD constants<>+256(SB), Z2
 	VDIVPD       Z1, Z2, Z1
-	VBROADCASTSD constants<>+800(SB), Z2
+	VBROADCASTSD constants<>+832(SB), Z2
 	VADDPD       Z2, Z0, Z2
-	VBROADCASTSD constants<>+32(SB), Z3
+	VBROADCASTSD constants<>+256(SB), Z3
 	VDIVPD       Z2, Z3, Z2
 	VBROADCASTSD constants<>+192(SB), Z3
 	VADDPD       Z3, Z0, Z3
-	VBROADCASTSD constants<>+32(SB), Z4
+	VBROADCASTSD constants<>+256(SB), Z4
 	VDIVPD       Z3, Z4, Z3
-	VBROADCASTSD constants<>+1632(SB), Z4
+	VBROADCASTSD constants<>+1664(SB), Z4
 	VADDPD       Z4, Z0, Z4
-	VBROADCASTSD constants<>+32(SB), Z0
-	VDIVPD       Z4, Z0, Z4
 	VBROADCASTSD constants<>+256(SB), Z0
-	VBROADCASTSD constants<>+1664(SB), Z5
-	VBROADCASTSD constants<>+32(SB), Z6
+	VDIVPD       Z4, Z0, Z4
+	VBROADCASTSD constants<>+288(SB), Z0
+	VBROADCASTSD constants<>+1696(SB), Z5
+	VBROADCASTSD constants<>+256(SB), Z6
 
 loop1:
 	VMOVUPD     (SI)(R11*8), Z7
@@ -1963,18 +1939,18 @@ TEXT ·proposePoissonAVX512(SB), $192-48
 
 	// 2 vectors at a time
 	XORL         R8, R8
-	VBROADCASTSD constants<>+1696(SB), Z0
-	VBROADCASTSD constants<>+1728(SB), Z1
-	VBROADCASTSD constants<>+1760(SB), Z2
-	VBROADCASTSD constants<>+1792(SB), Z3
-	VBROADCASTSD constants<>+1824(SB), Z4
-	VBROADCASTSD constants<>+448(SB), Z5
+	VBROADCASTSD constants<>+1728(SB), Z0
+	VBROADCASTSD constants<>+1760(SB), Z1
+	VBROADCASTSD constants<>+1792(SB), Z2
+	VBROADCASTSD constants<>+1824(SB), Z3
+	VBROADCASTSD constants<>+1856(SB), Z4
+	VBROADCASTSD constants<>+480(SB), Z5
 	VBROADCASTSD constants<>+224(SB), Z6
-	VBROADCASTSD constants<>+32(SB), Z7
-	VBROADCASTSD constants<>+800(SB), Z8
-	VBROADCASTSD constants<>+1856(SB), Z9
-	VBROADCASTSD constants<>+1888(SB), Z10
-	VBROADCASTSD constants<>+1920(SB), Z11
+	VBROADCASTSD constants<>+256(SB), Z7
+	VBROADCASTSD constants<>+832(SB), Z8
+	VBROADCASTSD constants<>+1888(SB), Z9
+	VBROADCASTSD constants<>+1920(SB), Z10
+	VBROADCASTSD constants<>+1952(SB), Z11
 
 loop1:
 	VSQRTPD      (CX)(R8*8), Z12
@@ -2029,89 +2005,89 @@ loop1:
 	VADDPD       Z7, Z23, Z12
 	VMULPD       (CX)(R8*8), Z14, Z14
 	VMULPD       64(CX)(R8*8), Z15, Z15
-	VBROADCASTSD constants<>+1952(SB), Z21
+	VBROADCASTSD constants<>+1984(SB), Z21
 	VDIVPD       Z13, Z21, Z20
 	VDIVPD       Z12, Z21, Z21
 	VSQRTPD      Z20, Z20
 	VSQRTPD      Z21, Z21
 	VMULPD       Z20, Z14, Z20
 	VMULPD       Z21, Z15, Z21
-	VBROADCASTSD constants<>+480(SB), Z15
+	VBROADCASTSD constants<>+512(SB), Z15
 	VPADDQ       Z15, Z20, Z14
 	VPADDQ       Z15, Z21, Z15
-	VBROADCASTSD constants<>+512(SB), Z25
+	VBROADCASTSD constants<>+544(SB), Z25
 	VANDPD       Z25, Z14, Z24
 	VANDPD       Z25, Z15, Z25
-	VBROADCASTSD constants<>+544(SB), Z17
+	VBROADCASTSD constants<>+576(SB), Z17
 	VPADDQ       Z17, Z24, Z24
 	VPADDQ       Z17, Z25, Z17
 	VPSRLQ       $0x34, Z14, Z14
 	VPSRLQ       $0x34, Z15, Z15
-	VBROADCASTSD constants<>+576(SB), Z25
+	VBROADCASTSD constants<>+608(SB), Z25
 	VORPD        Z25, Z14, Z14
 	VORPD        Z25, Z15, Z25
-	VBROADCASTSD constants<>+608(SB), Z15
+	VBROADCASTSD constants<>+640(SB), Z15
 	VSUBPD       Z15, Z14, Z14
 	VSUBPD       Z15, Z25, Z15
-	VBROADCASTSD constants<>+256(SB), Z25
+	VBROADCASTSD constants<>+288(SB), Z25
 	VMOVUPD      Z20, Z19
 	VFMADD231PD  Z25, Z20, Z19
 	VFMADD213PD  Z21, Z21, Z25
-	VBROADCASTSD constants<>+640(SB), Z16
+	VBROADCASTSD constants<>+672(SB), Z16
 	VCMPPD       $0x16, Z19, Z16, K1
 	VCMPPD       $0x16, Z25, Z16, K2
 	KORTESTB     K1, K2
 	JEQ          skip2
-	VBROADCASTSD constants<>+672(SB), Z25
+	VBROADCASTSD constants<>+704(SB), Z25
 	VMULPD       Z25, Z20, Z25
-	VBROADCASTSD constants<>+480(SB), Z16
+	VBROADCASTSD constants<>+512(SB), Z16
 	VPADDQ       Z16, Z25, Z16
-	VBROADCASTSD constants<>+512(SB), Z25
+	VBROADCASTSD constants<>+544(SB), Z25
 	VANDPD       Z25, Z16, Z25
-	VBROADCASTSD constants<>+544(SB), Z19
+	VBROADCASTSD constants<>+576(SB), Z19
 	VPADDQ       Z19, Z25, Z19
 	VPSRLQ       $0x34, Z16, Z16
-	VBROADCASTSD constants<>+576(SB), Z25
+	VBROADCASTSD constants<>+608(SB), Z25
 	VORPD        Z25, Z16, Z25
-	VBROADCASTSD constants<>+704(SB), Z16
+	VBROADCASTSD constants<>+736(SB), Z16
 	VSUBPD       Z16, Z25, Z16
-	VBROADCASTSD constants<>+256(SB), Z25
+	VBROADCASTSD constants<>+288(SB), Z25
 	VCMPPD       $0x00, Z25, Z20, K3
-	VBROADCASTSD constants<>+256(SB), Z25
+	VBROADCASTSD constants<>+288(SB), Z25
 	VCMPPD       $0x11, Z25, Z20, K4
-	VBROADCASTSD constants<>+352(SB), Z25
+	VBROADCASTSD constants<>+384(SB), Z25
 	VBLENDMPD    Z25, Z20, K4, Z25
-	VBROADCASTSD constants<>+736(SB), Z18
+	VBROADCASTSD constants<>+768(SB), Z18
 	VBLENDMPD    Z18, Z25, K3, Z25
-	VBROADCASTSD constants<>+256(SB), Z18
+	VBROADCASTSD constants<>+288(SB), Z18
 	VCMPPD       $0x11, Z20, Z18, K3
 	VCMPPD       $0x11, Z7, Z20, K4
 	KANDB        K3, K4, K4
 	VBLENDMPD    Z16, Z25, K4, Z25
 	VBLENDMPD    Z19, Z24, K1, Z24
 	VBLENDMPD    Z25, Z14, K1, Z14
-	VBROADCASTSD constants<>+672(SB), Z25
+	VBROADCASTSD constants<>+704(SB), Z25
 	VMULPD       Z25, Z21, Z25
-	VBROADCASTSD constants<>+480(SB), Z19
+	VBROADCASTSD constants<>+512(SB), Z19
 	VPADDQ       Z19, Z25, Z19
-	VBROADCASTSD constants<>+512(SB), Z25
+	VBROADCASTSD constants<>+544(SB), Z25
 	VANDPD       Z25, Z19, Z25
-	VBROADCASTSD constants<>+544(SB), Z16
+	VBROADCASTSD constants<>+576(SB), Z16
 	VPADDQ       Z16, Z25, Z16
 	VPSRLQ       $0x34, Z19, Z19
-	VBROADCASTSD constants<>+576(SB), Z25
+	VBROADCASTSD constants<>+608(SB), Z25
 	VORPD        Z25, Z19, Z25
-	VBROADCASTSD constants<>+704(SB), Z19
+	VBROADCASTSD constants<>+736(SB), Z19
 	VSUBPD       Z19, Z25, Z19
-	VBROADCASTSD constants<>+256(SB), Z25
+	VBROADCASTSD constants<>+288(SB), Z25
 	VCMPPD       $0x00, Z25, Z21, K1
-	VBROADCASTSD constants<>+256(SB), Z25
+	VBROADCASTSD constants<>+288(SB), Z25
 	VCMPPD       $0x11, Z25, Z21, K4
-	VBROADCASTSD constants<>+352(SB), Z25
+	VBROADCASTSD constants<>+384(SB), Z25
 	VBLENDMPD    Z25, Z21, K4, Z25
-	VBROADCASTSD constants<>+736(SB), Z20
+	VBROADCASTSD constants<>+768(SB), Z20
 	VBLENDMPD    Z20, Z25, K1, Z25
-	VBROADCASTSD constants<>+256(SB), Z20
+	VBROADCASTSD constants<>+288(SB), Z20
 	VCMPPD       $0x11, Z21, Z20, K1
 	VCMPPD       $0x11, Z7, Z21, K4
 	KANDB        K1, K4, K4
@@ -2128,13 +2104,10 @@ skip2:
 	VDIVPD       Z16, Z17, Z16
 	VMULPD       Z25, Z25, Z19
 	VMULPD       Z16, Z16, Z21
-	VBROADCASTSD constants<>+832(SB), Z20
-	VBROADCASTSD constants<>+864(SB), Z18
+	VBROADCASTSD constants<>+864(SB), Z20
+	VBROADCASTSD constants<>+896(SB), Z18
 	VMOVUPD      Z18, Z26
 	VFMADD231PD  Z19, Z20, Z26
-	VFMADD213PD  Z18, Z21, Z20
-	VBROADCASTSD constants<>+896(SB), Z18
-	VFMADD213PD  Z18, Z19, Z26
 	VFMADD213PD  Z18, Z21, Z20
 	VBROADCASTSD constants<>+928(SB), Z18
 	VFMADD213PD  Z18, Z19, Z26
@@ -2148,11 +2121,14 @@ skip2:
 	VBROADCASTSD constants<>+1024(SB), Z18
 	VFMADD213PD  Z18, Z19, Z26
 	VFMADD213PD  Z18, Z21, Z20
+	VBROADCASTSD constants<>+1056(SB), Z18
+	VFMADD213PD  Z18, Z19, Z26
+	VFMADD213PD  Z18, Z21, Z20
 	VFNMADD213PD Z24, Z19, Z26
 	VFNMADD213PD Z17, Z21, Z20
 	VFNMADD213PD Z24, Z26, Z25
 	VFNMADD213PD Z17, Z20, Z16
-	VBROADCASTSD constants<>+768(SB), Z17
+	VBROADCASTSD constants<>+800(SB), Z17
 	VFMADD213PD  Z25, Z17, Z14
 	VFMADD213PD  Z16, Z17, Z15
 	VMOVUPD      (CX)(R8*8), Z16
@@ -2165,82 +2141,82 @@ skip2:
 	VMULPD       Z20, Z17, Z17
 	VADDPD       Z7, Z16, Z24
 	VADDPD       Z7, Z17, Z26
-	VBROADCASTSD constants<>+480(SB), Z21
+	VBROADCASTSD constants<>+512(SB), Z21
 	VPADDQ       Z21, Z24, Z19
 	VPADDQ       Z21, Z26, Z21
-	VBROADCASTSD constants<>+512(SB), Z18
+	VBROADCASTSD constants<>+544(SB), Z18
 	VANDPD       Z18, Z19, Z27
 	VANDPD       Z18, Z21, Z18
-	VBROADCASTSD constants<>+544(SB), Z28
+	VBROADCASTSD constants<>+576(SB), Z28
 	VPADDQ       Z28, Z27, Z27
 	VPADDQ       Z28, Z18, Z28
 	VPSRLQ       $0x34, Z19, Z19
 	VPSRLQ       $0x34, Z21, Z21
-	VBROADCASTSD constants<>+576(SB), Z18
+	VBROADCASTSD constants<>+608(SB), Z18
 	VORPD        Z18, Z19, Z19
 	VORPD        Z18, Z21, Z18
-	VBROADCASTSD constants<>+608(SB), Z21
+	VBROADCASTSD constants<>+640(SB), Z21
 	VSUBPD       Z21, Z19, Z19
 	VSUBPD       Z21, Z18, Z21
-	VBROADCASTSD constants<>+256(SB), Z18
+	VBROADCASTSD constants<>+288(SB), Z18
 	VMOVUPD      Z24, Z29
 	VFMADD231PD  Z18, Z24, Z29
 	VFMADD213PD  Z26, Z26, Z18
-	VBROADCASTSD constants<>+640(SB), Z30
+	VBROADCASTSD constants<>+672(SB), Z30
 	VCMPPD       $0x16, Z29, Z30, K2
 	VCMPPD       $0x16, Z18, Z30, K4
 	KORTESTB     K2, K4
 	JEQ          skip3
-	VBROADCASTSD constants<>+672(SB), Z18
+	VBROADCASTSD constants<>+704(SB), Z18
 	VMULPD       Z18, Z24, Z18
-	VBROADCASTSD constants<>+480(SB), Z30
+	VBROADCASTSD constants<>+512(SB), Z30
 	VPADDQ       Z30, Z18, Z30
-	VBROADCASTSD constants<>+512(SB), Z18
+	VBROADCASTSD constants<>+544(SB), Z18
 	VANDPD       Z18, Z30, Z18
-	VBROADCASTSD constants<>+544(SB), Z29
+	VBROADCASTSD constants<>+576(SB), Z29
 	VPADDQ       Z29, Z18, Z29
 	VPSRLQ       $0x34, Z30, Z30
-	VBROADCASTSD constants<>+576(SB), Z18
+	VBROADCASTSD constants<>+608(SB), Z18
 	VORPD        Z18, Z30, Z18
-	VBROADCASTSD constants<>+704(SB), Z30
+	VBROADCASTSD constants<>+736(SB), Z30
 	VSUBPD       Z30, Z18, Z30
-	VBROADCASTSD constants<>+256(SB), Z18
+	VBROADCASTSD constants<>+288(SB), Z18
 	VCMPPD       $0x00, Z18, Z24, K1
-	VBROADCASTSD constants<>+256(SB), Z18
+	VBROADCASTSD constants<>+288(SB), Z18
 	VCMPPD       $0x11, Z18, Z24, K3
-	VBROADCASTSD constants<>+352(SB), Z18
+	VBROADCASTSD constants<>+384(SB), Z18
 	VBLENDMPD    Z18, Z24, K3, Z18
-	VBROADCASTSD constants<>+736(SB), Z31
+	VBROADCASTSD constants<>+768(SB), Z31
 	VBLENDMPD    Z31, Z18, K1, Z18
-	VBROADCASTSD constants<>+256(SB), Z31
+	VBROADCASTSD constants<>+288(SB), Z31
 	VCMPPD       $0x11, Z24, Z31, K1
 	VCMPPD       $0x11, Z7, Z24, K3
 	KANDB        K1, K3, K3
 	VBLENDMPD    Z30, Z18, K3, Z18
 	VBLENDMPD    Z29, Z27, K2, Z27
 	VBLENDMPD    Z18, Z19, K2, Z19
-	VBROADCASTSD constants<>+672(SB), Z18
+	VBROADCASTSD constants<>+704(SB), Z18
 	VMULPD       Z18, Z26, Z18
-	VBROADCASTSD constants<>+480(SB), Z29
+	VBROADCASTSD constants<>+512(SB), Z29
 	VPADDQ       Z29, Z18, Z29
-	VBROADCASTSD constants<>+512(SB), Z18
+	VBROADCASTSD constants<>+544(SB), Z18
 	VANDPD       Z18, Z29, Z18
-	VBROADCASTSD constants<>+544(SB), Z30
+	VBROADCASTSD constants<>+576(SB), Z30
 	VPADDQ       Z30, Z18, Z30
 	VPSRLQ       $0x34, Z29, Z29
-	VBROADCASTSD constants<>+576(SB), Z18
+	VBROADCASTSD constants<>+608(SB), Z18
 	VORPD        Z18, Z29, Z18
-	VBROADCASTSD constants<>+704(SB), Z29
+	VBROADCASTSD constants<>+736(SB), Z29
 	VSUBPD       Z29, Z18, Z29
-	VBROADCASTSD constants<>+256(SB), Z18
+	VBROADCASTSD constants<>+288(SB), Z18
 	VCMPPD       $0x00, Z18, Z26, K2
-	VBROADCASTSD constants<>+256(SB), Z18
+	VBROADCASTSD constants<>+288(SB), Z18
 	VCMPPD       $0x11, Z18, Z26, K3
-	VBROADCASTSD constants<>+352(SB), Z18
+	VBROADCASTSD constants<>+384(SB), Z18
 	VBLENDMPD    Z18, Z26, K3, Z18
-	VBROADCASTSD constants<>+736(SB), Z24
+	VBROADCASTSD constants<>+768(SB), Z24
 	VBLENDMPD    Z24, Z18, K2, Z18
-	VBROADCASTSD constants<>+256(SB), Z24
+	VBROADCASTSD constants<>+288(SB), Z24
 	VCMPPD       $0x11, Z26, Z24, K2
 	VCMPPD       $0x11, Z7, Z26, K3
 	KANDB        K2, K3, K3
@@ -2249,7 +2225,7 @@ skip2:
 	VBLENDMPD    Z18, Z21, K4, Z21
 
 skip3:
-	VBROADCASTSD constants<>+256(SB), Z18
+	VBROADCASTSD constants<>+288(SB), Z18
 	VCMPPD       $0x00, Z18, Z19, K4
 	VCMPPD       $0x00, Z18, Z21, K3
 	VSUBPD       Z7, Z27, Z27
@@ -2258,7 +2234,7 @@ skip3:
 	VBLENDMPD    Z17, Z28, K3, Z28
 	VSUBPD       Z16, Z27, Z16
 	VSUBPD       Z17, Z28, Z17
-	VBROADCASTSD constants<>+768(SB), Z18
+	VBROADCASTSD constants<>+800(SB), Z18
 	VFMADD213PD  Z16, Z18, Z19
 	VFMADD213PD  Z17, Z18, Z21
 	VADDPD       Z8, Z27, Z17
@@ -2267,13 +2243,10 @@ skip3:
 	VDIVPD       Z18, Z28, Z18
 	VMULPD       Z17, Z17, Z16
 	VMULPD       Z18, Z18, Z30
-	VBROADCASTSD constants<>+832(SB), Z29
-	VBROADCASTSD constants<>+864(SB), Z26
+	VBROADCASTSD constants<>+864(SB), Z29
+	VBROADCASTSD constants<>+896(SB), Z26
 	VMOVUPD      Z26, Z24
 	VFMADD231PD  Z16, Z29, Z24
-	VFMADD213PD  Z26, Z30, Z29
-	VBROADCASTSD constants<>+896(SB), Z26
-	VFMADD213PD  Z26, Z16, Z24
 	VFMADD213PD  Z26, Z30, Z29
 	VBROADCASTSD constants<>+928(SB), Z26
 	VFMADD213PD  Z26, Z16, Z24
@@ -2287,23 +2260,26 @@ skip3:
 	VBROADCASTSD constants<>+1024(SB), Z26
 	VFMADD213PD  Z26, Z16, Z24
 	VFMADD213PD  Z26, Z30, Z29
+	VBROADCASTSD constants<>+1056(SB), Z26
+	VFMADD213PD  Z26, Z16, Z24
+	VFMADD213PD  Z26, Z30, Z29
 	VFNMADD213PD Z27, Z16, Z24
 	VFNMADD213PD Z28, Z30, Z29
 	VFNMADD213PD Z19, Z24, Z17
 	VFNMADD213PD Z21, Z29, Z18
 	VMULPD       Z13, Z17, Z17
 	VMULPD       Z12, Z18, Z18
-	VBROADCASTSD constants<>+1984(SB), Z21
+	VBROADCASTSD constants<>+2016(SB), Z21
 	VMINPD       Z21, Z13, Z29
 	VMINPD       Z21, Z12, Z21
-	VBROADCASTSD constants<>+256(SB), Z19
+	VBROADCASTSD constants<>+288(SB), Z19
 	VMAXPD       Z29, Z19, Z29
 	VMAXPD       Z21, Z19, Z21
-	VBROADCASTSD constants<>+1120(SB), Z19
+	VBROADCASTSD constants<>+1152(SB), Z19
 	VADDPD       Z19, Z29, Z29
 	VADDPD       Z19, Z21, Z19
 	VMOVUPD      Z29, (DI)
-	LEAQ         constants<>+2176(SB), R9
+	LEAQ         constants<>+2208(SB), R9
 	MOVL         (DI), R10
 	ADDQ         R10, R10
 	VMOVUPD      (R9)(R10*8), X21
@@ -2331,7 +2307,7 @@ skip3:
 	VUNPCKLPD    Z24, Z21, Z29
 	VUNPCKHPD    Z24, Z21, Z21
 	VMOVUPD      Z19, 64(DI)
-	LEAQ         constants<>+2176(SB), R9
+	LEAQ         constants<>+2208(SB), R9
 	MOVL         64(DI), R10
 	ADDQ         R10, R10
 	VMOVUPD      (R9)(R10*8), X21
@@ -2360,13 +2336,10 @@ skip3:
 	VUNPCKHPD    Z24, Z21, Z21
 	VMULPD       Z25, Z25, Z21
 	VMULPD       Z20, Z20, Z24
-	VBROADCASTSD constants<>+2016(SB), Z28
-	VBROADCASTSD constants<>+2048(SB), Z30
+	VBROADCASTSD constants<>+2048(SB), Z28
+	VBROADCASTSD constants<>+2080(SB), Z30
 	VMOVUPD      Z30, Z27
 	VFMADD231PD  Z21, Z28, Z27
-	VFMADD213PD  Z30, Z24, Z28
-	VBROADCASTSD constants<>+2080(SB), Z30
-	VFMADD213PD  Z30, Z21, Z27
 	VFMADD213PD  Z30, Z24, Z28
 	VBROADCASTSD constants<>+2112(SB), Z30
 	VFMADD213PD  Z30, Z21, Z27
@@ -2374,9 +2347,12 @@ skip3:
 	VBROADCASTSD constants<>+2144(SB), Z30
 	VFMADD213PD  Z30, Z21, Z27
 	VFMADD213PD  Z30, Z24, Z28
+	VBROADCASTSD constants<>+2176(SB), Z30
+	VFMADD213PD  Z30, Z21, Z27
+	VFMADD213PD  Z30, Z24, Z28
 	VMULPD       Z25, Z27, Z25
 	VMULPD       Z20, Z28, Z20
-	VBROADCASTSD constants<>+1984(SB), Z28
+	VBROADCASTSD constants<>+2016(SB), Z28
 	VCMPPD       $0x11, Z28, Z13, K3
 	VCMPPD       $0x11, Z28, Z12, K4
 	VBLENDMPD    Z29, Z25, K3, Z25
@@ -2385,7 +2361,7 @@ skip3:
 	VSUBPD       Z20, Z18, Z20
 	VCMPPD       $0x16, Z25, Z14, K4
 	VCMPPD       $0x16, Z20, Z15, K3
-	VBROADCASTSD constants<>+256(SB), Z20
+	VBROADCASTSD constants<>+288(SB), Z20
 	VCMPPD       $0x11, Z20, Z22, K2
 	VCMPPD       $0x11, Z20, Z23, K1
 	KORB         K4, K2, K2
@@ -2418,13 +2394,13 @@ TEXT ·proposeBinomialAVX512(SB), $192-56
 
 	// 2 vectors at a time
 	XORL         R9, R9
-	VBROADCASTSD constants<>+32(SB), Z0
-	VBROADCASTSD constants<>+1696(SB), Z1
-	VBROADCASTSD constants<>+2464(SB), Z2
-	VBROADCASTSD constants<>+2496(SB), Z3
-	VBROADCASTSD constants<>+2528(SB), Z4
-	VBROADCASTSD constants<>+2560(SB), Z5
-	VBROADCASTSD constants<>+448(SB), Z6
+	VBROADCASTSD constants<>+256(SB), Z0
+	VBROADCASTSD constants<>+1728(SB), Z1
+	VBROADCASTSD constants<>+2496(SB), Z2
+	VBROADCASTSD constants<>+2528(SB), Z3
+	VBROADCASTSD constants<>+2560(SB), Z4
+	VBROADCASTSD constants<>+2592(SB), Z5
+	VBROADCASTSD constants<>+480(SB), Z6
 	VBROADCASTSD constants<>+224(SB), Z7
 
 loop1:
@@ -2466,7 +2442,7 @@ loop1:
 	VMULPD       Z23, Z17, Z17
 	VRNDSCALEPD  $0x09, Z18, Z24
 	VRNDSCALEPD  $0x09, Z19, Z25
-	VBROADCASTSD constants<>+800(SB), Z26
+	VBROADCASTSD constants<>+832(SB), Z26
 	VMOVUPD      Z14, Z27
 	VFMADD231PD  Z26, Z16, Z27
 	VFMADD213PD  Z15, Z17, Z26
@@ -2480,10 +2456,10 @@ loop1:
 	VADDPD       Z25, Z26, Z25
 	VFMADD213PD  Z14, Z22, Z16
 	VFMADD213PD  Z15, Z23, Z17
-	VBROADCASTSD constants<>+2592(SB), Z23
+	VBROADCASTSD constants<>+2624(SB), Z23
 	VDIVPD       Z14, Z23, Z14
 	VDIVPD       Z15, Z23, Z15
-	VBROADCASTSD constants<>+2624(SB), Z23
+	VBROADCASTSD constants<>+2656(SB), Z23
 	VADDPD       Z23, Z14, Z14
 	VADDPD       Z23, Z15, Z23
 	VMULPD       Z12, Z14, Z12
@@ -2522,82 +2498,82 @@ loop1:
 	VSQRTPD      Z22, Z22
 	VMULPD       Z15, Z16, Z15
 	VMULPD       Z22, Z17, Z22
-	VBROADCASTSD constants<>+480(SB), Z17
+	VBROADCASTSD constants<>+512(SB), Z17
 	VPADDQ       Z17, Z15, Z16
 	VPADDQ       Z17, Z22, Z17
-	VBROADCASTSD constants<>+512(SB), Z14
+	VBROADCASTSD constants<>+544(SB), Z14
 	VANDPD       Z14, Z16, Z23
 	VANDPD       Z14, Z17, Z14
-	VBROADCASTSD constants<>+544(SB), Z13
+	VBROADCASTSD constants<>+576(SB), Z13
 	VPADDQ       Z13, Z23, Z23
 	VPADDQ       Z13, Z14, Z13
 	VPSRLQ       $0x34, Z16, Z16
 	VPSRLQ       $0x34, Z17, Z17
-	VBROADCASTSD constants<>+576(SB), Z14
+	VBROADCASTSD constants<>+608(SB), Z14
 	VORPD        Z14, Z16, Z16
 	VORPD        Z14, Z17, Z14
-	VBROADCASTSD constants<>+608(SB), Z17
+	VBROADCASTSD constants<>+640(SB), Z17
 	VSUBPD       Z17, Z16, Z16
 	VSUBPD       Z17, Z14, Z17
-	VBROADCASTSD constants<>+256(SB), Z14
+	VBROADCASTSD constants<>+288(SB), Z14
 	VMOVUPD      Z15, Z12
 	VFMADD231PD  Z14, Z15, Z12
 	VFMADD213PD  Z22, Z22, Z14
-	VBROADCASTSD constants<>+640(SB), Z26
+	VBROADCASTSD constants<>+672(SB), Z26
 	VCMPPD       $0x16, Z12, Z26, K1
 	VCMPPD       $0x16, Z14, Z26, K2
 	KORTESTB     K1, K2
 	JEQ          skip2
-	VBROADCASTSD constants<>+672(SB), Z14
+	VBROADCASTSD constants<>+704(SB), Z14
 	VMULPD       Z14, Z15, Z14
-	VBROADCASTSD constants<>+480(SB), Z26
+	VBROADCASTSD constants<>+512(SB), Z26
 	VPADDQ       Z26, Z14, Z26
-	VBROADCASTSD constants<>+512(SB), Z14
+	VBROADCASTSD constants<>+544(SB), Z14
 	VANDPD       Z14, Z26, Z14
-	VBROADCASTSD constants<>+544(SB), Z12
+	VBROADCASTSD constants<>+576(SB), Z12
 	VPADDQ       Z12, Z14, Z12
 	VPSRLQ       $0x34, Z26, Z26
-	VBROADCASTSD constants<>+576(SB), Z14
+	VBROADCASTSD constants<>+608(SB), Z14
 	VORPD        Z14, Z26, Z14
-	VBROADCASTSD constants<>+704(SB), Z26
+	VBROADCASTSD constants<>+736(SB), Z26
 	VSUBPD       Z26, Z14, Z26
-	VBROADCASTSD constants<>+256(SB), Z14
+	VBROADCASTSD constants<>+288(SB), Z14
 	VCMPPD       $0x00, Z14, Z15, K3
-	VBROADCASTSD constants<>+256(SB), Z14
+	VBROADCASTSD constants<>+288(SB), Z14
 	VCMPPD       $0x11, Z14, Z15, K4
-	VBROADCASTSD constants<>+352(SB), Z14
+	VBROADCASTSD constants<>+384(SB), Z14
 	VBLENDMPD    Z14, Z15, K4, Z14
-	VBROADCASTSD constants<>+736(SB), Z27
+	VBROADCASTSD constants<>+768(SB), Z27
 	VBLENDMPD    Z27, Z14, K3, Z14
-	VBROADCASTSD constants<>+256(SB), Z27
+	VBROADCASTSD constants<>+288(SB), Z27
 	VCMPPD       $0x11, Z15, Z27, K3
 	VCMPPD       $0x11, Z0, Z15, K4
 	KANDB        K3, K4, K4
 	VBLENDMPD    Z26, Z14, K4, Z14
 	VBLENDMPD    Z12, Z23, K1, Z23
 	VBLENDMPD    Z14, Z16, K1, Z16
-	VBROADCASTSD constants<>+672(SB), Z14
+	VBROADCASTSD constants<>+704(SB), Z14
 	VMULPD       Z14, Z22, Z14
-	VBROADCASTSD constants<>+480(SB), Z12
+	VBROADCASTSD constants<>+512(SB), Z12
 	VPADDQ       Z12, Z14, Z12
-	VBROADCASTSD constants<>+512(SB), Z14
+	VBROADCASTSD constants<>+544(SB), Z14
 	VANDPD       Z14, Z12, Z14
-	VBROADCASTSD constants<>+544(SB), Z26
+	VBROADCASTSD constants<>+576(SB), Z26
 	VPADDQ       Z26, Z14, Z26
 	VPSRLQ       $0x34, Z12, Z12
-	VBROADCASTSD constants<>+576(SB), Z14
+	VBROADCASTSD constants<>+608(SB), Z14
 	VORPD        Z14, Z12, Z14
-	VBROADCASTSD constants<>+704(SB), Z12
+	VBROADCASTSD constants<>+736(SB), Z12
 	VSUBPD       Z12, Z14, Z12
-	VBROADCASTSD constants<>+256(SB), Z14
+	VBROADCASTSD constants<>+288(SB), Z14
 	VCMPPD       $0x00, Z14, Z22, K1
-	VBROADCASTSD constants<>+256(SB), Z14
+	VBROADCASTSD constants<>+288(SB), Z14
 	VCMPPD       $0x11, Z14, Z22, K4
-	VBROADCASTSD constants<>+352(SB), Z14
+	VBROADCASTSD constants<>+384(SB), Z14
 	VBLENDMPD    Z14, Z22, K4, Z14
-	VBROADCASTSD constants<>+736(SB), Z15
+	VBROADCASTSD constants<>+768(SB), Z15
 	VBLENDMPD    Z15, Z14, K1, Z14
-	VBROADCASTSD constants<>+256(SB), Z15
+	VBROADCASTSD constants<>+288(SB), Z15
 	VCMPPD       $0x11, Z22, Z15, K1
 	VCMPPD       $0x11, Z0, Z22, K4
 	KANDB        K1, K4, K4
@@ -2608,20 +2584,17 @@ loop1:
 skip2:
 	VSUBPD       Z0, Z23, Z23
 	VSUBPD       Z0, Z13, Z13
-	VBROADCASTSD constants<>+800(SB), Z14
+	VBROADCASTSD constants<>+832(SB), Z14
 	VADDPD       Z14, Z23, Z26
 	VADDPD       Z14, Z13, Z14
 	VDIVPD       Z26, Z23, Z26
 	VDIVPD       Z14, Z13, Z14
 	VMULPD       Z26, Z26, Z12
 	VMULPD       Z14, Z14, Z22
-	VBROADCASTSD constants<>+832(SB), Z15
-	VBROADCASTSD constants<>+864(SB), Z27
+	VBROADCASTSD constants<>+864(SB), Z15
+	VBROADCASTSD constants<>+896(SB), Z27
 	VMOVUPD      Z27, Z19
 	VFMADD231PD  Z12, Z15, Z19
-	VFMADD213PD  Z27, Z22, Z15
-	VBROADCASTSD constants<>+896(SB), Z27
-	VFMADD213PD  Z27, Z12, Z19
 	VFMADD213PD  Z27, Z22, Z15
 	VBROADCASTSD constants<>+928(SB), Z27
 	VFMADD213PD  Z27, Z12, Z19
@@ -2635,11 +2608,14 @@ skip2:
 	VBROADCASTSD constants<>+1024(SB), Z27
 	VFMADD213PD  Z27, Z12, Z19
 	VFMADD213PD  Z27, Z22, Z15
+	VBROADCASTSD constants<>+1056(SB), Z27
+	VFMADD213PD  Z27, Z12, Z19
+	VFMADD213PD  Z27, Z22, Z15
 	VFNMADD213PD Z23, Z12, Z19
 	VFNMADD213PD Z13, Z22, Z15
 	VFNMADD213PD Z23, Z19, Z26
 	VFNMADD213PD Z13, Z15, Z14
-	VBROADCASTSD constants<>+768(SB), Z13
+	VBROADCASTSD constants<>+800(SB), Z13
 	VFMADD213PD  Z26, Z13, Z16
 	VFMADD213PD  Z14, Z13, Z17
 	VADDPD       Z0, Z8, Z14
@@ -2654,82 +2630,82 @@ skip2:
 	VMULPD       Z19, Z15, Z15
 	VADDPD       Z0, Z26, Z22
 	VADDPD       Z0, Z15, Z12
-	VBROADCASTSD constants<>+480(SB), Z27
+	VBROADCASTSD constants<>+512(SB), Z27
 	VPADDQ       Z27, Z22, Z21
 	VPADDQ       Z27, Z12, Z27
-	VBROADCASTSD constants<>+512(SB), Z18
+	VBROADCASTSD constants<>+544(SB), Z18
 	VANDPD       Z18, Z21, Z20
 	VANDPD       Z18, Z27, Z18
-	VBROADCASTSD constants<>+544(SB), Z28
+	VBROADCASTSD constants<>+576(SB), Z28
 	VPADDQ       Z28, Z20, Z20
 	VPADDQ       Z28, Z18, Z28
 	VPSRLQ       $0x34, Z21, Z21
 	VPSRLQ       $0x34, Z27, Z27
-	VBROADCASTSD constants<>+576(SB), Z18
+	VBROADCASTSD constants<>+608(SB), Z18
 	VORPD        Z18, Z21, Z21
 	VORPD        Z18, Z27, Z18
-	VBROADCASTSD constants<>+608(SB), Z27
+	VBROADCASTSD constants<>+640(SB), Z27
 	VSUBPD       Z27, Z21, Z21
 	VSUBPD       Z27, Z18, Z27
-	VBROADCASTSD constants<>+256(SB), Z18
+	VBROADCASTSD constants<>+288(SB), Z18
 	VMOVUPD      Z22, Z29
 	VFMADD231PD  Z18, Z22, Z29
 	VFMADD213PD  Z12, Z12, Z18
-	VBROADCASTSD constants<>+640(SB), Z30
+	VBROADCASTSD constants<>+672(SB), Z30
 	VCMPPD       $0x16, Z29, Z30, K2
 	VCMPPD       $0x16, Z18, Z30, K4
 	KORTESTB     K2, K4
 	JEQ          skip3
-	VBROADCASTSD constants<>+672(SB), Z18
+	VBROADCASTSD constants<>+704(SB), Z18
 	VMULPD       Z18, Z22, Z18
-	VBROADCASTSD constants<>+480(SB), Z30
+	VBROADCASTSD constants<>+512(SB), Z30
 	VPADDQ       Z30, Z18, Z30
-	VBROADCASTSD constants<>+512(SB), Z18
+	VBROADCASTSD constants<>+544(SB), Z18
 	VANDPD       Z18, Z30, Z18
-	VBROADCASTSD constants<>+544(SB), Z29
+	VBROADCASTSD constants<>+576(SB), Z29
 	VPADDQ       Z29, Z18, Z29
 	VPSRLQ       $0x34, Z30, Z30
-	VBROADCASTSD constants<>+576(SB), Z18
+	VBROADCASTSD constants<>+608(SB), Z18
 	VORPD        Z18, Z30, Z18
-	VBROADCASTSD constants<>+704(SB), Z30
+	VBROADCASTSD constants<>+736(SB), Z30
 	VSUBPD       Z30, Z18, Z30
-	VBROADCASTSD constants<>+256(SB), Z18
+	VBROADCASTSD constants<>+288(SB), Z18
 	VCMPPD       $0x00, Z18, Z22, K1
-	VBROADCASTSD constants<>+256(SB), Z18
+	VBROADCASTSD constants<>+288(SB), Z18
 	VCMPPD       $0x11, Z18, Z22, K3
-	VBROADCASTSD constants<>+352(SB), Z18
+	VBROADCASTSD constants<>+384(SB), Z18
 	VBLENDMPD    Z18, Z22, K3, Z18
-	VBROADCASTSD constants<>+736(SB), Z31
+	VBROADCASTSD constants<>+768(SB), Z31
 	VBLENDMPD    Z31, Z18, K1, Z18
-	VBROADCASTSD constants<>+256(SB), Z31
+	VBROADCASTSD constants<>+288(SB), Z31
 	VCMPPD       $0x11, Z22, Z31, K1
 	VCMPPD       $0x11, Z0, Z22, K3
 	KANDB        K1, K3, K3
 	VBLENDMPD    Z30, Z18, K3, Z18
 	VBLENDMPD    Z29, Z20, K2, Z20
 	VBLENDMPD    Z18, Z21, K2, Z21
-	VBROADCASTSD constants<>+672(SB), Z18
+	VBROADCASTSD constants<>+704(SB), Z18
 	VMULPD       Z18, Z12, Z18
-	VBROADCASTSD constants<>+480(SB), Z29
+	VBROADCASTSD constants<>+512(SB), Z29
 	VPADDQ       Z29, Z18, Z29
-	VBROADCASTSD constants<>+512(SB), Z18
+	VBROADCASTSD constants<>+544(SB), Z18
 	VANDPD       Z18, Z29, Z18
-	VBROADCASTSD constants<>+544(SB), Z30
+	VBROADCASTSD constants<>+576(SB), Z30
 	VPADDQ       Z30, Z18, Z30
 	VPSRLQ       $0x34, Z29, Z29
-	VBROADCASTSD constants<>+576(SB), Z18
+	VBROADCASTSD constants<>+608(SB), Z18
 	VORPD        Z18, Z29, Z18
-	VBROADCASTSD constants<>+704(SB), Z29
+	VBROADCASTSD constants<>+736(SB), Z29
 	VSUBPD       Z29, Z18, Z29
-	VBROADCASTSD constants<>+256(SB), Z18
+	VBROADCASTSD constants<>+288(SB), Z18
 	VCMPPD       $0x00, Z18, Z12, K2
-	VBROADCASTSD constants<>+256(SB), Z18
+	VBROADCASTSD constants<>+288(SB), Z18
 	VCMPPD       $0x11, Z18, Z12, K3
-	VBROADCASTSD constants<>+352(SB), Z18
+	VBROADCASTSD constants<>+384(SB), Z18
 	VBLENDMPD    Z18, Z12, K3, Z18
-	VBROADCASTSD constants<>+736(SB), Z22
+	VBROADCASTSD constants<>+768(SB), Z22
 	VBLENDMPD    Z22, Z18, K2, Z18
-	VBROADCASTSD constants<>+256(SB), Z22
+	VBROADCASTSD constants<>+288(SB), Z22
 	VCMPPD       $0x11, Z12, Z22, K2
 	VCMPPD       $0x11, Z0, Z12, K3
 	KANDB        K2, K3, K3
@@ -2738,7 +2714,7 @@ skip2:
 	VBLENDMPD    Z18, Z27, K4, Z27
 
 skip3:
-	VBROADCASTSD constants<>+256(SB), Z18
+	VBROADCASTSD constants<>+288(SB), Z18
 	VCMPPD       $0x00, Z18, Z21, K4
 	VCMPPD       $0x00, Z18, Z27, K3
 	VSUBPD       Z0, Z20, Z20
@@ -2747,23 +2723,20 @@ skip3:
 	VBLENDMPD    Z15, Z28, K3, Z28
 	VSUBPD       Z26, Z20, Z26
 	VSUBPD       Z15, Z28, Z15
-	VBROADCASTSD constants<>+768(SB), Z18
+	VBROADCASTSD constants<>+800(SB), Z18
 	VFMADD213PD  Z26, Z18, Z21
 	VFMADD213PD  Z15, Z18, Z27
-	VBROADCASTSD constants<>+800(SB), Z15
+	VBROADCASTSD constants<>+832(SB), Z15
 	VADDPD       Z15, Z20, Z18
 	VADDPD       Z15, Z28, Z15
 	VDIVPD       Z18, Z20, Z18
 	VDIVPD       Z15, Z28, Z15
 	VMULPD       Z18, Z18, Z26
 	VMULPD       Z15, Z15, Z30
-	VBROADCASTSD constants<>+832(SB), Z29
-	VBROADCASTSD constants<>+864(SB), Z12
+	VBROADCASTSD constants<>+864(SB), Z29
+	VBROADCASTSD constants<>+896(SB), Z12
 	VMOVUPD      Z12, Z22
 	VFMADD231PD  Z26, Z29, Z22
-	VFMADD213PD  Z12, Z30, Z29
-	VBROADCASTSD constants<>+896(SB), Z12
-	VFMADD213PD  Z12, Z26, Z22
 	VFMADD213PD  Z12, Z30, Z29
 	VBROADCASTSD constants<>+928(SB), Z12
 	VFMADD213PD  Z12, Z26, Z22
@@ -2777,23 +2750,26 @@ skip3:
 	VBROADCASTSD constants<>+1024(SB), Z12
 	VFMADD213PD  Z12, Z26, Z22
 	VFMADD213PD  Z12, Z30, Z29
+	VBROADCASTSD constants<>+1056(SB), Z12
+	VFMADD213PD  Z12, Z26, Z22
+	VFMADD213PD  Z12, Z30, Z29
 	VFNMADD213PD Z20, Z26, Z22
 	VFNMADD213PD Z28, Z30, Z29
 	VFNMADD213PD Z21, Z22, Z18
 	VFNMADD213PD Z27, Z29, Z15
 	VMULPD       Z14, Z18, Z18
 	VMULPD       Z13, Z15, Z15
-	VBROADCASTSD constants<>+1984(SB), Z27
+	VBROADCASTSD constants<>+2016(SB), Z27
 	VMINPD       Z27, Z14, Z29
 	VMINPD       Z27, Z13, Z27
-	VBROADCASTSD constants<>+256(SB), Z21
+	VBROADCASTSD constants<>+288(SB), Z21
 	VMAXPD       Z29, Z21, Z29
 	VMAXPD       Z27, Z21, Z27
-	VBROADCASTSD constants<>+1120(SB), Z21
+	VBROADCASTSD constants<>+1152(SB), Z21
 	VADDPD       Z21, Z29, Z29
 	VADDPD       Z21, Z27, Z21
 	VMOVUPD      Z29, (R8)
-	LEAQ         constants<>+2176(SB), R10
+	LEAQ         constants<>+2208(SB), R10
 	MOVL         (R8), R11
 	ADDQ         R11, R11
 	VMOVUPD      (R10)(R11*8), X27
@@ -2821,7 +2797,7 @@ skip3:
 	VUNPCKLPD    Z22, Z27, Z29
 	VUNPCKHPD    Z22, Z27, Z27
 	VMOVUPD      Z21, 64(R8)
-	LEAQ         constants<>+2176(SB), R10
+	LEAQ         constants<>+2208(SB), R10
 	MOVL         64(R8), R11
 	ADDQ         R11, R11
 	VMOVUPD      (R10)(R11*8), X27
@@ -2850,13 +2826,10 @@ skip3:
 	VUNPCKHPD    Z22, Z27, Z27
 	VMULPD       Z23, Z23, Z27
 	VMULPD       Z19, Z19, Z22
-	VBROADCASTSD constants<>+2016(SB), Z28
-	VBROADCASTSD constants<>+2048(SB), Z30
+	VBROADCASTSD constants<>+2048(SB), Z28
+	VBROADCASTSD constants<>+2080(SB), Z30
 	VMOVUPD      Z30, Z20
 	VFMADD231PD  Z27, Z28, Z20
-	VFMADD213PD  Z30, Z22, Z28
-	VBROADCASTSD constants<>+2080(SB), Z30
-	VFMADD213PD  Z30, Z27, Z20
 	VFMADD213PD  Z30, Z22, Z28
 	VBROADCASTSD constants<>+2112(SB), Z30
 	VFMADD213PD  Z30, Z27, Z20
@@ -2864,9 +2837,12 @@ skip3:
 	VBROADCASTSD constants<>+2144(SB), Z30
 	VFMADD213PD  Z30, Z27, Z20
 	VFMADD213PD  Z30, Z22, Z28
+	VBROADCASTSD constants<>+2176(SB), Z30
+	VFMADD213PD  Z30, Z27, Z20
+	VFMADD213PD  Z30, Z22, Z28
 	VMULPD       Z23, Z20, Z23
 	VMULPD       Z19, Z28, Z19
-	VBROADCASTSD constants<>+1984(SB), Z28
+	VBROADCASTSD constants<>+2016(SB), Z28
 	VCMPPD       $0x11, Z28, Z14, K3
 	VCMPPD       $0x11, Z28, Z13, K4
 	VBLENDMPD    Z29, Z23, K3, Z23
@@ -2889,82 +2865,82 @@ skip3:
 	VMULPD       Z29, Z9, Z9
 	VADDPD       Z0, Z8, Z28
 	VADDPD       Z0, Z9, Z13
-	VBROADCASTSD constants<>+480(SB), Z14
+	VBROADCASTSD constants<>+512(SB), Z14
 	VPADDQ       Z14, Z28, Z20
 	VPADDQ       Z14, Z13, Z14
-	VBROADCASTSD constants<>+512(SB), Z30
+	VBROADCASTSD constants<>+544(SB), Z30
 	VANDPD       Z30, Z20, Z22
 	VANDPD       Z30, Z14, Z30
-	VBROADCASTSD constants<>+544(SB), Z27
+	VBROADCASTSD constants<>+576(SB), Z27
 	VPADDQ       Z27, Z22, Z22
 	VPADDQ       Z27, Z30, Z27
 	VPSRLQ       $0x34, Z20, Z20
 	VPSRLQ       $0x34, Z14, Z14
-	VBROADCASTSD constants<>+576(SB), Z30
+	VBROADCASTSD constants<>+608(SB), Z30
 	VORPD        Z30, Z20, Z20
 	VORPD        Z30, Z14, Z30
-	VBROADCASTSD constants<>+608(SB), Z14
+	VBROADCASTSD constants<>+640(SB), Z14
 	VSUBPD       Z14, Z20, Z20
 	VSUBPD       Z14, Z30, Z14
-	VBROADCASTSD constants<>+256(SB), Z30
+	VBROADCASTSD constants<>+288(SB), Z30
 	VMOVUPD      Z28, Z26
 	VFMADD231PD  Z30, Z28, Z26
 	VFMADD213PD  Z13, Z13, Z30
-	VBROADCASTSD constants<>+640(SB), Z12
+	VBROADCASTSD constants<>+672(SB), Z12
 	VCMPPD       $0x16, Z26, Z12, K4
 	VCMPPD       $0x16, Z30, Z12, K3
 	KORTESTB     K4, K3
 	JEQ          skip4
-	VBROADCASTSD constants<>+672(SB), Z30
+	VBROADCASTSD constants<>+704(SB), Z30
 	VMULPD       Z30, Z28, Z30
-	VBROADCASTSD constants<>+480(SB), Z12
+	VBROADCASTSD constants<>+512(SB), Z12
 	VPADDQ       Z12, Z30, Z12
-	VBROADCASTSD constants<>+512(SB), Z30
+	VBROADCASTSD constants<>+544(SB), Z30
 	VANDPD       Z30, Z12, Z30
-	VBROADCASTSD constants<>+544(SB), Z26
+	VBROADCASTSD constants<>+576(SB), Z26
 	VPADDQ       Z26, Z30, Z26
 	VPSRLQ       $0x34, Z12, Z12
-	VBROADCASTSD constants<>+576(SB), Z30
+	VBROADCASTSD constants<>+608(SB), Z30
 	VORPD        Z30, Z12, Z30
-	VBROADCASTSD constants<>+704(SB), Z12
+	VBROADCASTSD constants<>+736(SB), Z12
 	VSUBPD       Z12, Z30, Z12
-	VBROADCASTSD constants<>+256(SB), Z30
+	VBROADCASTSD constants<>+288(SB), Z30
 	VCMPPD       $0x00, Z30, Z28, K2
-	VBROADCASTSD constants<>+256(SB), Z30
+	VBROADCASTSD constants<>+288(SB), Z30
 	VCMPPD       $0x11, Z30, Z28, K1
-	VBROADCASTSD constants<>+352(SB), Z30
+	VBROADCASTSD constants<>+384(SB), Z30
 	VBLENDMPD    Z30, Z28, K1, Z30
-	VBROADCASTSD constants<>+736(SB), Z31
+	VBROADCASTSD constants<>+768(SB), Z31
 	VBLENDMPD    Z31, Z30, K2, Z30
-	VBROADCASTSD constants<>+256(SB), Z31
+	VBROADCASTSD constants<>+288(SB), Z31
 	VCMPPD       $0x11, Z28, Z31, K2
 	VCMPPD       $0x11, Z0, Z28, K1
 	KANDB        K2, K1, K1
 	VBLENDMPD    Z12, Z30, K1, Z30
 	VBLENDMPD    Z26, Z22, K4, Z22
 	VBLENDMPD    Z30, Z20, K4, Z20
-	VBROADCASTSD constants<>+672(SB), Z30
+	VBROADCASTSD constants<>+704(SB), Z30
 	VMULPD       Z30, Z13, Z30
-	VBROADCASTSD constants<>+480(SB), Z26
+	VBROADCASTSD constants<>+512(SB), Z26
 	VPADDQ       Z26, Z30, Z26
-	VBROADCASTSD constants<>+512(SB), Z30
+	VBROADCASTSD constants<>+544(SB), Z30
 	VANDPD       Z30, Z26, Z30
-	VBROADCASTSD constants<>+544(SB), Z12
+	VBROADCASTSD constants<>+576(SB), Z12
 	VPADDQ       Z12, Z30, Z12
 	VPSRLQ       $0x34, Z26, Z26
-	VBROADCASTSD constants<>+576(SB), Z30
+	VBROADCASTSD constants<>+608(SB), Z30
 	VORPD        Z30, Z26, Z30
-	VBROADCASTSD constants<>+704(SB), Z26
+	VBROADCASTSD constants<>+736(SB), Z26
 	VSUBPD       Z26, Z30, Z26
-	VBROADCASTSD constants<>+256(SB), Z30
+	VBROADCASTSD constants<>+288(SB), Z30
 	VCMPPD       $0x00, Z30, Z13, K4
-	VBROADCASTSD constants<>+256(SB), Z30
+	VBROADCASTSD constants<>+288(SB), Z30
 	VCMPPD       $0x11, Z30, Z13, K1
-	VBROADCASTSD constants<>+352(SB), Z30
+	VBROADCASTSD constants<>+384(SB), Z30
 	VBLENDMPD    Z30, Z13, K1, Z30
-	VBROADCASTSD constants<>+736(SB), Z28
+	VBROADCASTSD constants<>+768(SB), Z28
 	VBLENDMPD    Z28, Z30, K4, Z30
-	VBROADCASTSD constants<>+256(SB), Z28
+	VBROADCASTSD constants<>+288(SB), Z28
 	VCMPPD       $0x11, Z13, Z28, K4
 	VCMPPD       $0x11, Z0, Z13, K1
 	KANDB        K4, K1, K1
@@ -2973,7 +2949,7 @@ skip3:
 	VBLENDMPD    Z30, Z14, K3, Z14
 
 skip4:
-	VBROADCASTSD constants<>+256(SB), Z30
+	VBROADCASTSD constants<>+288(SB), Z30
 	VCMPPD       $0x00, Z30, Z20, K3
 	VCMPPD       $0x00, Z30, Z14, K1
 	VSUBPD       Z0, Z22, Z22
@@ -2982,23 +2958,20 @@ skip4:
 	VBLENDMPD    Z9, Z27, K1, Z27
 	VSUBPD       Z8, Z22, Z8
 	VSUBPD       Z9, Z27, Z9
-	VBROADCASTSD constants<>+768(SB), Z30
+	VBROADCASTSD constants<>+800(SB), Z30
 	VFMADD213PD  Z8, Z30, Z20
 	VFMADD213PD  Z9, Z30, Z14
-	VBROADCASTSD constants<>+800(SB), Z9
+	VBROADCASTSD constants<>+832(SB), Z9
 	VADDPD       Z9, Z22, Z30
 	VADDPD       Z9, Z27, Z9
 	VDIVPD       Z30, Z22, Z30
 	VDIVPD       Z9, Z27, Z9
 	VMULPD       Z30, Z30, Z8
 	VMULPD       Z9, Z9, Z12
-	VBROADCASTSD constants<>+832(SB), Z26
-	VBROADCASTSD constants<>+864(SB), Z13
+	VBROADCASTSD constants<>+864(SB), Z26
+	VBROADCASTSD constants<>+896(SB), Z13
 	VMOVUPD      Z13, Z28
 	VFMADD231PD  Z8, Z26, Z28
-	VFMADD213PD  Z13, Z12, Z26
-	VBROADCASTSD constants<>+896(SB), Z13
-	VFMADD213PD  Z13, Z8, Z28
 	VFMADD213PD  Z13, Z12, Z26
 	VBROADCASTSD constants<>+928(SB), Z13
 	VFMADD213PD  Z13, Z8, Z28
@@ -3012,23 +2985,26 @@ skip4:
 	VBROADCASTSD constants<>+1024(SB), Z13
 	VFMADD213PD  Z13, Z8, Z28
 	VFMADD213PD  Z13, Z12, Z26
+	VBROADCASTSD constants<>+1056(SB), Z13
+	VFMADD213PD  Z13, Z8, Z28
+	VFMADD213PD  Z13, Z12, Z26
 	VFNMADD213PD Z22, Z8, Z28
 	VFNMADD213PD Z27, Z12, Z26
 	VFNMADD213PD Z20, Z28, Z30
 	VFNMADD213PD Z14, Z26, Z9
 	VMULPD       Z15, Z30, Z30
 	VMULPD       Z18, Z9, Z9
-	VBROADCASTSD constants<>+1984(SB), Z14
+	VBROADCASTSD constants<>+2016(SB), Z14
 	VMINPD       Z14, Z15, Z26
 	VMINPD       Z14, Z18, Z14
-	VBROADCASTSD constants<>+256(SB), Z20
+	VBROADCASTSD constants<>+288(SB), Z20
 	VMAXPD       Z26, Z20, Z26
 	VMAXPD       Z14, Z20, Z14
-	VBROADCASTSD constants<>+1120(SB), Z20
+	VBROADCASTSD constants<>+1152(SB), Z20
 	VADDPD       Z20, Z26, Z26
 	VADDPD       Z20, Z14, Z20
 	VMOVUPD      Z26, (R8)
-	LEAQ         constants<>+2176(SB), R10
+	LEAQ         constants<>+2208(SB), R10
 	MOVL         (R8), R11
 	ADDQ         R11, R11
 	VMOVUPD      (R10)(R11*8), X14
@@ -3056,7 +3032,7 @@ skip4:
 	VUNPCKLPD    Z28, Z14, Z26
 	VUNPCKHPD    Z28, Z14, Z14
 	VMOVUPD      Z20, 64(R8)
-	LEAQ         constants<>+2176(SB), R10
+	LEAQ         constants<>+2208(SB), R10
 	MOVL         64(R8), R11
 	ADDQ         R11, R11
 	VMOVUPD      (R10)(R11*8), X14
@@ -3085,13 +3061,10 @@ skip4:
 	VUNPCKHPD    Z28, Z14, Z14
 	VMULPD       Z21, Z21, Z14
 	VMULPD       Z29, Z29, Z28
-	VBROADCASTSD constants<>+2016(SB), Z27
-	VBROADCASTSD constants<>+2048(SB), Z12
+	VBROADCASTSD constants<>+2048(SB), Z27
+	VBROADCASTSD constants<>+2080(SB), Z12
 	VMOVUPD      Z12, Z22
 	VFMADD231PD  Z14, Z27, Z22
-	VFMADD213PD  Z12, Z28, Z27
-	VBROADCASTSD constants<>+2080(SB), Z12
-	VFMADD213PD  Z12, Z14, Z22
 	VFMADD213PD  Z12, Z28, Z27
 	VBROADCASTSD constants<>+2112(SB), Z12
 	VFMADD213PD  Z12, Z14, Z22
@@ -3099,9 +3072,12 @@ skip4:
 	VBROADCASTSD constants<>+2144(SB), Z12
 	VFMADD213PD  Z12, Z14, Z22
 	VFMADD213PD  Z12, Z28, Z27
+	VBROADCASTSD constants<>+2176(SB), Z12
+	VFMADD213PD  Z12, Z14, Z22
+	VFMADD213PD  Z12, Z28, Z27
 	VMULPD       Z21, Z22, Z21
 	VMULPD       Z29, Z27, Z29
-	VBROADCASTSD constants<>+1984(SB), Z27
+	VBROADCASTSD constants<>+2016(SB), Z27
 	VCMPPD       $0x11, Z27, Z15, K1
 	VCMPPD       $0x11, Z27, Z18, K3
 	VBLENDMPD    Z26, Z21, K1, Z21
@@ -3124,82 +3100,82 @@ skip4:
 	VMULPD       Z30, Z23, Z23
 	VADDPD       Z0, Z19, Z20
 	VADDPD       Z0, Z23, Z26
-	VBROADCASTSD constants<>+480(SB), Z27
+	VBROADCASTSD constants<>+512(SB), Z27
 	VPADDQ       Z27, Z20, Z18
 	VPADDQ       Z27, Z26, Z27
-	VBROADCASTSD constants<>+512(SB), Z15
+	VBROADCASTSD constants<>+544(SB), Z15
 	VANDPD       Z15, Z18, Z22
 	VANDPD       Z15, Z27, Z15
-	VBROADCASTSD constants<>+544(SB), Z12
+	VBROADCASTSD constants<>+576(SB), Z12
 	VPADDQ       Z12, Z22, Z22
 	VPADDQ       Z12, Z15, Z12
 	VPSRLQ       $0x34, Z18, Z18
 	VPSRLQ       $0x34, Z27, Z27
-	VBROADCASTSD constants<>+576(SB), Z15
+	VBROADCASTSD constants<>+608(SB), Z15
 	VORPD        Z15, Z18, Z18
 	VORPD        Z15, Z27, Z15
-	VBROADCASTSD constants<>+608(SB), Z27
+	VBROADCASTSD constants<>+640(SB), Z27
 	VSUBPD       Z27, Z18, Z18
 	VSUBPD       Z27, Z15, Z27
-	VBROADCASTSD constants<>+256(SB), Z15
+	VBROADCASTSD constants<>+288(SB), Z15
 	VMOVUPD      Z20, Z28
 	VFMADD231PD  Z15, Z20, Z28
 	VFMADD213PD  Z26, Z26, Z15
-	VBROADCASTSD constants<>+640(SB), Z14
+	VBROADCASTSD constants<>+672(SB), Z14
 	VCMPPD       $0x16, Z28, Z14, K3
 	VCMPPD       $0x16, Z15, Z14, K1
 	KORTESTB     K3, K1
 	JEQ          skip5
-	VBROADCASTSD constants<>+672(SB), Z15
+	VBROADCASTSD constants<>+704(SB), Z15
 	VMULPD       Z15, Z20, Z15
-	VBROADCASTSD constants<>+480(SB), Z14
+	VBROADCASTSD constants<>+512(SB), Z14
 	VPADDQ       Z14, Z15, Z14
-	VBROADCASTSD constants<>+512(SB), Z15
+	VBROADCASTSD constants<>+544(SB), Z15
 	VANDPD       Z15, Z14, Z15
-	VBROADCASTSD constants<>+544(SB), Z28
+	VBROADCASTSD constants<>+576(SB), Z28
 	VPADDQ       Z28, Z15, Z28
 	VPSRLQ       $0x34, Z14, Z14
-	VBROADCASTSD constants<>+576(SB), Z15
+	VBROADCASTSD constants<>+608(SB), Z15
 	VORPD        Z15, Z14, Z15
-	VBROADCASTSD constants<>+704(SB), Z14
+	VBROADCASTSD constants<>+736(SB), Z14
 	VSUBPD       Z14, Z15, Z14
-	VBROADCASTSD constants<>+256(SB), Z15
+	VBROADCASTSD constants<>+288(SB), Z15
 	VCMPPD       $0x00, Z15, Z20, K4
-	VBROADCASTSD constants<>+256(SB), Z15
+	VBROADCASTSD constants<>+288(SB), Z15
 	VCMPPD       $0x11, Z15, Z20, K2
-	VBROADCASTSD constants<>+352(SB), Z15
+	VBROADCASTSD constants<>+384(SB), Z15
 	VBLENDMPD    Z15, Z20, K2, Z15
-	VBROADCASTSD constants<>+736(SB), Z8
+	VBROADCASTSD constants<>+768(SB), Z8
 	VBLENDMPD    Z8, Z15, K4, Z15
-	VBROADCASTSD constants<>+256(SB), Z8
+	VBROADCASTSD constants<>+288(SB), Z8
 	VCMPPD       $0x11, Z20, Z8, K4
 	VCMPPD       $0x11, Z0, Z20, K2
 	KANDB        K4, K2, K2
 	VBLENDMPD    Z14, Z15, K2, Z15
 	VBLENDMPD    Z28, Z22, K3, Z22
 	VBLENDMPD    Z15, Z18, K3, Z18
-	VBROADCASTSD constants<>+672(SB), Z15
+	VBROADCASTSD constants<>+704(SB), Z15
 	VMULPD       Z15, Z26, Z15
-	VBROADCASTSD constants<>+480(SB), Z28
+	VBROADCASTSD constants<>+512(SB), Z28
 	VPADDQ       Z28, Z15, Z28
-	VBROADCASTSD constants<>+512(SB), Z15
+	VBROADCASTSD constants<>+544(SB), Z15
 	VANDPD       Z15, Z28, Z15
-	VBROADCASTSD constants<>+544(SB), Z14
+	VBROADCASTSD constants<>+576(SB), Z14
 	VPADDQ       Z14, Z15, Z14
 	VPSRLQ       $0x34, Z28, Z28
-	VBROADCASTSD constants<>+576(SB), Z15
+	VBROADCASTSD constants<>+608(SB), Z15
 	VORPD        Z15, Z28, Z15
-	VBROADCASTSD constants<>+704(SB), Z28
+	VBROADCASTSD constants<>+736(SB), Z28
 	VSUBPD       Z28, Z15, Z28
-	VBROADCASTSD constants<>+256(SB), Z15
+	VBROADCASTSD constants<>+288(SB), Z15
 	VCMPPD       $0x00, Z15, Z26, K3
-	VBROADCASTSD constants<>+256(SB), Z15
+	VBROADCASTSD constants<>+288(SB), Z15
 	VCMPPD       $0x11, Z15, Z26, K2
-	VBROADCASTSD constants<>+352(SB), Z15
+	VBROADCASTSD constants<>+384(SB), Z15
 	VBLENDMPD    Z15, Z26, K2, Z15
-	VBROADCASTSD constants<>+736(SB), Z20
+	VBROADCASTSD constants<>+768(SB), Z20
 	VBLENDMPD    Z20, Z15, K3, Z15
-	VBROADCASTSD constants<>+256(SB), Z20
+	VBROADCASTSD constants<>+288(SB), Z20
 	VCMPPD       $0x11, Z26, Z20, K3
 	VCMPPD       $0x11, Z0, Z26, K2
 	KANDB        K3, K2, K2
@@ -3208,7 +3184,7 @@ skip4:
 	VBLENDMPD    Z15, Z27, K1, Z27
 
 skip5:
-	VBROADCASTSD constants<>+256(SB), Z15
+	VBROADCASTSD constants<>+288(SB), Z15
 	VCMPPD       $0x00, Z15, Z18, K1
 	VCMPPD       $0x00, Z15, Z27, K2
 	VSUBPD       Z0, Z22, Z22
@@ -3217,23 +3193,20 @@ skip5:
 	VBLENDMPD    Z23, Z12, K2, Z12
 	VSUBPD       Z19, Z22, Z19
 	VSUBPD       Z23, Z12, Z23
-	VBROADCASTSD constants<>+768(SB), Z15
+	VBROADCASTSD constants<>+800(SB), Z15
 	VFMADD213PD  Z19, Z15, Z18
 	VFMADD213PD  Z23, Z15, Z27
-	VBROADCASTSD constants<>+800(SB), Z23
+	VBROADCASTSD constants<>+832(SB), Z23
 	VADDPD       Z23, Z22, Z15
 	VADDPD       Z23, Z12, Z23
 	VDIVPD       Z15, Z22, Z15
 	VDIVPD       Z23, Z12, Z23
 	VMULPD       Z15, Z15, Z19
 	VMULPD       Z23, Z23, Z14
-	VBROADCASTSD constants<>+832(SB), Z28
-	VBROADCASTSD constants<>+864(SB), Z26
+	VBROADCASTSD constants<>+864(SB), Z28
+	VBROADCASTSD constants<>+896(SB), Z26
 	VMOVUPD      Z26, Z20
 	VFMADD231PD  Z19, Z28, Z20
-	VFMADD213PD  Z26, Z14, Z28
-	VBROADCASTSD constants<>+896(SB), Z26
-	VFMADD213PD  Z26, Z19, Z20
 	VFMADD213PD  Z26, Z14, Z28
 	VBROADCASTSD constants<>+928(SB), Z26
 	VFMADD213PD  Z26, Z19, Z20
@@ -3247,23 +3220,26 @@ skip5:
 	VBROADCASTSD constants<>+1024(SB), Z26
 	VFMADD213PD  Z26, Z19, Z20
 	VFMADD213PD  Z26, Z14, Z28
+	VBROADCASTSD constants<>+1056(SB), Z26
+	VFMADD213PD  Z26, Z19, Z20
+	VFMADD213PD  Z26, Z14, Z28
 	VFNMADD213PD Z22, Z19, Z20
 	VFNMADD213PD Z12, Z14, Z28
 	VFNMADD213PD Z18, Z20, Z15
 	VFNMADD213PD Z27, Z28, Z23
 	VMULPD       Z17, Z15, Z15
 	VMULPD       Z16, Z23, Z23
-	VBROADCASTSD constants<>+1984(SB), Z27
+	VBROADCASTSD constants<>+2016(SB), Z27
 	VMINPD       Z27, Z17, Z28
 	VMINPD       Z27, Z16, Z27
-	VBROADCASTSD constants<>+256(SB), Z18
+	VBROADCASTSD constants<>+288(SB), Z18
 	VMAXPD       Z28, Z18, Z28
 	VMAXPD       Z27, Z18, Z27
-	VBROADCASTSD constants<>+1120(SB), Z18
+	VBROADCASTSD constants<>+1152(SB), Z18
 	VADDPD       Z18, Z28, Z28
 	VADDPD       Z18, Z27, Z18
 	VMOVUPD      Z28, (R8)
-	LEAQ         constants<>+2176(SB), R10
+	LEAQ         constants<>+2208(SB), R10
 	MOVL         (R8), R11
 	ADDQ         R11, R11
 	VMOVUPD      (R10)(R11*8), X27
@@ -3291,7 +3267,7 @@ skip5:
 	VUNPCKLPD    Z20, Z27, Z28
 	VUNPCKHPD    Z20, Z27, Z27
 	VMOVUPD      Z18, 64(R8)
-	LEAQ         constants<>+2176(SB), R10
+	LEAQ         constants<>+2208(SB), R10
 	MOVL         64(R8), R11
 	ADDQ         R11, R11
 	VMOVUPD      (R10)(R11*8), X27
@@ -3320,13 +3296,10 @@ skip5:
 	VUNPCKHPD    Z20, Z27, Z27
 	VMULPD       Z9, Z9, Z27
 	VMULPD       Z30, Z30, Z20
-	VBROADCASTSD constants<>+2016(SB), Z12
-	VBROADCASTSD constants<>+2048(SB), Z14
+	VBROADCASTSD constants<>+2048(SB), Z12
+	VBROADCASTSD constants<>+2080(SB), Z14
 	VMOVUPD      Z14, Z22
 	VFMADD231PD  Z27, Z12, Z22
-	VFMADD213PD  Z14, Z20, Z12
-	VBROADCASTSD constants<>+2080(SB), Z14
-	VFMADD213PD  Z14, Z27, Z22
 	VFMADD213PD  Z14, Z20, Z12
 	VBROADCASTSD constants<>+2112(SB), Z14
 	VFMADD213PD  Z14, Z27, Z22
@@ -3334,9 +3307,12 @@ skip5:
 	VBROADCASTSD constants<>+2144(SB), Z14
 	VFMADD213PD  Z14, Z27, Z22
 	VFMADD213PD  Z14, Z20, Z12
+	VBROADCASTSD constants<>+2176(SB), Z14
+	VFMADD213PD  Z14, Z27, Z22
+	VFMADD213PD  Z14, Z20, Z12
 	VMULPD       Z9, Z22, Z9
 	VMULPD       Z30, Z12, Z30
-	VBROADCASTSD constants<>+1984(SB), Z12
+	VBROADCASTSD constants<>+2016(SB), Z12
 	VCMPPD       $0x11, Z12, Z17, K2
 	VCMPPD       $0x11, Z12, Z16, K1
 	VBLENDMPD    Z28, Z9, K2, Z9
@@ -3359,82 +3335,82 @@ skip5:
 	VMULPD       Z28, Z11, Z11
 	VADDPD       Z0, Z10, Z12
 	VADDPD       Z0, Z11, Z16
-	VBROADCASTSD constants<>+480(SB), Z17
+	VBROADCASTSD constants<>+512(SB), Z17
 	VPADDQ       Z17, Z12, Z22
 	VPADDQ       Z17, Z16, Z17
-	VBROADCASTSD constants<>+512(SB), Z14
+	VBROADCASTSD constants<>+544(SB), Z14
 	VANDPD       Z14, Z22, Z20
 	VANDPD       Z14, Z17, Z14
-	VBROADCASTSD constants<>+544(SB), Z27
+	VBROADCASTSD constants<>+576(SB), Z27
 	VPADDQ       Z27, Z20, Z20
 	VPADDQ       Z27, Z14, Z27
 	VPSRLQ       $0x34, Z22, Z22
 	VPSRLQ       $0x34, Z17, Z17
-	VBROADCASTSD constants<>+576(SB), Z14
+	VBROADCASTSD constants<>+608(SB), Z14
 	VORPD        Z14, Z22, Z22
 	VORPD        Z14, Z17, Z14
-	VBROADCASTSD constants<>+608(SB), Z17
+	VBROADCASTSD constants<>+640(SB), Z17
 	VSUBPD       Z17, Z22, Z22
 	VSUBPD       Z17, Z14, Z17
-	VBROADCASTSD constants<>+256(SB), Z14
+	VBROADCASTSD constants<>+288(SB), Z14
 	VMOVUPD      Z12, Z19
 	VFMADD231PD  Z14, Z12, Z19
 	VFMADD213PD  Z16, Z16, Z14
-	VBROADCASTSD constants<>+640(SB), Z26
+	VBROADCASTSD constants<>+672(SB), Z26
 	VCMPPD       $0x16, Z19, Z26, K1
 	VCMPPD       $0x16, Z14, Z26, K2
 	KORTESTB     K1, K2
 	JEQ          skip6
-	VBROADCASTSD constants<>+672(SB), Z14
+	VBROADCASTSD constants<>+704(SB), Z14
 	VMULPD       Z14, Z12, Z14
-	VBROADCASTSD constants<>+480(SB), Z26
+	VBROADCASTSD constants<>+512(SB), Z26
 	VPADDQ       Z26, Z14, Z26
-	VBROADCASTSD constants<>+512(SB), Z14
+	VBROADCASTSD constants<>+544(SB), Z14
 	VANDPD       Z14, Z26, Z14
-	VBROADCASTSD constants<>+544(SB), Z19
+	VBROADCASTSD constants<>+576(SB), Z19
 	VPADDQ       Z19, Z14, Z19
 	VPSRLQ       $0x34, Z26, Z26
-	VBROADCASTSD constants<>+576(SB), Z14
+	VBROADCASTSD constants<>+608(SB), Z14
 	VORPD        Z14, Z26, Z14
-	VBROADCASTSD constants<>+704(SB), Z26
+	VBROADCASTSD constants<>+736(SB), Z26
 	VSUBPD       Z26, Z14, Z26
-	VBROADCASTSD constants<>+256(SB), Z14
+	VBROADCASTSD constants<>+288(SB), Z14
 	VCMPPD       $0x00, Z14, Z12, K3
-	VBROADCASTSD constants<>+256(SB), Z14
+	VBROADCASTSD constants<>+288(SB), Z14
 	VCMPPD       $0x11, Z14, Z12, K4
-	VBROADCASTSD constants<>+352(SB), Z14
+	VBROADCASTSD constants<>+384(SB), Z14
 	VBLENDMPD    Z14, Z12, K4, Z14
-	VBROADCASTSD constants<>+736(SB), Z8
+	VBROADCASTSD constants<>+768(SB), Z8
 	VBLENDMPD    Z8, Z14, K3, Z14
-	VBROADCASTSD constants<>+256(SB), Z8
+	VBROADCASTSD constants<>+288(SB), Z8
 	VCMPPD       $0x11, Z12, Z8, K3
 	VCMPPD       $0x11, Z0, Z12, K4
 	KANDB        K3, K4, K4
 	VBLENDMPD    Z26, Z14, K4, Z14
 	VBLENDMPD    Z19, Z20, K1, Z20
 	VBLENDMPD    Z14, Z22, K1, Z22
-	VBROADCASTSD constants<>+672(SB), Z14
+	VBROADCASTSD constants<>+704(SB), Z14
 	VMULPD       Z14, Z16, Z14
-	VBROADCASTSD constants<>+480(SB), Z19
+	VBROADCASTSD constants<>+512(SB), Z19
 	VPADDQ       Z19, Z14, Z19
-	VBROADCASTSD constants<>+512(SB), Z14
+	VBROADCASTSD constants<>+544(SB), Z14
 	VANDPD       Z14, Z19, Z14
-	VBROADCASTSD constants<>+544(SB), Z26
+	VBROADCASTSD constants<>+576(SB), Z26
 	VPADDQ       Z26, Z14, Z26
 	VPSRLQ       $0x34, Z19, Z19
-	VBROADCASTSD constants<>+576(SB), Z14
+	VBROADCASTSD constants<>+608(SB), Z14
 	VORPD        Z14, Z19, Z14
-	VBROADCASTSD constants<>+704(SB), Z19
+	VBROADCASTSD constants<>+736(SB), Z19
 	VSUBPD       Z19, Z14, Z19
-	VBROADCASTSD constants<>+256(SB), Z14
+	VBROADCASTSD constants<>+288(SB), Z14
 	VCMPPD       $0x00, Z14, Z16, K1
-	VBROADCASTSD constants<>+256(SB), Z14
+	VBROADCASTSD constants<>+288(SB), Z14
 	VCMPPD       $0x11, Z14, Z16, K4
-	VBROADCASTSD constants<>+352(SB), Z14
+	VBROADCASTSD constants<>+384(SB), Z14
 	VBLENDMPD    Z14, Z16, K4, Z14
-	VBROADCASTSD constants<>+736(SB), Z12
+	VBROADCASTSD constants<>+768(SB), Z12
 	VBLENDMPD    Z12, Z14, K1, Z14
-	VBROADCASTSD constants<>+256(SB), Z12
+	VBROADCASTSD constants<>+288(SB), Z12
 	VCMPPD       $0x11, Z16, Z12, K1
 	VCMPPD       $0x11, Z0, Z16, K4
 	KANDB        K1, K4, K4
@@ -3443,7 +3419,7 @@ skip5:
 	VBLENDMPD    Z14, Z17, K2, Z17
 
 skip6:
-	VBROADCASTSD constants<>+256(SB), Z14
+	VBROADCASTSD constants<>+288(SB), Z14
 	VCMPPD       $0x00, Z14, Z22, K2
 	VCMPPD       $0x00, Z14, Z17, K4
 	VSUBPD       Z0, Z20, Z20
@@ -3452,23 +3428,20 @@ skip6:
 	VBLENDMPD    Z11, Z27, K4, Z27
 	VSUBPD       Z10, Z20, Z10
 	VSUBPD       Z11, Z27, Z11
-	VBROADCASTSD constants<>+768(SB), Z14
+	VBROADCASTSD constants<>+800(SB), Z14
 	VFMADD213PD  Z10, Z14, Z22
 	VFMADD213PD  Z11, Z14, Z17
-	VBROADCASTSD constants<>+800(SB), Z11
+	VBROADCASTSD constants<>+832(SB), Z11
 	VADDPD       Z11, Z20, Z14
 	VADDPD       Z11, Z27, Z11
 	VDIVPD       Z14, Z20, Z14
 	VDIVPD       Z11, Z27, Z11
 	VMULPD       Z14, Z14, Z10
 	VMULPD       Z11, Z11, Z26
-	VBROADCASTSD constants<>+832(SB), Z19
-	VBROADCASTSD constants<>+864(SB), Z16
+	VBROADCASTSD constants<>+864(SB), Z19
+	VBROADCASTSD constants<>+896(SB), Z16
 	VMOVUPD      Z16, Z12
 	VFMADD231PD  Z10, Z19, Z12
-	VFMADD213PD  Z16, Z26, Z19
-	VBROADCASTSD constants<>+896(SB), Z16
-	VFMADD213PD  Z16, Z10, Z12
 	VFMADD213PD  Z16, Z26, Z19
 	VBROADCASTSD constants<>+928(SB), Z16
 	VFMADD213PD  Z16, Z10, Z12
@@ -3482,23 +3455,26 @@ skip6:
 	VBROADCASTSD constants<>+1024(SB), Z16
 	VFMADD213PD  Z16, Z10, Z12
 	VFMADD213PD  Z16, Z26, Z19
+	VBROADCASTSD constants<>+1056(SB), Z16
+	VFMADD213PD  Z16, Z10, Z12
+	VFMADD213PD  Z16, Z26, Z19
 	VFNMADD213PD Z20, Z10, Z12
 	VFNMADD213PD Z27, Z26, Z19
 	VFNMADD213PD Z22, Z12, Z14
 	VFNMADD213PD Z17, Z19, Z11
 	VMULPD       Z23, Z14, Z14
 	VMULPD       Z15, Z11, Z11
-	VBROADCASTSD constants<>+1984(SB), Z17
+	VBROADCASTSD constants<>+2016(SB), Z17
 	VMINPD       Z17, Z23, Z19
 	VMINPD       Z17, Z15, Z17
-	VBROADCASTSD constants<>+256(SB), Z22
+	VBROADCASTSD constants<>+288(SB), Z22
 	VMAXPD       Z19, Z22, Z19
 	VMAXPD       Z17, Z22, Z17
-	VBROADCASTSD constants<>+1120(SB), Z22
+	VBROADCASTSD constants<>+1152(SB), Z22
 	VADDPD       Z22, Z19, Z19
 	VADDPD       Z22, Z17, Z22
 	VMOVUPD      Z19, (R8)
-	LEAQ         constants<>+2176(SB), R10
+	LEAQ         constants<>+2208(SB), R10
 	MOVL         (R8), R11
 	ADDQ         R11, R11
 	VMOVUPD      (R10)(R11*8), X17
@@ -3526,7 +3502,7 @@ skip6:
 	VUNPCKLPD    Z12, Z17, Z19
 	VUNPCKHPD    Z12, Z17, Z17
 	VMOVUPD      Z22, 64(R8)
-	LEAQ         constants<>+2176(SB), R10
+	LEAQ         constants<>+2208(SB), R10
 	MOVL         64(R8), R11
 	ADDQ         R11, R11
 	VMOVUPD      (R10)(R11*8), X17
@@ -3555,13 +3531,10 @@ skip6:
 	VUNPCKHPD    Z12, Z17, Z17
 	VMULPD       Z18, Z18, Z17
 	VMULPD       Z28, Z28, Z12
-	VBROADCASTSD constants<>+2016(SB), Z27
-	VBROADCASTSD constants<>+2048(SB), Z26
+	VBROADCASTSD constants<>+2048(SB), Z27
+	VBROADCASTSD constants<>+2080(SB), Z26
 	VMOVUPD      Z26, Z20
 	VFMADD231PD  Z17, Z27, Z20
-	VFMADD213PD  Z26, Z12, Z27
-	VBROADCASTSD constants<>+2080(SB), Z26
-	VFMADD213PD  Z26, Z17, Z20
 	VFMADD213PD  Z26, Z12, Z27
 	VBROADCASTSD constants<>+2112(SB), Z26
 	VFMADD213PD  Z26, Z17, Z20
@@ -3569,9 +3542,12 @@ skip6:
 	VBROADCASTSD constants<>+2144(SB), Z26
 	VFMADD213PD  Z26, Z17, Z20
 	VFMADD213PD  Z26, Z12, Z27
+	VBROADCASTSD constants<>+2176(SB), Z26
+	VFMADD213PD  Z26, Z17, Z20
+	VFMADD213PD  Z26, Z12, Z27
 	VMULPD       Z18, Z20, Z18
 	VMULPD       Z28, Z27, Z28
-	VBROADCASTSD constants<>+1984(SB), Z27
+	VBROADCASTSD constants<>+2016(SB), Z27
 	VCMPPD       $0x11, Z27, Z23, K4
 	VCMPPD       $0x11, Z27, Z15, K2
 	VBLENDMPD    Z19, Z18, K4, Z18
@@ -3582,7 +3558,7 @@ skip6:
 	VADDPD       Z28, Z30, Z28
 	VCMPPD       $0x16, Z18, Z21, K2
 	VCMPPD       $0x16, Z28, Z29, K4
-	VBROADCASTSD constants<>+256(SB), Z28
+	VBROADCASTSD constants<>+288(SB), Z28
 	VCMPPD       $0x11, Z28, Z24, K1
 	VCMPPD       $0x11, Z28, Z25, K3
 	KORB         K2, K1, K1
@@ -3615,8 +3591,8 @@ TEXT ·finishBinomialAVX512(SB), $0-40
 
 	// 2 vectors at a time
 	XORL         SI, SI
-	VBROADCASTSD constants<>+448(SB), Z0
-	VBROADCASTSD constants<>+2656(SB), Z1
+	VBROADCASTSD constants<>+480(SB), Z0
+	VBROADCASTSD constants<>+2688(SB), Z1
 
 loop1:
 	VMOVUPD   (DX)(SI*8), Z2
@@ -3643,10 +3619,10 @@ DATA constants<>+0(SB)/8, $0x0000000000000001
 DATA constants<>+8(SB)/8, $0x0000000000000001
 DATA constants<>+16(SB)/8, $0x0000000000000001
 DATA constants<>+24(SB)/8, $0x0000000000000001
-DATA constants<>+32(SB)/8, $0x3ff0000000000000
-DATA constants<>+40(SB)/8, $0x3ff0000000000000
-DATA constants<>+48(SB)/8, $0x3ff0000000000000
-DATA constants<>+56(SB)/8, $0x3ff0000000000000
+DATA constants<>+32(SB)/8, $0x00000000000003ff
+DATA constants<>+40(SB)/8, $0x00000000000003ff
+DATA constants<>+48(SB)/8, $0x00000000000003ff
+DATA constants<>+56(SB)/8, $0x00000000000003ff
 DATA constants<>+64(SB)/8, $0x3fefffffffffffff
 DATA constants<>+72(SB)/8, $0x3fefffffffffffff
 DATA constants<>+80(SB)/8, $0x3fefffffffffffff
@@ -3671,308 +3647,312 @@ DATA constants<>+224(SB)/8, $0x7fffffffffffffff
 DATA constants<>+232(SB)/8, $0x7fffffffffffffff
 DATA constants<>+240(SB)/8, $0x7fffffffffffffff
 DATA constants<>+248(SB)/8, $0x7fffffffffffffff
-DATA constants<>+256(SB)/8, $0x0000000000000000
-DATA constants<>+264(SB)/8, $0x0000000000000000
-DATA constants<>+272(SB)/8, $0x0000000000000000
-DATA constants<>+280(SB)/8, $0x0000000000000000
-DATA constants<>+288(SB)/8, $0x3fe5555555555555
-DATA constants<>+296(SB)/8, $0x3fe5555555555555
-DATA constants<>+304(SB)/8, $0x3fe5555555555555
-DATA constants<>+312(SB)/8, $0x3fe5555555555555
-DATA constants<>+320(SB)/8, $0xbfd5555555555555
-DATA constants<>+328(SB)/8, $0xbfd5555555555555
-DATA constants<>+336(SB)/8, $0xbfd5555555555555
-DATA constants<>+344(SB)/8, $0xbfd5555555555555
-DATA constants<>+352(SB)/8, $0xffffffffffffffff
-DATA constants<>+360(SB)/8, $0xffffffffffffffff
-DATA constants<>+368(SB)/8, $0xffffffffffffffff
-DATA constants<>+376(SB)/8, $0xffffffffffffffff
-DATA constants<>+384(SB)/8, $0x3fd5555555555555
-DATA constants<>+392(SB)/8, $0x3fd5555555555555
-DATA constants<>+400(SB)/8, $0x3fd5555555555555
-DATA constants<>+408(SB)/8, $0x3fd5555555555555
-DATA constants<>+416(SB)/8, $0xbff0000000000000
-DATA constants<>+424(SB)/8, $0xbff0000000000000
-DATA constants<>+432(SB)/8, $0xbff0000000000000
-DATA constants<>+440(SB)/8, $0xbff0000000000000
-DATA constants<>+448(SB)/8, $0x3fe0000000000000
-DATA constants<>+456(SB)/8, $0x3fe0000000000000
-DATA constants<>+464(SB)/8, $0x3fe0000000000000
-DATA constants<>+472(SB)/8, $0x3fe0000000000000
-DATA constants<>+480(SB)/8, $0x00095f619980c433
-DATA constants<>+488(SB)/8, $0x00095f619980c433
-DATA constants<>+496(SB)/8, $0x00095f619980c433
-DATA constants<>+504(SB)/8, $0x00095f619980c433
-DATA constants<>+512(SB)/8, $0x000fffffffffffff
-DATA constants<>+520(SB)/8, $0x000fffffffffffff
-DATA constants<>+528(SB)/8, $0x000fffffffffffff
-DATA constants<>+536(SB)/8, $0x000fffffffffffff
-DATA constants<>+544(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+552(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+560(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+568(SB)/8, $0x3fe6a09e667f3bcd
-DATA constants<>+576(SB)/8, $0x4330000000000000
-DATA constants<>+584(SB)/8, $0x4330000000000000
-DATA constants<>+592(SB)/8, $0x4330000000000000
-DATA constants<>+600(SB)/8, $0x4330000000000000
-DATA constants<>+608(SB)/8, $0x43300000000003ff
-DATA constants<>+616(SB)/8, $0x43300000000003ff
-DATA constants<>+624(SB)/8, $0x43300000000003ff
-DATA constants<>+632(SB)/8, $0x43300000000003ff
-DATA constants<>+640(SB)/8, $0x0010000000000000
-DATA constants<>+648(SB)/8, $0x0010000000000000
-DATA constants<>+656(SB)/8, $0x0010000000000000
-DATA constants<>+664(SB)/8, $0x0010000000000000
-DATA constants<>+672(SB)/8, $0x4350000000000000
-DATA constants<>+680(SB)/8, $0x4350000000000000
-DATA constants<>+688(SB)/8, $0x4350000000000000
-DATA constants<>+696(SB)/8, $0x4350000000000000
-DATA constants<>+704(SB)/8, $0x4330000000000435
-DATA constants<>+712(SB)/8, $0x4330000000000435
-DATA constants<>+720(SB)/8, $0x4330000000000435
-DATA constants<>+728(SB)/8, $0x4330000000000435
-DATA constants<>+736(SB)/8, $0xfff0000000000000
-DATA constants<>+744(SB)/8, $0xfff0000000000000
-DATA constants<>+752(SB)/8, $0xfff0000000000000
-DATA constants<>+760(SB)/8, $0xfff0000000000000
-DATA constants<>+768(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+776(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+784(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+792(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+800(SB)/8, $0x4000000000000000
-DATA constants<>+808(SB)/8, $0x4000000000000000
-DATA constants<>+816(SB)/8, $0x4000000000000000
-DATA constants<>+824(SB)/8, $0x4000000000000000
-DATA constants<>+832(SB)/8, $0x3fc2b58f46cf1903
-DATA constants<>+840(SB)/8, $0x3fc2b58f46cf1903
-DATA constants<>+848(SB)/8, $0x3fc2b58f46cf1903
-DATA constants<>+856(SB)/8, $0x3fc2b58f46cf1903
-DATA constants<>+864(SB)/8, $0x3fc39fe52a854538
-DATA constants<>+872(SB)/8, $0x3fc39fe52a854538
-DATA constants<>+880(SB)/8, $0x3fc39fe52a854538
-DATA constants<>+888(SB)/8, $0x3fc39fe52a854538
-DATA constants<>+896(SB)/8, $0x3fc7462b51507570
-DATA constants<>+904(SB)/8, $0x3fc7462b51507570
-DATA constants<>+912(SB)/8, $0x3fc7462b51507570
-DATA constants<>+920(SB)/8, $0x3fc7462b51507570
-DATA constants<>+928(SB)/8, $0x3fcc71c62e40bf52
-DATA constants<>+936(SB)/8, $0x3fcc71c62e40bf52
-DATA constants<>+944(SB)/8, $0x3fcc71c62e40bf52
-DATA constants<>+952(SB)/8, $0x3fcc71c62e40bf52
-DATA constants<>+960(SB)/8, $0x3fd2492492df26ce
-DATA constants<>+968(SB)/8, $0x3fd2492492df26ce
-DATA constants<>+976(SB)/8, $0x3fd2492492df26ce
-DATA constants<>+984(SB)/8, $0x3fd2492492df26ce
-DATA constants<>+992(SB)/8, $0x3fd99999999952d8
-DATA constants<>+1000(SB)/8, $0x3fd99999999952d8
-DATA constants<>+1008(SB)/8, $0x3fd99999999952d8
-DATA constants<>+1016(SB)/8, $0x3fd99999999952d8
-DATA constants<>+1024(SB)/8, $0x3fe5555555555558
-DATA constants<>+1032(SB)/8, $0x3fe5555555555558
-DATA constants<>+1040(SB)/8, $0x3fe5555555555558
-DATA constants<>+1048(SB)/8, $0x3fe5555555555558
-DATA constants<>+1056(SB)/8, $0x8000000000000000
-DATA constants<>+1064(SB)/8, $0x8000000000000000
-DATA constants<>+1072(SB)/8, $0x8000000000000000
-DATA constants<>+1080(SB)/8, $0x8000000000000000
-DATA constants<>+1088(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+1096(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+1104(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+1112(SB)/8, $0x3ff71547652b82fe
-DATA constants<>+1120(SB)/8, $0x4338000000000000
-DATA constants<>+1128(SB)/8, $0x4338000000000000
-DATA constants<>+1136(SB)/8, $0x4338000000000000
-DATA constants<>+1144(SB)/8, $0x4338000000000000
-DATA constants<>+1152(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+1160(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+1168(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+1176(SB)/8, $0x3c7abc9e3b39803f
-DATA constants<>+1184(SB)/8, $0x3e5af38a71a78424
-DATA constants<>+1192(SB)/8, $0x3e5af38a71a78424
-DATA constants<>+1200(SB)/8, $0x3e5af38a71a78424
-DATA constants<>+1208(SB)/8, $0x3e5af38a71a78424
-DATA constants<>+1216(SB)/8, $0x3e928918346d45df
-DATA constants<>+1224(SB)/8, $0x3e928918346d45df
-DATA constants<>+1232(SB)/8, $0x3e928918346d45df
-DATA constants<>+1240(SB)/8, $0x3e928918346d45df
-DATA constants<>+1248(SB)/8, $0x3ec71de0daf7a43f
-DATA constants<>+1256(SB)/8, $0x3ec71de0daf7a43f
-DATA constants<>+1264(SB)/8, $0x3ec71de0daf7a43f
-DATA constants<>+1272(SB)/8, $0x3ec71de0daf7a43f
-DATA constants<>+1280(SB)/8, $0x3efa019b90eefa69
-DATA constants<>+1288(SB)/8, $0x3efa019b90eefa69
-DATA constants<>+1296(SB)/8, $0x3efa019b90eefa69
-DATA constants<>+1304(SB)/8, $0x3efa019b90eefa69
-DATA constants<>+1312(SB)/8, $0x3f2a01a01a7c3d59
-DATA constants<>+1320(SB)/8, $0x3f2a01a01a7c3d59
-DATA constants<>+1328(SB)/8, $0x3f2a01a01a7c3d59
-DATA constants<>+1336(SB)/8, $0x3f2a01a01a7c3d59
-DATA constants<>+1344(SB)/8, $0x3f56c16c1788b647
-DATA constants<>+1352(SB)/8, $0x3f56c16c1788b647
-DATA constants<>+1360(SB)/8, $0x3f56c16c1788b647
-DATA constants<>+1368(SB)/8, $0x3f56c16c1788b647
-DATA constants<>+1376(SB)/8, $0x3f811111111109b4
-DATA constants<>+1384(SB)/8, $0x3f811111111109b4
-DATA constants<>+1392(SB)/8, $0x3f811111111109b4
-DATA constants<>+1400(SB)/8, $0x3f811111111109b4
-DATA constants<>+1408(SB)/8, $0x3fa5555555553d64
-DATA constants<>+1416(SB)/8, $0x3fa5555555553d64
-DATA constants<>+1424(SB)/8, $0x3fa5555555553d64
-DATA constants<>+1432(SB)/8, $0x3fa5555555553d64
-DATA constants<>+1440(SB)/8, $0x3fc5555555555556
-DATA constants<>+1448(SB)/8, $0x3fc5555555555556
-DATA constants<>+1456(SB)/8, $0x3fc5555555555556
-DATA constants<>+1464(SB)/8, $0x3fc5555555555556
-DATA constants<>+1472(SB)/8, $0x3fe0000000000001
-DATA constants<>+1480(SB)/8, $0x3fe0000000000001
-DATA constants<>+1488(SB)/8, $0x3fe0000000000001
-DATA constants<>+1496(SB)/8, $0x3fe0000000000001
-DATA constants<>+1504(SB)/8, $0x4086180000000000
-DATA constants<>+1512(SB)/8, $0x4086180000000000
-DATA constants<>+1520(SB)/8, $0x4086180000000000
-DATA constants<>+1528(SB)/8, $0x4086180000000000
-DATA constants<>+1536(SB)/8, $0x4090e00000000000
-DATA constants<>+1544(SB)/8, $0x4090e00000000000
-DATA constants<>+1552(SB)/8, $0x4090e00000000000
-DATA constants<>+1560(SB)/8, $0x4090e00000000000
-DATA constants<>+1568(SB)/8, $0x7ff0000000000000
-DATA constants<>+1576(SB)/8, $0x7ff0000000000000
-DATA constants<>+1584(SB)/8, $0x7ff0000000000000
-DATA constants<>+1592(SB)/8, $0x7ff0000000000000
-DATA constants<>+1600(SB)/8, $0x4024000000000000
-DATA constants<>+1608(SB)/8, $0x4024000000000000
-DATA constants<>+1616(SB)/8, $0x4024000000000000
-DATA constants<>+1624(SB)/8, $0x4024000000000000
-DATA constants<>+1632(SB)/8, $0x4010000000000000
-DATA constants<>+1640(SB)/8, $0x4010000000000000
-DATA constants<>+1648(SB)/8, $0x4010000000000000
-DATA constants<>+1656(SB)/8, $0x4010000000000000
-DATA constants<>+1664(SB)/8, $0x3bf0000000000000
-DATA constants<>+1672(SB)/8, $0x3bf0000000000000
-DATA constants<>+1680(SB)/8, $0x3bf0000000000000
-DATA constants<>+1688(SB)/8, $0x3bf0000000000000
-DATA constants<>+1696(SB)/8, $0x40043d70a3d70a3d
-DATA constants<>+1704(SB)/8, $0x40043d70a3d70a3d
-DATA constants<>+1712(SB)/8, $0x40043d70a3d70a3d
-DATA constants<>+1720(SB)/8, $0x40043d70a3d70a3d
-DATA constants<>+1728(SB)/8, $0x3fedcac083126e98
-DATA constants<>+1736(SB)/8, $0x3fedcac083126e98
-DATA constants<>+1744(SB)/8, $0x3fedcac083126e98
-DATA constants<>+1752(SB)/8, $0x3fedcac083126e98
-DATA constants<>+1760(SB)/8, $0x3f996d0917d6b65b
-DATA constants<>+1768(SB)/8, $0x3f996d0917d6b65b
-DATA constants<>+1776(SB)/8, $0x3f996d0917d6b65b
-DATA constants<>+1784(SB)/8, $0x3f996d0917d6b65b
-DATA constants<>+1792(SB)/8, $0xbfae353f7ced9168
-DATA constants<>+1800(SB)/8, $0xbfae353f7ced9168
-DATA constants<>+1808(SB)/8, $0xbfae353f7ced9168
-DATA constants<>+1816(SB)/8, $0xbfae353f7ced9168
-DATA constants<>+1824(SB)/8, $0x3fdb851eb851eb85
-DATA constants<>+1832(SB)/8, $0x3fdb851eb851eb85
-DATA constants<>+1840(SB)/8, $0x3fdb851eb851eb85
-DATA constants<>+1848(SB)/8, $0x3fdb851eb851eb85
-DATA constants<>+1856(SB)/8, $0x400b333333333333
-DATA constants<>+1864(SB)/8, $0x400b333333333333
-DATA constants<>+1872(SB)/8, $0x400b333333333333
-DATA constants<>+1880(SB)/8, $0x400b333333333333
-DATA constants<>+1888(SB)/8, $0x3ff21ff2e48e8a72
-DATA constants<>+1896(SB)/8, $0x3ff21ff2e48e8a72
-DATA constants<>+1904(SB)/8, $0x3ff21ff2e48e8a72
-DATA constants<>+1912(SB)/8, $0x3ff21ff2e48e8a72
-DATA constants<>+1920(SB)/8, $0x3ff1fb7e90ff9724
-DATA constants<>+1928(SB)/8, $0x3ff1fb7e90ff9724
-DATA constants<>+1936(SB)/8, $0x3ff1fb7e90ff9724
-DATA constants<>+1944(SB)/8, $0x3ff1fb7e90ff9724
-DATA constants<>+1952(SB)/8, $0x401921fb54442d18
-DATA constants<>+1960(SB)/8, $0x401921fb54442d18
-DATA constants<>+1968(SB)/8, $0x401921fb54442d18
-DATA constants<>+1976(SB)/8, $0x401921fb54442d18
-DATA constants<>+1984(SB)/8, $0x4030000000000000
-DATA constants<>+1992(SB)/8, $0x4030000000000000
-DATA constants<>+2000(SB)/8, $0x4030000000000000
-DATA constants<>+2008(SB)/8, $0x4030000000000000
-DATA constants<>+2016(SB)/8, $0x3f4b951e2b18ff23
-DATA constants<>+2024(SB)/8, $0x3f4b951e2b18ff23
-DATA constants<>+2032(SB)/8, $0x3f4b951e2b18ff23
-DATA constants<>+2040(SB)/8, $0x3f4b951e2b18ff23
-DATA constants<>+2048(SB)/8, $0xbf43813813813814
-DATA constants<>+2056(SB)/8, $0xbf43813813813814
-DATA constants<>+2064(SB)/8, $0xbf43813813813814
-DATA constants<>+2072(SB)/8, $0xbf43813813813814
-DATA constants<>+2080(SB)/8, $0x3f4a01a01a01a01a
-DATA constants<>+2088(SB)/8, $0x3f4a01a01a01a01a
-DATA constants<>+2096(SB)/8, $0x3f4a01a01a01a01a
-DATA constants<>+2104(SB)/8, $0x3f4a01a01a01a01a
-DATA constants<>+2112(SB)/8, $0xbf66c16c16c16c17
-DATA constants<>+2120(SB)/8, $0xbf66c16c16c16c17
-DATA constants<>+2128(SB)/8, $0xbf66c16c16c16c17
-DATA constants<>+2136(SB)/8, $0xbf66c16c16c16c17
-DATA constants<>+2144(SB)/8, $0x3fb5555555555555
-DATA constants<>+2152(SB)/8, $0x3fb5555555555555
-DATA constants<>+2160(SB)/8, $0x3fb5555555555555
-DATA constants<>+2168(SB)/8, $0x3fb5555555555555
-DATA constants<>+2176(SB)/8, $0x0000000000000000
-DATA constants<>+2184(SB)/8, $0x0000000000000000
-DATA constants<>+2192(SB)/8, $0x3fb4c071bcda0a5b
-DATA constants<>+2200(SB)/8, $0x0000000000000000
-DATA constants<>+2208(SB)/8, $0x3fa52a9b923ea648
+DATA constants<>+256(SB)/8, $0x3ff0000000000000
+DATA constants<>+264(SB)/8, $0x3ff0000000000000
+DATA constants<>+272(SB)/8, $0x3ff0000000000000
+DATA constants<>+280(SB)/8, $0x3ff0000000000000
+DATA constants<>+288(SB)/8, $0x0000000000000000
+DATA constants<>+296(SB)/8, $0x0000000000000000
+DATA constants<>+304(SB)/8, $0x0000000000000000
+DATA constants<>+312(SB)/8, $0x0000000000000000
+DATA constants<>+320(SB)/8, $0x3fe5555555555555
+DATA constants<>+328(SB)/8, $0x3fe5555555555555
+DATA constants<>+336(SB)/8, $0x3fe5555555555555
+DATA constants<>+344(SB)/8, $0x3fe5555555555555
+DATA constants<>+352(SB)/8, $0xbfd5555555555555
+DATA constants<>+360(SB)/8, $0xbfd5555555555555
+DATA constants<>+368(SB)/8, $0xbfd5555555555555
+DATA constants<>+376(SB)/8, $0xbfd5555555555555
+DATA constants<>+384(SB)/8, $0xffffffffffffffff
+DATA constants<>+392(SB)/8, $0xffffffffffffffff
+DATA constants<>+400(SB)/8, $0xffffffffffffffff
+DATA constants<>+408(SB)/8, $0xffffffffffffffff
+DATA constants<>+416(SB)/8, $0x3fd5555555555555
+DATA constants<>+424(SB)/8, $0x3fd5555555555555
+DATA constants<>+432(SB)/8, $0x3fd5555555555555
+DATA constants<>+440(SB)/8, $0x3fd5555555555555
+DATA constants<>+448(SB)/8, $0xbff0000000000000
+DATA constants<>+456(SB)/8, $0xbff0000000000000
+DATA constants<>+464(SB)/8, $0xbff0000000000000
+DATA constants<>+472(SB)/8, $0xbff0000000000000
+DATA constants<>+480(SB)/8, $0x3fe0000000000000
+DATA constants<>+488(SB)/8, $0x3fe0000000000000
+DATA constants<>+496(SB)/8, $0x3fe0000000000000
+DATA constants<>+504(SB)/8, $0x3fe0000000000000
+DATA constants<>+512(SB)/8, $0x00095f619980c433
+DATA constants<>+520(SB)/8, $0x00095f619980c433
+DATA constants<>+528(SB)/8, $0x00095f619980c433
+DATA constants<>+536(SB)/8, $0x00095f619980c433
+DATA constants<>+544(SB)/8, $0x000fffffffffffff
+DATA constants<>+552(SB)/8, $0x000fffffffffffff
+DATA constants<>+560(SB)/8, $0x000fffffffffffff
+DATA constants<>+568(SB)/8, $0x000fffffffffffff
+DATA constants<>+576(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+584(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+592(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+600(SB)/8, $0x3fe6a09e667f3bcd
+DATA constants<>+608(SB)/8, $0x4330000000000000
+DATA constants<>+616(SB)/8, $0x4330000000000000
+DATA constants<>+624(SB)/8, $0x4330000000000000
+DATA constants<>+632(SB)/8, $0x4330000000000000
+DATA constants<>+640(SB)/8, $0x43300000000003ff
+DATA constants<>+648(SB)/8, $0x43300000000003ff
+DATA constants<>+656(SB)/8, $0x43300000000003ff
+DATA constants<>+664(SB)/8, $0x43300000000003ff
+DATA constants<>+672(SB)/8, $0x0010000000000000
+DATA constants<>+680(SB)/8, $0x0010000000000000
+DATA constants<>+688(SB)/8, $0x0010000000000000
+DATA constants<>+696(SB)/8, $0x0010000000000000
+DATA constants<>+704(SB)/8, $0x4350000000000000
+DATA constants<>+712(SB)/8, $0x4350000000000000
+DATA constants<>+720(SB)/8, $0x4350000000000000
+DATA constants<>+728(SB)/8, $0x4350000000000000
+DATA constants<>+736(SB)/8, $0x4330000000000435
+DATA constants<>+744(SB)/8, $0x4330000000000435
+DATA constants<>+752(SB)/8, $0x4330000000000435
+DATA constants<>+760(SB)/8, $0x4330000000000435
+DATA constants<>+768(SB)/8, $0xfff0000000000000
+DATA constants<>+776(SB)/8, $0xfff0000000000000
+DATA constants<>+784(SB)/8, $0xfff0000000000000
+DATA constants<>+792(SB)/8, $0xfff0000000000000
+DATA constants<>+800(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+808(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+816(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+824(SB)/8, $0x3fe62e42fefa39ef
+DATA constants<>+832(SB)/8, $0x4000000000000000
+DATA constants<>+840(SB)/8, $0x4000000000000000
+DATA constants<>+848(SB)/8, $0x4000000000000000
+DATA constants<>+856(SB)/8, $0x4000000000000000
+DATA constants<>+864(SB)/8, $0x3fc2b58f46cf1903
+DATA constants<>+872(SB)/8, $0x3fc2b58f46cf1903
+DATA constants<>+880(SB)/8, $0x3fc2b58f46cf1903
+DATA constants<>+888(SB)/8, $0x3fc2b58f46cf1903
+DATA constants<>+896(SB)/8, $0x3fc39fe52a854538
+DATA constants<>+904(SB)/8, $0x3fc39fe52a854538
+DATA constants<>+912(SB)/8, $0x3fc39fe52a854538
+DATA constants<>+920(SB)/8, $0x3fc39fe52a854538
+DATA constants<>+928(SB)/8, $0x3fc7462b51507570
+DATA constants<>+936(SB)/8, $0x3fc7462b51507570
+DATA constants<>+944(SB)/8, $0x3fc7462b51507570
+DATA constants<>+952(SB)/8, $0x3fc7462b51507570
+DATA constants<>+960(SB)/8, $0x3fcc71c62e40bf52
+DATA constants<>+968(SB)/8, $0x3fcc71c62e40bf52
+DATA constants<>+976(SB)/8, $0x3fcc71c62e40bf52
+DATA constants<>+984(SB)/8, $0x3fcc71c62e40bf52
+DATA constants<>+992(SB)/8, $0x3fd2492492df26ce
+DATA constants<>+1000(SB)/8, $0x3fd2492492df26ce
+DATA constants<>+1008(SB)/8, $0x3fd2492492df26ce
+DATA constants<>+1016(SB)/8, $0x3fd2492492df26ce
+DATA constants<>+1024(SB)/8, $0x3fd99999999952d8
+DATA constants<>+1032(SB)/8, $0x3fd99999999952d8
+DATA constants<>+1040(SB)/8, $0x3fd99999999952d8
+DATA constants<>+1048(SB)/8, $0x3fd99999999952d8
+DATA constants<>+1056(SB)/8, $0x3fe5555555555558
+DATA constants<>+1064(SB)/8, $0x3fe5555555555558
+DATA constants<>+1072(SB)/8, $0x3fe5555555555558
+DATA constants<>+1080(SB)/8, $0x3fe5555555555558
+DATA constants<>+1088(SB)/8, $0x8000000000000000
+DATA constants<>+1096(SB)/8, $0x8000000000000000
+DATA constants<>+1104(SB)/8, $0x8000000000000000
+DATA constants<>+1112(SB)/8, $0x8000000000000000
+DATA constants<>+1120(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+1128(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+1136(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+1144(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+1152(SB)/8, $0x4338000000000000
+DATA constants<>+1160(SB)/8, $0x4338000000000000
+DATA constants<>+1168(SB)/8, $0x4338000000000000
+DATA constants<>+1176(SB)/8, $0x4338000000000000
+DATA constants<>+1184(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+1192(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+1200(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+1208(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+1216(SB)/8, $0x3e5af38a71a78424
+DATA constants<>+1224(SB)/8, $0x3e5af38a71a78424
+DATA constants<>+1232(SB)/8, $0x3e5af38a71a78424
+DATA constants<>+1240(SB)/8, $0x3e5af38a71a78424
+DATA constants<>+1248(SB)/8, $0x3e928918346d45df
+DATA constants<>+1256(SB)/8, $0x3e928918346d45df
+DATA constants<>+1264(SB)/8, $0x3e928918346d45df
+DATA constants<>+1272(SB)/8, $0x3e928918346d45df
+DATA constants<>+1280(SB)/8, $0x3ec71de0daf7a43f
+DATA constants<>+1288(SB)/8, $0x3ec71de0daf7a43f
+DATA constants<>+1296(SB)/8, $0x3ec71de0daf7a43f
+DATA constants<>+1304(SB)/8, $0x3ec71de0daf7a43f
+DATA constants<>+1312(SB)/8, $0x3efa019b90eefa69
+DATA constants<>+1320(SB)/8, $0x3efa019b90eefa69
+DATA constants<>+1328(SB)/8, $0x3efa019b90eefa69
+DATA constants<>+1336(SB)/8, $0x3efa019b90eefa69
+DATA constants<>+1344(SB)/8, $0x3f2a01a01a7c3d59
+DATA constants<>+1352(SB)/8, $0x3f2a01a01a7c3d59
+DATA constants<>+1360(SB)/8, $0x3f2a01a01a7c3d59
+DATA constants<>+1368(SB)/8, $0x3f2a01a01a7c3d59
+DATA constants<>+1376(SB)/8, $0x3f56c16c1788b647
+DATA constants<>+1384(SB)/8, $0x3f56c16c1788b647
+DATA constants<>+1392(SB)/8, $0x3f56c16c1788b647
+DATA constants<>+1400(SB)/8, $0x3f56c16c1788b647
+DATA constants<>+1408(SB)/8, $0x3f811111111109b4
+DATA constants<>+1416(SB)/8, $0x3f811111111109b4
+DATA constants<>+1424(SB)/8, $0x3f811111111109b4
+DATA constants<>+1432(SB)/8, $0x3f811111111109b4
+DATA constants<>+1440(SB)/8, $0x3fa5555555553d64
+DATA constants<>+1448(SB)/8, $0x3fa5555555553d64
+DATA constants<>+1456(SB)/8, $0x3fa5555555553d64
+DATA constants<>+1464(SB)/8, $0x3fa5555555553d64
+DATA constants<>+1472(SB)/8, $0x3fc5555555555556
+DATA constants<>+1480(SB)/8, $0x3fc5555555555556
+DATA constants<>+1488(SB)/8, $0x3fc5555555555556
+DATA constants<>+1496(SB)/8, $0x3fc5555555555556
+DATA constants<>+1504(SB)/8, $0x3fe0000000000001
+DATA constants<>+1512(SB)/8, $0x3fe0000000000001
+DATA constants<>+1520(SB)/8, $0x3fe0000000000001
+DATA constants<>+1528(SB)/8, $0x3fe0000000000001
+DATA constants<>+1536(SB)/8, $0x4086180000000000
+DATA constants<>+1544(SB)/8, $0x4086180000000000
+DATA constants<>+1552(SB)/8, $0x4086180000000000
+DATA constants<>+1560(SB)/8, $0x4086180000000000
+DATA constants<>+1568(SB)/8, $0x4090e00000000000
+DATA constants<>+1576(SB)/8, $0x4090e00000000000
+DATA constants<>+1584(SB)/8, $0x4090e00000000000
+DATA constants<>+1592(SB)/8, $0x4090e00000000000
+DATA constants<>+1600(SB)/8, $0x7ff0000000000000
+DATA constants<>+1608(SB)/8, $0x7ff0000000000000
+DATA constants<>+1616(SB)/8, $0x7ff0000000000000
+DATA constants<>+1624(SB)/8, $0x7ff0000000000000
+DATA constants<>+1632(SB)/8, $0x4024000000000000
+DATA constants<>+1640(SB)/8, $0x4024000000000000
+DATA constants<>+1648(SB)/8, $0x4024000000000000
+DATA constants<>+1656(SB)/8, $0x4024000000000000
+DATA constants<>+1664(SB)/8, $0x4010000000000000
+DATA constants<>+1672(SB)/8, $0x4010000000000000
+DATA constants<>+1680(SB)/8, $0x4010000000000000
+DATA constants<>+1688(SB)/8, $0x4010000000000000
+DATA constants<>+1696(SB)/8, $0x3bf0000000000000
+DATA constants<>+1704(SB)/8, $0x3bf0000000000000
+DATA constants<>+1712(SB)/8, $0x3bf0000000000000
+DATA constants<>+1720(SB)/8, $0x3bf0000000000000
+DATA constants<>+1728(SB)/8, $0x40043d70a3d70a3d
+DATA constants<>+1736(SB)/8, $0x40043d70a3d70a3d
+DATA constants<>+1744(SB)/8, $0x40043d70a3d70a3d
+DATA constants<>+1752(SB)/8, $0x40043d70a3d70a3d
+DATA constants<>+1760(SB)/8, $0x3fedcac083126e98
+DATA constants<>+1768(SB)/8, $0x3fedcac083126e98
+DATA constants<>+1776(SB)/8, $0x3fedcac083126e98
+DATA constants<>+1784(SB)/8, $0x3fedcac083126e98
+DATA constants<>+1792(SB)/8, $0x3f996d0917d6b65b
+DATA constants<>+1800(SB)/8, $0x3f996d0917d6b65b
+DATA constants<>+1808(SB)/8, $0x3f996d0917d6b65b
+DATA constants<>+1816(SB)/8, $0x3f996d0917d6b65b
+DATA constants<>+1824(SB)/8, $0xbfae353f7ced9168
+DATA constants<>+1832(SB)/8, $0xbfae353f7ced9168
+DATA constants<>+1840(SB)/8, $0xbfae353f7ced9168
+DATA constants<>+1848(SB)/8, $0xbfae353f7ced9168
+DATA constants<>+1856(SB)/8, $0x3fdb851eb851eb85
+DATA constants<>+1864(SB)/8, $0x3fdb851eb851eb85
+DATA constants<>+1872(SB)/8, $0x3fdb851eb851eb85
+DATA constants<>+1880(SB)/8, $0x3fdb851eb851eb85
+DATA constants<>+1888(SB)/8, $0x400b333333333333
+DATA constants<>+1896(SB)/8, $0x400b333333333333
+DATA constants<>+1904(SB)/8, $0x400b333333333333
+DATA constants<>+1912(SB)/8, $0x400b333333333333
+DATA constants<>+1920(SB)/8, $0x3ff21ff2e48e8a72
+DATA constants<>+1928(SB)/8, $0x3ff21ff2e48e8a72
+DATA constants<>+1936(SB)/8, $0x3ff21ff2e48e8a72
+DATA constants<>+1944(SB)/8, $0x3ff21ff2e48e8a72
+DATA constants<>+1952(SB)/8, $0x3ff1fb7e90ff9724
+DATA constants<>+1960(SB)/8, $0x3ff1fb7e90ff9724
+DATA constants<>+1968(SB)/8, $0x3ff1fb7e90ff9724
+DATA constants<>+1976(SB)/8, $0x3ff1fb7e90ff9724
+DATA constants<>+1984(SB)/8, $0x401921fb54442d18
+DATA constants<>+1992(SB)/8, $0x401921fb54442d18
+DATA constants<>+2000(SB)/8, $0x401921fb54442d18
+DATA constants<>+2008(SB)/8, $0x401921fb54442d18
+DATA constants<>+2016(SB)/8, $0x4030000000000000
+DATA constants<>+2024(SB)/8, $0x4030000000000000
+DATA constants<>+2032(SB)/8, $0x4030000000000000
+DATA constants<>+2040(SB)/8, $0x4030000000000000
+DATA constants<>+2048(SB)/8, $0x3f4b951e2b18ff23
+DATA constants<>+2056(SB)/8, $0x3f4b951e2b18ff23
+DATA constants<>+2064(SB)/8, $0x3f4b951e2b18ff23
+DATA constants<>+2072(SB)/8, $0x3f4b951e2b18ff23
+DATA constants<>+2080(SB)/8, $0xbf43813813813814
+DATA constants<>+2088(SB)/8, $0xbf43813813813814
+DATA constants<>+2096(SB)/8, $0xbf43813813813814
+DATA constants<>+2104(SB)/8, $0xbf43813813813814
+DATA constants<>+2112(SB)/8, $0x3f4a01a01a01a01a
+DATA constants<>+2120(SB)/8, $0x3f4a01a01a01a01a
+DATA constants<>+2128(SB)/8, $0x3f4a01a01a01a01a
+DATA constants<>+2136(SB)/8, $0x3f4a01a01a01a01a
+DATA constants<>+2144(SB)/8, $0xbf66c16c16c16c17
+DATA constants<>+2152(SB)/8, $0xbf66c16c16c16c17
+DATA constants<>+2160(SB)/8, $0xbf66c16c16c16c17
+DATA constants<>+2168(SB)/8, $0xbf66c16c16c16c17
+DATA constants<>+2176(SB)/8, $0x3fb5555555555555
+DATA constants<>+2184(SB)/8, $0x3fb5555555555555
+DATA constants<>+2192(SB)/8, $0x3fb5555555555555
+DATA constants<>+2200(SB)/8, $0x3fb5555555555555
+DATA constants<>+2208(SB)/8, $0x0000000000000000
 DATA constants<>+2216(SB)/8, $0x0000000000000000
-DATA constants<>+2224(SB)/8, $0x3f9c579a268d80b3
+DATA constants<>+2224(SB)/8, $0x3fb4c071bcda0a5b
 DATA constants<>+2232(SB)/8, $0x0000000000000000
-DATA constants<>+2240(SB)/8, $0x3f954a2662fd78a9
+DATA constants<>+2240(SB)/8, $0x3fa52a9b923ea648
 DATA constants<>+2248(SB)/8, $0x0000000000000000
-DATA constants<>+2256(SB)/8, $0x3f910b4e513fcbec
+DATA constants<>+2256(SB)/8, $0x3f9c579a268d80b3
 DATA constants<>+2264(SB)/8, $0x0000000000000000
-DATA constants<>+2272(SB)/8, $0x3f8c6b167bebdf35
+DATA constants<>+2272(SB)/8, $0x3f954a2662fd78a9
 DATA constants<>+2280(SB)/8, $0x0000000000000000
-DATA constants<>+2288(SB)/8, $0x3f885d4d612e4a86
+DATA constants<>+2288(SB)/8, $0x3f910b4e513fcbec
 DATA constants<>+2296(SB)/8, $0x0000000000000000
-DATA constants<>+2304(SB)/8, $0x3f8552805e7b3076
+DATA constants<>+2304(SB)/8, $0x3f8c6b167bebdf35
 DATA constants<>+2312(SB)/8, $0x0000000000000000
-DATA constants<>+2320(SB)/8, $0x3f82f4871b12ab64
+DATA constants<>+2320(SB)/8, $0x3f885d4d612e4a86
 DATA constants<>+2328(SB)/8, $0x0000000000000000
-DATA constants<>+2336(SB)/8, $0x3f810f9d4c0743a7
+DATA constants<>+2336(SB)/8, $0x3f8552805e7b3076
 DATA constants<>+2344(SB)/8, $0x0000000000000000
-DATA constants<>+2352(SB)/8, $0x3f7f0593088014f7
+DATA constants<>+2352(SB)/8, $0x3f82f4871b12ab64
 DATA constants<>+2360(SB)/8, $0x0000000000000000
-DATA constants<>+2368(SB)/8, $0x3f7c7018733aa9c5
+DATA constants<>+2368(SB)/8, $0x3f810f9d4c0743a7
 DATA constants<>+2376(SB)/8, $0x0000000000000000
-DATA constants<>+2384(SB)/8, $0x3f7a40514700f36b
+DATA constants<>+2384(SB)/8, $0x3f7f0593088014f7
 DATA constants<>+2392(SB)/8, $0x0000000000000000
-DATA constants<>+2400(SB)/8, $0x3f786076c002d4a6
+DATA constants<>+2400(SB)/8, $0x3f7c7018733aa9c5
 DATA constants<>+2408(SB)/8, $0x0000000000000000
-DATA constants<>+2416(SB)/8, $0x3f76c08f6f194a0f
+DATA constants<>+2416(SB)/8, $0x3f7a40514700f36b
 DATA constants<>+2424(SB)/8, $0x0000000000000000
-DATA constants<>+2432(SB)/8, $0x3f75549f7dd113bb
+DATA constants<>+2432(SB)/8, $0x3f786076c002d4a6
 DATA constants<>+2440(SB)/8, $0x0000000000000000
-DATA constants<>+2448(SB)/8, $0x0000000000000000
+DATA constants<>+2448(SB)/8, $0x3f76c08f6f194a0f
 DATA constants<>+2456(SB)/8, $0x0000000000000000
-DATA constants<>+2464(SB)/8, $0x3ff2666666666666
-DATA constants<>+2472(SB)/8, $0x3ff2666666666666
-DATA constants<>+2480(SB)/8, $0x3ff2666666666666
-DATA constants<>+2488(SB)/8, $0x3ff2666666666666
-DATA constants<>+2496(SB)/8, $0x3f99652bd3c36113
-DATA constants<>+2504(SB)/8, $0x3f99652bd3c36113
-DATA constants<>+2512(SB)/8, $0x3f99652bd3c36113
-DATA constants<>+2520(SB)/8, $0x3f99652bd3c36113
-DATA constants<>+2528(SB)/8, $0xbfb6594af4f0d845
-DATA constants<>+2536(SB)/8, $0xbfb6594af4f0d845
-DATA constants<>+2544(SB)/8, $0xbfb6594af4f0d845
-DATA constants<>+2552(SB)/8, $0xbfb6594af4f0d845
-DATA constants<>+2560(SB)/8, $0x3f847ae147ae147b
-DATA constants<>+2568(SB)/8, $0x3f847ae147ae147b
-DATA constants<>+2576(SB)/8, $0x3f847ae147ae147b
-DATA constants<>+2584(SB)/8, $0x3f847ae147ae147b
-DATA constants<>+2592(SB)/8, $0x4014666666666666
-DATA constants<>+2600(SB)/8, $0x4014666666666666
-DATA constants<>+2608(SB)/8, $0x4014666666666666
-DATA constants<>+2616(SB)/8, $0x4014666666666666
-DATA constants<>+2624(SB)/8, $0x4006a3d70a3d70a4
-DATA constants<>+2632(SB)/8, $0x4006a3d70a3d70a4
-DATA constants<>+2640(SB)/8, $0x4006a3d70a3d70a4
-DATA constants<>+2648(SB)/8, $0x4006a3d70a3d70a4
-DATA constants<>+2656(SB)/8, $0x7fefffffffffffff
-DATA constants<>+2664(SB)/8, $0x7fefffffffffffff
-DATA constants<>+2672(SB)/8, $0x7fefffffffffffff
-DATA constants<>+2680(SB)/8, $0x7fefffffffffffff
-GLOBL constants<>(SB), RODATA|NOPTR, $2688
+DATA constants<>+2464(SB)/8, $0x3f75549f7dd113bb
+DATA constants<>+2472(SB)/8, $0x0000000000000000
+DATA constants<>+2480(SB)/8, $0x0000000000000000
+DATA constants<>+2488(SB)/8, $0x0000000000000000
+DATA constants<>+2496(SB)/8, $0x3ff2666666666666
+DATA constants<>+2504(SB)/8, $0x3ff2666666666666
+DATA constants<>+2512(SB)/8, $0x3ff2666666666666
+DATA constants<>+2520(SB)/8, $0x3ff2666666666666
+DATA constants<>+2528(SB)/8, $0x3f99652bd3c36113
+DATA constants<>+2536(SB)/8, $0x3f99652bd3c36113
+DATA constants<>+2544(SB)/8, $0x3f99652bd3c36113
+DATA constants<>+2552(SB)/8, $0x3f99652bd3c36113
+DATA constants<>+2560(SB)/8, $0xbfb6594af4f0d845
+DATA constants<>+2568(SB)/8, $0xbfb6594af4f0d845
+DATA constants<>+2576(SB)/8, $0xbfb6594af4f0d845
+DATA constants<>+2584(SB)/8, $0xbfb6594af4f0d845
+DATA constants<>+2592(SB)/8, $0x3f847ae147ae147b
+DATA constants<>+2600(SB)/8, $0x3f847ae147ae147b
+DATA constants<>+2608(SB)/8, $0x3f847ae147ae147b
+DATA constants<>+2616(SB)/8, $0x3f847ae147ae147b
+DATA constants<>+2624(SB)/8, $0x4014666666666666
+DATA constants<>+2632(SB)/8, $0x4014666666666666
+DATA constants<>+2640(SB)/8, $0x4014666666666666
+DATA constants<>+2648(SB)/8, $0x4014666666666666
+DATA constants<>+2656(SB)/8, $0x4006a3d70a3d70a4
+DATA constants<>+2664(SB)/8, $0x4006a3d70a3d70a4
+DATA constants<>+2672(SB)/8, $0x4006a3d70a3d70a4
+DATA constants<>+2680(SB)/8, $0x4006a3d70a3d70a4
+DATA constants<>+2688(SB)/8, $0x7fefffffffffffff
+DATA constants<>+2696(SB)/8, $0x7fefffffffffffff
+DATA constants<>+2704(SB)/8, $0x7fefffffffffffff
+DATA constants<>+2712(SB)/8, $0x7fefffffffffffff
+GLOBL constants<>(SB), RODATA|NOPTR, $2720

@@ -22,6 +22,8 @@ func (l *loop) encodeWide(v vector.Value, in *instruction) bool {
 		l.VMOVUPD_Z(in.args[1].operand(), in.args[0].operand(), l.result(in))
 	case vector.OpPoison:
 		l.blend(in)
+	case vector.OpShiftIn:
+		l.VPSHRDQ(operand.U8(v.Bits), in.args[1].operand(), l.inRegister(in, 0), l.result(in))
 	case vector.OpRotateBytes:
 		l.VPROLQ(operand.U8(8*v.Bits), in.args[0].operand(), l.result(in))
 	case vector.OpRound, vector.OpFloor, vector.OpCeil:

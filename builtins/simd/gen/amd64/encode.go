@@ -175,6 +175,11 @@ func (l *loop) encode(v vector.Value, copy int, in *instruction) {
 		l.VPSLLQ(operand.U8(v.Bits), l.inRegister(in, 0), l.result(in))
 	case vector.OpShiftRight:
 		l.VPSRLQ(operand.U8(v.Bits), l.inRegister(in, 0), l.result(in))
+	case vector.OpShiftIn: // whose constant was shifted into place
+		shifted := l.temporary()
+		l.VPSRLQ(operand.U8(v.Bits), l.inRegister(in, 0), shifted.register)
+		l.VORPD(in.args[1].operand(), shifted.register, l.result(in))
+		l.release([]*place{shifted})
 	case vector.OpSelect:
 		l.blend(in)
 	case vector.OpLookup:

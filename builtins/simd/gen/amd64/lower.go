@@ -148,7 +148,10 @@ func (l *loop) lowerValue(v vector.Value, copy int, loaded map[*place]*place) {
 		return
 	}
 	var args []*place
-	for _, arg := range v.Args {
+	for i, arg := range v.Args {
+		if v.Op == vector.OpShiftIn && i == 1 && !l.wide() {
+			arg = vector.Word(arg.Bits << (64 - v.Bits))
+		}
 		args = append(args, l.shared(l.place(arg, copy), loaded))
 	}
 	dst := []*place{l.define(v, copy)}

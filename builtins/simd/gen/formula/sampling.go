@@ -31,8 +31,10 @@ func randomWord(k *kernel) value {
 	return out
 }
 
+const exponentOfOne = 0x3ff
+
 // unit turns the top 52 bits of a word into an odd multiple of 2^-53 in (0, 1).
-func unit(bits value) value { return bits.ShiftRight(12).Or(one).Sub(num(1 - 0x1p-53)) }
+func unit(bits value) value { return bits.ShiftIn(exponentOfOne, 12).Sub(num(1 - 0x1p-53)) }
 
 // signedUnit turns the top 51 bits into an odd multiple of 2^-51 in (-1, 1).
 func signedUnit(bits value) value { return bits.ShiftRight(12).Or(num(2 + 0x1p-51)).Sub(num(3)) }

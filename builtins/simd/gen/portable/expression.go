@@ -40,6 +40,7 @@ var forms = map[vector.Op]form{
 	vector.OpSubWord:     {"www", "%s - %s"},
 	vector.OpShiftLeft:   {"ww", "%s << #"},
 	vector.OpShiftRight:  {"ww", "%s >> #"},
+	vector.OpShiftIn:     {"www", "%s>># | %s<<(64-#)"},
 	vector.OpRotateBytes: {"ww", "bits.RotateLeft64(%s, 8*#)"},
 	vector.OpSelect:      {"wmww", "lane.Select(%s, %s, %s)"},
 	vector.OpKeep:        {"wmw", "lane.Select(%s, %s, 0)"},
@@ -135,7 +136,7 @@ func (b *body) steps(steps []vector.Step) {
 			for i, kind := range []byte(form.kinds[1:]) {
 				args = append(args, b.read(v.Args[i], kind))
 			}
-			b.define(v, form.kinds[0], fmt.Sprintf(strings.Replace(form.format, "#", fmt.Sprint(v.Bits), 1), args...))
+			b.define(v, form.kinds[0], fmt.Sprintf(strings.ReplaceAll(form.format, "#", fmt.Sprint(v.Bits)), args...))
 		}
 	}
 }

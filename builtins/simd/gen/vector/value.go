@@ -42,6 +42,7 @@ const (
 	OpSubWord
 	OpShiftLeft
 	OpShiftRight
+	OpShiftIn
 	OpRotateBytes
 	OpSelect
 	OpRarely
@@ -134,6 +135,9 @@ func (x *Node) AddWord(y Value) Value     { return node(OpAddWord, x, y) }
 func (x *Node) SubWord(y Value) Value     { return node(OpSubWord, x, y) }
 func (x *Node) ShiftLeft(n uint64) Value  { return node(OpShiftLeft, x).with(n) }
 func (x *Node) ShiftRight(n uint64) Value { return node(OpShiftRight, x).with(n) }
+
+// ShiftIn shifts x right by n, and fills the top with the low bits of the constant high.
+func (x *Node) ShiftIn(high, n uint64) Value { return node(OpShiftIn, x, Word(high)).with(n) }
 
 // RotateBytes rotates x left by n bytes.
 func (x *Node) RotateBytes(n uint64) Value { return node(OpRotateBytes, x).with(n) }
