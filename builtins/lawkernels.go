@@ -133,17 +133,17 @@ func TruncatedQuantile(l family.Law) *Op {
 	return op
 }
 
-// FamilyCDF is CDF for the members of a family, with the family's own kernel for when several arguments vary.
-func FamilyCDF(f *family.Family, law LawAt, tail family.Tail) *Op {
-	op := CDF(law, tail)
-	if each := f.CDFEach(tail); each != nil {
-		alongLine, several := op.Kernel, patched(each, op.Kernel)
-		op.Kernel = func(dst []float64, x [][]float64) {
-			if _, ok := lineThrough(x); ok {
-				alongLine(dst, x)
-			} else {
-				several(dst, x)
-			}
+// WithEach gives op, a CDF or a Quantile, its family's kernel for when several arguments vary, unless that is nil.
+func WithEach(op *Op, each kernel) *Op {
+	if each == nil {
+		return op
+	}
+	alongLine, several := op.Kernel, patched(each, op.Kernel)
+	op.Kernel = func(dst []float64, x [][]float64) {
+		if _, ok := lineThrough(x); ok {
+			alongLine(dst, x)
+		} else {
+			several(dst, x)
 		}
 	}
 	return op

@@ -100,7 +100,7 @@ func TestSeveralVaryingArguments(t *testing.T) {
 		if f.CDFEach(family.Tail{}) == nil {
 			continue
 		}
-		x := make([][]float64, 1+len(f.Params))
+		x, levels := make([][]float64, 1+len(f.Params)), make([]float64, n)
 		for i := range n {
 			var params []float64
 			for j, p := range f.Params {
@@ -112,34 +112,36 @@ func TestSeveralVaryingArguments(t *testing.T) {
 				}
 				params, x[1+j] = append(params, v), append(x[1+j], v)
 			}
-			at := memberOf(f)(params).Quantile(math.Pow(r.Float64(), float64(1+i%3*20)), family.Tail{Upper: i%2 == 0})
+			levels[i] = math.Pow(r.Float64(), float64(1+i%3*20))
+			at := memberOf(f)(params).Quantile(levels[i], family.Tail{Upper: i%2 == 0})
 			if odd := []float64{0, -1, 0.5, 1, 1e200, inf, -inf, math.NaN()}; i%100 < len(odd) {
-				at = odd[i%100]
+				at, levels[i] = odd[i%100], odd[i%100]
 			}
 			x[0] = append(x[0], at)
 		}
 		for _, tail := range []family.Tail{{}, {Upper: true}, {Log: true}} {
-			got, served := make([]float64, n), 0
-			f.CDFEach(tail)(got, x)
-			op := FamilyCDF(f, memberOf(f), tail)
-			for _, v := range got {
-				if v == v {
-					served++
-				}
+			checkEach(t, f, CDF(memberOf(f), tail), f.CDFEach(tail), x)
+			if each := f.QuantileEach(tail); each != nil {
+				checkEach(t, f, Quantile(memberOf(f), tail), each, append([][]float64{levels}, x[1:]...))
 			}
-			if served < n/3 {
-				t.Errorf("%s: the kernel serves only %d of %d slots", f.Name, served, n)
-			}
-			op.Kernel(got, x)
-			for i := range got {
-				var args []float64
-				for _, arg := range x {
-					args = append(args, arg[i])
-				}
-				if want := op.Scalar(args...); !near(got[i], want, 1e-11*math.Abs(want)+1e-300) {
-					t.Errorf("%s%v %+v: the kernel gives %v, the scalar form %v", f.Name, args, tail, got[i], want)
-				}
-			}
+		}
+	}
+}
+
+func checkEach(t *testing.T, f *family.Family, op *Op, each kernel, x [][]float64) {
+	got := make([]float64, len(x[0]))
+	each(got, x)
+	if served := len(slices.DeleteFunc(slices.Clone(got), math.IsNaN)); served < len(got)/3 {
+		t.Errorf("%s of %s: the kernel serves only %d of %d slots", op.Name, f.Name, served, len(got))
+	}
+	WithEach(op, each).Kernel(got, x)
+	for i := range got {
+		var args []float64
+		for _, arg := range x {
+			args = append(args, arg[i])
+		}
+		if want := op.Scalar(args...); !near(got[i], want, 1e-11*math.Abs(want)+1e-300) {
+			t.Errorf("%s of %s%v: the kernel gives %v, the scalar form %v", op.Name, f.Name, args, got[i], want)
 		}
 	}
 }

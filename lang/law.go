@@ -184,12 +184,16 @@ func (e *elaborator) cdf(l *law, x *term, tail family.Tail) *term {
 }
 
 func (e *elaborator) quantile(l *law, p *term, tail family.Tail) *term {
+	e.checkProbability(p, tail)
+	return e.callLaw(lawUse{l, "quantile", tail}, p, func(at builtins.LawAt) *builtins.Op { return builtins.Quantile(at, tail) })
+}
+
+func (e *elaborator) checkProbability(p *term, tail family.Tail) {
 	if isConstant(p) {
 		if v := e.evaluate(p)[0]; tail.Log && v > 0 || !tail.Log && (v < 0 || v > 1) {
 			e.fail(e.errorf("a quantile needs a probability from 0 to 1, not %s", formatNumber(v)))
 		}
 	}
-	return e.callLaw(lawUse{l, "quantile", tail}, p, func(at builtins.LawAt) *builtins.Op { return builtins.Quantile(at, tail) })
 }
 
 func (e *elaborator) logDensity(l *law, x *term) *term {

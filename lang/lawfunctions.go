@@ -42,7 +42,9 @@ func (e *elaborator) standardCDF(l familyLaw, x *term, tail family.Tail) *term {
 	z := e.standardLaw(l, x)
 	switch {
 	case z == nil && l.fixed == nil && l.named != nil:
-		return e.callLaw(lawUse{l.law, "cdf", tail}, x, func(at builtins.LawAt) *builtins.Op { return builtins.FamilyCDF(l.named, at, tail) })
+		return e.callLaw(lawUse{l.law, "cdf", tail}, x, func(at builtins.LawAt) *builtins.Op {
+			return builtins.WithEach(builtins.CDF(at, tail), l.named.CDFEach(tail))
+		})
 	case z == nil:
 		return e.cdf(l.law, x, tail)
 	}
@@ -52,7 +54,13 @@ func (e *elaborator) standardCDF(l familyLaw, x *term, tail family.Tail) *term {
 
 func (e *elaborator) standardQuantile(l familyLaw, p *term, tail family.Tail) *term {
 	z := e.standardLaw(l, p)
-	if z == nil || l.named.Standard.From == "" {
+	switch {
+	case z == nil && l.fixed == nil && l.named != nil:
+		e.checkProbability(p, tail)
+		return e.callLaw(lawUse{l.law, "quantile", tail}, p, func(at builtins.LawAt) *builtins.Op {
+			return builtins.WithEach(builtins.Quantile(at, tail), l.named.QuantileEach(tail))
+		})
+	case z == nil || l.named.Standard.From == "":
 		return e.quantile(l.law, p, tail)
 	}
 	tail.Upper = tail.Upper != l.named.Standard.Falling

@@ -24,6 +24,10 @@ var Beta = &Family{
 	tails: func(c *special.TailChunk, x []float64, p [][]float64) {
 		c.Beta(p[0], p[1], x, c.Apply(simd.Sub, unity, x))
 	},
+	inverse: func(c *special.TailChunk, dst, u []float64, p [][]float64, sign float64) {
+		odds := c.BetaOdds(p[0], p[1], u, sign)
+		simd.Div(dst, odds, c.Apply(simd.Add, odds, unity))
+	},
 	law: func(p []float64) Law { return newLaw(beta{p[0], p[1]}) },
 }
 

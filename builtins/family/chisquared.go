@@ -16,5 +16,8 @@ var ChiSquared = &Family{
 	tails: func(c *special.TailChunk, x []float64, p [][]float64) {
 		c.Gamma(c.Apply(simd.Mul, p[0], oneHalf), c.Apply(simd.Mul, x, oneHalf))
 	},
+	inverse: func(c *special.TailChunk, dst, u []float64, p [][]float64, sign float64) {
+		simd.Div(dst, c.GammaQuantile(c.Apply(simd.Mul, p[0], oneHalf), u, sign), oneHalf)
+	},
 	law: func(p []float64) Law { return newLaw(gamma{p[0] / 2, 0.5}) },
 }

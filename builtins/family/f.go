@@ -20,6 +20,10 @@ var F = &Family{
 	tails: func(c *special.TailChunk, x []float64, p [][]float64) {
 		c.Beta(c.Apply(simd.Mul, p[0], oneHalf), c.Apply(simd.Mul, p[1], oneHalf), c.Apply(simd.Mul, x, p[0]), p[1])
 	},
+	inverse: func(c *special.TailChunk, dst, u []float64, p [][]float64, sign float64) {
+		odds := c.BetaOdds(c.Apply(simd.Mul, p[0], oneHalf), c.Apply(simd.Mul, p[1], oneHalf), u, sign)
+		simd.Mul(dst, odds, c.Apply(simd.Div, p[1], p[0]))
+	},
 	law: func(p []float64) Law { return newLaw(fisher{p[0] / 2, p[1] / 2}) },
 }
 

@@ -24,8 +24,9 @@ type Family struct {
 
 	// law takes parameters that New has found valid.
 	law func(p []float64) Law
-	// tails, if set, serves CDFEach.
-	tails chunkTails
+	// tails and inverse, if set, serve CDFEach and QuantileEach.
+	tails   chunkTails
+	inverse chunkQuantiles
 
 	// The formulas are in montecalc's own language, over x and the parameters'
 	// names. They are inlined where an argument is random, which keeps that case

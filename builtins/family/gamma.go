@@ -30,6 +30,9 @@ var Gamma = &Family{
 	tails: func(c *special.TailChunk, x []float64, p [][]float64) {
 		c.Gamma(p[0], c.Apply(simd.Mul, x, p[1]))
 	},
+	inverse: func(c *special.TailChunk, dst, u []float64, p [][]float64, sign float64) {
+		simd.Div(dst, c.GammaQuantile(p[0], u, sign), p[1])
+	},
 	law: func(p []float64) Law { return newLaw(gamma{p[0], p[1]}) },
 }
 

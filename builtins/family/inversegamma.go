@@ -25,6 +25,9 @@ var InverseGamma = &Family{
 		c.Gamma(p[0], c.Apply(simd.Div, p[1], x))
 		c.Flip()
 	},
+	inverse: func(c *special.TailChunk, dst, u []float64, p [][]float64, sign float64) {
+		simd.Div(dst, p[1], c.GammaQuantile(p[0], u, -sign))
+	},
 	law: func(p []float64) Law { return newLaw(inverseGamma{p[0], p[1]}) },
 }
 

@@ -23,6 +23,14 @@ var StudentT = &Family{
 		simd.Sub(c.Log, c.Log, []float64{math.Ln2})
 		simd.Neg(c.Side, x)
 	},
+	inverse: func(c *special.TailChunk, dst, u []float64, p [][]float64, sign float64) {
+		beyond, side := c.Apply(simd.Min, u, c.Apply(simd.Sub, unity, u)), c.Apply(simd.Sub, u, oneHalf)
+		simd.Add(beyond, beyond, beyond)
+		simd.Div(dst, p[0], c.BetaOdds(c.Apply(simd.Mul, p[0], oneHalf), oneHalf, beyond, 1))
+		simd.Sqrt(dst, dst)
+		simd.Sign(side, side)
+		simd.Mul(dst, dst, c.Apply(simd.Mul, side, []float64{sign}))
+	},
 	law: func(p []float64) Law { return newLaw(studentT{p[0]}) },
 }
 

@@ -420,3 +420,397 @@ func ContinueBetaTail(nextSum, nextRatio, nextWeight []float64, slots []uint16, 
 	}
 	return marked.list(slots, n)
 }
+
+// AimAtTail takes the probability p of a lower tail, or of an upper if sign is -1. It gives the log
+// of the smaller tail, the sign of that tail, and the normal score to two or three digits.
+func AimAtTail(target, wanted, score, p []float64, sign float64) {
+	i, n := 0, len(target)
+	wanted = wanted[:n]
+	score = score[:n]
+	p = p[:n]
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		aimAtTailAVX512(&target[0], &wanted[0], &score[0], &p[0], sign, i)
+	case hasAssembly && path == avx2:
+		i = whole
+		aimAtTailAVX2(&target[0], &wanted[0], &score[0], &p[0], sign, i)
+	}
+	for ; i < n; i++ {
+		v1 := p[i]
+		v2 := 1.0 - v1
+		v3 := lane.AtMost(v2, v1)
+		v4 := math.Float64bits(v3) + 0x95f619980c433
+		v5 := v4 & 0xfffffffffffff
+		v6 := v5 + 0x3fe6a09e667f3bcd
+		v7 := v4 >> 52
+		v8 := v7 | 0x4330000000000000
+		v9 := math.Float64frombits(v8) - 4.503599627371519e+15
+		v10 := math.FMA(v3, 0.0, v3)
+		v11 := math.Float64frombits(v6)
+		v12 := v9
+		if !(2.2250738585072014e-308 <= v10) {
+			v13 := float64(v3 * 1.8014398509481984e+16)
+			v14 := math.Float64bits(v13) + 0x95f619980c433
+			v15 := v14 & 0xfffffffffffff
+			v16 := v15 + 0x3fe6a09e667f3bcd
+			v17 := v14 >> 52
+			v18 := v17 | 0x4330000000000000
+			v19 := math.Float64frombits(v18) - 4.503599627371573e+15
+			v20 := v3
+			if v3 < 0.0 {
+				v20 = math.Float64frombits(0xffffffffffffffff)
+			}
+			v21 := lane.Select((v3 == 0.0), 0xfff0000000000000, math.Float64bits(v20))
+			v22 := lane.Select((lane.Both((0.0 < v3), (v3 < 1.0))), math.Float64bits(v19), v21)
+			v11 = math.Float64frombits(v16)
+			v12 = math.Float64frombits(v22)
+		}
+		v23 := v11 - 1.0
+		v24 := v23 + 2.0
+		v25 := float64(v23 / v24)
+		v26 := float64(v25 * v25)
+		v27 := math.FMA(0.1461657615420294, v26, 0.15331711364937362)
+		v28 := math.FMA(v27, v26, 0.18182889433311855)
+		v29 := math.FMA(v28, v26, 0.22222211130565)
+		v30 := math.FMA(v29, v26, 0.28571428626001427)
+		v31 := math.FMA(v30, v26, 0.3999999999989945)
+		v32 := math.FMA(v31, v26, 0.666666666666667)
+		v33 := math.FMA(-(v32), v26, v23)
+		v34 := math.FMA(-(v25), v33, v23)
+		v35 := math.FMA(v12, 0.6931471805599453, v34)
+		v36 := -sign
+		v37 := lane.Select((0.5 < v1), math.Float64bits(v36), math.Float64bits(sign))
+		v38 := float64(v35 * -2.0)
+		v39 := math.Sqrt(v38)
+		v40 := math.FMA(0.27061, v39, 2.30753)
+		v41 := math.FMA(0.04481, v39, 0.99229)
+		v42 := math.FMA(v41, v39, 1.0)
+		v43 := float64(v40 / v42)
+		v44 := v43 - v39
+		v45 := float64(v44 * math.Float64frombits(v37))
+		target[i] = v35
+		wanted[i] = math.Float64frombits(v37)
+		score[i] = v45
+	}
+}
+
+// ApproachTail moves z towards the target, and flags the slots that must move again. In the others
+// it sets wanted to 0, which holds them still from then on. Bend is the slope of front, which is a log.
+func ApproachTail(nextZ, nextWanted []float64, slots []uint16, z, wanted, target, logTail, side, front, bend []float64) int {
+	i, n := 0, len(nextZ)
+	var marked marks
+	marked.checkRoom(n)
+	nextWanted = nextWanted[:n]
+	z = z[:n]
+	wanted = wanted[:n]
+	target = target[:n]
+	logTail = logTail[:n]
+	side = side[:n]
+	front = front[:n]
+	bend = bend[:n]
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		approachTailAVX512(&nextZ[0], &nextWanted[0], &z[0], &wanted[0], &target[0], &logTail[0], &side[0], &front[0], &bend[0], &marked[0], i)
+	case hasAssembly && path == avx2:
+		i = whole
+		approachTailAVX2(&nextZ[0], &nextWanted[0], &z[0], &wanted[0], &target[0], &logTail[0], &side[0], &front[0], &bend[0], &marked[0], i)
+	}
+	for ; i < n; i++ {
+		v1 := z[i]
+		v2 := wanted[i]
+		v3 := target[i]
+		v4 := logTail[i]
+		v5 := side[i]
+		v6 := front[i]
+		v7 := bend[i]
+		v8 := math.FMA(v4, 1.4426950408889634, 6.755399441055744e+15)
+		v9 := v8 - 6.755399441055744e+15
+		v10 := math.FMA(-(v9), 0.6931471805599453, v4)
+		v11 := math.FMA(-(v9), 2.3190468138462996e-17, v10)
+		v12 := math.FMA(2.5100383197160795e-08, v11, 2.7620085456700796e-07)
+		v13 := math.FMA(v12, v11, 2.755726846482886e-06)
+		v14 := math.FMA(v13, v11, 2.4801521302237487e-05)
+		v15 := math.FMA(v14, v11, 0.00019841269863050506)
+		v16 := math.FMA(v15, v11, 0.0013888888917209673)
+		v17 := math.FMA(v16, v11, 0.008333333333330063)
+		v18 := math.FMA(v17, v11, 0.041666666666624136)
+		v19 := math.FMA(v18, v11, 0.16666666666666669)
+		v20 := math.FMA(v19, v11, 0.5000000000000001)
+		v21 := math.FMA(v20, v11, 1.0)
+		v22 := math.FMA(v21, v11, 1.0)
+		v23 := math.Abs(v4)
+		v24 := math.Float64bits(v8) << 52
+		v25 := math.Float64bits(v22) + v24
+		v26 := math.Float64frombits(v25)
+		if !(v23 < 707.0) {
+			v27 := v8 - 6.755399441055744e+15
+			v28 := math.FMA(v27, 0.5, 6.755399441055744e+15)
+			v29 := v8 - v28
+			v30 := v29 + 6.755399441055744e+15
+			v31 := math.Abs(v27)
+			v32 := lane.Select((1080.0 < v31), 0x0, math.Float64bits(v22))
+			v33 := math.Float64bits(v28) << 52
+			v34 := 0x3ff0000000000000 + v33
+			v35 := float64(math.Float64frombits(v32) * math.Float64frombits(v34))
+			v36 := math.Float64bits(v30) << 52
+			v37 := 0x3ff0000000000000 + v36
+			v38 := float64(v35 * math.Float64frombits(v37))
+			v39 := lane.Select((0.0 < v27), 0x7ff0000000000000, 0)
+			v40 := lane.Select((1080.0 < v31), v39, math.Float64bits(v38))
+			v26 = math.Float64frombits(v40)
+		}
+		v41 := 1.0 - v26
+		v42 := math.Float64bits(v41) + 0x95f619980c433
+		v43 := v42 & 0xfffffffffffff
+		v44 := v43 + 0x3fe6a09e667f3bcd
+		v45 := v42 >> 52
+		v46 := v45 | 0x4330000000000000
+		v47 := math.Float64frombits(v46) - 4.503599627371519e+15
+		v48 := math.FMA(v41, 0.0, v41)
+		v49 := math.Float64frombits(v44)
+		v50 := v47
+		if !(2.2250738585072014e-308 <= v48) {
+			v51 := float64(v41 * 1.8014398509481984e+16)
+			v52 := math.Float64bits(v51) + 0x95f619980c433
+			v53 := v52 & 0xfffffffffffff
+			v54 := v53 + 0x3fe6a09e667f3bcd
+			v55 := v52 >> 52
+			v56 := v55 | 0x4330000000000000
+			v57 := math.Float64frombits(v56) - 4.503599627371573e+15
+			v58 := v41
+			if v41 < 0.0 {
+				v58 = math.Float64frombits(0xffffffffffffffff)
+			}
+			v59 := lane.Select((v41 == 0.0), 0xfff0000000000000, math.Float64bits(v58))
+			v60 := lane.Select((lane.Both((0.0 < v41), (v41 < 1.0))), math.Float64bits(v57), v59)
+			v49 = math.Float64frombits(v54)
+			v50 = math.Float64frombits(v60)
+		}
+		v61 := v49 - 1.0
+		v62 := v61 + 2.0
+		v63 := float64(v61 / v62)
+		v64 := float64(v63 * v63)
+		v65 := math.FMA(0.1461657615420294, v64, 0.15331711364937362)
+		v66 := math.FMA(v65, v64, 0.18182889433311855)
+		v67 := math.FMA(v66, v64, 0.22222211130565)
+		v68 := math.FMA(v67, v64, 0.28571428626001427)
+		v69 := math.FMA(v68, v64, 0.3999999999989945)
+		v70 := math.FMA(v69, v64, 0.666666666666667)
+		v71 := math.FMA(-(v70), v64, v61)
+		v72 := math.FMA(-(v63), v71, v61)
+		v73 := math.FMA(v50, 0.6931471805599453, v72)
+		v74 := lane.Select((v5 == v2), math.Float64bits(v4), math.Float64bits(v73))
+		v75 := v6 - math.Float64frombits(v74)
+		v76 := math.FMA(v75, 1.4426950408889634, 6.755399441055744e+15)
+		v77 := v76 - 6.755399441055744e+15
+		v78 := math.FMA(-(v77), 0.6931471805599453, v75)
+		v79 := math.FMA(-(v77), 2.3190468138462996e-17, v78)
+		v80 := math.FMA(2.5100383197160795e-08, v79, 2.7620085456700796e-07)
+		v81 := math.FMA(v80, v79, 2.755726846482886e-06)
+		v82 := math.FMA(v81, v79, 2.4801521302237487e-05)
+		v83 := math.FMA(v82, v79, 0.00019841269863050506)
+		v84 := math.FMA(v83, v79, 0.0013888888917209673)
+		v85 := math.FMA(v84, v79, 0.008333333333330063)
+		v86 := math.FMA(v85, v79, 0.041666666666624136)
+		v87 := math.FMA(v86, v79, 0.16666666666666669)
+		v88 := math.FMA(v87, v79, 0.5000000000000001)
+		v89 := math.FMA(v88, v79, 1.0)
+		v90 := math.FMA(v89, v79, 1.0)
+		v91 := math.Abs(v75)
+		v92 := math.Float64bits(v76) << 52
+		v93 := math.Float64bits(v90) + v92
+		v94 := math.Float64frombits(v93)
+		if !(v91 < 707.0) {
+			v95 := v76 - 6.755399441055744e+15
+			v96 := math.FMA(v95, 0.5, 6.755399441055744e+15)
+			v97 := v76 - v96
+			v98 := v97 + 6.755399441055744e+15
+			v99 := math.Abs(v95)
+			v100 := lane.Select((1080.0 < v99), 0x0, math.Float64bits(v90))
+			v101 := math.Float64bits(v96) << 52
+			v102 := 0x3ff0000000000000 + v101
+			v103 := float64(math.Float64frombits(v100) * math.Float64frombits(v102))
+			v104 := math.Float64bits(v98) << 52
+			v105 := 0x3ff0000000000000 + v104
+			v106 := float64(v103 * math.Float64frombits(v105))
+			v107 := lane.Select((0.0 < v95), 0x7ff0000000000000, 0)
+			v108 := lane.Select((1080.0 < v99), v107, math.Float64bits(v106))
+			v94 = math.Float64frombits(v108)
+		}
+		v109 := float64(v94 * v2)
+		v110 := v3 - math.Float64frombits(v74)
+		v111 := float64(v110 / v109)
+		v112 := v7 - v109
+		v113 := float64(v112 * v111)
+		v114 := math.FMA(v113, 0.5, 1.0)
+		v115 := lane.AtLeast(0.5, v114)
+		v116 := float64(v111 / v115)
+		v117 := lane.Select((v2 != 0.0), math.Float64bits(v116), 0)
+		v118 := math.Abs(math.Float64frombits(v117))
+		v119 := v1 + math.Float64frombits(v117)
+		v120 := lane.Select((4e-06 < v118), math.Float64bits(v2), 0)
+		nextZ[i] = v119
+		nextWanted[i] = math.Float64frombits(v120)
+		if 4e-06 < v118 {
+			marked[i>>6] |= 1 << (i & 63)
+		}
+	}
+	return marked.list(slots, n)
+}
+
+// GuessGamma sets dst to roughly the log of the quantile of Gamma(x, 1) whose normal score is y.
+func GuessGamma(dst, x, y []float64) {
+	i, n := 0, len(dst)
+	xMask := indexMask(x, n)
+	yMask := indexMask(y, n)
+	varying := xMask&1 | yMask&2
+	if varying == 0 && n > 1 {
+		GuessGamma(dst[:1], x, y)
+		repeatFirst(dst)
+		return
+	}
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		guessGammaAVX512(&dst[0], &x[0], &y[0], i, varying)
+	case hasAssembly && path == avx2:
+		i = whole
+		guessGammaAVX2(&dst[0], &x[0], &y[0], i, varying)
+	}
+	for ; i < n; i++ {
+		v1 := *lane.At(x, i&xMask)
+		v2 := *lane.At(y, i&yMask)
+		v3 := math.Sqrt(v1)
+		v4 := float64(0.3333333333333333 / v3)
+		v5 := v2 - v4
+		v6 := math.FMA(v5, v4, 1.0)
+		v7 := lane.AtLeast(0.2, v6)
+		v8 := float64(v7 * v7)
+		v9 := float64(v8 * v7)
+		v10 := float64(v9 * v1)
+		v11 := math.Float64bits(v10) + 0x95f619980c433
+		v12 := v11 & 0xfffffffffffff
+		v13 := v12 + 0x3fe6a09e667f3bcd
+		v14 := v11 >> 52
+		v15 := v14 | 0x4330000000000000
+		v16 := math.Float64frombits(v15) - 4.503599627371519e+15
+		v17 := math.FMA(v10, 0.0, v10)
+		v18 := math.Float64frombits(v13)
+		v19 := v16
+		if !(2.2250738585072014e-308 <= v17) {
+			v20 := float64(v10 * 1.8014398509481984e+16)
+			v21 := math.Float64bits(v20) + 0x95f619980c433
+			v22 := v21 & 0xfffffffffffff
+			v23 := v22 + 0x3fe6a09e667f3bcd
+			v24 := v21 >> 52
+			v25 := v24 | 0x4330000000000000
+			v26 := math.Float64frombits(v25) - 4.503599627371573e+15
+			v27 := v10
+			if v10 < 0.0 {
+				v27 = math.Float64frombits(0xffffffffffffffff)
+			}
+			v28 := lane.Select((v10 == 0.0), 0xfff0000000000000, math.Float64bits(v27))
+			v29 := lane.Select((lane.Both((0.0 < v10), (v10 < 1.0))), math.Float64bits(v26), v28)
+			v18 = math.Float64frombits(v23)
+			v19 = math.Float64frombits(v29)
+		}
+		v30 := v18 - 1.0
+		v31 := v30 + 2.0
+		v32 := float64(v30 / v31)
+		v33 := float64(v32 * v32)
+		v34 := math.FMA(0.1461657615420294, v33, 0.15331711364937362)
+		v35 := math.FMA(v34, v33, 0.18182889433311855)
+		v36 := math.FMA(v35, v33, 0.22222211130565)
+		v37 := math.FMA(v36, v33, 0.28571428626001427)
+		v38 := math.FMA(v37, v33, 0.3999999999989945)
+		v39 := math.FMA(v38, v33, 0.666666666666667)
+		v40 := math.FMA(-(v39), v33, v30)
+		v41 := math.FMA(-(v32), v40, v30)
+		v42 := math.FMA(v19, 0.6931471805599453, v41)
+		dst[i] = v42
+	}
+}
+
+// GuessBeta sets dst to roughly the log odds of the quantile of Beta(a, b) with this normal score.
+func GuessBeta(dst, a, b, score []float64) {
+	i, n := 0, len(dst)
+	aMask := indexMask(a, n)
+	bMask := indexMask(b, n)
+	scoreMask := indexMask(score, n)
+	varying := aMask&1 | bMask&2 | scoreMask&4
+	if varying == 0 && n > 1 {
+		GuessBeta(dst[:1], a, b, score)
+		repeatFirst(dst)
+		return
+	}
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		guessBetaAVX512(&dst[0], &a[0], &b[0], &score[0], i, varying)
+	case hasAssembly && path == avx2:
+		i = whole
+		guessBetaAVX2(&dst[0], &a[0], &b[0], &score[0], i, varying)
+	}
+	for ; i < n; i++ {
+		v1 := *lane.At(a, i&aMask)
+		v2 := *lane.At(b, i&bMask)
+		v3 := *lane.At(score, i&scoreMask)
+		v4 := float64(1.0 / v1)
+		v5 := float64(1.0 / v2)
+		v6 := v5 - v4
+		v7 := math.FMA(v3, v3, 2.0)
+		v8 := float64(v6 * v7)
+		v9 := float64(v8 * 0.16666666666666666)
+		v10 := v4 + v5
+		v11 := math.Sqrt(v10)
+		v12 := float64(v1 * v5)
+		v13 := math.Float64bits(v12) + 0x95f619980c433
+		v14 := v13 & 0xfffffffffffff
+		v15 := v14 + 0x3fe6a09e667f3bcd
+		v16 := v13 >> 52
+		v17 := v16 | 0x4330000000000000
+		v18 := math.Float64frombits(v17) - 4.503599627371519e+15
+		v19 := math.FMA(v12, 0.0, v12)
+		v20 := math.Float64frombits(v15)
+		v21 := v18
+		if !(2.2250738585072014e-308 <= v19) {
+			v22 := float64(v12 * 1.8014398509481984e+16)
+			v23 := math.Float64bits(v22) + 0x95f619980c433
+			v24 := v23 & 0xfffffffffffff
+			v25 := v24 + 0x3fe6a09e667f3bcd
+			v26 := v23 >> 52
+			v27 := v26 | 0x4330000000000000
+			v28 := math.Float64frombits(v27) - 4.503599627371573e+15
+			v29 := v12
+			if v12 < 0.0 {
+				v29 = math.Float64frombits(0xffffffffffffffff)
+			}
+			v30 := lane.Select((v12 == 0.0), 0xfff0000000000000, math.Float64bits(v29))
+			v31 := lane.Select((lane.Both((0.0 < v12), (v12 < 1.0))), math.Float64bits(v28), v30)
+			v20 = math.Float64frombits(v25)
+			v21 = math.Float64frombits(v31)
+		}
+		v32 := v20 - 1.0
+		v33 := v32 + 2.0
+		v34 := float64(v32 / v33)
+		v35 := float64(v34 * v34)
+		v36 := math.FMA(0.1461657615420294, v35, 0.15331711364937362)
+		v37 := math.FMA(v36, v35, 0.18182889433311855)
+		v38 := math.FMA(v37, v35, 0.22222211130565)
+		v39 := math.FMA(v38, v35, 0.28571428626001427)
+		v40 := math.FMA(v39, v35, 0.3999999999989945)
+		v41 := math.FMA(v40, v35, 0.666666666666667)
+		v42 := math.FMA(-(v41), v35, v32)
+		v43 := math.FMA(-(v34), v42, v32)
+		v44 := math.FMA(v21, 0.6931471805599453, v43)
+		v45 := v44 + v9
+		v46 := math.FMA(v3, v11, v45)
+		dst[i] = v46
+	}
+}

@@ -733,6 +733,1967 @@ loop1:
 	VZEROUPPER
 	RET
 
+// func aimAtTailAVX2(target *float64, wanted *float64, score *float64, p *float64, sign float64, n int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·aimAtTailAVX2(SB), $0-48
+	MOVQ target+0(FP), AX
+	MOVQ wanted+8(FP), CX
+	MOVQ score+16(FP), DX
+	MOVQ p+24(FP), BX
+
+	// 2 vectors at a time
+	XORL         SI, SI
+	VBROADCASTSD sign+32(FP), Y0
+	VXORPD       constants<>+640(SB), Y0, Y1
+	VMOVUPD      constants<>+320(SB), Y2
+	VMOVUPD      constants<>+0(SB), Y3
+
+loop1:
+	VSUBPD      (BX)(SI*8), Y2, Y4
+	VSUBPD      32(BX)(SI*8), Y2, Y5
+	VMINPD      (BX)(SI*8), Y4, Y4
+	VMINPD      32(BX)(SI*8), Y5, Y5
+	VPADDQ      Y3, Y4, Y6
+	VPADDQ      Y3, Y5, Y7
+	VMOVUPD     constants<>+32(SB), Y8
+	VANDPD      Y8, Y6, Y9
+	VANDPD      Y8, Y7, Y8
+	VMOVUPD     constants<>+64(SB), Y10
+	VPADDQ      Y10, Y9, Y9
+	VPADDQ      Y10, Y8, Y10
+	VPSRLQ      $0x34, Y6, Y6
+	VPSRLQ      $0x34, Y7, Y7
+	VMOVUPD     constants<>+96(SB), Y8
+	VORPD       Y8, Y6, Y6
+	VORPD       Y8, Y7, Y8
+	VMOVUPD     constants<>+128(SB), Y7
+	VSUBPD      Y7, Y6, Y6
+	VSUBPD      Y7, Y8, Y7
+	VMOVUPD     constants<>+160(SB), Y8
+	VMOVUPD     Y4, Y11
+	VFMADD231PD Y8, Y4, Y11
+	VFMADD213PD Y5, Y5, Y8
+	VMOVUPD     constants<>+192(SB), Y12
+	VCMPPD      $0x16, Y11, Y12, Y11
+	VCMPPD      $0x16, Y8, Y12, Y8
+	VORPD       Y8, Y11, Y12
+	VMOVMSKPD   Y12, DI
+	TESTL       DI, DI
+	JEQ         skip2
+	VMULPD      constants<>+224(SB), Y4, Y12
+	VPADDQ      Y3, Y12, Y12
+	VANDPD      constants<>+32(SB), Y12, Y13
+	VPADDQ      constants<>+64(SB), Y13, Y13
+	VPSRLQ      $0x34, Y12, Y12
+	VORPD       constants<>+96(SB), Y12, Y12
+	VSUBPD      constants<>+256(SB), Y12, Y12
+	VCMPPD      $0x00, constants<>+160(SB), Y4, Y14
+	VCMPPD      $0x11, constants<>+160(SB), Y4, Y15
+	VORPD       Y4, Y15, Y15
+	VBLENDVPD   Y14, constants<>+288(SB), Y15, Y15
+	VCMPPD      $0x1e, constants<>+160(SB), Y4, Y14
+	VCMPPD      $0x11, Y2, Y4, Y4
+	VANDPD      Y4, Y14, Y4
+	VBLENDVPD   Y4, Y12, Y15, Y15
+	VBLENDVPD   Y11, Y13, Y9, Y9
+	VBLENDVPD   Y11, Y15, Y6, Y6
+	VMULPD      constants<>+224(SB), Y5, Y15
+	VPADDQ      Y3, Y15, Y15
+	VANDPD      constants<>+32(SB), Y15, Y11
+	VPADDQ      constants<>+64(SB), Y11, Y11
+	VPSRLQ      $0x34, Y15, Y15
+	VORPD       constants<>+96(SB), Y15, Y15
+	VSUBPD      constants<>+256(SB), Y15, Y15
+	VCMPPD      $0x00, constants<>+160(SB), Y5, Y13
+	VCMPPD      $0x11, constants<>+160(SB), Y5, Y12
+	VORPD       Y5, Y12, Y12
+	VBLENDVPD   Y13, constants<>+288(SB), Y12, Y12
+	VCMPPD      $0x1e, constants<>+160(SB), Y5, Y13
+	VCMPPD      $0x11, Y2, Y5, Y5
+	VANDPD      Y5, Y13, Y5
+	VBLENDVPD   Y5, Y15, Y12, Y12
+	VBLENDVPD   Y8, Y11, Y10, Y10
+	VBLENDVPD   Y8, Y12, Y7, Y7
+
+skip2:
+	VSUBPD       Y2, Y9, Y9
+	VSUBPD       Y2, Y10, Y10
+	VMOVUPD      constants<>+352(SB), Y12
+	VADDPD       Y12, Y9, Y8
+	VADDPD       Y12, Y10, Y12
+	VDIVPD       Y8, Y9, Y8
+	VDIVPD       Y12, Y10, Y12
+	VMULPD       Y8, Y8, Y11
+	VMULPD       Y12, Y12, Y15
+	VMOVUPD      constants<>+384(SB), Y5
+	VMOVUPD      constants<>+416(SB), Y13
+	VMOVUPD      Y13, Y4
+	VFMADD231PD  Y11, Y5, Y4
+	VFMADD213PD  Y13, Y15, Y5
+	VMOVUPD      constants<>+448(SB), Y13
+	VFMADD213PD  Y13, Y11, Y4
+	VFMADD213PD  Y13, Y15, Y5
+	VMOVUPD      constants<>+480(SB), Y13
+	VFMADD213PD  Y13, Y11, Y4
+	VFMADD213PD  Y13, Y15, Y5
+	VMOVUPD      constants<>+512(SB), Y13
+	VFMADD213PD  Y13, Y11, Y4
+	VFMADD213PD  Y13, Y15, Y5
+	VMOVUPD      constants<>+544(SB), Y13
+	VFMADD213PD  Y13, Y11, Y4
+	VFMADD213PD  Y13, Y15, Y5
+	VMOVUPD      constants<>+576(SB), Y13
+	VFMADD213PD  Y13, Y11, Y4
+	VFMADD213PD  Y13, Y15, Y5
+	VFNMADD213PD Y9, Y11, Y4
+	VFNMADD213PD Y10, Y15, Y5
+	VFNMADD213PD Y9, Y4, Y8
+	VFNMADD213PD Y10, Y5, Y12
+	VMOVUPD      constants<>+608(SB), Y10
+	VFMADD213PD  Y8, Y10, Y6
+	VFMADD213PD  Y12, Y10, Y7
+	VMOVUPD      constants<>+960(SB), Y12
+	VCMPPD       $0x11, (BX)(SI*8), Y12, Y10
+	VCMPPD       $0x11, 32(BX)(SI*8), Y12, Y12
+	VBLENDVPD    Y10, Y1, Y0, Y10
+	VBLENDVPD    Y12, Y1, Y0, Y12
+	VMOVUPD      constants<>+992(SB), Y8
+	VMULPD       Y8, Y6, Y5
+	VMULPD       Y8, Y7, Y8
+	VSQRTPD      Y5, Y5
+	VSQRTPD      Y8, Y8
+	VMOVUPD      constants<>+1024(SB), Y9
+	VMOVUPD      constants<>+1056(SB), Y4
+	VMOVUPD      Y4, Y15
+	VFMADD231PD  Y5, Y9, Y15
+	VFMADD213PD  Y4, Y8, Y9
+	VMOVUPD      constants<>+1088(SB), Y4
+	VMOVUPD      constants<>+1120(SB), Y11
+	VMOVUPD      Y11, Y13
+	VFMADD231PD  Y5, Y4, Y13
+	VFMADD213PD  Y11, Y8, Y4
+	VFMADD213PD  Y2, Y5, Y13
+	VFMADD213PD  Y2, Y8, Y4
+	VDIVPD       Y13, Y15, Y13
+	VDIVPD       Y4, Y9, Y4
+	VSUBPD       Y5, Y13, Y5
+	VSUBPD       Y8, Y4, Y8
+	VMULPD       Y10, Y5, Y5
+	VMULPD       Y12, Y8, Y8
+	VMOVUPD      Y6, (AX)(SI*8)
+	VMOVUPD      Y10, (CX)(SI*8)
+	VMOVUPD      Y5, (DX)(SI*8)
+	VMOVUPD      Y7, 32(AX)(SI*8)
+	VMOVUPD      Y12, 32(CX)(SI*8)
+	VMOVUPD      Y8, 32(DX)(SI*8)
+	ADDQ         $0x08, SI
+	CMPQ         SI, n+40(FP)
+	JLT          loop1
+	VZEROUPPER
+	RET
+
+// func approachTailAVX2(nextZ *float64, nextWanted *float64, z *float64, wanted *float64, target *float64, logTail *float64, side *float64, front *float64, bend *float64, marks *uint64, n int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·approachTailAVX2(SB), $0-88
+	MOVQ nextZ+0(FP), AX
+	MOVQ nextWanted+8(FP), CX
+	MOVQ z+16(FP), DX
+	MOVQ wanted+24(FP), BX
+	MOVQ target+32(FP), SI
+	MOVQ logTail+40(FP), DI
+	MOVQ side+48(FP), R8
+	MOVQ front+56(FP), R9
+	MOVQ bend+64(FP), R10
+	MOVQ marks+72(FP), R11
+	XORL R12, R12
+
+	// 2 vectors at a time
+	XORL    R13, R13
+	VMOVUPD constants<>+1152(SB), Y0
+	VMOVUPD constants<>+1184(SB), Y1
+
+loop1:
+	VMOVUPD      (BX)(R13*8), Y2
+	VCMPPD       $0x00, (R8)(R13*8), Y2, Y2
+	VMOVUPD      32(BX)(R13*8), Y3
+	VCMPPD       $0x00, 32(R8)(R13*8), Y3, Y3
+	VMOVUPD      Y1, Y4
+	VFMADD231PD  (DI)(R13*8), Y0, Y4
+	VMOVUPD      Y1, Y5
+	VFMADD231PD  32(DI)(R13*8), Y0, Y5
+	VSUBPD       Y1, Y4, Y6
+	VSUBPD       Y1, Y5, Y7
+	VMOVUPD      constants<>+608(SB), Y8
+	VMOVUPD      (DI)(R13*8), Y9
+	VFNMADD231PD Y8, Y6, Y9
+	VFNMADD213PD 32(DI)(R13*8), Y7, Y8
+	VMOVUPD      constants<>+1216(SB), Y10
+	VFNMADD213PD Y9, Y10, Y6
+	VFNMADD213PD Y8, Y10, Y7
+	VMOVUPD      constants<>+1248(SB), Y8
+	VMOVUPD      constants<>+1280(SB), Y10
+	VMOVUPD      Y10, Y9
+	VFMADD231PD  Y6, Y8, Y9
+	VFMADD213PD  Y10, Y7, Y8
+	VMOVUPD      constants<>+1312(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VFMADD213PD  Y10, Y7, Y8
+	VMOVUPD      constants<>+1344(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VFMADD213PD  Y10, Y7, Y8
+	VMOVUPD      constants<>+1376(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VFMADD213PD  Y10, Y7, Y8
+	VMOVUPD      constants<>+1408(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VFMADD213PD  Y10, Y7, Y8
+	VMOVUPD      constants<>+1440(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VFMADD213PD  Y10, Y7, Y8
+	VMOVUPD      constants<>+1472(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VFMADD213PD  Y10, Y7, Y8
+	VMOVUPD      constants<>+1504(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VFMADD213PD  Y10, Y7, Y8
+	VMOVUPD      constants<>+1536(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VFMADD213PD  Y10, Y7, Y8
+	VMOVUPD      constants<>+320(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VFMADD213PD  Y10, Y7, Y8
+	VMOVUPD      constants<>+320(SB), Y10
+	VFMADD213PD  Y10, Y6, Y9
+	VFMADD213PD  Y10, Y7, Y8
+	VMOVUPD      constants<>+896(SB), Y10
+	VANDPD       (DI)(R13*8), Y10, Y7
+	VANDPD       32(DI)(R13*8), Y10, Y10
+	VMOVUPD      constants<>+1568(SB), Y6
+	VCMPPD       $0x15, Y6, Y7, Y7
+	VCMPPD       $0x15, Y6, Y10, Y6
+	VPSLLQ       $0x34, Y4, Y10
+	VPSLLQ       $0x34, Y5, Y11
+	VPADDQ       Y10, Y9, Y10
+	VPADDQ       Y11, Y8, Y11
+	VORPD        Y6, Y7, Y12
+	VMOVMSKPD    Y12, R14
+	TESTL        R14, R14
+	JEQ          skip2
+	VSUBPD       Y1, Y4, Y12
+	VMOVUPD      Y1, Y13
+	VFMADD231PD  constants<>+960(SB), Y12, Y13
+	VSUBPD       Y13, Y4, Y4
+	VADDPD       Y1, Y4, Y4
+	VANDPD       constants<>+896(SB), Y12, Y14
+	VCMPPD       $0x1e, constants<>+1600(SB), Y14, Y14
+	VBLENDVPD    Y14, constants<>+160(SB), Y9, Y9
+	VPSLLQ       $0x34, Y13, Y13
+	VPADDQ       constants<>+320(SB), Y13, Y13
+	VMULPD       Y13, Y9, Y13
+	VPSLLQ       $0x34, Y4, Y4
+	VPADDQ       constants<>+320(SB), Y4, Y4
+	VMULPD       Y4, Y13, Y4
+	VCMPPD       $0x1e, constants<>+160(SB), Y12, Y12
+	VANDPD       constants<>+1632(SB), Y12, Y12
+	VBLENDVPD    Y14, Y12, Y4, Y4
+	VBLENDVPD    Y7, Y4, Y10, Y10
+	VSUBPD       Y1, Y5, Y4
+	VMOVUPD      Y1, Y7
+	VFMADD231PD  constants<>+960(SB), Y4, Y7
+	VSUBPD       Y7, Y5, Y5
+	VADDPD       Y1, Y5, Y5
+	VANDPD       constants<>+896(SB), Y4, Y12
+	VCMPPD       $0x1e, constants<>+1600(SB), Y12, Y12
+	VBLENDVPD    Y12, constants<>+160(SB), Y8, Y8
+	VPSLLQ       $0x34, Y7, Y7
+	VPADDQ       constants<>+320(SB), Y7, Y7
+	VMULPD       Y7, Y8, Y7
+	VPSLLQ       $0x34, Y5, Y5
+	VPADDQ       constants<>+320(SB), Y5, Y5
+	VMULPD       Y5, Y7, Y5
+	VCMPPD       $0x1e, constants<>+160(SB), Y4, Y4
+	VANDPD       constants<>+1632(SB), Y4, Y4
+	VBLENDVPD    Y12, Y4, Y5, Y5
+	VBLENDVPD    Y6, Y5, Y11, Y11
+
+skip2:
+	VMOVUPD     constants<>+320(SB), Y5
+	VSUBPD      Y10, Y5, Y10
+	VSUBPD      Y11, Y5, Y11
+	VMOVUPD     constants<>+0(SB), Y5
+	VPADDQ      Y5, Y10, Y6
+	VPADDQ      Y5, Y11, Y5
+	VMOVUPD     constants<>+32(SB), Y4
+	VANDPD      Y4, Y6, Y12
+	VANDPD      Y4, Y5, Y4
+	VMOVUPD     constants<>+64(SB), Y7
+	VPADDQ      Y7, Y12, Y12
+	VPADDQ      Y7, Y4, Y7
+	VPSRLQ      $0x34, Y6, Y6
+	VPSRLQ      $0x34, Y5, Y5
+	VMOVUPD     constants<>+96(SB), Y4
+	VORPD       Y4, Y6, Y6
+	VORPD       Y4, Y5, Y4
+	VMOVUPD     constants<>+128(SB), Y5
+	VSUBPD      Y5, Y6, Y6
+	VSUBPD      Y5, Y4, Y5
+	VMOVUPD     constants<>+160(SB), Y4
+	VMOVUPD     Y10, Y8
+	VFMADD231PD Y4, Y10, Y8
+	VFMADD213PD Y11, Y11, Y4
+	VMOVUPD     constants<>+192(SB), Y14
+	VCMPPD      $0x16, Y8, Y14, Y8
+	VCMPPD      $0x16, Y4, Y14, Y4
+	VORPD       Y4, Y8, Y14
+	VMOVMSKPD   Y14, R14
+	TESTL       R14, R14
+	JEQ         skip3
+	VMULPD      constants<>+224(SB), Y10, Y14
+	VPADDQ      constants<>+0(SB), Y14, Y14
+	VANDPD      constants<>+32(SB), Y14, Y13
+	VPADDQ      constants<>+64(SB), Y13, Y13
+	VPSRLQ      $0x34, Y14, Y14
+	VORPD       constants<>+96(SB), Y14, Y14
+	VSUBPD      constants<>+256(SB), Y14, Y14
+	VCMPPD      $0x00, constants<>+160(SB), Y10, Y9
+	VCMPPD      $0x11, constants<>+160(SB), Y10, Y15
+	VORPD       Y10, Y15, Y15
+	VBLENDVPD   Y9, constants<>+288(SB), Y15, Y15
+	VCMPPD      $0x1e, constants<>+160(SB), Y10, Y9
+	VCMPPD      $0x11, constants<>+320(SB), Y10, Y10
+	VANDPD      Y10, Y9, Y10
+	VBLENDVPD   Y10, Y14, Y15, Y15
+	VBLENDVPD   Y8, Y13, Y12, Y12
+	VBLENDVPD   Y8, Y15, Y6, Y6
+	VMULPD      constants<>+224(SB), Y11, Y15
+	VPADDQ      constants<>+0(SB), Y15, Y15
+	VANDPD      constants<>+32(SB), Y15, Y8
+	VPADDQ      constants<>+64(SB), Y8, Y8
+	VPSRLQ      $0x34, Y15, Y15
+	VORPD       constants<>+96(SB), Y15, Y15
+	VSUBPD      constants<>+256(SB), Y15, Y15
+	VCMPPD      $0x00, constants<>+160(SB), Y11, Y13
+	VCMPPD      $0x11, constants<>+160(SB), Y11, Y14
+	VORPD       Y11, Y14, Y14
+	VBLENDVPD   Y13, constants<>+288(SB), Y14, Y14
+	VCMPPD      $0x1e, constants<>+160(SB), Y11, Y13
+	VCMPPD      $0x11, constants<>+320(SB), Y11, Y11
+	VANDPD      Y11, Y13, Y11
+	VBLENDVPD   Y11, Y15, Y14, Y14
+	VBLENDVPD   Y4, Y8, Y7, Y7
+	VBLENDVPD   Y4, Y14, Y5, Y5
+
+skip3:
+	VMOVUPD      constants<>+320(SB), Y14
+	VSUBPD       Y14, Y12, Y12
+	VSUBPD       Y14, Y7, Y14
+	VMOVUPD      constants<>+352(SB), Y7
+	VADDPD       Y7, Y12, Y4
+	VADDPD       Y7, Y14, Y7
+	VDIVPD       Y4, Y12, Y4
+	VDIVPD       Y7, Y14, Y7
+	VMULPD       Y4, Y4, Y8
+	VMULPD       Y7, Y7, Y15
+	VMOVUPD      constants<>+384(SB), Y11
+	VMOVUPD      constants<>+416(SB), Y13
+	VMOVUPD      Y13, Y10
+	VFMADD231PD  Y8, Y11, Y10
+	VFMADD213PD  Y13, Y15, Y11
+	VMOVUPD      constants<>+448(SB), Y13
+	VFMADD213PD  Y13, Y8, Y10
+	VFMADD213PD  Y13, Y15, Y11
+	VMOVUPD      constants<>+480(SB), Y13
+	VFMADD213PD  Y13, Y8, Y10
+	VFMADD213PD  Y13, Y15, Y11
+	VMOVUPD      constants<>+512(SB), Y13
+	VFMADD213PD  Y13, Y8, Y10
+	VFMADD213PD  Y13, Y15, Y11
+	VMOVUPD      constants<>+544(SB), Y13
+	VFMADD213PD  Y13, Y8, Y10
+	VFMADD213PD  Y13, Y15, Y11
+	VMOVUPD      constants<>+576(SB), Y13
+	VFMADD213PD  Y13, Y8, Y10
+	VFMADD213PD  Y13, Y15, Y11
+	VFNMADD213PD Y12, Y8, Y10
+	VFNMADD213PD Y14, Y15, Y11
+	VFNMADD213PD Y12, Y10, Y4
+	VFNMADD213PD Y14, Y11, Y7
+	VMOVUPD      constants<>+608(SB), Y14
+	VFMADD213PD  Y4, Y14, Y6
+	VFMADD213PD  Y7, Y14, Y5
+	VBLENDVPD    Y2, (DI)(R13*8), Y6, Y6
+	VBLENDVPD    Y3, 32(DI)(R13*8), Y5, Y5
+	VMOVUPD      (R9)(R13*8), Y3
+	VSUBPD       Y6, Y3, Y3
+	VMOVUPD      32(R9)(R13*8), Y2
+	VSUBPD       Y5, Y2, Y2
+	VMOVUPD      Y1, Y7
+	VFMADD231PD  Y0, Y3, Y7
+	VMOVUPD      Y1, Y14
+	VFMADD231PD  Y0, Y2, Y14
+	VSUBPD       Y1, Y7, Y4
+	VSUBPD       Y1, Y14, Y11
+	VMOVUPD      constants<>+608(SB), Y12
+	VMOVUPD      Y3, Y10
+	VFNMADD231PD Y12, Y4, Y10
+	VFNMADD213PD Y2, Y11, Y12
+	VMOVUPD      constants<>+1216(SB), Y15
+	VFNMADD213PD Y10, Y15, Y4
+	VFNMADD213PD Y12, Y15, Y11
+	VMOVUPD      constants<>+1248(SB), Y12
+	VMOVUPD      constants<>+1280(SB), Y15
+	VMOVUPD      Y15, Y10
+	VFMADD231PD  Y4, Y12, Y10
+	VFMADD213PD  Y15, Y11, Y12
+	VMOVUPD      constants<>+1312(SB), Y15
+	VFMADD213PD  Y15, Y4, Y10
+	VFMADD213PD  Y15, Y11, Y12
+	VMOVUPD      constants<>+1344(SB), Y15
+	VFMADD213PD  Y15, Y4, Y10
+	VFMADD213PD  Y15, Y11, Y12
+	VMOVUPD      constants<>+1376(SB), Y15
+	VFMADD213PD  Y15, Y4, Y10
+	VFMADD213PD  Y15, Y11, Y12
+	VMOVUPD      constants<>+1408(SB), Y15
+	VFMADD213PD  Y15, Y4, Y10
+	VFMADD213PD  Y15, Y11, Y12
+	VMOVUPD      constants<>+1440(SB), Y15
+	VFMADD213PD  Y15, Y4, Y10
+	VFMADD213PD  Y15, Y11, Y12
+	VMOVUPD      constants<>+1472(SB), Y15
+	VFMADD213PD  Y15, Y4, Y10
+	VFMADD213PD  Y15, Y11, Y12
+	VMOVUPD      constants<>+1504(SB), Y15
+	VFMADD213PD  Y15, Y4, Y10
+	VFMADD213PD  Y15, Y11, Y12
+	VMOVUPD      constants<>+1536(SB), Y15
+	VFMADD213PD  Y15, Y4, Y10
+	VFMADD213PD  Y15, Y11, Y12
+	VMOVUPD      constants<>+320(SB), Y15
+	VFMADD213PD  Y15, Y4, Y10
+	VFMADD213PD  Y15, Y11, Y12
+	VMOVUPD      constants<>+320(SB), Y15
+	VFMADD213PD  Y15, Y4, Y10
+	VFMADD213PD  Y15, Y11, Y12
+	VMOVUPD      constants<>+896(SB), Y15
+	VANDPD       Y15, Y3, Y3
+	VANDPD       Y15, Y2, Y15
+	VMOVUPD      constants<>+1568(SB), Y2
+	VCMPPD       $0x15, Y2, Y3, Y3
+	VCMPPD       $0x15, Y2, Y15, Y2
+	VPSLLQ       $0x34, Y7, Y15
+	VPSLLQ       $0x34, Y14, Y11
+	VPADDQ       Y15, Y10, Y15
+	VPADDQ       Y11, Y12, Y11
+	VORPD        Y2, Y3, Y4
+	VMOVMSKPD    Y4, R14
+	TESTL        R14, R14
+	JEQ          skip4
+	VSUBPD       Y1, Y7, Y4
+	VMOVUPD      Y1, Y8
+	VFMADD231PD  constants<>+960(SB), Y4, Y8
+	VSUBPD       Y8, Y7, Y7
+	VADDPD       Y1, Y7, Y7
+	VANDPD       constants<>+896(SB), Y4, Y13
+	VCMPPD       $0x1e, constants<>+1600(SB), Y13, Y13
+	VBLENDVPD    Y13, constants<>+160(SB), Y10, Y10
+	VPSLLQ       $0x34, Y8, Y8
+	VPADDQ       constants<>+320(SB), Y8, Y8
+	VMULPD       Y8, Y10, Y8
+	VPSLLQ       $0x34, Y7, Y7
+	VPADDQ       constants<>+320(SB), Y7, Y7
+	VMULPD       Y7, Y8, Y7
+	VCMPPD       $0x1e, constants<>+160(SB), Y4, Y4
+	VANDPD       constants<>+1632(SB), Y4, Y4
+	VBLENDVPD    Y13, Y4, Y7, Y7
+	VBLENDVPD    Y3, Y7, Y15, Y15
+	VSUBPD       Y1, Y14, Y7
+	VMOVUPD      Y1, Y3
+	VFMADD231PD  constants<>+960(SB), Y7, Y3
+	VSUBPD       Y3, Y14, Y14
+	VADDPD       Y1, Y14, Y14
+	VANDPD       constants<>+896(SB), Y7, Y4
+	VCMPPD       $0x1e, constants<>+1600(SB), Y4, Y4
+	VBLENDVPD    Y4, constants<>+160(SB), Y12, Y12
+	VPSLLQ       $0x34, Y3, Y3
+	VPADDQ       constants<>+320(SB), Y3, Y3
+	VMULPD       Y3, Y12, Y3
+	VPSLLQ       $0x34, Y14, Y14
+	VPADDQ       constants<>+320(SB), Y14, Y14
+	VMULPD       Y14, Y3, Y14
+	VCMPPD       $0x1e, constants<>+160(SB), Y7, Y7
+	VANDPD       constants<>+1632(SB), Y7, Y7
+	VBLENDVPD    Y4, Y7, Y14, Y14
+	VBLENDVPD    Y2, Y14, Y11, Y11
+
+skip4:
+	VMULPD      (BX)(R13*8), Y15, Y15
+	VMULPD      32(BX)(R13*8), Y11, Y11
+	VMOVUPD     (SI)(R13*8), Y14
+	VSUBPD      Y6, Y14, Y6
+	VMOVUPD     32(SI)(R13*8), Y14
+	VSUBPD      Y5, Y14, Y5
+	VDIVPD      Y15, Y6, Y6
+	VDIVPD      Y11, Y5, Y5
+	VMOVUPD     constants<>+160(SB), Y14
+	VCMPPD      $0x04, (BX)(R13*8), Y14, Y2
+	VCMPPD      $0x04, 32(BX)(R13*8), Y14, Y14
+	VMOVUPD     (R10)(R13*8), Y7
+	VSUBPD      Y15, Y7, Y15
+	VMOVUPD     32(R10)(R13*8), Y7
+	VSUBPD      Y11, Y7, Y11
+	VMULPD      Y6, Y15, Y15
+	VMULPD      Y5, Y11, Y11
+	VMOVUPD     constants<>+960(SB), Y7
+	VMOVUPD     constants<>+320(SB), Y4
+	VFMADD213PD Y4, Y7, Y15
+	VFMADD213PD Y4, Y7, Y11
+	VMOVUPD     constants<>+960(SB), Y4
+	VMAXPD      Y15, Y4, Y15
+	VMAXPD      Y11, Y4, Y11
+	VDIVPD      Y15, Y6, Y15
+	VDIVPD      Y11, Y5, Y11
+	VANDPD      Y15, Y2, Y15
+	VANDPD      Y11, Y14, Y11
+	VMOVUPD     constants<>+896(SB), Y14
+	VANDPD      Y14, Y15, Y2
+	VANDPD      Y14, Y11, Y14
+	VMOVUPD     constants<>+1664(SB), Y5
+	VCMPPD      $0x11, Y2, Y5, Y2
+	VCMPPD      $0x11, Y14, Y5, Y14
+	VADDPD      (DX)(R13*8), Y15, Y15
+	VADDPD      32(DX)(R13*8), Y11, Y11
+	VANDPD      (BX)(R13*8), Y2, Y5
+	VANDPD      32(BX)(R13*8), Y14, Y6
+	VMOVUPD     Y15, (AX)(R13*8)
+	VMOVUPD     Y5, (CX)(R13*8)
+	MOVQ        R13, R14
+	SHRQ        $0x03, R14
+	VMOVMSKPD   Y2, R15
+	SHLL        $0x04, R15
+	SHRL        $0x04, R12
+	ORL         R15, R12
+	MOVB        R12, (R11)(R14*1)
+	VMOVUPD     Y11, 32(AX)(R13*8)
+	VMOVUPD     Y6, 32(CX)(R13*8)
+	MOVQ        R13, R14
+	SHRQ        $0x03, R14
+	VMOVMSKPD   Y14, R15
+	SHLL        $0x04, R15
+	SHRL        $0x04, R12
+	ORL         R15, R12
+	MOVB        R12, (R11)(R14*1)
+	ADDQ        $0x08, R13
+	CMPQ        R13, n+80(FP)
+	JLT         loop1
+	VZEROUPPER
+	RET
+
+// func guessGammaAVX2(dst *float64, x *float64, y *float64, n int, varying int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·guessGammaAVX2(SB), $0-40
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	CMPQ varying+32(FP), $0x02
+	JEQ  varying2
+	CMPQ varying+32(FP), $0x01
+	JEQ  varying1
+
+	// 2 vectors at a time
+	XORL    BX, BX
+	VMOVUPD constants<>+1696(SB), Y0
+	VMOVUPD constants<>+320(SB), Y1
+	VMOVUPD constants<>+1728(SB), Y2
+	VMOVUPD constants<>+0(SB), Y3
+
+loop1:
+	VSQRTPD     (CX)(BX*8), Y4
+	VSQRTPD     32(CX)(BX*8), Y5
+	VDIVPD      Y4, Y0, Y4
+	VDIVPD      Y5, Y0, Y5
+	VMOVUPD     (DX)(BX*8), Y6
+	VSUBPD      Y4, Y6, Y6
+	VMOVUPD     32(DX)(BX*8), Y7
+	VSUBPD      Y5, Y7, Y7
+	VFMADD213PD Y1, Y4, Y6
+	VFMADD213PD Y1, Y5, Y7
+	VMAXPD      Y6, Y2, Y6
+	VMAXPD      Y7, Y2, Y7
+	VMULPD      Y6, Y6, Y5
+	VMULPD      Y7, Y7, Y4
+	VMULPD      Y6, Y5, Y6
+	VMULPD      Y7, Y4, Y7
+	VMULPD      (CX)(BX*8), Y6, Y6
+	VMULPD      32(CX)(BX*8), Y7, Y7
+	VPADDQ      Y3, Y6, Y4
+	VPADDQ      Y3, Y7, Y5
+	VMOVUPD     constants<>+32(SB), Y8
+	VANDPD      Y8, Y4, Y9
+	VANDPD      Y8, Y5, Y8
+	VMOVUPD     constants<>+64(SB), Y10
+	VPADDQ      Y10, Y9, Y9
+	VPADDQ      Y10, Y8, Y10
+	VPSRLQ      $0x34, Y4, Y4
+	VPSRLQ      $0x34, Y5, Y5
+	VMOVUPD     constants<>+96(SB), Y8
+	VORPD       Y8, Y4, Y4
+	VORPD       Y8, Y5, Y8
+	VMOVUPD     constants<>+128(SB), Y5
+	VSUBPD      Y5, Y4, Y4
+	VSUBPD      Y5, Y8, Y5
+	VMOVUPD     constants<>+160(SB), Y8
+	VMOVUPD     Y6, Y11
+	VFMADD231PD Y8, Y6, Y11
+	VFMADD213PD Y7, Y7, Y8
+	VMOVUPD     constants<>+192(SB), Y12
+	VCMPPD      $0x16, Y11, Y12, Y11
+	VCMPPD      $0x16, Y8, Y12, Y8
+	VORPD       Y8, Y11, Y12
+	VMOVMSKPD   Y12, SI
+	TESTL       SI, SI
+	JEQ         skip2
+	VMULPD      constants<>+224(SB), Y6, Y12
+	VPADDQ      Y3, Y12, Y12
+	VANDPD      constants<>+32(SB), Y12, Y13
+	VPADDQ      constants<>+64(SB), Y13, Y13
+	VPSRLQ      $0x34, Y12, Y12
+	VORPD       constants<>+96(SB), Y12, Y12
+	VSUBPD      constants<>+256(SB), Y12, Y12
+	VCMPPD      $0x00, constants<>+160(SB), Y6, Y14
+	VCMPPD      $0x11, constants<>+160(SB), Y6, Y15
+	VORPD       Y6, Y15, Y15
+	VBLENDVPD   Y14, constants<>+288(SB), Y15, Y15
+	VCMPPD      $0x1e, constants<>+160(SB), Y6, Y14
+	VCMPPD      $0x11, Y1, Y6, Y6
+	VANDPD      Y6, Y14, Y6
+	VBLENDVPD   Y6, Y12, Y15, Y15
+	VBLENDVPD   Y11, Y13, Y9, Y9
+	VBLENDVPD   Y11, Y15, Y4, Y4
+	VMULPD      constants<>+224(SB), Y7, Y15
+	VPADDQ      Y3, Y15, Y15
+	VANDPD      constants<>+32(SB), Y15, Y11
+	VPADDQ      constants<>+64(SB), Y11, Y11
+	VPSRLQ      $0x34, Y15, Y15
+	VORPD       constants<>+96(SB), Y15, Y15
+	VSUBPD      constants<>+256(SB), Y15, Y15
+	VCMPPD      $0x00, constants<>+160(SB), Y7, Y13
+	VCMPPD      $0x11, constants<>+160(SB), Y7, Y12
+	VORPD       Y7, Y12, Y12
+	VBLENDVPD   Y13, constants<>+288(SB), Y12, Y12
+	VCMPPD      $0x1e, constants<>+160(SB), Y7, Y13
+	VCMPPD      $0x11, Y1, Y7, Y7
+	VANDPD      Y7, Y13, Y7
+	VBLENDVPD   Y7, Y15, Y12, Y12
+	VBLENDVPD   Y8, Y11, Y10, Y10
+	VBLENDVPD   Y8, Y12, Y5, Y5
+
+skip2:
+	VSUBPD       Y1, Y9, Y9
+	VSUBPD       Y1, Y10, Y10
+	VMOVUPD      constants<>+352(SB), Y12
+	VADDPD       Y12, Y9, Y8
+	VADDPD       Y12, Y10, Y12
+	VDIVPD       Y8, Y9, Y8
+	VDIVPD       Y12, Y10, Y12
+	VMULPD       Y8, Y8, Y11
+	VMULPD       Y12, Y12, Y15
+	VMOVUPD      constants<>+384(SB), Y7
+	VMOVUPD      constants<>+416(SB), Y13
+	VMOVUPD      Y13, Y6
+	VFMADD231PD  Y11, Y7, Y6
+	VFMADD213PD  Y13, Y15, Y7
+	VMOVUPD      constants<>+448(SB), Y13
+	VFMADD213PD  Y13, Y11, Y6
+	VFMADD213PD  Y13, Y15, Y7
+	VMOVUPD      constants<>+480(SB), Y13
+	VFMADD213PD  Y13, Y11, Y6
+	VFMADD213PD  Y13, Y15, Y7
+	VMOVUPD      constants<>+512(SB), Y13
+	VFMADD213PD  Y13, Y11, Y6
+	VFMADD213PD  Y13, Y15, Y7
+	VMOVUPD      constants<>+544(SB), Y13
+	VFMADD213PD  Y13, Y11, Y6
+	VFMADD213PD  Y13, Y15, Y7
+	VMOVUPD      constants<>+576(SB), Y13
+	VFMADD213PD  Y13, Y11, Y6
+	VFMADD213PD  Y13, Y15, Y7
+	VFNMADD213PD Y9, Y11, Y6
+	VFNMADD213PD Y10, Y15, Y7
+	VFNMADD213PD Y9, Y6, Y8
+	VFNMADD213PD Y10, Y7, Y12
+	VMOVUPD      constants<>+608(SB), Y10
+	VFMADD213PD  Y8, Y10, Y4
+	VFMADD213PD  Y12, Y10, Y5
+	VMOVUPD      Y4, (AX)(BX*8)
+	VMOVUPD      Y5, 32(AX)(BX*8)
+	ADDQ         $0x08, BX
+	CMPQ         BX, n+24(FP)
+	JLT          loop1
+	VZEROUPPER
+	RET
+
+varying2:
+	// 2 vectors at a time
+	XORL         BX, BX
+	VBROADCASTSD (CX), Y0
+	VSQRTPD      Y0, Y1
+	VMOVUPD      constants<>+1696(SB), Y2
+	VDIVPD       Y1, Y2, Y1
+	VMOVUPD      constants<>+320(SB), Y2
+	VMOVUPD      constants<>+1728(SB), Y3
+
+loop3:
+	VMOVUPD     (DX)(BX*8), Y4
+	VSUBPD      Y1, Y4, Y4
+	VMOVUPD     32(DX)(BX*8), Y5
+	VSUBPD      Y1, Y5, Y5
+	VFMADD213PD Y2, Y1, Y4
+	VFMADD213PD Y2, Y1, Y5
+	VMAXPD      Y4, Y3, Y4
+	VMAXPD      Y5, Y3, Y5
+	VMULPD      Y4, Y4, Y6
+	VMULPD      Y5, Y5, Y7
+	VMULPD      Y4, Y6, Y4
+	VMULPD      Y5, Y7, Y5
+	VMULPD      Y0, Y4, Y4
+	VMULPD      Y0, Y5, Y5
+	VMOVUPD     constants<>+0(SB), Y7
+	VPADDQ      Y7, Y4, Y6
+	VPADDQ      Y7, Y5, Y7
+	VMOVUPD     constants<>+32(SB), Y8
+	VANDPD      Y8, Y6, Y9
+	VANDPD      Y8, Y7, Y8
+	VMOVUPD     constants<>+64(SB), Y10
+	VPADDQ      Y10, Y9, Y9
+	VPADDQ      Y10, Y8, Y10
+	VPSRLQ      $0x34, Y6, Y6
+	VPSRLQ      $0x34, Y7, Y7
+	VMOVUPD     constants<>+96(SB), Y8
+	VORPD       Y8, Y6, Y6
+	VORPD       Y8, Y7, Y8
+	VMOVUPD     constants<>+128(SB), Y7
+	VSUBPD      Y7, Y6, Y6
+	VSUBPD      Y7, Y8, Y7
+	VMOVUPD     constants<>+160(SB), Y8
+	VMOVUPD     Y4, Y11
+	VFMADD231PD Y8, Y4, Y11
+	VFMADD213PD Y5, Y5, Y8
+	VMOVUPD     constants<>+192(SB), Y12
+	VCMPPD      $0x16, Y11, Y12, Y11
+	VCMPPD      $0x16, Y8, Y12, Y8
+	VORPD       Y8, Y11, Y12
+	VMOVMSKPD   Y12, CX
+	TESTL       CX, CX
+	JEQ         skip4
+	VMULPD      constants<>+224(SB), Y4, Y12
+	VPADDQ      constants<>+0(SB), Y12, Y12
+	VANDPD      constants<>+32(SB), Y12, Y13
+	VPADDQ      constants<>+64(SB), Y13, Y13
+	VPSRLQ      $0x34, Y12, Y12
+	VORPD       constants<>+96(SB), Y12, Y12
+	VSUBPD      constants<>+256(SB), Y12, Y12
+	VCMPPD      $0x00, constants<>+160(SB), Y4, Y14
+	VCMPPD      $0x11, constants<>+160(SB), Y4, Y15
+	VORPD       Y4, Y15, Y15
+	VBLENDVPD   Y14, constants<>+288(SB), Y15, Y15
+	VCMPPD      $0x1e, constants<>+160(SB), Y4, Y14
+	VCMPPD      $0x11, Y2, Y4, Y4
+	VANDPD      Y4, Y14, Y4
+	VBLENDVPD   Y4, Y12, Y15, Y15
+	VBLENDVPD   Y11, Y13, Y9, Y9
+	VBLENDVPD   Y11, Y15, Y6, Y6
+	VMULPD      constants<>+224(SB), Y5, Y15
+	VPADDQ      constants<>+0(SB), Y15, Y15
+	VANDPD      constants<>+32(SB), Y15, Y11
+	VPADDQ      constants<>+64(SB), Y11, Y11
+	VPSRLQ      $0x34, Y15, Y15
+	VORPD       constants<>+96(SB), Y15, Y15
+	VSUBPD      constants<>+256(SB), Y15, Y15
+	VCMPPD      $0x00, constants<>+160(SB), Y5, Y13
+	VCMPPD      $0x11, constants<>+160(SB), Y5, Y12
+	VORPD       Y5, Y12, Y12
+	VBLENDVPD   Y13, constants<>+288(SB), Y12, Y12
+	VCMPPD      $0x1e, constants<>+160(SB), Y5, Y13
+	VCMPPD      $0x11, Y2, Y5, Y5
+	VANDPD      Y5, Y13, Y5
+	VBLENDVPD   Y5, Y15, Y12, Y12
+	VBLENDVPD   Y8, Y11, Y10, Y10
+	VBLENDVPD   Y8, Y12, Y7, Y7
+
+skip4:
+	VSUBPD       Y2, Y9, Y9
+	VSUBPD       Y2, Y10, Y10
+	VMOVUPD      constants<>+352(SB), Y12
+	VADDPD       Y12, Y9, Y8
+	VADDPD       Y12, Y10, Y12
+	VDIVPD       Y8, Y9, Y8
+	VDIVPD       Y12, Y10, Y12
+	VMULPD       Y8, Y8, Y11
+	VMULPD       Y12, Y12, Y15
+	VMOVUPD      constants<>+384(SB), Y5
+	VMOVUPD      constants<>+416(SB), Y13
+	VMOVUPD      Y13, Y4
+	VFMADD231PD  Y11, Y5, Y4
+	VFMADD213PD  Y13, Y15, Y5
+	VMOVUPD      constants<>+448(SB), Y13
+	VFMADD213PD  Y13, Y11, Y4
+	VFMADD213PD  Y13, Y15, Y5
+	VMOVUPD      constants<>+480(SB), Y13
+	VFMADD213PD  Y13, Y11, Y4
+	VFMADD213PD  Y13, Y15, Y5
+	VMOVUPD      constants<>+512(SB), Y13
+	VFMADD213PD  Y13, Y11, Y4
+	VFMADD213PD  Y13, Y15, Y5
+	VMOVUPD      constants<>+544(SB), Y13
+	VFMADD213PD  Y13, Y11, Y4
+	VFMADD213PD  Y13, Y15, Y5
+	VMOVUPD      constants<>+576(SB), Y13
+	VFMADD213PD  Y13, Y11, Y4
+	VFMADD213PD  Y13, Y15, Y5
+	VFNMADD213PD Y9, Y11, Y4
+	VFNMADD213PD Y10, Y15, Y5
+	VFNMADD213PD Y9, Y4, Y8
+	VFNMADD213PD Y10, Y5, Y12
+	VMOVUPD      constants<>+608(SB), Y10
+	VFMADD213PD  Y8, Y10, Y6
+	VFMADD213PD  Y12, Y10, Y7
+	VMOVUPD      Y6, (AX)(BX*8)
+	VMOVUPD      Y7, 32(AX)(BX*8)
+	ADDQ         $0x08, BX
+	CMPQ         BX, n+24(FP)
+	JLT          loop3
+	VZEROUPPER
+	RET
+
+varying1:
+	// 2 vectors at a time
+	XORL         BX, BX
+	VBROADCASTSD (DX), Y0
+	VMOVUPD      constants<>+1696(SB), Y1
+	VMOVUPD      constants<>+320(SB), Y2
+	VMOVUPD      constants<>+1728(SB), Y3
+
+loop5:
+	VSQRTPD     (CX)(BX*8), Y4
+	VSQRTPD     32(CX)(BX*8), Y5
+	VDIVPD      Y4, Y1, Y4
+	VDIVPD      Y5, Y1, Y5
+	VSUBPD      Y4, Y0, Y6
+	VSUBPD      Y5, Y0, Y7
+	VFMADD213PD Y2, Y4, Y6
+	VFMADD213PD Y2, Y5, Y7
+	VMAXPD      Y6, Y3, Y6
+	VMAXPD      Y7, Y3, Y7
+	VMULPD      Y6, Y6, Y5
+	VMULPD      Y7, Y7, Y4
+	VMULPD      Y6, Y5, Y6
+	VMULPD      Y7, Y4, Y7
+	VMULPD      (CX)(BX*8), Y6, Y6
+	VMULPD      32(CX)(BX*8), Y7, Y7
+	VMOVUPD     constants<>+0(SB), Y4
+	VPADDQ      Y4, Y6, Y5
+	VPADDQ      Y4, Y7, Y4
+	VMOVUPD     constants<>+32(SB), Y8
+	VANDPD      Y8, Y5, Y9
+	VANDPD      Y8, Y4, Y8
+	VMOVUPD     constants<>+64(SB), Y10
+	VPADDQ      Y10, Y9, Y9
+	VPADDQ      Y10, Y8, Y10
+	VPSRLQ      $0x34, Y5, Y5
+	VPSRLQ      $0x34, Y4, Y4
+	VMOVUPD     constants<>+96(SB), Y8
+	VORPD       Y8, Y5, Y5
+	VORPD       Y8, Y4, Y8
+	VMOVUPD     constants<>+128(SB), Y4
+	VSUBPD      Y4, Y5, Y5
+	VSUBPD      Y4, Y8, Y4
+	VMOVUPD     constants<>+160(SB), Y8
+	VMOVUPD     Y6, Y11
+	VFMADD231PD Y8, Y6, Y11
+	VFMADD213PD Y7, Y7, Y8
+	VMOVUPD     constants<>+192(SB), Y12
+	VCMPPD      $0x16, Y11, Y12, Y11
+	VCMPPD      $0x16, Y8, Y12, Y8
+	VORPD       Y8, Y11, Y12
+	VMOVMSKPD   Y12, DX
+	TESTL       DX, DX
+	JEQ         skip6
+	VMULPD      constants<>+224(SB), Y6, Y12
+	VPADDQ      constants<>+0(SB), Y12, Y12
+	VANDPD      constants<>+32(SB), Y12, Y13
+	VPADDQ      constants<>+64(SB), Y13, Y13
+	VPSRLQ      $0x34, Y12, Y12
+	VORPD       constants<>+96(SB), Y12, Y12
+	VSUBPD      constants<>+256(SB), Y12, Y12
+	VCMPPD      $0x00, constants<>+160(SB), Y6, Y14
+	VCMPPD      $0x11, constants<>+160(SB), Y6, Y15
+	VORPD       Y6, Y15, Y15
+	VBLENDVPD   Y14, constants<>+288(SB), Y15, Y15
+	VCMPPD      $0x1e, constants<>+160(SB), Y6, Y14
+	VCMPPD      $0x11, Y2, Y6, Y6
+	VANDPD      Y6, Y14, Y6
+	VBLENDVPD   Y6, Y12, Y15, Y15
+	VBLENDVPD   Y11, Y13, Y9, Y9
+	VBLENDVPD   Y11, Y15, Y5, Y5
+	VMULPD      constants<>+224(SB), Y7, Y15
+	VPADDQ      constants<>+0(SB), Y15, Y15
+	VANDPD      constants<>+32(SB), Y15, Y11
+	VPADDQ      constants<>+64(SB), Y11, Y11
+	VPSRLQ      $0x34, Y15, Y15
+	VORPD       constants<>+96(SB), Y15, Y15
+	VSUBPD      constants<>+256(SB), Y15, Y15
+	VCMPPD      $0x00, constants<>+160(SB), Y7, Y13
+	VCMPPD      $0x11, constants<>+160(SB), Y7, Y12
+	VORPD       Y7, Y12, Y12
+	VBLENDVPD   Y13, constants<>+288(SB), Y12, Y12
+	VCMPPD      $0x1e, constants<>+160(SB), Y7, Y13
+	VCMPPD      $0x11, Y2, Y7, Y7
+	VANDPD      Y7, Y13, Y7
+	VBLENDVPD   Y7, Y15, Y12, Y12
+	VBLENDVPD   Y8, Y11, Y10, Y10
+	VBLENDVPD   Y8, Y12, Y4, Y4
+
+skip6:
+	VSUBPD       Y2, Y9, Y9
+	VSUBPD       Y2, Y10, Y10
+	VMOVUPD      constants<>+352(SB), Y12
+	VADDPD       Y12, Y9, Y8
+	VADDPD       Y12, Y10, Y12
+	VDIVPD       Y8, Y9, Y8
+	VDIVPD       Y12, Y10, Y12
+	VMULPD       Y8, Y8, Y11
+	VMULPD       Y12, Y12, Y15
+	VMOVUPD      constants<>+384(SB), Y7
+	VMOVUPD      constants<>+416(SB), Y13
+	VMOVUPD      Y13, Y6
+	VFMADD231PD  Y11, Y7, Y6
+	VFMADD213PD  Y13, Y15, Y7
+	VMOVUPD      constants<>+448(SB), Y13
+	VFMADD213PD  Y13, Y11, Y6
+	VFMADD213PD  Y13, Y15, Y7
+	VMOVUPD      constants<>+480(SB), Y13
+	VFMADD213PD  Y13, Y11, Y6
+	VFMADD213PD  Y13, Y15, Y7
+	VMOVUPD      constants<>+512(SB), Y13
+	VFMADD213PD  Y13, Y11, Y6
+	VFMADD213PD  Y13, Y15, Y7
+	VMOVUPD      constants<>+544(SB), Y13
+	VFMADD213PD  Y13, Y11, Y6
+	VFMADD213PD  Y13, Y15, Y7
+	VMOVUPD      constants<>+576(SB), Y13
+	VFMADD213PD  Y13, Y11, Y6
+	VFMADD213PD  Y13, Y15, Y7
+	VFNMADD213PD Y9, Y11, Y6
+	VFNMADD213PD Y10, Y15, Y7
+	VFNMADD213PD Y9, Y6, Y8
+	VFNMADD213PD Y10, Y7, Y12
+	VMOVUPD      constants<>+608(SB), Y10
+	VFMADD213PD  Y8, Y10, Y5
+	VFMADD213PD  Y12, Y10, Y4
+	VMOVUPD      Y5, (AX)(BX*8)
+	VMOVUPD      Y4, 32(AX)(BX*8)
+	ADDQ         $0x08, BX
+	CMPQ         BX, n+24(FP)
+	JLT          loop5
+	VZEROUPPER
+	RET
+
+// func guessBetaAVX2(dst *float64, a *float64, b *float64, score *float64, n int, varying int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·guessBetaAVX2(SB), $384-48
+	MOVQ dst+0(FP), AX
+	MOVQ a+8(FP), CX
+	MOVQ b+16(FP), DX
+	MOVQ score+24(FP), BX
+	CMPQ varying+40(FP), $0x06
+	JEQ  varying6
+	CMPQ varying+40(FP), $0x05
+	JEQ  varying5
+	CMPQ varying+40(FP), $0x04
+	JEQ  varying4
+	CMPQ varying+40(FP), $0x03
+	JEQ  varying3
+	CMPQ varying+40(FP), $0x02
+	JEQ  varying2
+	CMPQ varying+40(FP), $0x01
+	JEQ  varying1
+
+	// 2 vectors at a time
+	XORL SI, SI
+
+loop1:
+	VMOVUPD     constants<>+320(SB), Y0
+	VDIVPD      (CX)(SI*8), Y0, Y1
+	VDIVPD      32(CX)(SI*8), Y0, Y0
+	VMOVUPD     constants<>+320(SB), Y2
+	VDIVPD      (DX)(SI*8), Y2, Y3
+	VDIVPD      32(DX)(SI*8), Y2, Y2
+	VSUBPD      Y1, Y3, Y4
+	VSUBPD      Y0, Y2, Y5
+	VMOVUPD     constants<>+352(SB), Y6
+	VMOVUPD     (BX)(SI*8), Y7
+	VFMADD213PD Y6, Y7, Y7
+	VMOVUPD     32(BX)(SI*8), Y8
+	VFMADD213PD Y6, Y8, Y8
+	VMULPD      Y7, Y4, Y7
+	VMULPD      Y8, Y5, Y8
+	VMOVUPD     constants<>+1760(SB), Y5
+	VMULPD      Y5, Y7, Y7
+	VMULPD      Y5, Y8, Y5
+	VADDPD      Y3, Y1, Y1
+	VADDPD      Y2, Y0, Y0
+	VSQRTPD     Y1, Y1
+	VSQRTPD     Y0, Y0
+	VMULPD      (CX)(SI*8), Y3, Y3
+	VMULPD      32(CX)(SI*8), Y2, Y2
+	VMOVUPD     constants<>+0(SB), Y8
+	VPADDQ      Y8, Y3, Y4
+	VPADDQ      Y8, Y2, Y8
+	VMOVUPD     constants<>+32(SB), Y6
+	VANDPD      Y6, Y4, Y9
+	VANDPD      Y6, Y8, Y6
+	VMOVUPD     constants<>+64(SB), Y10
+	VPADDQ      Y10, Y9, Y9
+	VPADDQ      Y10, Y6, Y10
+	VPSRLQ      $0x34, Y4, Y4
+	VPSRLQ      $0x34, Y8, Y8
+	VMOVUPD     constants<>+96(SB), Y6
+	VORPD       Y6, Y4, Y4
+	VORPD       Y6, Y8, Y6
+	VMOVUPD     constants<>+128(SB), Y8
+	VSUBPD      Y8, Y4, Y4
+	VSUBPD      Y8, Y6, Y8
+	VMOVUPD     constants<>+160(SB), Y6
+	VMOVUPD     Y3, Y11
+	VFMADD231PD Y6, Y3, Y11
+	VFMADD213PD Y2, Y2, Y6
+	VMOVUPD     constants<>+192(SB), Y12
+	VCMPPD      $0x16, Y11, Y12, Y11
+	VCMPPD      $0x16, Y6, Y12, Y6
+	VORPD       Y6, Y11, Y12
+	VMOVMSKPD   Y12, DI
+	TESTL       DI, DI
+	JEQ         skip2
+	VMULPD      constants<>+224(SB), Y3, Y12
+	VPADDQ      constants<>+0(SB), Y12, Y12
+	VANDPD      constants<>+32(SB), Y12, Y13
+	VPADDQ      constants<>+64(SB), Y13, Y13
+	VPSRLQ      $0x34, Y12, Y12
+	VORPD       constants<>+96(SB), Y12, Y12
+	VSUBPD      constants<>+256(SB), Y12, Y12
+	VCMPPD      $0x00, constants<>+160(SB), Y3, Y14
+	VCMPPD      $0x11, constants<>+160(SB), Y3, Y15
+	VORPD       Y3, Y15, Y15
+	VBLENDVPD   Y14, constants<>+288(SB), Y15, Y15
+	VCMPPD      $0x1e, constants<>+160(SB), Y3, Y14
+	VCMPPD      $0x11, constants<>+320(SB), Y3, Y3
+	VANDPD      Y3, Y14, Y3
+	VBLENDVPD   Y3, Y12, Y15, Y15
+	VBLENDVPD   Y11, Y13, Y9, Y9
+	VBLENDVPD   Y11, Y15, Y4, Y4
+	VMULPD      constants<>+224(SB), Y2, Y15
+	VPADDQ      constants<>+0(SB), Y15, Y15
+	VANDPD      constants<>+32(SB), Y15, Y11
+	VPADDQ      constants<>+64(SB), Y11, Y11
+	VPSRLQ      $0x34, Y15, Y15
+	VORPD       constants<>+96(SB), Y15, Y15
+	VSUBPD      constants<>+256(SB), Y15, Y15
+	VCMPPD      $0x00, constants<>+160(SB), Y2, Y13
+	VCMPPD      $0x11, constants<>+160(SB), Y2, Y12
+	VORPD       Y2, Y12, Y12
+	VBLENDVPD   Y13, constants<>+288(SB), Y12, Y12
+	VCMPPD      $0x1e, constants<>+160(SB), Y2, Y13
+	VCMPPD      $0x11, constants<>+320(SB), Y2, Y2
+	VANDPD      Y2, Y13, Y2
+	VBLENDVPD   Y2, Y15, Y12, Y12
+	VBLENDVPD   Y6, Y11, Y10, Y10
+	VBLENDVPD   Y6, Y12, Y8, Y8
+
+skip2:
+	VMOVUPD      constants<>+320(SB), Y12
+	VSUBPD       Y12, Y9, Y9
+	VSUBPD       Y12, Y10, Y12
+	VMOVUPD      constants<>+352(SB), Y10
+	VADDPD       Y10, Y9, Y6
+	VADDPD       Y10, Y12, Y10
+	VDIVPD       Y6, Y9, Y6
+	VDIVPD       Y10, Y12, Y10
+	VMULPD       Y6, Y6, Y11
+	VMULPD       Y10, Y10, Y15
+	VMOVUPD      constants<>+384(SB), Y2
+	VMOVUPD      constants<>+416(SB), Y13
+	VMOVUPD      Y13, Y3
+	VFMADD231PD  Y11, Y2, Y3
+	VFMADD213PD  Y13, Y15, Y2
+	VMOVUPD      constants<>+448(SB), Y13
+	VFMADD213PD  Y13, Y11, Y3
+	VFMADD213PD  Y13, Y15, Y2
+	VMOVUPD      constants<>+480(SB), Y13
+	VFMADD213PD  Y13, Y11, Y3
+	VFMADD213PD  Y13, Y15, Y2
+	VMOVUPD      constants<>+512(SB), Y13
+	VFMADD213PD  Y13, Y11, Y3
+	VFMADD213PD  Y13, Y15, Y2
+	VMOVUPD      constants<>+544(SB), Y13
+	VFMADD213PD  Y13, Y11, Y3
+	VFMADD213PD  Y13, Y15, Y2
+	VMOVUPD      constants<>+576(SB), Y13
+	VFMADD213PD  Y13, Y11, Y3
+	VFMADD213PD  Y13, Y15, Y2
+	VFNMADD213PD Y9, Y11, Y3
+	VFNMADD213PD Y12, Y15, Y2
+	VFNMADD213PD Y9, Y3, Y6
+	VFNMADD213PD Y12, Y2, Y10
+	VMOVUPD      constants<>+608(SB), Y12
+	VFMADD213PD  Y6, Y12, Y4
+	VFMADD213PD  Y10, Y12, Y8
+	VADDPD       Y7, Y4, Y7
+	VADDPD       Y5, Y8, Y5
+	VFMADD132PD  (BX)(SI*8), Y7, Y1
+	VFMADD132PD  32(BX)(SI*8), Y5, Y0
+	VMOVUPD      Y1, (AX)(SI*8)
+	VMOVUPD      Y0, 32(AX)(SI*8)
+	ADDQ         $0x08, SI
+	CMPQ         SI, n+32(FP)
+	JLT          loop1
+	VZEROUPPER
+	RET
+
+varying6:
+	// 2 vectors at a time
+	XORL         SI, SI
+	VBROADCASTSD (CX), Y0
+	VMOVUPD      Y0, (SP)
+	VMOVUPD      constants<>+320(SB), Y0
+	VDIVPD       (SP), Y0, Y0
+	VMOVUPD      Y0, 32(SP)
+
+loop3:
+	VMOVUPD     constants<>+320(SB), Y0
+	VDIVPD      (DX)(SI*8), Y0, Y1
+	VDIVPD      32(DX)(SI*8), Y0, Y0
+	VSUBPD      32(SP), Y1, Y2
+	VSUBPD      32(SP), Y0, Y3
+	VMOVUPD     constants<>+352(SB), Y4
+	VMOVUPD     (BX)(SI*8), Y5
+	VFMADD213PD Y4, Y5, Y5
+	VMOVUPD     32(BX)(SI*8), Y6
+	VFMADD213PD Y4, Y6, Y6
+	VMULPD      Y5, Y2, Y5
+	VMULPD      Y6, Y3, Y6
+	VMOVUPD     constants<>+1760(SB), Y3
+	VMULPD      Y3, Y5, Y5
+	VMULPD      Y3, Y6, Y3
+	VADDPD      32(SP), Y1, Y6
+	VADDPD      32(SP), Y0, Y2
+	VSQRTPD     Y6, Y6
+	VSQRTPD     Y2, Y2
+	VMULPD      (SP), Y1, Y1
+	VMULPD      (SP), Y0, Y0
+	VMOVUPD     constants<>+0(SB), Y4
+	VPADDQ      Y4, Y1, Y7
+	VPADDQ      Y4, Y0, Y4
+	VMOVUPD     constants<>+32(SB), Y8
+	VANDPD      Y8, Y7, Y9
+	VANDPD      Y8, Y4, Y8
+	VMOVUPD     constants<>+64(SB), Y10
+	VPADDQ      Y10, Y9, Y9
+	VPADDQ      Y10, Y8, Y10
+	VPSRLQ      $0x34, Y7, Y7
+	VPSRLQ      $0x34, Y4, Y4
+	VMOVUPD     constants<>+96(SB), Y8
+	VORPD       Y8, Y7, Y7
+	VORPD       Y8, Y4, Y8
+	VMOVUPD     constants<>+128(SB), Y4
+	VSUBPD      Y4, Y7, Y7
+	VSUBPD      Y4, Y8, Y4
+	VMOVUPD     constants<>+160(SB), Y8
+	VMOVUPD     Y1, Y11
+	VFMADD231PD Y8, Y1, Y11
+	VFMADD213PD Y0, Y0, Y8
+	VMOVUPD     constants<>+192(SB), Y12
+	VCMPPD      $0x16, Y11, Y12, Y11
+	VCMPPD      $0x16, Y8, Y12, Y8
+	VORPD       Y8, Y11, Y12
+	VMOVMSKPD   Y12, CX
+	TESTL       CX, CX
+	JEQ         skip4
+	VMULPD      constants<>+224(SB), Y1, Y12
+	VPADDQ      constants<>+0(SB), Y12, Y12
+	VANDPD      constants<>+32(SB), Y12, Y13
+	VPADDQ      constants<>+64(SB), Y13, Y13
+	VPSRLQ      $0x34, Y12, Y12
+	VORPD       constants<>+96(SB), Y12, Y12
+	VSUBPD      constants<>+256(SB), Y12, Y12
+	VCMPPD      $0x00, constants<>+160(SB), Y1, Y14
+	VCMPPD      $0x11, constants<>+160(SB), Y1, Y15
+	VORPD       Y1, Y15, Y15
+	VBLENDVPD   Y14, constants<>+288(SB), Y15, Y15
+	VCMPPD      $0x1e, constants<>+160(SB), Y1, Y14
+	VCMPPD      $0x11, constants<>+320(SB), Y1, Y1
+	VANDPD      Y1, Y14, Y1
+	VBLENDVPD   Y1, Y12, Y15, Y15
+	VBLENDVPD   Y11, Y13, Y9, Y9
+	VBLENDVPD   Y11, Y15, Y7, Y7
+	VMULPD      constants<>+224(SB), Y0, Y15
+	VPADDQ      constants<>+0(SB), Y15, Y15
+	VANDPD      constants<>+32(SB), Y15, Y11
+	VPADDQ      constants<>+64(SB), Y11, Y11
+	VPSRLQ      $0x34, Y15, Y15
+	VORPD       constants<>+96(SB), Y15, Y15
+	VSUBPD      constants<>+256(SB), Y15, Y15
+	VCMPPD      $0x00, constants<>+160(SB), Y0, Y13
+	VCMPPD      $0x11, constants<>+160(SB), Y0, Y12
+	VORPD       Y0, Y12, Y12
+	VBLENDVPD   Y13, constants<>+288(SB), Y12, Y12
+	VCMPPD      $0x1e, constants<>+160(SB), Y0, Y13
+	VCMPPD      $0x11, constants<>+320(SB), Y0, Y0
+	VANDPD      Y0, Y13, Y0
+	VBLENDVPD   Y0, Y15, Y12, Y12
+	VBLENDVPD   Y8, Y11, Y10, Y10
+	VBLENDVPD   Y8, Y12, Y4, Y4
+
+skip4:
+	VMOVUPD      constants<>+320(SB), Y12
+	VSUBPD       Y12, Y9, Y9
+	VSUBPD       Y12, Y10, Y12
+	VMOVUPD      constants<>+352(SB), Y10
+	VADDPD       Y10, Y9, Y8
+	VADDPD       Y10, Y12, Y10
+	VDIVPD       Y8, Y9, Y8
+	VDIVPD       Y10, Y12, Y10
+	VMULPD       Y8, Y8, Y11
+	VMULPD       Y10, Y10, Y15
+	VMOVUPD      constants<>+384(SB), Y0
+	VMOVUPD      constants<>+416(SB), Y13
+	VMOVUPD      Y13, Y1
+	VFMADD231PD  Y11, Y0, Y1
+	VFMADD213PD  Y13, Y15, Y0
+	VMOVUPD      constants<>+448(SB), Y13
+	VFMADD213PD  Y13, Y11, Y1
+	VFMADD213PD  Y13, Y15, Y0
+	VMOVUPD      constants<>+480(SB), Y13
+	VFMADD213PD  Y13, Y11, Y1
+	VFMADD213PD  Y13, Y15, Y0
+	VMOVUPD      constants<>+512(SB), Y13
+	VFMADD213PD  Y13, Y11, Y1
+	VFMADD213PD  Y13, Y15, Y0
+	VMOVUPD      constants<>+544(SB), Y13
+	VFMADD213PD  Y13, Y11, Y1
+	VFMADD213PD  Y13, Y15, Y0
+	VMOVUPD      constants<>+576(SB), Y13
+	VFMADD213PD  Y13, Y11, Y1
+	VFMADD213PD  Y13, Y15, Y0
+	VFNMADD213PD Y9, Y11, Y1
+	VFNMADD213PD Y12, Y15, Y0
+	VFNMADD213PD Y9, Y1, Y8
+	VFNMADD213PD Y12, Y0, Y10
+	VMOVUPD      constants<>+608(SB), Y12
+	VFMADD213PD  Y8, Y12, Y7
+	VFMADD213PD  Y10, Y12, Y4
+	VADDPD       Y5, Y7, Y5
+	VADDPD       Y3, Y4, Y3
+	VFMADD132PD  (BX)(SI*8), Y5, Y6
+	VFMADD132PD  32(BX)(SI*8), Y3, Y2
+	VMOVUPD      Y6, (AX)(SI*8)
+	VMOVUPD      Y2, 32(AX)(SI*8)
+	ADDQ         $0x08, SI
+	CMPQ         SI, n+32(FP)
+	JLT          loop3
+	VZEROUPPER
+	RET
+
+varying5:
+	// 2 vectors at a time
+	XORL         SI, SI
+	VBROADCASTSD (DX), Y0
+	VMOVUPD      constants<>+320(SB), Y1
+	VDIVPD       Y0, Y1, Y0
+	VMOVUPD      Y0, 64(SP)
+
+loop5:
+	VMOVUPD     constants<>+320(SB), Y0
+	VDIVPD      (CX)(SI*8), Y0, Y1
+	VDIVPD      32(CX)(SI*8), Y0, Y0
+	VMOVUPD     64(SP), Y2
+	VSUBPD      Y1, Y2, Y2
+	VMOVUPD     64(SP), Y3
+	VSUBPD      Y0, Y3, Y3
+	VMOVUPD     constants<>+352(SB), Y4
+	VMOVUPD     (BX)(SI*8), Y5
+	VFMADD213PD Y4, Y5, Y5
+	VMOVUPD     32(BX)(SI*8), Y6
+	VFMADD213PD Y4, Y6, Y6
+	VMULPD      Y5, Y2, Y5
+	VMULPD      Y6, Y3, Y6
+	VMOVUPD     constants<>+1760(SB), Y3
+	VMULPD      Y3, Y5, Y5
+	VMULPD      Y3, Y6, Y3
+	VADDPD      64(SP), Y1, Y1
+	VADDPD      64(SP), Y0, Y0
+	VSQRTPD     Y1, Y1
+	VSQRTPD     Y0, Y0
+	VMOVUPD     64(SP), Y6
+	VMULPD      (CX)(SI*8), Y6, Y6
+	VMOVUPD     64(SP), Y2
+	VMULPD      32(CX)(SI*8), Y2, Y2
+	VMOVUPD     constants<>+0(SB), Y4
+	VPADDQ      Y4, Y6, Y7
+	VPADDQ      Y4, Y2, Y4
+	VMOVUPD     constants<>+32(SB), Y8
+	VANDPD      Y8, Y7, Y9
+	VANDPD      Y8, Y4, Y8
+	VMOVUPD     constants<>+64(SB), Y10
+	VPADDQ      Y10, Y9, Y9
+	VPADDQ      Y10, Y8, Y10
+	VPSRLQ      $0x34, Y7, Y7
+	VPSRLQ      $0x34, Y4, Y4
+	VMOVUPD     constants<>+96(SB), Y8
+	VORPD       Y8, Y7, Y7
+	VORPD       Y8, Y4, Y8
+	VMOVUPD     constants<>+128(SB), Y4
+	VSUBPD      Y4, Y7, Y7
+	VSUBPD      Y4, Y8, Y4
+	VMOVUPD     constants<>+160(SB), Y8
+	VMOVUPD     Y6, Y11
+	VFMADD231PD Y8, Y6, Y11
+	VFMADD213PD Y2, Y2, Y8
+	VMOVUPD     constants<>+192(SB), Y12
+	VCMPPD      $0x16, Y11, Y12, Y11
+	VCMPPD      $0x16, Y8, Y12, Y8
+	VORPD       Y8, Y11, Y12
+	VMOVMSKPD   Y12, DX
+	TESTL       DX, DX
+	JEQ         skip6
+	VMULPD      constants<>+224(SB), Y6, Y12
+	VPADDQ      constants<>+0(SB), Y12, Y12
+	VANDPD      constants<>+32(SB), Y12, Y13
+	VPADDQ      constants<>+64(SB), Y13, Y13
+	VPSRLQ      $0x34, Y12, Y12
+	VORPD       constants<>+96(SB), Y12, Y12
+	VSUBPD      constants<>+256(SB), Y12, Y12
+	VCMPPD      $0x00, constants<>+160(SB), Y6, Y14
+	VCMPPD      $0x11, constants<>+160(SB), Y6, Y15
+	VORPD       Y6, Y15, Y15
+	VBLENDVPD   Y14, constants<>+288(SB), Y15, Y15
+	VCMPPD      $0x1e, constants<>+160(SB), Y6, Y14
+	VCMPPD      $0x11, constants<>+320(SB), Y6, Y6
+	VANDPD      Y6, Y14, Y6
+	VBLENDVPD   Y6, Y12, Y15, Y15
+	VBLENDVPD   Y11, Y13, Y9, Y9
+	VBLENDVPD   Y11, Y15, Y7, Y7
+	VMULPD      constants<>+224(SB), Y2, Y15
+	VPADDQ      constants<>+0(SB), Y15, Y15
+	VANDPD      constants<>+32(SB), Y15, Y11
+	VPADDQ      constants<>+64(SB), Y11, Y11
+	VPSRLQ      $0x34, Y15, Y15
+	VORPD       constants<>+96(SB), Y15, Y15
+	VSUBPD      constants<>+256(SB), Y15, Y15
+	VCMPPD      $0x00, constants<>+160(SB), Y2, Y13
+	VCMPPD      $0x11, constants<>+160(SB), Y2, Y12
+	VORPD       Y2, Y12, Y12
+	VBLENDVPD   Y13, constants<>+288(SB), Y12, Y12
+	VCMPPD      $0x1e, constants<>+160(SB), Y2, Y13
+	VCMPPD      $0x11, constants<>+320(SB), Y2, Y2
+	VANDPD      Y2, Y13, Y2
+	VBLENDVPD   Y2, Y15, Y12, Y12
+	VBLENDVPD   Y8, Y11, Y10, Y10
+	VBLENDVPD   Y8, Y12, Y4, Y4
+
+skip6:
+	VMOVUPD      constants<>+320(SB), Y12
+	VSUBPD       Y12, Y9, Y9
+	VSUBPD       Y12, Y10, Y12
+	VMOVUPD      constants<>+352(SB), Y10
+	VADDPD       Y10, Y9, Y8
+	VADDPD       Y10, Y12, Y10
+	VDIVPD       Y8, Y9, Y8
+	VDIVPD       Y10, Y12, Y10
+	VMULPD       Y8, Y8, Y11
+	VMULPD       Y10, Y10, Y15
+	VMOVUPD      constants<>+384(SB), Y2
+	VMOVUPD      constants<>+416(SB), Y13
+	VMOVUPD      Y13, Y6
+	VFMADD231PD  Y11, Y2, Y6
+	VFMADD213PD  Y13, Y15, Y2
+	VMOVUPD      constants<>+448(SB), Y13
+	VFMADD213PD  Y13, Y11, Y6
+	VFMADD213PD  Y13, Y15, Y2
+	VMOVUPD      constants<>+480(SB), Y13
+	VFMADD213PD  Y13, Y11, Y6
+	VFMADD213PD  Y13, Y15, Y2
+	VMOVUPD      constants<>+512(SB), Y13
+	VFMADD213PD  Y13, Y11, Y6
+	VFMADD213PD  Y13, Y15, Y2
+	VMOVUPD      constants<>+544(SB), Y13
+	VFMADD213PD  Y13, Y11, Y6
+	VFMADD213PD  Y13, Y15, Y2
+	VMOVUPD      constants<>+576(SB), Y13
+	VFMADD213PD  Y13, Y11, Y6
+	VFMADD213PD  Y13, Y15, Y2
+	VFNMADD213PD Y9, Y11, Y6
+	VFNMADD213PD Y12, Y15, Y2
+	VFNMADD213PD Y9, Y6, Y8
+	VFNMADD213PD Y12, Y2, Y10
+	VMOVUPD      constants<>+608(SB), Y12
+	VFMADD213PD  Y8, Y12, Y7
+	VFMADD213PD  Y10, Y12, Y4
+	VADDPD       Y5, Y7, Y5
+	VADDPD       Y3, Y4, Y3
+	VFMADD132PD  (BX)(SI*8), Y5, Y1
+	VFMADD132PD  32(BX)(SI*8), Y3, Y0
+	VMOVUPD      Y1, (AX)(SI*8)
+	VMOVUPD      Y0, 32(AX)(SI*8)
+	ADDQ         $0x08, SI
+	CMPQ         SI, n+32(FP)
+	JLT          loop5
+	VZEROUPPER
+	RET
+
+varying4:
+	// 4 vectors at a time
+	XORL         SI, SI
+	VBROADCASTSD (CX), Y0
+	VBROADCASTSD (DX), Y1
+	VMOVUPD      constants<>+320(SB), Y2
+	VDIVPD       Y0, Y2, Y2
+	VMOVUPD      constants<>+320(SB), Y3
+	VDIVPD       Y1, Y3, Y3
+	VSUBPD       Y2, Y3, Y2
+	VMOVUPD      constants<>+320(SB), Y3
+	VDIVPD       Y0, Y3, Y3
+	VMOVUPD      constants<>+320(SB), Y4
+	VDIVPD       Y1, Y4, Y4
+	VADDPD       Y4, Y3, Y4
+	VSQRTPD      Y4, Y4
+	VMOVUPD      constants<>+320(SB), Y3
+	VDIVPD       Y1, Y3, Y1
+	VMULPD       Y1, Y0, Y1
+	VPADDQ       constants<>+0(SB), Y1, Y0
+	VANDPD       constants<>+32(SB), Y0, Y3
+	VPADDQ       constants<>+64(SB), Y3, Y3
+	VPSRLQ       $0x34, Y0, Y0
+	VORPD        constants<>+96(SB), Y0, Y0
+	VSUBPD       constants<>+128(SB), Y0, Y0
+	VMOVUPD      Y1, Y5
+	VFMADD231PD  constants<>+160(SB), Y1, Y5
+	VCMPPD       $0x19, constants<>+192(SB), Y5, Y5
+	VMOVMSKPD    Y5, CX
+	TESTL        CX, CX
+	JEQ          skip7
+	VMULPD       constants<>+224(SB), Y1, Y6
+	VPADDQ       constants<>+0(SB), Y6, Y6
+	VANDPD       constants<>+32(SB), Y6, Y7
+	VPADDQ       constants<>+64(SB), Y7, Y7
+	VPSRLQ       $0x34, Y6, Y6
+	VORPD        constants<>+96(SB), Y6, Y6
+	VSUBPD       constants<>+256(SB), Y6, Y6
+	VCMPPD       $0x00, constants<>+160(SB), Y1, Y8
+	VCMPPD       $0x11, constants<>+160(SB), Y1, Y9
+	VORPD        Y1, Y9, Y9
+	VBLENDVPD    Y8, constants<>+288(SB), Y9, Y9
+	VCMPPD       $0x1e, constants<>+160(SB), Y1, Y8
+	VCMPPD       $0x11, constants<>+320(SB), Y1, Y1
+	VANDPD       Y1, Y8, Y1
+	VBLENDVPD    Y1, Y6, Y9, Y9
+	VBLENDVPD    Y5, Y7, Y3, Y3
+	VBLENDVPD    Y5, Y9, Y0, Y0
+
+skip7:
+	VSUBPD       constants<>+320(SB), Y3, Y3
+	VADDPD       constants<>+352(SB), Y3, Y9
+	VDIVPD       Y9, Y3, Y9
+	VMULPD       Y9, Y9, Y5
+	VMOVUPD      constants<>+416(SB), Y7
+	VFMADD231PD  constants<>+384(SB), Y5, Y7
+	VFMADD213PD  constants<>+448(SB), Y5, Y7
+	VMOVUPD      constants<>+480(SB), Y6
+	VFMADD213PD  Y6, Y5, Y7
+	VMOVUPD      constants<>+512(SB), Y6
+	VFMADD213PD  Y6, Y5, Y7
+	VMOVUPD      constants<>+544(SB), Y6
+	VFMADD213PD  Y6, Y5, Y7
+	VMOVUPD      constants<>+576(SB), Y6
+	VFMADD213PD  Y6, Y5, Y7
+	VFNMADD213PD Y3, Y5, Y7
+	VFNMADD213PD Y3, Y7, Y9
+	VMOVUPD      constants<>+608(SB), Y3
+	VFMADD213PD  Y9, Y3, Y0
+	VMOVUPD      constants<>+352(SB), Y9
+	VMOVUPD      constants<>+1760(SB), Y3
+
+loop8:
+	VMOVUPD     (BX)(SI*8), Y7
+	VFMADD213PD Y9, Y7, Y7
+	VMOVUPD     32(BX)(SI*8), Y5
+	VFMADD213PD Y9, Y5, Y5
+	VMOVUPD     64(BX)(SI*8), Y6
+	VFMADD213PD Y9, Y6, Y6
+	VMOVUPD     96(BX)(SI*8), Y1
+	VFMADD213PD Y9, Y1, Y1
+	VMULPD      Y7, Y2, Y7
+	VMULPD      Y5, Y2, Y5
+	VMULPD      Y6, Y2, Y6
+	VMULPD      Y1, Y2, Y1
+	VMULPD      Y3, Y7, Y7
+	VMULPD      Y3, Y5, Y5
+	VMULPD      Y3, Y6, Y6
+	VMULPD      Y3, Y1, Y1
+	VADDPD      Y7, Y0, Y7
+	VADDPD      Y5, Y0, Y5
+	VADDPD      Y6, Y0, Y6
+	VADDPD      Y1, Y0, Y1
+	VFMADD231PD (BX)(SI*8), Y4, Y7
+	VFMADD231PD 32(BX)(SI*8), Y4, Y5
+	VFMADD231PD 64(BX)(SI*8), Y4, Y6
+	VFMADD231PD 96(BX)(SI*8), Y4, Y1
+	VMOVUPD     Y7, (AX)(SI*8)
+	VMOVUPD     Y5, 32(AX)(SI*8)
+	VMOVUPD     Y6, 64(AX)(SI*8)
+	VMOVUPD     Y1, 96(AX)(SI*8)
+	ADDQ        $0x10, SI
+	CMPQ        SI, n+32(FP)
+	JLT         loop8
+	VZEROUPPER
+	RET
+
+varying3:
+	// 2 vectors at a time
+	XORL         SI, SI
+	VBROADCASTSD (BX), Y0
+	VMOVUPD      Y0, 96(SP)
+	VMOVUPD      constants<>+352(SB), Y0
+	VMOVUPD      96(SP), Y1
+	VFMADD213PD  Y0, Y1, Y1
+	VMOVUPD      Y1, 128(SP)
+
+loop9:
+	VMOVUPD     constants<>+320(SB), Y1
+	VDIVPD      (CX)(SI*8), Y1, Y0
+	VDIVPD      32(CX)(SI*8), Y1, Y1
+	VMOVUPD     constants<>+320(SB), Y2
+	VDIVPD      (DX)(SI*8), Y2, Y3
+	VDIVPD      32(DX)(SI*8), Y2, Y2
+	VSUBPD      Y0, Y3, Y4
+	VSUBPD      Y1, Y2, Y5
+	VMULPD      128(SP), Y4, Y4
+	VMULPD      128(SP), Y5, Y5
+	VMOVUPD     constants<>+1760(SB), Y6
+	VMULPD      Y6, Y4, Y4
+	VMULPD      Y6, Y5, Y6
+	VADDPD      Y3, Y0, Y0
+	VADDPD      Y2, Y1, Y1
+	VSQRTPD     Y0, Y0
+	VSQRTPD     Y1, Y1
+	VMULPD      (CX)(SI*8), Y3, Y3
+	VMULPD      32(CX)(SI*8), Y2, Y2
+	VMOVUPD     constants<>+0(SB), Y5
+	VPADDQ      Y5, Y3, Y7
+	VPADDQ      Y5, Y2, Y5
+	VMOVUPD     constants<>+32(SB), Y8
+	VANDPD      Y8, Y7, Y9
+	VANDPD      Y8, Y5, Y8
+	VMOVUPD     constants<>+64(SB), Y10
+	VPADDQ      Y10, Y9, Y9
+	VPADDQ      Y10, Y8, Y10
+	VPSRLQ      $0x34, Y7, Y7
+	VPSRLQ      $0x34, Y5, Y5
+	VMOVUPD     constants<>+96(SB), Y8
+	VORPD       Y8, Y7, Y7
+	VORPD       Y8, Y5, Y8
+	VMOVUPD     constants<>+128(SB), Y5
+	VSUBPD      Y5, Y7, Y7
+	VSUBPD      Y5, Y8, Y5
+	VMOVUPD     constants<>+160(SB), Y8
+	VMOVUPD     Y3, Y11
+	VFMADD231PD Y8, Y3, Y11
+	VFMADD213PD Y2, Y2, Y8
+	VMOVUPD     constants<>+192(SB), Y12
+	VCMPPD      $0x16, Y11, Y12, Y11
+	VCMPPD      $0x16, Y8, Y12, Y8
+	VORPD       Y8, Y11, Y12
+	VMOVMSKPD   Y12, BX
+	TESTL       BX, BX
+	JEQ         skip10
+	VMULPD      constants<>+224(SB), Y3, Y12
+	VPADDQ      constants<>+0(SB), Y12, Y12
+	VANDPD      constants<>+32(SB), Y12, Y13
+	VPADDQ      constants<>+64(SB), Y13, Y13
+	VPSRLQ      $0x34, Y12, Y12
+	VORPD       constants<>+96(SB), Y12, Y12
+	VSUBPD      constants<>+256(SB), Y12, Y12
+	VCMPPD      $0x00, constants<>+160(SB), Y3, Y14
+	VCMPPD      $0x11, constants<>+160(SB), Y3, Y15
+	VORPD       Y3, Y15, Y15
+	VBLENDVPD   Y14, constants<>+288(SB), Y15, Y15
+	VCMPPD      $0x1e, constants<>+160(SB), Y3, Y14
+	VCMPPD      $0x11, constants<>+320(SB), Y3, Y3
+	VANDPD      Y3, Y14, Y3
+	VBLENDVPD   Y3, Y12, Y15, Y15
+	VBLENDVPD   Y11, Y13, Y9, Y9
+	VBLENDVPD   Y11, Y15, Y7, Y7
+	VMULPD      constants<>+224(SB), Y2, Y15
+	VPADDQ      constants<>+0(SB), Y15, Y15
+	VANDPD      constants<>+32(SB), Y15, Y11
+	VPADDQ      constants<>+64(SB), Y11, Y11
+	VPSRLQ      $0x34, Y15, Y15
+	VORPD       constants<>+96(SB), Y15, Y15
+	VSUBPD      constants<>+256(SB), Y15, Y15
+	VCMPPD      $0x00, constants<>+160(SB), Y2, Y13
+	VCMPPD      $0x11, constants<>+160(SB), Y2, Y12
+	VORPD       Y2, Y12, Y12
+	VBLENDVPD   Y13, constants<>+288(SB), Y12, Y12
+	VCMPPD      $0x1e, constants<>+160(SB), Y2, Y13
+	VCMPPD      $0x11, constants<>+320(SB), Y2, Y2
+	VANDPD      Y2, Y13, Y2
+	VBLENDVPD   Y2, Y15, Y12, Y12
+	VBLENDVPD   Y8, Y11, Y10, Y10
+	VBLENDVPD   Y8, Y12, Y5, Y5
+
+skip10:
+	VMOVUPD      constants<>+320(SB), Y12
+	VSUBPD       Y12, Y9, Y9
+	VSUBPD       Y12, Y10, Y12
+	VMOVUPD      constants<>+352(SB), Y10
+	VADDPD       Y10, Y9, Y8
+	VADDPD       Y10, Y12, Y10
+	VDIVPD       Y8, Y9, Y8
+	VDIVPD       Y10, Y12, Y10
+	VMULPD       Y8, Y8, Y11
+	VMULPD       Y10, Y10, Y15
+	VMOVUPD      constants<>+384(SB), Y2
+	VMOVUPD      constants<>+416(SB), Y13
+	VMOVUPD      Y13, Y3
+	VFMADD231PD  Y11, Y2, Y3
+	VFMADD213PD  Y13, Y15, Y2
+	VMOVUPD      constants<>+448(SB), Y13
+	VFMADD213PD  Y13, Y11, Y3
+	VFMADD213PD  Y13, Y15, Y2
+	VMOVUPD      constants<>+480(SB), Y13
+	VFMADD213PD  Y13, Y11, Y3
+	VFMADD213PD  Y13, Y15, Y2
+	VMOVUPD      constants<>+512(SB), Y13
+	VFMADD213PD  Y13, Y11, Y3
+	VFMADD213PD  Y13, Y15, Y2
+	VMOVUPD      constants<>+544(SB), Y13
+	VFMADD213PD  Y13, Y11, Y3
+	VFMADD213PD  Y13, Y15, Y2
+	VMOVUPD      constants<>+576(SB), Y13
+	VFMADD213PD  Y13, Y11, Y3
+	VFMADD213PD  Y13, Y15, Y2
+	VFNMADD213PD Y9, Y11, Y3
+	VFNMADD213PD Y12, Y15, Y2
+	VFNMADD213PD Y9, Y3, Y8
+	VFNMADD213PD Y12, Y2, Y10
+	VMOVUPD      constants<>+608(SB), Y12
+	VFMADD213PD  Y8, Y12, Y7
+	VFMADD213PD  Y10, Y12, Y5
+	VADDPD       Y4, Y7, Y4
+	VADDPD       Y6, Y5, Y6
+	VFMADD132PD  96(SP), Y4, Y0
+	VFMADD132PD  96(SP), Y6, Y1
+	VMOVUPD      Y0, (AX)(SI*8)
+	VMOVUPD      Y1, 32(AX)(SI*8)
+	ADDQ         $0x08, SI
+	CMPQ         SI, n+32(FP)
+	JLT          loop9
+	VZEROUPPER
+	RET
+
+varying2:
+	// 2 vectors at a time
+	XORL         SI, SI
+	VBROADCASTSD (CX), Y0
+	VBROADCASTSD (BX), Y1
+	VMOVUPD      Y0, 160(SP)
+	VMOVUPD      Y1, 192(SP)
+	VMOVUPD      constants<>+320(SB), Y1
+	VDIVPD       160(SP), Y1, Y1
+	VMOVUPD      Y1, 224(SP)
+	VMOVUPD      constants<>+352(SB), Y1
+	VMOVUPD      192(SP), Y0
+	VFMADD213PD  Y1, Y0, Y0
+	VMOVUPD      Y0, 256(SP)
+
+loop11:
+	VMOVUPD     constants<>+320(SB), Y0
+	VDIVPD      (DX)(SI*8), Y0, Y1
+	VDIVPD      32(DX)(SI*8), Y0, Y0
+	VSUBPD      224(SP), Y1, Y2
+	VSUBPD      224(SP), Y0, Y3
+	VMULPD      256(SP), Y2, Y2
+	VMULPD      256(SP), Y3, Y3
+	VMOVUPD     constants<>+1760(SB), Y4
+	VMULPD      Y4, Y2, Y2
+	VMULPD      Y4, Y3, Y4
+	VADDPD      224(SP), Y1, Y3
+	VADDPD      224(SP), Y0, Y5
+	VSQRTPD     Y3, Y3
+	VSQRTPD     Y5, Y5
+	VMULPD      160(SP), Y1, Y1
+	VMULPD      160(SP), Y0, Y0
+	VMOVUPD     constants<>+0(SB), Y6
+	VPADDQ      Y6, Y1, Y7
+	VPADDQ      Y6, Y0, Y6
+	VMOVUPD     constants<>+32(SB), Y8
+	VANDPD      Y8, Y7, Y9
+	VANDPD      Y8, Y6, Y8
+	VMOVUPD     constants<>+64(SB), Y10
+	VPADDQ      Y10, Y9, Y9
+	VPADDQ      Y10, Y8, Y10
+	VPSRLQ      $0x34, Y7, Y7
+	VPSRLQ      $0x34, Y6, Y6
+	VMOVUPD     constants<>+96(SB), Y8
+	VORPD       Y8, Y7, Y7
+	VORPD       Y8, Y6, Y8
+	VMOVUPD     constants<>+128(SB), Y6
+	VSUBPD      Y6, Y7, Y7
+	VSUBPD      Y6, Y8, Y6
+	VMOVUPD     constants<>+160(SB), Y8
+	VMOVUPD     Y1, Y11
+	VFMADD231PD Y8, Y1, Y11
+	VFMADD213PD Y0, Y0, Y8
+	VMOVUPD     constants<>+192(SB), Y12
+	VCMPPD      $0x16, Y11, Y12, Y11
+	VCMPPD      $0x16, Y8, Y12, Y8
+	VORPD       Y8, Y11, Y12
+	VMOVMSKPD   Y12, CX
+	TESTL       CX, CX
+	JEQ         skip12
+	VMULPD      constants<>+224(SB), Y1, Y12
+	VPADDQ      constants<>+0(SB), Y12, Y12
+	VANDPD      constants<>+32(SB), Y12, Y13
+	VPADDQ      constants<>+64(SB), Y13, Y13
+	VPSRLQ      $0x34, Y12, Y12
+	VORPD       constants<>+96(SB), Y12, Y12
+	VSUBPD      constants<>+256(SB), Y12, Y12
+	VCMPPD      $0x00, constants<>+160(SB), Y1, Y14
+	VCMPPD      $0x11, constants<>+160(SB), Y1, Y15
+	VORPD       Y1, Y15, Y15
+	VBLENDVPD   Y14, constants<>+288(SB), Y15, Y15
+	VCMPPD      $0x1e, constants<>+160(SB), Y1, Y14
+	VCMPPD      $0x11, constants<>+320(SB), Y1, Y1
+	VANDPD      Y1, Y14, Y1
+	VBLENDVPD   Y1, Y12, Y15, Y15
+	VBLENDVPD   Y11, Y13, Y9, Y9
+	VBLENDVPD   Y11, Y15, Y7, Y7
+	VMULPD      constants<>+224(SB), Y0, Y15
+	VPADDQ      constants<>+0(SB), Y15, Y15
+	VANDPD      constants<>+32(SB), Y15, Y11
+	VPADDQ      constants<>+64(SB), Y11, Y11
+	VPSRLQ      $0x34, Y15, Y15
+	VORPD       constants<>+96(SB), Y15, Y15
+	VSUBPD      constants<>+256(SB), Y15, Y15
+	VCMPPD      $0x00, constants<>+160(SB), Y0, Y13
+	VCMPPD      $0x11, constants<>+160(SB), Y0, Y12
+	VORPD       Y0, Y12, Y12
+	VBLENDVPD   Y13, constants<>+288(SB), Y12, Y12
+	VCMPPD      $0x1e, constants<>+160(SB), Y0, Y13
+	VCMPPD      $0x11, constants<>+320(SB), Y0, Y0
+	VANDPD      Y0, Y13, Y0
+	VBLENDVPD   Y0, Y15, Y12, Y12
+	VBLENDVPD   Y8, Y11, Y10, Y10
+	VBLENDVPD   Y8, Y12, Y6, Y6
+
+skip12:
+	VMOVUPD      constants<>+320(SB), Y12
+	VSUBPD       Y12, Y9, Y9
+	VSUBPD       Y12, Y10, Y12
+	VMOVUPD      constants<>+352(SB), Y10
+	VADDPD       Y10, Y9, Y8
+	VADDPD       Y10, Y12, Y10
+	VDIVPD       Y8, Y9, Y8
+	VDIVPD       Y10, Y12, Y10
+	VMULPD       Y8, Y8, Y11
+	VMULPD       Y10, Y10, Y15
+	VMOVUPD      constants<>+384(SB), Y0
+	VMOVUPD      constants<>+416(SB), Y13
+	VMOVUPD      Y13, Y1
+	VFMADD231PD  Y11, Y0, Y1
+	VFMADD213PD  Y13, Y15, Y0
+	VMOVUPD      constants<>+448(SB), Y13
+	VFMADD213PD  Y13, Y11, Y1
+	VFMADD213PD  Y13, Y15, Y0
+	VMOVUPD      constants<>+480(SB), Y13
+	VFMADD213PD  Y13, Y11, Y1
+	VFMADD213PD  Y13, Y15, Y0
+	VMOVUPD      constants<>+512(SB), Y13
+	VFMADD213PD  Y13, Y11, Y1
+	VFMADD213PD  Y13, Y15, Y0
+	VMOVUPD      constants<>+544(SB), Y13
+	VFMADD213PD  Y13, Y11, Y1
+	VFMADD213PD  Y13, Y15, Y0
+	VMOVUPD      constants<>+576(SB), Y13
+	VFMADD213PD  Y13, Y11, Y1
+	VFMADD213PD  Y13, Y15, Y0
+	VFNMADD213PD Y9, Y11, Y1
+	VFNMADD213PD Y12, Y15, Y0
+	VFNMADD213PD Y9, Y1, Y8
+	VFNMADD213PD Y12, Y0, Y10
+	VMOVUPD      constants<>+608(SB), Y12
+	VFMADD213PD  Y8, Y12, Y7
+	VFMADD213PD  Y10, Y12, Y6
+	VADDPD       Y2, Y7, Y2
+	VADDPD       Y4, Y6, Y4
+	VFMADD132PD  192(SP), Y2, Y3
+	VFMADD132PD  192(SP), Y4, Y5
+	VMOVUPD      Y3, (AX)(SI*8)
+	VMOVUPD      Y5, 32(AX)(SI*8)
+	ADDQ         $0x08, SI
+	CMPQ         SI, n+32(FP)
+	JLT          loop11
+	VZEROUPPER
+	RET
+
+varying1:
+	// 2 vectors at a time
+	XORL         SI, SI
+	VBROADCASTSD (DX), Y0
+	VBROADCASTSD (BX), Y1
+	VMOVUPD      Y1, 288(SP)
+	VMOVUPD      constants<>+320(SB), Y1
+	VDIVPD       Y0, Y1, Y0
+	VMOVUPD      Y0, 320(SP)
+	VMOVUPD      constants<>+352(SB), Y0
+	VMOVUPD      288(SP), Y1
+	VFMADD213PD  Y0, Y1, Y1
+	VMOVUPD      Y1, 352(SP)
+
+loop13:
+	VMOVUPD     constants<>+320(SB), Y1
+	VDIVPD      (CX)(SI*8), Y1, Y0
+	VDIVPD      32(CX)(SI*8), Y1, Y1
+	VMOVUPD     320(SP), Y2
+	VSUBPD      Y0, Y2, Y2
+	VMOVUPD     320(SP), Y3
+	VSUBPD      Y1, Y3, Y3
+	VMULPD      352(SP), Y2, Y2
+	VMULPD      352(SP), Y3, Y3
+	VMOVUPD     constants<>+1760(SB), Y4
+	VMULPD      Y4, Y2, Y2
+	VMULPD      Y4, Y3, Y4
+	VADDPD      320(SP), Y0, Y0
+	VADDPD      320(SP), Y1, Y1
+	VSQRTPD     Y0, Y0
+	VSQRTPD     Y1, Y1
+	VMOVUPD     320(SP), Y3
+	VMULPD      (CX)(SI*8), Y3, Y3
+	VMOVUPD     320(SP), Y5
+	VMULPD      32(CX)(SI*8), Y5, Y5
+	VMOVUPD     constants<>+0(SB), Y6
+	VPADDQ      Y6, Y3, Y7
+	VPADDQ      Y6, Y5, Y6
+	VMOVUPD     constants<>+32(SB), Y8
+	VANDPD      Y8, Y7, Y9
+	VANDPD      Y8, Y6, Y8
+	VMOVUPD     constants<>+64(SB), Y10
+	VPADDQ      Y10, Y9, Y9
+	VPADDQ      Y10, Y8, Y10
+	VPSRLQ      $0x34, Y7, Y7
+	VPSRLQ      $0x34, Y6, Y6
+	VMOVUPD     constants<>+96(SB), Y8
+	VORPD       Y8, Y7, Y7
+	VORPD       Y8, Y6, Y8
+	VMOVUPD     constants<>+128(SB), Y6
+	VSUBPD      Y6, Y7, Y7
+	VSUBPD      Y6, Y8, Y6
+	VMOVUPD     constants<>+160(SB), Y8
+	VMOVUPD     Y3, Y11
+	VFMADD231PD Y8, Y3, Y11
+	VFMADD213PD Y5, Y5, Y8
+	VMOVUPD     constants<>+192(SB), Y12
+	VCMPPD      $0x16, Y11, Y12, Y11
+	VCMPPD      $0x16, Y8, Y12, Y8
+	VORPD       Y8, Y11, Y12
+	VMOVMSKPD   Y12, DX
+	TESTL       DX, DX
+	JEQ         skip14
+	VMULPD      constants<>+224(SB), Y3, Y12
+	VPADDQ      constants<>+0(SB), Y12, Y12
+	VANDPD      constants<>+32(SB), Y12, Y13
+	VPADDQ      constants<>+64(SB), Y13, Y13
+	VPSRLQ      $0x34, Y12, Y12
+	VORPD       constants<>+96(SB), Y12, Y12
+	VSUBPD      constants<>+256(SB), Y12, Y12
+	VCMPPD      $0x00, constants<>+160(SB), Y3, Y14
+	VCMPPD      $0x11, constants<>+160(SB), Y3, Y15
+	VORPD       Y3, Y15, Y15
+	VBLENDVPD   Y14, constants<>+288(SB), Y15, Y15
+	VCMPPD      $0x1e, constants<>+160(SB), Y3, Y14
+	VCMPPD      $0x11, constants<>+320(SB), Y3, Y3
+	VANDPD      Y3, Y14, Y3
+	VBLENDVPD   Y3, Y12, Y15, Y15
+	VBLENDVPD   Y11, Y13, Y9, Y9
+	VBLENDVPD   Y11, Y15, Y7, Y7
+	VMULPD      constants<>+224(SB), Y5, Y15
+	VPADDQ      constants<>+0(SB), Y15, Y15
+	VANDPD      constants<>+32(SB), Y15, Y11
+	VPADDQ      constants<>+64(SB), Y11, Y11
+	VPSRLQ      $0x34, Y15, Y15
+	VORPD       constants<>+96(SB), Y15, Y15
+	VSUBPD      constants<>+256(SB), Y15, Y15
+	VCMPPD      $0x00, constants<>+160(SB), Y5, Y13
+	VCMPPD      $0x11, constants<>+160(SB), Y5, Y12
+	VORPD       Y5, Y12, Y12
+	VBLENDVPD   Y13, constants<>+288(SB), Y12, Y12
+	VCMPPD      $0x1e, constants<>+160(SB), Y5, Y13
+	VCMPPD      $0x11, constants<>+320(SB), Y5, Y5
+	VANDPD      Y5, Y13, Y5
+	VBLENDVPD   Y5, Y15, Y12, Y12
+	VBLENDVPD   Y8, Y11, Y10, Y10
+	VBLENDVPD   Y8, Y12, Y6, Y6
+
+skip14:
+	VMOVUPD      constants<>+320(SB), Y12
+	VSUBPD       Y12, Y9, Y9
+	VSUBPD       Y12, Y10, Y12
+	VMOVUPD      constants<>+352(SB), Y10
+	VADDPD       Y10, Y9, Y8
+	VADDPD       Y10, Y12, Y10
+	VDIVPD       Y8, Y9, Y8
+	VDIVPD       Y10, Y12, Y10
+	VMULPD       Y8, Y8, Y11
+	VMULPD       Y10, Y10, Y15
+	VMOVUPD      constants<>+384(SB), Y5
+	VMOVUPD      constants<>+416(SB), Y13
+	VMOVUPD      Y13, Y3
+	VFMADD231PD  Y11, Y5, Y3
+	VFMADD213PD  Y13, Y15, Y5
+	VMOVUPD      constants<>+448(SB), Y13
+	VFMADD213PD  Y13, Y11, Y3
+	VFMADD213PD  Y13, Y15, Y5
+	VMOVUPD      constants<>+480(SB), Y13
+	VFMADD213PD  Y13, Y11, Y3
+	VFMADD213PD  Y13, Y15, Y5
+	VMOVUPD      constants<>+512(SB), Y13
+	VFMADD213PD  Y13, Y11, Y3
+	VFMADD213PD  Y13, Y15, Y5
+	VMOVUPD      constants<>+544(SB), Y13
+	VFMADD213PD  Y13, Y11, Y3
+	VFMADD213PD  Y13, Y15, Y5
+	VMOVUPD      constants<>+576(SB), Y13
+	VFMADD213PD  Y13, Y11, Y3
+	VFMADD213PD  Y13, Y15, Y5
+	VFNMADD213PD Y9, Y11, Y3
+	VFNMADD213PD Y12, Y15, Y5
+	VFNMADD213PD Y9, Y3, Y8
+	VFNMADD213PD Y12, Y5, Y10
+	VMOVUPD      constants<>+608(SB), Y12
+	VFMADD213PD  Y8, Y12, Y7
+	VFMADD213PD  Y10, Y12, Y6
+	VADDPD       Y2, Y7, Y2
+	VADDPD       Y4, Y6, Y4
+	VFMADD132PD  288(SP), Y2, Y0
+	VFMADD132PD  288(SP), Y4, Y1
+	VMOVUPD      Y0, (AX)(SI*8)
+	VMOVUPD      Y1, 32(AX)(SI*8)
+	ADDQ         $0x08, SI
+	CMPQ         SI, n+32(FP)
+	JLT          loop13
+	VZEROUPPER
+	RET
+
 DATA constants<>+0(SB)/8, $0x00095f619980c433
 DATA constants<>+8(SB)/8, $0x00095f619980c433
 DATA constants<>+16(SB)/8, $0x00095f619980c433
@@ -857,4 +2818,104 @@ DATA constants<>+960(SB)/8, $0x3fe0000000000000
 DATA constants<>+968(SB)/8, $0x3fe0000000000000
 DATA constants<>+976(SB)/8, $0x3fe0000000000000
 DATA constants<>+984(SB)/8, $0x3fe0000000000000
-GLOBL constants<>(SB), RODATA|NOPTR, $992
+DATA constants<>+992(SB)/8, $0xc000000000000000
+DATA constants<>+1000(SB)/8, $0xc000000000000000
+DATA constants<>+1008(SB)/8, $0xc000000000000000
+DATA constants<>+1016(SB)/8, $0xc000000000000000
+DATA constants<>+1024(SB)/8, $0x3fd151ac9afe1da8
+DATA constants<>+1032(SB)/8, $0x3fd151ac9afe1da8
+DATA constants<>+1040(SB)/8, $0x3fd151ac9afe1da8
+DATA constants<>+1048(SB)/8, $0x3fd151ac9afe1da8
+DATA constants<>+1056(SB)/8, $0x400275d249e44fa0
+DATA constants<>+1064(SB)/8, $0x400275d249e44fa0
+DATA constants<>+1072(SB)/8, $0x400275d249e44fa0
+DATA constants<>+1080(SB)/8, $0x400275d249e44fa0
+DATA constants<>+1088(SB)/8, $0x3fa6f156191148fe
+DATA constants<>+1096(SB)/8, $0x3fa6f156191148fe
+DATA constants<>+1104(SB)/8, $0x3fa6f156191148fe
+DATA constants<>+1112(SB)/8, $0x3fa6f156191148fe
+DATA constants<>+1120(SB)/8, $0x3fefc0d6f544bb1b
+DATA constants<>+1128(SB)/8, $0x3fefc0d6f544bb1b
+DATA constants<>+1136(SB)/8, $0x3fefc0d6f544bb1b
+DATA constants<>+1144(SB)/8, $0x3fefc0d6f544bb1b
+DATA constants<>+1152(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+1160(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+1168(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+1176(SB)/8, $0x3ff71547652b82fe
+DATA constants<>+1184(SB)/8, $0x4338000000000000
+DATA constants<>+1192(SB)/8, $0x4338000000000000
+DATA constants<>+1200(SB)/8, $0x4338000000000000
+DATA constants<>+1208(SB)/8, $0x4338000000000000
+DATA constants<>+1216(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+1224(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+1232(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+1240(SB)/8, $0x3c7abc9e3b39803f
+DATA constants<>+1248(SB)/8, $0x3e5af38a71a78424
+DATA constants<>+1256(SB)/8, $0x3e5af38a71a78424
+DATA constants<>+1264(SB)/8, $0x3e5af38a71a78424
+DATA constants<>+1272(SB)/8, $0x3e5af38a71a78424
+DATA constants<>+1280(SB)/8, $0x3e928918346d45df
+DATA constants<>+1288(SB)/8, $0x3e928918346d45df
+DATA constants<>+1296(SB)/8, $0x3e928918346d45df
+DATA constants<>+1304(SB)/8, $0x3e928918346d45df
+DATA constants<>+1312(SB)/8, $0x3ec71de0daf7a43f
+DATA constants<>+1320(SB)/8, $0x3ec71de0daf7a43f
+DATA constants<>+1328(SB)/8, $0x3ec71de0daf7a43f
+DATA constants<>+1336(SB)/8, $0x3ec71de0daf7a43f
+DATA constants<>+1344(SB)/8, $0x3efa019b90eefa69
+DATA constants<>+1352(SB)/8, $0x3efa019b90eefa69
+DATA constants<>+1360(SB)/8, $0x3efa019b90eefa69
+DATA constants<>+1368(SB)/8, $0x3efa019b90eefa69
+DATA constants<>+1376(SB)/8, $0x3f2a01a01a7c3d59
+DATA constants<>+1384(SB)/8, $0x3f2a01a01a7c3d59
+DATA constants<>+1392(SB)/8, $0x3f2a01a01a7c3d59
+DATA constants<>+1400(SB)/8, $0x3f2a01a01a7c3d59
+DATA constants<>+1408(SB)/8, $0x3f56c16c1788b647
+DATA constants<>+1416(SB)/8, $0x3f56c16c1788b647
+DATA constants<>+1424(SB)/8, $0x3f56c16c1788b647
+DATA constants<>+1432(SB)/8, $0x3f56c16c1788b647
+DATA constants<>+1440(SB)/8, $0x3f811111111109b4
+DATA constants<>+1448(SB)/8, $0x3f811111111109b4
+DATA constants<>+1456(SB)/8, $0x3f811111111109b4
+DATA constants<>+1464(SB)/8, $0x3f811111111109b4
+DATA constants<>+1472(SB)/8, $0x3fa5555555553d64
+DATA constants<>+1480(SB)/8, $0x3fa5555555553d64
+DATA constants<>+1488(SB)/8, $0x3fa5555555553d64
+DATA constants<>+1496(SB)/8, $0x3fa5555555553d64
+DATA constants<>+1504(SB)/8, $0x3fc5555555555556
+DATA constants<>+1512(SB)/8, $0x3fc5555555555556
+DATA constants<>+1520(SB)/8, $0x3fc5555555555556
+DATA constants<>+1528(SB)/8, $0x3fc5555555555556
+DATA constants<>+1536(SB)/8, $0x3fe0000000000001
+DATA constants<>+1544(SB)/8, $0x3fe0000000000001
+DATA constants<>+1552(SB)/8, $0x3fe0000000000001
+DATA constants<>+1560(SB)/8, $0x3fe0000000000001
+DATA constants<>+1568(SB)/8, $0x4086180000000000
+DATA constants<>+1576(SB)/8, $0x4086180000000000
+DATA constants<>+1584(SB)/8, $0x4086180000000000
+DATA constants<>+1592(SB)/8, $0x4086180000000000
+DATA constants<>+1600(SB)/8, $0x4090e00000000000
+DATA constants<>+1608(SB)/8, $0x4090e00000000000
+DATA constants<>+1616(SB)/8, $0x4090e00000000000
+DATA constants<>+1624(SB)/8, $0x4090e00000000000
+DATA constants<>+1632(SB)/8, $0x7ff0000000000000
+DATA constants<>+1640(SB)/8, $0x7ff0000000000000
+DATA constants<>+1648(SB)/8, $0x7ff0000000000000
+DATA constants<>+1656(SB)/8, $0x7ff0000000000000
+DATA constants<>+1664(SB)/8, $0x3ed0c6f7a0b5ed8d
+DATA constants<>+1672(SB)/8, $0x3ed0c6f7a0b5ed8d
+DATA constants<>+1680(SB)/8, $0x3ed0c6f7a0b5ed8d
+DATA constants<>+1688(SB)/8, $0x3ed0c6f7a0b5ed8d
+DATA constants<>+1696(SB)/8, $0x3fd5555555555555
+DATA constants<>+1704(SB)/8, $0x3fd5555555555555
+DATA constants<>+1712(SB)/8, $0x3fd5555555555555
+DATA constants<>+1720(SB)/8, $0x3fd5555555555555
+DATA constants<>+1728(SB)/8, $0x3fc999999999999a
+DATA constants<>+1736(SB)/8, $0x3fc999999999999a
+DATA constants<>+1744(SB)/8, $0x3fc999999999999a
+DATA constants<>+1752(SB)/8, $0x3fc999999999999a
+DATA constants<>+1760(SB)/8, $0x3fc5555555555555
+DATA constants<>+1768(SB)/8, $0x3fc5555555555555
+DATA constants<>+1776(SB)/8, $0x3fc5555555555555
+DATA constants<>+1784(SB)/8, $0x3fc5555555555555
+GLOBL constants<>(SB), RODATA|NOPTR, $1792

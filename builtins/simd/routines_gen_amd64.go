@@ -399,6 +399,30 @@ func continueBetaTailAVX512(nextSum *float64, nextRatio *float64, nextWeight *fl
 func continueBetaTailAVX2(nextSum *float64, nextRatio *float64, nextWeight *float64, sum *float64, ratio *float64, weight *float64, p *float64, q *float64, z *float64, marks *uint64, done float64, n int)
 
 //go:noescape
+func aimAtTailAVX512(target *float64, wanted *float64, score *float64, p *float64, sign float64, n int)
+
+//go:noescape
+func aimAtTailAVX2(target *float64, wanted *float64, score *float64, p *float64, sign float64, n int)
+
+//go:noescape
+func approachTailAVX512(nextZ *float64, nextWanted *float64, z *float64, wanted *float64, target *float64, logTail *float64, side *float64, front *float64, bend *float64, marks *uint64, n int)
+
+//go:noescape
+func approachTailAVX2(nextZ *float64, nextWanted *float64, z *float64, wanted *float64, target *float64, logTail *float64, side *float64, front *float64, bend *float64, marks *uint64, n int)
+
+//go:noescape
+func guessGammaAVX512(dst *float64, x *float64, y *float64, n int, varying int)
+
+//go:noescape
+func guessGammaAVX2(dst *float64, x *float64, y *float64, n int, varying int)
+
+//go:noescape
+func guessBetaAVX512(dst *float64, a *float64, b *float64, score *float64, n int, varying int)
+
+//go:noescape
+func guessBetaAVX2(dst *float64, a *float64, b *float64, score *float64, n int, varying int)
+
+//go:noescape
 func addMomentsAVX512(x *float64, state unsafe.Pointer, xShift float64, xScale float64, n int)
 
 //go:noescape

@@ -336,6 +336,34 @@ func continueBetaTailAVX2(nextSum *float64, nextRatio *float64, nextWeight *floa
 	panic(noAssembly)
 }
 
+func aimAtTailAVX512(target *float64, wanted *float64, score *float64, p *float64, sign float64, n int) {
+	panic(noAssembly)
+}
+
+func aimAtTailAVX2(target *float64, wanted *float64, score *float64, p *float64, sign float64, n int) {
+	panic(noAssembly)
+}
+
+func approachTailAVX512(nextZ *float64, nextWanted *float64, z *float64, wanted *float64, target *float64, logTail *float64, side *float64, front *float64, bend *float64, marks *uint64, n int) {
+	panic(noAssembly)
+}
+
+func approachTailAVX2(nextZ *float64, nextWanted *float64, z *float64, wanted *float64, target *float64, logTail *float64, side *float64, front *float64, bend *float64, marks *uint64, n int) {
+	panic(noAssembly)
+}
+
+func guessGammaAVX512(dst *float64, x *float64, y *float64, n int, varying int) { panic(noAssembly) }
+
+func guessGammaAVX2(dst *float64, x *float64, y *float64, n int, varying int) { panic(noAssembly) }
+
+func guessBetaAVX512(dst *float64, a *float64, b *float64, score *float64, n int, varying int) {
+	panic(noAssembly)
+}
+
+func guessBetaAVX2(dst *float64, a *float64, b *float64, score *float64, n int, varying int) {
+	panic(noAssembly)
+}
+
 func addMomentsAVX512(x *float64, state unsafe.Pointer, xShift float64, xScale float64, n int) {
 	panic(noAssembly)
 }

@@ -3,7 +3,11 @@ package formula
 // Incomplete returns the kernels of the incomplete gamma and beta functions. A
 // tail is a front factor over a continued fraction, which is summed by Steed's method.
 func Incomplete() []*kernel {
-	return []*kernel{startGammaTail(), continueGammaTail(), startBetaTail(), continueBetaTail()}
+	return []*kernel{
+		startGammaTail(), continueGammaTail(), startBetaTail(), continueBetaTail(), aimAtTail(), approachTail(),
+		binary("GuessGamma", "roughly the log of the quantile of Gamma(x, 1) whose normal score is y", guessGamma),
+		ternary("GuessBeta", "a b score", "roughly the log odds of the quantile of Beta(a, b) with this normal score", guessBeta),
+	}
 }
 
 // Outside these shapes the front factor or the fraction cancels too much.

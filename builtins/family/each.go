@@ -10,6 +10,9 @@ import (
 // chunkTails finds the tails at each x, for valid parameters p. Any of them may have length 1.
 type chunkTails func(c *special.TailChunk, x []float64, p [][]float64)
 
+// chunkQuantiles likewise sets dst to the points where the tail is u: the lower if sign is 1, and the upper if it is -1.
+type chunkQuantiles func(c *special.TailChunk, dst, u []float64, p [][]float64, sign float64)
+
 type tailSpace struct {
 	special.TailChunk
 	args [][]float64
@@ -23,6 +26,23 @@ func (f *Family) CDFEach(t Tail) func(dst []float64, x [][]float64) {
 	if f.tails == nil {
 		return nil
 	}
+	return inTailChunks(func(c *special.TailChunk, dst []float64, x [][]float64) {
+		f.tails(c, x[0], x[1:])
+		t.writer()(dst, c.Log, c.Side, sideSign(t.Upper))
+	})
+}
+
+// QuantileEach is to Law.Quantile as CDFEach is to Law.CDF.
+func (f *Family) QuantileEach(t Tail) func(dst []float64, x [][]float64) {
+	if f.inverse == nil || t.Log {
+		return nil
+	}
+	return inTailChunks(func(c *special.TailChunk, dst []float64, x [][]float64) {
+		f.inverse(c, dst, x[0], x[1:], sideSign(t.Upper))
+	})
+}
+
+func inTailChunks(kernel func(c *special.TailChunk, dst []float64, x [][]float64)) func(dst []float64, x [][]float64) {
 	return func(dst []float64, x [][]float64) {
 		c := tailSpaces.Get().(*tailSpace)
 		defer tailSpaces.Put(c)
@@ -33,8 +53,7 @@ func (f *Family) CDFEach(t Tail) func(dst []float64, x [][]float64) {
 			for _, arg := range x {
 				c.args = append(c.args, arg[min(start, len(arg)-1):min(end, len(arg))])
 			}
-			f.tails(&c.TailChunk, c.args[0], c.args[1:])
-			t.writer()(dst[start:end], c.Log, c.Side, sideSign(t.Upper))
+			kernel(&c.TailChunk, dst[start:end], c.args)
 		}
 	}
 }
