@@ -28,6 +28,9 @@ var Binomial = &Family{
 		simd.Sub(failures, failures, successes)
 		c.Beta(failures, successes, c.Apply(simd.Sub, unity, p[1]), p[1])
 	},
+	count: func(size, p float64) special.Count {
+		return special.Count{Mean: size * p, Variance: size * p * (1 - p), Lean: 1 - 2*p, Top: size}
+	},
 	law: func(p []float64) Law { return newBinomial(p[0], p[1]) },
 }
 

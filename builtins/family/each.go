@@ -34,8 +34,17 @@ func (f *Family) CDFEach(t Tail) func(dst []float64, x [][]float64) {
 
 // QuantileEach is to Law.Quantile as CDFEach is to Law.CDF.
 func (f *Family) QuantileEach(t Tail) func(dst []float64, x [][]float64) {
-	if f.inverse == nil || t.Log {
+	switch {
+	case t.Log || f.inverse == nil && f.count == nil:
 		return nil
+	case f.count != nil:
+		return inTailChunks(func(c *special.TailChunk, dst []float64, x [][]float64) {
+			p := x[1:]
+			c.CountQuantile(dst, x[0], sideSign(t.Upper), func(slot int) special.Count {
+				first, last := p[0], p[len(p)-1]
+				return f.count(first[min(slot, len(first)-1)], last[min(slot, len(last)-1)])
+			}, func(k []float64) { f.tails(c, k, p) })
+		})
 	}
 	return inTailChunks(func(c *special.TailChunk, dst []float64, x [][]float64) {
 		f.inverse(c, dst, x[0], x[1:], sideSign(t.Upper))

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"montecalc/builtins/random"
+	"montecalc/builtins/special"
 )
 
 // A Family is a named distribution whose parameters are numbers.
@@ -27,6 +28,8 @@ type Family struct {
 	// tails and inverse, if set, serve CDFEach and QuantileEach.
 	tails   chunkTails
 	inverse chunkQuantiles
+	// count stands in for inverse in a family of counts. It takes the first parameter and the last.
+	count func(first, last float64) special.Count
 
 	// The formulas are in montecalc's own language, over x and the parameters'
 	// names. They are inlined where an argument is random, which keeps that case

@@ -29,6 +29,9 @@ var NegativeBinomial = &Family{
 	tails: func(c *special.TailChunk, x []float64, p [][]float64) {
 		c.Beta(p[0], nextCount(c, x), p[1], c.Apply(simd.Sub, unity, p[1]))
 	},
+	count: func(size, p float64) special.Count {
+		return special.Count{Mean: size * (1 - p) / p, Variance: size * (1 - p) / (p * p), Lean: (2 - p) / p, Top: inf}
+	},
 	law: func(p []float64) Law {
 		if p[0] == 0 || p[1] == 1 {
 			return newLaw(point(0))

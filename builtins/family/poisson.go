@@ -26,6 +26,9 @@ var Poisson = &Family{
 		c.Gamma(nextCount(c, x), p[0])
 		c.Flip()
 	},
+	count: func(lambda, _ float64) special.Count {
+		return special.Count{Mean: lambda, Variance: lambda, Lean: 1, Top: inf}
+	},
 	law: func(p []float64) Law {
 		if p[0] == 0 {
 			return newLaw(point(0))

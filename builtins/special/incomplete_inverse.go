@@ -46,3 +46,49 @@ func (c *TailChunk) invert(p []float64, sign float64, guess func(z []float64), t
 	}
 	return x
 }
+
+// A Count describes a law on the whole numbers from 0 to Top well enough to guess its quantiles.
+type Count struct {
+	Mean, Variance, Top float64
+	Lean                float64 // the third central moment over the variance
+}
+
+// CountQuantile sets dst to the least count at which a tail, as for GammaQuantile, reaches p. It steps from
+// a Cornish-Fisher guess, with tails evaluating the law at counts. It leaves near ties, as NaN, to the scalar form.
+func (c *TailChunk) CountQuantile(dst, p []float64, sign float64, law func(slot int) Count, tails func(k []float64)) {
+	const mostSteps, tie = 8, 1e-9
+	target, wanted, k, short, enough := c.Borrow(), c.Borrow(), c.Borrow(), c.Borrow(), dst
+	simd.AimAtTail(target, wanted, k, c.spread(p), sign)
+	for i, score := range k {
+		l := law(i)
+		guess := math.Round(l.Mean + score*math.Sqrt(l.Variance) + l.Lean*(score*score-1)/6)
+		k[i], short[i], enough[i] = max(min(guess, l.Top-1), 0), -1, l.Top
+		if !(l.Variance > 0 && guess == guess) {
+			enough[i] = math.NaN()
+		}
+	}
+	open, used := true, c.used
+	for step := 0; step < mostSteps && open; step++ {
+		tails(k)
+		simd.LogTailsFromLogs(c.Log, c.Log, c.Apply(simd.Mul, c.Side, wanted), 1)
+		simd.DiffMul(c.Log, c.Log, target, wanted)
+		open, c.used = false, used
+		for i, excess := range c.Log {
+			switch {
+			case !(enough[i]-short[i] > 1):
+			case excess > tie:
+				enough[i], k[i] = k[i], max(k[i]-1, 0)
+			case excess < -tie:
+				short[i], k[i] = k[i], k[i]+1
+			default:
+				enough[i] = math.NaN()
+			}
+			open = open || enough[i]-short[i] > 1
+		}
+	}
+	for i := range dst {
+		if enough[i]-short[i] > 1 {
+			dst[i] = math.NaN()
+		}
+	}
+}

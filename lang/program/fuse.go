@@ -135,11 +135,7 @@ func (plan *Plan) joinExchanges() {
 			}
 			exchanges = append(exchanges, exchange)
 		}
-		run.kernel = func(_ []float64, x [][]float64) {
-			for _, e := range exchanges {
-				simd.MinAndMax(x[e[0]], x[e[1]], x[e[2]], x[e[3]])
-			}
-		}
+		run.kernel = func(_ []float64, x [][]float64) { simd.Exchange(x, exchanges) }
 		joined = append(joined, run)
 	}
 	plan.steps = joined
