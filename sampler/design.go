@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"montecalc/builtins/family"
+	"montecalc/builtins/random"
 	"montecalc/builtins/simd/scalar"
 	"montecalc/lang/program"
 	"montecalc/lang/syntax"
@@ -17,6 +18,8 @@ type design struct {
 	unit, units int64 // a run's
 	// orderly says that the start of a unit is not spread over the whole cube.
 	orderly bool
+	// mirrored says that each stretch is made of opposite quantiles, which a symmetric law can give without inverting.
+	mirrored bool
 	// piece, if not 0, cuts a unit into stretches that are asked for apart.
 	piece int64
 	how   string
@@ -61,6 +64,12 @@ func (d design) feed(j *job) func(*worker) {
 	inverses := j.inverses()
 	axes, _ := j.axes()
 	piece := cmp.Or(d.piece, d.unit)
+	mirrors := make([]random.Sampler, len(axes))
+	if d.mirrored {
+		for i, r := range j.program.Draws() {
+			mirrors[i] = mirror(j.program.Code[r].Input.Source)
+		}
+	}
 	return func(w *worker) {
 		coordinates := d.coordinates(w)
 		w.machine.Feed = func(draw int, dst []float64, _ [][]float64) bool {
@@ -70,12 +79,17 @@ func (d design) feed(j *job) func(*worker) {
 			dst = dst[:w.past-w.first]
 			for at := w.first; at < w.past; {
 				end := min(at-at%piece+piece, w.past)
-				if !coordinates(dst[at-w.first:end-w.first], axes[draw], at/d.unit, at%d.unit) {
+				stretch := dst[at-w.first : end-w.first]
+				if mirrors[draw] != nil {
+					mirrors[draw](w.stream, stretch)
+				} else if !coordinates(stretch, axes[draw], at/d.unit, at%d.unit) {
 					return false
 				}
 				at = end
 			}
-			inverses[draw](dst, dst)
+			if mirrors[draw] == nil {
+				inverses[draw](dst, dst)
+			}
 			return true
 		}
 	}

@@ -6,8 +6,10 @@ import (
 	"math/bits"
 	"math/rand/v2"
 
+	"montecalc/builtins/family"
 	"montecalc/builtins/random"
 	"montecalc/builtins/simd"
+	"montecalc/lang/program"
 	"montecalc/lang/syntax"
 )
 
@@ -30,18 +32,39 @@ func (r round) group(grain int64) (unit, units int64) {
 }
 
 func antithetic(r round, _ int) (design, error) {
-	var d design
+	d := design{mirrored: true}
 	d.unit, d.units = r.group(2)
 	d.coordinates = func(w *worker) coordinates {
 		one := []float64{1}
 		return func(u []float64, _ int, _, _ int64) bool {
-			half := len(u) / 2 // units and chunks are both even
-			uniform(w.stream, u[:half])
-			simd.Sub(u[half:], one, u[:half])
+			drawn, reflected := halves(u)
+			uniform(w.stream, drawn)
+			simd.Sub(reflected, one, drawn)
 			return true
 		}
 	}
 	return d, nil
+}
+
+// halves cuts a stretch into pairs. Units and chunks are even, but a pilot run for a quantile may leave a draw over.
+func halves(x []float64) (drawn, reflected []float64) { return x[:(len(x)+1)/2], x[(len(x)+1)/2:] }
+
+// mirror returns a sampler of a symmetric law whose second half reflects its first, or nil for any other source.
+func mirror(source *program.Source) random.Sampler {
+	if source.Law == nil {
+		return nil
+	}
+	at, ok := family.Centre(source.Law)
+	if !ok {
+		return nil
+	}
+	centre, draw := []float64{at}, source.Sampler()
+	return func(s *random.Stream, dst []float64) {
+		drawn, reflected := halves(dst)
+		draw(s, drawn)
+		simd.Sub(reflected, centre, drawn)
+		simd.Add(reflected, reflected, centre)
+	}
 }
 
 // stratified cuts each of the first axes into equal strata, for as many as n allows.

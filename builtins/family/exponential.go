@@ -49,6 +49,10 @@ func (e exponential) Sampler() random.Sampler     { return random.Exponential(1 
 
 func (e exponential) quantiles(upper bool) ChunkFunc { return then(logSurvival(upper), 0, -1/e.rate) }
 
+func (e exponential) probabilities(upper bool) ChunkFunc {
+	return func(dst, x []float64) { simd.ExponentialTail(dst, x, e.rate, sideSign(upper)) }
+}
+
 // logSurvival turns a tail into the log of the upper one.
 func logSurvival(upper bool) ChunkFunc {
 	if upper {

@@ -284,3 +284,14 @@ func chain(first ChunkFunc, rest ...ChunkFunc) ChunkFunc {
 		}
 	}
 }
+
+// Centre returns the point about which a law is symmetric, for the laws that are much cheaper to draw than to invert.
+func Centre(l Law) (centre float64, ok bool) {
+	switch c := own(l).core.(type) {
+	case normal:
+		return c.mean, true
+	case studentT:
+		return 0, true
+	}
+	return 0, false
+}

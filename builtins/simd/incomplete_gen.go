@@ -662,6 +662,133 @@ func ApproachTail(nextZ, nextWanted []float64, slots []uint16, z, wanted, target
 	return marked.list(slots, n)
 }
 
+// ExponentialTail sets dst to the lower tail of the exponential law at x, or to the upper if sign is -1.
+func ExponentialTail(dst, x []float64, rate, sign float64) {
+	i, n := 0, len(dst)
+	x = x[:n]
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		exponentialTailAVX512(&dst[0], &x[0], rate, sign, i)
+	case hasAssembly && path == avx2:
+		i = whole
+		exponentialTailAVX2(&dst[0], &x[0], rate, sign, i)
+	}
+	for ; i < n; i++ {
+		v1 := x[i]
+		v2 := float64(v1 * rate)
+		v3 := lane.AtLeast(0.0, v2)
+		v4 := -v3
+		v5 := lane.AtLeast(-40.0, v4)
+		v6 := math.FMA(v5, 1.4426950408889634, 6.755399441055744e+15)
+		v7 := v6 - 6.755399441055744e+15
+		v8 := math.FMA(-(v7), 0.6931471805599453, v5)
+		v9 := math.FMA(-(v7), 2.3190468138462996e-17, v8)
+		v10 := math.FMA(2.5100383197160795e-08, v9, 2.7620085456700796e-07)
+		v11 := math.FMA(v10, v9, 2.755726846482886e-06)
+		v12 := math.FMA(v11, v9, 2.4801521302237487e-05)
+		v13 := math.FMA(v12, v9, 0.00019841269863050506)
+		v14 := math.FMA(v13, v9, 0.0013888888917209673)
+		v15 := math.FMA(v14, v9, 0.008333333333330063)
+		v16 := math.FMA(v15, v9, 0.041666666666624136)
+		v17 := math.FMA(v16, v9, 0.16666666666666669)
+		v18 := math.FMA(v17, v9, 0.5000000000000001)
+		v19 := float64(v9 * v9)
+		v20 := math.FMA(v18, v19, v9)
+		v21 := math.Float64bits(v6) << 52
+		v22 := 0x3ff0000000000000 + v21
+		v23 := math.Float64frombits(v22) - 1.0
+		v24 := math.FMA(v20, math.Float64frombits(v22), v23)
+		v25 := math.Float64bits(v4) & 0x8000000000000000
+		v26 := math.Float64bits(v24) | v25
+		v27 := math.Float64frombits(v26)
+		if 700.0 < v4 {
+			v28 := math.FMA(v4, 1.4426950408889634, 6.755399441055744e+15)
+			v29 := v28 - 6.755399441055744e+15
+			v30 := math.FMA(-(v29), 0.6931471805599453, v4)
+			v31 := math.FMA(-(v29), 2.3190468138462996e-17, v30)
+			v32 := math.FMA(2.5100383197160795e-08, v31, 2.7620085456700796e-07)
+			v33 := math.FMA(v32, v31, 2.755726846482886e-06)
+			v34 := math.FMA(v33, v31, 2.4801521302237487e-05)
+			v35 := math.FMA(v34, v31, 0.00019841269863050506)
+			v36 := math.FMA(v35, v31, 0.0013888888917209673)
+			v37 := math.FMA(v36, v31, 0.008333333333330063)
+			v38 := math.FMA(v37, v31, 0.041666666666624136)
+			v39 := math.FMA(v38, v31, 0.16666666666666669)
+			v40 := math.FMA(v39, v31, 0.5000000000000001)
+			v41 := math.FMA(v40, v31, 1.0)
+			v42 := math.FMA(v41, v31, 1.0)
+			v43 := math.Abs(v4)
+			v44 := math.Float64bits(v28) << 52
+			v45 := math.Float64bits(v42) + v44
+			v46 := math.Float64frombits(v45)
+			if !(v43 < 707.0) {
+				v47 := v28 - 6.755399441055744e+15
+				v48 := math.FMA(v47, 0.5, 6.755399441055744e+15)
+				v49 := v28 - v48
+				v50 := v49 + 6.755399441055744e+15
+				v51 := math.Abs(v47)
+				v52 := lane.Select((1080.0 < v51), 0x0, math.Float64bits(v42))
+				v53 := math.Float64bits(v48) << 52
+				v54 := 0x3ff0000000000000 + v53
+				v55 := float64(math.Float64frombits(v52) * math.Float64frombits(v54))
+				v56 := math.Float64bits(v50) << 52
+				v57 := 0x3ff0000000000000 + v56
+				v58 := float64(v55 * math.Float64frombits(v57))
+				v59 := lane.Select((0.0 < v47), 0x7ff0000000000000, 0)
+				v60 := lane.Select((1080.0 < v51), v59, math.Float64bits(v58))
+				v46 = math.Float64frombits(v60)
+			}
+			v27 = v46
+		}
+		v61 := math.Abs(v27)
+		v62 := -v3
+		v63 := math.FMA(v62, 1.4426950408889634, 6.755399441055744e+15)
+		v64 := v63 - 6.755399441055744e+15
+		v65 := math.FMA(-(v64), 0.6931471805599453, v62)
+		v66 := math.FMA(-(v64), 2.3190468138462996e-17, v65)
+		v67 := math.FMA(2.5100383197160795e-08, v66, 2.7620085456700796e-07)
+		v68 := math.FMA(v67, v66, 2.755726846482886e-06)
+		v69 := math.FMA(v68, v66, 2.4801521302237487e-05)
+		v70 := math.FMA(v69, v66, 0.00019841269863050506)
+		v71 := math.FMA(v70, v66, 0.0013888888917209673)
+		v72 := math.FMA(v71, v66, 0.008333333333330063)
+		v73 := math.FMA(v72, v66, 0.041666666666624136)
+		v74 := math.FMA(v73, v66, 0.16666666666666669)
+		v75 := math.FMA(v74, v66, 0.5000000000000001)
+		v76 := math.FMA(v75, v66, 1.0)
+		v77 := math.FMA(v76, v66, 1.0)
+		v78 := math.Abs(v62)
+		v79 := math.Float64bits(v63) << 52
+		v80 := math.Float64bits(v77) + v79
+		v81 := math.Float64frombits(v80)
+		if !(v78 < 707.0) {
+			v82 := v63 - 6.755399441055744e+15
+			v83 := math.FMA(v82, 0.5, 6.755399441055744e+15)
+			v84 := v63 - v83
+			v85 := v84 + 6.755399441055744e+15
+			v86 := math.Abs(v82)
+			v87 := lane.Select((1080.0 < v86), 0x0, math.Float64bits(v77))
+			v88 := math.Float64bits(v83) << 52
+			v89 := 0x3ff0000000000000 + v88
+			v90 := float64(math.Float64frombits(v87) * math.Float64frombits(v89))
+			v91 := math.Float64bits(v85) << 52
+			v92 := 0x3ff0000000000000 + v91
+			v93 := float64(v90 * math.Float64frombits(v92))
+			v94 := lane.Select((0.0 < v82), 0x7ff0000000000000, 0)
+			v95 := lane.Select((1080.0 < v86), v94, math.Float64bits(v93))
+			v81 = math.Float64frombits(v95)
+		}
+		v96 := lane.Select((v3 < 0.6931471805599453), math.Float64bits(v61), math.Float64bits(v81))
+		v97 := -sign
+		v98 := lane.Select((v3 < 0.6931471805599453), math.Float64bits(sign), math.Float64bits(v97))
+		v99 := 1.0 - math.Float64frombits(v96)
+		v100 := lane.Select((math.Float64frombits(v98) < 0.0), math.Float64bits(v99), v96)
+		dst[i] = math.Float64frombits(v100)
+	}
+}
+
 // GuessGamma sets dst to roughly the log of the quantile of Gamma(x, 1) whose normal score is y.
 func GuessGamma(dst, x, y []float64) {
 	i, n := 0, len(dst)

@@ -1289,6 +1289,332 @@ skip4:
 	VZEROUPPER
 	RET
 
+// func exponentialTailAVX2(dst *float64, x *float64, rate float64, sign float64, n int)
+// Requires: AVX, AVX2, FMA3
+TEXT ·exponentialTailAVX2(SB), $96-40
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+
+	// 2 vectors at a time
+	XORL         DX, DX
+	VBROADCASTSD rate+16(FP), Y0
+	VBROADCASTSD sign+24(FP), Y1
+	VMOVUPD      Y0, (SP)
+	VMOVUPD      Y1, 32(SP)
+	VMOVUPD      constants<>+640(SB), Y1
+	VXORPD       32(SP), Y1, Y1
+	VMOVUPD      Y1, 64(SP)
+
+loop1:
+	VMOVUPD      (SP), Y1
+	VMULPD       (CX)(DX*8), Y1, Y1
+	VMOVUPD      (SP), Y0
+	VMULPD       32(CX)(DX*8), Y0, Y0
+	VMOVUPD      constants<>+160(SB), Y2
+	VMAXPD       Y1, Y2, Y1
+	VMAXPD       Y0, Y2, Y0
+	VMOVUPD      constants<>+608(SB), Y2
+	VCMPPD       $0x11, Y2, Y1, Y3
+	VCMPPD       $0x11, Y2, Y0, Y2
+	VMOVUPD      constants<>+640(SB), Y4
+	VXORPD       Y4, Y1, Y5
+	VXORPD       Y4, Y0, Y4
+	VMOVUPD      constants<>+1696(SB), Y6
+	VMAXPD       Y5, Y6, Y7
+	VMAXPD       Y4, Y6, Y6
+	VMOVUPD      constants<>+1152(SB), Y8
+	VMOVUPD      constants<>+1184(SB), Y9
+	VMOVUPD      Y9, Y10
+	VFMADD231PD  Y8, Y7, Y10
+	VFMADD213PD  Y9, Y6, Y8
+	VMOVUPD      constants<>+1184(SB), Y9
+	VSUBPD       Y9, Y10, Y11
+	VSUBPD       Y9, Y8, Y9
+	VMOVUPD      constants<>+608(SB), Y12
+	VFNMADD231PD Y12, Y11, Y7
+	VFNMADD213PD Y6, Y9, Y12
+	VMOVUPD      constants<>+1216(SB), Y6
+	VFNMADD213PD Y7, Y6, Y11
+	VFNMADD213PD Y12, Y6, Y9
+	VMOVUPD      constants<>+1248(SB), Y12
+	VMOVUPD      constants<>+1280(SB), Y6
+	VMOVUPD      Y6, Y7
+	VFMADD231PD  Y11, Y12, Y7
+	VFMADD213PD  Y6, Y9, Y12
+	VMOVUPD      constants<>+1312(SB), Y6
+	VFMADD213PD  Y6, Y11, Y7
+	VFMADD213PD  Y6, Y9, Y12
+	VMOVUPD      constants<>+1344(SB), Y6
+	VFMADD213PD  Y6, Y11, Y7
+	VFMADD213PD  Y6, Y9, Y12
+	VMOVUPD      constants<>+1376(SB), Y6
+	VFMADD213PD  Y6, Y11, Y7
+	VFMADD213PD  Y6, Y9, Y12
+	VMOVUPD      constants<>+1408(SB), Y6
+	VFMADD213PD  Y6, Y11, Y7
+	VFMADD213PD  Y6, Y9, Y12
+	VMOVUPD      constants<>+1440(SB), Y6
+	VFMADD213PD  Y6, Y11, Y7
+	VFMADD213PD  Y6, Y9, Y12
+	VMOVUPD      constants<>+1472(SB), Y6
+	VFMADD213PD  Y6, Y11, Y7
+	VFMADD213PD  Y6, Y9, Y12
+	VMOVUPD      constants<>+1504(SB), Y6
+	VFMADD213PD  Y6, Y11, Y7
+	VFMADD213PD  Y6, Y9, Y12
+	VMOVUPD      constants<>+1536(SB), Y6
+	VFMADD213PD  Y6, Y11, Y7
+	VFMADD213PD  Y6, Y9, Y12
+	VMULPD       Y11, Y11, Y6
+	VMULPD       Y9, Y9, Y13
+	VFMADD213PD  Y11, Y6, Y7
+	VFMADD213PD  Y9, Y13, Y12
+	VPSLLQ       $0x34, Y10, Y10
+	VPSLLQ       $0x34, Y8, Y8
+	VMOVUPD      constants<>+320(SB), Y9
+	VPADDQ       Y10, Y9, Y10
+	VPADDQ       Y8, Y9, Y8
+	VMOVUPD      constants<>+320(SB), Y9
+	VSUBPD       Y9, Y10, Y13
+	VSUBPD       Y9, Y8, Y9
+	VFMADD213PD  Y13, Y10, Y7
+	VFMADD213PD  Y9, Y8, Y12
+	VMOVUPD      constants<>+640(SB), Y9
+	VANDPD       Y9, Y5, Y8
+	VANDPD       Y9, Y4, Y9
+	VORPD        Y8, Y7, Y8
+	VORPD        Y9, Y12, Y9
+	VMOVUPD      constants<>+1728(SB), Y12
+	VCMPPD       $0x11, Y5, Y12, Y7
+	VCMPPD       $0x11, Y4, Y12, Y12
+	VORPD        Y12, Y7, Y13
+	VMOVMSKPD    Y13, BX
+	TESTL        BX, BX
+	JEQ          skip2
+	VMOVUPD      constants<>+1184(SB), Y13
+	VFMADD231PD  constants<>+1152(SB), Y5, Y13
+	VSUBPD       constants<>+1184(SB), Y13, Y10
+	VMOVUPD      Y5, Y11
+	VFNMADD231PD constants<>+608(SB), Y10, Y11
+	VFNMADD132PD constants<>+1216(SB), Y11, Y10
+	VMOVUPD      constants<>+1280(SB), Y11
+	VFMADD231PD  constants<>+1248(SB), Y10, Y11
+	VFMADD213PD  constants<>+1312(SB), Y10, Y11
+	VFMADD213PD  constants<>+1344(SB), Y10, Y11
+	VFMADD213PD  constants<>+1376(SB), Y10, Y11
+	VFMADD213PD  constants<>+1408(SB), Y10, Y11
+	VFMADD213PD  constants<>+1440(SB), Y10, Y11
+	VFMADD213PD  constants<>+1472(SB), Y10, Y11
+	VFMADD213PD  constants<>+1504(SB), Y10, Y11
+	VFMADD213PD  constants<>+1536(SB), Y10, Y11
+	VFMADD213PD  constants<>+320(SB), Y10, Y11
+	VFMADD213PD  constants<>+320(SB), Y10, Y11
+	VANDPD       constants<>+896(SB), Y5, Y5
+	VCMPPD       $0x15, constants<>+1568(SB), Y5, Y5
+	VPSLLQ       $0x34, Y13, Y10
+	VPADDQ       Y10, Y11, Y10
+	VMOVMSKPD    Y5, BX
+	TESTL        BX, BX
+	JEQ          skip3
+	VSUBPD       constants<>+1184(SB), Y13, Y6
+	VMOVUPD      constants<>+1184(SB), Y14
+	VFMADD231PD  constants<>+960(SB), Y6, Y14
+	VSUBPD       Y14, Y13, Y13
+	VADDPD       constants<>+1184(SB), Y13, Y13
+	VANDPD       constants<>+896(SB), Y6, Y15
+	VCMPPD       $0x1e, constants<>+1600(SB), Y15, Y15
+	VBLENDVPD    Y15, constants<>+160(SB), Y11, Y11
+	VPSLLQ       $0x34, Y14, Y14
+	VPADDQ       constants<>+320(SB), Y14, Y14
+	VMULPD       Y14, Y11, Y14
+	VPSLLQ       $0x34, Y13, Y13
+	VPADDQ       constants<>+320(SB), Y13, Y13
+	VMULPD       Y13, Y14, Y13
+	VCMPPD       $0x1e, constants<>+160(SB), Y6, Y6
+	VANDPD       constants<>+1632(SB), Y6, Y6
+	VBLENDVPD    Y15, Y6, Y13, Y13
+	VBLENDVPD    Y5, Y13, Y10, Y10
+
+skip3:
+	VBLENDVPD    Y7, Y10, Y8, Y8
+	VMOVUPD      constants<>+1184(SB), Y10
+	VFMADD231PD  constants<>+1152(SB), Y4, Y10
+	VSUBPD       constants<>+1184(SB), Y10, Y7
+	VMOVUPD      Y4, Y13
+	VFNMADD231PD constants<>+608(SB), Y7, Y13
+	VFNMADD132PD constants<>+1216(SB), Y13, Y7
+	VMOVUPD      constants<>+1280(SB), Y13
+	VFMADD231PD  constants<>+1248(SB), Y7, Y13
+	VFMADD213PD  constants<>+1312(SB), Y7, Y13
+	VFMADD213PD  constants<>+1344(SB), Y7, Y13
+	VFMADD213PD  constants<>+1376(SB), Y7, Y13
+	VFMADD213PD  constants<>+1408(SB), Y7, Y13
+	VFMADD213PD  constants<>+1440(SB), Y7, Y13
+	VFMADD213PD  constants<>+1472(SB), Y7, Y13
+	VFMADD213PD  constants<>+1504(SB), Y7, Y13
+	VFMADD213PD  constants<>+1536(SB), Y7, Y13
+	VFMADD213PD  constants<>+320(SB), Y7, Y13
+	VFMADD213PD  constants<>+320(SB), Y7, Y13
+	VANDPD       constants<>+896(SB), Y4, Y4
+	VCMPPD       $0x15, constants<>+1568(SB), Y4, Y4
+	VPSLLQ       $0x34, Y10, Y7
+	VPADDQ       Y7, Y13, Y7
+	VMOVMSKPD    Y4, BX
+	TESTL        BX, BX
+	JEQ          skip4
+	VSUBPD       constants<>+1184(SB), Y10, Y5
+	VMOVUPD      constants<>+1184(SB), Y6
+	VFMADD231PD  constants<>+960(SB), Y5, Y6
+	VSUBPD       Y6, Y10, Y10
+	VADDPD       constants<>+1184(SB), Y10, Y10
+	VANDPD       constants<>+896(SB), Y5, Y15
+	VCMPPD       $0x1e, constants<>+1600(SB), Y15, Y15
+	VBLENDVPD    Y15, constants<>+160(SB), Y13, Y13
+	VPSLLQ       $0x34, Y6, Y6
+	VPADDQ       constants<>+320(SB), Y6, Y6
+	VMULPD       Y6, Y13, Y6
+	VPSLLQ       $0x34, Y10, Y10
+	VPADDQ       constants<>+320(SB), Y10, Y10
+	VMULPD       Y10, Y6, Y10
+	VCMPPD       $0x1e, constants<>+160(SB), Y5, Y5
+	VANDPD       constants<>+1632(SB), Y5, Y5
+	VBLENDVPD    Y15, Y5, Y10, Y10
+	VBLENDVPD    Y4, Y10, Y7, Y7
+
+skip4:
+	VBLENDVPD Y12, Y7, Y9, Y9
+
+skip2:
+	VMOVUPD      constants<>+896(SB), Y7
+	VANDPD       Y7, Y8, Y8
+	VANDPD       Y7, Y9, Y7
+	VMOVUPD      constants<>+640(SB), Y9
+	VXORPD       Y9, Y1, Y1
+	VXORPD       Y9, Y0, Y9
+	VMOVUPD      constants<>+1152(SB), Y0
+	VMOVUPD      constants<>+1184(SB), Y12
+	VMOVUPD      Y12, Y10
+	VFMADD231PD  Y0, Y1, Y10
+	VFMADD213PD  Y12, Y9, Y0
+	VMOVUPD      constants<>+1184(SB), Y12
+	VSUBPD       Y12, Y10, Y4
+	VSUBPD       Y12, Y0, Y12
+	VMOVUPD      constants<>+608(SB), Y5
+	VMOVUPD      Y1, Y15
+	VFNMADD231PD Y5, Y4, Y15
+	VFNMADD213PD Y9, Y12, Y5
+	VMOVUPD      constants<>+1216(SB), Y6
+	VFNMADD213PD Y15, Y6, Y4
+	VFNMADD213PD Y5, Y6, Y12
+	VMOVUPD      constants<>+1248(SB), Y5
+	VMOVUPD      constants<>+1280(SB), Y6
+	VMOVUPD      Y6, Y15
+	VFMADD231PD  Y4, Y5, Y15
+	VFMADD213PD  Y6, Y12, Y5
+	VMOVUPD      constants<>+1312(SB), Y6
+	VFMADD213PD  Y6, Y4, Y15
+	VFMADD213PD  Y6, Y12, Y5
+	VMOVUPD      constants<>+1344(SB), Y6
+	VFMADD213PD  Y6, Y4, Y15
+	VFMADD213PD  Y6, Y12, Y5
+	VMOVUPD      constants<>+1376(SB), Y6
+	VFMADD213PD  Y6, Y4, Y15
+	VFMADD213PD  Y6, Y12, Y5
+	VMOVUPD      constants<>+1408(SB), Y6
+	VFMADD213PD  Y6, Y4, Y15
+	VFMADD213PD  Y6, Y12, Y5
+	VMOVUPD      constants<>+1440(SB), Y6
+	VFMADD213PD  Y6, Y4, Y15
+	VFMADD213PD  Y6, Y12, Y5
+	VMOVUPD      constants<>+1472(SB), Y6
+	VFMADD213PD  Y6, Y4, Y15
+	VFMADD213PD  Y6, Y12, Y5
+	VMOVUPD      constants<>+1504(SB), Y6
+	VFMADD213PD  Y6, Y4, Y15
+	VFMADD213PD  Y6, Y12, Y5
+	VMOVUPD      constants<>+1536(SB), Y6
+	VFMADD213PD  Y6, Y4, Y15
+	VFMADD213PD  Y6, Y12, Y5
+	VMOVUPD      constants<>+320(SB), Y6
+	VFMADD213PD  Y6, Y4, Y15
+	VFMADD213PD  Y6, Y12, Y5
+	VMOVUPD      constants<>+320(SB), Y6
+	VFMADD213PD  Y6, Y4, Y15
+	VFMADD213PD  Y6, Y12, Y5
+	VMOVUPD      constants<>+896(SB), Y6
+	VANDPD       Y6, Y1, Y1
+	VANDPD       Y6, Y9, Y6
+	VMOVUPD      constants<>+1568(SB), Y9
+	VCMPPD       $0x15, Y9, Y1, Y1
+	VCMPPD       $0x15, Y9, Y6, Y9
+	VPSLLQ       $0x34, Y10, Y6
+	VPSLLQ       $0x34, Y0, Y12
+	VPADDQ       Y6, Y15, Y6
+	VPADDQ       Y12, Y5, Y12
+	VORPD        Y9, Y1, Y4
+	VMOVMSKPD    Y4, BX
+	TESTL        BX, BX
+	JEQ          skip5
+	VSUBPD       constants<>+1184(SB), Y10, Y4
+	VMOVUPD      constants<>+1184(SB), Y13
+	VFMADD231PD  constants<>+960(SB), Y4, Y13
+	VSUBPD       Y13, Y10, Y10
+	VADDPD       constants<>+1184(SB), Y10, Y10
+	VANDPD       constants<>+896(SB), Y4, Y14
+	VCMPPD       $0x1e, constants<>+1600(SB), Y14, Y14
+	VBLENDVPD    Y14, constants<>+160(SB), Y15, Y15
+	VPSLLQ       $0x34, Y13, Y13
+	VPADDQ       constants<>+320(SB), Y13, Y13
+	VMULPD       Y13, Y15, Y13
+	VPSLLQ       $0x34, Y10, Y10
+	VPADDQ       constants<>+320(SB), Y10, Y10
+	VMULPD       Y10, Y13, Y10
+	VCMPPD       $0x1e, constants<>+160(SB), Y4, Y4
+	VANDPD       constants<>+1632(SB), Y4, Y4
+	VBLENDVPD    Y14, Y4, Y10, Y10
+	VBLENDVPD    Y1, Y10, Y6, Y6
+	VSUBPD       constants<>+1184(SB), Y0, Y10
+	VMOVUPD      constants<>+1184(SB), Y1
+	VFMADD231PD  constants<>+960(SB), Y10, Y1
+	VSUBPD       Y1, Y0, Y0
+	VADDPD       constants<>+1184(SB), Y0, Y0
+	VANDPD       constants<>+896(SB), Y10, Y4
+	VCMPPD       $0x1e, constants<>+1600(SB), Y4, Y4
+	VBLENDVPD    Y4, constants<>+160(SB), Y5, Y5
+	VPSLLQ       $0x34, Y1, Y1
+	VPADDQ       constants<>+320(SB), Y1, Y1
+	VMULPD       Y1, Y5, Y1
+	VPSLLQ       $0x34, Y0, Y0
+	VPADDQ       constants<>+320(SB), Y0, Y0
+	VMULPD       Y0, Y1, Y0
+	VCMPPD       $0x1e, constants<>+160(SB), Y10, Y10
+	VANDPD       constants<>+1632(SB), Y10, Y10
+	VBLENDVPD    Y4, Y10, Y0, Y0
+	VBLENDVPD    Y9, Y0, Y12, Y12
+
+skip5:
+	VBLENDVPD Y3, Y8, Y6, Y6
+	VBLENDVPD Y2, Y7, Y12, Y12
+	VMOVUPD   64(SP), Y7
+	VBLENDVPD Y3, 32(SP), Y7, Y7
+	VMOVUPD   64(SP), Y3
+	VBLENDVPD Y2, 32(SP), Y3, Y3
+	VMOVUPD   constants<>+160(SB), Y2
+	VCMPPD    $0x11, Y2, Y7, Y7
+	VCMPPD    $0x11, Y2, Y3, Y2
+	VMOVUPD   constants<>+320(SB), Y3
+	VSUBPD    Y6, Y3, Y8
+	VSUBPD    Y12, Y3, Y3
+	VBLENDVPD Y7, Y8, Y6, Y6
+	VBLENDVPD Y2, Y3, Y12, Y12
+	VMOVUPD   Y6, (AX)(DX*8)
+	VMOVUPD   Y12, 32(AX)(DX*8)
+	ADDQ      $0x08, DX
+	CMPQ      DX, n+32(FP)
+	JLT       loop1
+	VZEROUPPER
+	RET
+
 // func guessGammaAVX2(dst *float64, x *float64, y *float64, n int, varying int)
 // Requires: AVX, AVX2, FMA3
 TEXT ·guessGammaAVX2(SB), $0-40
@@ -1302,9 +1628,9 @@ TEXT ·guessGammaAVX2(SB), $0-40
 
 	// 2 vectors at a time
 	XORL    BX, BX
-	VMOVUPD constants<>+1696(SB), Y0
+	VMOVUPD constants<>+1760(SB), Y0
 	VMOVUPD constants<>+320(SB), Y1
-	VMOVUPD constants<>+1728(SB), Y2
+	VMOVUPD constants<>+1792(SB), Y2
 	VMOVUPD constants<>+0(SB), Y3
 
 loop1:
@@ -1438,10 +1764,10 @@ varying2:
 	XORL         BX, BX
 	VBROADCASTSD (CX), Y0
 	VSQRTPD      Y0, Y1
-	VMOVUPD      constants<>+1696(SB), Y2
+	VMOVUPD      constants<>+1760(SB), Y2
 	VDIVPD       Y1, Y2, Y1
 	VMOVUPD      constants<>+320(SB), Y2
-	VMOVUPD      constants<>+1728(SB), Y3
+	VMOVUPD      constants<>+1792(SB), Y3
 
 loop3:
 	VMOVUPD     (DX)(BX*8), Y4
@@ -1570,9 +1896,9 @@ varying1:
 	// 2 vectors at a time
 	XORL         BX, BX
 	VBROADCASTSD (DX), Y0
-	VMOVUPD      constants<>+1696(SB), Y1
+	VMOVUPD      constants<>+1760(SB), Y1
 	VMOVUPD      constants<>+320(SB), Y2
-	VMOVUPD      constants<>+1728(SB), Y3
+	VMOVUPD      constants<>+1792(SB), Y3
 
 loop5:
 	VSQRTPD     (CX)(BX*8), Y4
@@ -1738,7 +2064,7 @@ loop1:
 	VFMADD213PD Y6, Y8, Y8
 	VMULPD      Y7, Y4, Y7
 	VMULPD      Y8, Y5, Y8
-	VMOVUPD     constants<>+1760(SB), Y5
+	VMOVUPD     constants<>+1824(SB), Y5
 	VMULPD      Y5, Y7, Y7
 	VMULPD      Y5, Y8, Y5
 	VADDPD      Y3, Y1, Y1
@@ -1882,7 +2208,7 @@ loop3:
 	VFMADD213PD Y4, Y6, Y6
 	VMULPD      Y5, Y2, Y5
 	VMULPD      Y6, Y3, Y6
-	VMOVUPD     constants<>+1760(SB), Y3
+	VMOVUPD     constants<>+1824(SB), Y3
 	VMULPD      Y3, Y5, Y5
 	VMULPD      Y3, Y6, Y3
 	VADDPD      32(SP), Y1, Y6
@@ -2027,7 +2353,7 @@ loop5:
 	VFMADD213PD Y4, Y6, Y6
 	VMULPD      Y5, Y2, Y5
 	VMULPD      Y6, Y3, Y6
-	VMOVUPD     constants<>+1760(SB), Y3
+	VMOVUPD     constants<>+1824(SB), Y3
 	VMULPD      Y3, Y5, Y5
 	VMULPD      Y3, Y6, Y3
 	VADDPD      64(SP), Y1, Y1
@@ -2221,7 +2547,7 @@ skip7:
 	VMOVUPD      constants<>+608(SB), Y3
 	VFMADD213PD  Y9, Y3, Y0
 	VMOVUPD      constants<>+352(SB), Y9
-	VMOVUPD      constants<>+1760(SB), Y3
+	VMOVUPD      constants<>+1824(SB), Y3
 
 loop8:
 	VMOVUPD     (BX)(SI*8), Y7
@@ -2279,7 +2605,7 @@ loop9:
 	VSUBPD      Y1, Y2, Y5
 	VMULPD      128(SP), Y4, Y4
 	VMULPD      128(SP), Y5, Y5
-	VMOVUPD     constants<>+1760(SB), Y6
+	VMOVUPD     constants<>+1824(SB), Y6
 	VMULPD      Y6, Y4, Y4
 	VMULPD      Y6, Y5, Y6
 	VADDPD      Y3, Y0, Y0
@@ -2424,7 +2750,7 @@ loop11:
 	VSUBPD      224(SP), Y0, Y3
 	VMULPD      256(SP), Y2, Y2
 	VMULPD      256(SP), Y3, Y3
-	VMOVUPD     constants<>+1760(SB), Y4
+	VMOVUPD     constants<>+1824(SB), Y4
 	VMULPD      Y4, Y2, Y2
 	VMULPD      Y4, Y3, Y4
 	VADDPD      224(SP), Y1, Y3
@@ -2570,7 +2896,7 @@ loop13:
 	VSUBPD      Y1, Y3, Y3
 	VMULPD      352(SP), Y2, Y2
 	VMULPD      352(SP), Y3, Y3
-	VMOVUPD     constants<>+1760(SB), Y4
+	VMOVUPD     constants<>+1824(SB), Y4
 	VMULPD      Y4, Y2, Y2
 	VMULPD      Y4, Y3, Y4
 	VADDPD      320(SP), Y0, Y0
@@ -2906,16 +3232,24 @@ DATA constants<>+1664(SB)/8, $0x3ed0c6f7a0b5ed8d
 DATA constants<>+1672(SB)/8, $0x3ed0c6f7a0b5ed8d
 DATA constants<>+1680(SB)/8, $0x3ed0c6f7a0b5ed8d
 DATA constants<>+1688(SB)/8, $0x3ed0c6f7a0b5ed8d
-DATA constants<>+1696(SB)/8, $0x3fd5555555555555
-DATA constants<>+1704(SB)/8, $0x3fd5555555555555
-DATA constants<>+1712(SB)/8, $0x3fd5555555555555
-DATA constants<>+1720(SB)/8, $0x3fd5555555555555
-DATA constants<>+1728(SB)/8, $0x3fc999999999999a
-DATA constants<>+1736(SB)/8, $0x3fc999999999999a
-DATA constants<>+1744(SB)/8, $0x3fc999999999999a
-DATA constants<>+1752(SB)/8, $0x3fc999999999999a
-DATA constants<>+1760(SB)/8, $0x3fc5555555555555
-DATA constants<>+1768(SB)/8, $0x3fc5555555555555
-DATA constants<>+1776(SB)/8, $0x3fc5555555555555
-DATA constants<>+1784(SB)/8, $0x3fc5555555555555
-GLOBL constants<>(SB), RODATA|NOPTR, $1792
+DATA constants<>+1696(SB)/8, $0xc044000000000000
+DATA constants<>+1704(SB)/8, $0xc044000000000000
+DATA constants<>+1712(SB)/8, $0xc044000000000000
+DATA constants<>+1720(SB)/8, $0xc044000000000000
+DATA constants<>+1728(SB)/8, $0x4085e00000000000
+DATA constants<>+1736(SB)/8, $0x4085e00000000000
+DATA constants<>+1744(SB)/8, $0x4085e00000000000
+DATA constants<>+1752(SB)/8, $0x4085e00000000000
+DATA constants<>+1760(SB)/8, $0x3fd5555555555555
+DATA constants<>+1768(SB)/8, $0x3fd5555555555555
+DATA constants<>+1776(SB)/8, $0x3fd5555555555555
+DATA constants<>+1784(SB)/8, $0x3fd5555555555555
+DATA constants<>+1792(SB)/8, $0x3fc999999999999a
+DATA constants<>+1800(SB)/8, $0x3fc999999999999a
+DATA constants<>+1808(SB)/8, $0x3fc999999999999a
+DATA constants<>+1816(SB)/8, $0x3fc999999999999a
+DATA constants<>+1824(SB)/8, $0x3fc5555555555555
+DATA constants<>+1832(SB)/8, $0x3fc5555555555555
+DATA constants<>+1840(SB)/8, $0x3fc5555555555555
+DATA constants<>+1848(SB)/8, $0x3fc5555555555555
+GLOBL constants<>(SB), RODATA|NOPTR, $1856

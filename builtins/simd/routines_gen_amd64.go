@@ -411,6 +411,12 @@ func approachTailAVX512(nextZ *float64, nextWanted *float64, z *float64, wanted 
 func approachTailAVX2(nextZ *float64, nextWanted *float64, z *float64, wanted *float64, target *float64, logTail *float64, side *float64, front *float64, bend *float64, marks *uint64, n int)
 
 //go:noescape
+func exponentialTailAVX512(dst *float64, x *float64, rate float64, sign float64, n int)
+
+//go:noescape
+func exponentialTailAVX2(dst *float64, x *float64, rate float64, sign float64, n int)
+
+//go:noescape
 func guessGammaAVX512(dst *float64, x *float64, y *float64, n int, varying int)
 
 //go:noescape

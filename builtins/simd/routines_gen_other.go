@@ -352,6 +352,14 @@ func approachTailAVX2(nextZ *float64, nextWanted *float64, z *float64, wanted *f
 	panic(noAssembly)
 }
 
+func exponentialTailAVX512(dst *float64, x *float64, rate float64, sign float64, n int) {
+	panic(noAssembly)
+}
+
+func exponentialTailAVX2(dst *float64, x *float64, rate float64, sign float64, n int) {
+	panic(noAssembly)
+}
+
 func guessGammaAVX512(dst *float64, x *float64, y *float64, n int, varying int) { panic(noAssembly) }
 
 func guessGammaAVX2(dst *float64, x *float64, y *float64, n int, varying int) { panic(noAssembly) }

@@ -283,3 +283,15 @@ func TestRulesOwnUpToWhatTheyMiss(t *testing.T) {
 		}
 	}
 }
+
+// At this n the pilot run of a quantile has an odd length.
+func TestQuantilesByDesigns(t *testing.T) {
+	for _, method := range []string{"antithetic", "stratified", "lhs", "sobol"} {
+		for law, want := range map[string]float64{"Normal(3, 2)": 5.5631031310892, "Exponential(1)": math.Ln10} {
+			r := result(t, "X ~ "+law+"; Quantile(X, 0.9) with n=1e6, method="+method)
+			if !(math.Abs(r.Estimate-want) < 0.015) {
+				t.Errorf("%s of %s gives %v, want %v", method, law, r.Estimate, want)
+			}
+		}
+	}
+}

@@ -1,10 +1,12 @@
 package formula
 
+import "math"
+
 // Incomplete returns the kernels of the incomplete gamma and beta functions. A
 // tail is a front factor over a continued fraction, which is summed by Steed's method.
 func Incomplete() []*kernel {
 	return []*kernel{
-		startGammaTail(), continueGammaTail(), startBetaTail(), continueBetaTail(), aimAtTail(), approachTail(),
+		startGammaTail(), continueGammaTail(), startBetaTail(), continueBetaTail(), aimAtTail(), approachTail(), exponentialTail(),
 		binary("GuessGamma", "roughly the log of the quantile of Gamma(x, 1) whose normal score is y", guessGamma),
 		ternary("GuessBeta", "a b score", "roughly the log odds of the quantile of Beta(a, b) with this normal score", guessBeta),
 	}
@@ -104,4 +106,14 @@ func continueBetaTail() *kernel {
 		c.extend(q.Sub(next).Mul(next).Mul(z), next.MulAdd(two, p))
 	}
 	return c.suspend(k)
+}
+
+// exponentialTail rounds as special.LogTail does: it finds the smaller tail, and takes that from 1 for the other.
+func exponentialTail() *kernel {
+	k := &kernel{Name: "ExponentialTail", Doc: "sets dst to the lower tail of the exponential law at x, or to the upper if sign is -1."}
+	z, sign := k.Input("x").Mul(k.Number("rate")).AtLeast(zero), k.Number("sign")
+	lower := z.Less(num(math.Ln2))
+	p := choose(lower, expm1(z.Neg()).Abs(), exp(z.Neg()))
+	k.Output("dst", choose(choose(lower, sign, sign.Neg()).Less(zero), one.Sub(p), p))
+	return k
 }
