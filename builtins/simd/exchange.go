@@ -3,7 +3,7 @@ package simd
 import "unsafe"
 
 // Exchange does a list of MinAndMax, each of which numbers its four arguments among
-// chunks of one length. On short chunks, checking them once saves a third of the time.
+// chunks of one length. On short chunks, checking them once saves a quarter of the time.
 func Exchange(chunks [][]float64, list [][4]int32) {
 	n := len(chunks[0])
 	direct := hasAssembly && path != portable && n > 0 && n%len(totals{}) == 0

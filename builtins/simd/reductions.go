@@ -12,7 +12,11 @@ func (t *totals) sum() float64 {
 // Moments returns the sum and the sum of squares of (x-shift)*scale.
 func Moments(x []float64, shift, scale float64) (sum, squares float64) {
 	var t [2]totals
-	addMoments(&t, x, shift, scale)
+	if shift == 0 && scale == 1 {
+		addPlainMoments(&t, x)
+	} else {
+		addMoments(&t, x, shift, scale)
+	}
 	return t[0].sum(), t[1].sum()
 }
 

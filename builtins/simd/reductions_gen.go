@@ -92,6 +92,79 @@ func addMoments(state *[2]totals, x []float64, xShift, xScale float64) {
 	}
 }
 
+// addPlainMoments is addMoments with a shift of 0 and a scale of 1.
+func addPlainMoments(state *[2]totals, x []float64) {
+	i, n := 0, len(x)
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		addPlainMomentsAVX512(&x[0], unsafe.Pointer(state), i)
+	case hasAssembly && path == avx2:
+		i = whole
+		addPlainMomentsAVX2(&x[0], unsafe.Pointer(state), i)
+	default:
+		i = whole
+		for first := 0; first < 16; first += 4 {
+			v1 := state[0][first+0]
+			v2 := state[1][first+0]
+			v3 := state[0][first+1]
+			v4 := state[1][first+1]
+			v5 := state[0][first+2]
+			v6 := state[1][first+2]
+			v7 := state[0][first+3]
+			v8 := state[1][first+3]
+			for i := first; i < whole; i += 16 {
+				x := lane.Window(x, i)
+				v9 := x[0]
+				v10 := v1 + v9
+				v11 := float64(v9 * v9)
+				v12 := v2 + v11
+				v1 = v10
+				v2 = v12
+				v13 := x[1]
+				v14 := v3 + v13
+				v15 := float64(v13 * v13)
+				v16 := v4 + v15
+				v3 = v14
+				v4 = v16
+				v17 := x[2]
+				v18 := v5 + v17
+				v19 := float64(v17 * v17)
+				v20 := v6 + v19
+				v5 = v18
+				v6 = v20
+				v21 := x[3]
+				v22 := v7 + v21
+				v23 := float64(v21 * v21)
+				v24 := v8 + v23
+				v7 = v22
+				v8 = v24
+			}
+			state[0][first+0] = v1
+			state[1][first+0] = v2
+			state[0][first+1] = v3
+			state[1][first+1] = v4
+			state[0][first+2] = v5
+			state[1][first+2] = v6
+			state[0][first+3] = v7
+			state[1][first+3] = v8
+		}
+	}
+	for ; i < n; i++ {
+		v1 := state[0][i&15]
+		v2 := state[1][i&15]
+		v3 := x[i]
+		v4 := v1 + v3
+		v5 := float64(v3 * v3)
+		v6 := v2 + v5
+		v1 = v4
+		v2 = v6
+		state[0][i&15] = v1
+		state[1][i&15] = v2
+	}
+}
+
 // addProducts adds the products of the shifted and scaled x and y to the state.
 func addProducts(state *[1]totals, x, y []float64, xShift, xScale, yShift, yScale float64) {
 	i, n := 0, len(x)

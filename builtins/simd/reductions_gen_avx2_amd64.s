@@ -62,6 +62,54 @@ loop1:
 	VZEROUPPER
 	RET
 
+// func addPlainMomentsAVX2(x *float64, state *uint64, n int)
+// Requires: AVX
+TEXT ·addPlainMomentsAVX2(SB), $0-24
+	MOVQ x+0(FP), AX
+	MOVQ state+8(FP), CX
+
+	// 4 vectors at a time
+	XORL    DX, DX
+	VMOVUPD (CX), Y0
+	VMOVUPD 32(CX), Y1
+	VMOVUPD 64(CX), Y2
+	VMOVUPD 96(CX), Y3
+	VMOVUPD 128(CX), Y4
+	VMOVUPD 160(CX), Y5
+	VMOVUPD 192(CX), Y6
+	VMOVUPD 224(CX), Y7
+
+loop1:
+	VMOVUPD (AX)(DX*8), Y8
+	VADDPD  Y8, Y0, Y0
+	VMULPD  Y8, Y8, Y8
+	VADDPD  Y8, Y4, Y4
+	VMOVUPD 32(AX)(DX*8), Y8
+	VADDPD  Y8, Y1, Y1
+	VMULPD  Y8, Y8, Y8
+	VADDPD  Y8, Y5, Y5
+	VMOVUPD 64(AX)(DX*8), Y8
+	VADDPD  Y8, Y2, Y2
+	VMULPD  Y8, Y8, Y8
+	VADDPD  Y8, Y6, Y6
+	VMOVUPD 96(AX)(DX*8), Y8
+	VADDPD  Y8, Y3, Y3
+	VMULPD  Y8, Y8, Y8
+	VADDPD  Y8, Y7, Y7
+	ADDQ    $0x10, DX
+	CMPQ    DX, n+16(FP)
+	JLT     loop1
+	VMOVUPD Y0, (CX)
+	VMOVUPD Y1, 32(CX)
+	VMOVUPD Y2, 64(CX)
+	VMOVUPD Y3, 96(CX)
+	VMOVUPD Y4, 128(CX)
+	VMOVUPD Y5, 160(CX)
+	VMOVUPD Y6, 192(CX)
+	VMOVUPD Y7, 224(CX)
+	VZEROUPPER
+	RET
+
 // func addProductsAVX2(x *float64, y *float64, state *uint64, xShift float64, xScale float64, yShift float64, yScale float64, n int)
 // Requires: AVX
 TEXT ·addProductsAVX2(SB), $0-64

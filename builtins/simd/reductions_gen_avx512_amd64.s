@@ -42,6 +42,38 @@ loop1:
 	VZEROUPPER
 	RET
 
+// func addPlainMomentsAVX512(x *float64, state *uint64, n int)
+// Requires: AVX, AVX512F
+TEXT ·addPlainMomentsAVX512(SB), $0-24
+	MOVQ x+0(FP), AX
+	MOVQ state+8(FP), CX
+
+	// 2 vectors at a time
+	XORL    DX, DX
+	VMOVUPD (CX), Z0
+	VMOVUPD 64(CX), Z1
+	VMOVUPD 128(CX), Z2
+	VMOVUPD 192(CX), Z3
+
+loop1:
+	VMOVUPD (AX)(DX*8), Z4
+	VADDPD  Z4, Z0, Z0
+	VMULPD  Z4, Z4, Z4
+	VADDPD  Z4, Z2, Z2
+	VMOVUPD 64(AX)(DX*8), Z4
+	VADDPD  Z4, Z1, Z1
+	VMULPD  Z4, Z4, Z4
+	VADDPD  Z4, Z3, Z3
+	ADDQ    $0x10, DX
+	CMPQ    DX, n+16(FP)
+	JLT     loop1
+	VMOVUPD Z0, (CX)
+	VMOVUPD Z1, 64(CX)
+	VMOVUPD Z2, 128(CX)
+	VMOVUPD Z3, 192(CX)
+	VZEROUPPER
+	RET
+
 // func addProductsAVX512(x *float64, y *float64, state *uint64, xShift float64, xScale float64, yShift float64, yScale float64, n int)
 // Requires: AVX, AVX512F
 TEXT ·addProductsAVX512(SB), $0-64

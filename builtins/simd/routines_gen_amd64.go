@@ -435,6 +435,12 @@ func addMomentsAVX512(x *float64, state unsafe.Pointer, xShift float64, xScale f
 func addMomentsAVX2(x *float64, state unsafe.Pointer, xShift float64, xScale float64, n int)
 
 //go:noescape
+func addPlainMomentsAVX512(x *float64, state unsafe.Pointer, n int)
+
+//go:noescape
+func addPlainMomentsAVX2(x *float64, state unsafe.Pointer, n int)
+
+//go:noescape
 func addProductsAVX512(x *float64, y *float64, state unsafe.Pointer, xShift float64, xScale float64, yShift float64, yScale float64, n int)
 
 //go:noescape

@@ -380,6 +380,10 @@ func addMomentsAVX2(x *float64, state unsafe.Pointer, xShift float64, xScale flo
 	panic(noAssembly)
 }
 
+func addPlainMomentsAVX512(x *float64, state unsafe.Pointer, n int) { panic(noAssembly) }
+
+func addPlainMomentsAVX2(x *float64, state unsafe.Pointer, n int) { panic(noAssembly) }
+
 func addProductsAVX512(x *float64, y *float64, state unsafe.Pointer, xShift float64, xScale float64, yShift float64, yScale float64, n int) {
 	panic(noAssembly)
 }

@@ -14,9 +14,10 @@
 // groups of sixteen elements, and the loop takes the rest. The build tag purego
 // leaves the assembly out, and GODEBUG=cpu.avx512f=off holds a run to AVX2.
 //
-// The sampling kernels serve package random, and the table kernels package family.
-// Most take no constants for slices. One that flags slots lists them in ascending
-// order and returns how many. It takes at most MaxFlagging elements, and only
+// The sampling kernels serve package random, the table kernels package family,
+// those for incomplete functions package special, and those for designs package
+// sampler. Most take no constants for slices. One that flags slots lists them in
+// ascending order and returns how many. It takes at most MaxFlagging elements, and only
 // counts if slots is nil.
 package simd
 

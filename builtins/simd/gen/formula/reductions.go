@@ -14,17 +14,22 @@ func Reductions() []*kernel {
 	centred := func(k *kernel, name string) value {
 		return k.Input(name).Sub(k.Number(name + "Shift")).Mul(k.Number(name + "Scale"))
 	}
+	addPowers := func(k *kernel, x value) {
+		sums := carry(k, 2)
+		k.State.New = []value{sums[0].Add(x), sums[1].Add(x.Square())}
+	}
 
 	moments := &kernel{Name: "addMoments", Doc: "adds the shifted and scaled x, and their squares, to the state."}
-	sums, d := carry(moments, 2), centred(moments, "x")
-	moments.State.New = []value{sums[0].Add(d), sums[1].Add(d.Square())}
+	addPowers(moments, centred(moments, "x"))
+	plain := &kernel{Name: "addPlainMoments", Doc: "is addMoments with a shift of 0 and a scale of 1."}
+	addPowers(plain, plain.Input("x"))
 
 	cross := &kernel{Name: "addProducts", Doc: "adds the products of the shifted and scaled x and y to the state."}
-	sums = carry(cross, 1)
+	sums := carry(cross, 1)
 	cross.State.New = []value{sums[0].Add(centred(cross, "x").Mul(centred(cross, "y")))}
 
 	farthest := &kernel{Name: "raiseMaxima", Doc: "keeps the largest |x-shift| in the state, and then NaN if one is seen."}
-	sums, d = carry(farthest, 2), farthest.Input("x").Sub(farthest.Number("shift")).Abs()
+	sums, d := carry(farthest, 2), farthest.Input("x").Sub(farthest.Number("shift")).Abs()
 	farthest.State.New = []value{sums[0].AtLeast(d), poison(d.IsNaN(), sums[1])}
 
 	window := &kernel{Name: "countOutside", Doc: "counts in the state the x below lo and above hi, and flags those between."}
@@ -37,5 +42,5 @@ func Reductions() []*kernel {
 	sums, x = carry(below, 2), below.Input("x")
 	below.State.New = []value{sums[0].Add(keep(x.Less(below.Number("limit")), one)), sums[1].Add(x)}
 
-	return []*kernel{moments, cross, farthest, window, below}
+	return []*kernel{moments, plain, cross, farthest, window, below}
 }
