@@ -127,7 +127,7 @@ loop1:
 	RET
 
 // func unwarpAVX2(dst *float64, newWeights *float64, x *float64, weights *float64, knots *[2]float64, n int)
-// Requires: AVX
+// Requires: AVX, AVX2
 TEXT ·unwarpAVX2(SB), $160-48
 	MOVQ dst+0(FP), AX
 	MOVQ newWeights+8(FP), CX
@@ -139,16 +139,18 @@ TEXT ·unwarpAVX2(SB), $160-48
 
 	// 2 vectors at a time
 	XORL    R8, R8
-	VMOVUPD constants<>+32(SB), Y0
+	VMOVUPD constants<>+224(SB), Y0
 	VMOVUPD constants<>+96(SB), Y1
-	VMOVUPD constants<>+224(SB), Y2
-	VMOVUPD constants<>+256(SB), Y3
-	VMOVUPD constants<>+288(SB), Y4
-	VMOVUPD constants<>+320(SB), Y5
+	VMOVUPD constants<>+256(SB), Y2
+	VMOVUPD constants<>+288(SB), Y3
+	VMOVUPD constants<>+320(SB), Y4
+	VMOVUPD constants<>+352(SB), Y5
 
 loop1:
 	VANDPD      (DX)(R8*8), Y0, Y6
 	VANDPD      32(DX)(R8*8), Y0, Y7
+	VPSRLQ      $0x3f, Y6, Y6
+	VPSRLQ      $0x3f, Y7, Y7
 	VORPD       Y1, Y6, Y6
 	VORPD       Y1, Y7, Y7
 	VADDPD      Y2, Y6, Y8
@@ -295,7 +297,7 @@ loop1:
 	VCMPPD      $0x1e, 32(DX)(R8*8), Y8, Y8
 	VBLENDVPD   Y7, Y9, Y11, Y11
 	VBLENDVPD   Y8, Y10, Y6, Y6
-	VMOVUPD     constants<>+352(SB), Y10
+	VMOVUPD     constants<>+384(SB), Y10
 	VADDPD      Y10, Y11, Y8
 	VADDPD      Y10, Y6, Y10
 	VMOVUPD     Y8, (DI)
@@ -332,7 +334,7 @@ loop1:
 	VCMPPD      $0x1e, 32(DX)(R8*8), Y7, Y7
 	VBLENDVPD   Y9, Y11, Y8, Y8
 	VBLENDVPD   Y7, Y6, Y10, Y10
-	VMOVUPD     constants<>+384(SB), Y6
+	VMOVUPD     constants<>+416(SB), Y6
 	VADDPD      Y6, Y8, Y7
 	VADDPD      Y6, Y10, Y6
 	VMOVUPD     Y7, (DI)
@@ -431,7 +433,7 @@ loop1:
 	VSUBPD      Y10, Y12, Y10
 	VMOVUPD     32(DX)(R8*8), Y12
 	VSUBPD      Y8, Y12, Y8
-	VMOVUPD     constants<>+416(SB), Y12
+	VMOVUPD     constants<>+448(SB), Y12
 	VMULPD      Y12, Y10, Y10
 	VMULPD      Y12, Y8, Y12
 	VMULPD      Y9, Y9, Y8
@@ -442,8 +444,9 @@ loop1:
 	VMULPD      Y14, Y12, Y14
 	VADDPD      Y13, Y8, Y13
 	VADDPD      Y14, Y15, Y14
-	VMAXPD      Y13, Y0, Y13
-	VMAXPD      Y14, Y0, Y14
+	VMOVUPD     constants<>+32(SB), Y15
+	VMAXPD      Y13, Y15, Y13
+	VMAXPD      Y14, Y15, Y14
 	VSQRTPD     Y13, Y13
 	VSQRTPD     Y14, Y14
 	VSUBPD      Y1, Y7, Y7
@@ -491,7 +494,7 @@ TEXT ·scrambleAVX2(SB), $288-96
 	VMOVUPD      Y1, 32(SP)
 	VMOVUPD      Y2, 64(SP)
 	VMOVUPD      Y3, 96(SP)
-	VMOVUPD      constants<>+384(SB), Y3
+	VMOVUPD      constants<>+416(SB), Y3
 	VDIVPD       96(SP), Y3, Y3
 	VMOVUPD      Y3, 128(SP)
 	VMOVUPD      Y4, 160(SP)
@@ -545,7 +548,7 @@ loop1:
 	VMULPD       Y13, Y13, Y13
 	VMULPD       Y14, Y14, Y14
 	VMULPD       Y15, Y15, Y15
-	VMOVUPD      constants<>+448(SB), Y11
+	VMOVUPD      constants<>+480(SB), Y11
 	VMULPD       Y11, Y12, Y12
 	VMULPD       Y11, Y13, Y13
 	VMULPD       Y11, Y14, Y14
@@ -602,7 +605,7 @@ loop1:
 	VMULPD       Y14, Y14, Y14
 	VMULPD       Y13, Y13, Y13
 	VMULPD       Y12, Y12, Y12
-	VMOVUPD      constants<>+448(SB), Y15
+	VMOVUPD      constants<>+480(SB), Y15
 	VMULPD       Y15, Y11, Y11
 	VMULPD       Y15, Y14, Y14
 	VMULPD       Y15, Y13, Y13
@@ -659,7 +662,7 @@ loop1:
 	VMULPD       Y13, Y13, Y13
 	VMULPD       Y14, Y14, Y14
 	VMULPD       Y11, Y11, Y11
-	VMOVUPD      constants<>+448(SB), Y12
+	VMOVUPD      constants<>+480(SB), Y12
 	VMULPD       Y12, Y15, Y15
 	VMULPD       Y12, Y13, Y13
 	VMULPD       Y12, Y14, Y14
@@ -716,7 +719,7 @@ loop1:
 	VMULPD       Y14, Y14, Y14
 	VMULPD       Y13, Y13, Y13
 	VMULPD       Y15, Y15, Y15
-	VMOVUPD      constants<>+448(SB), Y11
+	VMOVUPD      constants<>+480(SB), Y11
 	VMULPD       Y11, Y12, Y12
 	VMULPD       Y11, Y14, Y14
 	VMULPD       Y11, Y13, Y13
@@ -854,9 +857,9 @@ TEXT ·addStrataAVX2(SB), $0-56
 	VBROADCASTSD first+24(FP), Y0
 	VBROADCASTSD stride+32(FP), Y1
 	VBROADCASTSD strata+40(FP), Y2
-	VMOVUPD      constants<>+384(SB), Y3
+	VMOVUPD      constants<>+416(SB), Y3
 	VDIVPD       Y1, Y3, Y1
-	VMOVUPD      constants<>+384(SB), Y3
+	VMOVUPD      constants<>+416(SB), Y3
 	VDIVPD       Y2, Y3, Y3
 	VMOVUPD      constants<>+160(SB), Y4
 
@@ -935,36 +938,40 @@ DATA constants<>+192(SB)/8, $0x3fefffffffffffff
 DATA constants<>+200(SB)/8, $0x3fefffffffffffff
 DATA constants<>+208(SB)/8, $0x3fefffffffffffff
 DATA constants<>+216(SB)/8, $0x3fefffffffffffff
-DATA constants<>+224(SB)/8, $0x4040000000000000
-DATA constants<>+232(SB)/8, $0x4040000000000000
-DATA constants<>+240(SB)/8, $0x4040000000000000
-DATA constants<>+248(SB)/8, $0x4040000000000000
-DATA constants<>+256(SB)/8, $0x4030000000000000
-DATA constants<>+264(SB)/8, $0x4030000000000000
-DATA constants<>+272(SB)/8, $0x4030000000000000
-DATA constants<>+280(SB)/8, $0x4030000000000000
-DATA constants<>+288(SB)/8, $0x4020000000000000
-DATA constants<>+296(SB)/8, $0x4020000000000000
-DATA constants<>+304(SB)/8, $0x4020000000000000
-DATA constants<>+312(SB)/8, $0x4020000000000000
-DATA constants<>+320(SB)/8, $0x4010000000000000
-DATA constants<>+328(SB)/8, $0x4010000000000000
-DATA constants<>+336(SB)/8, $0x4010000000000000
-DATA constants<>+344(SB)/8, $0x4010000000000000
-DATA constants<>+352(SB)/8, $0x4000000000000000
-DATA constants<>+360(SB)/8, $0x4000000000000000
-DATA constants<>+368(SB)/8, $0x4000000000000000
-DATA constants<>+376(SB)/8, $0x4000000000000000
-DATA constants<>+384(SB)/8, $0x3ff0000000000000
-DATA constants<>+392(SB)/8, $0x3ff0000000000000
-DATA constants<>+400(SB)/8, $0x3ff0000000000000
-DATA constants<>+408(SB)/8, $0x3ff0000000000000
-DATA constants<>+416(SB)/8, $0x4060000000000000
-DATA constants<>+424(SB)/8, $0x4060000000000000
-DATA constants<>+432(SB)/8, $0x4060000000000000
-DATA constants<>+440(SB)/8, $0x4060000000000000
-DATA constants<>+448(SB)/8, $0x4130000000000000
-DATA constants<>+456(SB)/8, $0x4130000000000000
-DATA constants<>+464(SB)/8, $0x4130000000000000
-DATA constants<>+472(SB)/8, $0x4130000000000000
-GLOBL constants<>(SB), RODATA|NOPTR, $480
+DATA constants<>+224(SB)/8, $0x7fffffffffffffff
+DATA constants<>+232(SB)/8, $0x7fffffffffffffff
+DATA constants<>+240(SB)/8, $0x7fffffffffffffff
+DATA constants<>+248(SB)/8, $0x7fffffffffffffff
+DATA constants<>+256(SB)/8, $0x4040000000000000
+DATA constants<>+264(SB)/8, $0x4040000000000000
+DATA constants<>+272(SB)/8, $0x4040000000000000
+DATA constants<>+280(SB)/8, $0x4040000000000000
+DATA constants<>+288(SB)/8, $0x4030000000000000
+DATA constants<>+296(SB)/8, $0x4030000000000000
+DATA constants<>+304(SB)/8, $0x4030000000000000
+DATA constants<>+312(SB)/8, $0x4030000000000000
+DATA constants<>+320(SB)/8, $0x4020000000000000
+DATA constants<>+328(SB)/8, $0x4020000000000000
+DATA constants<>+336(SB)/8, $0x4020000000000000
+DATA constants<>+344(SB)/8, $0x4020000000000000
+DATA constants<>+352(SB)/8, $0x4010000000000000
+DATA constants<>+360(SB)/8, $0x4010000000000000
+DATA constants<>+368(SB)/8, $0x4010000000000000
+DATA constants<>+376(SB)/8, $0x4010000000000000
+DATA constants<>+384(SB)/8, $0x4000000000000000
+DATA constants<>+392(SB)/8, $0x4000000000000000
+DATA constants<>+400(SB)/8, $0x4000000000000000
+DATA constants<>+408(SB)/8, $0x4000000000000000
+DATA constants<>+416(SB)/8, $0x3ff0000000000000
+DATA constants<>+424(SB)/8, $0x3ff0000000000000
+DATA constants<>+432(SB)/8, $0x3ff0000000000000
+DATA constants<>+440(SB)/8, $0x3ff0000000000000
+DATA constants<>+448(SB)/8, $0x4060000000000000
+DATA constants<>+456(SB)/8, $0x4060000000000000
+DATA constants<>+464(SB)/8, $0x4060000000000000
+DATA constants<>+472(SB)/8, $0x4060000000000000
+DATA constants<>+480(SB)/8, $0x4130000000000000
+DATA constants<>+488(SB)/8, $0x4130000000000000
+DATA constants<>+496(SB)/8, $0x4130000000000000
+DATA constants<>+504(SB)/8, $0x4130000000000000
+GLOBL constants<>(SB), RODATA|NOPTR, $512

@@ -187,231 +187,412 @@ TEXT ·unwarpAVX512(SB), $192-48
 
 	// 2 vectors at a time
 	XORL         R8, R8
-	VBROADCASTSD constants<>+32(SB), Z0
+	VBROADCASTSD constants<>+224(SB), Z0
 	VBROADCASTSD constants<>+96(SB), Z1
-	VBROADCASTSD constants<>+224(SB), Z2
-	VBROADCASTSD constants<>+256(SB), Z3
-	VBROADCASTSD constants<>+288(SB), Z4
-	VBROADCASTSD constants<>+320(SB), Z5
-	VBROADCASTSD constants<>+352(SB), Z6
-	VBROADCASTSD constants<>+384(SB), Z7
-	VBROADCASTSD constants<>+416(SB), Z8
-	VBROADCASTSD constants<>+128(SB), Z9
+	VBROADCASTSD constants<>+256(SB), Z2
+	VBROADCASTSD constants<>+288(SB), Z3
+	VBROADCASTSD constants<>+320(SB), Z4
+	VBROADCASTSD constants<>+352(SB), Z5
+	VBROADCASTSD constants<>+384(SB), Z6
+	VBROADCASTSD constants<>+416(SB), Z7
+	VBROADCASTSD constants<>+448(SB), Z8
+	VBROADCASTSD constants<>+32(SB), Z9
+	VBROADCASTSD constants<>+128(SB), Z10
 
 loop1:
-	VANDPD       (DX)(R8*8), Z0, Z10
-	VANDPD       64(DX)(R8*8), Z0, Z11
-	VORPD        Z1, Z10, Z10
+	VANDPD       (DX)(R8*8), Z0, Z11
+	VANDPD       64(DX)(R8*8), Z0, Z12
+	VPSRLQ       $0x3f, Z11, Z11
+	VPSRLQ       $0x3f, Z12, Z12
 	VORPD        Z1, Z11, Z11
-	VADDPD       Z2, Z10, Z12
+	VORPD        Z1, Z12, Z12
 	VADDPD       Z2, Z11, Z13
+	VADDPD       Z2, Z12, Z14
+	VMOVUPD      Z13, (DI)
+	MOVL         (DI), R9
+	ADDQ         R9, R9
+	VMOVUPD      (SI)(R9*8), X16
+	MOVL         8(DI), R9
+	ADDQ         R9, R9
+	VMOVUPD      (SI)(R9*8), X17
+	MOVL         16(DI), R9
+	ADDQ         R9, R9
+	VINSERTF64X2 $0x01, (SI)(R9*8), Z16, Z16
+	MOVL         24(DI), R9
+	ADDQ         R9, R9
+	VINSERTF64X2 $0x01, (SI)(R9*8), Z17, Z17
+	MOVL         32(DI), R9
+	ADDQ         R9, R9
+	VINSERTF64X2 $0x02, (SI)(R9*8), Z16, Z16
+	MOVL         40(DI), R9
+	ADDQ         R9, R9
+	VINSERTF64X2 $0x02, (SI)(R9*8), Z17, Z17
+	MOVL         48(DI), R9
+	ADDQ         R9, R9
+	VINSERTF64X2 $0x03, (SI)(R9*8), Z16, Z16
+	MOVL         56(DI), R9
+	ADDQ         R9, R9
+	VINSERTF64X2 $0x03, (SI)(R9*8), Z17, Z17
+	VUNPCKLPD    Z17, Z16, Z15
+	VUNPCKHPD    Z17, Z16, Z16
+	VMOVUPD      Z14, 64(DI)
+	MOVL         64(DI), R9
+	ADDQ         R9, R9
+	VMOVUPD      (SI)(R9*8), X17
+	MOVL         72(DI), R9
+	ADDQ         R9, R9
+	VMOVUPD      (SI)(R9*8), X18
+	MOVL         80(DI), R9
+	ADDQ         R9, R9
+	VINSERTF64X2 $0x01, (SI)(R9*8), Z17, Z17
+	MOVL         88(DI), R9
+	ADDQ         R9, R9
+	VINSERTF64X2 $0x01, (SI)(R9*8), Z18, Z18
+	MOVL         96(DI), R9
+	ADDQ         R9, R9
+	VINSERTF64X2 $0x02, (SI)(R9*8), Z17, Z17
+	MOVL         104(DI), R9
+	ADDQ         R9, R9
+	VINSERTF64X2 $0x02, (SI)(R9*8), Z18, Z18
+	MOVL         112(DI), R9
+	ADDQ         R9, R9
+	VINSERTF64X2 $0x03, (SI)(R9*8), Z17, Z17
+	MOVL         120(DI), R9
+	ADDQ         R9, R9
+	VINSERTF64X2 $0x03, (SI)(R9*8), Z18, Z18
+	VUNPCKLPD    Z18, Z17, Z16
+	VUNPCKHPD    Z18, Z17, Z17
+	VCMPPD       $0x1e, (DX)(R8*8), Z15, K1
+	VCMPPD       $0x1e, 64(DX)(R8*8), Z16, K2
+	VBLENDMPD    Z11, Z13, K1, Z13
+	VBLENDMPD    Z12, Z14, K2, Z14
+	VADDPD       Z3, Z13, Z12
+	VADDPD       Z3, Z14, Z11
 	VMOVUPD      Z12, (DI)
 	MOVL         (DI), R9
 	ADDQ         R9, R9
 	VMOVUPD      (SI)(R9*8), X15
 	MOVL         8(DI), R9
 	ADDQ         R9, R9
-	VMOVUPD      (SI)(R9*8), X16
+	VMOVUPD      (SI)(R9*8), X17
 	MOVL         16(DI), R9
 	ADDQ         R9, R9
 	VINSERTF64X2 $0x01, (SI)(R9*8), Z15, Z15
 	MOVL         24(DI), R9
 	ADDQ         R9, R9
-	VINSERTF64X2 $0x01, (SI)(R9*8), Z16, Z16
+	VINSERTF64X2 $0x01, (SI)(R9*8), Z17, Z17
 	MOVL         32(DI), R9
 	ADDQ         R9, R9
 	VINSERTF64X2 $0x02, (SI)(R9*8), Z15, Z15
 	MOVL         40(DI), R9
 	ADDQ         R9, R9
-	VINSERTF64X2 $0x02, (SI)(R9*8), Z16, Z16
+	VINSERTF64X2 $0x02, (SI)(R9*8), Z17, Z17
 	MOVL         48(DI), R9
 	ADDQ         R9, R9
 	VINSERTF64X2 $0x03, (SI)(R9*8), Z15, Z15
 	MOVL         56(DI), R9
 	ADDQ         R9, R9
-	VINSERTF64X2 $0x03, (SI)(R9*8), Z16, Z16
-	VUNPCKLPD    Z16, Z15, Z14
-	VUNPCKHPD    Z16, Z15, Z15
-	VMOVUPD      Z13, 64(DI)
+	VINSERTF64X2 $0x03, (SI)(R9*8), Z17, Z17
+	VUNPCKLPD    Z17, Z15, Z16
+	VUNPCKHPD    Z17, Z15, Z15
+	VMOVUPD      Z11, 64(DI)
 	MOVL         64(DI), R9
 	ADDQ         R9, R9
-	VMOVUPD      (SI)(R9*8), X16
+	VMOVUPD      (SI)(R9*8), X17
 	MOVL         72(DI), R9
 	ADDQ         R9, R9
-	VMOVUPD      (SI)(R9*8), X17
+	VMOVUPD      (SI)(R9*8), X18
 	MOVL         80(DI), R9
 	ADDQ         R9, R9
-	VINSERTF64X2 $0x01, (SI)(R9*8), Z16, Z16
+	VINSERTF64X2 $0x01, (SI)(R9*8), Z17, Z17
 	MOVL         88(DI), R9
 	ADDQ         R9, R9
-	VINSERTF64X2 $0x01, (SI)(R9*8), Z17, Z17
+	VINSERTF64X2 $0x01, (SI)(R9*8), Z18, Z18
 	MOVL         96(DI), R9
 	ADDQ         R9, R9
-	VINSERTF64X2 $0x02, (SI)(R9*8), Z16, Z16
+	VINSERTF64X2 $0x02, (SI)(R9*8), Z17, Z17
 	MOVL         104(DI), R9
 	ADDQ         R9, R9
-	VINSERTF64X2 $0x02, (SI)(R9*8), Z17, Z17
+	VINSERTF64X2 $0x02, (SI)(R9*8), Z18, Z18
 	MOVL         112(DI), R9
 	ADDQ         R9, R9
-	VINSERTF64X2 $0x03, (SI)(R9*8), Z16, Z16
+	VINSERTF64X2 $0x03, (SI)(R9*8), Z17, Z17
 	MOVL         120(DI), R9
+	ADDQ         R9, R9
+	VINSERTF64X2 $0x03, (SI)(R9*8), Z18, Z18
+	VUNPCKLPD    Z18, Z17, Z15
+	VUNPCKHPD    Z18, Z17, Z17
+	VCMPPD       $0x1e, (DX)(R8*8), Z16, K2
+	VCMPPD       $0x1e, 64(DX)(R8*8), Z15, K1
+	VBLENDMPD    Z13, Z12, K2, Z12
+	VBLENDMPD    Z14, Z11, K1, Z11
+	VADDPD       Z4, Z12, Z14
+	VADDPD       Z4, Z11, Z13
+	VMOVUPD      Z14, (DI)
+	MOVL         (DI), R9
+	ADDQ         R9, R9
+	VMOVUPD      (SI)(R9*8), X16
+	MOVL         8(DI), R9
+	ADDQ         R9, R9
+	VMOVUPD      (SI)(R9*8), X17
+	MOVL         16(DI), R9
+	ADDQ         R9, R9
+	VINSERTF64X2 $0x01, (SI)(R9*8), Z16, Z16
+	MOVL         24(DI), R9
+	ADDQ         R9, R9
+	VINSERTF64X2 $0x01, (SI)(R9*8), Z17, Z17
+	MOVL         32(DI), R9
+	ADDQ         R9, R9
+	VINSERTF64X2 $0x02, (SI)(R9*8), Z16, Z16
+	MOVL         40(DI), R9
+	ADDQ         R9, R9
+	VINSERTF64X2 $0x02, (SI)(R9*8), Z17, Z17
+	MOVL         48(DI), R9
+	ADDQ         R9, R9
+	VINSERTF64X2 $0x03, (SI)(R9*8), Z16, Z16
+	MOVL         56(DI), R9
 	ADDQ         R9, R9
 	VINSERTF64X2 $0x03, (SI)(R9*8), Z17, Z17
 	VUNPCKLPD    Z17, Z16, Z15
 	VUNPCKHPD    Z17, Z16, Z16
-	VCMPPD       $0x1e, (DX)(R8*8), Z14, K1
-	VCMPPD       $0x1e, 64(DX)(R8*8), Z15, K2
-	VBLENDMPD    Z10, Z12, K1, Z12
-	VBLENDMPD    Z11, Z13, K2, Z13
-	VADDPD       Z3, Z12, Z11
-	VADDPD       Z3, Z13, Z10
-	VMOVUPD      Z11, (DI)
-	MOVL         (DI), R9
-	ADDQ         R9, R9
-	VMOVUPD      (SI)(R9*8), X14
-	MOVL         8(DI), R9
-	ADDQ         R9, R9
-	VMOVUPD      (SI)(R9*8), X16
-	MOVL         16(DI), R9
-	ADDQ         R9, R9
-	VINSERTF64X2 $0x01, (SI)(R9*8), Z14, Z14
-	MOVL         24(DI), R9
-	ADDQ         R9, R9
-	VINSERTF64X2 $0x01, (SI)(R9*8), Z16, Z16
-	MOVL         32(DI), R9
-	ADDQ         R9, R9
-	VINSERTF64X2 $0x02, (SI)(R9*8), Z14, Z14
-	MOVL         40(DI), R9
-	ADDQ         R9, R9
-	VINSERTF64X2 $0x02, (SI)(R9*8), Z16, Z16
-	MOVL         48(DI), R9
-	ADDQ         R9, R9
-	VINSERTF64X2 $0x03, (SI)(R9*8), Z14, Z14
-	MOVL         56(DI), R9
-	ADDQ         R9, R9
-	VINSERTF64X2 $0x03, (SI)(R9*8), Z16, Z16
-	VUNPCKLPD    Z16, Z14, Z15
-	VUNPCKHPD    Z16, Z14, Z14
-	VMOVUPD      Z10, 64(DI)
+	VMOVUPD      Z13, 64(DI)
 	MOVL         64(DI), R9
 	ADDQ         R9, R9
-	VMOVUPD      (SI)(R9*8), X16
+	VMOVUPD      (SI)(R9*8), X17
 	MOVL         72(DI), R9
 	ADDQ         R9, R9
-	VMOVUPD      (SI)(R9*8), X17
+	VMOVUPD      (SI)(R9*8), X18
 	MOVL         80(DI), R9
 	ADDQ         R9, R9
-	VINSERTF64X2 $0x01, (SI)(R9*8), Z16, Z16
+	VINSERTF64X2 $0x01, (SI)(R9*8), Z17, Z17
 	MOVL         88(DI), R9
 	ADDQ         R9, R9
-	VINSERTF64X2 $0x01, (SI)(R9*8), Z17, Z17
+	VINSERTF64X2 $0x01, (SI)(R9*8), Z18, Z18
 	MOVL         96(DI), R9
 	ADDQ         R9, R9
-	VINSERTF64X2 $0x02, (SI)(R9*8), Z16, Z16
+	VINSERTF64X2 $0x02, (SI)(R9*8), Z17, Z17
 	MOVL         104(DI), R9
 	ADDQ         R9, R9
-	VINSERTF64X2 $0x02, (SI)(R9*8), Z17, Z17
+	VINSERTF64X2 $0x02, (SI)(R9*8), Z18, Z18
 	MOVL         112(DI), R9
 	ADDQ         R9, R9
-	VINSERTF64X2 $0x03, (SI)(R9*8), Z16, Z16
+	VINSERTF64X2 $0x03, (SI)(R9*8), Z17, Z17
 	MOVL         120(DI), R9
 	ADDQ         R9, R9
-	VINSERTF64X2 $0x03, (SI)(R9*8), Z17, Z17
-	VUNPCKLPD    Z17, Z16, Z14
-	VUNPCKHPD    Z17, Z16, Z16
-	VCMPPD       $0x1e, (DX)(R8*8), Z15, K2
-	VCMPPD       $0x1e, 64(DX)(R8*8), Z14, K1
-	VBLENDMPD    Z12, Z11, K2, Z11
-	VBLENDMPD    Z13, Z10, K1, Z10
-	VADDPD       Z4, Z11, Z13
-	VADDPD       Z4, Z10, Z12
-	VMOVUPD      Z13, (DI)
+	VINSERTF64X2 $0x03, (SI)(R9*8), Z18, Z18
+	VUNPCKLPD    Z18, Z17, Z16
+	VUNPCKHPD    Z18, Z17, Z17
+	VCMPPD       $0x1e, (DX)(R8*8), Z15, K1
+	VCMPPD       $0x1e, 64(DX)(R8*8), Z16, K2
+	VBLENDMPD    Z12, Z14, K1, Z14
+	VBLENDMPD    Z11, Z13, K2, Z13
+	VADDPD       Z5, Z14, Z11
+	VADDPD       Z5, Z13, Z12
+	VMOVUPD      Z11, (DI)
 	MOVL         (DI), R9
 	ADDQ         R9, R9
 	VMOVUPD      (SI)(R9*8), X15
 	MOVL         8(DI), R9
 	ADDQ         R9, R9
-	VMOVUPD      (SI)(R9*8), X16
+	VMOVUPD      (SI)(R9*8), X17
 	MOVL         16(DI), R9
 	ADDQ         R9, R9
 	VINSERTF64X2 $0x01, (SI)(R9*8), Z15, Z15
 	MOVL         24(DI), R9
 	ADDQ         R9, R9
-	VINSERTF64X2 $0x01, (SI)(R9*8), Z16, Z16
+	VINSERTF64X2 $0x01, (SI)(R9*8), Z17, Z17
 	MOVL         32(DI), R9
 	ADDQ         R9, R9
 	VINSERTF64X2 $0x02, (SI)(R9*8), Z15, Z15
 	MOVL         40(DI), R9
 	ADDQ         R9, R9
-	VINSERTF64X2 $0x02, (SI)(R9*8), Z16, Z16
+	VINSERTF64X2 $0x02, (SI)(R9*8), Z17, Z17
 	MOVL         48(DI), R9
 	ADDQ         R9, R9
 	VINSERTF64X2 $0x03, (SI)(R9*8), Z15, Z15
 	MOVL         56(DI), R9
 	ADDQ         R9, R9
-	VINSERTF64X2 $0x03, (SI)(R9*8), Z16, Z16
-	VUNPCKLPD    Z16, Z15, Z14
-	VUNPCKHPD    Z16, Z15, Z15
+	VINSERTF64X2 $0x03, (SI)(R9*8), Z17, Z17
+	VUNPCKLPD    Z17, Z15, Z16
+	VUNPCKHPD    Z17, Z15, Z15
 	VMOVUPD      Z12, 64(DI)
 	MOVL         64(DI), R9
 	ADDQ         R9, R9
-	VMOVUPD      (SI)(R9*8), X16
+	VMOVUPD      (SI)(R9*8), X17
 	MOVL         72(DI), R9
 	ADDQ         R9, R9
-	VMOVUPD      (SI)(R9*8), X17
+	VMOVUPD      (SI)(R9*8), X18
 	MOVL         80(DI), R9
 	ADDQ         R9, R9
-	VINSERTF64X2 $0x01, (SI)(R9*8), Z16, Z16
+	VINSERTF64X2 $0x01, (SI)(R9*8), Z17, Z17
 	MOVL         88(DI), R9
 	ADDQ         R9, R9
-	VINSERTF64X2 $0x01, (SI)(R9*8), Z17, Z17
+	VINSERTF64X2 $0x01, (SI)(R9*8), Z18, Z18
 	MOVL         96(DI), R9
 	ADDQ         R9, R9
-	VINSERTF64X2 $0x02, (SI)(R9*8), Z16, Z16
+	VINSERTF64X2 $0x02, (SI)(R9*8), Z17, Z17
 	MOVL         104(DI), R9
 	ADDQ         R9, R9
-	VINSERTF64X2 $0x02, (SI)(R9*8), Z17, Z17
+	VINSERTF64X2 $0x02, (SI)(R9*8), Z18, Z18
 	MOVL         112(DI), R9
 	ADDQ         R9, R9
-	VINSERTF64X2 $0x03, (SI)(R9*8), Z16, Z16
+	VINSERTF64X2 $0x03, (SI)(R9*8), Z17, Z17
 	MOVL         120(DI), R9
+	ADDQ         R9, R9
+	VINSERTF64X2 $0x03, (SI)(R9*8), Z18, Z18
+	VUNPCKLPD    Z18, Z17, Z15
+	VUNPCKHPD    Z18, Z17, Z17
+	VCMPPD       $0x1e, (DX)(R8*8), Z16, K2
+	VCMPPD       $0x1e, 64(DX)(R8*8), Z15, K1
+	VBLENDMPD    Z14, Z11, K2, Z11
+	VBLENDMPD    Z13, Z12, K1, Z12
+	VADDPD       Z6, Z11, Z13
+	VADDPD       Z6, Z12, Z14
+	VMOVUPD      Z13, (DI)
+	MOVL         (DI), R9
+	ADDQ         R9, R9
+	VMOVUPD      (SI)(R9*8), X16
+	MOVL         8(DI), R9
+	ADDQ         R9, R9
+	VMOVUPD      (SI)(R9*8), X17
+	MOVL         16(DI), R9
+	ADDQ         R9, R9
+	VINSERTF64X2 $0x01, (SI)(R9*8), Z16, Z16
+	MOVL         24(DI), R9
+	ADDQ         R9, R9
+	VINSERTF64X2 $0x01, (SI)(R9*8), Z17, Z17
+	MOVL         32(DI), R9
+	ADDQ         R9, R9
+	VINSERTF64X2 $0x02, (SI)(R9*8), Z16, Z16
+	MOVL         40(DI), R9
+	ADDQ         R9, R9
+	VINSERTF64X2 $0x02, (SI)(R9*8), Z17, Z17
+	MOVL         48(DI), R9
+	ADDQ         R9, R9
+	VINSERTF64X2 $0x03, (SI)(R9*8), Z16, Z16
+	MOVL         56(DI), R9
 	ADDQ         R9, R9
 	VINSERTF64X2 $0x03, (SI)(R9*8), Z17, Z17
 	VUNPCKLPD    Z17, Z16, Z15
 	VUNPCKHPD    Z17, Z16, Z16
-	VCMPPD       $0x1e, (DX)(R8*8), Z14, K1
-	VCMPPD       $0x1e, 64(DX)(R8*8), Z15, K2
+	VMOVUPD      Z14, 64(DI)
+	MOVL         64(DI), R9
+	ADDQ         R9, R9
+	VMOVUPD      (SI)(R9*8), X17
+	MOVL         72(DI), R9
+	ADDQ         R9, R9
+	VMOVUPD      (SI)(R9*8), X18
+	MOVL         80(DI), R9
+	ADDQ         R9, R9
+	VINSERTF64X2 $0x01, (SI)(R9*8), Z17, Z17
+	MOVL         88(DI), R9
+	ADDQ         R9, R9
+	VINSERTF64X2 $0x01, (SI)(R9*8), Z18, Z18
+	MOVL         96(DI), R9
+	ADDQ         R9, R9
+	VINSERTF64X2 $0x02, (SI)(R9*8), Z17, Z17
+	MOVL         104(DI), R9
+	ADDQ         R9, R9
+	VINSERTF64X2 $0x02, (SI)(R9*8), Z18, Z18
+	MOVL         112(DI), R9
+	ADDQ         R9, R9
+	VINSERTF64X2 $0x03, (SI)(R9*8), Z17, Z17
+	MOVL         120(DI), R9
+	ADDQ         R9, R9
+	VINSERTF64X2 $0x03, (SI)(R9*8), Z18, Z18
+	VUNPCKLPD    Z18, Z17, Z16
+	VUNPCKHPD    Z18, Z17, Z17
+	VCMPPD       $0x1e, (DX)(R8*8), Z15, K1
+	VCMPPD       $0x1e, 64(DX)(R8*8), Z16, K2
 	VBLENDMPD    Z11, Z13, K1, Z13
-	VBLENDMPD    Z10, Z12, K2, Z12
-	VADDPD       Z5, Z13, Z10
-	VADDPD       Z5, Z12, Z11
-	VMOVUPD      Z10, (DI)
+	VBLENDMPD    Z12, Z14, K2, Z14
+	VADDPD       Z7, Z13, Z12
+	VADDPD       Z7, Z14, Z11
+	VMOVUPD      Z12, (DI)
 	MOVL         (DI), R9
 	ADDQ         R9, R9
-	VMOVUPD      (SI)(R9*8), X14
+	VMOVUPD      (SI)(R9*8), X15
 	MOVL         8(DI), R9
 	ADDQ         R9, R9
-	VMOVUPD      (SI)(R9*8), X16
+	VMOVUPD      (SI)(R9*8), X17
 	MOVL         16(DI), R9
 	ADDQ         R9, R9
-	VINSERTF64X2 $0x01, (SI)(R9*8), Z14, Z14
+	VINSERTF64X2 $0x01, (SI)(R9*8), Z15, Z15
 	MOVL         24(DI), R9
 	ADDQ         R9, R9
-	VINSERTF64X2 $0x01, (SI)(R9*8), Z16, Z16
+	VINSERTF64X2 $0x01, (SI)(R9*8), Z17, Z17
 	MOVL         32(DI), R9
 	ADDQ         R9, R9
-	VINSERTF64X2 $0x02, (SI)(R9*8), Z14, Z14
+	VINSERTF64X2 $0x02, (SI)(R9*8), Z15, Z15
 	MOVL         40(DI), R9
 	ADDQ         R9, R9
-	VINSERTF64X2 $0x02, (SI)(R9*8), Z16, Z16
+	VINSERTF64X2 $0x02, (SI)(R9*8), Z17, Z17
 	MOVL         48(DI), R9
 	ADDQ         R9, R9
-	VINSERTF64X2 $0x03, (SI)(R9*8), Z14, Z14
+	VINSERTF64X2 $0x03, (SI)(R9*8), Z15, Z15
 	MOVL         56(DI), R9
 	ADDQ         R9, R9
-	VINSERTF64X2 $0x03, (SI)(R9*8), Z16, Z16
-	VUNPCKLPD    Z16, Z14, Z15
-	VUNPCKHPD    Z16, Z14, Z14
+	VINSERTF64X2 $0x03, (SI)(R9*8), Z17, Z17
+	VUNPCKLPD    Z17, Z15, Z16
+	VUNPCKHPD    Z17, Z15, Z15
+	VMOVUPD      Z11, 64(DI)
+	MOVL         64(DI), R9
+	ADDQ         R9, R9
+	VMOVUPD      (SI)(R9*8), X17
+	MOVL         72(DI), R9
+	ADDQ         R9, R9
+	VMOVUPD      (SI)(R9*8), X18
+	MOVL         80(DI), R9
+	ADDQ         R9, R9
+	VINSERTF64X2 $0x01, (SI)(R9*8), Z17, Z17
+	MOVL         88(DI), R9
+	ADDQ         R9, R9
+	VINSERTF64X2 $0x01, (SI)(R9*8), Z18, Z18
+	MOVL         96(DI), R9
+	ADDQ         R9, R9
+	VINSERTF64X2 $0x02, (SI)(R9*8), Z17, Z17
+	MOVL         104(DI), R9
+	ADDQ         R9, R9
+	VINSERTF64X2 $0x02, (SI)(R9*8), Z18, Z18
+	MOVL         112(DI), R9
+	ADDQ         R9, R9
+	VINSERTF64X2 $0x03, (SI)(R9*8), Z17, Z17
+	MOVL         120(DI), R9
+	ADDQ         R9, R9
+	VINSERTF64X2 $0x03, (SI)(R9*8), Z18, Z18
+	VUNPCKLPD    Z18, Z17, Z15
+	VUNPCKHPD    Z18, Z17, Z17
+	VCMPPD       $0x1e, (DX)(R8*8), Z16, K2
+	VCMPPD       $0x1e, 64(DX)(R8*8), Z15, K1
+	VBLENDMPD    Z13, Z12, K2, Z12
+	VBLENDMPD    Z14, Z11, K1, Z11
+	VMOVUPD      Z12, (DI)
+	MOVL         (DI), R9
+	ADDQ         R9, R9
+	VMOVUPD      (SI)(R9*8), X13
+	MOVL         8(DI), R9
+	ADDQ         R9, R9
+	VMOVUPD      (SI)(R9*8), X15
+	MOVL         16(DI), R9
+	ADDQ         R9, R9
+	VINSERTF64X2 $0x01, (SI)(R9*8), Z13, Z13
+	MOVL         24(DI), R9
+	ADDQ         R9, R9
+	VINSERTF64X2 $0x01, (SI)(R9*8), Z15, Z15
+	MOVL         32(DI), R9
+	ADDQ         R9, R9
+	VINSERTF64X2 $0x02, (SI)(R9*8), Z13, Z13
+	MOVL         40(DI), R9
+	ADDQ         R9, R9
+	VINSERTF64X2 $0x02, (SI)(R9*8), Z15, Z15
+	MOVL         48(DI), R9
+	ADDQ         R9, R9
+	VINSERTF64X2 $0x03, (SI)(R9*8), Z13, Z13
+	MOVL         56(DI), R9
+	ADDQ         R9, R9
+	VINSERTF64X2 $0x03, (SI)(R9*8), Z15, Z15
+	VUNPCKLPD    Z15, Z13, Z14
+	VUNPCKHPD    Z15, Z13, Z13
 	VMOVUPD      Z11, 64(DI)
 	MOVL         64(DI), R9
 	ADDQ         R9, R9
@@ -437,272 +618,94 @@ loop1:
 	MOVL         120(DI), R9
 	ADDQ         R9, R9
 	VINSERTF64X2 $0x03, (SI)(R9*8), Z17, Z17
-	VUNPCKLPD    Z17, Z16, Z14
-	VUNPCKHPD    Z17, Z16, Z16
-	VCMPPD       $0x1e, (DX)(R8*8), Z15, K2
-	VCMPPD       $0x1e, 64(DX)(R8*8), Z14, K1
-	VBLENDMPD    Z13, Z10, K2, Z10
-	VBLENDMPD    Z12, Z11, K1, Z11
-	VADDPD       Z6, Z10, Z12
-	VADDPD       Z6, Z11, Z13
-	VMOVUPD      Z12, (DI)
-	MOVL         (DI), R9
-	ADDQ         R9, R9
-	VMOVUPD      (SI)(R9*8), X15
-	MOVL         8(DI), R9
-	ADDQ         R9, R9
-	VMOVUPD      (SI)(R9*8), X16
-	MOVL         16(DI), R9
-	ADDQ         R9, R9
-	VINSERTF64X2 $0x01, (SI)(R9*8), Z15, Z15
-	MOVL         24(DI), R9
-	ADDQ         R9, R9
-	VINSERTF64X2 $0x01, (SI)(R9*8), Z16, Z16
-	MOVL         32(DI), R9
-	ADDQ         R9, R9
-	VINSERTF64X2 $0x02, (SI)(R9*8), Z15, Z15
-	MOVL         40(DI), R9
-	ADDQ         R9, R9
-	VINSERTF64X2 $0x02, (SI)(R9*8), Z16, Z16
-	MOVL         48(DI), R9
-	ADDQ         R9, R9
-	VINSERTF64X2 $0x03, (SI)(R9*8), Z15, Z15
-	MOVL         56(DI), R9
-	ADDQ         R9, R9
-	VINSERTF64X2 $0x03, (SI)(R9*8), Z16, Z16
-	VUNPCKLPD    Z16, Z15, Z14
-	VUNPCKHPD    Z16, Z15, Z15
-	VMOVUPD      Z13, 64(DI)
-	MOVL         64(DI), R9
-	ADDQ         R9, R9
-	VMOVUPD      (SI)(R9*8), X16
-	MOVL         72(DI), R9
-	ADDQ         R9, R9
-	VMOVUPD      (SI)(R9*8), X17
-	MOVL         80(DI), R9
-	ADDQ         R9, R9
-	VINSERTF64X2 $0x01, (SI)(R9*8), Z16, Z16
-	MOVL         88(DI), R9
-	ADDQ         R9, R9
-	VINSERTF64X2 $0x01, (SI)(R9*8), Z17, Z17
-	MOVL         96(DI), R9
-	ADDQ         R9, R9
-	VINSERTF64X2 $0x02, (SI)(R9*8), Z16, Z16
-	MOVL         104(DI), R9
-	ADDQ         R9, R9
-	VINSERTF64X2 $0x02, (SI)(R9*8), Z17, Z17
-	MOVL         112(DI), R9
-	ADDQ         R9, R9
-	VINSERTF64X2 $0x03, (SI)(R9*8), Z16, Z16
-	MOVL         120(DI), R9
-	ADDQ         R9, R9
-	VINSERTF64X2 $0x03, (SI)(R9*8), Z17, Z17
 	VUNPCKLPD    Z17, Z16, Z15
 	VUNPCKHPD    Z17, Z16, Z16
-	VCMPPD       $0x1e, (DX)(R8*8), Z14, K1
-	VCMPPD       $0x1e, 64(DX)(R8*8), Z15, K2
-	VBLENDMPD    Z10, Z12, K1, Z12
-	VBLENDMPD    Z11, Z13, K2, Z13
-	VADDPD       Z7, Z12, Z11
-	VADDPD       Z7, Z13, Z10
-	VMOVUPD      Z11, (DI)
 	MOVL         (DI), R9
-	ADDQ         R9, R9
-	VMOVUPD      (SI)(R9*8), X14
-	MOVL         8(DI), R9
-	ADDQ         R9, R9
-	VMOVUPD      (SI)(R9*8), X16
-	MOVL         16(DI), R9
-	ADDQ         R9, R9
-	VINSERTF64X2 $0x01, (SI)(R9*8), Z14, Z14
-	MOVL         24(DI), R9
-	ADDQ         R9, R9
-	VINSERTF64X2 $0x01, (SI)(R9*8), Z16, Z16
-	MOVL         32(DI), R9
-	ADDQ         R9, R9
-	VINSERTF64X2 $0x02, (SI)(R9*8), Z14, Z14
-	MOVL         40(DI), R9
-	ADDQ         R9, R9
-	VINSERTF64X2 $0x02, (SI)(R9*8), Z16, Z16
-	MOVL         48(DI), R9
-	ADDQ         R9, R9
-	VINSERTF64X2 $0x03, (SI)(R9*8), Z14, Z14
-	MOVL         56(DI), R9
-	ADDQ         R9, R9
-	VINSERTF64X2 $0x03, (SI)(R9*8), Z16, Z16
-	VUNPCKLPD    Z16, Z14, Z15
-	VUNPCKHPD    Z16, Z14, Z14
-	VMOVUPD      Z10, 64(DI)
-	MOVL         64(DI), R9
-	ADDQ         R9, R9
-	VMOVUPD      (SI)(R9*8), X16
-	MOVL         72(DI), R9
-	ADDQ         R9, R9
-	VMOVUPD      (SI)(R9*8), X17
-	MOVL         80(DI), R9
-	ADDQ         R9, R9
-	VINSERTF64X2 $0x01, (SI)(R9*8), Z16, Z16
-	MOVL         88(DI), R9
-	ADDQ         R9, R9
-	VINSERTF64X2 $0x01, (SI)(R9*8), Z17, Z17
-	MOVL         96(DI), R9
-	ADDQ         R9, R9
-	VINSERTF64X2 $0x02, (SI)(R9*8), Z16, Z16
-	MOVL         104(DI), R9
-	ADDQ         R9, R9
-	VINSERTF64X2 $0x02, (SI)(R9*8), Z17, Z17
-	MOVL         112(DI), R9
-	ADDQ         R9, R9
-	VINSERTF64X2 $0x03, (SI)(R9*8), Z16, Z16
-	MOVL         120(DI), R9
-	ADDQ         R9, R9
-	VINSERTF64X2 $0x03, (SI)(R9*8), Z17, Z17
-	VUNPCKLPD    Z17, Z16, Z14
-	VUNPCKHPD    Z17, Z16, Z16
-	VCMPPD       $0x1e, (DX)(R8*8), Z15, K2
-	VCMPPD       $0x1e, 64(DX)(R8*8), Z14, K1
-	VBLENDMPD    Z12, Z11, K2, Z11
-	VBLENDMPD    Z13, Z10, K1, Z10
-	VMOVUPD      Z11, (DI)
-	MOVL         (DI), R9
-	ADDQ         R9, R9
-	VMOVUPD      (SI)(R9*8), X12
-	MOVL         8(DI), R9
-	ADDQ         R9, R9
-	VMOVUPD      (SI)(R9*8), X14
-	MOVL         16(DI), R9
-	ADDQ         R9, R9
-	VINSERTF64X2 $0x01, (SI)(R9*8), Z12, Z12
-	MOVL         24(DI), R9
-	ADDQ         R9, R9
-	VINSERTF64X2 $0x01, (SI)(R9*8), Z14, Z14
-	MOVL         32(DI), R9
-	ADDQ         R9, R9
-	VINSERTF64X2 $0x02, (SI)(R9*8), Z12, Z12
-	MOVL         40(DI), R9
-	ADDQ         R9, R9
-	VINSERTF64X2 $0x02, (SI)(R9*8), Z14, Z14
-	MOVL         48(DI), R9
-	ADDQ         R9, R9
-	VINSERTF64X2 $0x03, (SI)(R9*8), Z12, Z12
-	MOVL         56(DI), R9
-	ADDQ         R9, R9
-	VINSERTF64X2 $0x03, (SI)(R9*8), Z14, Z14
-	VUNPCKLPD    Z14, Z12, Z13
-	VUNPCKHPD    Z14, Z12, Z12
-	VMOVUPD      Z10, 64(DI)
-	MOVL         64(DI), R9
-	ADDQ         R9, R9
-	VMOVUPD      (SI)(R9*8), X15
-	MOVL         72(DI), R9
-	ADDQ         R9, R9
-	VMOVUPD      (SI)(R9*8), X16
-	MOVL         80(DI), R9
-	ADDQ         R9, R9
-	VINSERTF64X2 $0x01, (SI)(R9*8), Z15, Z15
-	MOVL         88(DI), R9
-	ADDQ         R9, R9
-	VINSERTF64X2 $0x01, (SI)(R9*8), Z16, Z16
-	MOVL         96(DI), R9
-	ADDQ         R9, R9
-	VINSERTF64X2 $0x02, (SI)(R9*8), Z15, Z15
-	MOVL         104(DI), R9
-	ADDQ         R9, R9
-	VINSERTF64X2 $0x02, (SI)(R9*8), Z16, Z16
-	MOVL         112(DI), R9
-	ADDQ         R9, R9
-	VINSERTF64X2 $0x03, (SI)(R9*8), Z15, Z15
-	MOVL         120(DI), R9
-	ADDQ         R9, R9
-	VINSERTF64X2 $0x03, (SI)(R9*8), Z16, Z16
-	VUNPCKLPD    Z16, Z15, Z14
-	VUNPCKHPD    Z16, Z15, Z15
-	MOVL         (DI), R9
-	ADDQ         R9, R9
-	VMOVUPD      16(SI)(R9*8), X17
-	MOVL         8(DI), R9
 	ADDQ         R9, R9
 	VMOVUPD      16(SI)(R9*8), X18
-	MOVL         16(DI), R9
-	ADDQ         R9, R9
-	VINSERTF64X2 $0x01, 16(SI)(R9*8), Z17, Z17
-	MOVL         24(DI), R9
-	ADDQ         R9, R9
-	VINSERTF64X2 $0x01, 16(SI)(R9*8), Z18, Z18
-	MOVL         32(DI), R9
-	ADDQ         R9, R9
-	VINSERTF64X2 $0x02, 16(SI)(R9*8), Z17, Z17
-	MOVL         40(DI), R9
-	ADDQ         R9, R9
-	VINSERTF64X2 $0x02, 16(SI)(R9*8), Z18, Z18
-	MOVL         48(DI), R9
-	ADDQ         R9, R9
-	VINSERTF64X2 $0x03, 16(SI)(R9*8), Z17, Z17
-	MOVL         56(DI), R9
-	ADDQ         R9, R9
-	VINSERTF64X2 $0x03, 16(SI)(R9*8), Z18, Z18
-	VUNPCKLPD    Z18, Z17, Z16
-	VUNPCKHPD    Z18, Z17, Z17
-	MOVL         64(DI), R9
-	ADDQ         R9, R9
-	VMOVUPD      16(SI)(R9*8), X18
-	MOVL         72(DI), R9
+	MOVL         8(DI), R9
 	ADDQ         R9, R9
 	VMOVUPD      16(SI)(R9*8), X19
-	MOVL         80(DI), R9
+	MOVL         16(DI), R9
 	ADDQ         R9, R9
 	VINSERTF64X2 $0x01, 16(SI)(R9*8), Z18, Z18
-	MOVL         88(DI), R9
+	MOVL         24(DI), R9
 	ADDQ         R9, R9
 	VINSERTF64X2 $0x01, 16(SI)(R9*8), Z19, Z19
-	MOVL         96(DI), R9
+	MOVL         32(DI), R9
 	ADDQ         R9, R9
 	VINSERTF64X2 $0x02, 16(SI)(R9*8), Z18, Z18
-	MOVL         104(DI), R9
+	MOVL         40(DI), R9
 	ADDQ         R9, R9
 	VINSERTF64X2 $0x02, 16(SI)(R9*8), Z19, Z19
-	MOVL         112(DI), R9
+	MOVL         48(DI), R9
 	ADDQ         R9, R9
 	VINSERTF64X2 $0x03, 16(SI)(R9*8), Z18, Z18
-	MOVL         120(DI), R9
+	MOVL         56(DI), R9
 	ADDQ         R9, R9
 	VINSERTF64X2 $0x03, 16(SI)(R9*8), Z19, Z19
-	VUNPCKLPD    Z19, Z18, Z16
+	VUNPCKLPD    Z19, Z18, Z17
 	VUNPCKHPD    Z19, Z18, Z18
-	VMOVUPD      (DX)(R8*8), Z16
-	VSUBPD       Z13, Z16, Z13
-	VMOVUPD      64(DX)(R8*8), Z16
-	VSUBPD       Z14, Z16, Z14
-	VMULPD       Z8, Z13, Z13
+	MOVL         64(DI), R9
+	ADDQ         R9, R9
+	VMOVUPD      16(SI)(R9*8), X19
+	MOVL         72(DI), R9
+	ADDQ         R9, R9
+	VMOVUPD      16(SI)(R9*8), X20
+	MOVL         80(DI), R9
+	ADDQ         R9, R9
+	VINSERTF64X2 $0x01, 16(SI)(R9*8), Z19, Z19
+	MOVL         88(DI), R9
+	ADDQ         R9, R9
+	VINSERTF64X2 $0x01, 16(SI)(R9*8), Z20, Z20
+	MOVL         96(DI), R9
+	ADDQ         R9, R9
+	VINSERTF64X2 $0x02, 16(SI)(R9*8), Z19, Z19
+	MOVL         104(DI), R9
+	ADDQ         R9, R9
+	VINSERTF64X2 $0x02, 16(SI)(R9*8), Z20, Z20
+	MOVL         112(DI), R9
+	ADDQ         R9, R9
+	VINSERTF64X2 $0x03, 16(SI)(R9*8), Z19, Z19
+	MOVL         120(DI), R9
+	ADDQ         R9, R9
+	VINSERTF64X2 $0x03, 16(SI)(R9*8), Z20, Z20
+	VUNPCKLPD    Z20, Z19, Z17
+	VUNPCKHPD    Z20, Z19, Z19
+	VMOVUPD      (DX)(R8*8), Z17
+	VSUBPD       Z14, Z17, Z14
+	VMOVUPD      64(DX)(R8*8), Z17
+	VSUBPD       Z15, Z17, Z15
 	VMULPD       Z8, Z14, Z14
-	VMULPD       Z12, Z12, Z16
-	VMULPD       Z15, Z15, Z19
-	VSUBPD       Z12, Z17, Z17
-	VSUBPD       Z15, Z18, Z18
-	VMULPD       Z17, Z13, Z17
+	VMULPD       Z8, Z15, Z15
+	VMULPD       Z13, Z13, Z17
+	VMULPD       Z16, Z16, Z20
+	VSUBPD       Z13, Z18, Z18
+	VSUBPD       Z16, Z19, Z19
 	VMULPD       Z18, Z14, Z18
-	VADDPD       Z17, Z16, Z17
-	VADDPD       Z18, Z19, Z18
-	VMAXPD       Z17, Z0, Z17
-	VMAXPD       Z18, Z0, Z18
-	VSQRTPD      Z17, Z17
+	VMULPD       Z19, Z15, Z19
+	VADDPD       Z18, Z17, Z18
+	VADDPD       Z19, Z20, Z19
+	VMAXPD       Z18, Z9, Z18
+	VMAXPD       Z19, Z9, Z19
 	VSQRTPD      Z18, Z18
+	VSQRTPD      Z19, Z19
+	VSUBPD       Z1, Z12, Z12
 	VSUBPD       Z1, Z11, Z11
-	VSUBPD       Z1, Z10, Z10
-	VADDPD       Z17, Z12, Z12
-	VADDPD       Z18, Z15, Z15
-	VDIVPD       Z12, Z13, Z12
-	VDIVPD       Z15, Z14, Z15
-	VADDPD       Z12, Z11, Z12
-	VADDPD       Z15, Z10, Z15
-	VMULPD       Z9, Z12, Z12
-	VMULPD       Z9, Z15, Z15
-	VMULPD       (BX)(R8*8), Z17, Z17
-	VMULPD       64(BX)(R8*8), Z18, Z18
-	VMOVUPD      Z12, (AX)(R8*8)
-	VMOVUPD      Z17, (CX)(R8*8)
-	VMOVUPD      Z15, 64(AX)(R8*8)
-	VMOVUPD      Z18, 64(CX)(R8*8)
+	VADDPD       Z18, Z13, Z13
+	VADDPD       Z19, Z16, Z16
+	VDIVPD       Z13, Z14, Z13
+	VDIVPD       Z16, Z15, Z16
+	VADDPD       Z13, Z12, Z13
+	VADDPD       Z16, Z11, Z16
+	VMULPD       Z10, Z13, Z13
+	VMULPD       Z10, Z16, Z16
+	VMULPD       (BX)(R8*8), Z18, Z18
+	VMULPD       64(BX)(R8*8), Z19, Z19
+	VMOVUPD      Z13, (AX)(R8*8)
+	VMOVUPD      Z18, (CX)(R8*8)
+	VMOVUPD      Z16, 64(AX)(R8*8)
+	VMOVUPD      Z19, 64(CX)(R8*8)
 	ADDQ         $0x10, R8
 	CMPQ         R8, n+40(FP)
 	JLT          loop1
@@ -726,10 +729,10 @@ TEXT ·scrambleAVX512(SB), $0-96
 	VBROADCASTSD key2+64(FP), Z5
 	VBROADCASTSD key3+72(FP), Z6
 	VBROADCASTSD key4+80(FP), Z7
-	VBROADCASTSD constants<>+384(SB), Z8
+	VBROADCASTSD constants<>+416(SB), Z8
 	VDIVPD       Z3, Z8, Z8
 	VBROADCASTSD constants<>+160(SB), Z9
-	VBROADCASTSD constants<>+448(SB), Z10
+	VBROADCASTSD constants<>+480(SB), Z10
 
 loop1:
 	VADDPD       (CX)(BX*8), Z0, Z11
@@ -915,9 +918,9 @@ TEXT ·addStrataAVX512(SB), $0-56
 	VBROADCASTSD first+24(FP), Z0
 	VBROADCASTSD stride+32(FP), Z1
 	VBROADCASTSD strata+40(FP), Z2
-	VBROADCASTSD constants<>+384(SB), Z3
+	VBROADCASTSD constants<>+416(SB), Z3
 	VDIVPD       Z1, Z3, Z1
-	VBROADCASTSD constants<>+384(SB), Z3
+	VBROADCASTSD constants<>+416(SB), Z3
 	VDIVPD       Z2, Z3, Z3
 	VBROADCASTSD constants<>+160(SB), Z4
 
@@ -976,36 +979,40 @@ DATA constants<>+192(SB)/8, $0x3fefffffffffffff
 DATA constants<>+200(SB)/8, $0x3fefffffffffffff
 DATA constants<>+208(SB)/8, $0x3fefffffffffffff
 DATA constants<>+216(SB)/8, $0x3fefffffffffffff
-DATA constants<>+224(SB)/8, $0x4040000000000000
-DATA constants<>+232(SB)/8, $0x4040000000000000
-DATA constants<>+240(SB)/8, $0x4040000000000000
-DATA constants<>+248(SB)/8, $0x4040000000000000
-DATA constants<>+256(SB)/8, $0x4030000000000000
-DATA constants<>+264(SB)/8, $0x4030000000000000
-DATA constants<>+272(SB)/8, $0x4030000000000000
-DATA constants<>+280(SB)/8, $0x4030000000000000
-DATA constants<>+288(SB)/8, $0x4020000000000000
-DATA constants<>+296(SB)/8, $0x4020000000000000
-DATA constants<>+304(SB)/8, $0x4020000000000000
-DATA constants<>+312(SB)/8, $0x4020000000000000
-DATA constants<>+320(SB)/8, $0x4010000000000000
-DATA constants<>+328(SB)/8, $0x4010000000000000
-DATA constants<>+336(SB)/8, $0x4010000000000000
-DATA constants<>+344(SB)/8, $0x4010000000000000
-DATA constants<>+352(SB)/8, $0x4000000000000000
-DATA constants<>+360(SB)/8, $0x4000000000000000
-DATA constants<>+368(SB)/8, $0x4000000000000000
-DATA constants<>+376(SB)/8, $0x4000000000000000
-DATA constants<>+384(SB)/8, $0x3ff0000000000000
-DATA constants<>+392(SB)/8, $0x3ff0000000000000
-DATA constants<>+400(SB)/8, $0x3ff0000000000000
-DATA constants<>+408(SB)/8, $0x3ff0000000000000
-DATA constants<>+416(SB)/8, $0x4060000000000000
-DATA constants<>+424(SB)/8, $0x4060000000000000
-DATA constants<>+432(SB)/8, $0x4060000000000000
-DATA constants<>+440(SB)/8, $0x4060000000000000
-DATA constants<>+448(SB)/8, $0x4130000000000000
-DATA constants<>+456(SB)/8, $0x4130000000000000
-DATA constants<>+464(SB)/8, $0x4130000000000000
-DATA constants<>+472(SB)/8, $0x4130000000000000
-GLOBL constants<>(SB), RODATA|NOPTR, $480
+DATA constants<>+224(SB)/8, $0x7fffffffffffffff
+DATA constants<>+232(SB)/8, $0x7fffffffffffffff
+DATA constants<>+240(SB)/8, $0x7fffffffffffffff
+DATA constants<>+248(SB)/8, $0x7fffffffffffffff
+DATA constants<>+256(SB)/8, $0x4040000000000000
+DATA constants<>+264(SB)/8, $0x4040000000000000
+DATA constants<>+272(SB)/8, $0x4040000000000000
+DATA constants<>+280(SB)/8, $0x4040000000000000
+DATA constants<>+288(SB)/8, $0x4030000000000000
+DATA constants<>+296(SB)/8, $0x4030000000000000
+DATA constants<>+304(SB)/8, $0x4030000000000000
+DATA constants<>+312(SB)/8, $0x4030000000000000
+DATA constants<>+320(SB)/8, $0x4020000000000000
+DATA constants<>+328(SB)/8, $0x4020000000000000
+DATA constants<>+336(SB)/8, $0x4020000000000000
+DATA constants<>+344(SB)/8, $0x4020000000000000
+DATA constants<>+352(SB)/8, $0x4010000000000000
+DATA constants<>+360(SB)/8, $0x4010000000000000
+DATA constants<>+368(SB)/8, $0x4010000000000000
+DATA constants<>+376(SB)/8, $0x4010000000000000
+DATA constants<>+384(SB)/8, $0x4000000000000000
+DATA constants<>+392(SB)/8, $0x4000000000000000
+DATA constants<>+400(SB)/8, $0x4000000000000000
+DATA constants<>+408(SB)/8, $0x4000000000000000
+DATA constants<>+416(SB)/8, $0x3ff0000000000000
+DATA constants<>+424(SB)/8, $0x3ff0000000000000
+DATA constants<>+432(SB)/8, $0x3ff0000000000000
+DATA constants<>+440(SB)/8, $0x3ff0000000000000
+DATA constants<>+448(SB)/8, $0x4060000000000000
+DATA constants<>+456(SB)/8, $0x4060000000000000
+DATA constants<>+464(SB)/8, $0x4060000000000000
+DATA constants<>+472(SB)/8, $0x4060000000000000
+DATA constants<>+480(SB)/8, $0x4130000000000000
+DATA constants<>+488(SB)/8, $0x4130000000000000
+DATA constants<>+496(SB)/8, $0x4130000000000000
+DATA constants<>+504(SB)/8, $0x4130000000000000
+GLOBL constants<>(SB), RODATA|NOPTR, $512

@@ -25,7 +25,7 @@ equal bins, and multiplies the weights by that slope. The knots hold its value a
 func unwarp() *kernel {
 	k := &kernel{Name: "Unwarp", Doc: "finds what Warp takes to x, and multiplies the weights by the slope there."}
 	x, weight, knots := k.Input("x"), k.Input("weights"), k.Table("knots")
-	row := x.And(zero).Or(shifter) // naming x keeps the first lookup from being hoisted
+	row := x.Abs().ShiftRight(63).Or(shifter) // row 0; naming x keeps the first lookup from being hoisted
 	for step := warpBins / 2; step > 0; step /= 2 {
 		probe := row.Add(num(float64(step)))
 		at, _ := knots.Lookup(probe)
