@@ -8,6 +8,7 @@ import (
 
 	"montecalc/builtins/bounds"
 	"montecalc/builtins/precise"
+	"montecalc/builtins/simd/scalar"
 	"montecalc/builtins/wide"
 )
 
@@ -185,7 +186,7 @@ func TestPreciseRulesMatchScalars(t *testing.T) {
 				args[i] = precise.Of(x[i])
 			}
 			got, want := op.Precise(args), op.Scalar(x...)
-			declined := got == nil && (want-want != 0 || math.Abs(x[0])+math.Abs(x[len(x)-1]) > 1e6)
+			declined := got == nil && (!scalar.Finite(want) || math.Abs(x[0])+math.Abs(x[len(x)-1]) > 1e6)
 			if !declined && !near(precise.Float(got), want, 1e-12*math.Abs(want)) {
 				t.Errorf("%s%v: precise gives %v, scalar %v", op.Name, x, got, want)
 				break

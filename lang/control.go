@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	elementary "montecalc/builtins/simd/scalar"
 	"montecalc/lang/syntax"
 )
 
@@ -63,7 +64,7 @@ func (e *elaborator) controls(c context, output func(*term) int) []Control {
 			e.fail(e.errorAt(means, "means has %s, for %s", plural(len(values), "value"), plural(len(controls), "control")))
 		}
 		for i := range controls {
-			if controls[i].Mean = values[min(i, len(values)-1)]; controls[i].Mean-controls[i].Mean != 0 {
+			if controls[i].Mean = values[min(i, len(values)-1)]; !elementary.Finite(controls[i].Mean) {
 				e.fail(e.errorAt(means, "a control's mean must be finite"))
 			}
 		}

@@ -14,6 +14,7 @@ import (
 	"math/bits"
 
 	"montecalc/builtins/family"
+	"montecalc/builtins/simd/scalar"
 )
 
 var inf = math.Inf(1)
@@ -85,7 +86,7 @@ func Const(c float64) Fact {
 		return Anything()
 	}
 	f := Range(c, c)
-	f.Lo, f.Hi, f.Wild, f.Whole = c, c, c-c != 0, c == math.Floor(c)
+	f.Lo, f.Hi, f.Wild, f.Whole = c, c, !scalar.Finite(c), c == math.Floor(c)
 	if f.Wild {
 		f.LogUp = anyGrowth
 	}

@@ -9,6 +9,8 @@ import (
 	"math"
 	"math/big"
 	"sync"
+
+	"montecalc/builtins/simd/scalar"
 )
 
 const bits = 320
@@ -20,7 +22,7 @@ func fresh() Number { return new(big.Float).SetPrec(bits) }
 
 // Of returns x, or nil if it is not finite.
 func Of(x float64) Number {
-	if x-x != 0 {
+	if !scalar.Finite(x) {
 		return nil
 	}
 	return fresh().SetFloat64(x)

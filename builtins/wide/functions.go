@@ -1,6 +1,10 @@
 package wide
 
-import "math"
+import (
+	"math"
+
+	"montecalc/builtins/simd/scalar"
+)
 
 // Through applies a continuous float64 function, and finds the error of the
 // result by moving the argument. The caller deals with arguments for which f
@@ -11,7 +15,7 @@ func Through(f func(float64) float64, x Number) Number {
 	}
 	v, slack := x.ball()
 	value := f(v)
-	if slack == 0 && (x.e == 0 || value-value == 0 || value != value) {
+	if slack == 0 && (x.e == 0 || scalar.Finite(value) || value != value) {
 		return within(value, 0)
 	}
 	// A step that the argument cannot register would show no error at all.
@@ -77,7 +81,7 @@ func ThroughAll(f func(...float64) float64, x []Number) Number {
 // Resolved reports whether x is known to well within a unit, as the argument of a sine must be.
 func Resolved(x Number) bool {
 	v, slack := x.ball()
-	return v-v == 0 && slack < maxSlack
+	return scalar.Finite(v) && slack < maxSlack
 }
 
 // Step applies a function that rounds to a whole number.

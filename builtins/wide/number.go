@@ -53,7 +53,7 @@ func Near(x, err float64) Number {
 	if x == 0 {
 		return Number{}
 	}
-	if x-x != 0 {
+	if !scalar.Finite(x) {
 		return Number{m: x}
 	}
 	return FromLog(x, scalar.Log(math.Abs(x)), err)
@@ -63,7 +63,7 @@ func Near(x, err float64) Number {
 func FromLog(sign, log, err float64) Number {
 	err += Epsilon * (1 + math.Abs(log))
 	switch {
-	case err-err != 0:
+	case !scalar.Finite(err):
 		return Unknown
 	case math.Abs(log) < logHuge:
 		return Number{m: math.Copysign(math.Exp(log), sign), err: err + Epsilon}
@@ -131,7 +131,7 @@ func (x Number) IsInf() bool { return math.IsInf(x.m, 0) && !x.Lost() }
 func (x Number) IsZero() bool { return x.m == 0 }
 
 // Finite reports whether x is a finite number, or is lost with a finite bound.
-func (x Number) Finite() bool { return x.m-x.m == 0 }
+func (x Number) Finite() bool { return scalar.Finite(x.m) }
 
 // Ordinary reports whether x is well within the range of a float64.
 func (x Number) Ordinary() bool { return x.e == 0 }

@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
+	"montecalc/builtins/simd/scalar"
 	"montecalc/sampler"
 )
 
@@ -61,11 +62,16 @@ type decadeObject struct {
 }
 
 // finite drops an infinity from a field that programs read as a number.
-func finite(x float64) number { return number(x + (x - x)) }
+func finite(x float64) number {
+	if !scalar.Finite(x) {
+		return number(math.NaN())
+	}
+	return number(x + 0) // -0 + 0 is 0
+}
 
 // optional leaves out a number that does not apply.
 func optional(x float64) *number {
-	if x-x != 0 {
+	if !scalar.Finite(x) {
 		return nil
 	}
 	return new(number(x))

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"montecalc/builtins/simd/scalar"
 	"montecalc/lang"
 	"montecalc/lang/syntax"
 	"montecalc/sampler"
@@ -105,13 +106,13 @@ func (s *Session) restore(st *syntax.Statement) (Outcome, error) {
 	for i, v := range values.Values {
 		saved := sampler.Result{Raw: v, RawError: at("se", i), Level: s.defaults.Level, N: int64(at("n", i)), Seed: uint64(at("seed", i)),
 			Verdict: diagnose.Verdict(at("verdict", i)), TailIndex: at("tail", i), Deterministic: at("deterministic", i) == 1}
-		if reference := at("reference", i); reference-reference == 0 {
+		if reference := at("reference", i); scalar.Finite(reference) {
 			saved.Reference = &sampler.Reference{Value: reference, Error: at("within", i), Improper: saved.Verdict == diagnose.NotIntegrable}
 		}
-		if finite := v-v == 0 && saved.RawError-saved.RawError == 0; !finite && saved.Verdict == diagnose.OK {
+		if finite := scalar.Finite(v) && scalar.Finite(saved.RawError); !finite && saved.Verdict == diagnose.OK {
 			return Outcome{}, syntax.Errorf(st.Span, "an estimate and its se must be finite numbers")
 		}
-		if saved.Verdict == diagnose.InfiniteVariance && !(saved.RawError > 0 && saved.RawError-saved.RawError == 0) { // there is no tail to scale
+		if saved.Verdict == diagnose.InfiniteVariance && !(saved.RawError > 0 && scalar.Finite(saved.RawError)) { // there is no tail to scale
 			saved.Raw, saved.Verdict = math.NaN(), diagnose.Unreliable
 		}
 		results[i] = s.sampler.Restore(saved, uint64(at("group", i)))
@@ -128,9 +129,9 @@ var keptNumbers = map[string]func(float64) bool{
 	"n":             func(v float64) bool { return isWhole(v, 0, MaxSeed) },
 	"seed":          func(v float64) bool { return isWhole(v, 0, MaxSeed) },
 	"group":         func(v float64) bool { return isWhole(v, 0, MaxSeed) },
-	"reference":     func(v float64) bool { return v-v == 0 },
+	"reference":     scalar.Finite,
 	"deterministic": func(v float64) bool { return v == 0 || v == 1 },
-	"within":        func(v float64) bool { return v >= 0 && v-v == 0 },
+	"within":        func(v float64) bool { return v >= 0 && scalar.Finite(v) },
 }
 
 // keptOption returns one value, or one for each of count estimates.

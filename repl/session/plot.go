@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"montecalc/builtins/simd/scalar"
 	"montecalc/lang"
 	"montecalc/lang/syntax"
 	"montecalc/repl/plot"
@@ -199,8 +200,6 @@ func rounded(x float64, digits int) string {
 	return strings.TrimPrefix(strings.ToLower(strconv.FormatFloat(x+0, 'g', digits, 64)), "+")
 }
 
-func finite(x float64) bool { return x-x == 0 }
-
 // typed is an expression as the user wrote it, cut short if it is very long.
 func typed(span syntax.Span) string {
 	const most = 120
@@ -239,7 +238,7 @@ func spread(lo, hi float64, points int, log bool) []float64 {
 		switch {
 		case log:
 			xs[i] = math.Exp((1-t)*math.Log(lo) + t*math.Log(hi))
-		case finite((hi - lo) * float64(points)):
+		case scalar.Finite((hi - lo) * float64(points)):
 			xs[i] = lo + (hi-lo)*float64(i)/float64(points-1)
 		default:
 			xs[i] = (1-t)*lo + t*hi
@@ -260,7 +259,7 @@ func curveOf(s plot.Series, xs []float64, f func(float64) float64) plot.Series {
 // withoutOutliers returns a range for an axis if some values lie so far out that they should be cut off.
 func withoutOutliers(values []float64, log bool, keep ...float64) plot.Range {
 	bulk := plot.Bulk(values)
-	if log || !slices.ContainsFunc(values, func(v float64) bool { return finite(v) && (v < bulk.Lo || v > bulk.Hi) }) {
+	if log || !slices.ContainsFunc(values, func(v float64) bool { return scalar.Finite(v) && (v < bulk.Lo || v > bulk.Hi) }) {
 		return plot.Range{}
 	}
 	return including(bulk, keep...).Padded()
@@ -268,7 +267,7 @@ func withoutOutliers(values []float64, log bool, keep ...float64) plot.Range {
 
 func including(r plot.Range, values ...float64) plot.Range {
 	for _, v := range values {
-		if finite(v) {
+		if scalar.Finite(v) {
 			r = plot.Range{Lo: min(r.Lo, v), Hi: max(r.Hi, v)}
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"montecalc/builtins/simd/scalar"
 	"montecalc/lang"
 	"montecalc/lang/program"
 	"montecalc/lang/syntax"
@@ -27,7 +28,7 @@ func (s *Session) plotCurve(ctx context.Context, f *figure) (*plot.Picture, erro
 		if err != nil {
 			return nil, err
 		}
-		if ends[i] = v; !finite(v) || f.x.Log && v <= 0 || i == 1 && v == ends[0] {
+		if ends[i] = v; !scalar.Finite(v) || f.x.Log && v <= 0 || i == 1 && v == ends[0] {
 			return nil, syntax.Errorf(limit.Span, "the limits of a curve must be finite and different, and on a logarithmic axis positive")
 		}
 	}
@@ -69,11 +70,11 @@ func (s *Session) plotCurve(ctx context.Context, f *figure) (*plot.Picture, erro
 func hasPole(s plot.Series) bool {
 	top := 0
 	for i, y := range s.Y {
-		if finite(y) && !(math.Abs(y) <= math.Abs(s.Y[top]) && finite(s.Y[top])) {
+		if scalar.Finite(y) && !(math.Abs(y) <= math.Abs(s.Y[top]) && scalar.Finite(s.Y[top])) {
 			top = i
 		}
 	}
-	return slices.ContainsFunc(s.Y[max(top-1, 0):min(top+2, len(s.Y))], func(y float64) bool { return !(y/s.Y[top] > 0.9 && finite(y)) })
+	return slices.ContainsFunc(s.Y[max(top-1, 0):min(top+2, len(s.Y))], func(y float64) bool { return !(y/s.Y[top] > 0.9 && scalar.Finite(y)) })
 }
 
 // tabulate returns the values of an expression at the points. It compiles the

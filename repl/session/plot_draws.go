@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"montecalc/builtins/family"
+	"montecalc/builtins/simd/scalar"
 	"montecalc/lang"
 	"montecalc/lang/syntax"
 	"montecalc/repl/plot"
@@ -152,7 +153,7 @@ func overlay(p *plot.Picture, t *tally, law lawTable) {
 		if density := law("pdf", xs); isDerivative(density, law("cdf", xs), xs) {
 			ceiling := 1.5 * slices.Max(bars.Y) // a pole must not flatten the bars
 			for i, x := range xs {
-				if y := t.height(x, density[i]); finite(y) && (y > 0 || !t.logY) {
+				if y := t.height(x, density[i]); scalar.Finite(y) && (y > 0 || !t.logY) {
 					if exact.Add(x, y); y > ceiling {
 						p.Y.Range.Hi = ceiling
 					}

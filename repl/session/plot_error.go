@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
+	"montecalc/builtins/simd/scalar"
 	"montecalc/lang/syntax"
 	"montecalc/repl/plot"
 	"montecalc/sampler"
@@ -32,13 +33,13 @@ func (s *Session) plotError(ctx context.Context, f *figure) (*plot.Picture, erro
 		return nil, err
 	}
 	truth, name := f.truth(results[0])
-	if !finite(truth) && reps < 2 {
+	if !scalar.Finite(truth) && reps < 2 {
 		return nil, syntax.Errorf(f.Span, "the true value is not known, so the error takes several runs to measure").WithHint("give reps=20, or the value as reference=")
 	}
 
 	p := &plot.Picture{Title: f.subject(typed(f.Args[0].Span)), X: plot.Axis{Label: "n", Whole: true}, Y: plot.Axis{Label: "error"}}
 	about := "The true value is not known (give it as reference=), so this is the sd of the runs, or a rule's own estimate of its error."
-	if finite(truth) {
+	if scalar.Finite(truth) {
 		about = "The root mean square error, against the " + name + "."
 	}
 	p.Caption = []string{about}
@@ -57,14 +58,14 @@ func (s *Session) plotError(ctx context.Context, f *figure) (*plot.Picture, erro
 	if p.Series == nil {
 		return nil, failure
 	}
-	if own := results[0].Reference; own != nil && !finite(f.reference) &&
+	if own := results[0].Reference; own != nil && !scalar.Finite(f.reference) &&
 		slices.ContainsFunc(p.Series, func(s plot.Series) bool {
 			return slices.ContainsFunc(s.Y, func(y float64) bool { return y < own.Error })
 		}) {
 		p.Caption = append(p.Caption, "The reference may itself be off by "+rounded(own.Error, 2)+", so smaller errors mean nothing.")
 	}
 	first := p.Series[0]
-	if i := slices.IndexFunc(first.Y, func(y float64) bool { return y > 0 && finite(y) }); i >= 0 {
+	if i := slices.IndexFunc(first.Y, func(y float64) bool { return y > 0 && scalar.Finite(y) }); i >= 0 {
 		guide := plot.Series{Kind: plot.Guide, Name: "slope -0.5", Colour: plot.Grey}
 		p.Series = append(p.Series, curveOf(guide, spread(first.X[i], float64(last), 30, true), func(n float64) float64 {
 			return first.Y[i] * math.Sqrt(first.X[i]/n)
@@ -122,7 +123,7 @@ func (s *Session) errorLine(ctx context.Context, r request, truth float64) (line
 		}
 	}
 	line.Kind, line.Name = plot.Marked, r.Method
-	if slope := logSlope(line.X, line.Y, truth); finite(slope) {
+	if slope := logSlope(line.X, line.Y, truth); scalar.Finite(slope) {
 		line.Name += fmt.Sprintf(" (slope %.2f)", slope)
 	}
 	return line, refusal
@@ -134,7 +135,7 @@ func errorOf(r sampler.Result, truth float64) float64 {
 		runs = []float64{r.Raw}
 	}
 	freedom := len(runs)
-	if !finite(truth) {
+	if !scalar.Finite(truth) {
 		if truth, freedom = stat.Mean(runs, nil), freedom-1; freedom == 0 {
 			return (r.Interval[1] - r.Interval[0]) / 2
 		}
@@ -147,7 +148,7 @@ func errorOf(r sampler.Result, truth float64) float64 {
 func logSlope(ns, errors []float64, truth float64) float64 {
 	var x, y []float64
 	for i, e := range errors {
-		if e > 0 && finite(e) && !(e < 1e-14*math.Abs(truth)) {
+		if e > 0 && scalar.Finite(e) && !(e < 1e-14*math.Abs(truth)) {
 			x, y = append(x, math.Log(ns[i])), append(y, math.Log(e))
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"montecalc/builtins/simd/scalar"
 	"montecalc/lang"
 	"montecalc/lang/syntax"
 	"montecalc/repl/plot"
@@ -59,7 +60,7 @@ var plotOptions = []plotOption{
 	}},
 	{"reference", "pi/4", "the true value, a finite number", func(f *figure, v *syntax.Node, number func(*syntax.Node) float64) bool {
 		f.reference = number(v)
-		return finite(f.reference)
+		return scalar.Finite(f.reference)
 	}},
 	{"given", "X > 1", "a condition that selects the draws", func(f *figure, v *syntax.Node, _ func(*syntax.Node) float64) bool {
 		f.given = v
@@ -102,7 +103,7 @@ func readLimits(field func(*figure) *plot.Range) func(*figure, *syntax.Node, fun
 		}
 		r := plot.Range{Lo: number(v.Args[0]), Hi: number(v.Args[1])}
 		*field(f) = r
-		return !r.Empty() && finite(r.Lo) && finite(r.Hi)
+		return !r.Empty() && scalar.Finite(r.Lo) && scalar.Finite(r.Hi)
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"montecalc/builtins/simd/scalar"
 	"montecalc/lang/syntax"
 	"montecalc/repl/plot"
 	"montecalc/sampler"
@@ -26,12 +27,12 @@ func sizes(lo, hi float64, points int, log bool) (ns []int64) {
 
 // hasRootNLaw reports whether the error of a run is about normal, with a variance that the run knows.
 func hasRootNLaw(r sampler.Result) bool {
-	return r.Verdict <= diagnose.Inconclusive && r.DrawVariance > 0 && finite(r.DrawVariance)
+	return r.Verdict <= diagnose.Inconclusive && r.DrawVariance > 0 && scalar.Finite(r.DrawVariance)
 }
 
 // quartiles returns those of the finite values, or NaN.
 func quartiles(values []float64) (lower, median, upper float64) {
-	sorted := slices.DeleteFunc(slices.Sorted(slices.Values(values)), func(v float64) bool { return !finite(v) })
+	sorted := slices.DeleteFunc(slices.Sorted(slices.Values(values)), func(v float64) bool { return !scalar.Finite(v) })
 	if len(sorted) == 0 {
 		return math.NaN(), math.NaN(), math.NaN()
 	}
@@ -73,7 +74,7 @@ func (f *figure) trace(r sampler.Result, ns []int64) *plot.Picture {
 		Caption: verdictCaption("", r, runCaption(r.Method, r.N, len(r.Trace), r.Seed)),
 	}
 	centre, name := f.truth(r)
-	known := finite(centre)
+	known := scalar.Finite(centre)
 	if !known {
 		centre, name = r.Raw, "final estimate "+rounded(r.Raw, 4)
 	}
@@ -114,7 +115,7 @@ func (f *figure) trace(r sampler.Result, ns []int64) *plot.Picture {
 			p.Series, ends = append(p.Series, band), append(ends, band.Y[len(ns)-1], band.Y[len(ns)/4])
 		}
 	}
-	if level := shown(1, centre); known || f.scaled && finite(centre) {
+	if level := shown(1, centre); known || f.scaled && scalar.Finite(centre) {
 		p.Series = append(p.Series, plot.Series{Kind: plot.Level, Name: name, Y: []float64{level}, Colour: plot.Red})
 		ends = append(ends, level)
 	}
@@ -155,7 +156,7 @@ func (s *Session) plotCLT(ctx context.Context, f *figure) (*plot.Picture, error)
 	p.Title, p.Series[0].Name = f.subject(typed(f.Args[0].Span)), "runs"
 
 	centre, name := f.truth(result)
-	if !finite(centre) {
+	if !scalar.Finite(centre) {
 		centre, name = result.Raw, "runs' mean"
 	}
 	variance := stat.Variance(runs, nil)
@@ -169,12 +170,12 @@ func (s *Session) plotCLT(ctx context.Context, f *figure) (*plot.Picture, error)
 		normal = distuv.Normal{Mu: median, Sigma: (upper - lower) / (2 * distuv.UnitNormal.Quantile(0.75))}
 		curve += " with the same quartiles"
 	}
-	if normal.Sigma > 0 && finite(normal.Sigma+normal.Mu) {
+	if normal.Sigma > 0 && scalar.Finite(normal.Sigma+normal.Mu) {
 		p.Series = append(p.Series, curveOf(plot.Series{Name: curve, Colour: plot.Red}, bars.across(), func(x float64) float64 {
 			return bars.height(x, normal.Prob(x))
 		}))
 	}
-	if variance > 0 && finite(variance) {
+	if variance > 0 && scalar.Finite(variance) {
 		p.Caption = append(p.Caption, variances+".")
 	}
 	p.Caption = append(p.Caption, verdictCaption("", result, runCaption(result.Method, result.N, len(runs), result.Seed))...)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"montecalc/builtins/simd/scalar"
 	"montecalc/lang/syntax"
 	"montecalc/repl/plot"
 	"montecalc/sampler/diagnose"
@@ -63,7 +64,7 @@ func (s *Session) plotTable(_ context.Context, f *figure) (*plot.Picture, error)
 	if len(p.Series) == 1 {
 		p.Series[0].Unlisted = true
 	}
-	if finite(level) {
+	if scalar.Finite(level) {
 		p.Caption = []string{"The bars are " + rounded(100*level, 10) + "% intervals."}
 	}
 	for verdict, places := range doubts {

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"montecalc/builtins/simd/scalar"
 	"montecalc/repl/plot"
 	"montecalc/sampler"
 )
@@ -106,7 +107,7 @@ func (s *Session) plotTail(ctx context.Context, f *figure) (*plot.Picture, error
 	case math.IsInf(index, 1):
 		p.Caption = append(p.Caption, "The tail is lighter than any power, so every moment is finite.")
 	case used == 0:
-	case finite(index):
+	case scalar.Finite(index):
 		p.Caption = append(p.Caption, fmt.Sprintf("The tail index is %s, and %s. The mean needs over 1, and the variance over 2.", rounded(index, 3), sample))
 		anchor := max(slices.IndexFunc(draws.Y, func(share float64) bool { return share*float64(m.total) <= float64(used) }), 0)
 		guide := plot.Series{Kind: plot.Guide, Name: "slope " + rounded(-index, 3), Colour: plot.Red}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"montecalc/builtins/simd/scalar"
 	"montecalc/repl/plot"
 )
 
@@ -32,7 +33,7 @@ type oddities struct{ nans, infinities int64 }
 
 // note counts v and returns true if it is not finite.
 func (o *oddities) note(v float64) bool {
-	if finite(v) {
+	if scalar.Finite(v) {
 		return false
 	}
 	if v != v {
@@ -168,7 +169,7 @@ func (t *tally) chooseEdges(distinct []float64) []float64 {
 	}
 	from, to := math.Floor((r.Lo-origin)/width), math.Ceil((r.Hi-origin)/width)
 	lo, hi := min(origin+from*width, r.Lo), max(origin+to*width, r.Hi)
-	if !finite(lo) || !finite(hi) || !(to-from >= 1 && to-from <= mostBins) {
+	if !scalar.Finite(lo) || !scalar.Finite(hi) || !(to-from >= 1 && to-from <= mostBins) {
 		return rising(spread(r.Lo, r.Hi, wanted+1, false))
 	}
 	return rising(spread(lo, hi, int(to-from)+1, false))

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"montecalc/builtins/family"
+	"montecalc/builtins/simd/scalar"
 	"montecalc/lang/langtest"
 )
 
@@ -189,7 +190,7 @@ func TestRandomIntegrands(t *testing.T) {
 				point[i] = p.Code[d].Input.Source.Law.Quantile(r.Float64(), family.Tail{})
 			}
 			g := p.Values(point, nil)[report.output]
-			if g-g != 0 && f.Verdict == OK {
+			if !scalar.Finite(g) && f.Verdict == OK {
 				if _, ok := report.Repair(point); !ok {
 					t.Errorf("%s is ok, but is %v at %v", script, g, point)
 					break

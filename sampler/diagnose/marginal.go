@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"montecalc/builtins/family"
+	"montecalc/builtins/simd/scalar"
 	"montecalc/builtins/special"
 	"montecalc/builtins/wide"
 	"montecalc/lang/program"
@@ -204,7 +205,7 @@ func (pr *probe) logDensity(in *input) (log, err float64) {
 	}
 	pr.work += 4
 	if x.Ordinary() {
-		if log = in.law.LogDensity(x.Float()); log-log == 0 || math.Abs(x.Log()) < 100 {
+		if log = in.law.LogDensity(x.Float()); scalar.Finite(log) || math.Abs(x.Log()) < 100 {
 			return log, 16 * wide.Epsilon * min(math.Abs(log), math.MaxFloat64)
 		}
 	}

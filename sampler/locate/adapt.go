@@ -130,7 +130,7 @@ func (d *sample) view(k int, class []int) []spot {
 	x, logDensity, logWeights := d.x[class[0]], d.logDensity[class[0]], d.logWeights[k]
 	// The few largest weights are cut down, or the fit would chase single points.
 	top := slices.Sorted(slices.Values(logWeights))[len(x)-cut]
-	if top-top != 0 {
+	if !scalar.Finite(top) {
 		return nil
 	}
 	order, weights := make([]int, len(x)), make([]float64, len(x))

@@ -18,7 +18,7 @@ func weighed(spots []spot, logs []float64) []spot {
 		return nil
 	}
 	top, total := slices.Max(logs), 0.0
-	if top-top != 0 {
+	if !scalar.Finite(top) {
 		return nil
 	}
 	for i, log := range logs {

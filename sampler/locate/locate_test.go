@@ -10,6 +10,7 @@ import (
 
 	"montecalc/builtins/family"
 	"montecalc/builtins/random"
+	"montecalc/builtins/simd/scalar"
 	"montecalc/lang/langtest"
 	"montecalc/lang/program"
 	"montecalc/sampler/diagnose"
@@ -28,7 +29,7 @@ func moments(p *program.Program, report *diagnose.Report, output int, unit float
 	for int(count) < n {
 		m.Record(&stream)
 		for slot, g := range m.Outputs[output] {
-			if g-g != 0 {
+			if !scalar.Finite(g) {
 				g, _ = report.Repair(m.Point(nil, slot))
 			}
 			count, sum, squares = count+1, sum+g/unit, squares+(g/unit)*(g/unit)

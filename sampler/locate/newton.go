@@ -79,7 +79,7 @@ func (s *search) bellAt(m mode) *bell {
 		}
 	}
 	var eigen mat.EigenSym
-	if sum := mat.Sum(curvature); sum-sum != 0 || !eigen.Factorize(curvature, true) {
+	if sum := mat.Sum(curvature); !scalar.Finite(sum) || !eigen.Factorize(curvature, true) {
 		return nil
 	}
 	var vectors mat.Dense

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"montecalc/builtins"
+	"montecalc/builtins/simd/scalar"
 	"montecalc/lang/program"
 )
 
@@ -121,7 +122,7 @@ func TestMachineMatchesVM(t *testing.T) {
 				if math.Float64bits(got) != math.Float64bits(w) && !(math.IsNaN(got) && math.IsNaN(w)) {
 					t.Fatalf("output %d at %v, %v, %v: the machine gives %v, the VM %v\n%v", i, leaves[0].Value, leaves[1].Value, leaves[2].Value, got, w, p)
 				}
-				if i == 0 && w-w == 0 && w != 0 {
+				if i == 0 && scalar.Finite(w) && w != 0 {
 					finite++
 				}
 			}
