@@ -99,7 +99,7 @@ func FuzzSpans(f *testing.F) {
 			checkFault(t, err)
 			return
 		}
-		if len(typed) >= maxNesting || strings.Contains(typed, "\n") { // a prompt may lie outside the span
+		if len(typed) >= maxNesting || strings.Contains(fold(typed).text, "\n") { // a prompt may lie outside the span
 			return
 		}
 		again, err := ParseExpr("(" + root.Span.Text() + ")")
