@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sync"
 
 	"montecalc/lang"
 	"montecalc/lang/program"
@@ -13,15 +14,8 @@ import (
 
 // references returns one for each of a round's values, or none.
 func (j *job) references(ctx context.Context) []Reference {
-	for i, c := range j.outputs() {
-		if c.auxiliary {
-			continue
-		}
-		f := c.finding(DefaultN)
-		hasMean := f.Verdict == diagnose.OK || f.Verdict == diagnose.InfiniteVariance || f.Missed
-		if f.Verdict == diagnose.Undefined || i < len(j.columns) && !hasMean {
-			return nil
-		}
+	if !j.mayHaveReferences() {
+		return nil
 	}
 	var statistics, errors []float64
 	if len(j.estimators) > 0 {
@@ -69,6 +63,32 @@ func bound(f func(x []float64) []float64, x, errors []float64) (values, doubts [
 		doubts[i] = max(doubts[i], 0x1p-51*math.Abs(v))
 	}
 	return values, doubts
+}
+
+// startReference integrates on a spare thread while the sample is drawn, unless the run itself may ask for the answer.
+func (s *Sampler) startReference(ctx context.Context, r Request) (wait func()) {
+	var group sync.WaitGroup
+	if r.Threads > 1 && !r.NoReference && !r.IsDeterministic() && r.Plan.Result != nil && len(r.Plan.Stored) == 0 && r.Key != "" {
+		if j := s.job(ctx, r.Plan, r.Key, true); j.once.reference == nil && j.mayHaveReferences() {
+			group.Go(func() { j.referenceMeans(ctx) })
+		}
+	}
+	return group.Wait
+}
+
+// mayHaveReferences reports whether the diagnostics found that the means exist, and can be computed.
+func (j *job) mayHaveReferences() bool {
+	for i, c := range j.outputs() {
+		if c.auxiliary {
+			continue
+		}
+		f := c.finding(DefaultN)
+		hasMean := f.Verdict == diagnose.OK || f.Verdict == diagnose.InfiniteVariance || f.Missed
+		if f.Verdict == diagnose.Undefined || i < len(j.columns) && !hasMean {
+			return false
+		}
+	}
+	return true
 }
 
 // referenceMeans returns the means of the columns that the statistics are made from. The others are NaN.

@@ -44,7 +44,9 @@ func (s *sample) hardColumns() []bool {
 	for i, c := range s.columns {
 		hard[i] = s.finding(c).Missed
 		if c.event && s.moments != nil && !s.isConstant(i) {
-			hard[i] = min(s.moments.hits(i), float64(s.n)-s.moments.hits(i)) < enoughGiven
+			// A condition that nearly always holds is no trouble.
+			isCondition := slices.ContainsFunc(s.estimators, func(e estimator) bool { return e.given == i })
+			hard[i] = s.moments.hits(i) < enoughGiven || !isCondition && float64(s.n)-s.moments.hits(i) < enoughGiven
 		}
 	}
 	return hard

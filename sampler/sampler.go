@@ -98,7 +98,9 @@ func (s *Sampler) Estimate(ctx context.Context, r Request) ([]Result, error) {
 	case r.hasTarget():
 		results, err = s.pursue(ctx, r)
 	default:
+		wait := s.startReference(ctx, r)
 		results, err = s.solve(ctx, r, n)
+		wait()
 	}
 	if err == nil && !r.NoReference && ctx.Err() == nil {
 		// A run for a time has used it up, so it gets only references that are known already.
