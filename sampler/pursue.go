@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 	"time"
 
 	"montecalc/builtins/simd/scalar"
@@ -127,6 +128,10 @@ func (c *chase) measureRate(before, after Result) {
 		c.rate = max(rate, 0.1)
 	default:
 		c.rate = max(min(rate, m.converges), plainRate)
+		// An edge keeps nearly all of its chance error, unless a map is still learning where it is.
+		if model := c.Plan.Model; !m.weighted && slices.Contains(hasJumps(model), true) {
+			c.rate = min(c.rate, plainRate+0.5/float64(len(model.Draws())))
+		}
 	}
 }
 

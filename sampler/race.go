@@ -3,6 +3,7 @@ package sampler
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 	"strings"
 
@@ -25,7 +26,7 @@ func (s *Sampler) race(ctx context.Context, plain *chase) []Result {
 func (s *Sampler) winner(ctx context.Context, plain *chase) *chase {
 	enter := func(method string, n float64) *chase {
 		c := newChase(plain.Request, method, plain.start)
-		c.racing = true
+		c.racing, c.learned = true, map[*job][]*warp{}
 		if s.advance(ctx, c, n) != nil {
 			return nil
 		}
@@ -97,10 +98,14 @@ func (s *Sampler) heats(ctx context.Context, field []*chase, floor float64) *cha
 // nextHeat says which method runs next, and at what n. Some start slowly and then gain
 // digits fast, so before the leader goes on the others get a small share of its work.
 func nextHeat(field []*chase, leader *chase, floor float64) (runner *chase, n float64) {
-	const growth, share = 8, 1.0 / 12
+	const growth = 8
 	runner = leader
 	n, _ = leader.next()
 	for _, c := range field {
+		share := 1.0 / 12
+		if c != leader && c.forecast(floor) < leader.forecast(floor)+math.Ln2 { // too close to call
+			share = 1.0 / 4
+		}
 		allowed := min(growth*c.n, share*max(leader.work(), floor)*leader.method().cost/c.method().cost)
 		if c.isTimed() { // a rule may have used far fewer points than it was allowed
 			allowed = min(allowed, share*c.affordable()*max(c.n/float64(c.results[0].N), 1))

@@ -66,7 +66,9 @@ type Request struct {
 	Options
 
 	// racing marks a run that is only to show how fast a method converges.
-	racing   bool
+	racing bool
+	// learned, if not nil, keeps the warps of a chase, so that each run of vegas starts from the last one's.
+	learned  map[*job][]*warp
 	replayer *replayer
 }
 

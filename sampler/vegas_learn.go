@@ -11,10 +11,19 @@ import (
 
 // learnWarps returns a warp for each axis, and the number of points that they took, which is at most half of n.
 func (r round) learnWarps(ctx context.Context, j *job, axes int) (warps []*warp, spent int64) {
-	const lessons, mostPerLesson, mostCoordinates = 10, 1 << 17, 1 << 22
-	warps = make([]*warp, axes)
+	const firstLessons, laterLessons, mostPerLesson, mostCoordinates = 10, 3, 1 << 17, 1 << 22
+	warps, lessons := make([]*warp, axes), uint64(firstLessons)
+	if r.learned != nil {
+		if earlier := r.learned[j]; slices.ContainsFunc(earlier, func(m *warp) bool { return m != nil }) {
+			warps, lessons = slices.Clone(earlier), laterLessons
+		}
+		r.learned[j] = warps
+	}
 	most := min(mostPerLesson, mostCoordinates/int64(axes+len(j.columns)))
-	usual := min(max(r.n/8/lessons, 64), most)
+	usual := min(max(r.n/8/firstLessons, 64), most)
+	if lessons == laterLessons {
+		usual = min(2*usual, most)
+	}
 	size := usual
 	for lesson := uint64(1); lesson <= lessons && spent+2*size <= r.n/2; lesson++ {
 		taken, effective := r.learn(ctx, j, warps, r.seed+lesson<<48, size)
