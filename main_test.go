@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -17,7 +18,15 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"montecalc": main})
 }
 
+// needsToStartItself skips a test under an emulator, where the kernel cannot run the binary.
+func needsToStartItself(t *testing.T) {
+	if errors.Is(exec.Command("montecalc", "--version").Run(), syscall.ENOEXEC) {
+		t.Skip("this binary is for another processor")
+	}
+}
+
 func TestTranscripts(t *testing.T) {
+	needsToStartItself(t)
 	testscript.Run(t, testscript.Params{Dir: "testdata", Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits}})
 }
 
@@ -40,6 +49,7 @@ func status(err error) int {
 }
 
 func TestAClosedPipeEndsItQuietly(t *testing.T) {
+	needsToStartItself(t)
 	if runtime.GOOS == "windows" {
 		t.Skip("has no SIGPIPE")
 	}
@@ -58,6 +68,7 @@ func TestAClosedPipeEndsItQuietly(t *testing.T) {
 }
 
 func TestAFailedWriteIsAnError(t *testing.T) {
+	needsToStartItself(t)
 	full, err := os.OpenFile("/dev/full", os.O_WRONLY, 0)
 	if err != nil {
 		t.Skip(err)
@@ -75,6 +86,7 @@ func TestAFailedWriteIsAnError(t *testing.T) {
 
 // Each answer comes before the next line is read, and Ctrl-C is heard even while it waits for one.
 func TestInterruptWhileReadingAPipe(t *testing.T) {
+	needsToStartItself(t)
 	if runtime.GOOS == "windows" {
 		t.Skip("cannot send an interrupt")
 	}

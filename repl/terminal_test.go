@@ -3,6 +3,7 @@
 package repl
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -10,6 +11,7 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -127,6 +129,9 @@ func TestTerminal(t *testing.T) {
 	binary := filepath.Join(t.TempDir(), "montecalc")
 	if out, err := exec.Command("go", "build", "-buildvcs=false", "-o", binary, "montecalc").CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
+	}
+	if errors.Is(exec.Command(binary, "--version").Run(), syscall.ENOEXEC) {
+		t.Skip("this binary is for another processor")
 	}
 	for name, test := range map[string]func(desk){
 		"completion": testCompletion, "history": testHistory, "no state directory": testNoStateDirectory,

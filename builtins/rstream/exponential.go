@@ -25,7 +25,7 @@ func drawExponential(g *Generator, dst []float64, rate, _ param) {
 var logTwoSeries = func() (sums [16]float64) {
 	term, sum := 1.0, 0.0
 	for k := range sums {
-		term *= math.Ln2 / float64(k+1)
+		term = float64(term * (math.Ln2 / float64(k+1))) // rounded, on processors that would fuse it too
 		sum += term
 		sums[k] = sum
 	}

@@ -126,7 +126,7 @@ func squeeze(s float64) float64 { return 4*math.Sqrt2 - 12*s }
 func (g *Generator) smallGamma(shape float64) float64 {
 	top := 1 + shape/math.E
 	for {
-		p := top * unit(g.word())
+		p := float64(top * unit(g.word()))
 		if p < 1 {
 			if x := scalar.Exp(scalar.Log(p) * (1 / shape)); g.exponential() >= x {
 				return x

@@ -74,12 +74,12 @@ func StartGammaTail(front, sum, side, a, x, logGamma []float64) {
 		v38 := v2 - v1
 		v39 := v38 + 1.0
 		v40 := -v38
-		v41 := lane.Select((1.0 < v38), math.Float64bits(v39), math.Float64bits(v40))
+		v41 := lane.Select((0.5 < v38), math.Float64bits(v39), math.Float64bits(v40))
 		v42 := math.Float64frombits(v41)
 		if ((!(0.1 <= v1)) || (!(v1 <= 500.0))) || ((!(1e-300 <= v2)) || (!(v2 <= 1e+100))) {
 			v42 = math.Float64frombits(0xffffffffffffffff)
 		}
-		v43 := lane.Select((1.0 < v38), 0xbff0000000000000, 0x3ff0000000000000)
+		v43 := lane.Select((0.5 < v38), 0xbff0000000000000, 0x3ff0000000000000)
 		front[i] = v37
 		sum[i] = v42
 		side[i] = math.Float64frombits(v43)
@@ -117,12 +117,12 @@ func ContinueGammaTail(nextSum, nextRatio, nextWeight []float64, slots []uint16,
 		v6 := v5 - v4
 		v7 := v6 + 1.0
 		v8 := -v6
-		v9 := lane.Select((1.0 < v6), math.Float64bits(v7), math.Float64bits(v8))
+		v9 := lane.Select((0.5 < v6), math.Float64bits(v7), math.Float64bits(v8))
 		v10 := done + 1.0
 		v11 := v4 - v10
-		v12 := lane.Select((1.0 < v6), math.Float64bits(v11), math.Float64bits(v5))
+		v12 := lane.Select((0.5 < v6), math.Float64bits(v11), math.Float64bits(v5))
 		v13 := float64(math.Float64frombits(v12) * v10)
-		v14 := lane.Select((1.0 < v6), 0x4000000000000000, 0x3ff0000000000000)
+		v14 := lane.Select((0.5 < v6), 0x4000000000000000, 0x3ff0000000000000)
 		v15 := math.FMA(math.Float64frombits(v14), v10, math.Float64frombits(v9))
 		v16 := math.FMA(v13, v2, v15)
 		v17 := float64(1.0 / v16)
@@ -133,9 +133,9 @@ func ContinueGammaTail(nextSum, nextRatio, nextWeight []float64, slots []uint16,
 		v22 := -v21
 		v23 := done + 2.0
 		v24 := v4 - v23
-		v25 := lane.Select((1.0 < v6), math.Float64bits(v24), math.Float64bits(v5))
+		v25 := lane.Select((0.5 < v6), math.Float64bits(v24), math.Float64bits(v5))
 		v26 := float64(math.Float64frombits(v25) * v23)
-		v27 := lane.Select((1.0 < v6), 0x4000000000000000, 0x3ff0000000000000)
+		v27 := lane.Select((0.5 < v6), 0x4000000000000000, 0x3ff0000000000000)
 		v28 := math.FMA(math.Float64frombits(v27), v23, math.Float64frombits(v9))
 		v29 := math.FMA(v26, v17, v28)
 		v30 := float64(1.0 / v29)
@@ -146,9 +146,9 @@ func ContinueGammaTail(nextSum, nextRatio, nextWeight []float64, slots []uint16,
 		v35 := -v34
 		v36 := done + 3.0
 		v37 := v4 - v36
-		v38 := lane.Select((1.0 < v6), math.Float64bits(v37), math.Float64bits(v5))
+		v38 := lane.Select((0.5 < v6), math.Float64bits(v37), math.Float64bits(v5))
 		v39 := float64(math.Float64frombits(v38) * v36)
-		v40 := lane.Select((1.0 < v6), 0x4000000000000000, 0x3ff0000000000000)
+		v40 := lane.Select((0.5 < v6), 0x4000000000000000, 0x3ff0000000000000)
 		v41 := math.FMA(math.Float64frombits(v40), v36, math.Float64frombits(v9))
 		v42 := math.FMA(v39, v30, v41)
 		v43 := float64(1.0 / v42)
@@ -159,9 +159,9 @@ func ContinueGammaTail(nextSum, nextRatio, nextWeight []float64, slots []uint16,
 		v48 := -v47
 		v49 := done + 4.0
 		v50 := v4 - v49
-		v51 := lane.Select((1.0 < v6), math.Float64bits(v50), math.Float64bits(v5))
+		v51 := lane.Select((0.5 < v6), math.Float64bits(v50), math.Float64bits(v5))
 		v52 := float64(math.Float64frombits(v51) * v49)
-		v53 := lane.Select((1.0 < v6), 0x4000000000000000, 0x3ff0000000000000)
+		v53 := lane.Select((0.5 < v6), 0x4000000000000000, 0x3ff0000000000000)
 		v54 := math.FMA(math.Float64frombits(v53), v49, math.Float64frombits(v9))
 		v55 := math.FMA(v52, v43, v54)
 		v56 := float64(1.0 / v55)

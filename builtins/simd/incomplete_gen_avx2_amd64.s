@@ -140,29 +140,29 @@ skip2:
 	VSUBPD       (BX)(R8*8), Y7, Y7
 	VMOVUPD      32(SI)(R8*8), Y10
 	VSUBPD       32(BX)(R8*8), Y10, Y10
-	VMOVUPD      constants<>+320(SB), Y5
+	VMOVUPD      constants<>+640(SB), Y5
 	VCMPPD       $0x11, Y7, Y5, Y14
 	VCMPPD       $0x11, Y10, Y5, Y5
 	VMOVUPD      constants<>+320(SB), Y6
 	VADDPD       Y6, Y7, Y12
 	VADDPD       Y6, Y10, Y6
-	VMOVUPD      constants<>+640(SB), Y13
+	VMOVUPD      constants<>+672(SB), Y13
 	VXORPD       Y13, Y7, Y7
 	VXORPD       Y13, Y10, Y13
 	VBLENDVPD    Y14, Y12, Y7, Y7
 	VBLENDVPD    Y5, Y6, Y13, Y13
-	VMOVUPD      constants<>+672(SB), Y6
+	VMOVUPD      constants<>+704(SB), Y6
 	VCMPPD       $0x16, (BX)(R8*8), Y6, Y12
 	VCMPPD       $0x16, 32(BX)(R8*8), Y6, Y6
-	VMOVUPD      constants<>+704(SB), Y10
+	VMOVUPD      constants<>+736(SB), Y10
 	VCMPPD       $0x19, (BX)(R8*8), Y10, Y9
 	VCMPPD       $0x19, 32(BX)(R8*8), Y10, Y10
 	VORPD        Y9, Y12, Y9
 	VORPD        Y10, Y6, Y10
-	VMOVUPD      constants<>+736(SB), Y6
+	VMOVUPD      constants<>+768(SB), Y6
 	VCMPPD       $0x16, (SI)(R8*8), Y6, Y12
 	VCMPPD       $0x16, 32(SI)(R8*8), Y6, Y6
-	VMOVUPD      constants<>+768(SB), Y11
+	VMOVUPD      constants<>+800(SB), Y11
 	VCMPPD       $0x19, (SI)(R8*8), Y11, Y15
 	VCMPPD       $0x19, 32(SI)(R8*8), Y11, Y11
 	VORPD        Y15, Y12, Y15
@@ -171,7 +171,7 @@ skip2:
 	VORPD        Y11, Y10, Y11
 	VORPD        Y7, Y15, Y7
 	VORPD        Y13, Y11, Y13
-	VMOVUPD      constants<>+800(SB), Y11
+	VMOVUPD      constants<>+832(SB), Y11
 	VMOVUPD      constants<>+320(SB), Y15
 	VBLENDVPD    Y14, Y11, Y15, Y14
 	VBLENDVPD    Y5, Y11, Y15, Y15
@@ -208,14 +208,14 @@ TEXT ·continueGammaTailAVX2(SB), $128-88
 	VMOVUPD      Y1, (SP)
 	VADDPD       constants<>+352(SB), Y0, Y1
 	VMOVUPD      Y1, 32(SP)
-	VMOVUPD      constants<>+832(SB), Y1
-	VADDPD       Y1, Y0, Y1
-	VMOVUPD      Y1, 64(SP)
 	VMOVUPD      constants<>+864(SB), Y1
 	VADDPD       Y1, Y0, Y1
+	VMOVUPD      Y1, 64(SP)
+	VMOVUPD      constants<>+896(SB), Y1
+	VADDPD       Y1, Y0, Y1
 	VMOVUPD      Y1, 96(SP)
-	VMOVUPD      constants<>+320(SB), Y1
-	VMOVUPD      constants<>+640(SB), Y0
+	VMOVUPD      constants<>+640(SB), Y1
+	VMOVUPD      constants<>+320(SB), Y0
 
 loop1:
 	VMOVUPD     (R9)(R12*8), Y2
@@ -224,70 +224,73 @@ loop1:
 	VSUBPD      32(R8)(R12*8), Y3, Y3
 	VCMPPD      $0x11, Y2, Y1, Y4
 	VCMPPD      $0x11, Y3, Y1, Y5
-	VADDPD      Y1, Y2, Y6
-	VADDPD      Y1, Y3, Y7
-	VXORPD      Y0, Y2, Y2
-	VXORPD      Y0, Y3, Y3
+	VADDPD      Y0, Y2, Y6
+	VADDPD      Y0, Y3, Y7
+	VMOVUPD     constants<>+672(SB), Y8
+	VXORPD      Y8, Y2, Y2
+	VXORPD      Y8, Y3, Y8
 	VBLENDVPD   Y4, Y6, Y2, Y2
-	VBLENDVPD   Y5, Y7, Y3, Y3
+	VBLENDVPD   Y5, Y7, Y8, Y8
 	VMOVUPD     (R8)(R12*8), Y7
 	VSUBPD      (SP), Y7, Y7
 	VMOVUPD     32(R8)(R12*8), Y6
 	VSUBPD      (SP), Y6, Y6
-	VMOVUPD     (R9)(R12*8), Y8
-	VBLENDVPD   Y4, Y7, Y8, Y8
+	VMOVUPD     (R9)(R12*8), Y3
+	VBLENDVPD   Y4, Y7, Y3, Y3
 	VMOVUPD     32(R9)(R12*8), Y7
 	VBLENDVPD   Y5, Y6, Y7, Y7
-	VMULPD      (SP), Y8, Y8
+	VMULPD      (SP), Y3, Y3
 	VMULPD      (SP), Y7, Y7
 	VMOVUPD     constants<>+352(SB), Y6
-	VBLENDVPD   Y4, Y6, Y1, Y9
-	VBLENDVPD   Y5, Y6, Y1, Y6
+	VBLENDVPD   Y4, Y6, Y0, Y9
+	VBLENDVPD   Y5, Y6, Y0, Y6
 	VFMADD132PD (SP), Y2, Y9
-	VFMADD132PD (SP), Y3, Y6
-	VFMADD231PD (SI)(R12*8), Y8, Y9
+	VFMADD132PD (SP), Y8, Y6
+	VFMADD231PD (SI)(R12*8), Y3, Y9
 	VFMADD231PD 32(SI)(R12*8), Y7, Y6
-	VDIVPD      Y9, Y1, Y9
-	VDIVPD      Y6, Y1, Y6
-	VMULPD      (DI)(R12*8), Y8, Y8
+	VDIVPD      Y9, Y0, Y9
+	VDIVPD      Y6, Y0, Y6
+	VMULPD      (DI)(R12*8), Y3, Y3
 	VMULPD      32(DI)(R12*8), Y7, Y7
-	VMULPD      Y9, Y8, Y8
+	VMULPD      Y9, Y3, Y3
 	VMULPD      Y6, Y7, Y7
-	VADDPD      (BX)(R12*8), Y8, Y10
+	VADDPD      (BX)(R12*8), Y3, Y10
 	VADDPD      32(BX)(R12*8), Y7, Y11
-	VMULPD      Y9, Y8, Y8
+	VMULPD      Y9, Y3, Y3
 	VMULPD      Y6, Y7, Y7
-	VXORPD      Y0, Y8, Y8
-	VXORPD      Y0, Y7, Y7
-	VMOVUPD     (R8)(R12*8), Y12
-	VSUBPD      32(SP), Y12, Y12
+	VMOVUPD     constants<>+672(SB), Y12
+	VXORPD      Y12, Y3, Y3
+	VXORPD      Y12, Y7, Y12
+	VMOVUPD     (R8)(R12*8), Y7
+	VSUBPD      32(SP), Y7, Y7
 	VMOVUPD     32(R8)(R12*8), Y13
 	VSUBPD      32(SP), Y13, Y13
 	VMOVUPD     (R9)(R12*8), Y14
-	VBLENDVPD   Y4, Y12, Y14, Y14
-	VMOVUPD     32(R9)(R12*8), Y12
-	VBLENDVPD   Y5, Y13, Y12, Y12
+	VBLENDVPD   Y4, Y7, Y14, Y14
+	VMOVUPD     32(R9)(R12*8), Y7
+	VBLENDVPD   Y5, Y13, Y7, Y7
 	VMULPD      32(SP), Y14, Y14
-	VMULPD      32(SP), Y12, Y12
+	VMULPD      32(SP), Y7, Y7
 	VMOVUPD     constants<>+352(SB), Y13
-	VBLENDVPD   Y4, Y13, Y1, Y15
-	VBLENDVPD   Y5, Y13, Y1, Y13
+	VBLENDVPD   Y4, Y13, Y0, Y15
+	VBLENDVPD   Y5, Y13, Y0, Y13
 	VFMADD132PD 32(SP), Y2, Y15
-	VFMADD132PD 32(SP), Y3, Y13
+	VFMADD132PD 32(SP), Y8, Y13
 	VFMADD213PD Y15, Y14, Y9
-	VFMADD213PD Y13, Y12, Y6
-	VDIVPD      Y9, Y1, Y9
-	VDIVPD      Y6, Y1, Y6
-	VMULPD      Y8, Y14, Y8
-	VMULPD      Y7, Y12, Y7
-	VMULPD      Y9, Y8, Y8
-	VMULPD      Y6, Y7, Y7
-	VADDPD      Y8, Y10, Y10
-	VADDPD      Y7, Y11, Y11
-	VMULPD      Y9, Y8, Y8
-	VMULPD      Y6, Y7, Y7
-	VXORPD      Y0, Y8, Y8
-	VXORPD      Y0, Y7, Y7
+	VFMADD213PD Y13, Y7, Y6
+	VDIVPD      Y9, Y0, Y9
+	VDIVPD      Y6, Y0, Y6
+	VMULPD      Y3, Y14, Y3
+	VMULPD      Y12, Y7, Y12
+	VMULPD      Y9, Y3, Y3
+	VMULPD      Y6, Y12, Y12
+	VADDPD      Y3, Y10, Y10
+	VADDPD      Y12, Y11, Y11
+	VMULPD      Y9, Y3, Y3
+	VMULPD      Y6, Y12, Y12
+	VMOVUPD     constants<>+672(SB), Y7
+	VXORPD      Y7, Y3, Y3
+	VXORPD      Y7, Y12, Y7
 	VMOVUPD     (R8)(R12*8), Y12
 	VSUBPD      64(SP), Y12, Y12
 	VMOVUPD     32(R8)(R12*8), Y14
@@ -299,82 +302,84 @@ loop1:
 	VMULPD      64(SP), Y13, Y13
 	VMULPD      64(SP), Y12, Y12
 	VMOVUPD     constants<>+352(SB), Y14
-	VBLENDVPD   Y4, Y14, Y1, Y15
-	VBLENDVPD   Y5, Y14, Y1, Y14
+	VBLENDVPD   Y4, Y14, Y0, Y15
+	VBLENDVPD   Y5, Y14, Y0, Y14
 	VFMADD132PD 64(SP), Y2, Y15
-	VFMADD132PD 64(SP), Y3, Y14
+	VFMADD132PD 64(SP), Y8, Y14
 	VFMADD213PD Y15, Y13, Y9
 	VFMADD213PD Y14, Y12, Y6
-	VDIVPD      Y9, Y1, Y9
-	VDIVPD      Y6, Y1, Y6
-	VMULPD      Y8, Y13, Y8
+	VDIVPD      Y9, Y0, Y9
+	VDIVPD      Y6, Y0, Y6
+	VMULPD      Y3, Y13, Y3
 	VMULPD      Y7, Y12, Y7
-	VMULPD      Y9, Y8, Y8
+	VMULPD      Y9, Y3, Y3
 	VMULPD      Y6, Y7, Y7
-	VADDPD      Y8, Y10, Y10
+	VADDPD      Y3, Y10, Y10
 	VADDPD      Y7, Y11, Y11
-	VMULPD      Y9, Y8, Y8
+	VMULPD      Y9, Y3, Y3
 	VMULPD      Y6, Y7, Y7
-	VXORPD      Y0, Y8, Y8
-	VXORPD      Y0, Y7, Y7
-	VMOVUPD     (R8)(R12*8), Y12
-	VSUBPD      96(SP), Y12, Y12
+	VMOVUPD     constants<>+672(SB), Y12
+	VXORPD      Y12, Y3, Y3
+	VXORPD      Y12, Y7, Y12
+	VMOVUPD     (R8)(R12*8), Y7
+	VSUBPD      96(SP), Y7, Y7
 	VMOVUPD     32(R8)(R12*8), Y13
 	VSUBPD      96(SP), Y13, Y13
 	VMOVUPD     (R9)(R12*8), Y14
-	VBLENDVPD   Y4, Y12, Y14, Y14
-	VMOVUPD     32(R9)(R12*8), Y12
-	VBLENDVPD   Y5, Y13, Y12, Y12
+	VBLENDVPD   Y4, Y7, Y14, Y14
+	VMOVUPD     32(R9)(R12*8), Y7
+	VBLENDVPD   Y5, Y13, Y7, Y7
 	VMULPD      96(SP), Y14, Y14
-	VMULPD      96(SP), Y12, Y12
+	VMULPD      96(SP), Y7, Y7
 	VMOVUPD     constants<>+352(SB), Y13
-	VBLENDVPD   Y4, Y13, Y1, Y4
-	VBLENDVPD   Y5, Y13, Y1, Y13
+	VBLENDVPD   Y4, Y13, Y0, Y4
+	VBLENDVPD   Y5, Y13, Y0, Y13
 	VFMADD132PD 96(SP), Y2, Y4
-	VFMADD132PD 96(SP), Y3, Y13
+	VFMADD132PD 96(SP), Y8, Y13
 	VFMADD213PD Y4, Y14, Y9
-	VFMADD213PD Y13, Y12, Y6
-	VDIVPD      Y9, Y1, Y9
-	VDIVPD      Y6, Y1, Y6
+	VFMADD213PD Y13, Y7, Y6
+	VDIVPD      Y9, Y0, Y9
+	VDIVPD      Y6, Y0, Y6
+	VMULPD      Y3, Y14, Y3
+	VMULPD      Y12, Y7, Y12
+	VMULPD      Y9, Y3, Y3
+	VMULPD      Y6, Y12, Y12
+	VADDPD      Y3, Y10, Y10
+	VADDPD      Y12, Y11, Y11
+	VMULPD      Y9, Y3, Y7
+	VMULPD      Y6, Y12, Y14
+	VMOVUPD     constants<>+672(SB), Y13
+	VXORPD      Y13, Y7, Y7
+	VXORPD      Y13, Y14, Y13
+	VMOVUPD     constants<>+928(SB), Y14
+	VANDPD      Y14, Y10, Y4
+	VANDPD      Y14, Y11, Y14
+	VMOVUPD     constants<>+960(SB), Y8
+	VMULPD      Y8, Y4, Y4
 	VMULPD      Y8, Y14, Y8
-	VMULPD      Y7, Y12, Y7
-	VMULPD      Y9, Y8, Y8
-	VMULPD      Y6, Y7, Y7
-	VADDPD      Y8, Y10, Y10
-	VADDPD      Y7, Y11, Y11
-	VMULPD      Y9, Y8, Y12
-	VMULPD      Y6, Y7, Y14
-	VXORPD      Y0, Y12, Y12
-	VXORPD      Y0, Y14, Y14
-	VMOVUPD     constants<>+896(SB), Y13
-	VANDPD      Y13, Y10, Y4
-	VANDPD      Y13, Y11, Y13
-	VMOVUPD     constants<>+928(SB), Y3
-	VMULPD      Y3, Y4, Y4
-	VMULPD      Y3, Y13, Y3
-	VMOVUPD     constants<>+896(SB), Y13
-	VANDPD      Y13, Y8, Y8
-	VANDPD      Y13, Y7, Y13
-	VCMPPD      $0x11, Y8, Y4, Y8
-	VCMPPD      $0x11, Y13, Y3, Y13
-	VANDPD      Y12, Y8, Y12
-	VANDPD      Y14, Y13, Y14
+	VMOVUPD     constants<>+928(SB), Y14
+	VANDPD      Y14, Y3, Y3
+	VANDPD      Y14, Y12, Y14
+	VCMPPD      $0x11, Y3, Y4, Y3
+	VCMPPD      $0x11, Y14, Y8, Y14
+	VANDPD      Y7, Y3, Y7
+	VANDPD      Y13, Y14, Y13
 	VMOVUPD     Y10, (AX)(R12*8)
 	VMOVUPD     Y9, (CX)(R12*8)
-	VMOVUPD     Y12, (DX)(R12*8)
+	VMOVUPD     Y7, (DX)(R12*8)
 	MOVQ        R12, R13
 	SHRQ        $0x03, R13
-	VMOVMSKPD   Y8, R14
+	VMOVMSKPD   Y3, R14
 	SHLL        $0x04, R14
 	SHRL        $0x04, R11
 	ORL         R14, R11
 	MOVB        R11, (R10)(R13*1)
 	VMOVUPD     Y11, 32(AX)(R12*8)
 	VMOVUPD     Y6, 32(CX)(R12*8)
-	VMOVUPD     Y14, 32(DX)(R12*8)
+	VMOVUPD     Y13, 32(DX)(R12*8)
 	MOVQ        R12, R13
 	SHRQ        $0x03, R13
-	VMOVMSKPD   Y13, R14
+	VMOVMSKPD   Y14, R14
 	SHLL        $0x04, R14
 	SHRL        $0x04, R11
 	ORL         R14, R11
@@ -517,19 +522,19 @@ skip3:
 	VMOVUPD      (R8)(R13*8), Y12
 	VBLENDVPD    Y13, (R9)(R13*8), Y12, Y12
 	VMOVUPD      (R8)(R13*8), Y8
-	VCMPPD       $0x19, constants<>+672(SB), Y8, Y8
-	VMOVUPD      constants<>+704(SB), Y10
+	VCMPPD       $0x19, constants<>+704(SB), Y8, Y8
+	VMOVUPD      constants<>+736(SB), Y10
 	VCMPPD       $0x19, (R8)(R13*8), Y10, Y10
 	VORPD        Y10, Y8, Y10
 	VMOVUPD      (R9)(R13*8), Y8
-	VCMPPD       $0x19, constants<>+672(SB), Y8, Y8
-	VMOVUPD      constants<>+704(SB), Y11
+	VCMPPD       $0x19, constants<>+704(SB), Y8, Y8
+	VMOVUPD      constants<>+736(SB), Y11
 	VCMPPD       $0x19, (R9)(R13*8), Y11, Y11
 	VORPD        Y11, Y8, Y11
 	VORPD        Y11, Y10, Y11
 	VORPD        Y12, Y11, Y11
-	VCMPPD       $0x1a, constants<>+736(SB), Y5, Y10
-	VCMPPD       $0x1a, constants<>+736(SB), Y6, Y8
+	VCMPPD       $0x1a, constants<>+768(SB), Y5, Y10
+	VCMPPD       $0x1a, constants<>+768(SB), Y6, Y8
 	VORPD        Y8, Y10, Y8
 	VCMPPD       $0x11, constants<>+160(SB), Y4, Y4
 	VORPD        Y4, Y8, Y4
@@ -541,7 +546,7 @@ skip3:
 	VANDPD       Y8, Y4, Y8
 	VORPD        Y11, Y8, Y11
 	VMOVUPD      constants<>+320(SB), Y8
-	VBLENDVPD    Y13, constants<>+800(SB), Y8, Y8
+	VBLENDVPD    Y13, constants<>+832(SB), Y8, Y8
 	VMOVUPD      (R9)(R13*8), Y4
 	VBLENDVPD    Y13, (R8)(R13*8), Y4, Y4
 	VBLENDVPD    Y13, Y6, Y5, Y5
@@ -576,14 +581,14 @@ TEXT ·continueBetaTailAVX2(SB), $0-96
 	XORL         R13, R13
 	VBROADCASTSD done+80(FP), Y0
 	VMOVUPD      constants<>+160(SB), Y1
-	VFMADD231PD  constants<>+960(SB), Y0, Y1
+	VFMADD231PD  constants<>+640(SB), Y0, Y1
 	VMOVUPD      constants<>+320(SB), Y2
-	VFMADD231PD  constants<>+960(SB), Y0, Y2
+	VFMADD231PD  constants<>+640(SB), Y0, Y2
 	VMOVUPD      constants<>+320(SB), Y3
-	VFMADD231PD  constants<>+960(SB), Y0, Y3
+	VFMADD231PD  constants<>+640(SB), Y0, Y3
 	VMOVUPD      constants<>+352(SB), Y4
-	VFMADD132PD  constants<>+960(SB), Y4, Y0
-	VMOVUPD      constants<>+640(SB), Y4
+	VFMADD132PD  constants<>+640(SB), Y4, Y0
+	VMOVUPD      constants<>+672(SB), Y4
 
 loop1:
 	VADDPD      (R8)(R13*8), Y1, Y5
@@ -694,13 +699,13 @@ loop1:
 	VMULPD      Y6, Y8, Y14
 	VXORPD      Y4, Y13, Y13
 	VXORPD      Y4, Y14, Y14
-	VMOVUPD     constants<>+896(SB), Y11
+	VMOVUPD     constants<>+928(SB), Y11
 	VANDPD      Y11, Y9, Y12
 	VANDPD      Y11, Y10, Y11
-	VMOVUPD     constants<>+928(SB), Y15
+	VMOVUPD     constants<>+960(SB), Y15
 	VMULPD      Y15, Y12, Y12
 	VMULPD      Y15, Y11, Y15
-	VMOVUPD     constants<>+896(SB), Y11
+	VMOVUPD     constants<>+928(SB), Y11
 	VANDPD      Y11, Y7, Y7
 	VANDPD      Y11, Y8, Y11
 	VCMPPD      $0x11, Y7, Y12, Y7
@@ -744,7 +749,7 @@ TEXT ·aimAtTailAVX2(SB), $0-48
 	// 2 vectors at a time
 	XORL         SI, SI
 	VBROADCASTSD sign+32(FP), Y0
-	VXORPD       constants<>+640(SB), Y0, Y1
+	VXORPD       constants<>+672(SB), Y0, Y1
 	VMOVUPD      constants<>+320(SB), Y2
 	VMOVUPD      constants<>+0(SB), Y3
 
@@ -852,7 +857,7 @@ skip2:
 	VMOVUPD      constants<>+608(SB), Y10
 	VFMADD213PD  Y8, Y10, Y6
 	VFMADD213PD  Y12, Y10, Y7
-	VMOVUPD      constants<>+960(SB), Y12
+	VMOVUPD      constants<>+640(SB), Y12
 	VCMPPD       $0x11, (BX)(SI*8), Y12, Y10
 	VCMPPD       $0x11, 32(BX)(SI*8), Y12, Y12
 	VBLENDVPD    Y10, Y1, Y0, Y10
@@ -965,7 +970,7 @@ loop1:
 	VMOVUPD      constants<>+320(SB), Y10
 	VFMADD213PD  Y10, Y6, Y9
 	VFMADD213PD  Y10, Y7, Y8
-	VMOVUPD      constants<>+896(SB), Y10
+	VMOVUPD      constants<>+928(SB), Y10
 	VANDPD       (DI)(R13*8), Y10, Y7
 	VANDPD       32(DI)(R13*8), Y10, Y10
 	VMOVUPD      constants<>+1568(SB), Y6
@@ -981,10 +986,10 @@ loop1:
 	JEQ          skip2
 	VSUBPD       Y1, Y4, Y12
 	VMOVUPD      Y1, Y13
-	VFMADD231PD  constants<>+960(SB), Y12, Y13
+	VFMADD231PD  constants<>+640(SB), Y12, Y13
 	VSUBPD       Y13, Y4, Y4
 	VADDPD       Y1, Y4, Y4
-	VANDPD       constants<>+896(SB), Y12, Y14
+	VANDPD       constants<>+928(SB), Y12, Y14
 	VCMPPD       $0x1e, constants<>+1600(SB), Y14, Y14
 	VBLENDVPD    Y14, constants<>+160(SB), Y9, Y9
 	VPSLLQ       $0x34, Y13, Y13
@@ -999,10 +1004,10 @@ loop1:
 	VBLENDVPD    Y7, Y4, Y10, Y10
 	VSUBPD       Y1, Y5, Y4
 	VMOVUPD      Y1, Y7
-	VFMADD231PD  constants<>+960(SB), Y4, Y7
+	VFMADD231PD  constants<>+640(SB), Y4, Y7
 	VSUBPD       Y7, Y5, Y5
 	VADDPD       Y1, Y5, Y5
-	VANDPD       constants<>+896(SB), Y4, Y12
+	VANDPD       constants<>+928(SB), Y4, Y12
 	VCMPPD       $0x1e, constants<>+1600(SB), Y12, Y12
 	VBLENDVPD    Y12, constants<>+160(SB), Y8, Y8
 	VPSLLQ       $0x34, Y7, Y7
@@ -1175,7 +1180,7 @@ skip3:
 	VMOVUPD      constants<>+320(SB), Y15
 	VFMADD213PD  Y15, Y4, Y10
 	VFMADD213PD  Y15, Y11, Y12
-	VMOVUPD      constants<>+896(SB), Y15
+	VMOVUPD      constants<>+928(SB), Y15
 	VANDPD       Y15, Y3, Y3
 	VANDPD       Y15, Y2, Y15
 	VMOVUPD      constants<>+1568(SB), Y2
@@ -1191,10 +1196,10 @@ skip3:
 	JEQ          skip4
 	VSUBPD       Y1, Y7, Y4
 	VMOVUPD      Y1, Y8
-	VFMADD231PD  constants<>+960(SB), Y4, Y8
+	VFMADD231PD  constants<>+640(SB), Y4, Y8
 	VSUBPD       Y8, Y7, Y7
 	VADDPD       Y1, Y7, Y7
-	VANDPD       constants<>+896(SB), Y4, Y13
+	VANDPD       constants<>+928(SB), Y4, Y13
 	VCMPPD       $0x1e, constants<>+1600(SB), Y13, Y13
 	VBLENDVPD    Y13, constants<>+160(SB), Y10, Y10
 	VPSLLQ       $0x34, Y8, Y8
@@ -1209,10 +1214,10 @@ skip3:
 	VBLENDVPD    Y3, Y7, Y15, Y15
 	VSUBPD       Y1, Y14, Y7
 	VMOVUPD      Y1, Y3
-	VFMADD231PD  constants<>+960(SB), Y7, Y3
+	VFMADD231PD  constants<>+640(SB), Y7, Y3
 	VSUBPD       Y3, Y14, Y14
 	VADDPD       Y1, Y14, Y14
-	VANDPD       constants<>+896(SB), Y7, Y4
+	VANDPD       constants<>+928(SB), Y7, Y4
 	VCMPPD       $0x1e, constants<>+1600(SB), Y4, Y4
 	VBLENDVPD    Y4, constants<>+160(SB), Y12, Y12
 	VPSLLQ       $0x34, Y3, Y3
@@ -1244,18 +1249,18 @@ skip4:
 	VSUBPD      Y11, Y7, Y11
 	VMULPD      Y6, Y15, Y15
 	VMULPD      Y5, Y11, Y11
-	VMOVUPD     constants<>+960(SB), Y7
+	VMOVUPD     constants<>+640(SB), Y7
 	VMOVUPD     constants<>+320(SB), Y4
 	VFMADD213PD Y4, Y7, Y15
 	VFMADD213PD Y4, Y7, Y11
-	VMOVUPD     constants<>+960(SB), Y4
+	VMOVUPD     constants<>+640(SB), Y4
 	VMAXPD      Y15, Y4, Y15
 	VMAXPD      Y11, Y4, Y11
 	VDIVPD      Y15, Y6, Y15
 	VDIVPD      Y11, Y5, Y11
 	VANDPD      Y15, Y2, Y15
 	VANDPD      Y11, Y14, Y11
-	VMOVUPD     constants<>+896(SB), Y14
+	VMOVUPD     constants<>+928(SB), Y14
 	VANDPD      Y14, Y15, Y2
 	VANDPD      Y14, Y11, Y14
 	VMOVUPD     constants<>+1664(SB), Y5
@@ -1301,7 +1306,7 @@ TEXT ·exponentialTailAVX2(SB), $96-40
 	VBROADCASTSD sign+24(FP), Y1
 	VMOVUPD      Y0, (SP)
 	VMOVUPD      Y1, 32(SP)
-	VMOVUPD      constants<>+640(SB), Y1
+	VMOVUPD      constants<>+672(SB), Y1
 	VXORPD       32(SP), Y1, Y1
 	VMOVUPD      Y1, 64(SP)
 
@@ -1316,7 +1321,7 @@ loop1:
 	VMOVUPD      constants<>+608(SB), Y2
 	VCMPPD       $0x11, Y2, Y1, Y3
 	VCMPPD       $0x11, Y2, Y0, Y2
-	VMOVUPD      constants<>+640(SB), Y4
+	VMOVUPD      constants<>+672(SB), Y4
 	VXORPD       Y4, Y1, Y5
 	VXORPD       Y4, Y0, Y4
 	VMOVUPD      constants<>+1696(SB), Y6
@@ -1379,7 +1384,7 @@ loop1:
 	VSUBPD       Y9, Y8, Y9
 	VFMADD213PD  Y13, Y10, Y7
 	VFMADD213PD  Y9, Y8, Y12
-	VMOVUPD      constants<>+640(SB), Y9
+	VMOVUPD      constants<>+672(SB), Y9
 	VANDPD       Y9, Y5, Y8
 	VANDPD       Y9, Y4, Y9
 	VORPD        Y8, Y7, Y8
@@ -1409,7 +1414,7 @@ loop1:
 	VFMADD213PD  constants<>+1536(SB), Y10, Y11
 	VFMADD213PD  constants<>+320(SB), Y10, Y11
 	VFMADD213PD  constants<>+320(SB), Y10, Y11
-	VANDPD       constants<>+896(SB), Y5, Y5
+	VANDPD       constants<>+928(SB), Y5, Y5
 	VCMPPD       $0x15, constants<>+1568(SB), Y5, Y5
 	VPSLLQ       $0x34, Y13, Y10
 	VPADDQ       Y10, Y11, Y10
@@ -1418,10 +1423,10 @@ loop1:
 	JEQ          skip3
 	VSUBPD       constants<>+1184(SB), Y13, Y6
 	VMOVUPD      constants<>+1184(SB), Y14
-	VFMADD231PD  constants<>+960(SB), Y6, Y14
+	VFMADD231PD  constants<>+640(SB), Y6, Y14
 	VSUBPD       Y14, Y13, Y13
 	VADDPD       constants<>+1184(SB), Y13, Y13
-	VANDPD       constants<>+896(SB), Y6, Y15
+	VANDPD       constants<>+928(SB), Y6, Y15
 	VCMPPD       $0x1e, constants<>+1600(SB), Y15, Y15
 	VBLENDVPD    Y15, constants<>+160(SB), Y11, Y11
 	VPSLLQ       $0x34, Y14, Y14
@@ -1455,7 +1460,7 @@ skip3:
 	VFMADD213PD  constants<>+1536(SB), Y7, Y13
 	VFMADD213PD  constants<>+320(SB), Y7, Y13
 	VFMADD213PD  constants<>+320(SB), Y7, Y13
-	VANDPD       constants<>+896(SB), Y4, Y4
+	VANDPD       constants<>+928(SB), Y4, Y4
 	VCMPPD       $0x15, constants<>+1568(SB), Y4, Y4
 	VPSLLQ       $0x34, Y10, Y7
 	VPADDQ       Y7, Y13, Y7
@@ -1464,10 +1469,10 @@ skip3:
 	JEQ          skip4
 	VSUBPD       constants<>+1184(SB), Y10, Y5
 	VMOVUPD      constants<>+1184(SB), Y6
-	VFMADD231PD  constants<>+960(SB), Y5, Y6
+	VFMADD231PD  constants<>+640(SB), Y5, Y6
 	VSUBPD       Y6, Y10, Y10
 	VADDPD       constants<>+1184(SB), Y10, Y10
-	VANDPD       constants<>+896(SB), Y5, Y15
+	VANDPD       constants<>+928(SB), Y5, Y15
 	VCMPPD       $0x1e, constants<>+1600(SB), Y15, Y15
 	VBLENDVPD    Y15, constants<>+160(SB), Y13, Y13
 	VPSLLQ       $0x34, Y6, Y6
@@ -1485,10 +1490,10 @@ skip4:
 	VBLENDVPD Y12, Y7, Y9, Y9
 
 skip2:
-	VMOVUPD      constants<>+896(SB), Y7
+	VMOVUPD      constants<>+928(SB), Y7
 	VANDPD       Y7, Y8, Y8
 	VANDPD       Y7, Y9, Y7
-	VMOVUPD      constants<>+640(SB), Y9
+	VMOVUPD      constants<>+672(SB), Y9
 	VXORPD       Y9, Y1, Y1
 	VXORPD       Y9, Y0, Y9
 	VMOVUPD      constants<>+1152(SB), Y0
@@ -1541,7 +1546,7 @@ skip2:
 	VMOVUPD      constants<>+320(SB), Y6
 	VFMADD213PD  Y6, Y4, Y15
 	VFMADD213PD  Y6, Y12, Y5
-	VMOVUPD      constants<>+896(SB), Y6
+	VMOVUPD      constants<>+928(SB), Y6
 	VANDPD       Y6, Y1, Y1
 	VANDPD       Y6, Y9, Y6
 	VMOVUPD      constants<>+1568(SB), Y9
@@ -1557,10 +1562,10 @@ skip2:
 	JEQ          skip5
 	VSUBPD       constants<>+1184(SB), Y10, Y4
 	VMOVUPD      constants<>+1184(SB), Y13
-	VFMADD231PD  constants<>+960(SB), Y4, Y13
+	VFMADD231PD  constants<>+640(SB), Y4, Y13
 	VSUBPD       Y13, Y10, Y10
 	VADDPD       constants<>+1184(SB), Y10, Y10
-	VANDPD       constants<>+896(SB), Y4, Y14
+	VANDPD       constants<>+928(SB), Y4, Y14
 	VCMPPD       $0x1e, constants<>+1600(SB), Y14, Y14
 	VBLENDVPD    Y14, constants<>+160(SB), Y15, Y15
 	VPSLLQ       $0x34, Y13, Y13
@@ -1575,10 +1580,10 @@ skip2:
 	VBLENDVPD    Y1, Y10, Y6, Y6
 	VSUBPD       constants<>+1184(SB), Y0, Y10
 	VMOVUPD      constants<>+1184(SB), Y1
-	VFMADD231PD  constants<>+960(SB), Y10, Y1
+	VFMADD231PD  constants<>+640(SB), Y10, Y1
 	VSUBPD       Y1, Y0, Y0
 	VADDPD       constants<>+1184(SB), Y0, Y0
-	VANDPD       constants<>+896(SB), Y10, Y4
+	VANDPD       constants<>+928(SB), Y10, Y4
 	VCMPPD       $0x1e, constants<>+1600(SB), Y4, Y4
 	VBLENDVPD    Y4, constants<>+160(SB), Y5, Y5
 	VPSLLQ       $0x34, Y1, Y1
@@ -3100,50 +3105,50 @@ DATA constants<>+608(SB)/8, $0x3fe62e42fefa39ef
 DATA constants<>+616(SB)/8, $0x3fe62e42fefa39ef
 DATA constants<>+624(SB)/8, $0x3fe62e42fefa39ef
 DATA constants<>+632(SB)/8, $0x3fe62e42fefa39ef
-DATA constants<>+640(SB)/8, $0x8000000000000000
-DATA constants<>+648(SB)/8, $0x8000000000000000
-DATA constants<>+656(SB)/8, $0x8000000000000000
-DATA constants<>+664(SB)/8, $0x8000000000000000
-DATA constants<>+672(SB)/8, $0x3fb999999999999a
-DATA constants<>+680(SB)/8, $0x3fb999999999999a
-DATA constants<>+688(SB)/8, $0x3fb999999999999a
-DATA constants<>+696(SB)/8, $0x3fb999999999999a
-DATA constants<>+704(SB)/8, $0x407f400000000000
-DATA constants<>+712(SB)/8, $0x407f400000000000
-DATA constants<>+720(SB)/8, $0x407f400000000000
-DATA constants<>+728(SB)/8, $0x407f400000000000
-DATA constants<>+736(SB)/8, $0x01a56e1fc2f8f359
-DATA constants<>+744(SB)/8, $0x01a56e1fc2f8f359
-DATA constants<>+752(SB)/8, $0x01a56e1fc2f8f359
-DATA constants<>+760(SB)/8, $0x01a56e1fc2f8f359
-DATA constants<>+768(SB)/8, $0x54b249ad2594c37d
-DATA constants<>+776(SB)/8, $0x54b249ad2594c37d
-DATA constants<>+784(SB)/8, $0x54b249ad2594c37d
-DATA constants<>+792(SB)/8, $0x54b249ad2594c37d
-DATA constants<>+800(SB)/8, $0xbff0000000000000
-DATA constants<>+808(SB)/8, $0xbff0000000000000
-DATA constants<>+816(SB)/8, $0xbff0000000000000
-DATA constants<>+824(SB)/8, $0xbff0000000000000
-DATA constants<>+832(SB)/8, $0x4008000000000000
-DATA constants<>+840(SB)/8, $0x4008000000000000
-DATA constants<>+848(SB)/8, $0x4008000000000000
-DATA constants<>+856(SB)/8, $0x4008000000000000
-DATA constants<>+864(SB)/8, $0x4010000000000000
-DATA constants<>+872(SB)/8, $0x4010000000000000
-DATA constants<>+880(SB)/8, $0x4010000000000000
-DATA constants<>+888(SB)/8, $0x4010000000000000
-DATA constants<>+896(SB)/8, $0x7fffffffffffffff
-DATA constants<>+904(SB)/8, $0x7fffffffffffffff
-DATA constants<>+912(SB)/8, $0x7fffffffffffffff
-DATA constants<>+920(SB)/8, $0x7fffffffffffffff
-DATA constants<>+928(SB)/8, $0x3cb0000000000000
-DATA constants<>+936(SB)/8, $0x3cb0000000000000
-DATA constants<>+944(SB)/8, $0x3cb0000000000000
-DATA constants<>+952(SB)/8, $0x3cb0000000000000
-DATA constants<>+960(SB)/8, $0x3fe0000000000000
-DATA constants<>+968(SB)/8, $0x3fe0000000000000
-DATA constants<>+976(SB)/8, $0x3fe0000000000000
-DATA constants<>+984(SB)/8, $0x3fe0000000000000
+DATA constants<>+640(SB)/8, $0x3fe0000000000000
+DATA constants<>+648(SB)/8, $0x3fe0000000000000
+DATA constants<>+656(SB)/8, $0x3fe0000000000000
+DATA constants<>+664(SB)/8, $0x3fe0000000000000
+DATA constants<>+672(SB)/8, $0x8000000000000000
+DATA constants<>+680(SB)/8, $0x8000000000000000
+DATA constants<>+688(SB)/8, $0x8000000000000000
+DATA constants<>+696(SB)/8, $0x8000000000000000
+DATA constants<>+704(SB)/8, $0x3fb999999999999a
+DATA constants<>+712(SB)/8, $0x3fb999999999999a
+DATA constants<>+720(SB)/8, $0x3fb999999999999a
+DATA constants<>+728(SB)/8, $0x3fb999999999999a
+DATA constants<>+736(SB)/8, $0x407f400000000000
+DATA constants<>+744(SB)/8, $0x407f400000000000
+DATA constants<>+752(SB)/8, $0x407f400000000000
+DATA constants<>+760(SB)/8, $0x407f400000000000
+DATA constants<>+768(SB)/8, $0x01a56e1fc2f8f359
+DATA constants<>+776(SB)/8, $0x01a56e1fc2f8f359
+DATA constants<>+784(SB)/8, $0x01a56e1fc2f8f359
+DATA constants<>+792(SB)/8, $0x01a56e1fc2f8f359
+DATA constants<>+800(SB)/8, $0x54b249ad2594c37d
+DATA constants<>+808(SB)/8, $0x54b249ad2594c37d
+DATA constants<>+816(SB)/8, $0x54b249ad2594c37d
+DATA constants<>+824(SB)/8, $0x54b249ad2594c37d
+DATA constants<>+832(SB)/8, $0xbff0000000000000
+DATA constants<>+840(SB)/8, $0xbff0000000000000
+DATA constants<>+848(SB)/8, $0xbff0000000000000
+DATA constants<>+856(SB)/8, $0xbff0000000000000
+DATA constants<>+864(SB)/8, $0x4008000000000000
+DATA constants<>+872(SB)/8, $0x4008000000000000
+DATA constants<>+880(SB)/8, $0x4008000000000000
+DATA constants<>+888(SB)/8, $0x4008000000000000
+DATA constants<>+896(SB)/8, $0x4010000000000000
+DATA constants<>+904(SB)/8, $0x4010000000000000
+DATA constants<>+912(SB)/8, $0x4010000000000000
+DATA constants<>+920(SB)/8, $0x4010000000000000
+DATA constants<>+928(SB)/8, $0x7fffffffffffffff
+DATA constants<>+936(SB)/8, $0x7fffffffffffffff
+DATA constants<>+944(SB)/8, $0x7fffffffffffffff
+DATA constants<>+952(SB)/8, $0x7fffffffffffffff
+DATA constants<>+960(SB)/8, $0x3cb0000000000000
+DATA constants<>+968(SB)/8, $0x3cb0000000000000
+DATA constants<>+976(SB)/8, $0x3cb0000000000000
+DATA constants<>+984(SB)/8, $0x3cb0000000000000
 DATA constants<>+992(SB)/8, $0xc000000000000000
 DATA constants<>+1000(SB)/8, $0xc000000000000000
 DATA constants<>+1008(SB)/8, $0xc000000000000000

@@ -49,7 +49,7 @@ and flags the slots that need more. Ratio starts at 0, and weight at 1.`
 // gammaFraction returns where the upper tail is the one computed, and the fraction's first term.
 func gammaFraction(a, x value) (upper, first value) {
 	gap := x.Sub(a)
-	upper = gap.Greater(one)
+	upper = gap.Greater(half) // the lower tail's first denominator is 1 - gap, which must stay well clear of 0
 	return upper, choose(upper, gap.Add(one), gap.Neg())
 }
 
