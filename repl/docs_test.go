@@ -18,8 +18,9 @@ var update = flag.Bool("update", false, "rewrite the transcripts in the README a
 
 var (
 	transcript = regexp.MustCompile("(?s)```console\n.*?```")
-	// clocked matches times, the efficiencies that follow from them, and the spaces that align those.
-	clocked = regexp.MustCompile(`[\d.]+ m?s\b( +[\d.,e+-]+×)?|\s+`)
+	// unsteady matches times, the efficiencies that follow from them, the spaces that align
+	// those, and a rule's bound on its own rounding, which depends on the processor.
+	unsteady = regexp.MustCompile(`[\d.]+ m?s\b( +[\d.,e+-]+×)?|\s+|\b\d(\.\d)?e-1[4-6]\b`)
 )
 
 // Each page is one session, so a transcript may use what an earlier one defined.
@@ -34,7 +35,7 @@ func TestTranscriptsInTheDocs(t *testing.T) {
 			s := session.New(session.Config{Seed: new(uint64(64))})
 			current := transcript.ReplaceAllStringFunc(strings.ReplaceAll(string(written), "\r\n", "\n"), func(block string) string {
 				got := rerun(t, s, block)
-				if clocked.ReplaceAllString(got, "") == clocked.ReplaceAllString(block, "") {
+				if unsteady.ReplaceAllString(got, "") == unsteady.ReplaceAllString(block, "") {
 					return block
 				}
 				if !*update {
