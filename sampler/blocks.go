@@ -27,16 +27,17 @@ type pass struct {
 }
 
 // blockSize aims at some tens of microseconds of work: long beside a merge, short beside an interrupt.
-func blockSize(plan *program.Plan) int64 {
+// A long run takes longer blocks, so that dozens of threads do not queue to merge them.
+func blockSize(plan *program.Plan, n int64) int64 {
 	const most, work = 1 << 15, 1 << 19
 	chunks := min(most, work/max(plan.Steps, 1)) / plan.Chunk
-	return int64(max(chunks, 1) * plan.Chunk)
+	return max(int64(chunks)*min(max(n>>26, 1), 16), 1) * int64(plan.Chunk)
 }
 
 // sweep runs the blocks until they are done or ctx ends. It calls start once
 // for each goroutine, to get the function that summarises a block.
 func sweep[S any](ctx context.Context, p pass, start func(*worker) func() S, merge func(S)) {
-	size := blockSize(p.job.plan)
+	size := blockSize(p.job.plan, p.n)
 	period := cmp.Or(p.period, p.n)
 	perPeriod := (period + size - 1) / size
 	blocks := p.n / period * perPeriod

@@ -3,6 +3,7 @@ package sampler
 import (
 	"cmp"
 	"context"
+	"fmt"
 
 	"montecalc/builtins/family"
 	"montecalc/builtins/random"
@@ -128,6 +129,9 @@ func (r round) follow(ctx context.Context, j *job, d design) (*sample, error) {
 		return s, nil
 	}
 	units := t.periods(s.n)
+	if s.n < p.n && d.how != "" {
+		s.how += fmt.Sprintf(" It stopped after %d.", len(units))
+	}
 	among := momentsOf(units)
 	freedom := max(float64(among.n-1)/s.lopsidedness(), 1)
 	s.n, s.means, s.errors, s.freedom = among.n*d.unit, among.means(), among.directions(), freedom

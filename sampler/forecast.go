@@ -18,13 +18,17 @@ const (
 func (c *chase) next() (n float64, why string) {
 	needed, why := c.needed()
 	n = min(needed, c.affordable())
+	if c.Method == "vegas" && c.isTimed() && c.N == 0 && n > 4*c.n && c.Plan.Result != nil {
+		// A long run is much faster than the short one that was timed, and the deadline can cut it between scrambles.
+		n = min(needed, 1.7*n)
+	}
 	if c.spent {
 		n = c.n
 	}
 	// A forecast holds only so far, and the better a method, the less far.
 	leap := 1000.0
 	if c.Method != "plain" || c.results[0].Verdict == diagnose.InfiniteVariance {
-		leap = 16
+		leap = 24
 	}
 	if n > leap*c.n {
 		n = min(leap*c.n, max(n/16, 4*c.n))

@@ -36,8 +36,9 @@ func (s *sample) errorsFrom(m *moments) [][]float64 {
 // start of this weighted one: a column's own second moment is the mean of its
 // square over the weight. It returns nil if that is too rough to say.
 func (s *sample) unweightedErrors(ctx context.Context) [][]float64 {
+	const mostWork = 1 << 23 // in steps: some tens of milliseconds, since an interrupt may have to wait for it
 	p := *s.again
-	p.n, p.threads = min(p.n, max(blockSize(s.plan), min(p.n/16, 1<<20))), 1
+	p.n, p.threads = min(p.n, max(1<<13, s.n/32), mostWork/int64(max(s.plan.Steps, 1))+int64(s.plan.Chunk)), 1
 	origin := make([]float64, len(s.columns))
 	m := newMoments(origin)
 	if s.weight == none {

@@ -29,7 +29,7 @@ func (r round) vegas(ctx context.Context, j *job) (*sample, error) {
 		s.crowding /= m.leastSlope()
 	}
 	if j.Weighting == nil {
-		s.plainErrors = s.unweightedErrors(ctx)
+		s.plainErrors = s.unweightedErrors(context.WithoutCancel(ctx))
 		s.effectiveN = s.moments.effective(0)
 		r.vouchForWarp(ctx, s)
 	}
