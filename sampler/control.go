@@ -54,7 +54,7 @@ func (c *control) settle(ctx context.Context, s *sample) error {
 func (c *control) integrate(ctx context.Context, p *program.Program) (mean, doubt float64) {
 	answer := c.quadrature
 	if answer == nil {
-		answer = new(quad.Reference(ctx, program.Extend(p).Finish(p.Outputs[c.column])))
+		answer = new(quad.Reference(ctx, p.Only(p.Outputs[c.column])))
 	}
 	if ctx.Err() == nil {
 		c.quadrature = answer

@@ -46,7 +46,7 @@ func (s *sample) feeding(i int) []int {
 		return []int{i}
 	}
 	var used []int
-	for _, in := range program.Extend(s.Result).Finish(s.Result.Outputs[i]).Code {
+	for _, in := range s.Result.Only(s.Result.Outputs[i]).Code {
 		if in.Kind == program.Param {
 			used = append(used, in.Index)
 		}

@@ -107,7 +107,7 @@ func (j *job) referenceMeans(ctx context.Context) quad.Answer {
 		}
 	}
 	if len(wanted) > 0 {
-		answer := quad.Reference(ctx, program.Extend(j.program).Finish(outputs...))
+		answer := quad.Reference(ctx, j.program.Only(outputs...))
 		for i, c := range wanted {
 			means.Values[c], means.Errors[c] = answer.Values[i], answer.Errors[i]
 		}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"montecalc/lang/syntax"
 )
 
 // Count writes a whole number with its digits in groups of three.
@@ -26,7 +28,7 @@ func onlySoMany(n float64) string {
 }
 
 func wouldTake(n float64) string {
-	return "It would take about n = " + strings.NewReplacer("e+0", "e", "e+", "e").Replace(fmt.Sprintf("%.0e.", n))
+	return "It would take about n = " + syntax.ShortExponent(fmt.Sprintf("%.0e", n)) + "."
 }
 
 // describe gives the user's variables at a point.

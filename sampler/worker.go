@@ -37,7 +37,7 @@ func newWorker(p pass) *worker {
 	w.outputs = make([][]float64, len(w.machine.Outputs))
 	w.own = make([][]float64, len(w.outputs))
 	for i, v := range p.params {
-		fill(w.machine.Param(i), v)
+		simd.Fill(w.machine.Param(i), v)
 	}
 	if p.points != nil {
 		p.points(w)
@@ -46,12 +46,6 @@ func newWorker(p pass) *worker {
 }
 
 func (w *worker) close() { streams.Put(w.stream) }
-
-func fill(dst []float64, v float64) {
-	for i := range dst {
-		dst[i] = v
-	}
-}
 
 func (w *worker) begin(block, start, draws int64) {
 	w.block, w.start, w.end, w.first, w.past = block, start, start+draws, start, start
@@ -79,7 +73,7 @@ func (w *worker) next() bool {
 
 func (w *worker) run() {
 	w.first, w.past = w.past, min(w.past+int64(w.job.plan.Chunk), w.end)
-	fill(w.weights, 1)
+	simd.Fill(w.weights, 1)
 	if w.recording {
 		w.machine.Record(w.stream)
 	} else {

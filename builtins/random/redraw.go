@@ -1,5 +1,7 @@
 package random
 
+import "montecalc/builtins/simd"
+
 // Columns are the parameters or the results of a proposal. The second may be nil.
 type columns [2][]float64
 
@@ -44,7 +46,7 @@ func gather(dst, x []float64, slots []uint16) {
 	for i, slot := range slots {
 		dst[i] = x[slot]
 	}
-	fill(dst[len(slots):], dst[0])
+	simd.Fill(dst[len(slots):], dst[0])
 }
 
 func scatter(dst, x []float64, slots []uint16) {

@@ -92,14 +92,8 @@ func (s *Stream) spread(param []float64, n int) []float64 {
 		return param[:n]
 	}
 	x := s.borrow(n)
-	fill(x, param[0])
+	simd.Fill(x, param[0])
 	return x
-}
-
-func fill(dst []float64, x float64) {
-	for i := range dst {
-		dst[i] = x
-	}
 }
 
 // A Sampler fills dst with independent draws from one law. It keeps no state
@@ -108,6 +102,6 @@ type Sampler func(s *Stream, dst []float64)
 
 func randomWords(s *Stream, dst []float64) { simd.Words(dst, &s.lanes) }
 
-func always(x float64) Sampler { return func(_ *Stream, dst []float64) { fill(dst, x) } }
+func always(x float64) Sampler { return func(_ *Stream, dst []float64) { simd.Fill(dst, x) } }
 
 func undefined() Sampler { return always(math.NaN()) }

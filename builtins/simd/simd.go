@@ -91,3 +91,13 @@ func repeatFirst(dst []float64) {
 		copy(dst[done:], dst[:done])
 	}
 }
+
+// Fill sets every element of dst to x. It doubles what is done, so that the copies are wide.
+func Fill(dst []float64, x float64) {
+	if len(dst) > 0 {
+		dst[0] = x
+	}
+	for n := 1; n < len(dst); n *= 2 {
+		copy(dst[n:], dst[:n])
+	}
+}

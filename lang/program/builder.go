@@ -30,6 +30,9 @@ func Extend(p *Program) *Builder {
 	return &Builder{code: slices.Clip(p.Code), variables: slices.Clip(p.Variables)}
 }
 
+// Only returns the part of p that computes these outputs.
+func (p *Program) Only(outputs ...Ref) *Program { return Extend(p).Finish(outputs...) }
+
 // Const returns the constant v.
 func (b *Builder) Const(v float64) Ref { return b.add(Instr{Kind: Const, Value: v}) }
 

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"math"
 	"strconv"
-	"strings"
 
 	"montecalc/builtins/simd/scalar"
+	"montecalc/lang/syntax"
 )
 
 // A scale maps an axis to the unit interval.
@@ -91,7 +91,7 @@ func (s scale) title() string {
 	if s.offset < 0 {
 		sign = "+"
 	}
-	return fmt.Sprintf("%s %s %s", label, sign, shortExponent(strconv.FormatFloat(math.Abs(s.offset), 'g', -1, 64)))
+	return fmt.Sprintf("%s %s %s", label, sign, syntax.ShortExponent(strconv.FormatFloat(math.Abs(s.offset), 'g', -1, 64)))
 }
 
 // ticks returns round places, no more than most of them, which is at least 2.
@@ -166,23 +166,13 @@ func (s scale) appendTick(ticks []tick, digits int64, exponent int, plain bool) 
 	case plain || v == 0:
 		return append(ticks, tick{at, strconv.FormatFloat(v, 'f', -1, 64)})
 	}
-	return append(ticks, tick{at, shortExponent(strconv.FormatFloat(v, 'e', -1, 64))})
+	return append(ticks, tick{at, syntax.ShortExponent(strconv.FormatFloat(v, 'e', -1, 64))})
 }
 
 // decimal returns the number nearest to digits × 10^exponent.
 func decimal(digits int64, exponent int) float64 {
 	v, _ := strconv.ParseFloat(fmt.Sprintf("%de%d", digits, exponent), 64)
 	return v
-}
-
-// shortExponent turns 1e+06 into 1e6.
-func shortExponent(number string) string {
-	mantissa, exponent, ok := strings.Cut(number, "e")
-	if !ok {
-		return number
-	}
-	e, _ := strconv.Atoi(exponent)
-	return fmt.Sprintf("%se%d", mantissa, e)
 }
 
 // spacedTicks returns as many ticks as there is room for, given the share of the axis that a label needs.

@@ -9,6 +9,7 @@ import (
 	"montecalc/builtins"
 	"montecalc/builtins/wide"
 	"montecalc/lang/program"
+	"montecalc/lang/syntax"
 )
 
 // size writes the number that has this log, to two digits, however large or small it is.
@@ -39,7 +40,7 @@ func written(x wide.Number) string {
 	case x.Lost():
 		return "0"
 	case x.Ordinary():
-		return strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e-").Replace(fmt.Sprintf("%.5g", x.Float()))
+		return syntax.ShortExponent(fmt.Sprintf("%.5g", x.Float()))
 	case x.Sign() < 0:
 		return "-" + size(x.Log())
 	}

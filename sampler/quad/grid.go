@@ -178,7 +178,7 @@ func (w *gridWorker) stripe(ctx context.Context, from, to int64) []tally {
 				var x float64
 				x, weights[i] = a.node(j)
 				at[i] = j
-				fill(w.Param(w.tiled+i), x)
+				simd.Fill(w.Param(w.tiled+i), x)
 			}
 			weight, rest = weight*weights[i], rest/a.size
 		}
@@ -196,7 +196,7 @@ func (w *gridWorker) stripe(ctx context.Context, from, to int64) []tally {
 // load fills the machine with the tile's points from start on. Past the end it repeats the last, without weight.
 func (w *gridWorker) load(start int64) {
 	count := min(int64(len(w.weights)), int64(points(w.axes[:w.tiled]))-start)
-	fill(w.weights[:count], 1)
+	simd.Fill(w.weights[:count], 1)
 	clear(w.weights[count:])
 	stride := int64(1)
 	for i, a := range w.axes[:w.tiled] {
@@ -218,17 +218,8 @@ func (w *gridWorker) load(start int64) {
 		if a.finish != nil {
 			a.finish(dst[:count])
 		}
-		fill(dst[count:], dst[count-1])
+		simd.Fill(dst[count:], dst[count-1])
 		stride *= a.size
-	}
-}
-
-func fill(dst []float64, x float64) {
-	if len(dst) > 0 {
-		dst[0] = x
-	}
-	for n := 1; n < len(dst); n *= 2 {
-		copy(dst[n:], dst[:n])
 	}
 }
 

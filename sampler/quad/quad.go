@@ -189,7 +189,7 @@ func (b Budget) isMet(a Answer) bool {
 // Improper returns the value of the first output, an integral over one input that may converge only conditionally.
 // It is not ok for a divergent integral, or for one that has only a principal value.
 func Improper(ctx context.Context, p *program.Program) (value, err float64, ok bool) {
-	p = program.Extend(p).Finish(p.Outputs[0])
+	p = p.Only(p.Outputs[0])
 	if len(p.Draws()) != 1 {
 		return 0, inf, false
 	}

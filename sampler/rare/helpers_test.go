@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"montecalc/lang/langtest"
-	"montecalc/lang/program"
 	"montecalc/sampler/diagnose"
 )
 
@@ -18,7 +17,7 @@ func request(tb testing.TB, script string) Request {
 	tb.Helper()
 	r := Request{Program: langtest.Integrand(tb, script), Seed: 1, Threads: 1}
 	for _, output := range r.Program.Outputs {
-		alone := program.Extend(r.Program).Finish(output)
+		alone := r.Program.Only(output)
 		r.Reports = append(r.Reports, diagnose.Examine(context.Background(), alone, alone.Outputs[0], "g"))
 		r.Hard = append(r.Hard, true)
 	}
