@@ -8,6 +8,7 @@ import (
 
 	"montecalc/builtins"
 	"montecalc/builtins/family"
+	"montecalc/lang/machine"
 	"montecalc/lang/program"
 	"montecalc/lang/syntax"
 )
@@ -354,7 +355,7 @@ func (e *elaborator) fromDensity(args []*syntax.Node, c context) distribution {
 	}
 	e.steps += stepsToNormalise
 	logExpression := e.apply(builtins.Log, expression)
-	fixed, logNorm, err := family.FromDensity(program.NewPlan(e.lift(logExpression)).Function(), limits[0].Value, limits[1].Value)
+	fixed, logNorm, err := family.FromDensity(machine.NewPlan(e.lift(logExpression)).Function(), limits[0].Value, limits[1].Value)
 	if err != nil {
 		e.fail(e.errorAt(args[0], "%v", err))
 	}

@@ -10,7 +10,7 @@ import (
 	"montecalc/builtins/family"
 	"montecalc/builtins/random"
 	"montecalc/lang/langtest"
-	"montecalc/lang/program"
+	"montecalc/lang/machine"
 )
 
 var members = map[string][][]float64{
@@ -35,7 +35,7 @@ func written(name string, params []float64, mask int) string {
 const disguise = "V ~ Uniform(0, 1); "
 
 func draws(t *testing.T, script string, n int) []float64 {
-	m := program.NewPlan(langtest.Integrand(t, script)).NewMachine()
+	m := machine.NewPlan(langtest.Integrand(t, script)).NewMachine()
 	var s random.Stream
 	s.Seed(7, 0)
 	var sample []float64

@@ -207,10 +207,7 @@ func (o *rOrder) placeOperands(t *term) {
 func rCall(draw *term) program.Call {
 	call := program.Call{Source: draw.Input.Source}
 	if len(draw.Args) > 0 {
-		call.Params = sync.OnceValues(func() (*program.Program, *program.Plan) {
-			p := newElaborator(nil, nil).lift(draw.Args...)
-			return p, program.NewPlan(p)
-		})
+		call.Params = sync.OnceValue(func() *program.Program { return newElaborator(nil, nil).lift(draw.Args...) })
 	}
 	return call
 }

@@ -5,7 +5,7 @@ import (
 	"context"
 	"sync"
 
-	"montecalc/lang/program"
+	"montecalc/lang/machine"
 )
 
 // A pass is one sweep over n draws. It is cut into blocks, each with a stream
@@ -28,7 +28,7 @@ type pass struct {
 
 // blockSize aims at some tens of microseconds of work: long beside a merge, short beside an interrupt.
 // A long run takes longer blocks, so that dozens of threads do not queue to merge them.
-func blockSize(plan *program.Plan, n int64) int64 {
+func blockSize(plan *machine.Plan, n int64) int64 {
 	const most, work = 1 << 15, 1 << 19
 	chunks := min(most, work/max(plan.Steps, 1)) / plan.Chunk
 	return max(int64(chunks)*min(max(n>>26, 1), 16), 1) * int64(plan.Chunk)

@@ -8,6 +8,7 @@ import (
 	"montecalc/builtins"
 	"montecalc/builtins/random"
 	"montecalc/lang"
+	"montecalc/lang/machine"
 	"montecalc/lang/program"
 )
 
@@ -16,7 +17,7 @@ type columnBuilder struct {
 	*program.Builder
 	job   *job
 	model *program.Program
-	pilot *program.Machine
+	pilot *machine.Machine
 }
 
 // addColumns writes the job's statistics and controls as columns of a model.
@@ -87,7 +88,7 @@ func (b *columnBuilder) standardise(ctx context.Context, x lang.Operand, given *
 // sample returns a few values of an operand on which the condition holds, if a bounded search finds any.
 func (b *columnBuilder) sample(ctx context.Context, x lang.Operand, given *lang.Condition) []float64 {
 	if b.pilot == nil {
-		b.pilot = program.NewPlan(b.job.resolved).NewMachine()
+		b.pilot = machine.NewPlan(b.job.resolved).NewMachine()
 	}
 	stream := streams.Get().(*random.Stream)
 	defer streams.Put(stream)

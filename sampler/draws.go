@@ -8,7 +8,7 @@ import (
 
 	"montecalc/builtins/random"
 	"montecalc/lang"
-	"montecalc/lang/program"
+	"montecalc/lang/machine"
 	"montecalc/lang/syntax"
 	"montecalc/sampler/locate"
 	"montecalc/sampler/replay"
@@ -24,10 +24,10 @@ func (s *Sampler) Draws(ctx context.Context, r Request, visit func(columns [][]f
 			WithHint("work the query out first, as in m = E[X], and use m here")
 	}
 	n, model := cmp.Or(r.N, DefaultN), locate.Resolve(ctx, r.Plan.Model)
-	machine := program.NewPlan(model).NewMachine()
+	m := machine.NewPlan(model).NewMachine()
 	if r.RStream != nil {
 		run := replay.NewRun(ctx, model, new(*r.RStream), n)
-		machine.Feed = run.Feed()
+		m.Feed = run.Feed()
 		defer func() {
 			if end := run.End(ctx); ctx.Err() == nil {
 				*r.RStream = end
@@ -36,9 +36,9 @@ func (s *Sampler) Draws(ctx context.Context, r Request, visit func(columns [][]f
 	}
 	var operands, conditions [][]float64
 	for _, st := range slices.SortedFunc(slices.Values(r.Plan.Statistics), func(a, b lang.Statistic) int { return a.ID - b.ID }) {
-		operands = append(operands, machine.Outputs[st.X.Output])
+		operands = append(operands, m.Outputs[st.X.Output])
 		if st.Given != nil {
-			conditions = append(conditions, machine.Outputs[st.Given.Output])
+			conditions = append(conditions, m.Outputs[st.Given.Output])
 		}
 	}
 	var stream random.Stream
@@ -46,7 +46,7 @@ func (s *Sampler) Draws(ctx context.Context, r Request, visit func(columns [][]f
 	columns := make([][]float64, len(operands))
 	done, reported := int64(0), time.Now()
 	for done < n && ctx.Err() == nil {
-		machine.Run(&stream)
+		m.Run(&stream)
 		count := min(n-done, int64(len(operands[0])))
 		for i, operand := range operands {
 			columns[i] = appendWhere(columns[i][:0], operand[:count], conditions)

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"montecalc/lang"
+	"montecalc/lang/machine"
 	"montecalc/lang/program"
 	"montecalc/sampler/diagnose"
 	"montecalc/sampler/locate"
@@ -24,7 +25,7 @@ type job struct {
 	ranked []*column
 
 	program *program.Program
-	plan    *program.Plan
+	plan    *machine.Plan
 	shifts  []float64
 	// mended and repaired say that the diagnostics have changed the program, or some draws.
 	mended   bool
@@ -98,7 +99,7 @@ func prepare(ctx context.Context, plan *lang.Plan, examine bool) *job {
 		parts = append(parts, p)
 	}
 	j.program = merge(parts)
-	j.plan = program.NewPlan(j.program)
+	j.plan = machine.NewPlan(j.program)
 
 	position := map[*program.Input]int{}
 	for i, r := range j.program.Draws() {

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"montecalc/builtins/rstream"
+	"montecalc/lang/machine"
 	"montecalc/lang/program"
 	"montecalc/sampler/replay"
 )
@@ -26,7 +27,7 @@ func (r round) replay(ctx context.Context, p *pass) {
 	}
 	p.points = func(w *worker) {
 		w.recording = true // a block cannot be run again
-		var feed program.Feed
+		var feed machine.Feed
 		run := int64(none)
 		w.machine.Feed = func(draw int, dst []float64, params [][]float64) bool {
 			if run != w.first/r.n {

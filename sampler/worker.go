@@ -6,13 +6,13 @@ import (
 
 	"montecalc/builtins/random"
 	"montecalc/builtins/simd"
-	"montecalc/lang/program"
+	"montecalc/lang/machine"
 )
 
 // A worker steps through the chunks of a block.
 type worker struct {
 	pass
-	machine *program.Machine
+	machine *machine.Machine
 	stream  *random.Stream
 	// outputs holds the current chunk of each of the program's outputs.
 	outputs [][]float64

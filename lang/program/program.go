@@ -1,5 +1,5 @@
 // Package program defines the vector program, the one form of a model that
-// the sampler and the diagnostics read, and the machine that runs it in chunks.
+// the sampler and the diagnostics read. Package machine runs it in chunks.
 //
 // A program is a flat list of instructions in which each refers only to
 // earlier ones. It has no jumps: both arms of a choice are computed.
@@ -53,7 +53,7 @@ type Input struct {
 type Call struct {
 	Source *Source
 	// Params compiles the parameters on first use, from the inputs of earlier calls. It is nil if they are fixed.
-	Params func() (*Program, *Plan)
+	Params func() *Program
 }
 
 // A Source is what inputs are drawn from; identically distributed ones share it.

@@ -8,6 +8,7 @@ import (
 
 	"montecalc/builtins/simd/scalar"
 	"montecalc/lang"
+	"montecalc/lang/machine"
 	"montecalc/lang/program"
 	"montecalc/lang/syntax"
 	"montecalc/repl/plot"
@@ -98,7 +99,7 @@ func (s *Session) tabulate(ctx context.Context, function, variable *syntax.Node,
 		}
 		return b.Param(0), true
 	})
-	evaluate := program.NewPlan(b.Finish(moved[plan.Model.Outputs[0]])).Function()
+	evaluate := machine.NewPlan(b.Finish(moved[plan.Model.Outputs[0]])).Function()
 	ys := make([]float64, len(xs))
 	const batch = 256
 	for from := 0; from < len(xs) && ctx.Err() == nil; from += batch {

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"montecalc/builtins/random"
-	"montecalc/lang/program"
+	chunks "montecalc/lang/machine"
 )
 
 func TestRepair(t *testing.T) {
@@ -49,7 +49,7 @@ func TestMendedRecomputesTheNoisyDraws(t *testing.T) {
 		}
 	}
 
-	machine := program.NewPlan(mended).NewMachine()
+	machine := chunks.NewPlan(mended).NewMachine()
 	var stream random.Stream
 	stream.Seed(1, 0)
 	for range 20 {

@@ -12,6 +12,7 @@ import (
 	"montecalc/builtins/random"
 	"montecalc/builtins/simd/scalar"
 	"montecalc/lang/langtest"
+	"montecalc/lang/machine"
 	"montecalc/lang/program"
 	"montecalc/sampler/diagnose"
 )
@@ -24,7 +25,7 @@ func resolve(tb testing.TB, script string) *program.Program {
 func moments(p *program.Program, report *diagnose.Report, output int, unit float64, n int) (mean, sd float64) {
 	var stream random.Stream
 	stream.Seed(7, 0)
-	m := program.NewPlan(p).NewMachine()
+	m := machine.NewPlan(p).NewMachine()
 	var count, sum, squares float64
 	for int(count) < n {
 		m.Record(&stream)

@@ -9,6 +9,7 @@ import (
 	"montecalc/builtins"
 	"montecalc/builtins/family"
 	"montecalc/builtins/simd"
+	"montecalc/lang/machine"
 	"montecalc/lang/program"
 )
 
@@ -40,7 +41,7 @@ func listed(xs, weights []float64) axis {
 type grid struct {
 	// program takes a Param for each input: its value if it has a fixed law, and otherwise a number from 0 to 1.
 	program *program.Program
-	plan    *program.Plan
+	plan    *machine.Plan
 	sources []*program.Source
 	threads int
 }
@@ -68,7 +69,7 @@ func newGrid(p *program.Program, threads int) *grid {
 		return 0, false
 	})
 	g.program = b.Finish(program.Translate(p.Outputs, moved)...)
-	g.plan = program.NewPlan(g.program)
+	g.plan = machine.NewPlan(g.program)
 	return g
 }
 
@@ -157,7 +158,7 @@ type tally struct {
 }
 
 type gridWorker struct {
-	*program.Machine
+	*machine.Machine
 	axes    []axis
 	tiled   int
 	weights []float64 // of the chunk of the tile that is in the machine

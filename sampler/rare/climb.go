@@ -7,6 +7,7 @@ import (
 	"montecalc/builtins/simd"
 	"montecalc/builtins/simd/scalar"
 	"montecalc/builtins/special"
+	"montecalc/lang/machine"
 	"montecalc/lang/program"
 )
 
@@ -45,7 +46,7 @@ type level struct {
 // A ladder is what a climb along a route found.
 type ladder struct {
 	program *program.Program
-	plan    *program.Plan
+	plan    *machine.Plan
 	levels  []level
 	// shells hold the points left behind at the levels that matter, weighted by the route's size.
 	shells  []group
@@ -90,7 +91,7 @@ const (
 // ascend climbs a route with n points, choosing levels as it goes. It gives up
 // on a route that could not add to a mass already known, or after so much work.
 func (s *rescue) ascend(p *program.Program, n int, logKnown float64, allowed int) *ladder {
-	l := &ladder{program: p, plan: program.NewPlan(p), logMass: -inf}
+	l := &ladder{program: p, plan: machine.NewPlan(p), logMass: -inf}
 	c := s.newClimb(l, n, s.dice)
 	defer func() { s.work += c.work }()
 	flat := p.Code[p.Outputs[1]].Kind == program.Const

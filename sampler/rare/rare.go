@@ -21,6 +21,7 @@ import (
 
 	"montecalc/builtins/simd"
 	"montecalc/builtins/simd/scalar"
+	"montecalc/lang/machine"
 	"montecalc/lang/program"
 	"montecalc/sampler/diagnose"
 )
@@ -62,7 +63,7 @@ type Answer struct {
 type rescue struct {
 	Request
 	ctx  context.Context
-	plan *program.Plan
+	plan *machine.Plan
 
 	// inputs are the coordinates of a point. One with random parameters has no table.
 	inputs     []*program.Input
@@ -211,7 +212,7 @@ func (s *rescue) prepare() (why string) {
 	if len(s.inputs) == 0 {
 		return "Nothing in it is random."
 	}
-	s.plan, s.guide, s.dice = program.NewPlan(p), newGuide(p), newDice(s.Seed, 0)
+	s.plan, s.guide, s.dice = machine.NewPlan(p), newGuide(p), newDice(s.Seed, 0)
 	s.evaluator = s.newEvaluator(p, s.plan)
 	s.runWork = s.pointWork(p)
 	s.proposal, s.defence = proposal{{share: 1}}, 0.1

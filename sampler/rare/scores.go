@@ -10,6 +10,7 @@ import (
 	"montecalc/builtins/simd"
 	"montecalc/builtins/simd/scalar"
 	"montecalc/builtins/special"
+	"montecalc/lang/machine"
 	"montecalc/lang/program"
 )
 
@@ -158,8 +159,8 @@ func rank(knots []float64, x float64) int {
 
 // An evaluator runs a program at points given by the normal scores of its inputs. It serves one goroutine.
 type evaluator struct {
-	*program.Machine
-	plan *program.Plan
+	*machine.Machine
+	plan *machine.Plan
 	// coordinates says where each draw is in a point.
 	coordinates     []int
 	work, chunkWork int
@@ -186,7 +187,7 @@ func arithmeticWork(p *program.Program) (work float64) {
 	return work
 }
 
-func (s *rescue) newEvaluator(p *program.Program, plan *program.Plan) *evaluator {
+func (s *rescue) newEvaluator(p *program.Program, plan *machine.Plan) *evaluator {
 	e := &evaluator{Machine: plan.NewMachine(), plan: plan, work: 200 * len(p.Code), chunkWork: int(arithmeticWork(p) * float64(plan.Chunk))}
 	for _, r := range p.Draws() {
 		e.coordinates = append(e.coordinates, s.coordinate[p.Code[r].Input])

@@ -12,6 +12,7 @@ import (
 
 	"montecalc/builtins/random"
 	"montecalc/builtins/rstream"
+	"montecalc/lang/machine"
 	"montecalc/lang/program"
 )
 
@@ -44,7 +45,7 @@ func NewRun(ctx context.Context, p *program.Program, g *rstream.Generator, n int
 // Feed returns a fresh feed that gives the draws from the first on, a chunk at
 // a time, in order, for one goroutine. Slots past the nth repeat an earlier
 // draw, and consume nothing.
-func (r *Run) Feed() program.Feed {
+func (r *Run) Feed() machine.Feed {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.feed(r.program, r.finished)
@@ -77,7 +78,7 @@ type cursor struct {
 }
 
 // feed serves p, and calls done, if it is set, as each input runs out.
-func (r *Run) feed(p *program.Program, done func(turn int, g *rstream.Generator)) program.Feed {
+func (r *Run) feed(p *program.Program, done func(turn int, g *rstream.Generator)) machine.Feed {
 	draws := p.Draws()
 	cursors := make([]cursor, len(draws))
 	for i, ref := range draws {
@@ -114,9 +115,10 @@ func (r *Run) reach(ctx context.Context, turn int) {
 	for len(r.starts) <= turn {
 		call, g := r.calls[len(r.starts)-1], new(*r.starts[len(r.starts)-1])
 		params, chunk := call.Source.Params, int64(fixedChunk)
-		var parents *program.Machine
+		var parents *machine.Machine
 		if call.Params != nil {
-			p, plan := call.Params()
+			p := call.Params()
+			plan := machine.NewPlan(p)
 			parents = plan.NewMachine()
 			parents.Feed = r.feed(p, nil)
 			params, chunk = parents.Outputs, int64(plan.Chunk)

@@ -13,6 +13,7 @@ import (
 	"montecalc/builtins/rstream"
 	"montecalc/lang"
 	"montecalc/lang/langtest"
+	"montecalc/lang/machine"
 	"montecalc/lang/program"
 	"montecalc/lang/syntax"
 	"montecalc/sampler/diagnose"
@@ -34,7 +35,7 @@ func compile(t testing.TB, script string) *program.Program {
 
 // mean returns the mean of p's first output over a run of n draws.
 func mean(p *program.Program, run *replay.Run, n int) float64 {
-	plan := program.NewPlan(p)
+	plan := machine.NewPlan(p)
 	m := plan.NewMachine()
 	m.Feed = run.Feed()
 	sum := 0.0

@@ -8,6 +8,7 @@ import (
 
 	"montecalc/builtins"
 	"montecalc/builtins/simd/scalar"
+	"montecalc/lang/machine"
 	"montecalc/lang/program"
 )
 
@@ -104,7 +105,7 @@ func TestMachineMatchesVM(t *testing.T) {
 			}
 		}
 
-		m := program.NewPlan(p).NewMachine()
+		m := machine.NewPlan(p).NewMachine()
 		for point := range points {
 			slot := point * 11
 			for i, leaf := range leaves {

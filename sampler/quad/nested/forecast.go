@@ -8,6 +8,7 @@ import (
 	"montecalc/builtins/family"
 	"montecalc/builtins/random"
 	"montecalc/builtins/simd/scalar"
+	"montecalc/lang/machine"
 	"montecalc/lang/program"
 )
 
@@ -62,7 +63,7 @@ func RoughnessOf(p *program.Program) (r Roughness) {
 	for _, g := range slices.Concat(gauges, poles.gauges) {
 		refs = append(refs, g.ref)
 	}
-	m := program.NewPlan(w.Finish(append(refs, p.Outputs[0])...)).NewMachine()
+	m := machine.NewPlan(w.Finish(append(refs, p.Outputs[0])...)).NewMachine()
 	var stream random.Stream
 	stream.Seed(1, 0)
 	m.Run(&stream)

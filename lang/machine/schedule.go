@@ -1,8 +1,10 @@
-package program
+package machine
 
 import (
 	"cmp"
 	"slices"
+
+	"montecalc/lang/program"
 )
 
 // schedule orders the work so that few values are alive at once, which keeps
@@ -12,9 +14,9 @@ import (
 // each term just before adding it. It also finishes with a value as soon as
 // its last few users are all ready, without which a sorting network would keep
 // every layer alive, and two reductions of a path every step.
-func schedule(code []Instr, reads [][]Ref, outputs []Ref) []Ref {
+func schedule(code []program.Instr, reads [][]program.Ref, outputs []program.Ref) []program.Ref {
 	type node struct {
-		users   []Ref
+		users   []program.Ref
 		waiting int // operands not yet computed
 		left    int // users not yet run
 		ready   int // of those, the ones that could run now
@@ -27,19 +29,19 @@ func schedule(code []Instr, reads [][]Ref, outputs []Ref) []Ref {
 		n.waiting = len(args)
 		for _, a := range args {
 			n.depth = max(n.depth, nodes[a].depth+1)
-			nodes[a].users = append(nodes[a].users, Ref(r))
+			nodes[a].users = append(nodes[a].users, program.Ref(r))
 			nodes[a].left++
 		}
 	}
 
-	var order, eager []Ref
-	finishIfReady := func(r Ref) {
+	var order, eager []program.Ref
+	finishIfReady := func(r program.Ref) {
 		const few = 3
 		if n := &nodes[r]; n.left == n.ready && n.left > 0 && n.left <= few {
 			eager = append(eager, n.users...)
 		}
 	}
-	run := func(r Ref) {
+	run := func(r program.Ref) {
 		nodes[r].done = true
 		order = append(order, r)
 		for _, a := range reads[r] {
@@ -62,11 +64,11 @@ func schedule(code []Instr, reads [][]Ref, outputs []Ref) []Ref {
 	for len(stack) > 0 {
 		r := stack[len(stack)-1]
 		switch {
-		case nodes[r].done || code[r].Kind == Const:
+		case nodes[r].done || code[r].Kind == program.Const:
 			stack = stack[:len(stack)-1]
 		case nodes[r].waiting > 0:
 			stack = append(stack, reads[r]...)
-			slices.SortFunc(stack[len(stack)-len(reads[r]):], func(a, b Ref) int {
+			slices.SortFunc(stack[len(stack)-len(reads[r]):], func(a, b program.Ref) int {
 				return cmp.Or(cmp.Compare(nodes[a].depth, nodes[b].depth), cmp.Compare(b, a))
 			})
 		default:

@@ -1,4 +1,4 @@
-package program_test
+package machine_test
 
 import (
 	"fmt"
@@ -11,13 +11,13 @@ import (
 	"montecalc/builtins/random"
 	"montecalc/builtins/simd"
 	"montecalc/lang/langtest"
-	"montecalc/lang/program"
+	"montecalc/lang/machine"
 )
 
 // timeDraws reports the time to draw a script's integrand and sum it, on one goroutine.
 func timeDraws(b *testing.B, name, script string) {
 	b.Run(name, func(b *testing.B) {
-		plan := program.NewPlan(langtest.Integrand(b, script))
+		plan := machine.NewPlan(langtest.Integrand(b, script))
 		m := plan.NewMachine()
 		var s random.Stream
 		s.Seed(1, 0)

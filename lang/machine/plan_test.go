@@ -1,4 +1,4 @@
-package program_test
+package machine_test
 
 import (
 	"slices"
@@ -7,7 +7,7 @@ import (
 	"montecalc/builtins/random"
 	"montecalc/builtins/simd"
 	"montecalc/lang/langtest"
-	"montecalc/lang/program"
+	"montecalc/lang/machine"
 )
 
 func TestFusionSavesPasses(t *testing.T) {
@@ -17,7 +17,7 @@ func TestFusionSavesPasses(t *testing.T) {
 		"Z[10] ~ Normal(0, 1); E[sum(Z^2)]":                         20,
 		"X ~ Normal(0, 1); E[3*X + 1]":                              2,
 	} {
-		if got := program.NewPlan(langtest.Integrand(t, script)).Steps; got != steps {
+		if got := machine.NewPlan(langtest.Integrand(t, script)).Steps; got != steps {
 			t.Errorf("%s takes %d steps, want %d", script, got, steps)
 		}
 	}
@@ -31,7 +31,7 @@ func TestFewRegistersAreAlive(t *testing.T) {
 		"Z[200] ~ Normal(0, 1); S = sort(Z); E[dot(S, 1..200)]":        260,
 		"Z[300] ~ Normal(0, 1); W[300] ~ Normal(Z, 1); E[dot(Z, W)^2]": 4,
 	} {
-		if got := program.NewPlan(langtest.Integrand(t, script)).Registers(); got > most {
+		if got := machine.NewPlan(langtest.Integrand(t, script)).Registers(); got > most {
 			t.Errorf("%s uses %d registers, want at most %d", script, got, most)
 		}
 	}
@@ -39,7 +39,7 @@ func TestFewRegistersAreAlive(t *testing.T) {
 
 func TestRecordedPointsReproduceTheOutputs(t *testing.T) {
 	p := langtest.Integrand(t, "L ~ Gamma(2, 1); K ~ Poisson(L); Z[3] ~ Uniform(0, 1); E[K*Z[3] - L/Z[1] + Z[2]]")
-	plan := program.NewPlan(p)
+	plan := machine.NewPlan(p)
 	plain, recording := plan.NewMachine(), plan.NewMachine()
 	var s random.Stream
 	s.Seed(1, 0)
@@ -58,7 +58,7 @@ func TestRecordedPointsReproduceTheOutputs(t *testing.T) {
 
 func TestRunDoesNotAllocate(t *testing.T) {
 	p := langtest.Integrand(t, "X ~ Beta(2.5, 6); K ~ Poisson(10*X); T ~ StudentT(3); E[lgamma(X)*K + sin(T)]")
-	m := program.NewPlan(p).NewMachine()
+	m := machine.NewPlan(p).NewMachine()
 	s := new(random.Stream)
 	s.Seed(1, 0)
 	if allocations := testing.AllocsPerRun(20, func() { m.Run(s) }); allocations > 0 {
@@ -75,7 +75,7 @@ func TestShortCutsChangeNothing(t *testing.T) {
 			"E[X^2*Y + Z]", "E[(X - Y)^2 + Z^2]", "E[(X + 2)^2 + exp(Y)]", "E[X^2 + 3]", "E[(X + Y)*Z]",
 		} {
 			script := "X, Y, Z ~ " + law + "; " + query
-			plan := program.NewPlan(langtest.Integrand(t, script))
+			plan := machine.NewPlan(langtest.Integrand(t, script))
 			quick, careful := plan.NewMachine(), plan.NewMachine()
 			var s, same random.Stream
 			s.Seed(1, 0)
@@ -104,7 +104,7 @@ func TestShortCutsChangeNothing(t *testing.T) {
 func TestCountDeclinesAnUndefinedEvent(t *testing.T) {
 	var s random.Stream
 	s.Seed(1, 0)
-	m := program.NewPlan(langtest.Integrand(t, "X ~ Uniform(0, 1); P(log(X - 0.001) < -1)")).NewMachine()
+	m := machine.NewPlan(langtest.Integrand(t, "X ~ Uniform(0, 1); P(log(X - 0.001) < -1)")).NewMachine()
 	if hits, ok := m.Count(&s, 1<<14); ok {
 		t.Errorf("it counted %v", hits)
 	}

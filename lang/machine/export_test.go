@@ -1,3 +1,3 @@
-package program
+package machine
 
 func (plan *Plan) Registers() int { return plan.registers }

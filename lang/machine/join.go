@@ -1,4 +1,4 @@
-package program
+package machine
 
 import (
 	"math"
@@ -8,10 +8,11 @@ import (
 	"montecalc/builtins/family"
 	"montecalc/builtins/random"
 	"montecalc/builtins/simd"
+	"montecalc/lang/program"
 )
 
 // joinDraws finds the uniform draws that only the next step reads, and that one kernel can draw and use.
-func (plan *Plan) joinDraws(reads [][]Ref) {
+func (plan *Plan) joinDraws(reads [][]program.Ref) {
 	code := plan.program.Code
 	readers := make([]int, len(code))
 	for _, r := range slices.Concat(append(reads, plan.program.Outputs)...) {
@@ -33,13 +34,13 @@ func (plan *Plan) joinDraws(reads [][]Ref) {
 }
 
 type uniformDraw struct {
-	code      []Instr
-	value     Ref
+	code      []program.Instr
+	value     program.Ref
 	lo, width float64
 }
 
 // join returns a sampler of r, which depends on the draw and y alone, or nil if there is none.
-func (u uniformDraw) join(r, y Ref) random.Joined {
+func (u uniformDraw) join(r, y program.Ref) random.Joined {
 	in := u.code[r]
 	at := slices.Index(in.Args, y)
 	if y == u.value {
@@ -60,7 +61,7 @@ func (u uniformDraw) join(r, y Ref) random.Joined {
 }
 
 // joinSquare serves if r is the square of the draw, or of its distance from a constant.
-func (u uniformDraw) joinSquare(r Ref, use random.Use) random.Joined {
+func (u uniformDraw) joinSquare(r program.Ref, use random.Use) random.Joined {
 	base, ok := fuser{code: u.code}.squared(r)
 	if in := u.code[r]; in.Op == builtins.Mul {
 		base, ok = in.Args[0], in.Args[0] == in.Args[1]
@@ -73,7 +74,7 @@ func (u uniformDraw) joinSquare(r Ref, use random.Use) random.Joined {
 	}
 	// Only a unit uniform is exact, so that moving its range rounds as the subtraction does.
 	if in := u.code[base]; in.Op == builtins.Sub && u.lo == 0 && u.width == 1 {
-		if at := slices.Index(in.Args, u.value); at >= 0 && u.code[in.Args[1-at]].Kind == Const {
+		if at := slices.Index(in.Args, u.value); at >= 0 && u.code[in.Args[1-at]].Kind == program.Const {
 			return random.JoinUniform(-u.code[in.Args[1-at]].Value, 1, use)
 		}
 	}
@@ -82,7 +83,7 @@ func (u uniformDraw) joinSquare(r Ref, use random.Use) random.Joined {
 
 // A threshold is an event that can be counted without being written out: that a value is below a limit, or is not.
 type threshold struct {
-	value   Ref
+	value   program.Ref
 	limit   float64
 	negated bool
 }
@@ -97,7 +98,7 @@ func (plan *Plan) findThreshold() *threshold {
 	if in.Op != builtins.Less && in.Op != builtins.LessEqual {
 		return nil
 	}
-	at := slices.IndexFunc(in.Args, func(r Ref) bool { return p.Code[r].Kind == Const })
+	at := slices.IndexFunc(in.Args, func(r program.Ref) bool { return p.Code[r].Kind == program.Const })
 	if at < 0 {
 		return nil
 	}

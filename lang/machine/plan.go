@@ -1,9 +1,10 @@
-package program
+package machine
 
 import (
 	"slices"
 
 	"montecalc/builtins/random"
+	"montecalc/lang/program"
 )
 
 // A Plan is a program made ready to run: fused, ordered, and with a register
@@ -14,7 +15,7 @@ type Plan struct {
 	// Steps counts the kernels in a run, as a rough measure of its cost.
 	Steps int
 
-	program   *Program
+	program   *program.Program
 	steps     []step
 	register  []int // by Ref; a constant has none
 	registers int
@@ -22,19 +23,19 @@ type Plan struct {
 }
 
 type step struct {
-	value  Ref
-	args   []Ref
+	value  program.Ref
+	args   []program.Ref
 	kernel kernel
 	sample random.Sampler
 	// larger, on a Min, is the Max of the same values, which this step computes too. It is otherwise 0.
-	larger Ref
+	larger program.Ref
 	// joined, on a draw, does the next step as well, whose other operand it takes.
 	joined random.Joined
-	other  Ref
+	other  program.Ref
 }
 
 // NewPlan prepares p, which must have no open Range.
-func NewPlan(p *Program) *Plan {
+func NewPlan(p *program.Program) *Plan {
 	f := fuser{p.Code, make([]int, len(p.Code))}
 	needed := make([]bool, len(p.Code))
 	for _, r := range p.Outputs {
@@ -48,7 +49,7 @@ func NewPlan(p *Program) *Plan {
 	}
 
 	steps := make([]step, len(p.Code))
-	reads := make([][]Ref, len(p.Code))
+	reads := make([][]program.Ref, len(p.Code))
 	draws := 0
 	larger, smaller := pairExtremes(p.Code)
 	for i, in := range slices.Backward(p.Code) {
@@ -56,21 +57,21 @@ func NewPlan(p *Program) *Plan {
 			continue
 		}
 		if smaller[i] != 0 {
-			reads[i] = []Ref{smaller[i]}
+			reads[i] = []program.Ref{smaller[i]}
 			continue
 		}
-		s := step{value: Ref(i), args: in.Args, larger: larger[i]}
+		s := step{value: program.Ref(i), args: in.Args, larger: larger[i]}
 		switch in.Kind {
-		case Apply:
+		case program.Apply:
 			s.kernel, s.args = f.fuse(s.value)
-		case Draw:
+		case program.Draw:
 			draws++
 			if source := in.Input.Source; source.Law != nil {
 				s.sample = source.Sampler()
 			}
 		}
 		for _, a := range s.args {
-			if p.Code[a].Kind != Const {
+			if p.Code[a].Kind != program.Const {
 				needed[a] = true
 				reads[i] = append(reads[i], a)
 			}
@@ -82,7 +83,7 @@ func NewPlan(p *Program) *Plan {
 	plan := &Plan{program: p}
 	order := schedule(p.Code, reads, p.Outputs)
 	for _, r := range order {
-		if p.Code[r].Kind != Param && smaller[r] == 0 {
+		if p.Code[r].Kind != program.Param && smaller[r] == 0 {
 			plan.steps = append(plan.steps, steps[r])
 		}
 	}
@@ -96,7 +97,7 @@ func NewPlan(p *Program) *Plan {
 }
 
 // allocate gives each value a register, reusing those of values that are no longer needed.
-func (plan *Plan) allocate(reads [][]Ref) {
+func (plan *Plan) allocate(reads [][]program.Ref) {
 	p := plan.program
 	plan.register = make([]int, len(p.Code))
 	lastUse := make([]int, len(p.Code))
@@ -106,7 +107,7 @@ func (plan *Plan) allocate(reads [][]Ref) {
 		}
 	}
 	var free []int
-	assign := func(r Ref) {
+	assign := func(r program.Ref) {
 		if len(free) == 0 {
 			free = append(free, plan.registers)
 			plan.registers++
@@ -117,14 +118,14 @@ func (plan *Plan) allocate(reads [][]Ref) {
 		lastUse[r] = -1
 	}
 	for i, in := range p.Code {
-		if in.Kind == Param {
+		if in.Kind == program.Param {
 			lastUse[i] = -1
-			assign(Ref(i))
+			assign(program.Ref(i))
 		}
 	}
 	for i, s := range plan.steps {
 		// A kernel may write over its arguments; a sampler may not.
-		inPlace := p.Code[s.value].Kind == Apply
+		inPlace := p.Code[s.value].Kind == program.Apply
 		if !inPlace {
 			assign(s.value)
 		}

@@ -1,10 +1,12 @@
-package program
+// Package machine fuses, schedules and runs a vector program, a chunk of draws at a time.
+package machine
 
 import (
 	"slices"
 	"unsafe"
 
 	"montecalc/builtins/random"
+	"montecalc/lang/program"
 )
 
 // A Machine runs a plan a chunk at a time, without allocating. It serves one goroutine.
@@ -43,8 +45,8 @@ type call struct {
 func (plan *Plan) NewMachine() *Machine {
 	code := plan.program.Code
 	slab := aligned(plan.registers * plan.Chunk)
-	operand := func(r Ref) []float64 {
-		if code[r].Kind == Const {
+	operand := func(r program.Ref) []float64 {
+		if code[r].Kind == program.Const {
 			return []float64{code[r].Value}
 		}
 		start := plan.register[r] * plan.Chunk
@@ -59,7 +61,7 @@ func (plan *Plan) NewMachine() *Machine {
 			c.args = append(c.args, operand(a))
 		}
 		switch in := code[s.value]; {
-		case in.Kind == Draw:
+		case in.Kind == program.Draw:
 			c.draw, _ = slices.BinarySearch(draws, s.value)
 			if s.joined != nil {
 				c.joined, c.other = s.joined, operand(s.other)
@@ -73,13 +75,13 @@ func (plan *Plan) NewMachine() *Machine {
 		m.calls[i] = c
 	}
 	for i, in := range code {
-		if in.Kind == Param {
-			m.params[in.Index] = operand(Ref(i))
+		if in.Kind == program.Param {
+			m.params[in.Index] = operand(program.Ref(i))
 		}
 	}
 	for _, r := range plan.program.Outputs {
 		out := operand(r)
-		if code[r].Kind == Const {
+		if code[r].Kind == program.Const {
 			out = slices.Repeat(out, plan.Chunk)
 		}
 		m.Outputs = append(m.Outputs, out)
