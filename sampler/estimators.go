@@ -15,11 +15,13 @@ import (
 type estimator struct {
 	*lang.Statistic
 	// value takes all the columns' means, and the number of draws on which the condition held.
-	value   func(means []float64, count float64) float64
-	columns []int
-	given   int // the column of the condition, or none
-	event   int // for a probability, or a constant times one, the event's column; or none
-	ranked  int // for a quantile, its place in job.ranked
+	value func(means []float64, count float64) float64
+	// A mean is centre + unit times that of its last column.
+	centre, unit float64
+	columns      []int
+	given        int // the column of the condition, or none
+	event        int // for a probability, or a constant times one, the event's column; or none
+	ranked       int // for a quantile, its place in job.ranked
 }
 
 const none = -1
@@ -61,6 +63,7 @@ func (b *columnBuilder) estimator(ctx context.Context, s *lang.Statistic) estima
 			c.value, centre, unit = b.standardise(ctx, s.X, s.Given)
 		}
 		m := mean(c)
+		e.centre, e.unit = centre, unit
 		if c.event && b.job.Weighting == nil {
 			e.event = e.columns[len(e.columns)-1]
 		}
@@ -141,6 +144,10 @@ func (b *columnBuilder) secondOrder(s *lang.Statistic, x, y standardised, mean m
 // bounds returns the range of values that the statistic can take.
 func (e *estimator) bounds() (lo, hi float64) {
 	switch e.Kind {
+	case lang.Mean:
+		if e.X.Event {
+			return 0, 1
+		}
 	case lang.Variance, lang.SD:
 		return 0, math.Inf(1)
 	case lang.Correlation:

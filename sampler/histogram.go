@@ -87,6 +87,23 @@ func (h *histogram) count() int64 {
 	return count
 }
 
+// widestGap returns the two neighbouring order statistics, between two ranks, that are seen to
+// lie furthest apart, and whether either of them is a value that was drawn more than once.
+func (h *histogram) widestGap(from, to float64) (gap [2]float64, atAtom bool) {
+	isAtom := func(b bin) bool { return b.count > 1 && b.lo == b.hi }
+	rank, previous := h.below, bin{}
+	for _, b := range h.bins {
+		if b.count == 0 {
+			continue
+		}
+		if previous.count > 0 && from <= float64(rank) && float64(rank) < to && b.lo-previous.hi > gap[1]-gap[0] {
+			gap, atAtom = [2]float64{previous.hi, b.lo}, isAtom(previous) || isAtom(b)
+		}
+		rank, previous = rank+b.count, b
+	}
+	return gap, atAtom
+}
+
 // find returns the bin that holds a rank, counted from 1, and the rank within
 // it. Outside the window that is a bin without an end, and past the sample an infinity.
 func (h *histogram) find(rank float64) (b bin, within int64) {

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/mathext"
 
+	"montecalc/builtins/bounds"
 	"montecalc/builtins/family"
 	"montecalc/builtins/random"
 	"montecalc/builtins/simd"
@@ -127,7 +128,6 @@ func (s *sample) refine(r *Result, i, k int) {
 		return ends, ends[0] <= r.Raw && r.Raw <= ends[1]
 	}
 
-	lo, hi := e.bounds()
 	var interval [2]float64
 	switch {
 	case e.Kind == lang.Quantile && s.independent:
@@ -139,18 +139,60 @@ func (s *sample) refine(r *Result, i, k int) {
 			interval[j] = e.value(means, s.count(k))
 		}
 	default:
-		if e.Kind == lang.Mean && e.given == none && e.event == none {
-			f := s.finding(s.columns[e.columns[0]])
-			lo, hi = f.Lo, f.Hi
-		} else if e.X.Event && e.Kind == lang.Mean {
-			lo, hi = 0, 1
-		}
-		if s.Result == nil || s.Result.Code[s.Result.Outputs[i]].Kind == program.Param {
-			r.lo, r.hi = lo, hi
-		}
 		return
 	}
 	if ends, monotone := through(interval[0], interval[1]); monotone && !r.bent {
 		r.exactInterval = &ends
 	}
+}
+
+// rangeOf returns the values that result i can take, whatever the sample. An
+// earlier estimate appears in the programs as a constant, which it is not, so
+// a result that carries one has only the range of its kind of statistic.
+func (s *sample) rangeOf(i int, carried bool) (lo, hi float64) {
+	ofStatistic := func(k int) (lo, hi float64) {
+		e := &s.estimators[k]
+		lo, hi = e.bounds()
+		if e.Kind == lang.Mean && !carried && (e.given == none || s.Weighting == nil) {
+			f := s.finding(s.columns[e.columns[len(e.columns)-1]])
+			a, b := e.centre+e.unit*f.Lo, e.centre+e.unit*f.Hi
+			if a <= b || b < a {
+				lo, hi = max(lo, min(a, b)), min(hi, max(a, b))
+			}
+		}
+		if e.Kind == lang.Quantile && !carried {
+			f := s.finding(s.ranked[e.ranked])
+			lo, hi = f.Lo, f.Hi
+		}
+		return lo, hi
+	}
+	if s.Result == nil {
+		return ofStatistic(i)
+	}
+	if out := s.Result.Code[s.Result.Outputs[i]]; out.Kind == program.Param {
+		return ofStatistic(out.Index)
+	} else if carried {
+		return -inf, inf
+	}
+	formula := s.Result.Only(s.Result.Outputs[i])
+	facts := make([]bounds.Fact, len(formula.Code))
+	for at, in := range formula.Code {
+		switch {
+		case in.Kind == program.Const:
+			facts[at] = bounds.Const(in.Value)
+		case in.Kind == program.Param:
+			facts[at] = bounds.Range(ofStatistic(in.Index))
+		case in.Op.Bounds == nil:
+			facts[at] = bounds.Anything()
+		default:
+			var args []bounds.Fact
+			for _, a := range in.Args {
+				args = append(args, facts[a])
+			}
+			facts[at] = in.Op.Bounds(args)
+		}
+		facts[at].ID = int32(at + 1)
+	}
+	whole := facts[formula.Outputs[0]]
+	return whole.Lo, whole.Hi
 }

@@ -98,6 +98,9 @@ func (s *sample) judge(r *Result, i int) {
 			r.worsen(f)
 		}
 	}
+	if len(feeding) > 0 {
+		r.lo, r.hi = s.rangeOf(i, r.carried)
+	}
 	if onlyError {
 		s.refine(r, i, feeding[0])
 	}

@@ -22,6 +22,9 @@ type orderStatistic struct {
 	interval [2]float64
 	se       float64
 	count    float64
+	// jump is the size of a jump in the quantile function that the sample cannot place on
+	// one side of the level, as between the faces 3 and 4 for the median of a die; or 0.
+	jump float64
 }
 
 // Views are histograms of one sample, through different windows.
@@ -84,12 +87,32 @@ func (v views) quantile(p float64, want resolution) (q orderStatistic, next *his
 
 	switch {
 	case coarsest.count == 0 || !want.exact && coarsest.hi-coarsest.lo <= 0.25*q.se && scalar.Finite(q.se):
+		v.allowForJump(&q, p)
 	case len(v) <= 2:
 		next = v.window(p, max(want.z, forSE), 1, q.count)
 	default: // the ranks lie in clumps far apart, so take one at a time
 		next = &histogram{lo: coarsest.lo, hi: coarsest.hi, byBits: true}
 	}
 	return q, next
+}
+
+// allowForJump looks for a jump within far standard errors of a quantile, and extends the interval across it.
+func (v views) allowForJump(q *orderStatistic, p float64) {
+	// The spacings of a continuous sample are about exponential, so chance gives none this many times their mean.
+	const wideGap = 30
+	meanSpacing := q.se / math.Sqrt(q.count*p*(1-p))
+	from, to := ranks(q.count, p, far)
+	// The outermost draws of any tail lie far apart, so the search keeps to the inner half of each side.
+	from, to = max(from, q.count*p/2), min(to, q.count*(1+p)/2)
+	for _, h := range v {
+		gap, atAtom := h.widestGap(from, to)
+		if size := gap[1] - gap[0]; size > q.jump && size < inf && (atAtom || size > wideGap*meanSpacing) {
+			q.jump = size
+			if size > q.interval[1]-q.interval[0] {
+				q.interval = [2]float64{min(q.interval[0], gap[0]), max(q.interval[1], gap[1])}
+			}
+		}
+	}
 }
 
 // window spans z standard errors about the quantile, but no rank outside least to most.

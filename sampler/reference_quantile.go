@@ -3,6 +3,7 @@ package sampler
 import (
 	"context"
 	"math"
+	"slices"
 
 	"montecalc/builtins"
 	"montecalc/builtins/simd/scalar"
@@ -12,6 +13,8 @@ import (
 
 // referenceQuantile solves for the value at which the share of the draws at or below it reaches the level.
 func (j *job) referenceQuantile(ctx context.Context, i int) (value, doubt float64) {
+	const tie = 1e-11      // a probability this close to the level, relative to the tail, equals it but for rounding
+	const leastAtom = 1e-9 // and one this much less is clearly short of it
 	if len(j.program.Draws()) > 3 {
 		return nan, inf
 	}
@@ -24,13 +27,19 @@ func (j *job) referenceQuantile(ctx context.Context, i int) (value, doubt float6
 		return nan, inf
 	}
 	excess := j.excessOverLevel(ctx, e)
-	at, doubt := excess(q.value)
-	if !(doubt < inf) {
-		return nan, inf
-	}
-	if at > doubt { // perhaps it is an atom
-		if below, doubt := excess(q.value - max(1e-12*math.Abs(q.value), 1e-300)); below < -doubt {
-			return q.value, 0
+	// It may be an atom: the one in the sample or, if the level is on the border between two, the lower.
+	for _, atom := range slices.Compact([]float64{q.value, q.interval[0]}) {
+		at, doubt := excess(atom)
+		if !(doubt < inf) {
+			return nan, inf
+		}
+		if onBorder := math.Abs(at)+doubt <= tie*tail; at > doubt || onBorder {
+			if below, doubt := excess(atom - max(1e-11*math.Abs(atom), 1e-300)); below < -doubt-leastAtom*tail {
+				return atom, 0
+			}
+		}
+		if q.jump == 0 {
+			break
 		}
 	}
 	return crossing(excess, q.interval[0], q.interval[1], 1e-13*tail)

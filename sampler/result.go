@@ -64,6 +64,7 @@ type Result struct {
 	noise      noise
 	noInterval bool // not even a heavy-tail one
 	bent       bool // it is far from quadratic within its error
+	stepped    bool // part of its error is a whole step, as from one atom to the next
 	// rightShares holds, for each heavy tail that feeds the result, the share that pushes it up.
 	rightShares []float64
 	carried     bool // it has the error of an earlier estimate in it
@@ -136,8 +137,10 @@ func (r *Result) conclude() {
 	}
 	if r.exactInterval != nil && r.Verdict <= diagnose.Unreliable {
 		r.Interval = *r.exactInterval
-	} else if r.lo <= r.Raw && r.Raw <= r.hi {
-		r.Interval = [2]float64{max(r.Interval[0], r.lo), min(r.Interval[1], r.hi)}
+	}
+	// Weights, controls and rounding can take an estimate out of its range. Moving it back can only bring it nearer the truth.
+	for _, v := range []*float64{&r.Estimate, &r.Interval[0], &r.Interval[1]} {
+		*v = min(max(*v, r.lo), r.hi)
 	}
 }
 

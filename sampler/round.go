@@ -95,8 +95,9 @@ func (r round) results(ctx context.Context, s *sample, givens []given) ([]Result
 	p := propagation{results: results, source: noiseSource{seed: r.seed, run: r.run}}
 	p.ownErrors(s)
 	s.compareWithPlain(results)
+	p.quantileJumps(s)
 	for _, g := range givens {
-		if err := r.carry(ctx, g, s, &p); err != nil {
+		if err := r.carry(ctx, g, len(givens) == 1, s, &p); err != nil {
 			return nil, err
 		}
 	}

@@ -56,7 +56,7 @@ func (s *Sampler) solve(ctx context.Context, r Request, n int64) ([]Result, erro
 			return nil, err
 		}
 		if plan.Result != nil || len(plan.Statistics) == 0 {
-			if len(givens) > 0 && r.RStream == nil && slices.ContainsFunc(results, func(r Result) bool { return r.bent }) {
+			if len(givens) > 0 && r.RStream == nil && slices.ContainsFunc(results, func(r Result) bool { return r.bent || r.stepped }) {
 				return s.withExactGivens(ctx, this, results)
 			}
 			return results, nil

@@ -46,9 +46,13 @@ func hasJumps(p *program.Program) []bool {
 		case program.Draw:
 			jumps[i] = !in.Input.Source.IsContinuous()
 		case program.Apply:
-			jumps[i] = in.Op.Condition || in.Op.Feature == builtins.Step && !slices.Contains([]string{"abs", "min", "max"}, in.Op.Name)
+			jumps[i] = isJump(in)
 		}
 		jumps[i] = jumps[i] || slices.ContainsFunc(in.Args, func(a program.Ref) bool { return jumps[a] })
 	}
 	return jumps
+}
+
+func isJump(in program.Instr) bool {
+	return in.Kind == program.Apply && (in.Op.Condition || in.Op.Feature == builtins.Step && !slices.Contains([]string{"abs", "min", "max"}, in.Op.Name))
 }

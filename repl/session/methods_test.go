@@ -200,6 +200,7 @@ func TestReferences(t *testing.T) {
 		"X ~ Exponential(1); Quantile(X, 0.9)":            math.Ln10,
 		"X ~ Exponential(1); E[X | X > Quantile(X, 0.9)]": 1 + math.Ln10,
 		"K ~ Poisson(4); Quantile(K, 0.9)":                7,
+		"K ~ DiscreteUniform(1, 6); Quantile(K, 0.5)":     3,
 		"X ~ Pareto(1, 1.5); E[X]":                        3,
 		"integrate(sin(2*pi/x)/x, x, 0, 1)":               0.15264475066226,
 		"2*integrate(sin(x)/x, x, 0, inf)":                math.Pi,
@@ -209,7 +210,7 @@ func TestReferences(t *testing.T) {
 		}
 	}
 	for _, script := range []string{"X ~ Cauchy(0, 1); E[X]", "K ~ Geometric(0.5); E[2^K]",
-		"X ~ Mixture([0.3, 0.7], [Uniform(0, 1), Uniform(2, 3)]); Quantile(X, 0.3)", "X ~ StudentT(2); Var(X)", "X ~ Normal(0, 1); E[sqrt(X)]", "K ~ Bernoulli(0.5); Quantile(K, 0.5)"} {
+		"X ~ Mixture([0.3, 0.7], [Uniform(0, 1), Uniform(2, 3)]); Quantile(X, 0.3)", "X ~ StudentT(2); Var(X)", "X ~ Normal(0, 1); E[sqrt(X)]"} {
 		if r := result(t, script).Reference; r != nil {
 			t.Errorf("%s has the reference %+v", script, r)
 		}
