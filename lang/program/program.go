@@ -121,40 +121,6 @@ func (p *Program) Draws() []Ref {
 	return draws
 }
 
-// Values runs the program once, on the scalar forms, and returns every
-// instruction's value. The point gives the draws, in the order of Draws.
-func (p *Program) Values(point, params []float64) []float64 {
-	values := make([]float64, len(p.Code))
-	var args []float64
-	for i, in := range p.Code {
-		switch in.Kind {
-		case Const:
-			values[i] = in.Value
-		case Param:
-			values[i] = params[in.Index]
-		case Draw:
-			values[i], point = point[0], point[1:]
-		case Apply:
-			args = args[:0]
-			for _, a := range in.Args {
-				args = append(args, values[a])
-			}
-			values[i] = in.Op.Scalar(args...)
-		}
-	}
-	return values
-}
-
-// Eval returns the outputs of a program that has no draws.
-func (p *Program) Eval(params []float64) []float64 {
-	values := p.Values(nil, params)
-	outputs := make([]float64, len(p.Outputs))
-	for i, r := range p.Outputs {
-		outputs[i] = values[r]
-	}
-	return outputs
-}
-
 // String lists the program, an instruction a line, with constants written in place.
 func (p *Program) String() string {
 	operands := func(refs []Ref) string {
