@@ -12,6 +12,9 @@ import (
 
 // parseExpression parses a phrase that is validated and not empty.
 func parseExpression(p phrase) (*Node, error) {
+	if err := misreadNumbers(p); err != nil {
+		return nil, err
+	}
 	text, pieces, err := respell(p)
 	if err != nil {
 		return nil, err

@@ -70,6 +70,28 @@ func fold(text string) folded {
 	return folded{out.String(), typed}
 }
 
+// Plainly rewrites the characters that something cannot show, such as ⩽ or
+// the superscripts of x⁻¹, in the plain spelling that means the same. Any that has none stays.
+func Plainly(text string, canShow func(rune) bool) string {
+	var out strings.Builder
+	for text != "" {
+		r, size := utf8.DecodeRuneInString(text)
+		if isSuperscript(r) {
+			size = len(text) - len(strings.TrimLeftFunc(text, isSuperscript))
+		}
+		typed, plain := text[:size], fold(text[:size]).text
+		text = text[size:]
+		if word := symbols[plain]; word == "and" || word == "or" {
+			plain = " " + word + " "
+		}
+		if strings.TrimFunc(typed, canShow) == "" || strings.Contains(plain, unreadable) {
+			plain = typed
+		}
+		out.WriteString(strings.Replace(strings.Replace(plain, raise, "^(", 1), lower, ")", 1))
+	}
+	return out.String()
+}
+
 func foldCharacter(r rune, typed string) string {
 	if ' ' <= r && r <= '~' || r == '\n' {
 		return typed

@@ -15,16 +15,21 @@ func lostLayout(p phrase, i int) error {
 	isPowerOfTen := before.text == "10" && next.kind == number && (p.at(i-2).is("=") || p.at(i-2).is("*") && p.at(i-3).kind == number)
 	switch {
 	case isRaisedSign && (before.isWord("e") || isPowerOfTen):
-		base, rest := before.span.Brief(), next.span.Brief()
-		if next.kind == symbol {
-			rest = ellipsis
-		}
-		return Errorf(before.span.through(next.span), "this may be a difference, or a power that lost its superscript when it was copied").
-			WithHint("write %s^(-%s) or %[1]s - %[2]s", base, rest)
+		return lostSuperscript(before, next)
 	case before.is("√") && t.text == "1" && next.is("+", "-"):
 		return Errorf(before.span.through(next.span), "it is not clear where this root ends").WithHint("put brackets round all that is under it, as in √(1 %s x)", next.text)
 	}
 	return nil
+}
+
+// lostSuperscript refuses the minus sign between two tokens.
+func lostSuperscript(base, exponent *token) *Error {
+	rest := exponent.span.Brief()
+	if exponent.kind == symbol {
+		rest = ellipsis
+	}
+	return Errorf(base.span.through(exponent.span), "this may be a difference, or a power that lost its superscript when it was copied").
+		WithHint("write %s^(-%s) or %[1]s - %[2]s", base.span.Brief(), rest)
 }
 
 const goesOn = "a statement goes on to the next line only while a bracket is open"
@@ -41,8 +46,6 @@ func strayStart(p phrase) error {
 		return label.at(first.span)
 	case first.is("(") && p.at(2).is(")") && isLabel(3) && isQuery(p[3].text):
 		return label.at(p[:3].span())
-	case first.is("[") && p.at(1).text == "1" && p.at(2).is("]") && p.at(3).kind == number:
-		return Errorf(p[:3].span(), "this looks like output from R").WithHint("remove the line")
 	case first.kind != name:
 		return nil
 	}

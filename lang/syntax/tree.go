@@ -5,6 +5,9 @@ type Source struct {
 	File string // empty for a prompt, a pipe or -e
 	Line int    // the number of its first line, from 1
 	Text string
+	// Saved marks text that save wrote. It was accepted once, so its numbers
+	// keep their meaning even if their spacing would now be doubted.
+	Saved bool
 }
 
 // A Span is a range of bytes in a Source.
