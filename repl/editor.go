@@ -4,8 +4,10 @@ import (
 	"errors"
 	"io"
 	"os"
+	"os/signal"
 	"strings"
 	"sync"
+	"syscall"
 
 	"github.com/chzyer/readline"
 
@@ -22,24 +24,28 @@ type editor struct {
 	keys    *keyboard
 	mode    terminalMode
 	history *history
+	fatal   chan os.Signal
 }
 
 func newEditor(s *session.Session, colour bool) (*editor, error) {
-	e := &editor{history: openHistory(historyPath())}
+	e := &editor{history: openHistory(historyPath()), fatal: make(chan os.Signal, 1)}
 	if err := e.mode.raw(); err != nil {
 		return nil, err
 	}
-	e.keys = newKeyboard(os.Stdin)
-	columns := func() int { return width(os.Stdout) }
+	e.keys = newKeyboard(readline.Stdin) // os.Stdin, except on Windows, where only this one reports the arrow keys
+	const narrowest = len("> ") + 1      // readline spins if the prompt fills a row
+	columns := func() int { return max(width(os.Stdout), narrowest) }
+	g := &guard{completer: completer{s, columns}, painter: newPainter(colour), keys: e.keys}
 	var err error
 	e.lines, err = readline.NewEx(&readline.Config{
 		Stdin:                  e.keys,
 		FuncGetWidth:           columns,
 		FuncMakeRaw:            e.mode.raw,
 		FuncExitRaw:            func() error { return nil },
-		AutoComplete:           completer{s, columns},
-		Painter:                newPainter(colour),
-		Listener:               e.keys,
+		AutoComplete:           g,
+		Painter:                g,
+		Listener:               g,
+		FuncFilterInputRune:    g.filter,
 		HistoryLimit:           historyLimit + 1, // it counts the line being typed
 		HistorySearchFold:      true,
 		DisableAutoSaveHistory: true,
@@ -48,10 +54,22 @@ func newEditor(s *session.Session, colour bool) (*editor, error) {
 		e.mode.restore()
 		return nil, err
 	}
+	g.lines = e.lines
 	for _, line := range e.history.earlier {
 		e.lines.SaveHistory(line)
 	}
+	e.lines.SaveHistory("") // readline panics if a search is cancelled before it has a current line
+	signal.Notify(e.fatal, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT)
+	go e.exitOnSignal()
 	return e, nil
+}
+
+// exitOnSignal leaves the terminal as it was found, with the status that a shell gives a program that the signal killed.
+func (e *editor) exitOnSignal() {
+	if received, ok := <-e.fatal; ok {
+		e.mode.release()
+		os.Exit(128 + int(received.(syscall.Signal)))
+	}
 }
 
 func (e *editor) readLine(prompt string) (string, error) {
@@ -92,18 +110,21 @@ func (e *editor) close() {
 	e.keys.Close() // first, or readline waits for a key
 	e.lines.Close()
 	e.mode.restore()
+	signal.Stop(e.fatal)
+	close(e.fatal)
 }
 
 // A terminalMode can be made raw, or restored, any number of times in a row.
 type terminalMode struct {
 	sync.Mutex
-	saved *readline.RawMode
+	saved    *readline.RawMode
+	released bool
 }
 
 func (m *terminalMode) raw() error {
 	m.Lock()
 	defer m.Unlock()
-	if m.saved != nil {
+	if m.saved != nil || m.released {
 		return nil
 	}
 	m.saved = new(readline.RawMode)
@@ -117,4 +138,12 @@ func (m *terminalMode) restore() {
 		m.saved.Exit()
 		m.saved = nil
 	}
+}
+
+// release restores the terminal, and keeps it from being made raw again.
+func (m *terminalMode) release() {
+	m.Lock()
+	m.released = true
+	m.Unlock()
+	m.restore()
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 	"slices"
+	"strings"
 	"sync"
 	"unicode/utf8"
 
@@ -22,7 +23,7 @@ type keyboard struct {
 	interrupt func()
 
 	// readline redraws the whole line for each character. So a long run of
-	// them is handed on as one private-use character, which OnChange expands.
+	// them is handed on as one private-use character, which expand replaces.
 	runs  map[rune]string
 	count rune
 }
@@ -32,6 +33,9 @@ const (
 	firstMarker = 0xF0000
 	markers     = 0xFFFE
 )
+
+// homeAndEnd rewrites those keys as tmux, the Linux console and rxvt send them, which readline does not know, as xterm does.
+var homeAndEnd = strings.NewReplacer("\x1b[1~", "\x1b[H", "\x1b[7~", "\x1b[H", "\x1b[4~", "\x1b[F", "\x1b[8~", "\x1b[F")
 
 func newKeyboard(terminal io.Reader) *keyboard {
 	k := &keyboard{runs: map[rune]string{}}
@@ -49,7 +53,7 @@ func (k *keyboard) Write(keys []byte) (int, error) {
 	defer k.mu.Unlock()
 	// A tab that more text follows at once was pasted, and asks for no completion.
 	pasted := bytes.ContainsAny(keys, "\r\n") || bytes.Contains(bytes.TrimRight(keys, "\t"), []byte("\t"))
-	for _, key := range keys {
+	for _, key := range []byte(homeAndEnd.Replace(string(keys))) {
 		switch {
 		case key == '\t' && pasted:
 			k.pending = append(k.pending, ' ')
@@ -124,8 +128,8 @@ func (k *keyboard) leadingText() []byte {
 	return k.pending[:end]
 }
 
-// OnChange is called by readline after each key.
-func (k *keyboard) OnChange(line []rune, cursor int, key rune) ([]rune, int, bool) {
+// expand puts the run of characters that the last key stands for, if any, in its place.
+func (k *keyboard) expand(line []rune, cursor int, key rune) ([]rune, int, bool) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	run := []rune(k.runs[key])

@@ -4,10 +4,13 @@ package repl
 
 import (
 	"errors"
+	"flag"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"reflect"
 	"regexp"
 	"strings"
 	"sync"
@@ -16,14 +19,15 @@ import (
 	"time"
 
 	"github.com/creack/pty"
+	xterm "golang.org/x/term"
 )
 
 // patience is how long a test waits for something that must happen. No test waits for a fixed time.
 const patience = 60 * time.Second
 
 const (
-	ctrlC, ctrlD, ctrlU   = "\x03", "\x04", "\x15"
-	up, left, deleteRight = "\x1b[A", "\x1b[D", "\x1b[3~"
+	ctrlC, ctrlD, ctrlG, ctrlU = "\x03", "\x04", "\x07", "\x15"
+	up, left, deleteRight      = "\x1b[A", "\x1b[D", "\x1b[3~"
 )
 
 // A terminal is the built program, on a pseudo-terminal.
@@ -137,6 +141,7 @@ func TestTerminal(t *testing.T) {
 		"completion": testCompletion, "history": testHistory, "no state directory": testNoStateDirectory,
 		"error": testError, "continuation": testContinuation, "paste": testPaste, "awkward keys": testAwkwardKeys,
 		"interrupt": testInterrupt, "progress": testProgress, "colour": testColour, "dumb": testDumbTerminal,
+		"home and end": testHomeAndEnd, "keys that readline gets wrong": testUnsafeKeys, "random keys": testRandomKeys, "signals": testSignals,
 	} {
 		t.Run(name, func(t *testing.T) { test(desk{t: t, binary: binary, state: t.TempDir(), columns: 80}) })
 	}
@@ -223,6 +228,98 @@ func testAwkwardKeys(d desk) {
 	term.exchange("half a line", `half a line`)
 	term.exchange(ctrlC, `\n> `)
 	term.exits(ctrlD, 0)
+}
+
+func testHomeAndEnd(d desk) {
+	term := d.prompt()
+	for _, keys := range [][2]string{{"\x1b[H", "\x1b[F"}, {"\x1bOH", "\x1bOF"}, {"\x1b[1~", "\x1b[4~"}, {"\x1b[7~", "\x1b[8~"}} {
+		term.exchange("2"+keys[0]+"1"+keys[1]+"3\r", `  123\n`)
+	}
+}
+
+func testUnsafeKeys(d desk) {
+	term := d.prompt()
+	term.exchange("\x12"+ctrlG+"6\x14*7\r", `  42\n`) // a cancelled search with no history, and Ctrl-T on one character
+	term.exchange("24\x14\x0f\x1b\x14\r", `  42\n`)   // Ctrl-T that works, and two keys that mean nothing
+	term.exchange("cumm\t", `cummax\(`)
+	term.exchange("\t", `cummax\(`)
+	term.exchange("\x0b"+ctrlU+"6*7\r", `  42\n`) // Ctrl-K in the list of completions
+	term.exits(ctrlD, 0)
+}
+
+// randomKeys leave the prompt open: Ctrl-D comes only after some text.
+var randomKeys = []string{
+	"a", "c", "s", "co", "si", "1", " ", "+", "é", "変", "\u0301", "\xff", strings.Repeat("1 + ", 12), "\t", "\t", "\t", "\t", "xx" + ctrlD,
+	"\x01", "\x02", "\x05", "\x06", ctrlG, "\x08", "\x0b", "\x0c", "\x0e", "\x0f", "\x10", "\x12", "\x12", "\x13", "\x14", ctrlU, ctrlU, "\x16", "\x17", "\x19", "\x1a", "\x00", "\x7f",
+	up, left, deleteRight, "\x1b[B", "\x1b[C", "\x1b[1~", "\x1b[4~", "\x1b[1;5D", "\x1b", "\x1b[", "\x1bO", "\x1bb", "\x1bf", "\x1bd", "\x1b\x7f",
+}
+
+var keyRounds = flag.Int("rounds", 30, "how many bursts of random keys to type at each width")
+
+func testRandomKeys(d desk) {
+	for _, columns := range []uint16{80, 24, 2} {
+		d.columns = columns
+		term, random := d.prompt(), rand.New(rand.NewPCG(1, uint64(columns)))
+		term.exchange("kept = 1000000\r", `1000000\n`)
+		for round := range *keyRounds {
+			// A Ctrl-C that is typed ahead of a running statement would drop the keys between.
+			keys := append([]string{[]string{"\r", ctrlC}[round%2]}, randomKeys...)
+			for range 40 {
+				term.press(keys[random.IntN(len(keys))])
+			}
+			// These end any escape code, search, completion or open bracket, and then the session must be whole.
+			term.exchange(fmt.Sprintf("xx%s%[1]s\x05%s])\rkept + %d\r", ctrlG, ctrlU, round), fmt.Sprintf(`  %d\n`, 1000000+round))
+			term.forget()
+		}
+		term.exits(ctrlD, 0)
+	}
+}
+
+// press types a key. Around a tab it pauses until the screen is still, or the tab would count as pasted.
+func (term *terminal) press(key string) {
+	settle := func() {
+		for key == "\t" {
+			select {
+			case <-term.changed:
+			case <-time.After(time.Millisecond):
+				return
+			}
+		}
+	}
+	settle()
+	term.pty.WriteString(key) // if the program has died, the next expect shows why
+	settle()
+}
+
+// forget drops the output so far, which expect would otherwise read again each time.
+func (term *terminal) forget() {
+	term.mu.Lock()
+	defer term.mu.Unlock()
+	term.output, term.seen = nil, 0
+}
+
+func testSignals(d desk) {
+	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGHUP} {
+		for _, keys := range []string{"half a line", "X ~ Normal(5, 1); " + endless + "\r"} {
+			// The shell outlives the prompt, so the terminal can still be asked for its mode.
+			shell := d
+			shell.binary = "/bin/sh"
+			term := shell.start("-c", `read go; sh -c 'echo "process $$."; exec "$0"' "$0"; echo "status $?."; read stop`, d.binary)
+			before, err := xterm.GetState(int(term.pty.Fd()))
+			var process int
+			fmt.Sscanf(strings.TrimSpace(term.exchange("\r", `process \d+\.`)), "process %d.", &process)
+			if err != nil || process <= 0 {
+				d.t.Fatalf("process %d, %v", process, err)
+			}
+			term.expect(`type help.*\n> `)
+			term.exchange(keys, `half a line|so far`)
+			syscall.Kill(process, signal)
+			term.expect(fmt.Sprintf(`status %d\.`, 128+signal))
+			if after, _ := xterm.GetState(int(term.pty.Fd())); !reflect.DeepEqual(after, before) {
+				d.t.Errorf("%v leaves the terminal in the mode %v, want %v", signal, after, before)
+			}
+		}
+	}
 }
 
 const endless = "E[X] with n=1e15"
