@@ -43,11 +43,22 @@ func plural(n int, noun string) string {
 	return fmt.Sprint(n, " ", noun)
 }
 
+// formatNumber shows all of a number that could have been typed, such as 9999.9995, and 7
+// digits of any other, unless that would make it look round, as 1 would for 1 - 1e-9/3.
 func formatNumber(v float64) string {
 	if math.IsInf(v, 0) {
 		return strings.TrimPrefix(strings.ToLower(fmt.Sprint(v)), "+")
 	}
-	return strconv.FormatFloat(v, 'g', 7, 64)
+	const usual, reliable = 7, 15
+	digitsOf := func(precision int) int { // without the trailing zeros
+		mantissa, _, _ := strings.Cut(strconv.FormatFloat(math.Abs(v), 'e', precision-1, 64), "e")
+		return len(strings.TrimRight(mantissa, "0")) - len(".")
+	}
+	digits := usual
+	if all := digitsOf(reliable); all <= reliable-2 || digitsOf(usual) <= usual-3 {
+		digits = max(all, usual)
+	}
+	return strconv.FormatFloat(v, 'g', digits, 64)
 }
 
 func withNearest(err *syntax.Error, name string, candidates []string) *syntax.Error {

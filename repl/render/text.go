@@ -134,7 +134,7 @@ func echo(e lang.Echo) string {
 	}
 	digits := 4 // and more for a mean that is large beside the sd
 	if e.SD > 0 && e.SD < math.Abs(e.Mean) && !math.IsInf(e.Mean, 0) {
-		digits = min(max(digits, exponentOf(e.Mean, 4)-exponentOf(e.SD, 4)+2), 12)
+		digits = min(max(digits, exponentOf(e.Mean, 4)-exponentOf(e.SD, 4)+2), 15)
 	}
 	return fmt.Sprintf("%s ~ %s   mean %s, sd %s", e.Name, e.Text, significant(e.Mean, digits), significant(e.SD, 4))
 }
