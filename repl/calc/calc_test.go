@@ -2,10 +2,13 @@ package calc_test
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -105,5 +108,24 @@ func TestBadOptions(t *testing.T) {
 		if _, err := calc.New(o); err == nil {
 			t.Errorf("%+v was accepted", o)
 		}
+	}
+}
+
+func TestResultsSurviveJSON(t *testing.T) {
+	results, err := session(t, calc.Options{}).Run(t.Context(), `set n = 1000; C ~ Cauchy(0, 1); X ~ Normal(0, 1)
+		E[C]; [1/0, -1/0, 0/0, 2]; E[X]; E[log(X)] with reps=3; integrate(x, x, 0, 1) with method=simpson; check 1/0 == inf; for k in [1, inf] { k }`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	text, err := json.Marshal(results)
+	if err != nil || !strings.Contains(string(text), `"SE":null`) || !strings.Contains(string(text), `"Value":["inf","-inf",null,2]`) {
+		t.Fatalf("%s, %v", text, err)
+	}
+	var read []calc.Result
+	if err := json.Unmarshal(text, &read); err != nil {
+		t.Fatal(err)
+	}
+	if again, _ := json.Marshal(read); string(again) != string(text) || !math.IsNaN(read[0].Estimate.Value) || read[2].Estimate.Value != results[2].Estimate.Value {
+		t.Errorf("%s\nis read as\n%s", text, again)
 	}
 }

@@ -24,7 +24,7 @@ type Result struct {
 	Estimate *Estimate
 	// Check is the result of a check, and comes with the Value or Estimate behind it.
 	Check *Check
-	// Text comes from help, vars or a plot.
+	// Text comes from help, vars, save or a plot.
 	Text string
 }
 
