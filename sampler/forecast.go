@@ -96,7 +96,7 @@ func (c *chase) toMeetTolerance(r Result) (n float64, hopeless bool) {
 
 // affordable returns the most draws that the next run may make.
 func (c *chase) affordable() float64 {
-	limit := float64(cmp.Or(c.N, MaxN))
+	limit := float64(cmp.Or(c.N, c.MostN, MaxN))
 	switch {
 	case c.Time == 0:
 		return limit

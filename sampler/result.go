@@ -82,6 +82,14 @@ func (r *Result) HasEstimate() bool { return !math.IsNaN(r.Estimate) }
 // HasInterval reports whether there is an interval to give.
 func (r *Result) HasInterval() bool { return !math.IsNaN(r.Interval[0]) }
 
+// Freedom returns the degrees of freedom of the standard error, or 0 if no interval can be made from it.
+func (r *Result) Freedom() float64 {
+	if r.noInterval {
+		return 0
+	}
+	return max(r.freedom, 0)
+}
+
 func (r *Result) halfWidth() float64 { return (r.Interval[1] - r.Interval[0]) / 2 }
 
 // worsen takes on a finding, unless the result has a graver one already.

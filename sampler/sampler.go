@@ -30,6 +30,8 @@ type Options struct {
 	N         int64
 	Tol, RTol float64 // the interval's half-width, absolute and relative
 	Time      time.Duration
+	// MostN limits each run that is made for a tolerance, as N does, but leaves auto its choice of method.
+	MostN int64
 
 	// Method is one of Methods; empty means auto.
 	Method string
@@ -171,17 +173,14 @@ func (s *Sampler) replicate(ctx context.Context, r Request, n int64) ([]Result, 
 }
 
 // Restore makes a result that later statements can use from one that was written
-// down: its Raw, RawError, Level, N, Seed, Verdict, TailIndex and Reference.
+// down: its Raw, RawError, Level, N, Seed, Verdict, TailIndex, Reference and Freedom.
 // The errors of those in one group add up in full.
-func (s *Sampler) Restore(r Result, group uint64) Result {
+func (s *Sampler) Restore(r Result, freedom float64, group uint64) Result {
 	s.runs++
 	r.Method, r.VarianceReduction, r.EffectiveN = "restored", nan, nan
-	r.noise, r.lo, r.hi, r.freedom = noise{}, -inf, inf, max(float64(r.N-1), 1)
+	r.noise, r.lo, r.hi, r.freedom, r.noInterval = noise{}, -inf, inf, freedom, freedom == 0
 	if r.RawError != 0 {
 		r.noise[noiseSource{seed: group, run: s.runs}] = r.RawError
-	}
-	if r.N == 0 {
-		r.freedom = inf
 	}
 	if r.Verdict != diagnose.OK {
 		r.Reason = "An estimate that this uses was saved with the verdict " + r.Verdict.String() + "."

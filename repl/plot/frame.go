@@ -31,7 +31,8 @@ type frame struct {
 	points, clipped, unplaced int
 }
 
-func (p *Picture) frame() *frame {
+// frame lays out the picture, with its words as show writes them.
+func (p *Picture) frame(show func(text string) string) *frame {
 	var xs, ys []float64
 	padX, grounded := false, false
 	for _, s := range p.Series {
@@ -47,17 +48,17 @@ func (p *Picture) frame() *frame {
 			ys = slices.Concat(ys, s.Lo, s.Hi)
 		}
 	}
-	f := &frame{title: oneLine(p.Title), x: newScale(p.X, xs, padX), y: newScale(p.Y, ys, true)}
+	f := &frame{title: show(p.Title), x: newScale(p.X, xs, padX), y: newScale(p.Y, ys, true)}
 	if grounded && !p.Y.Log && p.Y.Range.Empty() {
 		f.y.span.Lo = 0
 	}
-	f.x.Label, f.y.Label = oneLine(p.X.Label), oneLine(p.Y.Label)
+	f.x.Label, f.y.Label = show(p.X.Label), show(p.Y.Label)
 	for _, s := range p.Series {
-		s.Name = oneLine(s.Name)
+		s.Name = show(s.Name)
 		f.layers = append(f.layers, f.lay(&s))
 	}
 	for _, sentence := range p.Caption {
-		f.caption = append(f.caption, oneLine(sentence))
+		f.caption = append(f.caption, show(sentence))
 	}
 	f.explainGaps()
 	return f

@@ -10,6 +10,8 @@ import (
 	"golang.org/x/image/font/opentype"
 	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/vg"
+
+	"montecalc/lang/syntax"
 )
 
 // A page is a frame laid out for a file, in points. It draws straight on
@@ -32,6 +34,7 @@ const (
 	titleSize, labelSize, smallSize vg.Length = 12, 10, 8.5
 	leading                                   = 1.35 // a line's height, in font sizes
 	border, sampleWidth, legendGap  vg.Length = 12, 20, 14
+	pageWidth, squareSide           vg.Length = 6.5 * vg.Inch, 290
 )
 
 var (
@@ -48,7 +51,11 @@ func newPage(p *Picture) (*page, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := &page{frame: p.frame(), font: face}
+	inFont := func(r rune) bool {
+		glyph, _ := face.GlyphIndex(nil, r)
+		return glyph != 0
+	}
+	g := &page{frame: p.frame(func(text string) string { return oneLine(syntax.Plainly(text, inFont)) }), font: face}
 	g.yTicks = g.y.ticks(8)
 	var left vg.Length
 	for _, t := range g.yTicks {
@@ -56,8 +63,8 @@ func newPage(p *Picture) (*page, error) {
 	}
 	left += border + leading*labelSize + 10
 	right, inner := border+10, vg.Point{Y: 230}
-	if inner.X = 6.5*vg.Inch - left - right; p.Square {
-		inner = vg.Point{X: 290, Y: 290}
+	if inner.X = pageWidth - left - right; p.Square {
+		inner = vg.Point{X: squareSide, Y: squareSide}
 	}
 	g.size.X = left + inner.X + right
 

@@ -149,7 +149,7 @@ func TestAwkwardDataInTheTerminal(t *testing.T) {
 			}
 		}
 		if !strings.Contains(text, "┤") || !strings.Contains(text, "┬") || strings.Count(text, "│") > 40 {
-			t.Fatalf("an axis has no tick, or is too long: %v, %v\n%s", p.frame().x.span, p.frame().y.span, text)
+			t.Fatalf("an axis has no tick, or is too long: %v, %v\n%s", p.frame(oneLine).x.span, p.frame(oneLine).y.span, text)
 		}
 		if plain := colours.ReplaceAllString(p.Text(columns, true), ""); !slices.Equal(strings.Fields(plain), strings.Fields(text)) {
 			t.Fatalf("colour changed\n%s\nto\n%s", text, plain)
@@ -232,5 +232,16 @@ func TestTextStaysText(t *testing.T) {
 	want := [][]string{{"series", "'=1+1", "'-x, y"}, {"'@sum", "-1", "1000000"}, {"'@sum", strconv.FormatFloat(0.1+math.Pi, 'g', -1, 64), "-Inf"}}
 	if err != nil || !slices.EqualFunc(rows, want, slices.Equal) {
 		t.Errorf("the CSV has %q, %v", rows, err)
+	}
+}
+
+func TestSignsThatTheFontLacksAreSpeltPlainly(t *testing.T) {
+	p := Picture{Title: "P(𝑋 ⩽ θ ∣ A ∧ X ≥ 10⁻⁴)", X: Axis{Label: "x ∗ y"}, Series: []Series{{Name: "X ∼ U", X: []float64{0, 1}, Y: []float64{0, 1}}}}
+	g, err := newPage(&p)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, want := g.title+"; "+g.x.Label+"; "+g.layers[0].Name, "P(X <= θ | A and X ≥ 10^(-4)); x * y; X ~ U"; got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -16,7 +16,7 @@ const narrowest, widest = 24, 200
 func (p *Picture) Text(columns int, colour bool) string {
 	columns = min(max(columns, narrowest), widest)
 	fits := func(text string) bool { return columnsOf(text) <= columns }
-	f := p.frame()
+	f := p.frame(oneLine)
 
 	rows := min(max(columns/5, 9), 18)
 	if p.Square {

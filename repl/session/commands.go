@@ -33,7 +33,7 @@ func (s *Session) command(ctx context.Context, st *syntax.Statement, listen List
 	case "load":
 		return Outcome{}, s.load(ctx, st, listen)
 	case "save":
-		return Outcome{}, s.save(st)
+		return s.save(st)
 	}
 	return Outcome{Quit: true}, nil
 }

@@ -121,12 +121,12 @@ func TestReplacingAFile(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("needs modes and symbolic links")
 	}
-	inFolder(t, map[string]string{"real/old.mc": "old"})
+	inFolder(t, map[string]string{"real/old.mc": savedHeading})
 	if err := errors.Join(os.Chmod("real/old.mc", 0o640), os.Symlink("old.mc", "real/near"), os.Symlink("real/near", "link"), os.Symlink("real/new.mc", "dangling")); err != nil {
 		t.Fatal(err)
 	}
-	err := replaceFile("link", func(w io.Writer) error { io.WriteString(w, "half"); return io.ErrShortWrite })
-	if text, _ := os.ReadFile("link"); err != io.ErrShortWrite || string(text) != "old" {
+	err := replaceFile("link", refuseUnlessSaved, func(w io.Writer) error { io.WriteString(w, "half"); return io.ErrShortWrite })
+	if text, _ := os.ReadFile("link"); err != io.ErrShortWrite || string(text) != savedHeading {
 		t.Errorf("a failed write gives %v and leaves %q", err, text)
 	}
 	if _, err := answers(t, withFiles(), `a = 1; save "link"; save "dangling"`); err != nil {

@@ -60,6 +60,9 @@ func (s *Session) keptAsStatement(d lang.Saved) string {
 	first := results[0]
 	text := fmt.Sprintf("%s = %s with se=%s, n=%d, seed=%d", d.Name, valuesOf(d),
 		each(func(r sampler.Result) string { return literal(r.RawError) }), first.N, first.Seed)
+	if slices.ContainsFunc(results, func(r sampler.Result) bool { return r.Freedom() != usualFreedom(r.N) }) {
+		text += ", df=" + each(func(r sampler.Result) string { return literal(r.Freedom()) })
+	}
 	if group := s.groups.of(first.Seed); group != first.Seed {
 		text += fmt.Sprintf(", group=%d", group)
 	}
@@ -75,6 +78,14 @@ func (s *Session) keptAsStatement(d lang.Saved) string {
 		text += ", within=" + each(func(r sampler.Result) string { return literal(r.Reference.Error) })
 	}
 	return text
+}
+
+// usualFreedom is the degrees of freedom of the standard error of n independent draws. An n of 0 is not known.
+func usualFreedom(n int64) float64 {
+	if n == 0 {
+		return math.Inf(1)
+	}
+	return max(float64(n-1), 1)
 }
 
 func statesItsError(st *syntax.Statement) bool {
@@ -115,7 +126,11 @@ func (s *Session) restore(st *syntax.Statement) (Outcome, error) {
 		if saved.Verdict == diagnose.InfiniteVariance && !(saved.RawError > 0 && scalar.Finite(saved.RawError)) { // there is no tail to scale
 			saved.Raw, saved.Verdict = math.NaN(), diagnose.Unreliable
 		}
-		results[i] = s.sampler.Restore(saved, uint64(at("group", i)))
+		freedom := usualFreedom(saved.N)
+		if given["df"] != nil {
+			freedom = at("df", i)
+		}
+		results[i] = s.sampler.Restore(saved, freedom, uint64(at("group", i)))
 	}
 	s.groups.join(results[0].Seed, uint64(at("group", 0)))
 	echo := s.keep(st, values.Shape, results)
@@ -125,6 +140,7 @@ func (s *Session) restore(st *syntax.Statement) (Outcome, error) {
 // keptNumbers says which values each option of a kept estimate may take. An se or a tail may be unknown.
 var keptNumbers = map[string]func(float64) bool{
 	"se":            func(v float64) bool { return !(v < 0) },
+	"df":            func(v float64) bool { return v >= 0 },
 	"tail":          func(v float64) bool { return !(v < 0) },
 	"n":             func(v float64) bool { return isWhole(v, 0, MaxSeed) },
 	"seed":          func(v float64) bool { return isWhole(v, 0, MaxSeed) },

@@ -44,7 +44,7 @@ func (s *Session) load(ctx context.Context, st *syntax.Statement, listen Listene
 		defer leave()
 		err = s.Script(ctx, file, path, listen)
 		if failed, ok := errors.AsType[*fs.PathError](err); ok && failed.Op == "read" {
-			return fileError(st, path, err)
+			return fileError(st, "load", path, err)
 		}
 		if errors.Is(err, ErrQuit) {
 			return nil
@@ -59,9 +59,9 @@ func (l *loading) enter(st *syntax.Statement, path string) (file *os.File, leave
 	info, err := os.Stat(path)
 	switch l.count++; {
 	case err != nil:
-		return nil, nil, fileError(st, path, err)
+		return nil, nil, fileError(st, "load", path, err)
 	case !info.Mode().IsRegular():
-		return nil, nil, fileError(st, path, errNotPlain)
+		return nil, nil, fileError(st, "load", path, errNotPlain)
 	case slices.ContainsFunc(l.open, func(open fs.FileInfo) bool { return os.SameFile(open, info) }):
 		return nil, nil, syntax.Errorf(at, "%s is already being loaded, so this would never end", path).WithHint("a file cannot load itself, directly or through others")
 	case len(l.open) == maxLoadDepth:
@@ -70,7 +70,7 @@ func (l *loading) enter(st *syntax.Statement, path string) (file *os.File, leave
 		return nil, nil, syntax.Errorf(at, "one load can lead to at most %d loads in all", maxLoads)
 	}
 	if file, err = os.Open(path); err != nil {
-		return nil, nil, fileError(st, path, err)
+		return nil, nil, fileError(st, "load", path, err)
 	}
 	l.open = append(l.open, info)
 	return file, func() { l.open = l.open[:len(l.open)-1]; file.Close() }, nil
@@ -152,10 +152,14 @@ func beside(file, relative string) string {
 
 var errNotPlain = errors.New("it is not an ordinary file")
 
-func fileError(st *syntax.Statement, path string, err error) error {
+func fileError(st *syntax.Statement, verb, path string, err error) error {
 	for errors.Unwrap(err) != nil { // the wrapping names system calls and temporary files
 		err = errors.Unwrap(err)
 	}
 	const longest = 200
-	return syntax.Errorf(st.Words[0].Span, "cannot %s %.*s: %v", st.Name.Text, longest, path, err)
+	fault := syntax.Errorf(st.Words[0].Span, "cannot %s %.*s: %v", verb, longest, path, err)
+	if _, refused := err.(refusal); refused {
+		return fault.WithHint("choose another name, or delete the file first")
+	}
+	return fault
 }

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"fmt"
@@ -10,9 +11,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
-
-	"golang.org/x/text/unicode/norm"
 
 	"montecalc/builtins/simd/scalar"
 	"montecalc/lang"
@@ -115,8 +113,14 @@ func (s *Session) plot(ctx context.Context, st *syntax.Statement) (out Outcome, 
 		return out, ctx.Err()
 	}
 	path := pathOf(st)
-	if err := replaceFile(path, func(w io.Writer) error { return p.Write(w, f.format) }); err != nil {
-		return out, fileError(&syntax.Statement{Name: syntax.Word{Text: "write"}, Words: st.Words}, path, err)
+	refuseUnlessPlot := func(old *bufio.Reader) error {
+		if !plot.IsPlot(old, f.format) {
+			return refusal("it holds something that plot did not write")
+		}
+		return nil
+	}
+	if err := replaceFile(path, refuseUnlessPlot, func(w io.Writer) error { return p.Write(w, f.format) }); err != nil {
+		return out, fileError(st, "write", path, err)
 	}
 	return Outcome{Text: "wrote " + syntax.Printable(path)}, nil
 }
@@ -206,13 +210,6 @@ func typed(span syntax.Span) string {
 	text := []rune(span.Text())
 	if len(text) > most {
 		text = append(text[:most], '…')
-	}
-	for i, r := range text {
-		if r > 0x2100 && unicode.IsLetter(r) { // the font has no mathematical alphabets
-			if plain := []rune(norm.NFKC.String(string(r))); len(plain) == 1 {
-				text[i] = plain[0]
-			}
-		}
 	}
 	return string(text)
 }

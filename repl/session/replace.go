@@ -1,6 +1,7 @@
 package session
 
 import (
+	"bufio"
 	"cmp"
 	"crypto/rand"
 	"errors"
@@ -10,8 +11,14 @@ import (
 	"path/filepath"
 )
 
-// replaceFile writes a file whole or not at all. An old one keeps its mode, and a symbolic link stays one.
-func replaceFile(path string, write func(io.Writer) error) error {
+// A refusal says why a file that is already there must stay.
+type refusal string
+
+func (r refusal) Error() string { return string(r) }
+
+// replaceFile writes a file whole or not at all. An old one that is not empty
+// is first shown to refuse. It keeps its mode, and a symbolic link stays one.
+func replaceFile(path string, refuse func(old *bufio.Reader) error, write func(io.Writer) error) error {
 	old, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -20,11 +27,16 @@ func replaceFile(path string, write func(io.Writer) error) error {
 	case !old.Mode().IsRegular():
 		return errNotPlain
 	default: // renaming would get round a file's being read-only
-		file, err := os.OpenFile(path, os.O_WRONLY, 0)
+		file, err := os.OpenFile(path, os.O_RDWR, 0)
 		if err != nil {
 			return err
 		}
-		file.Close()
+		if old.Size() > 0 {
+			err = refuse(bufio.NewReader(file))
+		}
+		if file.Close(); err != nil {
+			return err
+		}
 	}
 
 	path = linkTarget(path)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"maps"
+	"strings"
 
 	"montecalc/lang/syntax"
 )
@@ -21,12 +22,15 @@ type Listener func(Outcome) error
 // script names. If ctx ends, the error is ctx's.
 func (s *Session) Script(ctx context.Context, script io.Reader, file string, listen Listener) error {
 	lines := syntax.NewReader(script, file)
+	firstFormat := false // save wrote the script, and did not mark which formulas could not be typed now
 	for {
 		src, err := lines.Next()
 		if err == io.EOF {
 			return nil
 		}
 		if err == nil {
+			firstFormat = (firstFormat || src.Text == savedHeading) && !strings.HasPrefix(src.Text, checksumComment)
+			src.Saved = firstFormat || s.unchecked
 			err = s.Run(ctx, src, listen)
 		}
 		if err != nil {

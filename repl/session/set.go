@@ -88,7 +88,7 @@ func (s *Session) settingsAsStatements() (lines []string) {
 		lines = append(lines, "set stream = "+literals(lang.Shape{Vector: true}, s.defaults.stream.State(), literal))
 	}
 	if s.queries > 0 {
-		lines = append(lines, fmt.Sprintf("set position = %d   # queries since the seed was set", s.queries))
+		lines = append(lines, fmt.Sprint("set position = ", s.queries, positionComment))
 	}
 	return lines
 }
