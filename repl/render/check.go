@@ -80,6 +80,8 @@ func ruling(c session.Check) string {
 		return c.Why
 	case math.IsNaN(c.Truth.Value) && !c.Truth.Estimate.HasInterval():
 		return "sampling gave no estimate"
+	case c.Impossible:
+		return fmt.Sprintf("no plain run of %s draws can give this, since it is out of range or between two possible results; %s", sampler.Count(float64(c.RunSize)), value)
 	case c.RunSize > 0:
 		verb := [...]string{session.Pass: "could", session.Undecided: "may or may not", session.Fail: "would hardly ever"}[c.Ruling]
 		text := fmt.Sprintf("a plain run of %s draws %s give this; %s", sampler.Count(float64(c.RunSize)), verb, value)

@@ -38,6 +38,8 @@ type Check struct {
 	// RunSize is the n of a check that asks what a run could have given, and RunError the standard error of such a run.
 	RunSize  int64
 	RunError float64
+	// Impossible says that no run of that size can give the claim, however lucky.
+	Impossible bool
 	// Why explains a ruling that did not come from comparing two numbers.
 	Why string
 	// Slips are the likely mistakes that lead to the claim.
@@ -45,7 +47,7 @@ type Check struct {
 }
 
 const (
-	checkTime = 2 * time.Second
+	defaultWork = 2 * second
 	// checkLevel is that of each look's interval. A check takes at most four looks
 	// at each side, so sampling fails a right claim less than once in ten thousand times.
 	checkLevel = 0.99999
@@ -55,7 +57,8 @@ const (
 type checker struct {
 	truth, claim *side
 	typed        []*syntax.Node // the claim's elements
-	deadline     time.Time
+	// allowed is the work that the check may do, of which done is behind it and running is the present run's.
+	allowed, done, running work
 
 	runSize    int64
 	simulated  bool // whether runs of that size have been tried
@@ -86,8 +89,7 @@ func (s *Session) checker(st *syntax.Statement) (*checker, error) {
 	if err != nil {
 		return nil, err
 	}
-	allowed := cmp.Or(given.Time, checkTime)
-	c := &checker{runSize: given.N, deadline: time.Now().Add(allowed)}
+	c := &checker{runSize: given.N, allowed: cmp.Or(work(given.Time), defaultWork)}
 	for _, o := range st.Options {
 		switch name := o.Name.Text; {
 		case name == "tol" || name == "rtol" || name == "reps":
@@ -103,7 +105,7 @@ func (s *Session) checker(st *syntax.Statement) (*checker, error) {
 	trial.defaults.seed, trial.defaults.Level = s.defaults.seed, checkLevel
 	if show := s.config.Progress; show != nil {
 		trial.config.Progress = func(p sampler.Progress) {
-			p.Done = min(1-time.Until(c.deadline).Seconds()/allowed.Seconds(), 1)
+			p.Done = min(float64((c.done+work(p.Done)*c.running)/c.allowed), 1)
 			show(p)
 		}
 	}
@@ -192,18 +194,25 @@ func (c *checker) claimIsOnTheLeft() bool {
 	return rank(c.truth) > rank(c.claim)
 }
 
-// decide takes longer and longer looks, until every ruling is final or the time is up.
+// lookShares are the shares of the work that the looks take. The first is of a fixed size.
+var lookShares = []work{0, 0.02, 0.15, 0.83}
+
+// decide takes longer and longer looks, until every ruling is final or the work is done.
 func (c *checker) decide(ctx context.Context) ([]Check, error) {
 	checks := make([]Check, c.truth.request.Plan.Count)
-	for _, share := range []float64{1, 0.02, 0.15, 0.95} { // of the time that is left
-		duration := time.Duration(share * float64(time.Until(c.deadline)))
+	for _, share := range lookShares {
+		c.running = share * c.allowed
 		if c.truth.improvable() && c.claim.improvable() {
-			duration /= 2
+			c.running /= 2
 		}
 		for _, d := range []*side{c.truth, c.claim} {
-			if err := d.look(ctx, max(duration, time.Millisecond)); err != nil {
+			if d.findings != nil && !d.improvable() {
+				continue
+			}
+			if err := d.look(ctx, c.running); err != nil {
 				return nil, err
 			}
+			c.done += c.running
 		}
 		decided := true
 		for i := range checks {
@@ -211,7 +220,7 @@ func (c *checker) decide(ctx context.Context) ([]Check, error) {
 			checks[i], final = c.rule(ctx, i)
 			decided = decided && final
 		}
-		if decided || !c.truth.improvable() && !c.claim.improvable() || time.Now().After(c.deadline) {
+		if decided || !c.truth.improvable() && !c.claim.improvable() {
 			break
 		}
 	}
@@ -250,7 +259,11 @@ func (c *checker) rule(ctx context.Context, i int) (check Check, final bool) {
 		return check, true
 	case c.runSize > 0 && truth.Estimate.Verdict < diagnose.NotIntegrable:
 		check.RunSize, check.RunError = c.runSize, c.runError(c.truth.first[i])
-		check.Ruling, final = c.couldGive(ctx, i, claim, truth)
+		if lo, hi := claim.results(); isPossible(c.truth.request.Plan, i, c.runSize, lo, hi) {
+			check.Ruling, final = c.couldGive(ctx, i, claim, truth)
+		} else {
+			check.Ruling, check.Impossible, final = Fail, true, true
+		}
 		if truth.bounded() {
 			check.Digits = claim.sharedDigits(truth)
 		}

@@ -3,6 +3,7 @@ package session
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -34,6 +35,8 @@ func TestRulings(t *testing.T) {
 			"Quantile(Z, [0.5, 0.975]) == [1.0, 8.84] with time=0.2s", "integrate(sin(2*pi/x)/x, x, 0, 1) == 0.152645",
 			"32*P(sum(V^2) <= 1) == 5.26", "32*P(sum(V^2) <= 1) == 8*pi^2/15 with time=0.2s",
 			"E[X^4] == 1.426663 with n=1e4", "P(X > 1) == 0.21 with n=1000", "P(X > 6) == 0 with n=1000", "E[X^4] == 14.2 with n=10", "E[T] == 0.03 with n=1e4",
+			"P(A > 0) == 1 with n=10", "P(A > 0) == 0.66 with n=3", "P(A > 0) == 0.67 with n=3", "P(A > 0) == 2/3 with n=3", "4*P(A > 0) == 2.4 with n=10", "E[K - 5] == -1.9 with n=10",
+			"P(A > 0)*(1 - P(A > 0)) == 0.24 with n=10", "E[K | K > 1] == 3.57 with n=10", "E[K/2] == 1.55 with n=10",
 		},
 		Fail: {
 			"2/3 == 0.665", "2/3 == 0.668", "2/3 == 0.670", "2/3 == -0.667", "2/3 == 1", "-2/3 == -0.665", "1/2 == 0.4", "1 == 0.999", "2/3000 == 6.70e-4", "2000/3 == 7e2",
@@ -41,6 +44,9 @@ func TestRulings(t *testing.T) {
 			"E[X^4] == 1.4816", "E[X^4] == 1.426663", "E[U] == 3.4", "P(Z > 25) == 0", "E[C] == 0", "E[log(Z)] == 1", "E[X] == E[Z]", "E[X] == E[C]",
 			"sin(2*pi/x)/x == 0.152645 with x ~ Uniform(0, 1)", "integrate(1/x, x, -1, 1) == 0", "32*P(sum(V^2) <= 1) == 5.9",
 			"E[X^4] == 1.426663 with n=1e6", "P(X > 1) == 0.30 with n=1000", "P(X > 6) == 0.01 with n=1000", "E[C] == 0.3 with n=100",
+			// No run gives these: they are out of range, or between two possible results.
+			"P(A > 0) == 1.1 with n=10", "P(A > 0) == -0.1 with n=5", "E[X] == -0.01 with n=2", "E[U] == 5.01 with n=2", "Var(K) == -0.1 with n=3", "Cor(A, A + B) == 1.01 with n=5",
+			"4*P(A > 0) == 4.1 with n=5", "P(A > 0) == 0.55 with n=10", "P(A > 0) == 0.59 with n=10", "4*P(A > 0) == 2.1 with n=10", "E[K - 5] == -1.86 with n=10",
 		},
 		Undecided: {"Var(T) == inf", "E[prod(V)^300] == 1/301^5 with method=plain, time=0.1s"},
 	} {
@@ -60,6 +66,23 @@ func TestANarrowIntervalThatContradictsPlainSamplingIsDropped(t *testing.T) {
 	}
 	if plain := found("plain", 0.9, 1.1); found("vegas", 0, 1e-7).improvesOn(plain) || !found("vegas", 0.99, 1.01).improvesOn(plain) {
 		t.Error("the wrong one is kept")
+	}
+}
+
+func TestASeededCheckRepeats(t *testing.T) {
+	for _, claim := range []string{"32*P(sum(V^2) <= 1) == 8*pi^2/15 with time=0.1s", "Var(sum(V)^2 > 3) == 0.1234 with time=0.1s", "E[max(V)*X] == 0.6 with n=50"} {
+		var seen []string
+		for threads := range 3 {
+			out, err := execute(t.Context(), seeded(7, 1+threads), strings.ReplaceAll(checkModel, "\n", ";")+"check "+claim)
+			if err != nil {
+				t.Fatal(err)
+			}
+			c := out.Checks[0]
+			seen = append(seen, fmt.Sprint(c.Ruling, c.Digits, c.Slips, c.Truth.Value, c.Truth.Estimate.N, c.Truth.Estimate.Method))
+		}
+		if len(slices.Compact(seen)) > 1 {
+			t.Errorf("%s gives %q", claim, seen)
+		}
 	}
 }
 

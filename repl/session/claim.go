@@ -107,6 +107,21 @@ type claim struct {
 	decimal
 }
 
+// results returns the range of the results that someone would report as this claim.
+func (c claim) results() (lo, hi float64) {
+	if c.unit == 0 {
+		return c.lo, c.hi
+	}
+	lo, hi, openLo, openHi := c.allows(c.Value)
+	outward := func(open bool) float64 { // far enough that rounding cannot put an end on the wrong side
+		if open {
+			return -c.unit / 1e6
+		}
+		return c.unit / 1e6
+	}
+	return min(lo-outward(openLo), c.lo), max(hi+outward(openHi), c.hi)
+}
+
 // The fewest digits that let a claim pass, unless it has no more.
 const enoughDigits = 2
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"math"
 	"slices"
-	"time"
 
 	"montecalc/sampler"
 	"montecalc/sampler/diagnose"
@@ -29,10 +28,7 @@ func (c *checker) reach(r sampler.Result) float64 {
 
 // couldGive rules on whether a plain run could have given the claim for value i.
 func (c *checker) couldGive(ctx context.Context, i int, claim claim, truth finding) (ruling Ruling, final bool) {
-	lo, hi := claim.lo, claim.hi
-	if claim.unit > 0 {
-		lo, hi, _, _ = claim.allows(claim.Value)
-	}
+	lo, hi := claim.results()
 	reach := c.reach(c.truth.first[i])
 	switch {
 	case lo-reach <= truth.lo && truth.hi <= hi+reach:
@@ -64,16 +60,15 @@ func (c *checker) couldGive(ctx context.Context, i int, claim claim, truth findi
 
 // runs returns, for each value, the results of many runs of the size in question, or nil if too few can be afforded.
 func (c *checker) runs(ctx context.Context) [][]float64 {
-	const fewest, most, draws = 500, 20_000, 50_000_000
+	const fewest, most, mostDraws = 500, 20_000, 50_000_000
 	r := c.truth.request
+	draws := int64(min(mostDraws, c.allowed/2/workPerDraw(r.Plan, "plain")))
 	r.N, r.Reps, r.NoReference = c.runSize, int(min(most, draws/c.runSize)), true
 	if c.simulated || r.Reps < fewest {
 		return c.replicates
 	}
 	c.simulated = true
-	limited, stop := context.WithTimeout(ctx, time.Until(c.deadline)/2)
-	defer stop()
-	results, _ := c.truth.session.estimate(limited, r) // without them the normal law has to do
+	results, _ := c.truth.session.estimate(ctx, r) // without them the normal law has to do
 	for _, result := range results {
 		runs := slices.DeleteFunc(result.Replicates, math.IsNaN)
 		if len(runs) < fewest {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"math"
 	"slices"
-	"time"
 
 	"montecalc/lang/syntax"
 )
@@ -16,7 +15,7 @@ type variant struct {
 }
 
 const (
-	slipTime     = time.Second
+	slipWork     = second
 	mostVariants = 40
 	// coincidence bounds the chance that the kth variant to be tried fits by luck, times k.
 	coincidence = 0.045
@@ -24,20 +23,24 @@ const (
 
 // slips names the mistakes that lead to a wrong claim, by running the query again with each one made.
 func (c *checker) slips(ctx context.Context) (names []string) {
-	ctx, stop := context.WithTimeout(ctx, slipTime)
-	defer stop()
 	truth, claim := c.truth.findings[0], c.claimed(0)
 	if claim.Basis != Arithmetic || !truth.bounded() {
 		return nil
 	}
-	rivals := 0
+	rivals, left := 0, slipWork
 	for _, v := range c.variants() {
-		if ctx.Err() != nil {
+		if ctx.Err() != nil || left <= 0 {
 			break
 		}
 		d := c.try(v)
-		if d == nil || d.look(ctx, slipTime) != nil {
+		if d == nil {
 			continue
+		}
+		if d.findings == nil {
+			left -= examiningWork + firstDraws*workPerDraw(d.request.Plan, "plain")
+			if d.look(ctx, 0) != nil {
+				continue
+			}
 		}
 		if f := d.findings[0]; !f.bounded() || f.overlaps(truth) { // it changes nothing
 			continue
@@ -45,7 +48,8 @@ func (c *checker) slips(ctx context.Context) (names []string) {
 		fits, blur := c.fits(claim, d)
 		// Wrong answers crowd near the truth and near 0, so a fit must be tight beside the way to both.
 		room := coincidence * min(math.Abs(claim.Value), math.Abs(claim.Value-truth.Value)) / float64(rivals+1)
-		if fits && d.improvable() && d.look(ctx, slipTime/5) == nil {
+		if fits && d.improvable() && d.look(ctx, slipWork/5) == nil {
+			left -= slipWork / 5
 			fits, blur = c.fits(claim, d)
 		}
 		if !fits {

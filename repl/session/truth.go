@@ -3,10 +3,8 @@ package session
 import (
 	"cmp"
 	"context"
-	"errors"
 	"math"
 	"slices"
-	"time"
 
 	"montecalc/lang"
 	"montecalc/lang/syntax"
@@ -44,9 +42,8 @@ const (
 	// Arithmetic and special functions are taken to be good to this many digits.
 	arithmeticDigits = 13
 	rounding         = 1e-13
-	// patience is the least time that a first look is allowed, since it must examine the query too.
-	patience   = 4 * time.Second
-	firstDraws = 100_000
+	firstDraws       = 100_000
+	fewestDraws      = 10_000
 )
 
 func (f finding) bounded() bool           { return f.lo <= f.hi }
@@ -143,30 +140,17 @@ func (d *side) improvable() bool {
 }
 
 // look samples afresh and keeps whatever is known better. The first look is
-// short and plain, and asks for a reference. A later one runs for the time given.
-func (d *side) look(ctx context.Context, duration time.Duration) error {
+// short and plain, and asks for a reference. A later one does the work given.
+func (d *side) look(ctx context.Context, allowed work) error {
 	first := d.findings == nil
-	if !first && !d.improvable() {
-		return nil
-	}
 	r := d.request
 	r.Seed, d.looks = r.Seed+d.looks, d.looks+1
-	if r.NoReference = !first; first {
-		r.N, duration = d.firstN, max(duration, patience)
-	} else {
-		r.Time, r.Method = duration, cmp.Or(r.Method, d.nextMethod())
+	r.N = d.firstN
+	if r.NoReference = !first; !first {
+		d.plan(&r.Options, allowed)
 	}
-	limited, stop := context.WithTimeout(ctx, duration+duration/4)
-	defer stop()
-	results, err := d.session.estimate(limited, r)
-	switch {
-	case ctx.Err() != nil:
-		return ctx.Err()
-	case errors.Is(err, context.DeadlineExceeded) && !first:
-		return nil
-	case errors.Is(err, context.DeadlineExceeded):
-		return syntax.Errorf(d.st.Expr.Span, "this query is too slow to check in the time allowed").WithHint("allow more, as in with time=30s")
-	case err != nil:
+	results, err := d.session.estimate(ctx, r)
+	if err := cmp.Or(ctx.Err(), err); err != nil {
 		return err
 	}
 	if first {
@@ -184,12 +168,32 @@ func (d *side) look(ctx context.Context, duration time.Duration) error {
 	return nil
 }
 
-// nextMethod gives the other methods one look, the third, and keeps to plain sampling unless they did better or it cannot serve.
+// plan chooses the method and the size of a later look.
+func (d *side) plan(o *sampler.Options, allowed work) {
+	const gain = 1000 // how much narrower an interval auto aims for, if the work allows
+	o.Method = cmp.Or(o.Method, d.nextMethod())
+	o.N = int64(min(max(allowed/workPerDraw(d.request.Plan, o.Method), fewestDraws), sampler.MaxN))
+	if o.Method != "auto" {
+		return
+	}
+	o.N, o.MostN, o.RTol = 0, o.N, 1.0/gain
+	for _, f := range d.findings {
+		if f.Basis == Sampling && f.width() > 0 && !f.boundOnly {
+			o.Tol, o.RTol = min(cmp.Or(o.Tol, math.Inf(1)), f.width()/gain), 0
+		}
+	}
+}
+
+// nextMethod gives the other methods one look, the third, and then keeps to the method that did best, if it can serve.
 func (d *side) nextMethod() string {
-	if d.looks == 3 || slices.ContainsFunc(d.findings, func(f finding) bool { return f.Estimate.Method != "plain" || f.Estimate.Verdict != diagnose.OK }) {
+	best := d.findings[0].Estimate.Method
+	canServe := slices.Contains(methodNames(), best) && !slices.ContainsFunc(d.findings, func(f finding) bool {
+		return f.Estimate.Method != best || f.boundOnly || !f.bounded()
+	})
+	if d.looks == 3 || !canServe {
 		return "auto"
 	}
-	return "plain"
+	return best
 }
 
 func (d *side) read(r *sampler.Result) finding {

@@ -1,0 +1,90 @@
+package session
+
+import (
+	"math"
+
+	"montecalc/builtins/bounds"
+	"montecalc/lang"
+	"montecalc/lang/program"
+)
+
+// isPossible reports whether some plain run of n draws could give value i of
+// the plan a result from lo to hi. It says no only if interval arithmetic
+// proves it: a probability is at most 1, and one from ten draws is a multiple of 0.1.
+func isPossible(plan *lang.Plan, i int, n int64, lo, hi float64) bool {
+	if plan.Result == nil || plan.Weighting != nil || len(plan.Controls) > 0 {
+		return true
+	}
+	operands := outputBounds(plan.Model, nil)
+	var statistics []bounds.Fact
+	for _, st := range plan.Statistics {
+		statistics = append(statistics, statisticBounds(st, operands[st.X.Output]))
+	}
+	meets := func(statistics ...bounds.Fact) bool {
+		value := outputBounds(plan.Result, statistics)[i]
+		return !(value.Hi < lo || value.Lo > hi)
+	}
+	only := plan.Statistics[0]
+	if len(statistics) > 1 || only.Kind != lang.Mean || only.Given != nil || !operands[only.X.Output].Whole {
+		return meets(statistics...)
+	}
+
+	// The mean of whole numbers is a whole total over n, so look for a total by bisection.
+	const largestTotal = 1 << 50 // beyond it, totals are too close together to rule one out
+	steps := 1000                // ample for a monotone function, which takes one for each bit
+	meetsTotals := func(least, most float64) bool {
+		return least <= most && meets(bounds.Range(least/float64(n), most/float64(n)))
+	}
+	var anyTotal func(least, most float64) bool
+	anyTotal = func(least, most float64) bool {
+		if !meetsTotals(least, most) {
+			return false
+		}
+		steps--
+		middle := math.Floor((least + most) / 2)
+		return least == most || steps < 0 || anyTotal(least, middle) || anyTotal(middle+1, most)
+	}
+	least, most := math.Floor(statistics[0].Lo)*float64(n), math.Ceil(statistics[0].Hi)*float64(n)
+	return meetsTotals(least, -largestTotal) || meetsTotals(largestTotal, most) || anyTotal(max(least, -largestTotal), min(most, largestTotal))
+}
+
+// statisticBounds returns the range of a statistic of any sample, given that of its operand.
+func statisticBounds(st lang.Statistic, operand bounds.Fact) bounds.Fact {
+	switch st.Kind {
+	case lang.Mean, lang.Quantile:
+		return bounds.Range(operand.Lo, operand.Hi)
+	case lang.Variance, lang.SD:
+		return bounds.Range(0, math.Inf(1))
+	case lang.Correlation:
+		return bounds.Range(-1, 1)
+	}
+	return bounds.Anything()
+}
+
+// outputBounds carries the supports of a program's draws, and the ranges of its parameters, to its outputs.
+func outputBounds(p *program.Program, params []bounds.Fact) (outputs []bounds.Fact) {
+	facts := make([]bounds.Fact, len(p.Code))
+	for r, in := range p.Code {
+		switch {
+		case in.Kind == program.Const:
+			facts[r] = bounds.Const(in.Value)
+		case in.Kind == program.Param && in.Index < len(params):
+			facts[r] = params[in.Index]
+		case in.Kind == program.Draw && in.Input.Source.Law != nil:
+			facts[r] = bounds.OfLaw(in.Input.Source.Law.Support())
+		case in.Kind == program.Apply && in.Op.Bounds != nil:
+			var args []bounds.Fact
+			for _, a := range in.Args {
+				args = append(args, facts[a])
+			}
+			facts[r] = in.Op.Bounds(args)
+		default:
+			facts[r] = bounds.Anything()
+		}
+		facts[r].ID = int32(r) + 1
+	}
+	for _, r := range p.Outputs {
+		outputs = append(outputs, facts[r])
+	}
+	return outputs
+}
