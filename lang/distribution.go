@@ -66,7 +66,7 @@ func (e *elaborator) distribution(n *syntax.Node, c context) distribution {
 		return k.build(e, e.arguments(n, k.params, k.required), c)
 	}
 	f := family.Lookup(n.Name)
-	args := e.familyArguments(f, n, nil, nil)
+	args := e.familyArguments(f, n)
 	if f.Name == "Normal" && e.builtin == 0 {
 		e.refuseVariance(n, args[1])
 	}
@@ -219,7 +219,7 @@ func (e *elaborator) truncated(args []*syntax.Node, c context) distribution {
 		lo, hi := l.params[0], l.params[1]
 		if l.fixed == nil {
 			l.draw = func(e *elaborator) *term {
-				t := e.truncatedQuantile(l, familyLaw{base, namedBy(args[0])}, e.uniform().draw(e))
+				t := e.truncatedQuantile(l, base, e.uniform().draw(e))
 				return e.apply(builtins.Min, e.apply(builtins.Max, t, lo), hi) // shows the diagnostics its range
 			}
 			return l

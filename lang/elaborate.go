@@ -54,6 +54,7 @@ type elaborator struct {
 	reweighted   bool
 	proposed     []proposed
 	lattices     map[*term]lattice
+	typicals     map[*term]float64
 	abscissas    map[string]value // the first variable of integration with each name
 	used         map[*definition]bool
 	callees      map[string]expander
@@ -78,6 +79,7 @@ func newElaborator(scope *Scope, site *syntax.Node) *elaborator {
 		root:         site,
 		bindings:     map[string]*definition{},
 		lattices:     map[*term]lattice{},
+		typicals:     map[*term]float64{},
 		abscissas:    map[string]value{},
 		used:         map[*definition]bool{},
 		callees:      map[string]expander{},

@@ -14,35 +14,38 @@ import (
 	"montecalc/lang/syntax"
 )
 
-// familyArguments matches a call's arguments to f's parameters, which come
-// after those in before. Those in after go by name only.
-func (e *elaborator) familyArguments(f *family.Family, n *syntax.Node, before, after []string) []*syntax.Node {
-	names, required := slices.Clone(before), len(before)
-	shown := slices.Clone(before)
+// familyArguments matches a call's arguments to f's parameters.
+func (e *elaborator) familyArguments(f *family.Family, n *syntax.Node) []*syntax.Node {
+	var shown []string
 	for _, p := range f.Params {
-		names, shown = append(names, p.Name), append(shown, p.Name)
-		if p.Instead != nil {
+		if shown = append(shown, p.Name); p.Instead != nil {
 			shown[len(shown)-1] += " or " + p.Instead.Name
 		}
-		if p.Default == "" {
-			required = len(names)
-		}
 	}
-	positional := len(names)
-	names = append(names, after...)
-	return e.match(n, append(shown, after...), required, positional, func(label string) int {
-		i := slices.IndexFunc(f.Params, func(p family.Param) bool {
-			return p.Name == label || slices.Contains(p.Aliases, label) || p.Instead != nil && p.Instead.Name == label
-		})
-		if i >= 0 {
-			return len(before) + i
-		}
-		return slices.Index(names, label)
+	required := slices.IndexFunc(f.Params, func(p family.Param) bool { return p.Default != "" })
+	if required < 0 {
+		required = len(shown)
+	}
+	return e.match(n, shown, required, len(shown), func(label string) int { return paramIndex(f, label) })
+}
+
+// paramIndex returns the position of the parameter that a label gives, or -1.
+func paramIndex(f *family.Family, label string) int {
+	return slices.IndexFunc(f.Params, func(p family.Param) bool {
+		return p.Name == label || slices.Contains(p.Aliases, label) || p.Instead != nil && p.Instead.Name == label
 	})
 }
 
 // family elaborates the named family f with these arguments, of which the nil ones take their defaults.
 func (e *elaborator) family(f *family.Family, nodes []*syntax.Node, c context) distribution {
+	isAlternative := func(i int) bool {
+		return nodes[i] != nil && f.Params[i].Instead != nil && nodes[i].Label == f.Params[i].Instead.Name
+	}
+	for i, p := range f.Params {
+		if isAlternative(i) && p.Instead.Family != nil {
+			return e.family(p.Instead.Family, nodes, c)
+		}
+	}
 	names := paramNames(f)
 	params := make([]value, len(nodes))
 	var readings []string
@@ -58,28 +61,56 @@ func (e *elaborator) family(f *family.Family, nodes []*syntax.Node, c context) d
 			params[i] = e.expr(n, c)
 		}
 		params[i].terms = e.settle(params[i].terms)
-		alternative := n != nil && p.Instead != nil && n.Label == p.Instead.Name
-		if alternative {
+		if isAlternative(i) {
 			name = n.Label
 		}
 		if e.builtin > 0 { // our own formulas pass valid parameters
 			continue
 		}
 		readings = append(readings, name+"="+reading(n, params[i]))
-		if alternative {
+		if isAlternative(i) {
 			params[i] = e.checked(f.Name, name, p.Instead.Domain, n, params[i])
 			params[i] = inline(p.Instead.Formula, name)
 		}
-		params[i] = e.checked(f.Name, p.Name, p.Domain, n, params[i])
+		hasLimit := slices.ContainsFunc(f.Limits, func(l family.Limit) bool { return slices.Contains(l.Infinite, p.Name) })
+		params[i] = e.each(func(x ...*term) *term {
+			if hasLimit && isLiteral(x[0], math.Inf(1)) {
+				return x[0]
+			}
+			return e.checked(f.Name, p.Name, p.Domain, n, scalar(x[0])).terms[0]
+		}, params[i])
 	}
 
 	like := e.common(params...)
 	d := distribution{vector: like.Vector, reading: f.Name + "(" + strings.Join(readings, ", ") + ")"}
 	e.each(func(p ...*term) *term {
-		d.laws = append(d.laws, e.member(f, p, nodes))
+		d.laws = append(d.laws, e.memberOrLimit(f, p, nodes))
 		return nil
 	}, params...)
 	return d
+}
+
+// memberOrLimit is member, or where parameters are infinite the law that f tends to.
+func (e *elaborator) memberOrLimit(f *family.Family, p []*term, nodes []*syntax.Node) *law {
+	var infinite []string
+	for i, param := range f.Params {
+		if isLiteral(p[i], math.Inf(1)) {
+			infinite = append(infinite, param.Name)
+		}
+	}
+	i := slices.IndexFunc(f.Limits, func(l family.Limit) bool { return slices.Equal(l.Infinite, infinite) })
+	if i < 0 {
+		return e.member(f, p, nodes)
+	}
+	var params []*term
+	for _, formula := range f.Limits[i].Params {
+		params = append(params, e.formula(formula, paramNames(f), p))
+	}
+	limit := *e.standard(f.Limits[i].Family, params...)
+	if rstream.For(f) == nil { // R need not draw the limit as it draws the other family
+		limit.r = nil
+	}
+	return &limit
 }
 
 func paramNames(f *family.Family) []string {
@@ -109,7 +140,7 @@ func (e *elaborator) checked(owner, name string, domain family.Domain, n *syntax
 		p := x[0]
 		if isConstant(p) {
 			if !domain.Contains(p.Value) {
-				e.fail(e.errorf("%s, not %s", complaint, formatNumber(p.Value)))
+				e.fail(e.errorf("%s's %s %s", owner, name, domain.Complaint(p.Value)))
 			}
 			return p
 		}
@@ -133,7 +164,7 @@ func (e *elaborator) checked(owner, name string, domain family.Domain, n *syntax
 
 // member returns the law in f that has the settled parameters p. Errors point to nodes, if given.
 func (e *elaborator) member(f *family.Family, p []*term, nodes []*syntax.Node) *law {
-	l := &law{params: p, at: f.New, r: rstream.For(f)}
+	l := &law{named: f, params: p, at: f.New, r: rstream.For(f)}
 	if f.Discrete {
 		l.kind = family.Integers
 	}
@@ -146,7 +177,7 @@ func (e *elaborator) member(f *family.Family, p []*term, nodes []*syntax.Node) *
 		}
 		return t
 	}
-	if keepsDigits(f, p) {
+	if e.keepsDigits(f, p) && !isDegenerate(f, p) {
 		l.formula = func(e *elaborator, x *term) *term { return density(e, l.params, x) }
 	}
 
@@ -188,10 +219,55 @@ func (e *elaborator) member(f *family.Family, p []*term, nodes []*syntax.Node) *
 	return l
 }
 
-// keepsDigits reports whether f's formula is accurate at p. Log-gamma terms cancel when a parameter is huge.
-func keepsDigits(f *family.Family, p []*term) bool {
+// hugeParameter is where log-gamma terms, which cancel, have cost a log density half its digits.
+const hugeParameter = 1e7
+
+// keepsDigits reports whether f's formula is accurate at p.
+func (e *elaborator) keepsDigits(f *family.Family, p []*term) bool {
 	cancels := strings.Contains(f.LogDensity, "lgamma") || strings.Contains(f.LogDensity, "lbeta")
-	return !cancels || !slices.ContainsFunc(p, func(t *term) bool { return isConstant(t) && t.Value > 1e7 })
+	return !cancels || !slices.ContainsFunc(p, func(t *term) bool { return e.typical(t) > hugeParameter })
+}
+
+// typical returns the value of t with every draw at its median, or NaN if t waits for some other value.
+func (e *elaborator) typical(t *term) float64 {
+	if t.Kind == program.Const {
+		return t.Value
+	}
+	v, ok := e.typicals[t]
+	if ok {
+		return v
+	}
+	args := make([]float64, len(t.Args))
+	for i, a := range t.Args {
+		args[i] = e.typical(a)
+	}
+	switch v = math.NaN(); t.Kind {
+	case program.Apply:
+		v = t.Op.Scalar(args...)
+	case program.Draw:
+		law := t.Input.Source.Law
+		if f := t.Input.Source.Family; f != nil {
+			law, _ = f.New(args)
+		}
+		if law != nil {
+			v = law.Quantile(0.5, family.Tail{})
+		}
+	}
+	e.typicals[t] = v
+	return v
+}
+
+// isDegenerate reports whether a constant parameter shrinks the continuous family f to atoms, for which it has no formula.
+func isDegenerate(f *family.Family, p []*term) bool {
+	if f.Discrete {
+		return false
+	}
+	for i, param := range f.Params {
+		if param.Domain.Lo == 0 && isLiteral(p[i], 0) {
+			return true
+		}
+	}
+	return len(f.Ordered) > 0 && isConstant(p...) && p[f.Ordered[0]].Value == p[f.Ordered[len(f.Ordered)-1]].Value
 }
 
 // standard returns the law in the named family that has the parameters p.

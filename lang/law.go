@@ -14,6 +14,7 @@ import (
 
 // A law is a distribution on the line whose parameters are terms, and so may be random.
 type law struct {
+	named  *family.Family // that it is a member of; nil for any other law
 	params []*term
 	at     func(params []float64) (family.Law, error)
 	fixed  family.Law // at(params), if they are constant

@@ -133,6 +133,14 @@ func TestComposedLaws(t *testing.T) {
 		"S ~ Normal([1, 2, 3], [2, 1, 2]); X = sum(S)":                        member("Normal", 6, 3),
 		"K ~ DiscreteUniform(1, 3); X = [7, 5, 6][K]":                         member("DiscreteUniform", 5, 7),
 		"K ~ DiscreteUniform(1, 2); S[2] ~ Uniform([0, 1], [1, 2]); X = S[K]": member("Uniform", 0, 2),
+		"X ~ StudentT(inf)":                                                   member("Normal", 0, 1),
+		"X ~ F(4 + 0*V, inf)":                                                 member("Gamma", 2, 2),
+		"X ~ F(inf, 6)":                                                       member("InverseGamma", 3, 3),
+		"X ~ Beta(0, 0)":                                                      member("Bernoulli", 0.5),
+		"X ~ NegativeBinomial(size=inf, mu=2 + 0*V)":                          member("Poisson", 2),
+		"X ~ NegativeBinomial(size=1e18, mu=2)":                               member("Poisson", 2),
+		"X ~ NegativeBinomial(size=1e18 + 0*V, mu=2)":                         member("Poisson", 2),
+		"X ~ NegativeBinomial(size=3 + 0*V, mu=2 + 0*V)":                      member("NegativeBinomial", 3, 0.6),
 		"L ~ Gamma(3, 1); X ~ Poisson(L)":                                     member("NegativeBinomial", 3, 0.5),
 	} {
 		checkFit(t, disguise+law+"; E[X]", want)

@@ -11,12 +11,13 @@ import (
 
 // Beta has a density in proportion to x^(a-1) * (1-x)^(b-1).
 var Beta = &Family{
-	Name: "Beta", R: "beta",
+	Name: "Beta", R: "beta", RNext: "ncp",
 	Help: "a proportion between 0 and 1; the mean is a/(a + b)",
 	Params: []Param{
-		{Name: "a", Aliases: []string{"shape1", "alpha"}, Domain: positive},
-		{Name: "b", Aliases: []string{"shape2", "beta"}, Domain: positive},
+		{Name: "a", Aliases: []string{"shape1", "alpha"}, Domain: nonNegative},
+		{Name: "b", Aliases: []string{"shape2", "beta"}, Domain: nonNegative},
 	},
+	Limits:     []Limit{pointLimit("1", "a"), pointLimit("0", "b"), pointLimit("0.5", "a", "b")},
 	Within:     "0 <= x <= 1",
 	LogDensity: "xlogy(a - 1, x) + xlog1py(b - 1, -x) - lbeta(a, b)",
 	Draw:       "Beta(a, b)",
@@ -28,7 +29,15 @@ var Beta = &Family{
 		odds := c.BetaOdds(p[0], p[1], u, sign)
 		simd.Div(dst, odds, c.Apply(simd.Add, odds, unity))
 	},
-	law: func(p []float64) Law { return newLaw(beta{p[0], p[1]}) },
+	law: func(p []float64) Law {
+		switch a, b := p[0], p[1]; {
+		case a == 0 && b == 0: // the limit of Beta(a, a), as in R
+			return newBinomial(1, 0.5)
+		case a == 0 || b == 0:
+			return newLaw(point(a / (a + b)))
+		}
+		return newLaw(beta{p[0], p[1]})
+	},
 }
 
 type beta struct{ a, b float64 }

@@ -12,6 +12,7 @@ var Exponential = &Family{
 	Name: "Exponential", Aliases: []string{"Exp", "Expo"}, R: "exp",
 	Help:       "the wait for an event that comes at a constant rate; the mean is 1/rate",
 	Params:     []Param{rateParam},
+	Limits:     []Limit{pointLimit("0", "rate")},
 	Within:     "x >= 0",
 	LogDensity: "log(rate) - rate*x",
 	Draw:       "Exponential(1)/rate",

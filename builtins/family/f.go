@@ -11,9 +11,14 @@ import (
 
 // F is the law of a ratio of two chi-squared variates, each over its degrees of freedom.
 var F = &Family{
-	Name: "F", R: "f",
-	Help:       "a ratio of two sample variances; moments of order df2/2 and above are infinite",
-	Params:     []Param{{Name: "df1", Domain: positive}, {Name: "df2", Domain: positive}},
+	Name: "F", R: "f", RNext: "ncp",
+	Help:   "a ratio of two sample variances; moments of order df2/2 and above are infinite",
+	Params: []Param{{Name: "df1", Domain: positive}, {Name: "df2", Domain: positive}},
+	Limits: []Limit{
+		{[]string{"df1"}, "InverseGamma", []string{"df2/2", "df2/2"}},
+		{[]string{"df2"}, "Gamma", []string{"df1/2", "df1/2"}},
+		pointLimit("1", "df1", "df2"),
+	},
 	Within:     "x >= 0",
 	LogDensity: "xlogy(df1/2 - 1, x) - ((df1 + df2)/2)*log1p((df1/df2)*x) + (df1/2*log(df1/df2) - lbeta(df1/2, df2/2))",
 	Draw:       "(df2/df1)*Gamma(df1/2, 1)/Gamma(df2/2, 1)",

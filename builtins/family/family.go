@@ -16,8 +16,11 @@ type Family struct {
 	Name    string
 	Aliases []string // short spellings, such as Unif
 	R       string   // the stem of R's functions, such as norm for dnorm; empty if R has none
+	RNext   string   // the argument that those functions take after the parameters, if any
 	Help    string
 	Params  []Param
+	// Limits lists the laws that the family tends to as some parameters become infinite.
+	Limits []Limit
 	// Ordered lists parameters, by position, that must not decrease, such as min, mode, max.
 	Ordered []int
 	// Discrete families take whole numbers only.
@@ -61,6 +64,18 @@ type Standard struct {
 	Falling bool
 }
 
+// A Limit is the member of another family that stands in where just these parameters are inf.
+type Limit struct {
+	Infinite []string
+	Family   string
+	Params   []string // formulas in the other parameters
+}
+
+// pointLimit is the Limit in which all the mass is at one point.
+func pointLimit(at string, infinite ...string) Limit {
+	return Limit{infinite, "Normal", []string{at, "0"}}
+}
+
 // standardMember is the Standard of a family with a location and a scale.
 func standardMember(name string) *Standard {
 	return &Standard{Family: name, Params: []string{"0", "1"}, To: "(x - location)/scale", From: "location + scale*x"}
@@ -69,7 +84,7 @@ func standardMember(name string) *Standard {
 // A Param is one parameter of a family.
 type Param struct {
 	Name    string
-	Aliases []string // other names with the same meaning, such as R's shape1
+	Aliases []string // other names with the same meaning; the first is that in R, such as shape1
 	Domain  Domain
 	// Default is the formula that serves when the parameter is left out; empty if it is required.
 	Default string
@@ -82,6 +97,8 @@ type Alternative struct {
 	Name    string
 	Domain  Domain
 	Formula string // the usual parameter in terms of Name and the earlier parameters: "1/scale"
+	// Family takes the place of a Formula that would lose digits. It has Name among its own parameters.
+	Family *Family
 }
 
 // A Domain is the set of values that a parameter may take. All are finite.
@@ -95,6 +112,15 @@ type Domain struct {
 // Contains reports whether x is in the domain.
 func (d Domain) Contains(x float64) bool {
 	return math.Abs(x) < inf && x >= d.Lo && x <= d.Hi && !(d.OpenLo && x == d.Lo) && !(d.Whole && x != math.Floor(x))
+}
+
+// Complaint says what is wrong with an x outside the domain, as in "must be positive, not -1".
+func (d Domain) Complaint(x float64) string {
+	want := d.Text
+	if x == d.Hi { // infinity, which "positive" does not rule out
+		want = finite.Text
+	}
+	return fmt.Sprintf("must be %s, not %s", want, number(x))
 }
 
 var (
@@ -114,7 +140,7 @@ var (
 
 	shapeParam   = Param{Name: "shape", Domain: positive}
 	scaleParam   = Param{Name: "scale", Domain: positive, Default: "1"}
-	rateParam    = Param{Name: "rate", Domain: positive, Default: "1", Instead: &Alternative{"scale", positive, "1/scale"}}
+	rateParam    = Param{Name: "rate", Domain: positive, Default: "1", Instead: &Alternative{Name: "scale", Domain: positive, Formula: "1/scale"}}
 	successParam = Param{Name: "p", Aliases: []string{"prob"}, Domain: probability}
 )
 
@@ -136,11 +162,7 @@ func (f *Family) New(p []float64) (Law, error) {
 	}
 	for i, param := range f.Params {
 		if !param.Domain.Contains(p[i]) {
-			want := param.Domain.Text
-			if p[i] == param.Domain.Hi { // infinity, which "positive" does not rule out
-				want = finite.Text
-			}
-			return nil, &ParamError{i, fmt.Sprintf("%s must be %s, not %s", param.Name, want, number(p[i]))}
+			return nil, &ParamError{i, param.Name + " " + param.Domain.Complaint(p[i])}
 		}
 	}
 	for k := 1; k < len(f.Ordered); k++ {

@@ -154,7 +154,7 @@ func TestInvalidParameters(t *testing.T) {
 	}{
 		{"Normal 0 -1", 1, "sd must be zero or more, not -1"},
 		{"Normal NaN 1", 0, "mean must be finite, not NaN"},
-		{"Gamma 0 1", 0, "shape must be positive, not 0"},
+		{"Weibull 0 1", 0, "shape must be positive, not 0"},
 		{"Gamma 1 Inf", 1, "rate must be finite, not inf"},
 		{"Binomial 2.5 0.5", 0, "size must be a whole number, zero or more, not 2.5"},
 		{"Bernoulli 2", 0, "p must be between 0 and 1, not 2"},

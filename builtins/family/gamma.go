@@ -11,9 +11,10 @@ import (
 
 // Gamma has a density in proportion to x^(shape-1) * exp(-rate*x).
 var Gamma = &Family{
-	Name: "Gamma", R: "gamma",
+	Name: "Gamma", R: "gamma", RNext: "scale",
 	Help:       "a sum of `shape` exponential waits; the mean is shape/rate",
-	Params:     []Param{shapeParam, rateParam},
+	Params:     []Param{{Name: "shape", Domain: nonNegative}, rateParam},
+	Limits:     []Limit{pointLimit("0", "rate")},
 	Within:     "x >= 0",
 	LogDensity: "xlogy(shape - 1, x) - rate*x + (shape*log(rate) - lgamma(shape))",
 	Draw:       "Gamma(shape, 1)/rate",
@@ -33,7 +34,14 @@ var Gamma = &Family{
 	inverse: func(c *special.TailChunk, dst, u []float64, p [][]float64, sign float64) {
 		simd.Div(dst, c.GammaQuantile(p[0], u, sign), p[1])
 	},
-	law: func(p []float64) Law { return newLaw(gamma{p[0], p[1]}) },
+	law: func(p []float64) Law { return newGamma(p[0], p[1]) },
+}
+
+func newGamma(shape, rate float64) Law {
+	if shape == 0 {
+		return newLaw(point(0))
+	}
+	return newLaw(gamma{shape, rate})
 }
 
 type gamma struct{ shape, rate float64 }

@@ -11,11 +11,11 @@ import (
 
 // NegativeBinomial has the mass choose(x+size-1, x) * p^size * (1-p)^x.
 var NegativeBinomial = &Family{
-	Name: "NegativeBinomial", Aliases: []string{"NegBin", "NegBinom", "NegBinomial", "NB"}, R: "nbinom",
+	Name: "NegativeBinomial", Aliases: []string{"NegBin", "NegBinom", "NegBinomial", "NB"}, R: "nbinom", RNext: "mu",
 	Help: "the failures before success number `size`, which need not be whole",
 	Params: []Param{
 		{Name: "size", Domain: nonNegative},
-		{Name: "p", Aliases: []string{"prob"}, Domain: successRate, Instead: &Alternative{"mu", nonNegative, "size/(size + mu)"}},
+		{Name: "p", Aliases: []string{"prob"}, Domain: successRate, Instead: &Alternative{Name: "mu", Domain: nonNegative, Family: negativeBinomialByMean}},
 	},
 	Discrete:   true,
 	Within:     "x >= 0",
@@ -36,41 +36,69 @@ var NegativeBinomial = &Family{
 		if p[0] == 0 || p[1] == 1 {
 			return newLaw(point(0))
 		}
-		return newLaw(negativeBinomial{p[0], p[1]})
+		return newLaw(negativeBinomial{p[0], special.FractionOf(p[1])})
 	},
 }
 
-type negativeBinomial struct{ size, p float64 }
+// negativeBinomialByMean has p = size/(size + mu). It never subtracts that from 1,
+// which would leave no digits of a mean that is small beside the size.
+var negativeBinomialByMean = &Family{
+	Name:       "NegativeBinomial",
+	Params:     []Param{{Name: "size", Domain: nonNegative}, {Name: "mu", Domain: nonNegative}},
+	Limits:     []Limit{{[]string{"size"}, "Poisson", []string{"mu"}}},
+	Discrete:   true,
+	Within:     "x >= 0",
+	LogDensity: "ifelse(x > 0, -x*log1p(size/mu) - log(x) - lbeta(size, x), 0) - xlog1py(size, mu/size)",
+	Draw:       "Poisson(Gamma(max(size, 1e-300), 1)/max(size, 1e-300)*mu)",
+	tails: func(c *special.TailChunk, x []float64, p [][]float64) {
+		c.Beta(p[0], nextCount(c, x), p[0], p[1])
+	},
+	count: func(size, mu float64) special.Count {
+		return special.Count{Mean: mu, Variance: mu * (1 + mu/size), Lean: 1 + 2*mu/size, Top: inf}
+	},
+	law: func(p []float64) Law {
+		if p[0] == 0 || p[1] == 0 {
+			return newLaw(point(0))
+		}
+		return newLaw(negativeBinomial{p[0], special.FractionOfOdds(p[0]/p[1], special.LogRatio(p[0], p[1]))})
+	},
+}
+
+// negativeBinomial has the chance of a success in p.X, and that of a failure in p.Y.
+type negativeBinomial struct {
+	size float64
+	p    special.Fraction
+}
 
 func (n negativeBinomial) logDensity(k float64) float64 {
 	if k == 0 {
-		return n.size * scalar.Log(n.p)
+		return n.size * n.p.LogX
 	}
-	return special.LogBetaKernel(n.size, k, special.FractionOf(n.p)) - scalar.Log(k)
+	return special.LogBetaKernel(n.size, k, n.p) - scalar.Log(k)
 }
 
 func (n negativeBinomial) tails(k float64) special.Tails {
-	return special.IncompleteBeta(n.size, k+1, special.FractionOf(n.p))
+	return special.IncompleteBeta(n.size, k+1, n.p)
 }
 
 // quantile starts from the gamma law with the same mean and variance.
 func (n negativeBinomial) quantile(t special.Tails) float64 {
-	return math.Round(scalar.Exp(logGammaGuess(n.size*(1-n.p), t)) / n.p)
+	return math.Round(scalar.Exp(logGammaGuess(n.size*n.p.Y, t)) / n.p.X)
 }
 
 func (n negativeBinomial) Support() Support {
-	return Support{Kind: Integers, Hi: exponentialEnd(inf, -scalar.Log1p(-n.p), 1)}
+	return Support{Kind: Integers, Hi: exponentialEnd(inf, -n.p.LogY, 1)}
 }
 
 func (n negativeBinomial) Moments() (mean, sd float64) {
-	return n.size * (1 - n.p) / n.p, math.Sqrt(n.size*(1-n.p)) / n.p
+	return n.size * n.p.Y / n.p.X, math.Sqrt(n.size*n.p.Y) / n.p.X
 }
 
 func (n negativeBinomial) Sampler() random.Sampler {
 	if draw := newLaw(n).aliasSampler(); draw != nil {
 		return draw
 	}
-	drawMean := random.Gamma(n.size, (1-n.p)/n.p)
+	drawMean := random.Gamma(n.size, n.p.Y/n.p.X)
 	return withScratch(func(s *random.Stream, dst, mean []float64) {
 		drawMean(s, mean)
 		random.PoissonEach(s, dst, mean)

@@ -13,7 +13,7 @@ var Normal = &Family{
 	Help: "the bell curve; the second parameter is the standard deviation",
 	Params: []Param{
 		{Name: "mean", Domain: finite, Default: "0"},
-		{Name: "sd", Domain: nonNegative, Default: "1", Instead: &Alternative{"var", nonNegative, "sqrt(var)"}},
+		{Name: "sd", Domain: nonNegative, Default: "1", Instead: &Alternative{Name: "var", Domain: nonNegative, Formula: "sqrt(var)"}},
 	},
 	LogDensity: "-0.5*((x - mean)/sd)^2 - (log(sd) + 0.5*log(2*pi))",
 	Draw:       "mean + sd*Normal(0, 1)",

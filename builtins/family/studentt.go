@@ -11,9 +11,10 @@ import (
 
 // StudentT has a density in proportion to (1 + x^2/df)^(-(df+1)/2).
 var StudentT = &Family{
-	Name: "StudentT", Aliases: []string{"t", "T", "Student"}, R: "t",
+	Name: "StudentT", Aliases: []string{"t", "T", "Student"}, R: "t", RNext: "ncp",
 	Help:       "a bell with power tails; moments of order df and above are infinite",
 	Params:     []Param{{Name: "df", Domain: positive}},
+	Limits:     []Limit{{[]string{"df"}, "Normal", []string{"0", "1"}}},
 	LogDensity: "-((df + 1)/2)*log1p(x^2/df) - (0.5*log(df) + lbeta(0.5, df/2))",
 	Draw:       "Normal(0, 1)*sqrt((df/2)/Gamma(df/2, 1))",
 	tails: func(c *special.TailChunk, x []float64, p [][]float64) {
