@@ -17,6 +17,8 @@ type replayer struct {
 	program *program.Program
 	n       int64
 	index   int64
+	// faulty says that an earlier run had a draw that R makes by mistake.
+	faulty bool
 }
 
 // replay makes a pass take R's draws, which come in one order only.
@@ -40,6 +42,7 @@ func (r round) replay(ctx context.Context, p *pass) {
 }
 
 func (r *replayer) at(ctx context.Context, p *program.Program, n, index int64) *replay.Run {
+	r.faulty = r.metFault()
 	if r.program != p || r.n != n || r.index > index {
 		r.run, r.program, r.n, r.index = replay.NewRun(ctx, p, &r.start, n), p, n, 0
 	}
@@ -47,6 +50,17 @@ func (r *replayer) at(ctx context.Context, p *program.Program, n, index int64) *
 		r.run = replay.NewRun(ctx, p, new(r.run.End(ctx)), n)
 	}
 	return r.run
+}
+
+func (r *replayer) metFault() bool { return r.faulty || r.run != nil && r.run.Faulty() }
+
+// judge withholds a result that rests on draws that R gets wrong.
+func (r *replayer) judge(result *Result) {
+	if r != nil && r.metFault() {
+		result.exactInterval = nil
+		result.worsen(unreliable("These draws repeat a fault of R's rbinom, whose draws spread too widely once their variance nears 1e8.",
+			"Leave out rng=R for the right answer.", 0))
+	}
 }
 
 // end returns the generator as it is after the latest run.

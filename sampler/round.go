@@ -103,6 +103,7 @@ func (r round) results(ctx context.Context, s *sample, givens []given) ([]Result
 	}
 	for i := range results {
 		s.judge(&results[i], i)
+		r.replayer.judge(&results[i])
 		if results[i].bent {
 			results[i].worsen(unreliable(
 				"The result changes abruptly within the error of the estimates that it is made from, as when a denominator cannot be told from 0, or a threshold from a value that a discrete variable takes.",

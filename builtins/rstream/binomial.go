@@ -232,6 +232,27 @@ func (b *btpe) accepts(k, v, logV float64) int {
 		stirling(f)+stirling(z)+stirling(x)+stirling(w))
 }
 
+// largestSquared is the largest distance from the mode whose square fits in 32 bits.
+const largestSquared = 46340
+
+// Faulty reports whether any of these draws, which Fill made, is one that R keeps by mistake:
+// a binomial count so far from the mode that the square in btpe.accepts has wrapped.
+func (s *Sampler) Faulty(draws []float64, params [][]float64) bool {
+	if s.Family != family.Binomial {
+		return false
+	}
+	size, p := param(params[0]), param(params[1])
+	if len(size) == 1 && size[0] <= largestSquared {
+		return false
+	}
+	for i, k := range draws {
+		if n := size.at(i); n < math.MaxInt32 && math.Abs(k-n*p.at(i)) > largestSquared {
+			return true
+		}
+	}
+	return false
+}
+
 // stirling is the error of Stirling's formula for log gamma(x).
 func stirling(x float64) float64 {
 	r := 1 / (x * x)

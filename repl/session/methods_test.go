@@ -255,6 +255,22 @@ func TestQuantileGivesRsDigits(t *testing.T) {
 	}
 }
 
+func TestRsBinomialFaultWithholdsOK(t *testing.T) {
+	for script, faulty := range map[string]bool{
+		"X ~ Binomial(2e9, 0.4); Var(X)":                           true,
+		"X ~ Binomial(2e9, 0.4); Quantile(X, 0.99)":                true,
+		"U ~ Uniform(0.3, 0.4); X ~ Binomial(2e9, U); E[X]":        true,
+		"X ~ Binomial(2e9, 0.4); Y ~ Normal(X, 1); E[(Y - 8e8)^2]": true,
+		"X ~ Binomial(1e7, 0.4); Var(X)":                           false,
+		"X ~ Binomial(3e9, 0.4); E[X]":                             false,
+	} {
+		r := result(t, script+" with n=2000, rng=R, seed=1")
+		if strings.Contains(r.Reason, "a fault of R's") != faulty || r.HasInterval() == faulty {
+			t.Errorf("%s: %v in %v: %s", script, r.Verdict, r.Interval, r.Reason)
+		}
+	}
+}
+
 // The values are sums of binomial and Poisson masses.
 func TestTiesAreExact(t *testing.T) {
 	for script, truth := range map[string]float64{

@@ -9,6 +9,7 @@ package replay
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 
 	"montecalc/builtins/random"
 	"montecalc/builtins/rstream"
@@ -21,6 +22,7 @@ type Run struct {
 	program *program.Program
 	calls   []program.Call
 	n       int64
+	faulty  atomic.Bool
 
 	mu sync.Mutex
 	// starts holds the state before each call, as far as that is known, and at last the state after them all.
@@ -60,6 +62,9 @@ func (r *Run) End(ctx context.Context) rstream.Generator {
 	return *r.starts[len(r.starts)-1]
 }
 
+// Faulty reports whether a feed has given a draw that R makes by mistake.
+func (r *Run) Faulty() bool { return r.faulty.Load() }
+
 // finished notes the state that a call has left, if that is news.
 func (r *Run) finished(turn int, g *rstream.Generator) {
 	r.mu.Lock()
@@ -96,6 +101,9 @@ func (r *Run) feed(p *program.Program, done func(turn int, g *rstream.Generator)
 				params = source.Params
 			}
 			source.R.Fill(&c.Generator, dst[:count], params)
+			if source.R.Faulty(dst[:count], params) {
+				r.faulty.Store(true)
+			}
 			c.filler = dst[0]
 			if c.left -= count; c.left == 0 && done != nil {
 				done(c.input.Turn, &c.Generator)
