@@ -60,6 +60,7 @@ type elaborator struct {
 	callees      map[string]expander
 	laws         map[string]*law
 	sources      map[*family.Family]*program.Source
+	fixedLaws    map[*program.Source]*law // that have been drawn from
 	lawOps       map[lawUse]*builtins.Op
 	variables    map[variableKey]*term
 	requirements map[string]*builtins.Op
@@ -83,6 +84,7 @@ func newElaborator(scope *Scope, site *syntax.Node) *elaborator {
 		abscissas:    map[string]value{},
 		used:         map[*definition]bool{},
 		callees:      map[string]expander{},
+		fixedLaws:    map[*program.Source]*law{},
 		lawOps:       map[lawUse]*builtins.Op{},
 		sources:      map[*family.Family]*program.Source{},
 		laws:         map[string]*law{},

@@ -2,7 +2,6 @@ package lang
 
 import (
 	"math"
-	"slices"
 
 	"montecalc/builtins"
 	"montecalc/builtins/family"
@@ -16,25 +15,12 @@ func (e *elaborator) drawElement(i int, l *law) *term {
 func (e *elaborator) dirichlet(args []*syntax.Node, c context) distribution {
 	positive := family.Domain{Hi: math.Inf(1), OpenLo: true, Text: "positive"}
 	alpha := e.checked("Dirichlet", "alpha", positive, args[0], vector(e.vectorArgument(args[0], c, "alpha"))).terms
-	// Gamma variates with tiny shapes all underflow, so those are drawn as logarithms.
-	plain := slices.ContainsFunc(alpha, func(a *term) bool { return isConstant(a) && a.Value >= 0.1 })
 	return distribution{vector: true, reading: "Dirichlet(alpha=" + quote(args[0]) + ")", joint: &joint{
 		length: len(alpha),
 		draw: func(e *elaborator) []*term {
 			parts := make([]*term, len(alpha))
 			for i, a := range alpha {
-				if plain {
-					parts[i] = e.drawElement(i, e.standard("Gamma", a, number(1)))
-					continue
-				}
-				parts[i] = e.formula("log(g) - w/a", []string{"g", "w", "a"}, []*term{
-					e.drawElement(i, e.standard("Gamma", e.add(a, number(1)), number(1))),
-					e.drawElement(i, e.standard("Exponential", number(1))), a,
-				})
-			}
-			if !plain {
-				top := scalar(fold(parts, e.binary(builtins.Max)))
-				parts = e.elementwise(builtins.Exp, e.elementwise(builtins.Sub, vector(parts), top)).terms
+				parts[i] = e.drawElement(i, e.standard("Gamma", a, number(1)))
 			}
 			return e.elementwise(builtins.Div, vector(parts), scalar(e.sum(parts))).terms
 		},

@@ -80,6 +80,7 @@ func direct(l *law) *law {
 	}
 	support := l.fixed.Support()
 	l.draw = func(e *elaborator) *term {
+		e.fixedLaws[source] = l
 		t := e.input(source)
 		t.Traits |= traitsOf(l.params...)
 		if support.Kind == family.Integers && support.Lo.At >= 0 && support.Hi.At <= 1 {

@@ -173,6 +173,7 @@ func (e *elaborator) plan(n *syntax.Node) *Plan {
 	e.orderForR(outputs)
 	p.Controls = e.controls(c, output)
 	p.Weighting, p.Reweighted = e.weighting(outputs, output), e.reweighted
+	e.drawLogs(outputs)
 	p.Model = e.lift(outputs...)
 	for _, q := range round {
 		e.refuseExclusive(q, p.Model)

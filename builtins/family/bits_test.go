@@ -15,7 +15,7 @@ import (
 // This fails on arm64, or with GOAMD64=v3, if a product is left where the compiler may fuse it.
 // A change to an algorithm changes the hash too, and then all processors must agree on the new one.
 func TestSameBitsOnEveryProcessor(t *testing.T) {
-	const want = 0xe85db68c2049ea1b
+	const want = 0xd02631958ad2b46e
 	hash, laws := fnv.New64a(), specimens()
 	maps.DeleteFunc(laws, func(name string, _ Law) bool { return strings.HasPrefix(name, "Density") }) // these call package math
 	laws["Density"], _, _ = FromDensity(func(dst, x []float64) {

@@ -28,6 +28,11 @@ func specimens() map[string]Law {
 	for _, spec := range familySpecimens {
 		laws[spec] = named(spec)
 	}
+	for _, p := range [][]float64{{0.01, 0.002}, {0.5, 3}, {40, 0.01}} {
+		laws[fmt.Sprint("LogOfGamma ", p[0])], _ = LogOfGamma.New(p[:1])
+		laws[fmt.Sprint("LogitOfBeta ", p)], _ = LogitOfBeta.New(p)
+		laws[fmt.Sprint("NegativeBinomial by its mean ", p)], _ = negativeBinomialByMean.New(p)
+	}
 	for _, c := range truncations {
 		laws[c.name()] = c.law()
 	}

@@ -124,7 +124,7 @@ func TestVerdictIsAboutTheEstimatorThatRan(t *testing.T) {
 		"X ~ Normal(0, 1); E[log(X)] with method=splitting":               diagnose.Undefined,
 		"X ~ Pareto(1, 1.5); E[X] with method=sobol":                      diagnose.InfiniteVariance,
 		"X ~ Pareto(1, 1.5); E[X] with method=quad":                       diagnose.OK,
-		"X ~ Gamma(0.001, 0.001); P(X > 0)":                               diagnose.Unreliable,
+		"X ~ Truncated(Gamma(0.001, 0.001), 0, 9); P(X > 0)":              diagnose.Unreliable,
 		"integrate(exp(-(x - 50)^2), x, -1e8, 1e8)":                       diagnose.OK,
 		"Z ~ Normal(0, 1); P(Z > 6) with n=1e6":                           diagnose.Unreliable,
 		"Z ~ Normal(0, 1); P(Z > 6) with method=sobol":                    diagnose.Unreliable,

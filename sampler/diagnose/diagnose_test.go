@@ -73,7 +73,7 @@ func TestReasonsNameThePlaceAndTheRate(t *testing.T) {
 		"X[5] ~ Normal(0, 1); E[1/mean(X)]":                            "a denominator passes through 0",
 		"s ~ Normal(1, 1); X ~ Normal(0, s); E[X]":                     "sd must be",
 		"Z ~ Normal(0, 1); P(Z > 6)":                                   "about 1e-9",
-		"X ~ Gamma(0.001, 1); E[log(X)]":                               "rounds the draw to 0 with probability 0.4",
+		"X ~ Truncated(Gamma(0.001, 1), 0, 9); E[log(X)]":              "rounds the draw to 0 with probability 0.4",
 		"U ~ Uniform(0, 1); E[(U^500)^(1/500)]":                        "too large or too small for a float64",
 		"integrate(1/sqrt(x) + 1e9*exp(-((x - 0.3)/1e-9)^2), x, 0, 1)": "Besides, values too rare",
 	} {
