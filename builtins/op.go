@@ -43,6 +43,8 @@ type Op struct {
 	// positive where that holds and negative where it does not.
 	Margin  func(x []wide.Number) wide.Number
 	Feature Feature
+	// Kink marks a Step at which the result only bends, and does not jump.
+	Kink bool
 	// Domain, if set, is negative where the operation is NaN.
 	Domain func(x []wide.Number) wide.Number
 	// Cancels marks a result that can be zero where no argument is, as a sum can.

@@ -6,6 +6,7 @@ import (
 
 	"montecalc/builtins/simd/scalar"
 	"montecalc/sampler/diagnose"
+	"montecalc/sampler/estimate"
 )
 
 // A Result is the answer for one value of a statement. A number that does not apply is NaN.
@@ -61,17 +62,22 @@ type Result struct {
 	// Evidence is there if it was asked for.
 	Evidence *Evidence
 
-	noise      noise
+	// value has the error in a form that later statements can carry.
+	value      estimate.Value
 	noInterval bool // not even a heavy-tail one
-	bent       bool // it is far from quadratic within its error
-	stepped    bool // part of its error is a whole step, as from one atom to the next
 	// rightShares holds, for each heavy tail that feeds the result, the share that pushes it up.
 	rightShares []float64
-	carried     bool // it has the error of an earlier estimate in it
-	// exactInterval holds whatever the verdict: a binomial bound, or order statistics.
+	// exactInterval holds even if the result is unreliable: a binomial bound, or order statistics.
 	exactInterval *[2]float64
-	lo, hi        float64 // of the values that the result can take
-	freedom       float64 // degrees of freedom of its standard error
+}
+
+// Evidence is what lies behind a verdict. It is about the one mean, among those a statement needs,
+// that fares worst, and its figures are those of plain sampling.
+type Evidence struct {
+	Integrand string
+	// Probe says what the diagnostics tried and found, a line each.
+	Probe []string
+	estimate.Convergence
 }
 
 var nan, inf = math.NaN(), math.Inf(1)
@@ -87,10 +93,30 @@ func (r *Result) Freedom() float64 {
 	if r.noInterval {
 		return 0
 	}
-	return max(r.freedom, 0)
+	return max(r.value.Freedom, 0)
 }
 
 func (r *Result) halfWidth() float64 { return (r.Interval[1] - r.Interval[0]) / 2 }
+
+// Restore makes a result that later statements can use from one that was written
+// down: its Raw, RawError, Level, N, Seed, Verdict, TailIndex, Reference and Freedom.
+// The errors of those in one group add up in full.
+func (s *Sampler) Restore(r Result, freedom float64, group uint64) Result {
+	s.runs++
+	r.Method, r.VarianceReduction, r.EffectiveN = "restored", nan, nan
+	r.value, r.noInterval = estimate.Value{Raw: r.Raw, Noise: estimate.Noise{}, Freedom: freedom, Lo: -inf, Hi: inf}, freedom == 0
+	if r.RawError != 0 {
+		r.value.Noise[estimate.Source{Seed: group, Run: s.runs}] = r.RawError
+	}
+	if r.Verdict != diagnose.OK {
+		r.Reason = "An estimate that this uses was saved with the verdict " + r.Verdict.String() + "."
+	}
+	if r.Verdict == diagnose.InfiniteVariance {
+		r.rightShares = []float64{0, 1}
+	}
+	r.conclude()
+	return r
+}
 
 // worsen takes on a finding, unless the result has a graver one already.
 func (r *Result) worsen(f diagnose.Finding) {
@@ -103,21 +129,33 @@ func (r *Result) worsen(f diagnose.Finding) {
 	r.NeededN, r.noInterval = max(r.NeededN, f.NeededN), r.noInterval || f.NoInterval
 }
 
-func (r *Result) finding() diagnose.Finding {
-	return diagnose.Finding{Verdict: r.Verdict, Reason: r.Reason, Remedy: r.Remedy, TailIndex: r.TailIndex, NeededN: r.NeededN, Remote: r.Remote, NoInterval: r.noInterval}
-}
-
-func unreliable(reason, remedy string, neededN float64) diagnose.Finding {
-	return diagnose.Finding{Verdict: diagnose.Unreliable, Reason: reason, Remedy: remedy, NeededN: neededN, TailIndex: nan}
+// inherit takes on the verdict of an earlier estimate. A result that was not sampled itself also takes its account of the run.
+func (r *Result) inherit(e *Result, sampled bool) {
+	if !sampled && !e.HasEstimate() && !math.IsNaN(r.Raw) {
+		return // it is another element of the same vector
+	}
+	f := diagnose.Finding{Verdict: e.Verdict, Reason: e.Reason, Remedy: e.Remedy, TailIndex: e.TailIndex, NeededN: e.NeededN, Remote: e.Remote, NoInterval: e.noInterval}
+	if sampled && f.Verdict == diagnose.OK { // the result has a reason of its own
+		f.Reason = ""
+	}
+	r.worsen(f)
+	r.value.Freedom = min(r.value.Freedom, e.value.Freedom)
+	for _, share := range e.rightShares { // it may push the result either way
+		r.rightShares = append(r.rightShares, share, 1-share)
+	}
+	if !sampled {
+		r.Deterministic = e.Deterministic && (r.Deterministic || r.Method == "")
+		r.N, r.Seed, r.Method = max(r.N, e.N), e.Seed, e.Method
+	}
 }
 
 // conclude sets what is reported, by the verdict.
 func (r *Result) conclude() {
-	r.Estimate, r.SE, r.Interval = r.Raw, r.noise.size(), [2]float64{nan, nan}
-	r.DrawVariance = r.SE * r.SE * float64(r.N)
-	r.RawError = r.SE
-	if r.SE > 0 || len(r.noise) > 0 {
-		r.SE = max(r.SE, 0x1p-52*math.Abs(r.Raw)) // no better than its own rounding
+	r.Estimate, r.SE, r.Interval = r.Raw, r.value.Noise.Size(), [2]float64{nan, nan}
+	r.RawError, r.DrawVariance = r.SE, r.SE*r.SE*float64(r.N)
+	rounding := estimate.Epsilon * math.Abs(r.Raw)
+	if len(r.value.Noise) > 0 {
+		r.SE = max(r.SE, rounding)
 	}
 	if r.Verdict != diagnose.Unreliable && r.Verdict < diagnose.NotIntegrable && (!scalar.Finite(r.Raw) || !scalar.Finite(r.SE)) {
 		r.Verdict = diagnose.OK
@@ -127,14 +165,15 @@ func (r *Result) conclude() {
 	}
 	switch r.Verdict {
 	case diagnose.OK, diagnose.Inconclusive:
-		reach := studentQuantile(r.Level, r.freedom) * r.SE
+		reach := estimate.StudentQuantile(r.Level, r.value.Freedom) * r.SE
 		if r.Deterministic {
-			reach, r.SE = max(r.SE, 0x1p-50*math.Abs(r.Raw)), nan
+			reach, r.SE = max(r.SE, 4*rounding), nan
 		}
 		r.Interval = [2]float64{r.Raw - reach, r.Raw + reach}
 	case diagnose.InfiniteVariance:
 		if !r.noInterval {
-			r.Interval = r.heavyTailInterval()
+			lo, hi := estimate.HeavyTailQuantiles(r.Level, r.value.Freedom, r.TailIndex, r.rightShares)
+			r.Interval = [2]float64{r.Raw - hi*r.SE, r.Raw - lo*r.SE}
 		}
 		r.SE = nan
 	default:
@@ -148,7 +187,7 @@ func (r *Result) conclude() {
 	}
 	// Weights, controls and rounding can take an estimate out of its range. Moving it back can only bring it nearer the truth.
 	for _, v := range []*float64{&r.Estimate, &r.Interval[0], &r.Interval[1]} {
-		*v = min(max(*v, r.lo), r.hi)
+		*v = min(max(*v, r.value.Lo), r.value.Hi)
 	}
 }
 

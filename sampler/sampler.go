@@ -1,6 +1,13 @@
-// Package sampler turns a compiled statement into results: it runs the vector
-// program across goroutines, estimates, propagates errors, and joins what the
-// diagnostics learned from the program with what the sample shows.
+// Package sampler turns a compiled statement into results. It takes four steps.
+//
+//  1. Examine (examine.go). The statistics are written as functions of plain
+//     means, and package diagnose reads the program of each.
+//  2. Choose (choose.go). The user names a method, or gets plain sampling. For a
+//     tolerance or a time, pilot runs choose the method (selection.go) and n (adaptive.go).
+//  3. Run (run.go). Package method evaluates the program at its points, and
+//     package estimate turns the sums into values with errors. Inner queries run first.
+//  4. Judge (judge.go). What the diagnostics found and what the sample shows make
+//     the verdict, which decides what is reported (result.go). Quadrature may add a reference value (reference.go).
 package sampler
 
 import (
@@ -8,19 +15,21 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"montecalc/builtins/rstream"
 	"montecalc/lang"
 	"montecalc/lang/syntax"
 	"montecalc/sampler/diagnose"
+	"montecalc/sampler/method"
 )
 
 // The defaults and limits of a run.
 const (
-	DefaultN     = 1_000_000
+	DefaultN     = method.DefaultN
 	DefaultLevel = 0.95
-	MinN         = 2
+	MinN         = method.MinN
 	MaxN         = 1e15
 	MaxReps      = 1_000_000
 )
@@ -54,6 +63,20 @@ type Options struct {
 	Evidence bool
 }
 
+// Progress is the state of a run that is under way.
+type Progress struct {
+	Done float64 // the share of the work, as far as that is known
+	// Estimate and SE are those of the first value so far, or NaN.
+	Estimate, SE float64
+}
+
+func (o Options) hasTolerance() bool { return o.Tol > 0 || o.RTol > 0 }
+
+func (o Options) hasTarget() bool { return o.hasTolerance() || o.Time > 0 }
+
+// tolerance returns the half-width that will do for an interval about this value.
+func (o Options) tolerance(value float64) float64 { return max(o.Tol, o.RTol*math.Abs(value)) }
+
 // A Request is one statement to be estimated.
 type Request struct {
 	// Plan is what Compile gives with nothing known.
@@ -66,144 +89,142 @@ type Request struct {
 	// Span is where errors point that belong to no part of the statement.
 	Span syntax.Span
 	Options
-
-	// racing marks a run that is only to show how fast a method converges.
-	racing bool
-	// learned, if not nil, keeps the warps of a chase, so that each run of vegas starts from the last one's.
-	learned  map[*job][]*warp
-	replayer *replayer
 }
 
 // A Sampler runs the requests of one session, one at a time. The zero value is ready to use.
 type Sampler struct {
-	runs       int
-	jobs       map[string]*job
-	holdsLarge bool // so the next job replaces them all
+	runs int // so far, which tells their errors apart
+	jobs jobCache
+}
+
+// A task is a request under way.
+type task struct {
+	Request
+	sampler *Sampler
+	method  method.Method
+	// mayRescue says that another method may take over if this one misses the mass.
+	mayRescue bool
+	// These are passed on in method.Options.
+	pilot  bool
+	memory *method.Memory
+	stream *method.RStream
+}
+
+func (s *Sampler) newTask(r Request) task {
+	t := task{Request: r, sampler: s, method: r.firstMethod(), mayRescue: r.leavesMethodOpen() && !r.Evidence}
+	if r.RStream != nil {
+		t.stream = &method.RStream{Start: *r.RStream}
+	}
+	return t
 }
 
 // Estimate returns a result for each of the statement's values. If ctx ends
 // early it returns the results so far, or ctx's error if there are none.
 // Any other error is a *syntax.Error.
-func (s *Sampler) Estimate(ctx context.Context, r Request) ([]Result, error) {
-	if r.RStream != nil {
-		r.replayer = &replayer{start: *r.RStream}
-	}
-	var results []Result
-	var err error
+func (s *Sampler) Estimate(ctx context.Context, r Request) (results []Result, err error) {
+	t := s.newTask(r)
 	switch n := cmp.Or(r.N, DefaultN); {
 	case len(r.Plan.Statistics) == 0:
-		results, err = s.solve(ctx, r, n)
+		results, err = t.solve(ctx, n)
 	case r.Reps > 1 && r.hasTarget():
 		err = syntax.Errorf(r.Span, "reps needs runs of a fixed size, so it does not go with tol, rtol or time").WithHint("give n")
 	case float64(r.Reps)*float64(n) > MaxN:
 		err = syntax.Errorf(r.Span, "n times reps must be at most 1e15")
 	case r.Reps > 1:
-		results, err = s.replicate(ctx, r, n)
+		results, err = t.replicate(ctx, n)
 	case r.hasTarget():
-		results, err = s.pursue(ctx, r)
+		results, err = t.meetTarget(ctx)
 	default:
-		wait := s.startReference(ctx, r)
-		results, err = s.solve(ctx, r, n)
+		wait := t.startReference(ctx)
+		results, err = t.solve(ctx, n)
 		wait()
 	}
-	if err == nil && !r.NoReference && ctx.Err() == nil {
-		// A run for a time has used it up, so it gets only references that are known already.
-		if r.Time == 0 || s.job(ctx, r.Plan, r.Key, true).once.answers != nil {
-			s.addReferences(ctx, r, results)
-		}
+	if err != nil {
+		return nil, err
 	}
-	if err == nil && r.RStream != nil && ctx.Err() == nil {
-		*r.RStream = r.replayer.end(ctx)
+	if r.Time == 0 || t.job(ctx).references != nil { // a run for a time has none left to find them in
+		t.addReferences(ctx, results)
 	}
 	if ctx.Err() != nil {
 		for i := range results {
 			results[i].Stopped = "interrupted"
 		}
+	} else if r.RStream != nil {
+		*r.RStream = t.stream.End(ctx)
 	}
-	return results, err
+	return results, nil
 }
 
-func (o Options) hasTolerance() bool { return o.Tol > 0 || o.RTol > 0 }
-
-func (o Options) hasTarget() bool { return o.hasTolerance() || o.Time > 0 }
-
-// tolerance returns the half-width that will do for an interval about this value.
-func (o Options) tolerance(value float64) float64 { return max(o.Tol, o.RTol*math.Abs(value)) }
-
-func (o Options) threads() int { return max(o.Threads, 1) }
-
-func (o Options) reps() int64 { return int64(max(o.Reps, 1)) }
-
-// replicate makes several runs, and estimates from them all together.
-func (s *Sampler) replicate(ctx context.Context, r Request, n int64) ([]Result, error) {
-	if m := r.method(); m.Deterministic || m.sweeps && r.Plan.Result != nil && !hasQuantile(r.Plan) {
-		return s.solve(ctx, r, n) // one pass serves
+// replicate makes several runs of n draws, and estimates from them all together.
+func (t task) replicate(ctx context.Context, n int64) ([]Result, error) {
+	if t.method.Deterministic || t.method.OnePass && t.Plan.Result != nil && !hasQuantile(t.Plan) {
+		return t.solve(ctx, n) // one pass serves
 	}
-	// The mean of the runs would keep the bias of each, so the estimate takes a longer run of its own.
-	one := r
-	one.Reps, one.Progress, one.Evidence, one.Method = 0, nil, false, r.method().Name
-	var runs [][]Result
-	for rep := range uint64(r.Reps) {
-		one.Seed = rand.New(rand.NewPCG(r.Seed, rep)).Uint64()
-		results, err := s.solve(ctx, one, n)
+	whole, one := t, t
+	whole.Reps, whole.Trace = 0, nil
+	one.Reps, one.Progress, one.Evidence = 0, nil, false
+	if t.stream != nil {
+		whole.stream = &method.RStream{Start: *t.RStream}
+	}
+	replicates, traces, size := make([][]float64, t.Plan.Count), make([][][]float64, t.Plan.Count), n
+	for rep := range uint64(t.Reps) {
+		one.Seed = rand.New(rand.NewPCG(t.Seed, rep)).Uint64()
+		results, err := one.solve(ctx, n)
 		if err != nil || ctx.Err() != nil {
 			return nil, cmp.Or(err, ctx.Err())
 		}
-		for i, result := range results {
-			results[i] = Result{Raw: result.Raw, N: result.N, Trace: result.Trace}
+		for i, r := range results {
+			replicates[i], traces[i], size = append(replicates[i], r.Raw), append(traces[i], r.Trace...), r.N
 		}
-		runs = append(runs, results)
-		if r.replayer != nil {
-			*r.replayer = replayer{start: r.replayer.end(ctx)}
+		if t.stream != nil {
+			*t.stream = method.RStream{Start: t.stream.End(ctx)}
 		}
 	}
-	one.Seed, one.Progress, one.Evidence, one.Trace = r.Seed, r.Progress, r.Evidence, nil
-	if r.replayer != nil {
-		one.replayer = &replayer{start: *r.RStream}
-	}
-	results, err := s.solve(ctx, one, n*int64(r.Reps))
+	// The mean of the runs would keep the bias of each, so the estimate takes a longer run of its own.
+	results, err := whole.solve(ctx, n*int64(t.Reps))
 	for i := range results {
-		for _, run := range runs {
-			results[i].N = run[i].N
-			results[i].Replicates = append(results[i].Replicates, run[i].Raw)
-			results[i].Trace = append(results[i].Trace, run[i].Trace...)
-		}
+		results[i].N, results[i].Replicates, results[i].Trace = size, replicates[i], traces[i]
 	}
 	return results, err
 }
 
-// Restore makes a result that later statements can use from one that was written
-// down: its Raw, RawError, Level, N, Seed, Verdict, TailIndex, Reference and Freedom.
-// The errors of those in one group add up in full.
-func (s *Sampler) Restore(r Result, freedom float64, group uint64) Result {
-	s.runs++
-	r.Method, r.VarianceReduction, r.EffectiveN = "restored", nan, nan
-	r.noise, r.lo, r.hi, r.freedom, r.noInterval = noise{}, -inf, inf, freedom, freedom == 0
-	if r.RawError != 0 {
-		r.noise[noiseSource{seed: group, run: s.runs}] = r.RawError
+// Compare runs a statement by every method that applies, at the same n. The other
+// requests, such as one with a control, come after the first method. It returns the one result of each that ran.
+func (s *Sampler) Compare(ctx context.Context, base Request, others ...Request) (all []Result, err error) {
+	if base.Plan.Count != 1 {
+		return nil, syntax.Errorf(base.Span, "compare needs a query with a single value")
 	}
-	if r.Verdict != diagnose.OK {
-		r.Reason = "An estimate that this uses was saved with the verdict " + r.Verdict.String() + "."
+	if base.hasTarget() || base.Reps > 1 || base.RStream != nil {
+		return nil, syntax.Errorf(base.Span, "compare runs each method once at the same n, so it does not go with tol, rtol, time, reps or rng=R")
 	}
-	if r.Verdict == diagnose.InfiniteVariance {
-		r.rightShares = []float64{0, 1}
+	var requests []Request
+	for _, m := range method.All {
+		base.Method = m.Name
+		requests = append(requests, base)
 	}
-	r.conclude()
-	return r
-}
-
-// job prepares a plan. If keep is set, the job is remembered under the key, and may be one from before.
-func (s *Sampler) job(ctx context.Context, plan *lang.Plan, key string, keep bool) *job {
-	const mostJobs, mostSteps = 64, 20_000
-	if j := s.jobs[key]; j != nil && keep {
-		return j
-	}
-	j := prepare(ctx, plan, true)
-	if keep && key != "" && ctx.Err() == nil {
-		if s.jobs == nil || len(s.jobs) == mostJobs || s.holdsLarge {
-			s.jobs = map[string]*job{}
+	for i, r := range slices.Insert(requests, 1, others...) {
+		r.N, r.NoReference = cmp.Or(r.N, DefaultN), true
+		t := s.newTask(r)
+		if i > 0 && (t.method.RareOnly && all[0].Verdict != diagnose.Unreliable || t.method.Deterministic && all[0].Verdict > diagnose.InfiniteVariance) {
+			continue
 		}
-		s.jobs[key], s.holdsLarge = j, j.plan != nil && j.plan.Steps > mostSteps
+		t.job(ctx) // so that no method is charged for the diagnostics
+		start := time.Now()
+		results, err := s.Estimate(ctx, r)
+		if ctx.Err() != nil && i > 0 {
+			break
+		}
+		if err == nil {
+			results[0].Elapsed = time.Since(start)
+			all = append(all, results[0])
+		} else if i == 0 || r.Key != base.Key { // a method may not apply, but what the user asked for must
+			return nil, err
+		}
 	}
-	return j
+	base.NoReference = false
+	s.newTask(base).addReferences(ctx, all[:1])
+	for i := range all {
+		all[i].Reference = all[0].Reference
+	}
+	return all, nil
 }

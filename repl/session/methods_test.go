@@ -121,6 +121,7 @@ func TestVerdictIsAboutTheEstimatorThatRan(t *testing.T) {
 		"X ~ Cauchy(0, 1); E[X] with method=antithetic":                   diagnose.NotIntegrable,
 		"X ~ Cauchy(0, 1); E[X] with method=grid":                         diagnose.NotIntegrable,
 		"X ~ Cauchy(0, 1); E[X] with method=quad":                         diagnose.NotIntegrable,
+		"X ~ Normal(0, 1); Quantile(log(X), 0.5) with n=2e4, strata=300":  diagnose.Undefined,
 		"X ~ Normal(0, 1); E[log(X)] with method=splitting":               diagnose.Undefined,
 		"X ~ Pareto(1, 1.5); E[X] with method=sobol":                      diagnose.InfiniteVariance,
 		"X ~ Pareto(1, 1.5); E[X] with method=quad":                       diagnose.OK,
@@ -242,7 +243,7 @@ func TestCompareRunsEachMethodThatApplies(t *testing.T) {
 			t.Errorf("%s gives %v", r.Method, r.Interval)
 		}
 	}
-	if got, want := strings.Join(methods, " "), "plain antithetic control importance stratified lhs sobol vegas grid trapezoid simpson quad"; got != want {
+	if got, want := strings.Join(methods, " "), "plain control importance antithetic stratified lhs sobol vegas grid trapezoid simpson quad"; got != want {
 		t.Errorf("got %s", got)
 	}
 }

@@ -1,0 +1,168 @@
+package sampler
+
+import (
+	"context"
+	"sync/atomic"
+
+	"montecalc/builtins"
+	"montecalc/lang"
+	"montecalc/lang/program"
+	"montecalc/sampler/diagnose"
+	"montecalc/sampler/estimate"
+	"montecalc/sampler/locate"
+	"montecalc/sampler/method"
+)
+
+// A job is a plan that has been examined and made ready to run, for any method, n and seed.
+type job struct {
+	*method.Integrand
+	diagnosis *diagnosis
+
+	// These are worked out on first use.
+	audited      bool                       // the user's proposal misses nothing
+	controlMeans map[int]estimate.KnownMean // by quadrature, by column
+	references   []Reference                // of the statement's values
+}
+
+// drawable returns a model with a law for each variable of integration that has an infinite limit.
+func drawable(ctx context.Context, model *program.Program) *program.Program {
+	return locate.Resolve(ctx, model)
+}
+
+// newJob prepares a plan. The diagnostics run only if examine is set.
+func newJob(ctx context.Context, plan *lang.Plan, examine bool) *job {
+	d := &diagnosis{}
+	if len(plan.Statistics) == 0 {
+		return &job{Integrand: &method.Integrand{Table: &estimate.Table{Plan: plan}}, diagnosis: d}
+	}
+	model := drawable(ctx, plan.Model)
+	table := estimate.NewTable(ctx, plan, model, model)
+	var parts []*program.Program
+	for _, c := range table.Outputs() {
+		p := table.Builder.Finish(c.Value)
+		output := examined{program: p}
+		if examine && !c.Auxiliary {
+			output.report = diagnose.Examine(ctx, p, p.Outputs[0], c.Name)
+			p = output.report.Mended()
+			d.rewritten = d.rewritten || p != output.program
+		}
+		d.outputs, parts = append(d.outputs, output), append(parts, p)
+	}
+	whole := merge(parts)
+	d.locateDraws(whole)
+	return &job{Integrand: method.NewIntegrand(table, whole, model, d), diagnosis: d, controlMeans: map[int]estimate.KnownMean{}}
+}
+
+// merge returns one program with the output of each of the parts.
+func merge(parts []*program.Program) *program.Program {
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	var whole program.Builder
+	var outputs []program.Ref
+	for _, p := range parts {
+		moved := whole.Copy(p, func(program.Ref, program.Instr) (program.Ref, bool) { return 0, false })
+		outputs = append(outputs, moved[p.Outputs[0]])
+	}
+	return whole.Finish(outputs...)
+}
+
+// A diagnosis holds the diagnostics' report on each output of a job. It is a [method.Diagnosis].
+type diagnosis struct {
+	outputs []examined
+	// These say that the diagnostics have changed the program, or some draws, so that a run without them would give something else.
+	rewritten  bool
+	recomputed atomic.Bool
+}
+
+type examined struct {
+	program *program.Program
+	report  *diagnose.Report // nil if it was not examined
+	// coordinates says where each draw of its program is in a point of the job's.
+	coordinates []int
+	findings    map[float64]diagnose.Finding // by n
+}
+
+func (d *diagnosis) locateDraws(whole *program.Program) {
+	position := map[*program.Input]int{}
+	for i, r := range whole.Draws() {
+		position[whole.Code[r].Input] = i
+	}
+	for i := range d.outputs {
+		o := &d.outputs[i]
+		for _, r := range o.program.Draws() {
+			o.coordinates = append(o.coordinates, position[o.program.Code[r].Input])
+		}
+	}
+}
+
+func (d *diagnosis) Report(output int) *diagnose.Report { return d.outputs[output].report }
+
+func (d *diagnosis) Finding(output int, n float64) diagnose.Finding {
+	const mostKept = 8 // a statement asks about a few sizes, and about each many times
+	o := &d.outputs[output]
+	if o.report == nil {
+		return diagnose.Finding{TailIndex: nan, Lo: -inf, Hi: inf}
+	}
+	f, ok := o.findings[n]
+	if !ok {
+		if o.findings == nil || len(o.findings) == mostKept {
+			o.findings = map[float64]diagnose.Finding{}
+		}
+		f = o.report.At(n)
+		o.findings[n] = f
+	}
+	return f
+}
+
+func (d *diagnosis) Recompute(output int, point []float64) (float64, bool) {
+	o := &d.outputs[output]
+	if o.report == nil {
+		return 0, false
+	}
+	d.recomputed.Store(true)
+	own := make([]float64, len(o.coordinates))
+	for i, at := range o.coordinates {
+		own[i] = point[at]
+	}
+	return o.report.Repair(own)
+}
+
+// proposalMisses reports whether some values that count are never drawn. It takes the plan of [lang.Known.Audit],
+// whose columns are zero unless that is so. It makes any other value a NaN, which the diagnostics then search for.
+func proposalMisses(ctx context.Context, audit *lang.Plan) bool {
+	model := drawable(ctx, audit.Model)
+	table := estimate.NewTable(ctx, audit, model, model)
+	b, require := table.Builder, builtins.Require("is not zero")
+	for _, c := range table.Columns {
+		p := b.Finish(b.Apply(require, b.Apply(builtins.Equal, c.Value, b.Const(0)), b.Const(0)))
+		if diagnose.Examine(ctx, p, p.Outputs[0], c.Name).At(1).Verdict == diagnose.Undefined {
+			return true
+		}
+	}
+	return false
+}
+
+// A jobCache keeps the jobs of recent statements, by their keys.
+type jobCache struct {
+	jobs map[string]*job
+	full bool // so the next job replaces them all
+}
+
+// job returns the job of the task's first plan.
+func (t task) job(ctx context.Context) *job {
+	const mostJobs, largeJob = 64, 20_000 // a job of so many steps holds tens of megabytes, and is kept only until the next
+	cache := &t.sampler.jobs
+	if j := cache.jobs[t.Key]; j != nil {
+		return j
+	}
+	j := newJob(ctx, t.Plan, true)
+	if t.Key != "" && ctx.Err() == nil {
+		if cache.jobs == nil || cache.full {
+			cache.jobs = map[string]*job{}
+		}
+		cache.jobs[t.Key] = j
+		cache.full = len(cache.jobs) == mostJobs || len(j.Estimators) > 0 && j.Steps() > largeJob
+	}
+	return j
+}
