@@ -46,7 +46,7 @@ var (
 	// Select is c ? x : y for a condition c, and NaN if c is. A condition used
 	// as a factor, c*x, is Select(c, x, 0).
 	Select = &Op{
-		Name: "select", Params: []string{"c", "x", "y"},
+		Name: "select", Params: []string{"c", "x", "y"}, Passes: []int{1, 2},
 		Scalar: func(x ...float64) float64 {
 			switch x[0] {
 			case 1:

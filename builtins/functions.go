@@ -36,19 +36,21 @@ var (
 	Abs = &Op{
 		Name: "abs", Params: one, Help: "absolute value",
 		Scalar: unary(math.Abs), Kernel: kernel1(simd.Abs), Precise: rule1(precise.Abs),
-		Bounds: rule1(bounds.Abs), Wide: rule1(wide.Abs),
+		Bounds: rule1(bounds.Abs), Wide: rule1(wide.Abs), Passes: []int{0},
 	}
 	Min = &Op{
 		Name: "min", Params: two, Help: "the smaller of x and y",
 		Scalar: binary(func(x, y float64) float64 { return min(x, y) }), Kernel: kernel2(simd.Min), Precise: rule2(precise.Min),
-		Bounds: rule2(bounds.Min), Wide: rule2(wide.Min), Margin: difference, Feature: Step, Kink: true,
+		Bounds: rule2(bounds.Min), Wide: rule2(wide.Min), Margin: difference, Feature: Step, Kink: true, Passes: []int{0, 1},
 	}
 	Max = &Op{
 		Name: "max", Params: two, Help: "the larger of x and y",
 		Scalar: binary(func(x, y float64) float64 { return max(x, y) }), Kernel: kernel2(simd.Max), Precise: rule2(precise.Max),
-		Bounds: rule2(bounds.Max), Wide: rule2(wide.Max), Margin: difference, Feature: Step, Kink: true,
+		Bounds: rule2(bounds.Max), Wide: rule2(wide.Max), Margin: difference, Feature: Step, Kink: true, Passes: []int{0, 1},
 	}
-	Floor = rounding("floor", "rounds down", math.Floor, simd.Floor, 0)
+	Floor = rounding("floor", "rounds down", math.Floor, simd.Floor, OnReachingWhole)
+	Ceil  = rounding("ceil", "rounds up", math.Ceil, simd.Ceil, OnLeavingWhole)
+	Round = rounding("round", "rounds to the nearest whole number, and a half to the even one", math.RoundToEven, simd.Round, AtHalves)
 )
 
 var exponential = []*Op{
@@ -76,11 +78,11 @@ var exponential = []*Op{
 	Sqrt,
 	{
 		Name: "xlogy", Params: two, Help: "x*log(y), or 0 if x is 0",
-		Scalar: timesOrZero(scalar.Log), Formula: "x == 0 ? 0 : x*log(y)",
+		Formula: "x == 0 ? 0 : x*log(y)",
 	},
 	{
 		Name: "xlog1py", Params: two, Help: "x*log1p(y), or 0 if x is 0",
-		Scalar: timesOrZero(scalar.Log1p), Formula: "x == 0 ? 0 : x*log1p(y)",
+		Formula: "x == 0 ? 0 : x*log1p(y)",
 	},
 }
 
@@ -100,11 +102,11 @@ var piecewise = []*Op{
 			}
 			return selectWide(x, wide.Exact(x.Sign()), x)
 		}),
-		Margin: first, Feature: Step,
+		Margin: first, Feature: Step, Jump: AtZero,
 	},
 	Floor,
-	rounding("ceil", "rounds up", math.Ceil, simd.Ceil, 0),
-	rounding("round", "rounds to the nearest whole number, and a half to the even one", math.RoundToEven, simd.Round, 0.5),
+	Ceil,
+	Round,
 	Min,
 	Max,
 }
@@ -151,11 +153,6 @@ func logarithm(name, help string, f func(float64) float64, kernel func(dst, x []
 	return &op
 }
 
-// timesOrZero is x*f(y) with the meaning of its Formula, in which a zero x wins even over a NaN.
-func timesOrZero(f func(float64) float64) func(...float64) float64 {
-	return binary(func(x, y float64) float64 { return Select.Scalar(Equal.Scalar(x, 0), 0, x*f(y)) })
-}
-
 func sign(x float64) float64 {
 	switch {
 	case x > 0:
@@ -166,13 +163,17 @@ func sign(x float64) float64 {
 	return x
 }
 
-// rounding returns the row for a rounding that jumps at offset plus each whole number.
-func rounding(name, help string, round func(float64) float64, kernel func(dst, x []float64), offset float64) *Op {
+// rounding returns the row for a rounding to whole numbers.
+func rounding(name, help string, round func(float64) float64, kernel func(dst, x []float64), jump Jump) *Op {
+	offset := 0.0
+	if jump == AtHalves {
+		offset = 0.5
+	}
 	return &Op{
 		Name: name, Params: one, Help: help, Scalar: unary(round), Kernel: kernel1(kernel),
 		Bounds:  rule1(func(x fact) fact { return bounds.Rounded(round, x) }),
 		Wide:    rule1(func(x number) number { return wide.Step(round, x) }),
 		Margin:  rule1(func(x number) number { return sinPi(wide.Sub(x, wide.Exact(offset))) }),
-		Feature: Step,
+		Feature: Step, Jump: jump,
 	}
 }

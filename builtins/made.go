@@ -29,6 +29,7 @@ func Table(values []float64, complaint string) *Op {
 		}
 		return rows
 	})
+	whole := sync.OnceValue(func() fact { return hull(values) }) // a bootstrap asks for it once for each element
 	return &Op{
 		Name: "table", Params: one, Complaint: complaint, Scalar: unary(at), Cancels: true,
 		Kernel: func(dst []float64, k [][]float64) { simd.Listed(dst, rows(), k[0], 1, size) },
@@ -37,9 +38,9 @@ func Table(values []float64, complaint string) *Op {
 			if from > to {
 				return bounds.Anything()
 			}
-			f := bounds.Const(at(from))
-			for _, v := range values[int(from):int(to)] {
-				f = bounds.Hull(f, bounds.Const(v))
+			f := whole()
+			if from > 1 || to < size {
+				f = hull(values[int(from)-1 : int(to)])
 			}
 			return f.Doubted(k.Wild || !k.Whole || k.Lo < 1 || k.Hi > size)
 		}),
@@ -53,11 +54,19 @@ func Table(values []float64, complaint string) *Op {
 	}
 }
 
+func hull(values []float64) fact {
+	f := bounds.Const(values[0])
+	for _, v := range values[1:] {
+		f = bounds.Hull(f, bounds.Const(v))
+	}
+	return f
+}
+
 // Require returns the operation that passes x on where the condition c holds, and is NaN elsewhere.
 func Require(complaint string) *Op {
 	nan := []float64{math.NaN()}
 	return &Op{
-		Name: "require", Params: []string{"c", "x"}, Complaint: complaint,
+		Name: "require", Params: []string{"c", "x"}, Complaint: complaint, Passes: []int{1},
 		Scalar: binary(func(c, x float64) float64 { return Select.Scalar(c, x, nan[0]) }),
 		Kernel: func(dst []float64, x [][]float64) { simd.Select(dst, x[0], x[1], nan) },
 		Bounds: rule2(func(c, x fact) fact { return x.Doubted(c.Wild || c.Lo != 1) }),
@@ -79,6 +88,7 @@ func CDF(law LawAt, tail family.Tail) *Op {
 	cdf := func(l family.Law, x float64) float64 { return l.CDF(x, tail) }
 	op := law.op("cdf", cdf)
 	law.speedUp(op, cdf, func(l family.Law) family.ChunkFunc { return family.CDFs(l, tail) })
+	op.Rounding = logOrNot(tail, op.Rounding, tailError)
 	logTail := law.scalar(func(l family.Law, x float64) float64 { return l.CDF(x, family.Tail{Upper: tail.Upper, Log: true}) })
 	op.Wide = func(x []number) number {
 		log := wide.ThroughAll(logTail, x)
@@ -164,6 +174,7 @@ func Quantile(law LawAt, tail family.Tail) *Op {
 // density or mass, for the cases where a family's formula would lose digits.
 func LogDensity(law LawAt) *Op {
 	op := law.op("logDensity", family.Law.LogDensity)
+	op.Rounding = logLawError
 	op.Bounds = func([]fact) fact { return bounds.Anything() }
 	op.Wide = func(x []number) number {
 		log := wide.ThroughAll(op.Scalar, x)
@@ -186,7 +197,7 @@ func (law LawAt) scalar(f func(family.Law, float64) float64) func(...float64) fl
 }
 
 func (law LawAt) op(name string, f func(family.Law, float64) float64) *Op {
-	op := &Op{Name: name, Complaint: "a distribution with invalid parameters", Scalar: law.scalar(f), Cost: 60}
+	op := &Op{Name: name, Complaint: "a distribution with invalid parameters", Scalar: law.scalar(f), Cost: 60, Rounding: plainLawError}
 	op.Kernel = law.kernel(op, f)
 	return op
 }

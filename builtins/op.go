@@ -23,13 +23,24 @@ type Op struct {
 	// constant, and dst may be one of the arguments. Without one, Scalar is looped.
 	Kernel func(dst []float64, x [][]float64)
 	// Formula, if set, is the operation in montecalc's own language, over Params.
-	// It is inlined when an argument is random, so the row needs no kernel or rules.
+	// It is always inlined, so the row needs nothing else, not even Scalar.
 	Formula string
 
 	// Condition marks a result that is 0, 1 or NaN.
 	Condition bool
 	// Complaint says what a NaN from this operation means, if that is not obvious.
 	Complaint string
+
+	// These say how rounding errors go through the operation, for deciding ties.
+
+	// Rounding bounds its own error, given the range of its result. Without it, that is a few roundings.
+	Rounding func(result bounds.Fact) RoundingError
+	// Jump marks a step function whose values are whole numbers.
+	Jump Jump
+	// Passes, if set, lists the arguments of which the result is one, or its negative.
+	Passes []int
+	// Counts marks an operation on counts: an argument that is whole up to rounding is taken to be whole.
+	Counts bool
 
 	// The rest is for the diagnostics.
 

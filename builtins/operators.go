@@ -36,12 +36,13 @@ var (
 	Neg = &Op{
 		Name: "neg", Params: one,
 		Scalar: unary(func(x float64) float64 { return -x }), Kernel: kernel1(simd.Neg), Precise: rule1(precise.Neg),
-		Bounds: rule1(bounds.Neg), Wide: rule1(wide.Neg),
+		Bounds: rule1(bounds.Neg), Wide: rule1(wide.Neg), Passes: []int{0},
 	}
 	Pow = &Op{
 		Name: "pow", Params: two, Complaint: "a fractional power of a negative number",
 		Scalar: binary(scalar.Pow), Kernel: kernel2(simd.Pow), Precise: rule2(precise.Pow),
 		Bounds: rule2(bounds.Pow), Wide: rule2(wide.Pow), Margin: powMargin, Feature: Pole, Domain: first,
+		Rounding: func(f fact) RoundingError { return RoundingError{Relative: exponentialError(elementaryError/2, f)} },
 	}
 	Mod = &Op{
 		Name: "mod", Params: two, Complaint: "a remainder on division by zero",

@@ -15,7 +15,7 @@ import (
 // rows returns every operation that a program can hold, other than those made around a law.
 func rows() []*Op {
 	all := slices.Concat(Functions, []*Op{
-		Add, Sub, Mul, Div, Neg, Pow, Mod, Less, LessEqual, Equal, NotEqual, And, Or, Not, Select,
+		Add, Sub, Mul, Div, Neg, Pow, Mod, Less, LessEqual, Equal, NotEqual, And, Or, Not, Select, AtMost,
 		Table([]float64{3, -1, 0.5}, ""), Require(""),
 	})
 	return slices.DeleteFunc(all, func(op *Op) bool { return op.Formula != "" })
@@ -51,8 +51,8 @@ func someArguments(r *rand.Rand, op *Op) []float64 {
 
 func TestRowsAreComplete(t *testing.T) {
 	for _, op := range Functions {
-		if op.Help == "" || op.Scalar == nil || Lookup(op.Name) != op {
-			t.Errorf("%s lacks help or a scalar form, or its name is taken", op.Name)
+		if op.Help == "" || (op.Scalar == nil) == (op.Formula == "") || Lookup(op.Name) != op {
+			t.Errorf("%s lacks help, or has not one of a scalar form and a formula, or its name is taken", op.Name)
 		}
 	}
 	for _, op := range rows() {
@@ -68,7 +68,7 @@ func TestKernelsMatchScalars(t *testing.T) {
 		if op.Kernel == nil {
 			continue
 		}
-		const n = 200
+		const n = 2000
 		columns, points := make([][]float64, len(op.Params)), make([][]float64, n)
 		for k := range points {
 			points[k] = someArguments(r, op)
@@ -79,7 +79,7 @@ func TestKernelsMatchScalars(t *testing.T) {
 		got := make([]float64, n)
 		op.Kernel(got, columns)
 		for k, x := range points {
-			if want := op.Scalar(x...); !near(got[k], want, 1e-12*math.Abs(want)) {
+			if want := op.Scalar(x...); !near(got[k], want, 0) {
 				t.Errorf("%s%v: kernel gives %v, scalar %v", op.Name, x, got[k], want)
 			}
 		}

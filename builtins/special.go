@@ -22,7 +22,7 @@ var specialFunctions = []*Op{
 	{
 		Name: "lgamma", Params: one, Help: "log(abs(gamma(x)))",
 		Scalar: unary(scalar.Lgamma), Kernel: kernel1(simd.Lgamma), Bounds: rule1(lgammaBounds), Wide: rule1(lgammaWide),
-		Margin: rule1(gammaMargin), Feature: Pole, Cancels: true, Cost: 10,
+		Margin: rule1(gammaMargin), Feature: Pole, Cancels: true, Cost: 10, Rounding: logLikeError(elementaryError),
 	},
 	{
 		Name: "digamma", Params: one, Help: "the derivative of lgamma", Complaint: "digamma of zero or a negative whole number",
@@ -48,11 +48,11 @@ var specialFunctions = []*Op{
 			}
 			return betweenPoles(scalar.Digamma, x)
 		}),
-		Margin: rule1(gammaMargin), Feature: Pole, Cancels: true, Cost: 10,
+		Margin: rule1(gammaMargin), Feature: Pole, Cancels: true, Cost: 10, Rounding: logLikeError(elementaryError),
 	},
 	{
 		Name: "beta", Params: []string{"a", "b"}, Help: "the beta function, gamma(a)*gamma(b)/gamma(a + b)",
-		Scalar: binary(special.Beta), Formula: "exp(lbeta(a, b))",
+		Formula: "exp(lbeta(a, b))",
 	},
 	{
 		Name: "lbeta", Params: []string{"a", "b"}, Help: "log(beta(a, b))", Complaint: "the beta function of a negative number",
@@ -65,7 +65,7 @@ var specialFunctions = []*Op{
 			return loosened(f)
 		}),
 		Wide:   lbetaWide,
-		Margin: rule2(wide.Min), Feature: Pole, Domain: rule2(wide.Min), Cancels: true, Cost: 30,
+		Margin: rule2(wide.Min), Feature: Pole, Domain: rule2(wide.Min), Cancels: true, Cost: 30, Rounding: logLikeError(2 * elementaryError),
 	},
 	{
 		Name: "choose", Params: []string{"n", "k"}, Help: "the number of ways to choose k things from n",
@@ -78,11 +78,11 @@ var specialFunctions = []*Op{
 			f.Whole = true
 			return f.Doubted(k.Wild)
 		}),
-		Wide: chooseWide, Cost: 30,
+		Wide: chooseWide, Cost: 30, Counts: true,
 	},
 	{
 		Name: "factorial", Params: one, Help: "x!, which is gamma(x + 1)",
-		Scalar: unary(special.Factorial), Formula: "gamma(x + 1)",
+		Formula: "gamma(x + 1)", Counts: true,
 	},
 	{
 		Name: "erf", Params: one, Help: "the error function",
@@ -132,7 +132,7 @@ var specialFunctions = []*Op{
 			}
 			return wide.Through(scalar.Ci, x)
 		}),
-		Margin: first, Feature: Pole, Domain: first, Cancels: true, Cost: 20,
+		Margin: first, Feature: Pole, Domain: first, Cancels: true, Cost: 20, Rounding: logLikeError(2 * elementaryError),
 	},
 }
 

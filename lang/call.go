@@ -43,7 +43,11 @@ func derivedForms() []form {
 		derived("sec", "1/cos(x)", "1/cos(x)"),
 		derived("csc", "1/sin(x)", "1/sin(x)"),
 		derived("cot", "1/tan(x)", "cos(x)/sin(x)"),
-		derived("trunc", "rounds towards 0", "x < 0 ? ceil(x) : floor(x)"),
+		{"trunc", "trunc(x)", "rounds towards 0", func(e *elaborator, n *syntax.Node, c context) value {
+			return e.each(func(x ...*term) *term {
+				return e.choose(e.apply(builtins.Less, x[0], number(0)), e.decide(builtins.Ceil, x...), e.decide(builtins.Floor, x...))
+			}, e.values(e.arguments(n, []string{"x"}, 1), c)...)
+		}},
 	}
 }
 
@@ -203,7 +207,7 @@ func (e *elaborator) function(op *builtins.Op, n *syntax.Node, c context) value 
 			return e.formula("base == 10 ? log10(x) : base == 2 ? log2(x) : log(x)/log(base)", []string{"x", "base"}, x)
 		}, args...)
 	}
-	return e.elementwise(op, e.values(e.arguments(n, op.Params, len(op.Params)), c)...)
+	return e.each(func(x ...*term) *term { return e.decide(op, x...) }, e.values(e.arguments(n, op.Params, len(op.Params)), c)...)
 }
 
 func (e *elaborator) ifelse(n *syntax.Node, c context) value {

@@ -210,6 +210,7 @@ func (e *elaborator) truncated(args []*syntax.Node, c context) distribution {
 	text := fmt.Sprintf("Truncated(%s, lo=%s, hi=%s)", base.reading, reading(args[1], limits[0]), reading(args[2], limits[1]))
 	return e.across([]distribution{base}, limits, text, func(laws []*law, x []*term) *law {
 		base := laws[0]
+		x = []*term{e.atom(base, x[0]), e.atom(base, x[1])}
 		l := e.composite(laws, x, func(parts []family.Law, own []float64) (family.Law, error) {
 			if base.fixed == nil || !isConstant(x...) {
 				return family.TruncateAnywhere(parts[0], own[0], own[1])

@@ -7,6 +7,7 @@ import (
 	"montecalc/builtins"
 	"montecalc/builtins/family"
 	"montecalc/lang/internal/bytecode"
+	"montecalc/lang/internal/ties"
 	"montecalc/lang/program"
 	"montecalc/lang/syntax"
 )
@@ -47,13 +48,13 @@ type elaborator struct {
 
 	operations, steps, depth int
 	evaluator                bytecode.Evaluator
+	ties                     *ties.Decider
 
 	queries      []*query
 	stored       []string
 	rInputs      []rInput // in the order made, for Known.RStream
 	reweighted   bool
 	proposed     []proposed
-	lattices     map[*term]lattice
 	typicals     map[*term]float64
 	abscissas    map[string]value // the first variable of integration with each name
 	used         map[*definition]bool
@@ -78,8 +79,8 @@ func newElaborator(scope *Scope, site *syntax.Node) *elaborator {
 		scope:        scope,
 		site:         site,
 		root:         site,
+		ties:         ties.New(newTerm),
 		bindings:     map[string]*definition{},
-		lattices:     map[*term]lattice{},
 		typicals:     map[*term]float64{},
 		abscissas:    map[string]value{},
 		used:         map[*definition]bool{},
@@ -216,7 +217,7 @@ func (e *elaborator) rightOperand(n *syntax.Node, c context) value {
 }
 
 var binaryOps = map[string]*builtins.Op{
-	"+": builtins.Add, "-": builtins.Sub, "^": builtins.Pow, "%": builtins.Mod, "and": builtins.And, "or": builtins.Or,
+	"+": builtins.Add, "-": builtins.Sub, "^": builtins.Pow, "and": builtins.And, "or": builtins.Or,
 }
 
 func (e *elaborator) arithmetic(operator string, x, y value) value {
@@ -229,6 +230,8 @@ func (e *elaborator) arithmetic(operator string, x, y value) value {
 		if len(x.terms) == 1 && isLiteral(x.terms[0], math.E) && !x.Vector { // exp is faster, and free of e's rounding
 			return e.elementwise(builtins.Exp, y)
 		}
+	case "%":
+		return e.each(func(x ...*term) *term { return e.decide(builtins.Mod, x...) }, x, y)
 	}
 	return e.elementwise(binaryOps[operator], x, y)
 }
@@ -255,7 +258,7 @@ func (e *elaborator) compare(n *syntax.Node, c context) value {
 		if comparisons[link].swapped {
 			x, y = y, x
 		}
-		holds := e.each(func(x ...*term) *term { return e.tied(comparisons[link].op, x[0], x[1]) }, x, y)
+		holds := e.each(func(x ...*term) *term { return e.decide(comparisons[link].op, x[0], x[1]) }, x, y)
 		if i > 0 {
 			holds = e.elementwise(builtins.And, all, holds)
 		}

@@ -60,6 +60,9 @@ func (e *elaborator) family(f *family.Family, nodes []*syntax.Node, c context) d
 		} else {
 			params[i] = e.expr(n, c)
 		}
+		if p.Domain.Whole && e.builtin == 0 {
+			params[i] = e.whole(params[i])
+		}
 		params[i].terms = e.settle(params[i].terms)
 		if isAlternative(i) {
 			name = n.Label

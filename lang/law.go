@@ -181,6 +181,17 @@ func (e *elaborator) callLaw(use lawUse, x *term, makeOp func(builtins.LawAt) *b
 	return t
 }
 
+// atom returns x, or the atom of l that it misses only by rounding.
+func (e *elaborator) atom(l *law, x *term) *term {
+	switch {
+	case l.kind == family.Integers:
+		return e.ties.Whole(x)
+	case l.kind == family.Irregular && l.fixed != nil:
+		return e.ties.Atom(l.fixed, x)
+	}
+	return x
+}
+
 func (e *elaborator) cdf(l *law, x *term, tail family.Tail) *term {
 	return e.callLaw(lawUse{l, "cdf", tail}, x, func(at builtins.LawAt) *builtins.Op { return builtins.CDF(at, tail) })
 }

@@ -27,11 +27,12 @@ func lawFunctions() []lawFunction {
 }
 
 func (e *elaborator) pdf(l *law, x *term, tail family.Tail) *term {
-	return e.density(e.logDensity(l, x), tail)
+	return e.density(e.logDensity(l, e.atom(l, x)), tail)
 }
 
 // standardCDF goes through a fixed law if it can, since a law that changes from draw to draw is slower.
 func (e *elaborator) standardCDF(l *law, x *term, tail family.Tail) *term {
+	x = e.atom(l, x)
 	z := e.standardLaw(l, x)
 	switch {
 	case z == nil && l.fixed == nil && l.named != nil:

@@ -139,17 +139,19 @@ func (e *elaborator) storedValue(d *definition) value {
 	if d.terms != nil {
 		return value{d.terms, d.numbers.Shape}
 	}
-	numbers, traits := d.numbers.Values, d.traits
+	numbers := d.numbers.Values
 	if d.kind == estimateKind {
 		e.stored = append(e.stored, d.name)
-		traits |= measured
 		if moved, ok := e.known.Stored[d.name]; ok {
 			numbers = moved
 		}
 	}
 	v := value{make([]*term, len(numbers)), d.numbers.Shape}
 	for i, x := range numbers {
-		v.terms[i] = &term{Kind: program.Const, Value: x, Traits: traits}
+		v.terms[i] = &term{Kind: program.Const, Value: x, Error: d.numbers.RoundingAt(i), Traits: d.traits}
+		if d.kind == estimateKind {
+			v.terms[i] = estimated(x)
+		}
 	}
 	if d.kind == numberKind && v.Vector {
 		d.terms = slices.Clip(v.terms)

@@ -55,7 +55,17 @@ type Condition struct {
 // Numbers is a number, a vector or a matrix.
 type Numbers struct {
 	Values []float64
+	// Rounding bounds the error of each value that was worked out. It is nil if they are as good as typed.
+	Rounding []float64
 	Shape
+}
+
+// RoundingAt bounds the rounding error of value i. It is 0 for one that is as good as typed.
+func (n Numbers) RoundingAt(i int) float64 {
+	if n.Rounding == nil {
+		return 0
+	}
+	return n.Rounding[i]
 }
 
 // Known holds the results that a compilation is to take as given.
@@ -131,8 +141,9 @@ func (e *elaborator) requireUse(bindings []syntax.Binding, definitions map[strin
 }
 
 // Number returns the value of an expression that must be a fixed number, such as an option's.
+// One that is whole up to rounding comes out whole.
 func (s *Scope) Number(n *syntax.Node, role string) (v float64, err error) {
-	err = attempt(func() { v = newElaborator(s, n).exactNumber(n, context{frame: newFrame(nil)}, role) })
+	err = attempt(func() { v = newElaborator(s, n).fixedCount(n, context{frame: newFrame(nil)}, role) })
 	return v, err
 }
 
@@ -148,7 +159,7 @@ func (e *elaborator) plan(n *syntax.Node) *Plan {
 	slices.Sort(e.stored)
 	p := &Plan{Numbers: Numbers{Shape: v.Shape}, Count: len(v.terms), Stored: slices.Compact(e.stored)}
 	if isConstant(v.terms...) {
-		p.Values = e.evaluate(v.terms...)
+		p.Values, p.Rounding = e.evaluate(v.terms...), e.roundingErrors(v.terms)
 		p.condition = !slices.ContainsFunc(v.terms, func(t *term) bool { return !is(t, condition) })
 		return p
 	}

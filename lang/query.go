@@ -2,9 +2,11 @@ package lang
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"montecalc/builtins"
+	"montecalc/builtins/wide"
 	"montecalc/lang/internal/bytecode"
 	"montecalc/lang/program"
 	"montecalc/lang/syntax"
@@ -86,9 +88,15 @@ func (e *elaborator) ask(q query) *term {
 	}
 	e.queries = append(e.queries, &q)
 	if v, ok := e.known.Inner[q.ID]; ok {
-		return &term{Kind: program.Const, Value: v, Traits: measured}
+		return estimated(v)
 	}
 	return parameter(q.ID, pending)
+}
+
+// estimated returns the result of a query. It may be an atom, as a quantile is, with that atom's rounding error.
+func estimated(v float64) *term {
+	const roundings = 16
+	return &term{Kind: program.Const, Value: v, Error: max(roundings*wide.Epsilon*math.Abs(v), math.SmallestNonzeroFloat64), Traits: measured}
 }
 
 func (q *query) arguments() []*term {

@@ -69,9 +69,8 @@ func mayHaveAtoms(t *term) bool {
 	})
 }
 
-func makesAtoms(op *builtins.Op) bool {
-	return slices.Contains([]string{"floor", "ceil", "round", "sign", "min", "max", "select"}, op.Name)
-}
+// makesAtoms reports whether op can give one value with positive probability, even on continuous arguments.
+func makesAtoms(op *builtins.Op) bool { return op.Jump != builtins.NoJump || len(op.Passes) > 1 }
 
 // withVary returns f, or if it has no sampler for random parameters, a copy that borrows R's.
 func withVary(f *family.Family) *family.Family {

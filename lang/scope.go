@@ -14,6 +14,9 @@ import (
 
 // A Scope holds a session's definitions. A method that returns an error has changed nothing.
 type Scope struct {
+	// RoundAsR has floating point decide the ties in an assignment, as Known.RStream does in a query.
+	RoundAsR bool
+
 	definitions map[symbol]*definition
 	users       map[symbol]map[symbol]bool // who mentions each symbol
 	version     int
@@ -51,6 +54,7 @@ type definition struct {
 	params   []string
 	mentions []symbol
 	numbers  Numbers
+	chain    int // how many assignments, each using the last, led to these numbers
 	traits   uint64
 	terms    []*term // of a vector of numbers, kept so that reading one element costs no more than that
 }
@@ -111,11 +115,14 @@ func (s *Scope) Keep(name string, result Numbers) (followers []string) {
 	return s.store(&definition{symbol: symbol{name: name}, kind: estimateKind, numbers: result})
 }
 
-// Assign defines name as a number.
-func (s *Scope) Assign(name syntax.Word, value float64) error {
+// Assign defines name as a number, which has this rounding error.
+func (s *Scope) Assign(name syntax.Word, value, rounding float64) error {
 	return attempt(func() {
 		d := newDefinition(name, false, nil)
 		d.numbers.Values = []float64{value}
+		if rounding > 0 {
+			d.numbers.Rounding = []float64{rounding}
+		}
 		s.remove(d.symbol)
 		d.order = s.version
 		s.insert(d)
@@ -132,19 +139,28 @@ func (e *elaborator) assign(st *syntax.Statement) *definition {
 	if e.isLaw(st.Expr, c) && family.Lookup(st.Expr.Name) != nil || findConstructor(st.Expr.Name) != nil && st.Expr.Kind == syntax.Call {
 		e.fail(e.errorf("a random variable is declared with ~, not =").WithHint("write %s ~ %s", d.name, quote(st.Expr)))
 	}
-	if len(st.Bindings)+len(st.Options)+len(st.Proposals) > 0 {
+	statesRounding := len(st.Options) == 1 && st.Options[0].Name.Text == "rounding"
+	if len(st.Bindings)+len(st.Proposals) > 0 || len(st.Options) > 0 && !statesRounding {
 		return nil
 	}
 	if e.expr(st.Expr, c).traits()&drawn != 0 {
+		if statesRounding {
+			return nil
+		}
 		d.kind = formulaKind
 		e.link(d)
 		return d
 	}
-	plan := newElaborator(e.scope, st.Expr).plan(st.Expr)
+	fresh := newElaborator(e.scope, st.Expr)
+	fresh.known.RStream = e.scope.RoundAsR
+	plan := fresh.plan(st.Expr)
 	if !plan.Exact() {
 		return nil
 	}
 	d.kind, d.body, d.numbers = numberKind, nil, plan.Numbers
+	if d.limitIteration(fresh.used); statesRounding {
+		d.numbers.Rounding = e.statedRounding(st.Options[0].Value, c, len(plan.Values))
+	}
 	if plan.condition {
 		d.traits = condition
 	}

@@ -49,14 +49,40 @@ func isConstant(terms ...*term) bool { return traitsOf(terms...)&varying == 0 }
 
 func isLiteral(t *term, v float64) bool { return t.Kind == program.Const && t.Value == v }
 
+func newTerm(op *builtins.Op, args ...*term) *term {
+	t := &term{Kind: program.Apply, Op: op, Args: args, Traits: traitsOf(args...)}
+	if op.Condition || (op == builtins.Min || op == builtins.Max) && is(args[0], condition) && is(args[1], condition) {
+		t.Traits |= condition
+	}
+	return t
+}
+
+// decide is apply for an operation that the user wrote, whose ties are decided as exact arithmetic would.
+// R's draws go with R's rounding, and our own formulas allow for rounding themselves.
+func (e *elaborator) decide(op *builtins.Op, args ...*term) *term {
+	if op.Counts {
+		args = e.whole(vector(args)).terms
+	}
+	t := e.apply(op, args...)
+	if e.known.RStream || e.builtin > 0 || t.Op != op {
+		return t
+	}
+	return e.ties.Decide(t)
+}
+
+// whole makes whole numbers of the elements of v that are whole up to rounding.
+func (e *elaborator) whole(v value) value {
+	return e.each(func(x ...*term) *term { return e.ties.Whole(x[0]) }, v)
+}
+
 // apply returns op(args...).
 func (e *elaborator) apply(op *builtins.Op, args ...*term) *term {
-	t := &term{Kind: program.Apply, Op: op, Args: args, Traits: traitsOf(args...)}
+	t := newTerm(op, args...)
 	if is(t, unbiased) && !isLinear(op, args) {
 		e.fail(e.errorf("this inner query changes from draw to draw, so it can only be added, or multiplied by other things").
 			WithHint("a function of an inner mean or integral needs that query's exact value; work it out as a formula"))
 	}
-	if op.Formula != "" && is(t, varying) {
+	if op.Formula != "" {
 		return e.formula(op.Formula, op.Params, args)
 	}
 	if op == builtins.Log { // keeps log(dnorm(x)) from underflowing
@@ -67,9 +93,6 @@ func (e *elaborator) apply(op *builtins.Op, args ...*term) *term {
 			return rest.Args[0]
 		}
 	}
-	if op.Condition || (op == builtins.Min || op == builtins.Max) && is(args[0], condition) && is(args[1], condition) {
-		t.Traits |= condition
-	}
 	e.step()
 	if e.builtin > 0 && !slices.ContainsFunc(args, func(a *term) bool { return a.Kind != program.Const }) {
 		// Our own formulas fold at once: a law may hold thousands of them.
@@ -77,7 +100,7 @@ func (e *elaborator) apply(op *builtins.Op, args ...*term) *term {
 		for i, a := range args {
 			values[i] = a.Value
 		}
-		return &term{Kind: program.Const, Value: op.Scalar(values...), Traits: t.Traits}
+		return &term{Kind: program.Const, Value: op.Scalar(values...), From: t, Traits: t.Traits}
 	}
 	return e.count(t)
 }
@@ -208,7 +231,7 @@ func (e *elaborator) settle(terms []*term) []*term {
 	settled := slices.Clone(terms)
 	for i, t := range terms {
 		if isConstant(t) {
-			settled[i] = &term{Kind: program.Const, Value: values[0], Traits: t.Traits &^ factored}
+			settled[i] = &term{Kind: program.Const, Value: values[0], From: t, Traits: t.Traits &^ factored}
 			values = values[1:]
 		}
 	}

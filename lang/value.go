@@ -119,12 +119,17 @@ func (e *elaborator) exactNumber(n *syntax.Node, c context, role string) float64
 	return e.exact(n, scalar(e.single(n, c, role)), role)[0]
 }
 
+// fixedCount is exactNumber for one that may have to be whole.
+func (e *elaborator) fixedCount(n *syntax.Node, c context, role string) float64 {
+	return e.exact(n, e.whole(scalar(e.single(n, c, role))), role)[0]
+}
+
 // length reads the length of a vector that is being declared.
 func (e *elaborator) length(n *syntax.Node, c context) int {
 	if n.Kind == syntax.Operator && n.Name == ".." {
 		e.fail(e.errorAt(n, "a length is one number, not a range").WithHint("write %s alone", quote(n.Args[1])))
 	}
-	length := e.exactNumber(n, c, "a length")
+	length := e.fixedCount(n, c, "a length")
 	if length < 1 || length != math.Floor(length) {
 		e.fail(e.errorAt(n, "a length must be a whole number, 1 or more, not %s", formatNumber(length)))
 	}

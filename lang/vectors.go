@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -164,16 +165,13 @@ func (e *elaborator) sort(x []*term) []*term {
 }
 
 func (e *elaborator) sortConstants(x []*term) []*term {
-	values := e.evaluate(x...)
-	slices.Sort(values) // NaN first
+	sorted, traits := e.settle(x), traitsOf(x...)
+	slices.SortFunc(sorted, func(a, b *term) int { return cmp.Compare(a.Value, b.Value) }) // NaN first
 	e.steps += len(x)
-	traits := traitsOf(x...)
-	sorted := make([]*term, len(x))
-	for i, v := range values {
-		if math.IsNaN(values[0]) {
-			v = values[0]
+	for i, t := range sorted {
+		if t.Traits = traits; math.IsNaN(sorted[0].Value) {
+			sorted[i] = sorted[0]
 		}
-		sorted[i] = &term{Value: v, Traits: traits}
 	}
 	return sorted
 }
@@ -230,7 +228,7 @@ func (e *elaborator) repeat(n *syntax.Node, c context) value {
 func (e *elaborator) sequence(n *syntax.Node, from, to value) value {
 	var ends [2]float64
 	for i, v := range []value{from, to} {
-		ends[i] = e.exact(n.Args[i], v, "the end of a range")[0]
+		ends[i] = e.exact(n.Args[i], e.whole(v), "the end of a range")[0]
 		if v.Vector || ends[i] != math.Floor(ends[i]) {
 			e.fail(e.errorAt(n.Args[i], "the end of a range must be a whole number"))
 		}
@@ -261,7 +259,7 @@ func (e *elaborator) index(n *syntax.Node, c context) value {
 	}
 	width := max(v.Columns, 1)
 	length := len(v.terms) / width
-	at.terms = e.settle(at.terms)
+	at.terms = e.settle(e.whole(at).terms)
 	e.steps += len(at.terms) * width
 	for _, k := range at.terms {
 		if isConstant(k) && !(k.Value >= 1 && k.Value <= float64(length) && k.Value == math.Floor(k.Value)) {
@@ -297,6 +295,7 @@ func (e *elaborator) picker(x []*term, complaint string) func(k *term) *term {
 		}
 		if table == nil && isConstant(x...) {
 			table = builtins.Table(e.evaluate(x...), complaint)
+			e.ties.Table(table, x)
 		}
 		if table != nil {
 			return e.apply(table, k)

@@ -108,6 +108,14 @@ func (l *law) nearestAtom(x float64) float64 {
 	return nan
 }
 
+// NearestAtom returns the atom of l that is nearest to x, or NaN if it has none.
+func NearestAtom(l Law, x float64) float64 {
+	if a, ok := l.(withAtoms); ok {
+		return a.nearestAtom(x)
+	}
+	return nan
+}
+
 func (l *law) hasAtoms() bool { return l.whole || !math.IsNaN(l.nearestAtom(0)) }
 
 // snap moves x onto an atom that it misses only by rounding, as 0.3 misses 3*0.1.

@@ -809,6 +809,59 @@ func Max(dst, x, y []float64) {
 	}
 }
 
+// AtMost sets dst to x where x < y, and otherwise to y, even if x is NaN.
+func AtMost(dst, x, y []float64) {
+	i, n := 0, len(dst)
+	xMask := indexMask(x, n)
+	yMask := indexMask(y, n)
+	varying := xMask&1 | yMask&2
+	if varying == 0 && n > 1 {
+		AtMost(dst[:1], x, y)
+		repeatFirst(dst)
+		return
+	}
+	switch whole := n &^ 15; {
+	case whole == 0:
+	case hasAssembly && path == avx512:
+		i = whole
+		atMostAVX512(&dst[0], &x[0], &y[0], i, varying)
+	case hasAssembly && path == avx2:
+		i = whole
+		atMostAVX2(&dst[0], &x[0], &y[0], i, varying)
+	default:
+		i = whole
+		x := lane.Widen(x, new([4]float64))
+		y := lane.Widen(y, new([4]float64))
+		for i := 0; i < whole; i += 4 {
+			dst := lane.Window(dst, i)
+			x := lane.Window(x, i&xMask)
+			y := lane.Window(y, i&yMask)
+			v1 := x[0]
+			v2 := y[0]
+			v3 := lane.AtMost(v1, v2)
+			dst[0] = v3
+			v4 := x[1]
+			v5 := y[1]
+			v6 := lane.AtMost(v4, v5)
+			dst[1] = v6
+			v7 := x[2]
+			v8 := y[2]
+			v9 := lane.AtMost(v7, v8)
+			dst[2] = v9
+			v10 := x[3]
+			v11 := y[3]
+			v12 := lane.AtMost(v10, v11)
+			dst[3] = v12
+		}
+	}
+	for ; i < n; i++ {
+		v1 := *lane.At(x, i&xMask)
+		v2 := *lane.At(y, i&yMask)
+		v3 := lane.AtMost(v1, v2)
+		dst[i] = v3
+	}
+}
+
 // MinAndMax does Min and Max at once. It takes no constants.
 func MinAndMax(lo, hi, x, y []float64) {
 	i, n := 0, len(lo)

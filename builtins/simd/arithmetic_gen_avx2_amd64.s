@@ -989,6 +989,83 @@ loop3:
 	VZEROUPPER
 	RET
 
+// func atMostAVX2(dst *float64, x *float64, y *float64, n int, varying int)
+// Requires: AVX
+TEXT ·atMostAVX2(SB), $0-40
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	CMPQ varying+32(FP), $0x02
+	JEQ  varying2
+	CMPQ varying+32(FP), $0x01
+	JEQ  varying1
+
+	// 4 vectors at a time
+	XORL BX, BX
+
+loop1:
+	VMOVUPD (CX)(BX*8), Y0
+	VMINPD  (DX)(BX*8), Y0, Y0
+	VMOVUPD 32(CX)(BX*8), Y1
+	VMINPD  32(DX)(BX*8), Y1, Y1
+	VMOVUPD 64(CX)(BX*8), Y2
+	VMINPD  64(DX)(BX*8), Y2, Y2
+	VMOVUPD 96(CX)(BX*8), Y3
+	VMINPD  96(DX)(BX*8), Y3, Y3
+	VMOVUPD Y0, (AX)(BX*8)
+	VMOVUPD Y1, 32(AX)(BX*8)
+	VMOVUPD Y2, 64(AX)(BX*8)
+	VMOVUPD Y3, 96(AX)(BX*8)
+	ADDQ    $0x10, BX
+	CMPQ    BX, n+24(FP)
+	JLT     loop1
+	VZEROUPPER
+	RET
+
+varying2:
+	// 4 vectors at a time
+	XORL         BX, BX
+	VBROADCASTSD (CX), Y0
+
+loop2:
+	VMINPD  (DX)(BX*8), Y0, Y1
+	VMINPD  32(DX)(BX*8), Y0, Y2
+	VMINPD  64(DX)(BX*8), Y0, Y3
+	VMINPD  96(DX)(BX*8), Y0, Y4
+	VMOVUPD Y1, (AX)(BX*8)
+	VMOVUPD Y2, 32(AX)(BX*8)
+	VMOVUPD Y3, 64(AX)(BX*8)
+	VMOVUPD Y4, 96(AX)(BX*8)
+	ADDQ    $0x10, BX
+	CMPQ    BX, n+24(FP)
+	JLT     loop2
+	VZEROUPPER
+	RET
+
+varying1:
+	// 4 vectors at a time
+	XORL         BX, BX
+	VBROADCASTSD (DX), Y0
+
+loop3:
+	VMOVUPD (CX)(BX*8), Y1
+	VMINPD  Y0, Y1, Y1
+	VMOVUPD 32(CX)(BX*8), Y2
+	VMINPD  Y0, Y2, Y2
+	VMOVUPD 64(CX)(BX*8), Y3
+	VMINPD  Y0, Y3, Y3
+	VMOVUPD 96(CX)(BX*8), Y4
+	VMINPD  Y0, Y4, Y4
+	VMOVUPD Y1, (AX)(BX*8)
+	VMOVUPD Y2, 32(AX)(BX*8)
+	VMOVUPD Y3, 64(AX)(BX*8)
+	VMOVUPD Y4, 96(AX)(BX*8)
+	ADDQ    $0x10, BX
+	CMPQ    BX, n+24(FP)
+	JLT     loop3
+	VZEROUPPER
+	RET
+
 // func minAndMaxAVX2(lo *float64, hi *float64, x *float64, y *float64, n int)
 // Requires: AVX
 TEXT ·minAndMaxAVX2(SB), $0-40

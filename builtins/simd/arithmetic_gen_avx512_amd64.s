@@ -750,6 +750,67 @@ loop3:
 	VZEROUPPER
 	RET
 
+// func atMostAVX512(dst *float64, x *float64, y *float64, n int, varying int)
+// Requires: AVX, AVX512F
+TEXT ·atMostAVX512(SB), $0-40
+	MOVQ dst+0(FP), AX
+	MOVQ x+8(FP), CX
+	MOVQ y+16(FP), DX
+	CMPQ varying+32(FP), $0x02
+	JEQ  varying2
+	CMPQ varying+32(FP), $0x01
+	JEQ  varying1
+
+	// 2 vectors at a time
+	XORL BX, BX
+
+loop1:
+	VMOVUPD (CX)(BX*8), Z0
+	VMINPD  (DX)(BX*8), Z0, Z0
+	VMOVUPD 64(CX)(BX*8), Z1
+	VMINPD  64(DX)(BX*8), Z1, Z1
+	VMOVUPD Z0, (AX)(BX*8)
+	VMOVUPD Z1, 64(AX)(BX*8)
+	ADDQ    $0x10, BX
+	CMPQ    BX, n+24(FP)
+	JLT     loop1
+	VZEROUPPER
+	RET
+
+varying2:
+	// 2 vectors at a time
+	XORL         BX, BX
+	VBROADCASTSD (CX), Z0
+
+loop2:
+	VMINPD  (DX)(BX*8), Z0, Z1
+	VMINPD  64(DX)(BX*8), Z0, Z2
+	VMOVUPD Z1, (AX)(BX*8)
+	VMOVUPD Z2, 64(AX)(BX*8)
+	ADDQ    $0x10, BX
+	CMPQ    BX, n+24(FP)
+	JLT     loop2
+	VZEROUPPER
+	RET
+
+varying1:
+	// 2 vectors at a time
+	XORL         BX, BX
+	VBROADCASTSD (DX), Z0
+
+loop3:
+	VMOVUPD (CX)(BX*8), Z1
+	VMINPD  Z0, Z1, Z1
+	VMOVUPD 64(CX)(BX*8), Z2
+	VMINPD  Z0, Z2, Z2
+	VMOVUPD Z1, (AX)(BX*8)
+	VMOVUPD Z2, 64(AX)(BX*8)
+	ADDQ    $0x10, BX
+	CMPQ    BX, n+24(FP)
+	JLT     loop3
+	VZEROUPPER
+	RET
+
 // func minAndMaxAVX512(lo *float64, hi *float64, x *float64, y *float64, n int)
 // Requires: AVX, AVX512DQ, AVX512F
 TEXT ·minAndMaxAVX512(SB), $0-40

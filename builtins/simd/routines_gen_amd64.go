@@ -99,6 +99,12 @@ func maxAVX512(dst *float64, x *float64, y *float64, n int, varying int)
 func maxAVX2(dst *float64, x *float64, y *float64, n int, varying int)
 
 //go:noescape
+func atMostAVX512(dst *float64, x *float64, y *float64, n int, varying int)
+
+//go:noescape
+func atMostAVX2(dst *float64, x *float64, y *float64, n int, varying int)
+
+//go:noescape
 func minAndMaxAVX512(lo *float64, hi *float64, x *float64, y *float64, n int)
 
 //go:noescape

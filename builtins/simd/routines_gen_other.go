@@ -68,6 +68,10 @@ func maxAVX512(dst *float64, x *float64, y *float64, n int, varying int) { panic
 
 func maxAVX2(dst *float64, x *float64, y *float64, n int, varying int) { panic(noAssembly) }
 
+func atMostAVX512(dst *float64, x *float64, y *float64, n int, varying int) { panic(noAssembly) }
+
+func atMostAVX2(dst *float64, x *float64, y *float64, n int, varying int) { panic(noAssembly) }
+
 func minAndMaxAVX512(lo *float64, hi *float64, x *float64, y *float64, n int) { panic(noAssembly) }
 
 func minAndMaxAVX2(lo *float64, hi *float64, x *float64, y *float64, n int) { panic(noAssembly) }

@@ -23,9 +23,6 @@ const EulerGamma = 0.577215664901532860606512090082
 // maxFactorial is the largest number whose factorial is a finite float64.
 const maxFactorial = 170
 
-// Factorial returns Gamma(x+1).
-func Factorial(x float64) float64 { return scalar.Gamma(x + 1) }
-
 // stirlingSeries holds the coefficients of 1/x, 1/x^3, ... in stirlingError,
 // enough for full precision from stirlingFrom on.
 var stirlingSeries = [...]float64{1. / 12, -1. / 360, 1. / 1260, -1. / 1680, 1. / 1188, -691. / 360360, 1. / 156, -3617. / 122400}

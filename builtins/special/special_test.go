@@ -15,7 +15,7 @@ var (
 	inf, nan = math.Inf(1), math.NaN()
 
 	unary = map[string]func(float64) float64{
-		"Gamma": scalar.Gamma, "Lgamma": scalar.Lgamma, "Digamma": scalar.Digamma, "Factorial": Factorial,
+		"Gamma": scalar.Gamma, "Lgamma": scalar.Lgamma, "Digamma": scalar.Digamma,
 		"Erf": scalar.Erf, "Erfc": scalar.Erfc, "LogErfc": LogErfc, "Si": scalar.Si, "Ci": scalar.Ci, "Log1pmx": Log1pmx,
 	}
 	binary = map[string]func(a, b float64) float64{"Beta": Beta, "Lbeta": scalar.Lbeta, "LogRising": LogRising, "Choose": Choose}
@@ -62,8 +62,8 @@ func TestWholeNumbersAreCorrectlyRounded(t *testing.T) {
 		return x
 	}
 	for n := range int64(175) {
-		if got, want := Factorial(float64(n)), rounded(new(big.Int).MulRange(1, n)); got != want {
-			t.Errorf("Factorial(%d) = %v, want %v", n, got, want)
+		if got, want := scalar.Gamma(float64(n+1)), rounded(new(big.Int).MulRange(1, n)); got != want {
+			t.Errorf("%d! = %v, want %v", n, got, want)
 		}
 		for k := range n + 2 {
 			// One that is halfway between two float64 values may go to either.
@@ -86,7 +86,6 @@ func TestEdges(t *testing.T) {
 		{"Gamma", []float64{0}, nan}, {"Gamma", []float64{-3}, nan}, {"Gamma", []float64{172}, inf}, {"Gamma", []float64{inf}, inf},
 		{"Lgamma", []float64{0}, inf}, {"Lgamma", []float64{-3}, inf}, {"Lgamma", []float64{-inf}, inf},
 		{"Digamma", []float64{0}, nan}, {"Digamma", []float64{-inf}, nan}, {"Digamma", []float64{inf}, inf},
-		{"Factorial", []float64{-1}, nan},
 		{"LogErfc", []float64{inf}, -inf}, {"LogErfc", []float64{-inf}, math.Ln2},
 		{"Si", []float64{0}, 0}, {"Si", []float64{-inf}, -math.Pi / 2},
 		{"Ci", []float64{0}, -inf}, {"Ci", []float64{-1}, nan}, {"Ci", []float64{inf}, 0},

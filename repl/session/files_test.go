@@ -32,7 +32,7 @@ func withFiles() *Session { return New(Config{Files: true, Threads: 2}) }
 func answers(t *testing.T, s *Session, script string) (list []string, err error) {
 	err = s.Script(t.Context(), strings.NewReader(script), "", func(out Outcome) error {
 		if out.Value != nil {
-			list = append(list, fmt.Sprint(*out.Value))
+			list = append(list, fmt.Sprint(out.Value.Values, out.Value.Shape))
 		}
 		for _, r := range out.Results {
 			list = append(list, fmt.Sprint(r.Estimate, r.Interval, r.N, r.Method, r.Verdict))

@@ -89,7 +89,7 @@ func (l *looper) run(ctx context.Context, st *syntax.Statement) error {
 	defer func() { l.values[position] = math.NaN() }()
 	for i := range values.count {
 		l.values[position] = values.at(i)
-		if err := l.scope.Assign(st.Name, l.values[position]); err != nil {
+		if err := l.scope.Assign(st.Name, l.values[position], values.rounding(i)); err != nil {
 			return err
 		}
 		before := l.steps

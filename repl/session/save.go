@@ -59,7 +59,7 @@ func (s *Session) asScript() string {
 		case d.Estimate:
 			lines = append(lines, s.keptAsStatement(d))
 		case d.Numbers != nil:
-			lines = append(lines, d.Name+" = "+valuesOf(d))
+			lines = append(lines, d.Name+" = "+valuesOf(d)+roundingOf(d.Numbers))
 		default:
 			lines = append(lines, d.Statement)
 		}
@@ -71,6 +71,14 @@ func (s *Session) asScript() string {
 
 func checksumLine(lines []string) string {
 	return fmt.Sprintf("%s%08x", checksumComment, crc32.ChecksumIEEE([]byte(strings.Join(lines, "\n"))))
+}
+
+// roundingOf writes the errors of numbers that were worked out, on which their ties depend.
+func roundingOf(n *lang.Numbers) string {
+	if n.Rounding == nil {
+		return ""
+	}
+	return " with rounding=" + literals(n.Shape, n.Rounding, func(err float64) string { return strconv.FormatFloat(err, 'g', 3, 64) })
 }
 
 func valuesOf(d lang.Saved) string {

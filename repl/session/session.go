@@ -146,6 +146,7 @@ func (s *Session) define(ctx context.Context, st *syntax.Statement) (Outcome, er
 	if statesItsError(st) {
 		return s.restore(st)
 	}
+	s.scope.RoundAsR = s.defaults.rStream
 	define := s.scope.Define
 	if s.unchecked && len(st.Options) == 0 && (st.Verb == syntax.Declare || len(st.Bindings) == 0) {
 		define = s.scope.DefineUnchecked

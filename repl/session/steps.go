@@ -13,8 +13,9 @@ const maxSteps = 1_000_000
 
 // A sweep is the values of a loop's variable.
 type sweep struct {
-	count int
-	at    func(i int) float64
+	count    int
+	at       func(i int) float64
+	rounding func(i int) float64 // bounds the error of a value that was worked out
 }
 
 func tooManySteps(st *syntax.Statement) error {
@@ -38,7 +39,7 @@ func (s *Session) sweep(st *syntax.Statement) (sweep, error) {
 	case slices.ContainsFunc(values.Values, math.IsNaN):
 		return sweep{}, syntax.Errorf(st.Expr.Span, "one of these values is not a number")
 	}
-	return sweep{len(values.Values), func(i int) float64 { return values.Values[i] }}, nil
+	return sweep{len(values.Values), func(i int) float64 { return values.Values[i] }, values.RoundingAt}, nil
 }
 
 // fixed evaluates plain arithmetic.
@@ -95,6 +96,11 @@ func (s *Session) progression(st *syntax.Statement) (sweep, error) {
 			return to
 		}
 		return (first + float64(float64(i)*stride)) / scale // the conversion stops a fused multiply-add
+	}, func(i int) float64 {
+		if first == math.Floor(first) && stride == math.Floor(stride) {
+			return 0
+		}
+		return 0x1p-50 * (math.Abs(from) + math.Abs(float64(i)*step))
 	}}, nil
 }
 
@@ -149,7 +155,7 @@ func (f *forecast) steps(st *syntax.Statement, outermost bool) int {
 	total, each := 0, 0
 	for i := 0; i < values.count && total <= maxSteps; i++ {
 		if i == 0 || varies {
-			f.scope.Assign(st.Name, values.at(i))
+			f.scope.Assign(st.Name, values.at(i), values.rounding(i))
 			each = 0
 			for _, inner := range st.Body {
 				if inner.Verb == syntax.Loop {
@@ -159,7 +165,7 @@ func (f *forecast) steps(st *syntax.Statement, outermost bool) int {
 		}
 		total += max(each, 1)
 	}
-	f.scope.Assign(st.Name, values.at(values.count-1)) // as a later loop would find it
+	f.scope.Assign(st.Name, values.at(values.count-1), values.rounding(values.count-1)) // as a later loop would find it
 	return min(total, maxSteps+1)
 }
 

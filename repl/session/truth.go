@@ -108,30 +108,11 @@ func (s *Session) side(st *syntax.Statement) (*side, error) {
 	}
 	d := &side{session: s, st: st, request: r, firstN: firstDraws}
 	if r.Plan.Exact() {
-		for _, v := range r.Plan.Values {
-			d.findings = append(d.findings, around(Known{Value: v}, 0))
-		}
-		if len(d.findings) == 1 {
-			d.findings[0] = around(d.findings[0].Known, s.cancelled(st.Expr))
+		for i, v := range r.Plan.Values {
+			d.findings = append(d.findings, around(Known{Value: v}, r.Plan.RoundingAt(i)))
 		}
 	}
 	return d, nil
-}
-
-// cancelled bounds the rounding that is left when large terms cancel, as in sin(pi) or 0.1 + 0.2 - 0.3.
-func (s *Session) cancelled(n *syntax.Node) (left float64) {
-	const mostTerms = 100
-	for queue, terms := []*syntax.Node{n}, 0; len(queue) > 0 && terms < mostTerms; queue, terms = queue[1:], terms+1 {
-		switch part := queue[0]; {
-		case slices.Contains([]string{"+", "-", "abs", "sin", "cos", "tan"}, part.Name) && part.Args != nil:
-			queue = append(queue, part.Args...)
-		case part != n:
-			if v, err := s.scope.Number(part, "a term"); err == nil && v != math.Floor(v) && !math.IsNaN(v) {
-				left += 0x1p-50 * math.Abs(v)
-			}
-		}
-	}
-	return left
 }
 
 // improvable reports whether more sampling would tell more.

@@ -54,8 +54,8 @@ func randomGraph(r *rand.Rand, leaves []*Term, size int) []*Term {
 			t = apply(builtins.Pow, number(), &Term{Value: 2})
 		default:
 			op := arithmetic[r.IntN(len(arithmetic))]
-			if k == 5 {
-				op = builtins.Functions[r.IntN(len(builtins.Functions))]
+			if f := builtins.Functions[r.IntN(len(builtins.Functions))]; k == 5 && f.Formula == "" {
+				op = f
 			}
 			t = apply(op)
 			for range op.Params {

@@ -21,6 +21,11 @@ type Term struct {
 	Input *program.Input
 	Index int
 
+	// A constant is taken to be a typed number, unless it is the value of the
+	// term From, or was worked out earlier and is known to within Error.
+	From  *Term
+	Error float64
+
 	// Name is what the user calls this value, if anything.
 	Name string
 	// Traits belongs to the elaborator.

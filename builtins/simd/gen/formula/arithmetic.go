@@ -77,6 +77,7 @@ func Arithmetic() []*kernel {
 		binary("SmallMod", "the remainder of x/y with the sign of y, or NaN if the quotient is huge or y is not finite", smallMod),
 		asBuiltins(binary("Min", "min(x, y), which is NaN if either is", smaller), "min"),
 		asBuiltins(binary("Max", "max(x, y), which is NaN if either is", larger), "max"),
+		binary("AtMost", "x where x < y, and otherwise to y, even if x is NaN", func(x, y value) value { return y.AtMost(x) }),
 		asBuiltins(minAndMax(), "min", "max"),
 
 		comparison("Less", "<", value.Less),

@@ -1,0 +1,62 @@
+package lang
+
+import (
+	"math"
+	"slices"
+
+	"montecalc/lang/syntax"
+)
+
+// A name that holds a worked-out number keeps its rounding error, so that a tie with it is not lost.
+
+// roundingErrors returns what Numbers.Rounding holds for these constant terms.
+func (e *elaborator) roundingErrors(constants []*term) []float64 {
+	errors := make([]float64, len(constants))
+	for i, t := range constants {
+		errors[i] = e.ties.Error(t)
+	}
+	if slices.Max(errors) == 0 {
+		return nil
+	}
+	return errors
+}
+
+// statedRounding reads the errors of count numbers from x = 0.30000000000000004 with rounding=7e-17, as save writes it.
+func (e *elaborator) statedRounding(n *syntax.Node, c context, count int) []float64 {
+	errors := e.exact(n, e.expr(n, c), "a rounding error")
+	if len(errors) != count || slices.ContainsFunc(errors, func(x float64) bool { return !(x >= 0 && x < math.Inf(1)) }) {
+		e.fail(e.errorAt(n, "rounding takes one finite number, zero or more, for each value"))
+	}
+	return errors
+}
+
+// limitIteration keeps the errors of d, a number that was made from the names in used, from growing without limit.
+// A bound may double at each step of an iteration, such as Newton's, whose true error does not grow at all.
+func (d *definition) limitIteration(used map[*definition]bool) {
+	const (
+		longChain   = 16      // of assignments, each using the last; more than people write out
+		widestShare = 0x1p-30 // of the largest number in the step; enough for a million additions
+	)
+	for from := range used {
+		d.chain = max(d.chain, from.chain+1)
+	}
+	if d.chain <= longChain || d.numbers.Rounding == nil {
+		return
+	}
+	largest := largestSize(d.numbers.Values)
+	for from := range used {
+		largest = max(largest, largestSize(from.numbers.Values))
+	}
+	for i, err := range d.numbers.Rounding {
+		d.numbers.Rounding[i] = min(err, widestShare*largest)
+	}
+}
+
+func largestSize(values []float64) (largest float64) {
+	for _, v := range values {
+		if math.Abs(v) > largest {
+			largest = math.Abs(v)
+		}
+	}
+	return largest
+}

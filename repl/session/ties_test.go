@@ -1,0 +1,58 @@
+package session
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+func TestTiesAreDecidedExactly(t *testing.T) {
+	text, err := os.ReadFile("testdata/ties.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(string(text)) {
+		value, script, _ := strings.Cut(strings.TrimSpace(line), "\t")
+		truth, _ := strconv.ParseFloat(value, 64)
+		s := seeded(1, 2)
+		r := results(t, s, script+" with n=100000")[0]
+		if !(math.Abs(r.Estimate-truth) <= 4*r.SE) {
+			t.Errorf("%s gives %v ± %v, %v, want %v", script, r.Estimate, r.SE, r.Verdict, truth)
+		}
+		query := script[strings.LastIndex(script, ";")+1:]
+		out, err := execute(t.Context(), s, fmt.Sprintf("check %s == %.7e", query, truth))
+		if err != nil || out.Checks[0].Ruling != Pass || !(math.Abs(out.Checks[0].Truth.Value-truth) <= 1e-9*truth) {
+			t.Errorf("%s is checked as %+v, %v, want %v", script, out.Checks, err, truth)
+		}
+	}
+}
+
+func TestNamesKeepTheirTies(t *testing.T) {
+	const script = "before = [120.3, 118.9]; d = [120.5, 119.2] - before; t0 = 0.1*3; z = t0 - 0.3; clear before; for p in [100.3] - 100.1 { q = p }"
+	const ties = "all(d == [0.2, 0.3]) and t0 == 0.3 and z == 0 and q == 0.2 and t0 < 0.300000000000001"
+	original, restored := reloaded(t, script)
+	for _, s := range []*Session{original, restored} {
+		if out, err := execute(t.Context(), s, ties); err != nil || out.Value.Values[0] != 1 {
+			t.Errorf("%s gives %v, %v after\n%s", ties, out.Value, err, s.asScript())
+		}
+	}
+}
+
+func TestAssignmentsRoundAsRDoes(t *testing.T) {
+	for script, want := range map[string]float64{"k = floor(0.57*100); k": 57, "set rng = R; k = floor(0.57*100); k": 56} {
+		if out, err := execute(t.Context(), seeded(1, 2), script); err != nil || out.Value.Values[0] != want {
+			t.Errorf("%s gives %v, %v, want %v", script, out.Value, err, want)
+		}
+	}
+}
+
+// The diagnostics must not take a tie for a loss of digits.
+func TestARareTieIsRescued(t *testing.T) {
+	const truth = 36051.0 / (1 << 60) // at most three failures
+	if r := result(t, "B[60] ~ Bernoulli(0.5); P(mean(B) - 0.5 >= 0.45)"); !(math.Abs(r.Estimate-truth) <= 4*r.SE) {
+		t.Errorf("got %v ± %v, %v, want %v", r.Estimate, r.SE, r.Verdict, truth)
+	}
+}
