@@ -11,6 +11,8 @@ import (
 
 	"montecalc/lang"
 	"montecalc/lang/syntax"
+	"montecalc/repl/help"
+	"montecalc/repl/query"
 	"montecalc/repl/session"
 )
 
@@ -98,15 +100,15 @@ func vocabulary(s *session.Session, text string, begun bool) []string {
 	case strings.Contains(text, "#"):
 		return nil
 	case afterExample().MatchString(text):
-		return names(session.Examples(), "")
+		return names(help.Examples(), "")
 	case afterHelp().MatchString(text):
-		return session.HelpWords(begun)
+		return help.Words(begun)
 	case afterPlot().MatchString(text):
-		return names(session.Entries("plots"), " ")
+		return names(help.Entries("plots"), " ")
 	case afterClear().MatchString(text):
 		return slices.Concat(values, functions)
 	case atMethod().MatchString(text):
-		return names(session.Entries("methods"), "")
+		return names(help.Entries("methods"), "")
 	case atLaw().MatchString(text):
 		return names(lang.Laws(), "(")
 	case atOption().MatchString(text) && !syntax.Unfinished(atOption().FindString(text)):
@@ -120,7 +122,7 @@ func vocabulary(s *session.Session, text string, begun bool) []string {
 		words[slices.Index(words, "E(")] = "E["
 	}
 	if begun && atStatement().MatchString(text) {
-		words = append(words, names(session.Entries("commands"), " ")...)
+		words = append(words, names(help.Entries("commands"), " ")...)
 	}
 	return words
 }
@@ -133,7 +135,7 @@ func endsInOperand(text string, values []string) bool {
 // optionNames returns each option as far as it is always typed the same.
 func optionNames() []string {
 	var words []string
-	for _, o := range session.Options() {
+	for _, o := range query.Options() {
 		if rest, ok := strings.CutPrefix(o.Usage, o.Name); ok && rest != "" {
 			words = append(words, o.Name+rest[:1])
 		}

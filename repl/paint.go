@@ -6,7 +6,7 @@ import (
 	"unicode"
 
 	"montecalc/lang"
-	"montecalc/repl/session"
+	"montecalc/repl/help"
 )
 
 // A painter colours the line that is being typed: keywords are bold, calls of
@@ -25,7 +25,7 @@ var (
 )
 
 func newPainter(colour bool) painter {
-	return painter{colour, names(session.Entries("commands"), ""), slices.Concat(lang.FunctionNames(), names(lang.Laws(), ""))}
+	return painter{colour, names(help.Entries("commands"), ""), slices.Concat(lang.FunctionNames(), names(lang.Laws(), ""))}
 }
 
 // Paint returns what to show for the line.

@@ -2,6 +2,7 @@ package syntax
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 )
@@ -23,4 +24,17 @@ func ShortExponent(number string) string {
 	}
 	e, _ := strconv.Atoi(exponent)
 	return fmt.Sprintf("%se%d", mantissa, e)
+}
+
+// Significant writes x to at most that many digits, or with -1 to as many as tell it from its neighbours.
+func Significant(x float64, digits int) string {
+	switch {
+	case math.IsNaN(x):
+		return "nan"
+	case math.IsInf(x, 1):
+		return "inf"
+	case math.IsInf(x, -1):
+		return "-inf"
+	}
+	return strconv.FormatFloat(x+0, 'g', digits, 64) // + 0 drops the sign of -0
 }

@@ -120,3 +120,41 @@ type Target struct {
 	Name   Word
 	Length *Node
 }
+
+// Text is the binding as it was typed, from its first variable to the end of its law.
+func (b Binding) Text() string { return b.Targets[0].Name.Span.through(b.Law.Span).Text() }
+
+// IsList reports whether n lists its elements, as [1, 2] and R's c(1, 2) do.
+func (n *Node) IsList() bool { return n.Kind == List || n.Kind == Call && n.Name == "c" }
+
+// Roots returns the expressions that a query is made of: its own, and the laws that it gives its variables.
+func (s *Statement) Roots() []*Node {
+	roots := []*Node{s.Expr}
+	for _, b := range s.Bindings {
+		roots = append(roots, b.Law)
+	}
+	return roots
+}
+
+// Elements returns what was typed for each of count values, as far as the expression lists them.
+func (n *Node) Elements(count int) []*Node {
+	var list []*Node
+	var flatten func(*Node)
+	flatten = func(n *Node) {
+		if !n.IsList() {
+			list = append(list, n)
+			return
+		}
+		for _, arg := range n.Args {
+			flatten(arg)
+		}
+	}
+	if flatten(n); len(list) == count {
+		return list
+	}
+	list = list[:0]
+	for range count {
+		list = append(list, n)
+	}
+	return list
+}

@@ -2,34 +2,12 @@ package calc
 
 import (
 	"encoding/json"
-	"math"
+
+	"montecalc/repl/render"
 )
 
 // encoding/json refuses NaN and the infinities, which results often hold. So
-// each type is encoded through a twin in which such fields are numbers.
-
-// A number is null in JSON if it is NaN, and "inf" or "-inf" if it is infinite.
-type number float64
-
-func (x number) MarshalJSON() ([]byte, error) {
-	switch v := float64(x); {
-	case math.IsNaN(v):
-		return []byte(`null`), nil
-	case math.IsInf(v, 1):
-		return []byte(`"inf"`), nil
-	case math.IsInf(v, -1):
-		return []byte(`"-inf"`), nil
-	}
-	return json.Marshal(float64(x))
-}
-
-func (x *number) UnmarshalJSON(text []byte) error {
-	if v, ok := map[string]float64{`null`: math.NaN(), `"inf"`: math.Inf(1), `"-inf"`: math.Inf(-1)}[string(text)]; ok {
-		*x = number(v)
-		return nil
-	}
-	return json.Unmarshal(text, (*float64)(x))
-}
+// each type is encoded through a twin in which such fields are of type render.Number.
 
 func convert[To, From ~float64](values []From) []To {
 	if values == nil {
@@ -51,13 +29,13 @@ type (
 
 type resultJSON struct {
 	bareResult
-	Loop  map[string]number
-	Value []number
+	Loop  map[string]render.Number
+	Value []render.Number
 }
 
 // MarshalJSON writes NaN as null, and an infinity as "inf" or "-inf".
 func (r Result) MarshalJSON() ([]byte, error) {
-	return json.Marshal(resultJSON{bareResult(r), convertMap[number](r.Loop), convert[number](r.Value)})
+	return json.Marshal(resultJSON{bareResult(r), convertMap[render.Number](r.Loop), convert[render.Number](r.Value)})
 }
 
 // UnmarshalJSON reads what MarshalJSON writes.
@@ -82,15 +60,15 @@ func convertMap[To, From ~float64](values map[string]From) map[string]To {
 
 type estimateJSON struct {
 	bareEstimate
-	Value, SampleMean, SE number
-	Interval              [2]number
-	Replicates            []number
+	Value, SampleMean, SE render.Number
+	Interval              [2]render.Number
+	Replicates            []render.Number
 }
 
 // MarshalJSON writes NaN as null, and an infinity as "inf" or "-inf".
 func (e Estimate) MarshalJSON() ([]byte, error) {
-	return json.Marshal(estimateJSON{bareEstimate(e), number(e.Value), number(e.SampleMean), number(e.SE),
-		[2]number(convert[number](e.Interval[:])), convert[number](e.Replicates)})
+	return json.Marshal(estimateJSON{bareEstimate(e), render.Number(e.Value), render.Number(e.SampleMean), render.Number(e.SE),
+		[2]render.Number(convert[render.Number](e.Interval[:])), convert[render.Number](e.Replicates)})
 }
 
 // UnmarshalJSON reads what MarshalJSON writes.
@@ -105,12 +83,12 @@ func (e *Estimate) UnmarshalJSON(text []byte) error {
 
 type checkJSON struct {
 	bareCheck
-	Claimed number
+	Claimed render.Number
 }
 
 // MarshalJSON writes NaN as null, and an infinity as "inf" or "-inf".
 func (c Check) MarshalJSON() ([]byte, error) {
-	return json.Marshal(checkJSON{bareCheck(c), number(c.Claimed)})
+	return json.Marshal(checkJSON{bareCheck(c), render.Number(c.Claimed)})
 }
 
 // UnmarshalJSON reads what MarshalJSON writes.

@@ -45,14 +45,24 @@ func input(span syntax.Span) string {
 	return string(runes[:min(len(runes), most)])
 }
 
-// A number is written as null if it is NaN, which means that it does not apply.
-type number float64
+// A Number is written as null if it is NaN, which means that it does not apply.
+type Number float64
 
-func (x number) MarshalJSON() ([]byte, error) {
+// MarshalJSON writes an infinity as "inf" or "-inf".
+func (x Number) MarshalJSON() ([]byte, error) {
 	if math.IsNaN(float64(x)) {
 		return []byte("null"), nil
 	}
 	return value(x).MarshalJSON()
+}
+
+// UnmarshalJSON reads what MarshalJSON writes.
+func (x *Number) UnmarshalJSON(text []byte) error {
+	if v, ok := map[string]float64{`null`: math.NaN(), `"inf"`: math.Inf(1), `"-inf"`: math.Inf(-1)}[string(text)]; ok {
+		*x = Number(v)
+		return nil
+	}
+	return json.Unmarshal(text, (*float64)(x))
 }
 
 // A value is written as a string if it is not finite.

@@ -9,20 +9,8 @@ import (
 	"time"
 
 	"montecalc/lang"
+	"montecalc/lang/syntax"
 )
-
-// significant writes x to at most that many digits.
-func significant(x float64, digits int) string {
-	switch {
-	case math.IsNaN(x):
-		return "nan"
-	case math.IsInf(x, 1):
-		return "inf"
-	case math.IsInf(x, -1):
-		return "-inf"
-	}
-	return strconv.FormatFloat(x+0, 'g', digits, 64) // + 0 drops the sign of -0
-}
 
 // exact writes the result of plain arithmetic: a whole number in full, and
 // otherwise enough digits to check any table but not to show rounding.
@@ -30,7 +18,7 @@ func exact(x float64) string {
 	if x == math.Floor(x) && math.Abs(x) <= 1<<53 {
 		return strconv.FormatFloat(x+0, 'f', 0, 64)
 	}
-	return significant(x, 12)
+	return syntax.Significant(x, 12)
 }
 
 // numbers writes a number, vector or matrix; of a list it writes at most limit elements.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"montecalc/lang/syntax"
 	"montecalc/sampler"
 )
 
@@ -18,7 +19,7 @@ func Progress(p sampler.Progress, secondsLeft float64) string {
 	case p.SE > 0:
 		line += " · so far " + write(p.Estimate) + " ± " + write(p.SE)
 	default:
-		line += " · so far " + significant(p.Estimate, 4)
+		line += " · so far " + syntax.Significant(p.Estimate, 4)
 	}
 	return line + " · Ctrl-C stops"
 }

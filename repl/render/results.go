@@ -38,13 +38,13 @@ func precision(r sampler.Result) func(float64) string {
 		return toError(max(math.Abs(r.Interval[0]), math.Abs(r.Interval[1])), (r.Interval[1]-r.Interval[0])/4)
 	}
 	if math.IsNaN(r.SE) {
-		return func(v float64) string { return significant(v, 3) }
+		return func(v float64) string { return syntax.Significant(v, 3) }
 	}
 	return toError(r.Estimate, r.SE)
 }
 
 // asR writes the seven digits that R prints.
-func asR(x float64) string { return significant(x, 7) }
+func asR(x float64) string { return syntax.Significant(x, 7) }
 
 // estimate is a result in a few words.
 func estimate(r sampler.Result) string {
@@ -71,13 +71,13 @@ func headline(r sampler.Result) string {
 		return estimate(r)
 	}
 	if r.Deterministic {
-		return estimate(r) + "\terror at most about " + significant(errorOf(r), 2)
+		return estimate(r) + "\terror at most about " + syntax.Significant(errorOf(r), 2)
 	}
 	write, kind := precision(r), "interval"
 	if r.Verdict == diagnose.InfiniteVariance {
 		kind = "heavy-tail interval"
 	}
-	return fmt.Sprintf("%s\t%s%% %s %s to %s", estimate(r), significant(100*r.Level, 10), kind, write(r.Interval[0]), write(r.Interval[1]))
+	return fmt.Sprintf("%s\t%s%% %s %s to %s", estimate(r), syntax.Significant(100*r.Level, 10), kind, write(r.Interval[0]), write(r.Interval[1]))
 }
 
 // explanation returns the sentences that follow a result that is not simply ok.
@@ -106,7 +106,7 @@ func raw(r sampler.Result, v float64) string {
 	if r.SE > 0 {
 		return toError(r.Estimate, math.Sqrt(r.DrawVariance/float64(r.N)))(v)
 	}
-	return significant(v, 4)
+	return syntax.Significant(v, 4)
 }
 
 // reference writes the digits that its error leaves, up to twelve.
@@ -118,7 +118,7 @@ func reference(r sampler.Reference) string {
 	if r.Improper { // its error rests on an extrapolation
 		most = 10
 	}
-	return significant(r.Value, int(min(max(math.Log10(math.Abs(r.Value)/r.Error), 1), most)))
+	return syntax.Significant(r.Value, int(min(max(math.Log10(math.Abs(r.Value)/r.Error), 1), most)))
 }
 
 // replicates lists the first few runs, and sets their variance beside that which the draws predict.
@@ -131,13 +131,13 @@ func (t Text) replicates(r sampler.Result) []string {
 	if len(r.Replicates) > most {
 		items = append(items, "...")
 	}
-	write := func(v float64) string { return significant(v, 4) }
+	write := func(v float64) string { return syntax.Significant(v, 4) }
 	if r.RStream {
 		write = asR
 	}
 	variance := "variance of the estimator " + write(stat.Variance(r.Replicates, nil)) + " over the runs"
 	if !math.IsNaN(r.SE) {
-		variance += ", " + significant(r.DrawVariance/float64(r.N), 4) + " predicted"
+		variance += ", " + syntax.Significant(r.DrawVariance/float64(r.N), 4) + " predicted"
 		if r.Method == "plain" {
 			variance += "; of one draw " + write(r.DrawVariance)
 		}
@@ -166,7 +166,7 @@ func times(ratio float64) string {
 	if ratio >= 10 && ratio < 100 {
 		return sampler.Count(ratio) + "×"
 	}
-	return significant(ratio, 2) + "×"
+	return syntax.Significant(ratio, 2) + "×"
 }
 
 // run says how a result was made.
@@ -262,12 +262,12 @@ func (t Text) evidence(r sampler.Result) []string {
 		if math.IsNaN(x) {
 			return "unknown"
 		}
-		return significant(x, digits)
+		return syntax.Significant(x, digits)
 	}
 	rows := []string{"n\tmean\tstandard error\tmean of |g|"}
 	for _, d := range e.Decades {
 		write := toError(d.Mean, d.SE)
-		rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s", sampler.Count(float64(d.N)), write(d.Mean), write(d.SE), significant(d.MeanAbs, 4)))
+		rows = append(rows, fmt.Sprintf("%s\t%s\t%s\t%s", sampler.Count(float64(d.N)), write(d.Mean), write(d.SE), syntax.Significant(d.MeanAbs, 4)))
 	}
 	return slices.Concat(lines, []string{""}, aligned(rows), []string{""}, aligned([]string{
 		"tail index\t" + known(r.TailIndex, 3) + "\tthe mean needs over 1, and the variance over 2",

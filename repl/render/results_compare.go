@@ -5,6 +5,7 @@ import (
 	"math"
 	"strings"
 
+	"montecalc/lang/syntax"
 	"montecalc/sampler"
 	"montecalc/sampler/diagnose"
 )
@@ -23,11 +24,11 @@ func (t Text) comparison(results []sampler.Result) []string {
 			cells[1] = precision(r)(r.Estimate)
 		}
 		if !math.IsNaN(errorOf(r)) {
-			cells[2] = significant(errorOf(r), 2)
+			cells[2] = syntax.Significant(errorOf(r), 2)
 		}
 		if known != nil {
 			if cells = append(cells, "-"); r.HasEstimate() {
-				cells[3] = significant(max(math.Abs(r.Estimate-known.Value), known.Error), 2)
+				cells[3] = syntax.Significant(max(math.Abs(r.Estimate-known.Value), known.Error), 2)
 			}
 		}
 		efficiency := "-"

@@ -13,9 +13,9 @@ type estimateObject struct {
 	header
 	Label             string           `json:"label,omitempty"`
 	Given             []string         `json:"given,omitempty"`
-	Estimate          number           `json:"estimate"`
-	SE                number           `json:"se"`
-	Interval          []number         `json:"interval"`
+	Estimate          Number           `json:"estimate"`
+	SE                Number           `json:"se"`
+	Interval          []Number         `json:"interval"`
 	Level             float64          `json:"level"`
 	N                 int64            `json:"n"`
 	Method            string           `json:"method"`
@@ -24,17 +24,17 @@ type estimateObject struct {
 	Verdict           string           `json:"verdict"`
 	Reason            string           `json:"reason"`
 	Remedy            string           `json:"remedy,omitempty"`
-	TailIndex         number           `json:"tail_index"`
-	SampleMean        number           `json:"sample_mean"`
+	TailIndex         Number           `json:"tail_index"`
+	SampleMean        Number           `json:"sample_mean"`
 	NeededN           float64          `json:"needed_n,omitempty"`
 	Stopped           string           `json:"stopped,omitempty"`
 	How               string           `json:"how,omitempty"`
 	RNG               string           `json:"rng,omitempty"`
-	VarianceReduction *number          `json:"variance_reduction,omitempty"`
-	EffectiveN        *number          `json:"effective_n,omitempty"`
-	DrawVariance      *number          `json:"draw_variance,omitempty"`
-	Replicates        []number         `json:"replicates,omitempty"`
-	ReplicateVariance *number          `json:"replicate_variance,omitempty"`
+	VarianceReduction *Number          `json:"variance_reduction,omitempty"`
+	EffectiveN        *Number          `json:"effective_n,omitempty"`
+	DrawVariance      *Number          `json:"draw_variance,omitempty"`
+	Replicates        []Number         `json:"replicates,omitempty"`
+	ReplicateVariance *Number          `json:"replicate_variance,omitempty"`
 	Reference         *referenceObject `json:"reference,omitempty"`
 	Evidence          *evidenceObject  `json:"evidence,omitempty"`
 }
@@ -48,38 +48,38 @@ type referenceObject struct {
 type evidenceObject struct {
 	Integrand    string         `json:"integrand"`
 	Probe        []string       `json:"probe"`
-	KHat         number         `json:"k_hat"`
-	Rate         number         `json:"rate"`
-	LargestShare number         `json:"largest_share"`
+	KHat         Number         `json:"k_hat"`
+	Rate         Number         `json:"rate"`
+	LargestShare Number         `json:"largest_share"`
 	Decades      []decadeObject `json:"decades"`
 }
 
 type decadeObject struct {
 	N       int64  `json:"n"`
-	Mean    number `json:"estimate"`
-	SE      number `json:"se"`
-	MeanAbs number `json:"mean_abs"`
+	Mean    Number `json:"estimate"`
+	SE      Number `json:"se"`
+	MeanAbs Number `json:"mean_abs"`
 }
 
 // finite drops an infinity from a field that programs read as a number.
-func finite(x float64) number {
+func finite(x float64) Number {
 	if !scalar.Finite(x) {
-		return number(math.NaN())
+		return Number(math.NaN())
 	}
-	return number(x + 0) // -0 + 0 is 0
+	return Number(x + 0) // -0 + 0 is 0
 }
 
 // optional leaves out a number that does not apply.
-func optional(x float64) *number {
+func optional(x float64) *Number {
 	if !scalar.Finite(x) {
 		return nil
 	}
-	return new(number(x))
+	return new(Number(x))
 }
 
 func newEstimate(h header, r sampler.Result, seconds float64) estimateObject {
 	o := estimateObject{
-		header: h, Label: r.Label, Given: r.Given, Estimate: number(r.Estimate), SE: number(r.SE), Level: r.Level,
+		header: h, Label: r.Label, Given: r.Given, Estimate: Number(r.Estimate), SE: Number(r.SE), Level: r.Level,
 		N: r.N, Method: r.Method, Seed: r.Seed, Seconds: seconds, Verdict: r.Verdict.String(), Reason: r.Reason, Remedy: r.Remedy,
 		TailIndex: finite(r.TailIndex), SampleMean: finite(r.Raw), Stopped: r.Stopped, How: r.How,
 		VarianceReduction: optional(r.VarianceReduction), EffectiveN: optional(r.EffectiveN), Reference: (*referenceObject)(r.Reference),
@@ -103,7 +103,7 @@ func newEstimate(h header, r sampler.Result, seconds float64) estimateObject {
 		o.NeededN = r.NeededN
 	}
 	if r.HasInterval() {
-		o.Interval = []number{number(r.Interval[0]), number(r.Interval[1])}
+		o.Interval = []Number{Number(r.Interval[0]), Number(r.Interval[1])}
 	}
 	if e := r.Evidence; e != nil {
 		o.Evidence = &evidenceObject{e.Integrand, e.Probe, finite(e.KHat), finite(e.Rate), finite(e.LargestShare), nil}

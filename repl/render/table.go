@@ -11,6 +11,7 @@ import (
 
 	"montecalc/lang"
 	"montecalc/lang/syntax"
+	"montecalc/repl/check"
 	"montecalc/repl/session"
 	"montecalc/sampler"
 	"montecalc/sampler/diagnose"
@@ -92,7 +93,7 @@ func (g *grid) add(index int, row session.Row, cell session.Cell) bool {
 		put(0, "", numbers(*cell.Value, lang.MaxLength))
 	case cell.Checks != nil:
 		for i, c := range cell.Checks {
-			if put(i, c.Label, checkInCell(c)); c.Ruling != session.Pass {
+			if put(i, c.Label, checkInCell(c)); c.Ruling != check.Pass {
 				g.note(row, strings.Join(append([]string{ruling(c) + "."}, advice(c)...), " "))
 			}
 		}

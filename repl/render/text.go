@@ -8,6 +8,7 @@ import (
 
 	"montecalc/lang"
 	"montecalc/lang/syntax"
+	"montecalc/repl/help"
 	"montecalc/repl/session"
 )
 
@@ -107,7 +108,7 @@ func (t Text) labelled(r role, word, sentence string) []string {
 }
 
 func (t Text) wrap(sentence string) []string {
-	return session.Wrap(syntax.Printable(sentence), t.Width-len(indent))
+	return help.Wrap(syntax.Printable(sentence), t.Width-len(indent))
 }
 
 // fitted breaks a line that is too wide for the prompt at each gap, and if need be between words.
@@ -130,13 +131,13 @@ func echo(e lang.Echo) string {
 	case math.IsNaN(e.Mean):
 		return e.Name + " ~ " + e.Text
 	case math.IsNaN(e.SD):
-		return fmt.Sprintf("%s ~ %s   mean %s", e.Name, e.Text, significant(e.Mean, 4))
+		return fmt.Sprintf("%s ~ %s   mean %s", e.Name, e.Text, syntax.Significant(e.Mean, 4))
 	}
 	digits := 4 // and more for a mean that is large beside the sd
 	if e.SD > 0 && e.SD < math.Abs(e.Mean) && !math.IsInf(e.Mean, 0) {
 		digits = min(max(digits, exponentOf(e.Mean, 4)-exponentOf(e.SD, 4)+2), 15)
 	}
-	return fmt.Sprintf("%s ~ %s   mean %s, sd %s", e.Name, e.Text, significant(e.Mean, digits), significant(e.SD, 4))
+	return fmt.Sprintf("%s ~ %s   mean %s, sd %s", e.Name, e.Text, syntax.Significant(e.Mean, digits), syntax.Significant(e.SD, 4))
 }
 
 func followers(names []string) string {

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"montecalc/lang"
-	"montecalc/repl/session"
+	"montecalc/repl/help"
 )
 
 // grammar gives the forms of each <part> of a script that follows the prelude.
@@ -73,7 +73,7 @@ func (a author) form(name string, depth int) string {
 	case name == "family":
 		return call(lang.Laws(), "<parameter>")
 	case name == "method":
-		methods := session.Entries("methods")
+		methods := help.Entries("methods")
 		return methods[a.IntN(len(methods))].Name
 	case depth >= deepest && strings.Contains(strings.Join(forms, ""), "<"+name+">"):
 		return forms[0]

@@ -6,30 +6,31 @@ import (
 
 	"montecalc/lang"
 	"montecalc/lang/syntax"
+	"montecalc/repl/help"
 	"montecalc/sampler"
 )
 
 func (s *Session) command(ctx context.Context, st *syntax.Statement, listen Listener) (Outcome, error) {
 	switch st.Name.Text {
 	case "help":
-		text, err := help(st.Words)
+		text, err := help.Text(st.Words)
 		return Outcome{Text: text}, err
 	case "vars":
 		out := Outcome{Listing: []Defined{}, Settings: s.setStatements()}
-		for _, echo := range s.scope.List() {
+		for _, echo := range s.runner.Scope.List() {
 			d := Defined{Echo: echo}
 			if echo.Estimate {
-				d.Results = s.stored[echo.Name]
+				d.Results = s.runner.Stored[echo.Name]
 			}
 			out.Listing = append(out.Listing, d)
 		}
 		return out, nil
 	case "clear":
 		if len(st.Words) == 0 {
-			s.scope.ClearAll()
-			clear(s.stored)
+			s.runner.Scope.ClearAll()
+			clear(s.runner.Stored)
 		}
-		return Outcome{}, s.scope.Clear(st.Words)
+		return Outcome{}, s.runner.Scope.Clear(st.Words)
 	case "load":
 		return Outcome{}, s.load(ctx, st, listen)
 	case "save":

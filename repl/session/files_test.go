@@ -1,18 +1,23 @@
 package session
 
 import (
+	"context"
+	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
 	"math"
 	"os"
 	"path/filepath"
+	"reflect"
 	"runtime"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"montecalc/lang/syntax"
+	"montecalc/repl/plot"
 	"montecalc/sampler/diagnose"
 )
 
@@ -190,5 +195,35 @@ func TestSaveKeepsThePlaceInRsStream(t *testing.T) {
 	results(t, second, first.asScript())
 	if want, got := results(t, first, "E[X]")[0].Raw, results(t, second, "E[X]")[0].Raw; got != want {
 		t.Errorf("the restored session gives %v, and the original %v", got, want)
+	}
+}
+
+func TestPlotFiles(t *testing.T) {
+	t.Chdir(t.TempDir())
+	s := New(Config{Seed: new(uint64(1)), Files: true})
+	const parabola = "plot curve x^2, x, 0, 2 with n=3 to "
+	for _, format := range plot.Formats {
+		if out, err := execute(t.Context(), s, parabola+`"a`+format+`"`); err != nil || out.Text != "wrote a"+format {
+			t.Fatal(out.Text, err)
+		}
+	}
+	for _, failing := range []string{`plot hist nothing to "a.csv"`, parabola + `"a.txt"`, `plot hist x with x ~ Normal(0, 1) to "missing/a.csv"`} {
+		if _, err := execute(t.Context(), s, failing); err == nil || s.runner.Position != 0 {
+			t.Errorf("%s: error %v, after %d queries", failing, err, s.runner.Position)
+		}
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
+	defer cancel()
+	if _, err := execute(ctx, s, `plot hist x with x ~ Normal(0, 1), n=1e15 to "a.csv"`); !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("an interrupted plot gave %v", err)
+	}
+
+	text, _ := os.ReadFile("a.csv")
+	rows, err := csv.NewReader(strings.NewReader(string(text))).ReadAll()
+	if want := [][]string{{"series", "x", "value"}, {"x^2", "0", "0"}, {"x^2", "1", "1"}, {"x^2", "2", "4"}}; err != nil || !reflect.DeepEqual(rows, want) {
+		t.Errorf("the file has %q, %v", rows, err)
+	}
+	if names, _ := filepath.Glob("*"); len(names) != len(plot.Formats) {
+		t.Errorf("the folder has %v", names)
 	}
 }

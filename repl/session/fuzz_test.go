@@ -18,6 +18,7 @@ import (
 	"unicode"
 
 	"montecalc/lang/syntax"
+	"montecalc/repl/help"
 	"montecalc/repl/render"
 	"montecalc/repl/session"
 )
@@ -37,7 +38,15 @@ var leak = regexp.MustCompile(`internal error|%![a-zA-Z]?\(|<nil>|0xc0\w{6}|\]fl
 // FuzzSession runs a script as the prompt would, going on after each error.
 // Pass -fuzzminimizetime 5x, or the fuzzer spends most of its time shortening inputs.
 func FuzzSession(f *testing.F) {
-	for _, script := range session.HelpScripts() {
+	for _, word := range help.Words(true) {
+		page, _ := help.Text([]syntax.Word{{Text: word}})
+		if _, example, ok := strings.Cut(page, "For example:\n"); ok {
+			script, _, _ := strings.Cut(example, "\n\n")
+			f.Add(script)
+		}
+	}
+	for _, entry := range help.Examples() {
+		script, _ := help.Text([]syntax.Word{{Text: "examples"}, {Text: entry.Name}})
 		f.Add(script)
 	}
 	if fuzzing := strings.Contains(strings.Join(os.Args, " "), "-test.fuzz"); fuzzing { // their own tests run them otherwise
@@ -141,7 +150,7 @@ func (p prompt) show(forPeople, forPrograms string) {
 
 // scriptsInTests returns the string literals of the language's tests that parse as more than a word.
 func scriptsInTests(f *testing.F) (scripts []string) {
-	for _, pattern := range []string{"*_test.go", "../../lang/*_test.go"} {
+	for _, pattern := range []string{"../*/*_test.go", "../../lang/*_test.go"} {
 		files, _ := filepath.Glob(pattern)
 		for _, file := range files {
 			source, err := os.ReadFile(file)

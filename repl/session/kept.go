@@ -10,6 +10,7 @@ import (
 	"montecalc/builtins/simd/scalar"
 	"montecalc/lang"
 	"montecalc/lang/syntax"
+	"montecalc/repl/query"
 	"montecalc/sampler"
 	"montecalc/sampler/diagnose"
 )
@@ -43,19 +44,19 @@ func (s *Session) keep(st *syntax.Statement, shape lang.Shape, results []sampler
 	for _, r := range results {
 		kept.Values = append(kept.Values, r.Estimate)
 	}
-	s.scope.Walk(func(n *syntax.Node) {
-		if used := s.stored[n.Name]; used != nil {
+	s.runner.Scope.Walk(func(n *syntax.Node) {
+		if used := s.runner.Stored[n.Name]; used != nil {
 			s.groups.join(results[0].Seed, used[0].Seed)
 		}
-	}, rootsOf(st)...)
-	s.stored[st.Name.Text] = results
-	return &lang.Echo{Name: st.Name.Text, Estimate: true, Followers: s.scope.Keep(st.Name.Text, kept)}
+	}, st.Roots()...)
+	s.runner.Stored[st.Name.Text] = results
+	return &lang.Echo{Name: st.Name.Text, Estimate: true, Followers: s.runner.Scope.Keep(st.Name.Text, kept)}
 }
 
 func verdictWord(v diagnose.Verdict) string { return strings.ReplaceAll(v.String(), "-", "_") }
 
 func (s *Session) keptAsStatement(d lang.Saved) string {
-	results := s.stored[d.Name]
+	results := s.runner.Stored[d.Name]
 	each := func(write func(sampler.Result) string) string { return literals(d.Numbers.Shape, results, write) }
 	first := results[0]
 	text := fmt.Sprintf("%s = %s with se=%s, n=%d, seed=%d", d.Name, valuesOf(d),
@@ -94,7 +95,7 @@ func statesItsError(st *syntax.Statement) bool {
 
 // restore reads what keptAsStatement writes.
 func (s *Session) restore(st *syntax.Statement) (Outcome, error) {
-	values, err := s.fixed(st.Expr, "values that are given with se")
+	values, err := s.runner.Fixed(st.Expr, "values that are given with se")
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -102,7 +103,7 @@ func (s *Session) restore(st *syntax.Statement) (Outcome, error) {
 		return Outcome{}, syntax.Errorf(st.Span, "this cannot be given a standard error").WithHint("write, for example, m = 1.48 with se=0.01")
 	}
 	count := len(values.Values)
-	given := map[string][]float64{"n": {sampler.DefaultN}, "seed": {float64(rand.Uint64N(seedRange))}, "verdict": {0}, "tail": {math.NaN()}, "reference": {math.NaN()}, "within": {0}, "deterministic": {0}}
+	given := map[string][]float64{"n": {sampler.DefaultN}, "seed": {float64(rand.Uint64N(query.SeedRange))}, "verdict": {0}, "tail": {math.NaN()}, "reference": {math.NaN()}, "within": {0}, "deterministic": {0}}
 	for _, o := range st.Options {
 		if given[o.Name.Text], err = s.keptOption(o, count); err != nil {
 			return Outcome{}, err
@@ -115,7 +116,7 @@ func (s *Session) restore(st *syntax.Statement) (Outcome, error) {
 
 	results := make([]sampler.Result, count)
 	for i, v := range values.Values {
-		saved := sampler.Result{Raw: v, RawError: at("se", i), Level: s.defaults.Level, N: int64(at("n", i)), Seed: uint64(at("seed", i)),
+		saved := sampler.Result{Raw: v, RawError: at("se", i), Level: s.runner.Defaults.Level, N: int64(at("n", i)), Seed: uint64(at("seed", i)),
 			Verdict: diagnose.Verdict(at("verdict", i)), TailIndex: at("tail", i), Deterministic: at("deterministic", i) == 1}
 		if reference := at("reference", i); scalar.Finite(reference) {
 			saved.Reference = &sampler.Reference{Value: reference, Error: at("within", i), Improper: saved.Verdict == diagnose.NotIntegrable}
@@ -130,7 +131,7 @@ func (s *Session) restore(st *syntax.Statement) (Outcome, error) {
 		if given["df"] != nil {
 			freedom = at("df", i)
 		}
-		results[i] = s.sampler.Restore(saved, freedom, uint64(at("group", i)))
+		results[i] = s.runner.Sampler.Restore(saved, freedom, uint64(at("group", i)))
 	}
 	s.groups.join(results[0].Seed, uint64(at("group", 0)))
 	echo := s.keep(st, values.Shape, results)
@@ -142,9 +143,9 @@ var keptNumbers = map[string]func(float64) bool{
 	"se":            func(v float64) bool { return !(v < 0) },
 	"df":            func(v float64) bool { return v >= 0 },
 	"tail":          func(v float64) bool { return !(v < 0) },
-	"n":             func(v float64) bool { return isWhole(v, 0, MaxSeed) },
-	"seed":          func(v float64) bool { return isWhole(v, 0, MaxSeed) },
-	"group":         func(v float64) bool { return isWhole(v, 0, MaxSeed) },
+	"n":             func(v float64) bool { return query.IsWhole(v, 0, query.MaxSeed) },
+	"seed":          func(v float64) bool { return query.IsWhole(v, 0, query.MaxSeed) },
+	"group":         func(v float64) bool { return query.IsWhole(v, 0, query.MaxSeed) },
 	"reference":     scalar.Finite,
 	"deterministic": func(v float64) bool { return v == 0 || v == 1 },
 	"within":        func(v float64) bool { return v >= 0 && scalar.Finite(v) },
@@ -158,7 +159,7 @@ func (s *Session) keptOption(o syntax.Option, count int) (values []float64, err 
 		for v := range diagnose.Undefined + 1 {
 			words = append(words, verdictWord(v))
 		}
-		for _, n := range elements(o.Value, count) {
+		for _, n := range o.Value.Elements(count) {
 			if values = append(values, float64(slices.Index(words, n.Name))); values[len(values)-1] < 0 {
 				return nil, syntax.Errorf(n.Span, "a verdict is one of %s", strings.Join(words, ", "))
 			}
@@ -169,7 +170,7 @@ func (s *Session) keptOption(o syntax.Option, count int) (values []float64, err 
 	if valid == nil {
 		return nil, syntax.Errorf(o.Name.Span, "%s does not go with se", o.Name.Span.Brief()).WithHint("write, for example, m = 1.48 with se=0.01, n=1000")
 	}
-	numbers, err := s.fixed(o.Value, name)
+	numbers, err := s.runner.Fixed(o.Value, name)
 	switch {
 	case err != nil:
 	case len(numbers.Values) != 1 && len(numbers.Values) != count:

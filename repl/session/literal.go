@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"montecalc/lang"
+	"montecalc/lang/syntax"
 )
 
 // literal writes x so that it reads back to the last bit.
@@ -14,14 +15,10 @@ func literal(x float64) string {
 	switch {
 	case math.IsNaN(x):
 		return "0/0"
-	case math.IsInf(x, 1):
-		return "inf"
-	case math.IsInf(x, -1):
-		return "-inf"
 	case x == math.Floor(x) && math.Abs(x) < 1e16:
 		return strconv.FormatFloat(x, 'f', 0, 64)
 	}
-	return strconv.FormatFloat(x, 'g', -1, 64)
+	return syntax.Significant(x, -1)
 }
 
 // literals writes a number, a vector or a matrix of this shape.

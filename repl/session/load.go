@@ -124,7 +124,7 @@ func loadsIn(ctx context.Context, lines *syntax.Reader) (loads []*syntax.Stateme
 // path returns the file that a load or a save names, if files are allowed.
 func (s *Session) path(st *syntax.Statement) (string, error) {
 	switch {
-	case !s.config.Files:
+	case !s.files:
 		return "", syntax.Errorf(st.Span, "%s is turned off here, since this session has no access to files", st.Name.Text)
 	case st.Words[0].Text == "":
 		return "", syntax.Errorf(st.Words[0].Span, "the file name is empty")

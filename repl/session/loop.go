@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"montecalc/lang/syntax"
+	"montecalc/repl/query"
 	"montecalc/sampler"
 )
 
@@ -27,7 +28,7 @@ type looper struct {
 // loop returns the rows so far even if it fails or is interrupted.
 func (s *Session) loop(ctx context.Context, st *syntax.Statement) (Outcome, error) {
 	start := time.Now()
-	l := looper{Session: s, columns: map[*syntax.Statement]int{}, texts: map[string]int{}, progress: s.config.Progress, reported: start}
+	l := looper{Session: s, columns: map[*syntax.Statement]int{}, texts: map[string]int{}, progress: s.runner.Defaults.Progress, reported: start}
 	if err := l.survey(st, nil); err != nil {
 		return Outcome{}, err
 	}
@@ -36,8 +37,8 @@ func (s *Session) loop(ctx context.Context, st *syntax.Statement) (Outcome, erro
 	}
 	l.values = slices.Repeat([]float64{math.NaN()}, len(l.table.Names))
 	if l.progress != nil {
-		s.config.Progress = l.report
-		defer func() { s.config.Progress = l.progress }()
+		s.runner.Defaults.Progress = l.report
+		defer func() { s.runner.Defaults.Progress = l.progress }()
 	}
 
 	err := s.allOrNothing(ctx, func() error { return l.run(ctx, st) })
@@ -89,7 +90,7 @@ func (l *looper) run(ctx context.Context, st *syntax.Statement) error {
 	defer func() { l.values[position] = math.NaN() }()
 	for i := range values.count {
 		l.values[position] = values.at(i)
-		if err := l.scope.Assign(st.Name, l.values[position], values.rounding(i)); err != nil {
+		if err := l.runner.Scope.Assign(st.Name, l.values[position], values.rounding(i)); err != nil {
 			return err
 		}
 		before := l.steps
@@ -140,7 +141,7 @@ func (l *looper) step(ctx context.Context, body []*syntax.Statement) error {
 // isIgnoredOption catches for n in [100, 1000] { E[X] }, which was meant to set the option.
 func (l *looper) isIgnoredOption(loop *syntax.Statement) bool {
 	name := loop.Name.Text
-	if !slices.ContainsFunc(options, func(o option) bool { return o.name == name }) {
+	if !query.IsOption(name) {
 		return false
 	}
 	used := false
@@ -155,7 +156,7 @@ func (l *looper) isIgnoredOption(loop *syntax.Statement) bool {
 			roots = append(roots, o.Value)
 		}
 		if !used {
-			l.scope.Walk(func(n *syntax.Node) { used = used || n.Name == name }, roots...)
+			l.runner.Scope.Walk(func(n *syntax.Node) { used = used || n.Name == name }, roots...)
 		}
 	}
 	return !used

@@ -35,15 +35,8 @@ func (s *Session) save(st *syntax.Statement) (Outcome, error) {
 	}); err != nil {
 		return Outcome{}, fileError(st, "save", path, err)
 	}
-	return Outcome{Text: fmt.Sprintf("wrote %s: %s and %s, but no queries or comments", syntax.Printable(path),
-		plural(len(s.scope.List()), "definition"), plural(len(slices.Concat(s.settings...)), "setting"))}, nil
-}
-
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
+	return Outcome{Text: fmt.Sprintf("wrote %s (definitions: %d, settings: %d; queries and comments are not saved)",
+		syntax.Printable(path), len(s.runner.Scope.List()), len(slices.Concat(s.settings...)))}, nil
 }
 
 func (s *Session) asScript() string {
@@ -54,7 +47,7 @@ func (s *Session) asScript() string {
 			lines, unchecked = append(lines, "set unchecked = "+strconv.FormatBool(on)), on
 		}
 	}
-	for _, d := range s.scope.Save() {
+	for _, d := range s.runner.Scope.Save() {
 		switch setUnchecked(d.Unchecked); {
 		case d.Estimate:
 			lines = append(lines, s.keptAsStatement(d))

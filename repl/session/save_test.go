@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"montecalc/repl/check"
 	"montecalc/sampler/diagnose"
 )
 
@@ -86,7 +87,7 @@ func TestSaveReplacesOnlyItsOwnFiles(t *testing.T) {
 	}
 	for _, text := range []string{"", own, old, savedHeading + "\n", withFiles().asScript(), own + "\n", "\ufeff" + strings.ReplaceAll(own, "\n", "\r\n"), utf16} {
 		inFolder(t, map[string]string{"f.mc": text})
-		if out, err := execute(t.Context(), s, `save "f.mc"`); err != nil || contents(t, "f.mc") != own || !strings.HasPrefix(out.Text, "wrote f.mc: 4 definitions and 2 settings") {
+		if out, err := execute(t.Context(), s, `save "f.mc"`); err != nil || contents(t, "f.mc") != own || !strings.HasPrefix(out.Text, "wrote f.mc (definitions: 4, settings: 2;") {
 			t.Errorf("over %.200q, save gives %q, %v", text, out.Text, err)
 		}
 	}
@@ -146,6 +147,20 @@ func TestAKeptIntervalDoesNotNarrow(t *testing.T) {
 			ratio := (got.Interval[1] - got.Interval[0]) / (want.Interval[1] - want.Interval[0])
 			if got.HasInterval() != want.HasInterval() || ratio < 1-1e-9 || want.Verdict == diagnose.OK && ratio > 1+1e-9 {
 				t.Errorf("%s is restored with the interval %v, want %v", query, got.Interval, want.Interval)
+			}
+		}
+	}
+}
+
+func TestAKeptImproperIntegralCanPass(t *testing.T) {
+	for query, want := range map[string]check.Ruling{"integrate(sin(x)/x, x, 0, inf)": check.Pass, "E[sin(X)/X/dexp(X)]": check.Fail} {
+		s := seeded(1, 1)
+		results(t, s, "X ~ Exponential(1); k = "+query)
+		restored := seeded(1, 1)
+		results(t, restored, s.asScript())
+		for _, s := range []*Session{s, restored} {
+			if out, err := execute(t.Context(), s, "check 2*k == pi"); err != nil || out.Checks[0].Ruling != want {
+				t.Errorf("%s: %v, %v", query, out.Checks, err)
 			}
 		}
 	}

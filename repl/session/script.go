@@ -63,12 +63,11 @@ func (s *Session) Run(ctx context.Context, src *syntax.Source, listen Listener) 
 
 // allOrNothing puts the session back as it was, unless f runs to its end.
 func (s *Session) allOrNothing(ctx context.Context, f func() error) error {
-	before, end, finished := *s, s.scope.Begin(), false
-	s.stored = maps.Clone(s.stored)
+	before, end, finished := *s, s.runner.Scope.Begin(), false
+	s.runner.Stored = maps.Clone(s.runner.Stored)
 	defer func() {
 		if end(finished); !finished {
-			before.sampler = s.sampler // which must not number two runs alike
-			*s = before
+			*s = before // but not its sampler, which must not number two runs alike
 		}
 	}()
 	err := f()

@@ -2,6 +2,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,20 +12,19 @@ import (
 
 	"montecalc/lang"
 	"montecalc/lang/syntax"
+	"montecalc/repl/check"
 	"montecalc/repl/plot"
+	"montecalc/repl/query"
 	"montecalc/sampler"
 )
 
 // A Session holds definitions and settings. It serves one goroutine at a time.
 type Session struct {
-	scope    *lang.Scope
-	sampler  sampler.Sampler
-	config   Config
-	stored   map[string][]sampler.Result // behind the names that were assigned a query
-	defaults settings
-	queries  uint64 // run since the seed was set
+	runner query.Runner
+	files  bool // it may read and write them
 
 	// What save needs, and what its scripts set.
+	firstSeed *uint64 // the Config's
 	settings  [][]setting
 	groups    groups
 	unchecked bool
@@ -53,7 +53,7 @@ func (c Config) Validate() error {
 	switch {
 	case c.Threads < 0 || c.Threads > MaxThreads:
 		return fmt.Errorf("threads must be from 1 to %d, or 0 for one for each processor", MaxThreads)
-	case c.Seed != nil && *c.Seed > MaxSeed:
+	case c.Seed != nil && *c.Seed > query.MaxSeed:
 		return errors.New("seed must be a whole number from 0 to 2^53")
 	}
 	return nil
@@ -61,13 +61,16 @@ func (c Config) Validate() error {
 
 // New returns a session with nothing defined.
 func New(c Config) *Session {
-	s := &Session{config: c, scope: lang.NewScope(), stored: map[string][]sampler.Result{}, groups: groups{}}
-	s.defaults.seed, s.defaults.Level, s.defaults.Threads = c.Seed, sampler.DefaultLevel, c.Threads
-	if c.Threads == 0 {
-		s.defaults.Threads = runtime.GOMAXPROCS(0)
+	defaults := query.Settings{GivenSeed: c.Seed}
+	defaults.Level, defaults.Threads, defaults.Progress = sampler.DefaultLevel, cmp.Or(c.Threads, runtime.GOMAXPROCS(0)), c.Progress
+	return &Session{
+		runner: query.Runner{Scope: lang.NewScope(), Sampler: new(sampler.Sampler), Stored: map[string][]sampler.Result{}, Defaults: defaults},
+		files:  c.Files, firstSeed: c.Seed, groups: groups{},
 	}
-	return s
 }
+
+// Names lists what the user has defined, in the order of the alphabet.
+func (s *Session) Names() (values, functions []string) { return s.runner.Scope.Names() }
 
 // An Outcome is what came of a statement. Only the fields that apply are set.
 type Outcome struct {
@@ -81,7 +84,7 @@ type Outcome struct {
 	Listing []Defined        // vars
 	Picture *plot.Picture    // a plot for the terminal
 	Table   *Table           // a loop
-	Checks  []Check          // a check, one for each value
+	Checks  []check.Check    // a check, one for each value
 	// Settings are the set statements in force, for vars.
 	Settings []string
 	// Interrupted says that the statement was stopped before it had anything to show.
@@ -102,7 +105,7 @@ func (o *Outcome) Passed() bool {
 			}
 		}
 	}
-	return !slices.ContainsFunc(o.Checks, func(c Check) bool { return c.Ruling != Pass })
+	return !slices.ContainsFunc(o.Checks, func(c check.Check) bool { return c.Ruling != check.Pass })
 }
 
 // Execute carries out a statement. After an error the session is as it was.
@@ -146,10 +149,10 @@ func (s *Session) define(ctx context.Context, st *syntax.Statement) (Outcome, er
 	if statesItsError(st) {
 		return s.restore(st)
 	}
-	s.scope.RoundAsR = s.defaults.rStream
-	define := s.scope.Define
+	s.runner.Scope.RoundAsR = s.runner.Defaults.UseR
+	define := s.runner.Scope.Define
 	if s.unchecked && len(st.Options) == 0 && (st.Verb == syntax.Declare || len(st.Bindings) == 0) {
-		define = s.scope.DefineUnchecked
+		define = s.runner.Scope.DefineUnchecked
 	}
 	echo, err := define(st)
 	if !errors.Is(err, lang.ErrQuery) {
@@ -161,7 +164,7 @@ func (s *Session) define(ctx context.Context, st *syntax.Statement) (Outcome, er
 	}
 	kept := slices.Clone(out.Results)
 	for i, r := range kept {
-		if r.Reference != nil && r.Reference.Improper && !s.isIntegral(st, plan) {
+		if r.Reference != nil && r.Reference.Improper && !s.runner.IsIntegral(st, plan) {
 			kept[i].Reference = nil
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"montecalc/builtins/rstream"
 	"montecalc/lang"
 	"montecalc/lang/syntax"
+	"montecalc/repl/query"
 )
 
 // A setting is one option of a set statement, with a value that no longer depends on any name.
@@ -24,7 +25,7 @@ func (s *Session) setAndRecord(st *syntax.Statement) error {
 	for _, o := range st.Options {
 		name := o.Name.Text
 		if name == "stream" {
-			state, err := s.fixed(o.Value, name)
+			state, err := s.runner.Fixed(o.Value, name)
 			if err != nil {
 				return err
 			}
@@ -33,16 +34,16 @@ func (s *Session) setAndRecord(st *syntax.Statement) error {
 			}
 			continue
 		}
-		most, isOwn := map[string]float64{"unchecked": 1, "position": MaxSeed}[name]
+		most, isOwn := map[string]float64{"unchecked": 1, "position": query.MaxSeed}[name]
 		if !isOwn {
 			rest.Options, record = append(rest.Options, o), append(record, setting{name, s.valueOf(o)})
 			continue
 		}
-		v, err := s.scope.Number(o.Value, name)
+		v, err := s.runner.Scope.Number(o.Value, name)
 		if err != nil {
 			return err
 		}
-		if own[name] = v; !isWhole(v, 0, most) {
+		if own[name] = v; !query.IsWhole(v, 0, most) {
 			return syntax.Errorf(o.Value.Span, "%s cannot be %s", name, o.Value.Span.Brief()).WithHint("write, for example, set unchecked = true or set position = 3")
 		}
 	}
@@ -52,9 +53,9 @@ func (s *Session) setAndRecord(st *syntax.Statement) error {
 	if v, ok := own["unchecked"]; ok {
 		s.unchecked = v == 1
 	}
-	s.defaults.stream = cmp.Or(stream, s.defaults.stream)
+	s.runner.Defaults.Stream = cmp.Or(stream, s.runner.Defaults.Stream)
 	if v, ok := own["position"]; ok {
-		s.queries = uint64(v)
+		s.runner.Position = uint64(v)
 	}
 	if record != nil { // whole statements are kept, since one option may reset another
 		s.settings = append(slices.DeleteFunc(slices.Clone(s.settings), func(old []setting) bool { return overrides(record, old) }), record)
@@ -70,25 +71,25 @@ func overrides(later, earlier []setting) bool {
 
 // valueOf works out a number now. A word, such as R, stays one even if a variable has that name.
 func (s *Session) valueOf(o syntax.Option) string {
-	if _, err := s.defaults.with(lang.NewScope(), []syntax.Option{o}); err == nil && o.Value.Kind == syntax.Name {
+	if _, err := s.runner.Defaults.With(lang.NewScope(), []syntax.Option{o}); err == nil && o.Value.Kind == syntax.Name {
 		return o.Value.Span.Text()
 	}
-	if numbers, err := s.fixed(o.Value, ""); err == nil {
+	if numbers, err := s.runner.Fixed(o.Value, ""); err == nil {
 		return literals(numbers.Shape, numbers.Values, literal)
 	}
 	return o.Value.Span.Text()
 }
 
 func (s *Session) settingsAsStatements() (lines []string) {
-	if s.config.Seed != nil && s.defaults.seed == s.config.Seed {
-		lines = append(lines, fmt.Sprintf("set seed = %d", *s.config.Seed))
+	if s.firstSeed != nil && s.runner.Defaults.GivenSeed == s.firstSeed {
+		lines = append(lines, fmt.Sprintf("set seed = %d", *s.firstSeed))
 	}
 	lines = append(lines, s.setStatements()...)
-	if s.defaults.stream != nil {
-		lines = append(lines, "set stream = "+literals(lang.Shape{Vector: true}, s.defaults.stream.State(), literal))
+	if s.runner.Defaults.Stream != nil {
+		lines = append(lines, "set stream = "+literals(lang.Shape{Vector: true}, s.runner.Defaults.Stream.State(), literal))
 	}
-	if s.queries > 0 {
-		lines = append(lines, fmt.Sprint("set position = ", s.queries, positionComment))
+	if s.runner.Position > 0 {
+		lines = append(lines, fmt.Sprint("set position = ", s.runner.Position, positionComment))
 	}
 	return lines
 }
@@ -102,4 +103,19 @@ func (s *Session) setStatements() (lines []string) {
 		lines = append(lines, "set "+strings.Join(options, ", "))
 	}
 	return lines
+}
+
+func (s *Session) set(st *syntax.Statement) error {
+	if i := slices.IndexFunc(st.Options, query.IsForControl); i >= 0 {
+		return syntax.Errorf(st.Options[i].Name.Span, "a control belongs to one query, so it cannot be a default").WithHint("write E[X^2] with control=X")
+	}
+	changed, err := s.runner.Defaults.With(s.runner.Scope, st.Options)
+	if err != nil {
+		return err
+	}
+	if changed.GivenSeed != s.runner.Defaults.GivenSeed {
+		s.runner.Position, changed.Stream = 0, nil
+	}
+	s.runner.Defaults = changed
+	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"montecalc/lang"
 	"montecalc/lang/syntax"
 )
 
@@ -30,7 +29,7 @@ func (s *Session) sweep(st *syntax.Statement) (sweep, error) {
 	if st.Step != nil {
 		return sweep{}, syntax.Errorf(st.Step.Span, "by goes only after a range").WithHint("write, for example, for x in 0..1 by 0.1")
 	}
-	values, err := s.fixed(st.Expr, "a loop's values")
+	values, err := s.runner.Fixed(st.Expr, "a loop's values")
 	switch {
 	case err != nil:
 		return sweep{}, err
@@ -42,18 +41,6 @@ func (s *Session) sweep(st *syntax.Statement) (sweep, error) {
 	return sweep{len(values.Values), func(i int) float64 { return values.Values[i] }, values.RoundingAt}, nil
 }
 
-// fixed evaluates plain arithmetic.
-func (s *Session) fixed(n *syntax.Node, role string) (lang.Numbers, error) {
-	plan, err := s.scope.Compile(&syntax.Statement{Span: n.Span, Expr: n}, lang.Known{})
-	if err != nil {
-		return lang.Numbers{}, err
-	}
-	if !plan.Exact() {
-		return lang.Numbers{}, syntax.Errorf(n.Span, "%s must be fixed numbers, but %s is random or estimated", role, n.Span.Brief())
-	}
-	return plan.Numbers, nil
-}
-
 // progression reads from..to by step. It may be longer than any vector.
 func (s *Session) progression(st *syntax.Statement) (sweep, error) {
 	numbers := [3]float64{2: 1}
@@ -62,7 +49,7 @@ func (s *Session) progression(st *syntax.Statement) (sweep, error) {
 			continue
 		}
 		role := [...]string{"the start of a range", "the end of a range", "the step"}[i]
-		v, err := s.scope.Number(n, role)
+		v, err := s.runner.Scope.Number(n, role)
 		switch numbers[i] = v; {
 		case err != nil:
 			return sweep{}, err
@@ -124,7 +111,7 @@ type forecast struct {
 
 // forecastSteps returns a number of steps that the loop is sure to take, if nothing stops it.
 func (s *Session) forecastSteps(st *syntax.Statement) int {
-	defer s.scope.Begin()(false)
+	defer s.runner.Scope.Begin()(false)
 	f := forecast{Session: s, defined: map[string]bool{}}
 	eachInside(st, func(inner *syntax.Statement) {
 		switch inner.Verb {
@@ -155,7 +142,7 @@ func (f *forecast) steps(st *syntax.Statement, outermost bool) int {
 	total, each := 0, 0
 	for i := 0; i < values.count && total <= maxSteps; i++ {
 		if i == 0 || varies {
-			f.scope.Assign(st.Name, values.at(i), values.rounding(i))
+			f.runner.Scope.Assign(st.Name, values.at(i), values.rounding(i))
 			each = 0
 			for _, inner := range st.Body {
 				if inner.Verb == syntax.Loop {
@@ -165,12 +152,12 @@ func (f *forecast) steps(st *syntax.Statement, outermost bool) int {
 		}
 		total += max(each, 1)
 	}
-	f.scope.Assign(st.Name, values.at(values.count-1), values.rounding(values.count-1)) // as a later loop would find it
+	f.runner.Scope.Assign(st.Name, values.at(values.count-1), values.rounding(values.count-1)) // as a later loop would find it
 	return min(total, maxSteps+1)
 }
 
 func (f *forecast) dependsOn(loop *syntax.Statement, names map[string]bool) (found bool) {
-	f.scope.Walk(func(n *syntax.Node) { found = found || names[n.Name] }, loop.Expr, loop.Step)
+	f.runner.Scope.Walk(func(n *syntax.Node) { found = found || names[n.Name] }, loop.Expr, loop.Step)
 	return found
 }
 

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"montecalc/repl/check"
 )
 
 func TestTiesAreDecidedExactly(t *testing.T) {
@@ -24,7 +26,7 @@ func TestTiesAreDecidedExactly(t *testing.T) {
 		}
 		query := script[strings.LastIndex(script, ";")+1:]
 		out, err := execute(t.Context(), s, fmt.Sprintf("check %s == %.7e", query, truth))
-		if err != nil || out.Checks[0].Ruling != Pass || !(math.Abs(out.Checks[0].Truth.Value-truth) <= 1e-9*truth) {
+		if err != nil || out.Checks[0].Ruling != check.Pass || !(math.Abs(out.Checks[0].Truth.Value-truth) <= 1e-9*truth) {
 			t.Errorf("%s is checked as %+v, %v, want %v", script, out.Checks, err, truth)
 		}
 	}

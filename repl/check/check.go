@@ -1,13 +1,20 @@
-package session
+// Package check rules on whether a claimed value is right.
+//
+// Each side of the claim is known by an enclosure: exactly for plain
+// arithmetic, by quadrature where there is a reference, and otherwise by
+// sampling. Sampling is a group sequential test: up to four looks of growing
+// size, which stop as soon as the enclosures settle the ruling.
+package check
 
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"slices"
-	"time"
 
 	"montecalc/lang/syntax"
+	"montecalc/repl/query"
 	"montecalc/sampler"
 	"montecalc/sampler/diagnose"
 )
@@ -47,10 +54,13 @@ type Check struct {
 }
 
 const (
+	// defaultWork is about as long as someone will wait at a prompt.
 	defaultWork = 2 * second
 	// checkLevel is that of each look's interval. A check takes at most four looks
 	// at each side, so sampling fails a right claim less than once in ten thousand times.
 	checkLevel = 0.99999
+	// claimSeedOffset gives the claim draws of its own. It is beyond any seed that a look at the truth can take.
+	claimSeedOffset = 1 << 32
 )
 
 // A checker carries out one check.
@@ -65,27 +75,27 @@ type checker struct {
 	replicates [][]float64
 }
 
-func (s *Session) check(ctx context.Context, st *syntax.Statement) (Outcome, error) {
-	start := time.Now()
-	c, err := s.checker(st)
+// Run rules on each value of a check statement. It takes one seed from the runner's sequence.
+func Run(ctx context.Context, runner *query.Runner, st *syntax.Statement) ([]Check, error) {
+	c, err := newChecker(runner, st)
 	if err != nil {
-		return Outcome{}, err
+		return nil, err
 	}
 	checks, err := c.decide(ctx)
 	if err != nil {
-		return Outcome{}, err
+		return nil, err
 	}
 	if only := &checks[0]; len(checks) == 1 && only.Ruling == Fail && only.Why == "" {
 		only.Slips = c.slips(ctx)
 	}
-	s.advance(c.truth.request)
-	return Outcome{Checks: checks, Elapsed: time.Since(start)}, nil
+	runner.Advance(c.truth.request)
+	return checks, nil
 }
 
-// checker compiles both sides, in a session of their own: settings such as n or
+// newChecker compiles both sides, with defaults of their own: settings such as n or
 // rng=R say how to make an estimate, and have no bearing on what is true.
-func (s *Session) checker(st *syntax.Statement) (*checker, error) {
-	given, err := settings{}.with(s.scope, st.Options)
+func newChecker(runner *query.Runner, st *syntax.Statement) (*checker, error) {
+	given, err := query.Settings{}.With(runner.Scope, st.Options)
 	if err != nil {
 		return nil, err
 	}
@@ -100,27 +110,27 @@ func (s *Session) checker(st *syntax.Statement) (*checker, error) {
 		}
 	}
 
-	trial := New(s.config)
-	trial.scope, trial.stored, trial.queries = s.scope, s.stored, s.queries
-	trial.defaults.seed, trial.defaults.Level = s.defaults.seed, checkLevel
-	if show := s.config.Progress; show != nil {
-		trial.config.Progress = func(p sampler.Progress) {
+	trial := *runner
+	trial.Sampler, trial.Defaults = new(sampler.Sampler), query.Settings{GivenSeed: runner.Defaults.GivenSeed}
+	trial.Defaults.Level, trial.Defaults.Threads = checkLevel, runner.Defaults.Threads
+	if show := runner.Defaults.Progress; show != nil {
+		trial.Defaults.Progress = func(p sampler.Progress) {
 			p.Done = min(float64((c.done+work(p.Done)*c.running)/c.allowed), 1)
 			show(p)
 		}
 	}
-	left, right := trial.halves(st)
-	if c.truth, err = trial.side(left); err != nil {
+	left, right := splitSides(runner, st)
+	if c.truth, err = newSide(&trial, left); err != nil {
 		return nil, err
 	}
-	if c.claim, err = trial.side(right); err != nil {
+	if c.claim, err = newSide(&trial, right); err != nil {
 		return nil, err
 	}
 	if c.claimIsOnTheLeft() {
 		c.truth, c.claim = c.claim, c.truth
 	}
-	c.truth.firstN = min(max(c.runSize, firstDraws), 100*firstDraws)
-	c.claim.request.Seed += 1 << 32 // draws of its own
+	c.truth.firstN = min(max(c.runSize, firstDraws), mostFirstDraws)
+	c.claim.request.Seed += claimSeedOffset
 
 	truth, claim := c.truth.request.Plan, c.claim.request.Plan
 	switch {
@@ -129,26 +139,26 @@ func (s *Session) checker(st *syntax.Statement) (*checker, error) {
 	case c.runSize > 0 && (len(truth.Statistics) == 0 || !claim.Exact()):
 		return nil, syntax.Errorf(st.Span, "with n=, check needs a query on one side and a number on the other")
 	}
-	c.typed = elements(c.claim.st.Expr, claim.Count)
+	c.typed = c.claim.st.Expr.Elements(claim.Count)
 	if given.Level == 0 {
 		c.truth.request.Level = 1 - (1-checkLevel)/float64(truth.Count)
 	}
 	return c, nil
 }
 
-// halves splits a check into two queries. Each takes the clauses that apply to it.
-func (s *Session) halves(st *syntax.Statement) (left, right *syntax.Statement) {
+// splitSides splits a check into two queries. Each takes the clauses that apply to it.
+func splitSides(runner *query.Runner, st *syntax.Statement) (left, right *syntax.Statement) {
 	half := func(n *syntax.Node) *syntax.Statement {
 		roots, used := []*syntax.Node{n}, map[string]bool{}
 		for known := -1; known < len(used); { // the law of one variable may use another
 			known = len(used)
-			s.scope.Walk(func(n *syntax.Node) { used[n.Name] = true }, roots...)
+			runner.Scope.Walk(func(n *syntax.Node) { used[n.Name] = true }, roots...)
 			for _, b := range onlyFor(st.Bindings, used) {
 				roots = append(roots, b.Law)
 			}
 		}
 		h := &syntax.Statement{Span: st.Span, Expr: n, Bindings: onlyFor(st.Bindings, used), Proposals: onlyFor(st.Proposals, used)}
-		if _, err := s.fixed(n, ""); err != nil || len(h.Bindings) > 0 {
+		if _, err := runner.Fixed(n, ""); err != nil || len(h.Bindings) > 0 {
 			h.Options = slices.DeleteFunc(slices.Clone(st.Options), func(o syntax.Option) bool {
 				return slices.Contains([]string{"n", "time", "rng"}, o.Name.Text)
 			})
@@ -183,7 +193,7 @@ func (c *checker) claimIsOnTheLeft() bool {
 		if !d.request.Plan.Exact() {
 			return 0
 		}
-		if slices.ContainsFunc(elements(d.st.Expr, d.request.Plan.Count), func(n *syntax.Node) bool {
+		if slices.ContainsFunc(d.st.Expr.Elements(d.request.Plan.Count), func(n *syntax.Node) bool {
 			bare, _ := unsigned(n)
 			return bare.Kind == syntax.Number || asTyped(n).unit > 0
 		}) {
@@ -195,6 +205,7 @@ func (c *checker) claimIsOnTheLeft() bool {
 }
 
 // lookShares are the shares of the work that the looks take. The first is of a fixed size.
+// They grow several times over, so that an easy ruling is quick and the last look has most of the draws.
 var lookShares = []work{0, 0.02, 0.15, 0.83}
 
 // decide takes longer and longer looks, until every ruling is final or the work is done.
@@ -206,7 +217,7 @@ func (c *checker) decide(ctx context.Context) ([]Check, error) {
 			c.running /= 2
 		}
 		for _, d := range []*side{c.truth, c.claim} {
-			if d.findings != nil && !d.improvable() {
+			if d.enclosures != nil && !d.improvable() {
 				continue
 			}
 			if err := d.look(ctx, c.running); err != nil {
@@ -229,7 +240,7 @@ func (c *checker) decide(ctx context.Context) ([]Check, error) {
 
 func (c *checker) claimed(i int) claim {
 	i = min(i, len(c.typed)-1)
-	made := claim{finding: c.claim.findings[i]}
+	made := claim{enclosure: c.claim.enclosures[i]}
 	if made.Basis == Arithmetic {
 		made.decimal = asTyped(c.typed[i])
 	}
@@ -238,13 +249,13 @@ func (c *checker) claimed(i int) claim {
 
 // rule judges value i by what is known so far.
 func (c *checker) rule(ctx context.Context, i int) (check Check, final bool) {
-	truth, claim := c.truth.findings[i], c.claimed(i)
+	truth, claim := c.truth.enclosures[i], c.claimed(i)
 	check = Check{Truth: truth.Known, Claim: claim.Known, TypedDigits: claim.digits}
 	if claim.unit > 0 {
 		check.Typed = c.typed[min(i, len(c.typed)-1)].Span.Brief()
 	}
-	if len(c.truth.findings) > 1 {
-		check.Label = "[" + literal(float64(i+1)) + "]"
+	if len(c.truth.enclosures) > 1 {
+		check.Label = fmt.Sprintf("[%d]", i+1)
 		if truth.Estimate != nil {
 			check.Label = cmp.Or(truth.Estimate.Label, check.Label)
 		}
@@ -254,7 +265,7 @@ func (c *checker) rule(ctx context.Context, i int) (check Check, final bool) {
 		check.Ruling, check.Why = c.truth.whyMissing(truth, claim.Value)
 		return check, true
 	case claim.missing():
-		check.Ruling, check.Why = c.claim.whyMissing(claim.finding, truth.Value)
+		check.Ruling, check.Why = c.claim.whyMissing(claim.enclosure, truth.Value)
 		check.Truth, check.Claim = check.Claim, check.Truth // so that the verdict is shown
 		return check, true
 	case c.runSize > 0 && truth.Estimate.Verdict < diagnose.NotIntegrable:
@@ -277,7 +288,7 @@ func (c *checker) rule(ctx context.Context, i int) (check Check, final bool) {
 }
 
 // whyMissing rules on a value that does not exist, but is said to equal another.
-func (d *side) whyMissing(f finding, other float64) (Ruling, string) {
+func (d *side) whyMissing(f enclosure, other float64) (Ruling, string) {
 	switch {
 	case f.Estimate == nil:
 		return Fail, d.st.Expr.Span.Brief() + " is not a number"
@@ -285,7 +296,7 @@ func (d *side) whyMissing(f finding, other float64) (Ruling, string) {
 		return Fail, "the value is undefined"
 	case math.IsInf(other, 0):
 		return Undecided, "there is no finite value, but check cannot tell an infinite one from none at all"
-	case len(d.request.Plan.Statistics) == 0 || !d.session.isIntegral(d.st, d.request.Plan):
+	case len(d.request.Plan.Statistics) == 0 || !d.runner.IsIntegral(d.st, d.request.Plan):
 		return Fail, "the value does not exist"
 	case d.calls("sin", "cos"):
 		return Undecided, "the integral does not converge absolutely, and no improper value was found"

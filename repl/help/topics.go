@@ -1,7 +1,9 @@
-package session
+package help
 
 import (
 	"montecalc/lang"
+	"montecalc/repl/figure"
+	"montecalc/repl/query"
 	"montecalc/sampler"
 	"montecalc/sampler/diagnose"
 )
@@ -22,9 +24,9 @@ var Topics = []Topic{
 	{"functions", lang.Functions, "All work element by element. So do R's dnorm, pgamma, qt and the rest, with R's arguments."},
 	{"vectors", lang.VectorFunctions, "A vector is [1, 2, 4], or 1..10, or declared, as in Z[10] ~ Normal(0, 1). Z[1] is its first element."},
 	{"families", lang.Laws, "Parameters go in R's order, or by name, as in X ~ Gamma(2, scale=3)."},
-	{"options", Options, "Options follow with, split by commas: E[X] with n=1e8, seed=1. set n = 1e8 changes a default."},
+	{"options", query.Options, "Options follow with, split by commas: E[X] with n=1e8, seed=1. set n = 1e8 changes a default."},
 	{"methods", methods, "Choose one as in E[X] with method=sobol. compare QUERY runs all that apply."},
-	{"plots", PlotKinds, `Options follow with, and to "figure.png" writes a file: .png, .svg, .pdf, or .csv for the numbers.`},
+	{"plots", figure.Kinds, `Options follow with, and to "figure.png" writes a file: .png, .svg, .pdf, or .csv for the numbers.`},
 	{"verdicts", verdicts, "Every estimate has one. diagnose QUERY shows the evidence for it."},
 }
 

@@ -1,4 +1,4 @@
-package session
+package figure
 
 import (
 	"cmp"
@@ -13,14 +13,24 @@ import (
 	"montecalc/builtins/simd/scalar"
 	"montecalc/lang/syntax"
 	"montecalc/repl/plot"
+	"montecalc/repl/query"
 	"montecalc/sampler"
 )
 
 // The defaults of plot error. Powers of two suit Sobol points.
 const firstErrorN, lastErrorN, errorReps = 16, 1 << 16, 20
 
-func (s *Session) plotError(ctx context.Context, f *figure) (*plot.Picture, error) {
-	requests, err := s.errorRequests(f)
+const (
+	// roundingLevel is the relative error below which rounding, not the method, is what is measured.
+	roundingLevel = 1e-14
+	// fewestForSlope is the least number of points that can show whether they lie on a line.
+	fewestForSlope = 3
+	// slopeGuidePoints lets the guide bend smoothly on an axis that is not logarithmic.
+	slopeGuidePoints = 30
+)
+
+func (f *figure) plotError(ctx context.Context) (*plot.Picture, error) {
+	requests, err := f.errorRequests()
 	if err != nil {
 		return nil, err
 	}
@@ -28,7 +38,7 @@ func (s *Session) plotError(ctx context.Context, f *figure) (*plot.Picture, erro
 	pilot := requests[0]
 	last, reps := cmp.Or(pilot.N, lastErrorN), cmp.Or(pilot.Reps, errorReps)
 	pilot.Method, pilot.Strata, pilot.N, pilot.Reps = "plain", 0, min(last, sampler.DefaultN), 0
-	results, err := s.estimate(ctx, pilot)
+	results, err := f.runner.Estimate(ctx, pilot)
 	if err != nil {
 		return nil, err
 	}
@@ -46,7 +56,7 @@ func (s *Session) plotError(ctx context.Context, f *figure) (*plot.Picture, erro
 	var failure error
 	for i, r := range requests {
 		r.N, r.Reps, r.Seed = last, reps, pilot.Seed
-		line, err := s.errorLine(ctx, r, truth)
+		line, err := f.errorLine(ctx, r, truth)
 		if len(line.X) == 0 {
 			failure = cmp.Or(ctx.Err(), err)
 			p.Caption = append(p.Caption, fmt.Sprintf("No line for %s: %v.", r.Method, failure))
@@ -62,12 +72,12 @@ func (s *Session) plotError(ctx context.Context, f *figure) (*plot.Picture, erro
 		slices.ContainsFunc(p.Series, func(s plot.Series) bool {
 			return slices.ContainsFunc(s.Y, func(y float64) bool { return y < own.Error })
 		}) {
-		p.Caption = append(p.Caption, "The reference may itself be off by "+rounded(own.Error, 2)+", so smaller errors mean nothing.")
+		p.Caption = append(p.Caption, "The reference may itself be off by "+syntax.Significant(own.Error, 2)+", so smaller errors mean nothing.")
 	}
 	first := p.Series[0]
 	if i := slices.IndexFunc(first.Y, func(y float64) bool { return y > 0 && scalar.Finite(y) }); i >= 0 {
 		guide := plot.Series{Kind: plot.Guide, Name: "slope -0.5", Colour: plot.Grey}
-		p.Series = append(p.Series, curveOf(guide, spread(first.X[i], float64(last), 30, true), func(n float64) float64 {
+		p.Series = append(p.Series, curveOf(guide, grid(first.X[i], float64(last), slopeGuidePoints, true), func(n float64) float64 {
 			return first.Y[i] * math.Sqrt(first.X[i]/n)
 		}))
 	}
@@ -77,14 +87,14 @@ func (s *Session) plotError(ctx context.Context, f *figure) (*plot.Picture, erro
 }
 
 // errorRequests compiles the query once for each method.
-func (s *Session) errorRequests(f *figure) ([]request, error) {
-	var requests []request
+func (f *figure) errorRequests() ([]query.Request, error) {
+	var requests []query.Request
 	for i := range max(len(f.methods), 1) {
 		one := *f
 		if f.methods != nil {
 			one.Options = append(slices.Clone(f.Options), f.methods[i])
 		}
-		r, err := s.plotQuery(&one)
+		r, err := one.compileQuery()
 		if err != nil {
 			return nil, err
 		}
@@ -97,9 +107,9 @@ func (s *Session) errorRequests(f *figure) ([]request, error) {
 }
 
 // errorLine measures a method's error at rising n. It leaves out an n that the method refuses, and returns the last such refusal.
-func (s *Session) errorLine(ctx context.Context, r request, truth float64) (line plot.Series, refusal error) {
+func (f *figure) errorLine(ctx context.Context, r query.Request, truth float64) (line plot.Series, refusal error) {
 	var ns []int64
-	for n := int64(firstErrorN); n < r.N*3/4; n *= 2 {
+	for n := int64(firstErrorN); n < r.N*3/4; n *= 2 { // none so near the last as to crowd it
 		ns = append(ns, n)
 	}
 	r.NoReference = true
@@ -111,8 +121,8 @@ func (s *Session) errorLine(ctx context.Context, r request, truth float64) (line
 			continue
 		}
 		run := r.Request
-		run.N, run.Seed = n, r.Seed+uint64(i)*seedRange
-		results, err := s.sampler.Estimate(ctx, run)
+		run.N, run.Seed = n, r.Seed+uint64(i)*query.SeedRange
+		results, err := f.runner.Sampler.Estimate(ctx, run)
 		if ctx.Err() != nil {
 			break
 		}
@@ -148,11 +158,11 @@ func errorOf(r sampler.Result, truth float64) float64 {
 func logSlope(ns, errors []float64, truth float64) float64 {
 	var x, y []float64
 	for i, e := range errors {
-		if e > 0 && scalar.Finite(e) && !(e < 1e-14*math.Abs(truth)) {
+		if e > 0 && scalar.Finite(e) && !(e < roundingLevel*math.Abs(truth)) {
 			x, y = append(x, math.Log(ns[i])), append(y, math.Log(e))
 		}
 	}
-	if len(x) < 3 {
+	if len(x) < fewestForSlope {
 		return math.NaN()
 	}
 	_, slope := stat.LinearRegression(x, y, nil, false)

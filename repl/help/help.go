@@ -1,4 +1,5 @@
-package session
+// Package help holds the tables and words behind the help command, completion and the manual.
+package help
 
 import (
 	"io/fs"
@@ -9,6 +10,7 @@ import (
 	"montecalc/examples"
 	"montecalc/lang"
 	"montecalc/lang/syntax"
+	"montecalc/repl/figure"
 )
 
 // helpWidth leaves room for the prompt's margin on a screen of 80 columns.
@@ -30,11 +32,8 @@ At the prompt, Tab completes a name, Up and Ctrl-R recall earlier lines, and
 Ctrl-C stops a run and shows its estimate so far.
 `
 
-// Names lists what the user has defined, in the order of the alphabet.
-func (s *Session) Names() (values, functions []string) { return s.scope.Names() }
-
-// HelpWords lists the topics of help and, if all is set, the names in them too.
-func HelpWords(all bool) []string {
+// Words lists the topics of help and, if all is set, the names in them too.
+func Words(all bool) []string {
 	var words []string
 	for _, topic := range Topics {
 		words = append(words, topic.Name)
@@ -48,10 +47,11 @@ func HelpWords(all bool) []string {
 }
 
 func topicsHint() string {
-	return "help TOPIC lists " + strings.Join(HelpWords(false), ", ") + "; help NAME explains one, as in help Gamma"
+	return "help TOPIC lists " + strings.Join(Words(false), ", ") + "; help NAME explains one, as in help Gamma"
 }
 
-func help(words []syntax.Word) (string, error) {
+// Text returns what help says about these words.
+func Text(words []syntax.Word) (string, error) {
 	switch {
 	case len(words) == 0:
 		return overview + "\n" + paragraph(topicsHint()+"."), nil
@@ -71,7 +71,7 @@ func help(words []syntax.Word) (string, error) {
 			}
 		}
 	}
-	for _, entry := range slices.Concat(PlotOptions(), constants) {
+	for _, entry := range slices.Concat(figure.Options(), constants) {
 		if entry.Name == name && pages == nil {
 			pages = append(pages, page(entry))
 		}
@@ -79,7 +79,7 @@ func help(words []syntax.Word) (string, error) {
 	if pages != nil {
 		return strings.Join(pages, "\n\n"), nil
 	}
-	return "", noHelp(word, HelpWords(true), topicsHint())
+	return "", noHelp(word, Words(true), topicsHint())
 }
 
 var constants = []lang.Entry{

@@ -1,4 +1,4 @@
-package session
+package figure
 
 import (
 	"cmp"
@@ -10,12 +10,14 @@ import (
 	"montecalc/lang"
 	"montecalc/lang/syntax"
 	"montecalc/repl/plot"
+	"montecalc/repl/query"
 )
 
 // A figure is a plot statement whose own options have been read and taken out.
 type figure struct {
 	syntax.Statement
-	format string // of its file
+	runner *query.Runner
+	table  *Table // of the last loop, or nil
 
 	title     string
 	x, y      plot.Axis
@@ -35,7 +37,10 @@ type plotOption struct {
 
 const (
 	everyPlot = "title xlabel ylabel xlim ylim log"
-	mostBins  = 1000
+	// mostBins is about as many bars as a page has columns of pixels.
+	mostBins = 1000
+	// mostColours is the number of lines that the palette can tell apart.
+	mostColours = int(plot.Red)
 )
 
 var plotOptions = []plotOption{
@@ -68,18 +73,18 @@ var plotOptions = []plotOption{
 	}},
 	{"method", "[plain, sobol]", "a method, or a list of up to eight", func(f *figure, v *syntax.Node, _ func(*syntax.Node) float64) bool {
 		names := []*syntax.Node{v}
-		if v.Kind == syntax.List || v.Kind == syntax.Call && v.Name == "c" {
+		if v.IsList() {
 			names = v.Args
 		}
 		for _, name := range names {
 			f.methods = append(f.methods, syntax.Option{Name: syntax.Word{Text: "method", Span: name.Span}, Value: name})
 		}
-		return len(names) >= 1 && len(names) <= 8
+		return len(names) >= 1 && len(names) <= mostColours
 	}},
 }
 
-// PlotOptions lists the options that plots have besides those of a query, for help and completion.
-func PlotOptions() []lang.Entry {
+// Options lists the options that plots have besides those of a query, for help and completion.
+func Options() []lang.Entry {
 	var list []lang.Entry
 	for _, o := range plotOptions {
 		list = append(list, lang.Entry{Name: o.name, Usage: o.name + "=" + o.example, Help: o.help})
@@ -98,7 +103,7 @@ func readText(field func(*figure) *string) func(*figure, *syntax.Node, func(*syn
 
 func readLimits(field func(*figure) *plot.Range) func(*figure, *syntax.Node, func(*syntax.Node) float64) bool {
 	return func(f *figure, v *syntax.Node, number func(*syntax.Node) float64) bool {
-		if len(v.Args) != 2 || v.Kind != syntax.List && (v.Kind != syntax.Call || v.Name != "c") {
+		if len(v.Args) != 2 || !v.IsList() {
 			return false
 		}
 		r := plot.Range{Lo: number(v.Args[0]), Hi: number(v.Args[1])}
@@ -109,33 +114,32 @@ func readLimits(field func(*figure) *plot.Range) func(*figure, *syntax.Node, fun
 
 func listed(words, word string) bool { return slices.Contains(strings.Fields(words), word) }
 
-// figure reads the options that belong to the plot, and leaves the others to its query.
-func (s *Session) figure(st *syntax.Statement, kind plotKind) (*figure, error) {
-	f := &figure{Statement: *st, reference: math.NaN()}
+// readOptions takes out the options that belong to the plot, and leaves the others to its query.
+func (f *figure) readOptions(kind plotKind) error {
+	all := f.Options
 	f.Options = nil
 	own := everyPlot + " " + kind.options
-	for _, given := range st.Options {
+	for _, given := range all {
 		name := given.Name.Text
 		i := slices.IndexFunc(plotOptions, func(o plotOption) bool { return o.name == name })
-		ofQuery := slices.ContainsFunc(Options(), func(e lang.Entry) bool { return e.Name == name })
 		switch {
 		case listed(own, name):
 			var err error
 			ok := plotOptions[i].read(f, given.Value, func(n *syntax.Node) float64 {
-				v, fault := s.scope.Number(n, name)
+				v, fault := f.runner.Scope.Number(n, name)
 				err = cmp.Or(err, fault)
 				return v
 			})
 			if err != nil {
-				return nil, err
+				return err
 			}
 			if o := plotOptions[i]; !ok {
-				return nil, syntax.Errorf(given.Value.Span, "%s must be %s", name, o.help).WithHint("write, for example, %s=%s", name, o.example)
+				return syntax.Errorf(given.Value.Span, "%s must be %s", name, o.help).WithHint("write, for example, %s=%s", name, o.example)
 			}
-		case ofQuery && !listed(kind.refuses, name):
+		case query.IsOption(name) && !listed(kind.refuses, name):
 			f.Options = append(f.Options, given)
 		default:
-			return nil, kind.refuse(given.Name)
+			return kind.refuse(given.Name)
 		}
 	}
 	if !f.log && listed("error tail", kind.name) {
@@ -143,15 +147,15 @@ func (s *Session) figure(st *syntax.Statement, kind plotKind) (*figure, error) {
 	}
 	for _, a := range []plot.Axis{f.x, f.y} {
 		if a.Log && !a.Range.Empty() && a.Range.Lo <= 0 {
-			return nil, syntax.Errorf(st.Span, "the ends of a logarithmic axis must be positive")
+			return syntax.Errorf(f.Span, "the ends of a logarithmic axis must be positive")
 		}
 	}
-	return f, nil
+	return nil
 }
 
 func (k plotKind) refuse(name syntax.Word) error {
 	var names []string
-	for _, e := range Options() {
+	for _, e := range query.Options() {
 		if e.Name != "~" && !listed(k.refuses+" proposal "+k.options, e.Name) {
 			names = append(names, e.Name)
 		}
@@ -165,8 +169,8 @@ func (k plotKind) refuse(name syntax.Word) error {
 	return err.WithHint("its options are %s", strings.Join(names, ", "))
 }
 
-// dress applies the options that every plot has.
-func (f *figure) dress(p *plot.Picture) {
+// applyOptions applies the options that every plot has.
+func (f *figure) applyOptions(p *plot.Picture) {
 	p.Title = cmp.Or(f.title, p.Title)
 	for axis, chosen := range map[*plot.Axis]plot.Axis{&p.X: f.x, &p.Y: f.y} {
 		axis.Label, axis.Log, axis.Range = cmp.Or(chosen.Label, axis.Label), chosen.Log, cmp.Or(chosen.Range, axis.Range)

@@ -1,11 +1,10 @@
-package session
+package figure
 
 import (
 	"cmp"
 	"context"
 	"fmt"
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/stat"
 	"gonum.org/v1/gonum/stat/distuv"
@@ -17,31 +16,25 @@ import (
 	"montecalc/sampler/diagnose"
 )
 
-// sizes returns up to that many whole numbers from lo to hi.
-func sizes(lo, hi float64, points int, log bool) (ns []int64) {
-	for _, n := range spread(lo, hi, points, log) {
-		ns = append(ns, int64(math.Round(n)))
-	}
-	return slices.Compact(ns)
-}
+const (
+	// A trace has about one checkpoint to a pixel, and no more lines than can be told from a solid band.
+	checkpoints, mostLines = 1000, 200
+	// The range of a trace leaves out these shares of its checkpoints, the first ones, which swing
+	// widely and would leave no room for the rest. A logarithmic axis spends more of itself on them.
+	earlyShare, earlyShareLog = 1.0 / 40, 1.0 / 10
+	// With fewestForQuartiles runs or more, the range ends outlierIQRs interquartile ranges from the median, so that one run cannot flatten the others.
+	fewestForQuartiles, outlierIQRs = 4, 8
+	// The defaults of plot clt give a smooth histogram within a second.
+	cltN, cltReps = 10_000, 1000
+)
 
 // hasRootNLaw reports whether the error of a run is about normal, with a variance that the run knows.
 func hasRootNLaw(r sampler.Result) bool {
 	return r.Verdict <= diagnose.Inconclusive && r.DrawVariance > 0 && scalar.Finite(r.DrawVariance)
 }
 
-// quartiles returns those of the finite values, or NaN.
-func quartiles(values []float64) (lower, median, upper float64) {
-	sorted := slices.DeleteFunc(slices.Sorted(slices.Values(values)), func(v float64) bool { return !scalar.Finite(v) })
-	if len(sorted) == 0 {
-		return math.NaN(), math.NaN(), math.NaN()
-	}
-	return sorted[len(sorted)/4], sorted[len(sorted)/2], sorted[len(sorted)-1-len(sorted)/4]
-}
-
-func (s *Session) plotTrace(ctx context.Context, f *figure) (*plot.Picture, error) {
-	const checkpoints, mostLines = 1000, 200
-	r, err := s.plotQuery(f)
+func (f *figure) plotTrace(ctx context.Context) (*plot.Picture, error) {
+	r, err := f.compileQuery()
 	switch {
 	case err != nil:
 		return nil, err
@@ -57,7 +50,7 @@ func (s *Session) plotTrace(ctx context.Context, f *figure) (*plot.Picture, erro
 		first = max(last/checkpoints, 1)
 	}
 	r.Trace = sizes(first, last, checkpoints, f.x.Log)
-	results, err := s.estimate(ctx, r)
+	results, err := f.runner.Estimate(ctx, r)
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +69,7 @@ func (f *figure) trace(r sampler.Result, ns []int64) *plot.Picture {
 	centre, name := f.truth(r)
 	known := scalar.Finite(centre)
 	if !known {
-		centre, name = r.Raw, "final estimate "+rounded(r.Raw, 4)
+		centre, name = r.Raw, "final estimate "+syntax.Significant(r.Raw, 4)
 	}
 	shown := func(n, estimate float64) float64 { return estimate }
 	if f.scaled {
@@ -87,10 +80,9 @@ func (f *figure) trace(r sampler.Result, ns []int64) *plot.Picture {
 		shown = func(n, estimate float64) float64 { return math.Sqrt(n) * (estimate - centre) }
 	}
 
-	// The first draws swing widely, and would leave no room for the rest.
-	settled := len(ns) / 40
+	early := int(earlyShare * float64(len(ns)))
 	if f.x.Log {
-		settled = len(ns) / 10
+		early = int(earlyShareLog * float64(len(ns)))
 	}
 	var late, ends []float64
 	for i, run := range r.Trace {
@@ -100,17 +92,17 @@ func (f *figure) trace(r sampler.Result, ns []int64) *plot.Picture {
 		for j, estimate := range run {
 			line.Add(float64(ns[j]), shown(float64(ns[j]), estimate))
 		}
-		p.Series, late = append(p.Series, line), append(late, line.Y[min(settled, len(run)):]...)
+		p.Series, late = append(p.Series, line), append(late, line.Y[min(early, len(run)):]...)
 		if len(run) > 0 {
 			ends = append(ends, line.Y[len(run)-1])
 		}
 	}
 	if known && hasRootNLaw(r) {
-		reach := distuv.UnitNormal.Quantile((1+r.Level)/2) * math.Sqrt(r.DrawVariance)
+		halfWidth := distuv.UnitNormal.Quantile((1+r.Level)/2) * math.Sqrt(r.DrawVariance)
 		for _, side := range []float64{1, -1} {
-			band := plot.Series{Kind: plot.Guide, Name: rounded(100*r.Level, 10) + "% of runs", Colour: plot.Grey, Unlisted: side < 0}
+			band := plot.Series{Kind: plot.Guide, Name: syntax.Significant(100*r.Level, 10) + "% of runs", Colour: plot.Grey, Unlisted: side < 0}
 			for _, n := range ns {
-				band.Add(float64(n), shown(float64(n), centre+side*reach/math.Sqrt(float64(n))))
+				band.Add(float64(n), shown(float64(n), centre+side*halfWidth/math.Sqrt(float64(n))))
 			}
 			p.Series, ends = append(p.Series, band), append(ends, band.Y[len(ns)-1], band.Y[len(ns)/4])
 		}
@@ -119,12 +111,12 @@ func (f *figure) trace(r sampler.Result, ns []int64) *plot.Picture {
 		p.Series = append(p.Series, plot.Series{Kind: plot.Level, Name: name, Y: []float64{level}, Colour: plot.Red})
 		ends = append(ends, level)
 	}
-	if r.Verdict >= diagnose.InfiniteVariance && len(r.Trace) >= 4 { // where such a run ends may be as wild as the rest of it
+	if r.Verdict >= diagnose.InfiniteVariance && len(r.Trace) >= fewestForQuartiles { // where such a run ends may itself be an outlier
 		ends = []float64{shown(1, centre)}
 	}
 	if bulk := plot.Bulk(late); !bulk.Empty() && !f.y.Log {
-		if lower, median, upper := quartiles(late); len(r.Trace) >= 4 && lower < upper { // one wild run must not flatten the others
-			bulk = plot.Range{Lo: max(bulk.Lo, median-8*(upper-lower)), Hi: min(bulk.Hi, median+8*(upper-lower))}
+		if lower, median, upper := quartiles(late); len(r.Trace) >= fewestForQuartiles && lower < upper {
+			bulk = plot.Range{Lo: max(bulk.Lo, median-outlierIQRs*(upper-lower)), Hi: min(bulk.Hi, median+outlierIQRs*(upper-lower))}
 		}
 		p.Y.Range = including(bulk, ends...).Padded()
 	}
@@ -134,13 +126,13 @@ func (f *figure) trace(r sampler.Result, ns []int64) *plot.Picture {
 	return p
 }
 
-func (s *Session) plotCLT(ctx context.Context, f *figure) (*plot.Picture, error) {
-	r, err := s.plotQuery(f)
+func (f *figure) plotCLT(ctx context.Context) (*plot.Picture, error) {
+	r, err := f.compileQuery()
 	if err != nil {
 		return nil, err
 	}
-	r.N, r.Reps = cmp.Or(r.N, 10_000), cmp.Or(r.Reps, 1000)
-	results, err := s.estimate(ctx, r)
+	r.N, r.Reps = cmp.Or(r.N, cltN), cmp.Or(r.Reps, cltReps)
+	results, err := f.runner.Estimate(ctx, r)
 	if err != nil {
 		return nil, err
 	}
@@ -149,7 +141,7 @@ func (s *Session) plotCLT(ctx context.Context, f *figure) (*plot.Picture, error)
 	if len(runs) < 2 {
 		return nil, cmp.Or(ctx.Err(), error(syntax.Errorf(f.Span, "plot clt needs several random runs to compare").WithHint("write with reps=1000, and a method that samples")))
 	}
-	bars := newTally(f)
+	bars := newHistogram(f)
 	bars.continuous = true
 	bars.add(runs)
 	p := bars.picture("estimate")
@@ -160,11 +152,11 @@ func (s *Session) plotCLT(ctx context.Context, f *figure) (*plot.Picture, error)
 		centre, name = result.Raw, "runs' mean"
 	}
 	variance := stat.Variance(runs, nil)
-	variances := "The variance of the runs is " + rounded(variance, 4)
+	variances := "The variance of the runs is " + syntax.Significant(variance, 4)
 	normal, curve := distuv.Normal{Mu: centre}, "normal curve"
 	if hasRootNLaw(result) {
 		normal.Sigma = math.Sqrt(result.DrawVariance / float64(result.N))
-		variances += fmt.Sprintf(", and %s was predicted. The curve is centred on the %s", rounded(normal.Variance(), 4), name)
+		variances += fmt.Sprintf(", and %s was predicted. The curve is centred on the %s", syntax.Significant(normal.Variance(), 4), name)
 	} else {
 		lower, median, upper := quartiles(runs)
 		normal = distuv.Normal{Mu: median, Sigma: (upper - lower) / (2 * distuv.UnitNormal.Quantile(0.75))}

@@ -1,4 +1,4 @@
-package session
+package help
 
 import (
 	"flag"
@@ -37,7 +37,7 @@ func TestManualTablesAreCurrent(t *testing.T) {
 			t.Fatal(err)
 		}
 	default:
-		t.Errorf("%s is stale: run go test ./repl/session -run Manual -update", manual)
+		t.Errorf("%s is stale: run go test ./repl/help -run Manual -update", manual)
 	}
 }
 

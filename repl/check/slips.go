@@ -1,4 +1,4 @@
-package session
+package check
 
 import (
 	"context"
@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"montecalc/lang/syntax"
+	"montecalc/sampler"
 )
 
 // A variant is the query as someone who made a slip would have worked it out.
@@ -15,19 +16,24 @@ type variant struct {
 }
 
 const (
-	slipWork     = second
+	// slipWork keeps the search for a slip from taking longer than the check. One more look at a variant that fits takes confirmWork.
+	slipWork    = second
+	confirmWork = slipWork / 5
+	// mostVariants is where the list ends: one that is so unlikely would need more digits than people type.
 	mostVariants = 40
+	// mostSlips is as many explanations as are of use to a reader.
+	mostSlips = 2
 	// coincidence bounds the chance that the kth variant to be tried fits by luck, times k.
 	coincidence = 0.045
 )
 
 // slips names the mistakes that lead to a wrong claim, by running the query again with each one made.
 func (c *checker) slips(ctx context.Context) (names []string) {
-	truth, claim := c.truth.findings[0], c.claimed(0)
+	truth, claim := c.truth.enclosures[0], c.claimed(0)
 	if claim.Basis != Arithmetic || !truth.bounded() {
 		return nil
 	}
-	rivals, left := 0, slipWork
+	misses, left := 0, slipWork
 	for _, v := range c.variants() {
 		if ctx.Err() != nil || left <= 0 {
 			break
@@ -36,26 +42,26 @@ func (c *checker) slips(ctx context.Context) (names []string) {
 		if d == nil {
 			continue
 		}
-		if d.findings == nil {
+		if d.enclosures == nil {
 			left -= examiningWork + firstDraws*workPerDraw(d.request.Plan, "plain")
 			if d.look(ctx, 0) != nil {
 				continue
 			}
 		}
-		if f := d.findings[0]; !f.bounded() || f.overlaps(truth) { // it changes nothing
+		if f := d.enclosures[0]; !f.bounded() || f.overlaps(truth) { // it changes nothing
 			continue
 		}
-		fits, blur := c.fits(claim, d)
+		fits, window := c.fits(claim, d)
 		// Wrong answers crowd near the truth and near 0, so a fit must be tight beside the way to both.
-		room := coincidence * min(math.Abs(claim.Value), math.Abs(claim.Value-truth.Value)) / float64(rivals+1)
-		if fits && d.improvable() && d.look(ctx, slipWork/5) == nil {
-			left -= slipWork / 5
-			fits, blur = c.fits(claim, d)
+		widestWindow := coincidence * min(math.Abs(claim.Value), math.Abs(claim.Value-truth.Value)) / float64(misses+1)
+		if fits && d.improvable() && d.look(ctx, confirmWork) == nil {
+			left -= confirmWork
+			fits, window = c.fits(claim, d)
 		}
 		if !fits {
-			rivals++
-		} else if blur <= room && !slices.Contains(names, v.slip) {
-			if names = append(names, v.slip); len(names) == 2 {
+			misses++
+		} else if window <= widestWindow && !slices.Contains(names, v.slip) {
+			if names = append(names, v.slip); len(names) == mostSlips {
 				break
 			}
 		}
@@ -64,22 +70,23 @@ func (c *checker) slips(ctx context.Context) (names []string) {
 }
 
 // fits reports whether d would explain the claim, and the width of the range of claims that it would explain as well.
-func (c *checker) fits(claim claim, d *side) (fits bool, blur float64) {
-	f := d.findings[0]
+func (c *checker) fits(claim claim, d *side) (fits bool, window float64) {
+	f := d.enclosures[0]
 	if c.runSize > 0 && f.Estimate != nil {
-		blur = 2*c.reach(d.first[0]) + f.width() + 2*claim.unit
-		return math.Abs(claim.Value-f.Value) <= blur/2, blur / 4 // most runs land in a quarter of that
+		window = 2*c.runMargin(d.first[0]) + f.width() + 2*claim.unit
+		return math.Abs(claim.Value-f.Value) <= window/2, window / 4 // most runs land in a quarter of that
 	}
 	if ruling, _, _ := claim.judge(f); ruling == Fail || !f.bounded() {
 		return false, 0
 	}
-	blur = f.width()
+	window = f.width()
 	if claim.unit > 0 && !f.holds(claim.Value) {
-		blur += 1.5 * claim.unit
+		window += 1.5 * claim.unit // the values that round or are cut to the claim
 	} else if claim.digits == 1 || claim.whole() && math.Abs(claim.Value) < 10 {
-		blur += math.Abs(claim.Value) / 200 // small round numbers are the answer to many questions
+		const roundNumberWindow = 1.0 / 200 // small round numbers are the answer to many questions, so a match counts for two digits only
+		window += roundNumberWindow * math.Abs(claim.Value)
 	}
-	return true, blur
+	return true, window
 }
 
 // try compiles a variant, or returns nil if it makes no sense.
@@ -102,14 +109,13 @@ func (c *checker) try(v variant) *side {
 		return &changed
 	}
 
-	original := c.truth.session
-	trial := New(original.config)
-	trial.scope, trial.stored, trial.defaults = original.scope.Rewritten(rewrite, rootsOf(c.truth.st)...), original.stored, original.defaults
+	trial := *c.truth.runner
+	trial.Scope, trial.Sampler = trial.Scope.Rewritten(rewrite, c.truth.st.Roots()...), new(sampler.Sampler)
 	st := syntax.Statement{Span: c.truth.st.Span, Expr: rewrite(c.truth.st.Expr)}
 	for _, b := range c.truth.st.Bindings {
 		st.Bindings = append(st.Bindings, syntax.Binding{Targets: b.Targets, Law: rewrite(b.Law)})
 	}
-	d, err := trial.side(&st)
+	d, err := newSide(&trial, &st)
 	if err != nil || d.request.Plan.Count != 1 {
 		return nil
 	}
@@ -119,8 +125,8 @@ func (c *checker) try(v variant) *side {
 
 // variants lists what to try, the likeliest first. A slip that could be made in several places is tried in all at once, then in each.
 func (c *checker) variants() (list []variant) {
-	m := model{root: c.truth.st.Expr, lengths: c.truth.session.scope.Lengths(rootsOf(c.truth.st)...)}
-	c.truth.session.scope.Walk(func(n *syntax.Node) { m.nodes = append(m.nodes, n) }, rootsOf(c.truth.st)...)
+	m := model{root: c.truth.st.Expr, lengths: c.truth.runner.Scope.Lengths(c.truth.st.Roots()...)}
+	c.truth.runner.Scope.Walk(func(n *syntax.Node) { m.nodes = append(m.nodes, n) }, c.truth.st.Roots()...)
 	for _, b := range c.truth.st.Bindings {
 		for _, t := range b.Targets {
 			m.lengths[b.Law] = t.Length

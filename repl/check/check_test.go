@@ -1,4 +1,4 @@
-package session
+package check_test
 
 import (
 	"fmt"
@@ -7,16 +7,17 @@ import (
 	"strings"
 	"testing"
 
-	"montecalc/sampler"
+	"montecalc/repl/check"
+	"montecalc/repl/internal/sessiontest"
 )
 
 const checkModel = `X ~ Gamma(2, 3); Z ~ Normal(1, 4); K ~ Poisson(3); G ~ Geometric(0.2); U ~ Uniform(2, 5)
 	V[5] ~ Uniform(0, 1); C ~ Cauchy(0, 1); T ~ StudentT(2); A, B ~ Normal(0, 9)
 	`
 
-func checked(t *testing.T, seed uint64, claim string) []Check {
+func checked(t *testing.T, seed uint64, claim string) []check.Check {
 	t.Helper()
-	out, err := execute(t.Context(), seeded(seed, 2), strings.ReplaceAll(checkModel, "\n", ";")+"check "+claim)
+	out, err := sessiontest.Last(t.Context(), sessiontest.Seeded(seed, 2), checkModel+"check "+claim)
 	if err != nil {
 		t.Fatalf("%s: %v", claim, err)
 	}
@@ -24,8 +25,8 @@ func checked(t *testing.T, seed uint64, claim string) []Check {
 }
 
 func TestRulings(t *testing.T) {
-	for want, claims := range map[Ruling][]string{
-		Pass: {
+	for want, claims := range map[check.Ruling][]string{
+		check.Pass: {
 			"2/3 == 0.667", "2/3 == 0.666", "-2/3 == -0.666", "-2/3 == −0.667", "0.667 == 2/3", "2/3 == (.67)", "1/4 == 0.2500", "1/4 == 0.3", "1/4 == 0.2",
 			"2000/3 == 6.6e2", "2/3000 == 6.7e-4", "2/3000 == 7e-4", "2/3000 == 6.7×10⁻⁴", "2/3000 == 6.66*10^-4", "1e-5 == 0.000", "-1e-5 == 0.000", "0.9996 == 1.000",
 			"0.1 + 0.2 == 0.3", "sqrt(2)^2 == 2", "sin(pi) == 0", "0.1 + 0.2 - 0.3 == 0", "pi == 3.14159265358979323846", "1/0 == inf", "gamma(1/2) == sqrt(pi)",
@@ -38,7 +39,7 @@ func TestRulings(t *testing.T) {
 			"P(A > 0) == 1 with n=10", "P(A > 0) == 0.66 with n=3", "P(A > 0) == 0.67 with n=3", "P(A > 0) == 2/3 with n=3", "4*P(A > 0) == 2.4 with n=10", "E[K - 5] == -1.9 with n=10",
 			"P(A > 0)*(1 - P(A > 0)) == 0.24 with n=10", "E[K | K > 1] == 3.57 with n=10", "E[K/2] == 1.55 with n=10",
 		},
-		Fail: {
+		check.Fail: {
 			"2/3 == 0.665", "2/3 == 0.668", "2/3 == 0.670", "2/3 == -0.667", "2/3 == 1", "-2/3 == -0.665", "1/2 == 0.4", "1 == 0.999", "2/3000 == 6.70e-4", "2000/3 == 7e2",
 			"1/3 == 333/1000", "1e-20 == 0", "2^53 == 9007199254740991", "0/0 == 1", "1/0 == 5", "0.002 == 0.000",
 			"E[X^4] == 1.4816", "E[X^4] == 1.426663", "E[U] == 3.4", "P(Z > 25) == 0", "E[C] == 0", "E[log(Z)] == 1", "E[X] == E[Z]", "E[X] == E[C]",
@@ -48,7 +49,7 @@ func TestRulings(t *testing.T) {
 			"P(A > 0) == 1.1 with n=10", "P(A > 0) == -0.1 with n=5", "E[X] == -0.01 with n=2", "E[U] == 5.01 with n=2", "Var(K) == -0.1 with n=3", "Cor(A, A + B) == 1.01 with n=5",
 			"4*P(A > 0) == 4.1 with n=5", "P(A > 0) == 0.55 with n=10", "P(A > 0) == 0.59 with n=10", "4*P(A > 0) == 2.1 with n=10", "E[K - 5] == -1.86 with n=10",
 		},
-		Undecided: {"Var(T) == inf", "E[prod(V)^300] == 1/301^5 with method=plain, time=0.1s"},
+		check.Undecided: {"Var(T) == inf", "E[prod(V)^300] == 1/301^5 with method=plain, time=0.1s"},
 	} {
 		for _, claim := range claims {
 			for _, c := range checked(t, 1, claim) {
@@ -60,20 +61,11 @@ func TestRulings(t *testing.T) {
 	}
 }
 
-func TestANarrowIntervalThatContradictsPlainSamplingIsDropped(t *testing.T) {
-	found := func(method string, lo, hi float64) finding {
-		return finding{Known: Known{(lo + hi) / 2, Sampling, &sampler.Result{Method: method}}, lo: lo, hi: hi}
-	}
-	if plain := found("plain", 0.9, 1.1); found("vegas", 0, 1e-7).improvesOn(plain) || !found("vegas", 0.99, 1.01).improvesOn(plain) {
-		t.Error("the wrong one is kept")
-	}
-}
-
 func TestASeededCheckRepeats(t *testing.T) {
 	for _, claim := range []string{"32*P(sum(V^2) <= 1) == 8*pi^2/15 with time=0.1s", "Var(sum(V)^2 > 3) == 0.1234 with time=0.1s", "E[max(V)*X] == 0.6 with n=50"} {
 		var seen []string
 		for threads := range 3 {
-			out, err := execute(t.Context(), seeded(7, 1+threads), strings.ReplaceAll(checkModel, "\n", ";")+"check "+claim)
+			out, err := sessiontest.Last(t.Context(), sessiontest.Seeded(7, 1+threads), checkModel+"check "+claim)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -118,7 +110,7 @@ func TestSlipsAreNamed(t *testing.T) {
 		"P(abs(A) > 9) == 0.1587":           "one tail",
 		"Quantile(Z, 0.95) == 8.840":        "two-sided",
 	} {
-		if c := checked(t, 1, claim)[0]; c.Ruling != Fail || len(c.Slips) == 0 || !strings.Contains(strings.Join(c.Slips, "; "), want) {
+		if c := checked(t, 1, claim)[0]; c.Ruling != check.Fail || len(c.Slips) == 0 || !strings.Contains(strings.Join(c.Slips, "; "), want) {
 			t.Errorf("%s: %v with %q, want %q", claim, c.Ruling, c.Slips, want)
 		}
 	}
@@ -142,8 +134,8 @@ func TestRealRunsPassWithTheirN(t *testing.T) {
 	for _, query := range []string{"E[X^4]", "P(X > 2)", "Var(K)"} {
 		for seed := range uint64(8) {
 			n := []int{30, 3000}[seed%2]
-			out, _ := execute(t.Context(), seeded(seed, 1), fmt.Sprintf("X ~ Gamma(2, 3); K ~ Poisson(3); %s with n=%d", query, n))
-			if claim := fmt.Sprintf("%s == %.6f with n=%d", query, out.Results[0].Raw, n); checked(t, 99, claim)[0].Ruling != Pass {
+			out, _ := sessiontest.Last(t.Context(), sessiontest.Seeded(seed, 1), fmt.Sprintf("X ~ Gamma(2, 3); K ~ Poisson(3); %s with n=%d", query, n))
+			if claim := fmt.Sprintf("%s == %.6f with n=%d", query, out.Results[0].Raw, n); checked(t, 99, claim)[0].Ruling != check.Pass {
 				t.Errorf("%s does not pass", claim)
 			}
 		}
@@ -155,22 +147,8 @@ func TestChecksThatAreRefused(t *testing.T) {
 		"[1, 2] == [1, 2, 3]": "same shape", "1 == 1 with n=10": "needs a query", "E[X] == 1 with tol=0.1": "does not take tol",
 		"E[X] == 1 with y ~ Exp(1)": "does not use it", "E[X] == 1 with nn=3": "no option", "E[X] == nonsense": "nonsense",
 	} {
-		if _, err := execute(t.Context(), seeded(1, 1), "X ~ Exp(1); check "+claim); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := sessiontest.Last(t.Context(), sessiontest.Seeded(1, 1), "X ~ Exp(1); check "+claim); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gives %v, want %q", claim, err, want)
-		}
-	}
-}
-
-func TestAKeptImproperIntegralCanPass(t *testing.T) {
-	for query, want := range map[string]Ruling{"integrate(sin(x)/x, x, 0, inf)": Pass, "E[sin(X)/X/dexp(X)]": Fail} {
-		s := seeded(1, 1)
-		results(t, s, "X ~ Exponential(1); k = "+query)
-		restored := seeded(1, 1)
-		results(t, restored, s.asScript())
-		for _, s := range []*Session{s, restored} {
-			if out, err := execute(t.Context(), s, "check 2*k == pi"); err != nil || out.Checks[0].Ruling != want {
-				t.Errorf("%s: %v, %v", query, out.Checks, err)
-			}
 		}
 	}
 }

@@ -1,4 +1,4 @@
-package session
+package check
 
 import (
 	"context"
@@ -9,16 +9,24 @@ import (
 	"montecalc/sampler/diagnose"
 )
 
-// plausibleErrors is how many standard errors from the truth a run may land. One in 16,000 lands further.
-const plausibleErrors = 4
+const (
+	// plausibleErrors is how many standard errors from the truth a run may land. One in 16,000 lands further.
+	plausibleErrors = 4
+	// The range of mostRuns simulated runs misses about as few. That of fewer than fewestRuns says too little about the tails.
+	fewestRuns, mostRuns = 500, 20_000
+	// mostRunDraws allows fewestRuns up to n = 100,000, beyond which the normal law serves.
+	mostRunDraws = 50_000_000
+	// rangeSlack, over the root of the number of runs, is the share by which their range is widened: a fifth for the fewest.
+	rangeSlack = 5
+)
 
 // runError is the standard error of a plain run of the size in question, judged from r, or NaN.
 func (c *checker) runError(r sampler.Result) float64 {
 	return r.SE * math.Sqrt(float64(r.N)/float64(c.runSize))
 }
 
-// reach is how far from the truth such a run may land, or NaN.
-func (c *checker) reach(r sampler.Result) float64 {
+// runMargin is how far from the truth such a run may land, or NaN.
+func (c *checker) runMargin(r sampler.Result) float64 {
 	if r.Verdict == diagnose.InfiniteVariance {
 		shrinking := math.Pow(float64(r.N)/float64(c.runSize), 1-1/min(r.TailIndex, 2))
 		return shrinking * max(r.Interval[1]-r.Estimate, r.Estimate-r.Interval[0])
@@ -27,15 +35,15 @@ func (c *checker) reach(r sampler.Result) float64 {
 }
 
 // couldGive rules on whether a plain run could have given the claim for value i.
-func (c *checker) couldGive(ctx context.Context, i int, claim claim, truth finding) (ruling Ruling, final bool) {
+func (c *checker) couldGive(ctx context.Context, i int, claim claim, truth enclosure) (ruling Ruling, final bool) {
 	lo, hi := claim.results()
-	reach := c.reach(c.truth.first[i])
+	margin := c.runMargin(c.truth.first[i])
 	switch {
-	case lo-reach <= truth.lo && truth.hi <= hi+reach:
+	case lo-margin <= truth.lo && truth.hi <= hi+margin:
 		return Pass, true
-	case lo-reach <= truth.hi && truth.lo <= hi+reach && truth.width() <= reach/2:
+	case lo-margin <= truth.hi && truth.lo <= hi+margin && truth.width() <= margin/2: // the truth is known better than the run would know it
 		return Pass, true
-	case lo-reach <= truth.hi && truth.lo <= hi+reach:
+	case lo-margin <= truth.hi && truth.lo <= hi+margin:
 		return Undecided, false
 	}
 
@@ -46,13 +54,13 @@ func (c *checker) couldGive(ctx context.Context, i int, claim claim, truth findi
 		if !(least <= middle && middle <= most) {
 			middle = (least + most) / 2
 		}
-		spare := 5 / math.Sqrt(float64(len(runs[i]))) // the fewer they are, the likelier that one more falls outside
+		spare := rangeSlack / math.Sqrt(float64(len(runs[i]))) // the fewer they are, the likelier that one more falls outside
 		if lo <= most+spare*(most-middle) && hi >= least-spare*(middle-least) {
 			return Pass, true
 		}
 		return Fail, true
 	}
-	if math.IsNaN(reach) || !truth.bounded() {
+	if math.IsNaN(margin) || !truth.bounded() {
 		return Undecided, false
 	}
 	return Fail, true
@@ -60,18 +68,17 @@ func (c *checker) couldGive(ctx context.Context, i int, claim claim, truth findi
 
 // runs returns, for each value, the results of many runs of the size in question, or nil if too few can be afforded.
 func (c *checker) runs(ctx context.Context) [][]float64 {
-	const fewest, most, mostDraws = 500, 20_000, 50_000_000
 	r := c.truth.request
-	draws := int64(min(mostDraws, c.allowed/2/workPerDraw(r.Plan, "plain")))
-	r.N, r.Reps, r.NoReference = c.runSize, int(min(most, draws/c.runSize)), true
-	if c.simulated || r.Reps < fewest {
+	draws := int64(min(mostRunDraws, c.allowed/2/workPerDraw(r.Plan, "plain")))
+	r.N, r.Reps, r.NoReference = c.runSize, int(min(mostRuns, draws/c.runSize)), true
+	if c.simulated || r.Reps < fewestRuns {
 		return c.replicates
 	}
 	c.simulated = true
-	results, _ := c.truth.session.estimate(ctx, r) // without them the normal law has to do
+	results, _ := c.truth.runner.Estimate(ctx, r) // without them the normal law has to do
 	for _, result := range results {
 		runs := slices.DeleteFunc(result.Replicates, math.IsNaN)
-		if len(runs) < fewest {
+		if len(runs) < fewestRuns {
 			c.replicates = nil
 			break
 		}

@@ -1,20 +1,23 @@
-package session
+package help_test
 
 import (
 	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"montecalc/repl/help"
+	"montecalc/repl/internal/sessiontest"
 )
 
 func helpOn(t *testing.T, topic string) string {
 	t.Helper()
-	out, err := execute(t.Context(), seeded(1, 1), "help "+topic)
+	out, err := sessiontest.Last(t.Context(), sessiontest.Seeded(1, 1), "help "+topic)
 	if err != nil {
 		t.Errorf("help %s: %v", topic, err)
 	}
 	for line := range strings.Lines(out.Text) {
-		if utf8.RuneCountInString(strings.TrimSuffix(line, "\n")) > helpWidth {
+		if utf8.RuneCountInString(strings.TrimSuffix(line, "\n")) > help.Width {
 			t.Errorf("help %s: too wide: %s", topic, line)
 		}
 	}
@@ -23,7 +26,7 @@ func helpOn(t *testing.T, topic string) string {
 
 func TestHelpCoversEveryName(t *testing.T) {
 	overview := helpOn(t, "")
-	for _, topic := range Topics {
+	for _, topic := range help.Topics {
 		if !strings.Contains(overview, topic.Name) {
 			t.Errorf("help does not mention %s", topic.Name)
 		}
@@ -43,7 +46,7 @@ func TestHelpCoversEveryName(t *testing.T) {
 
 func TestHelpOnAnUnknownName(t *testing.T) {
 	for _, topic := range []string{"Gamna", "examples disc", "examples ../go"} {
-		if _, err := execute(t.Context(), seeded(1, 1), "help "+topic); err == nil || !strings.Contains(err.Error(), "no help on") {
+		if _, err := sessiontest.Last(t.Context(), sessiontest.Seeded(1, 1), "help "+topic); err == nil || !strings.Contains(err.Error(), "no help on") {
 			t.Errorf("help %s: %v", topic, err)
 		}
 	}
@@ -51,8 +54,8 @@ func TestHelpOnAnUnknownName(t *testing.T) {
 
 func TestHelpListsAndPrintsTheExamples(t *testing.T) {
 	listing := helpOn(t, "examples")
-	for _, entry := range Examples() {
-		out, err := execute(t.Context(), seeded(1, 1), "help examples "+entry.Name)
+	for _, entry := range help.Examples() {
+		out, err := sessiontest.Last(t.Context(), sessiontest.Seeded(1, 1), "help examples "+entry.Name)
 		if err != nil || !strings.HasPrefix(out.Text, "# "+entry.Help) || !strings.Contains(listing, entry.Name) {
 			t.Errorf("%s: %v, %q", entry.Name, err, out.Text)
 		}
@@ -60,20 +63,20 @@ func TestHelpListsAndPrintsTheExamples(t *testing.T) {
 }
 
 func TestWhatHelpShowsRuns(t *testing.T) {
-	names := HelpWords(true)
-	for name, more := range elaborations {
-		if !slices.Contains(names, name) || more.table != "" && Entries(more.table) == nil {
-			t.Errorf("%s or its table %q is not in help", name, more.table)
+	names := help.Words(true)
+	help.Elaborations(func(name, table, example string) {
+		if !slices.Contains(names, name) || table != "" && help.Entries(table) == nil {
+			t.Errorf("%s or its table %q is not in help", name, table)
 		}
-		if _, err := execute(t.Context(), seeded(1, 1), more.example); err != nil {
+		if _, err := sessiontest.Last(t.Context(), sessiontest.Seeded(1, 1), example); err != nil {
 			t.Errorf("help %s: %v", name, err)
 		}
-	}
-	s := seeded(1, 1)
-	lines, _, _ := strings.Cut(overview, "\n\n")
+	})
+	s := sessiontest.Seeded(1, 1)
+	lines, _, _ := strings.Cut(help.Overview, "\n\n")
 	for line := range strings.Lines(lines) {
 		statements, _, _ := strings.Cut(line, "   ")
-		if _, err := execute(t.Context(), s, statements); err != nil {
+		if _, err := sessiontest.Last(t.Context(), s, statements); err != nil {
 			t.Errorf("%s: %v", statements, err)
 		}
 	}

@@ -1,4 +1,4 @@
-package session
+package check
 
 import (
 	"math"
@@ -11,33 +11,24 @@ import (
 	"montecalc/lang/syntax"
 )
 
+const (
+	// enoughDigits is the fewest that let a claim pass, unless it has no more. One digit agrees too often by chance.
+	enoughDigits = 2
+	// An enclosure narrower than both these shares, of the claim's last digit and of its value,
+	// counts as a point. Arithmetic and quadrature get so narrow, and sampling seldom does.
+	exactShareOfUnit, exactShareOfValue = 0.01, 1e-7
+	// finestWidth is the relative width of an enclosure that is too near rounding for sampling to improve.
+	finestWidth = 100 * rounding
+	// endSlack, in units of the last digit, keeps rounding from putting a value on the wrong side of the end of a range.
+	endSlack = 1e-6
+	// largestExponent is beyond that of any float64.
+	largestExponent = 400
+)
+
 // A decimal is how precisely a number was typed. The zero value stands for a whole number or a formula, which is exact.
 type decimal struct {
 	unit   float64 // the place of the last digit
 	digits int     // the significant ones; for a zero, those after the point
-}
-
-// elements returns what was typed for each of count values, as far as the expression lists them.
-func elements(n *syntax.Node, count int) []*syntax.Node {
-	var list []*syntax.Node
-	var flatten func(*syntax.Node)
-	flatten = func(n *syntax.Node) {
-		if n.Kind != syntax.List && (n.Kind != syntax.Call || n.Name != "c") {
-			list = append(list, n)
-			return
-		}
-		for _, arg := range n.Args {
-			flatten(arg)
-		}
-	}
-	if flatten(n); len(list) == count {
-		return list
-	}
-	list = list[:0]
-	for range count {
-		list = append(list, n)
-	}
-	return list
 }
 
 // unsigned returns n without its minus signs, and the sign that they make.
@@ -57,7 +48,7 @@ func asTyped(n *syntax.Node) decimal {
 	power := 0
 	if n.Kind == syntax.Operator && n.Name == "*" && n.Args[1].Name == "^" && n.Args[1].Args[0].Value == 10 {
 		exponent, sign := unsigned(n.Args[1].Args[1])
-		if exponent.Kind != syntax.Number || exponent.Value != math.Floor(exponent.Value) || exponent.Value > 400 {
+		if exponent.Kind != syntax.Number || exponent.Value != math.Floor(exponent.Value) || exponent.Value > largestExponent {
 			return decimal{}
 		}
 		power = int(sign * exponent.Value)
@@ -103,7 +94,7 @@ func (d decimal) allows(x float64) (lo, hi float64, openLo, openHi bool) {
 
 // A claim is a value that is said to be true. It has an error of its own if it is a query too.
 type claim struct {
-	finding
+	enclosure
 	decimal
 }
 
@@ -113,20 +104,17 @@ func (c claim) results() (lo, hi float64) {
 		return c.lo, c.hi
 	}
 	lo, hi, openLo, openHi := c.allows(c.Value)
-	outward := func(open bool) float64 { // far enough that rounding cannot put an end on the wrong side
+	outward := func(open bool) float64 {
 		if open {
-			return -c.unit / 1e6
+			return -endSlack * c.unit
 		}
-		return c.unit / 1e6
+		return endSlack * c.unit
 	}
 	return min(lo-outward(openLo), c.lo), max(hi+outward(openHi), c.hi)
 }
 
-// The fewest digits that let a claim pass, unless it has no more.
-const enoughDigits = 2
-
 // judge compares the claim with the truth. It is final if knowing the truth better could not change the ruling.
-func (c claim) judge(truth finding) (ruling Ruling, digits int, final bool) {
+func (c claim) judge(truth enclosure) (ruling Ruling, digits int, final bool) {
 	switch {
 	case !truth.bounded() || !c.bounded():
 		return Undecided, 0, false
@@ -141,7 +129,7 @@ func (c claim) judge(truth finding) (ruling Ruling, digits int, final bool) {
 		var openLo, openHi bool
 		lo, hi, openLo, openHi = c.allows(c.Value)
 		// A truth that is known this well, and cannot be told from an end, is that end: 0.5 is not 0.4999...
-		if truth.width() <= min(c.unit/100, 1e-7*max(math.Abs(c.Value), c.unit)) {
+		if truth.width() <= min(exactShareOfUnit*c.unit, exactShareOfValue*max(math.Abs(c.Value), c.unit)) {
 			if openLo && truth.holds(lo) || openHi && truth.holds(hi) {
 				return Fail, min(digits, c.digits-1), true
 			}
@@ -162,18 +150,19 @@ func (c claim) judge(truth finding) (ruling Ruling, digits int, final bool) {
 	case digits < enoughDigits || truth.boundOnly || c.boundOnly:
 		return Undecided, min(digits, enoughDigits-1), false
 	}
-	return Pass, digits, max(truth.width(), c.width()) <= 1e-11*math.Abs(c.Value)
+	return Pass, digits, max(truth.width(), c.width()) <= finestWidth*math.Abs(c.Value)
 }
 
 // sharedDigits counts the digits in which the claim is sure to be within one
-// unit of the truth. A zero has no first digit, so it borrows that of one draw's spread.
-func (c claim) sharedDigits(truth finding) int {
+// unit of the truth. A zero has no first digit, so it borrows that of one draw's standard deviation.
+func (c claim) sharedDigits(truth enclosure) int {
 	size := math.Abs(c.Value)
 	if c.holds(0) {
-		if size = truth.spread(); !(size > 0) || math.IsInf(size, 0) {
+		if size = truth.drawSD(); !(size > 0) || math.IsInf(size, 0) {
 			size = 1
 		}
 	}
 	worst := max(truth.hi-c.lo, c.hi-truth.lo)
-	return int(min(max(math.Floor(math.Log10(size)+1e-12)+1-math.Log10(worst*(1+1e-9)), 0), arithmeticDigits))
+	const logSlack, worstSlack = 1e-12, 1e-9 // so that rounding decides nothing at an exact power of ten
+	return int(min(max(math.Floor(math.Log10(size)+logSlack)+1-math.Log10(worst*(1+worstSlack)), 0), arithmeticDigits))
 }

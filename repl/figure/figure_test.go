@@ -1,22 +1,18 @@
-package session
+package figure_test
 
 import (
-	"context"
-	"encoding/csv"
 	"errors"
 	"math"
-	"os"
-	"path/filepath"
 	"reflect"
 	"runtime"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"gonum.org/v1/gonum/stat"
 
 	"montecalc/lang/syntax"
+	"montecalc/repl/internal/sessiontest"
 	"montecalc/repl/plot"
 )
 
@@ -24,7 +20,7 @@ const plotted = "X ~ Gamma(2, 3); U, V ~ Uniform(0, 1); Z ~ Normal(0, 1)\n"
 
 func picture(t *testing.T, script string) *plot.Picture {
 	t.Helper()
-	out, err := execute(t.Context(), seeded(1, 2), plotted+script)
+	out, err := sessiontest.Last(t.Context(), sessiontest.Seeded(1, 2), plotted+script)
 	if err != nil {
 		t.Fatalf("%s: %v", script, err)
 	}
@@ -115,13 +111,6 @@ func TestPlotTail(t *testing.T) {
 	}
 	wantWithin(t, "the guide", guide.Y[0]*math.Pow(guide.X[0], 1.5), 1, 0.15)
 	wantShown(t, p, "infinite-variance")
-
-	m := magnitudes{cells: make([]magnitude, 1<<(63-droppedBits))}
-	for i := range 100_000 {
-		m.add([]float64{math.Pow((float64(i)+0.5)/1e5, -1.0/3)})
-	}
-	index, _ := m.hill(1000)
-	wantWithin(t, "Hill's estimate", index, 3, 0.03)
 }
 
 func TestPlotScatter(t *testing.T) {
@@ -181,7 +170,11 @@ func TestPlotTable(t *testing.T) {
 func TestPlotTrace(t *testing.T) {
 	const truth, variance = 120.0 / 81, 53.11385
 	p := picture(t, "plot trace E[X^4] with n=1e4, reps=3, seed=5")
-	ends := results(t, seeded(1, 1), plotted+"E[X^4] with n=1e4, reps=3, seed=5")[0].Replicates
+	out, err := sessiontest.Last(t.Context(), sessiontest.Seeded(1, 1), plotted+"E[X^4] with n=1e4, reps=3, seed=5")
+	if err != nil {
+		t.Fatal(err)
+	}
+	ends := out.Results[0].Replicates
 	for i, line := range p.Series[:3] {
 		wantWithin(t, "the last n", line.X[len(line.X)-1], 1e4, 0)
 		wantWithin(t, "the end of a line", line.Y[len(line.Y)-1], ends[i], 1e-12)
@@ -270,46 +263,16 @@ func TestPlotMistakes(t *testing.T) {
 		"plot table":                               "no table",
 		`plot hist X to "a.png"`:                   "files are turned off",
 	} {
-		_, err := execute(t.Context(), seeded(1, 1), plotted+statement)
+		_, err := sessiontest.Last(t.Context(), sessiontest.Seeded(1, 1), plotted+statement)
 		if fault, ok := errors.AsType[*syntax.Error](err); !ok || !strings.Contains(fault.Message+" "+fault.Hint, want) {
 			t.Errorf("%s: got %v, want %q", statement, err, want)
 		}
 	}
 }
 
-func TestPlotFiles(t *testing.T) {
-	t.Chdir(t.TempDir())
-	s := New(Config{Seed: new(uint64(1)), Files: true})
-	const parabola = "plot curve x^2, x, 0, 2 with n=3 to "
-	for _, format := range plot.Formats {
-		if out, err := execute(t.Context(), s, parabola+`"a`+format+`"`); err != nil || out.Text != "wrote a"+format {
-			t.Fatal(out.Text, err)
-		}
-	}
-	for _, failing := range []string{`plot hist nothing to "a.csv"`, parabola + `"a.txt"`, `plot hist x with x ~ Normal(0, 1) to "missing/a.csv"`} {
-		if _, err := execute(t.Context(), s, failing); err == nil || s.queries != 0 {
-			t.Errorf("%s: error %v, after %d queries", failing, err, s.queries)
-		}
-	}
-	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
-	defer cancel()
-	if _, err := execute(ctx, s, `plot hist x with x ~ Normal(0, 1), n=1e15 to "a.csv"`); !errors.Is(err, context.DeadlineExceeded) {
-		t.Errorf("an interrupted plot gave %v", err)
-	}
-
-	text, _ := os.ReadFile("a.csv")
-	rows, err := csv.NewReader(strings.NewReader(string(text))).ReadAll()
-	if want := [][]string{{"series", "x", "value"}, {"x^2", "0", "0"}, {"x^2", "1", "1"}, {"x^2", "2", "4"}}; err != nil || !reflect.DeepEqual(rows, want) {
-		t.Errorf("the file has %q, %v", rows, err)
-	}
-	if names, _ := filepath.Glob("*"); len(names) != len(plot.Formats) {
-		t.Errorf("the folder has %v", names)
-	}
-}
-
 func TestPlotsDoNotDependOnThreads(t *testing.T) {
 	for _, statement := range []string{"plot trace E[X] with reps=2, n=1e5", "plot clt E[X] with reps=50", "plot error E[X] with n=1e3", "plot hist X"} {
-		one, _ := execute(t.Context(), seeded(1, 1), plotted+statement)
+		one, _ := sessiontest.Last(t.Context(), sessiontest.Seeded(1, 1), plotted+statement)
 		if !reflect.DeepEqual(one.Picture, picture(t, statement)) {
 			t.Errorf("%s differs", statement)
 		}
