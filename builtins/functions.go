@@ -19,22 +19,22 @@ const negativeLog = "the log of a negative number"
 // The functions that other packages build programs from.
 var (
 	Exp = &Op{
-		Name: "exp", Params: one, Help: "e to the power x",
+		Name: "exp", Params: one, Help: "e to the power x", Site: OverUnitScale,
 		Scalar: unary(scalar.Exp), Kernel: kernel1(simd.Exp), Precise: rule1(precise.Exp),
 		Bounds: rule1(bounds.Exp), Wide: rule1(wide.Exp), Margin: expMargin, Feature: Peak,
 	}
 	Log = &Op{
-		Name: "log", Params: one, Help: "natural logarithm", Complaint: negativeLog,
+		Name: "log", Params: one, Help: "natural logarithm", Complaint: negativeLog, Site: AtFirstZero,
 		Scalar: unary(scalar.Log), Kernel: kernel1(simd.Log), Precise: rule1(precise.Log),
 		Bounds: rule1(bounds.Log), Wide: rule1(wide.Log), Margin: first, Feature: Pole, Domain: first, Cancels: true,
 	}
 	Sqrt = &Op{
-		Name: "sqrt", Params: one, Help: "square root", Complaint: "the square root of a negative number",
+		Name: "sqrt", Params: one, Help: "square root", Complaint: "the square root of a negative number", Site: AtFirstZero,
 		Scalar: unary(math.Sqrt), Kernel: kernel1(simd.Sqrt), Precise: rule1(precise.Sqrt),
 		Bounds: rule1(func(x fact) fact { return bounds.Pow(x, bounds.Const(0.5)) }), Wide: rule1(wide.Sqrt), Domain: first,
 	}
 	Abs = &Op{
-		Name: "abs", Params: one, Help: "absolute value",
+		Name: "abs", Params: one, Help: "absolute value", Site: AtFirstZero,
 		Scalar: unary(math.Abs), Kernel: kernel1(simd.Abs), Precise: rule1(precise.Abs),
 		Bounds: rule1(bounds.Abs), Wide: rule1(wide.Abs), Passes: []int{0},
 	}
@@ -56,7 +56,7 @@ var (
 var exponential = []*Op{
 	Exp,
 	{
-		Name: "expm1", Params: one, Help: "exp(x) - 1, accurate for small x",
+		Name: "expm1", Params: one, Help: "exp(x) - 1, accurate for small x", Site: OverUnitScale,
 		Scalar: unary(scalar.Expm1), Kernel: kernel1(simd.Expm1), Precise: rule1(precise.Expm1),
 		Bounds: rule1(func(x fact) fact { return exponentialBounds(scalar.Expm1, x, bounds.Exp(x)).Within(-1, inf) }),
 		Wide: rule1(func(x number) number {

@@ -31,7 +31,7 @@ func Table(values []float64, complaint string) *Op {
 	})
 	whole := sync.OnceValue(func() fact { return hull(values) }) // a bootstrap asks for it once for each element
 	return &Op{
-		Name: "table", Params: one, Complaint: complaint, Scalar: unary(at), Cancels: true,
+		Name: "table", Params: one, Complaint: complaint, Scalar: unary(at), Cancels: true, Site: ByItsArguments,
 		Kernel: func(dst []float64, k [][]float64) { simd.Listed(dst, rows(), k[0], 1, size) },
 		Bounds: rule1(func(k fact) fact {
 			from, to := math.Ceil(max(k.Lo, 1)), min(k.Hi, size)
@@ -87,6 +87,7 @@ type LawAt func(params []float64) family.Law
 func CDF(law LawAt, tail family.Tail) *Op {
 	cdf := func(l family.Law, x float64) float64 { return l.CDF(x, tail) }
 	op := law.op("cdf", cdf)
+	op.Site = OverResult
 	law.speedUp(op, cdf, func(l family.Law) family.ChunkFunc { return family.CDFs(l, tail) })
 	op.Rounding = logOrNot(tail, op.Rounding, tailError)
 	logTail := law.scalar(func(l family.Law, x float64) float64 { return l.CDF(x, family.Tail{Upper: tail.Upper, Log: true}) })
@@ -174,6 +175,7 @@ func Quantile(law LawAt, tail family.Tail) *Op {
 // density or mass, for the cases where a family's formula would lose digits.
 func LogDensity(law LawAt) *Op {
 	op := law.op("logDensity", family.Law.LogDensity)
+	op.Site = ByItsArguments
 	op.Rounding = logLawError
 	op.Bounds = func([]fact) fact { return bounds.Anything() }
 	op.Wide = func(x []number) number {

@@ -56,6 +56,7 @@ type Op struct {
 	Feature Feature
 	// Kink marks a Step at which the result only bends, and does not jump.
 	Kink bool
+	Site Site
 	// Domain, if set, is negative where the operation is NaN.
 	Domain func(x []wide.Number) wide.Number
 	// Cancels marks a result that can be zero where no argument is, as a sum can.

@@ -29,7 +29,7 @@ var (
 		Bounds: rule2(bounds.Mul), Wide: func(x []number) number { return wide.Mul(x[0], x[1]) },
 	}
 	Div = &Op{
-		Name: "div", Params: two, Complaint: "0/0, or a ratio of infinities",
+		Name: "div", Params: two, Complaint: "0/0, or a ratio of infinities", Site: AtSecondZero,
 		Scalar: binary(func(x, y float64) float64 { return x / y }), Kernel: kernel2(simd.Div), Precise: rule2(precise.Div),
 		Bounds: rule2(bounds.Div), Wide: rule2(wide.Div), Margin: second, Feature: Pole,
 	}
@@ -39,13 +39,13 @@ var (
 		Bounds: rule1(bounds.Neg), Wide: rule1(wide.Neg), Passes: []int{0},
 	}
 	Pow = &Op{
-		Name: "pow", Params: two, Complaint: "a fractional power of a negative number",
+		Name: "pow", Params: two, Complaint: "a fractional power of a negative number", Site: AsPower,
 		Scalar: binary(scalar.Pow), Kernel: kernel2(simd.Pow), Precise: rule2(precise.Pow),
 		Bounds: rule2(bounds.Pow), Wide: rule2(wide.Pow), Margin: powMargin, Feature: Pole, Domain: first,
 		Rounding: func(f fact) RoundingError { return RoundingError{Relative: exponentialError(elementaryError/2, f)} },
 	}
 	Mod = &Op{
-		Name: "mod", Params: two, Complaint: "a remainder on division by zero",
+		Name: "mod", Params: two, Complaint: "a remainder on division by zero", Site: AtWholeQuotient,
 		Scalar: binary(mod), Kernel: patched(kernel2(simd.SmallMod), slotBySlot(mod)), Bounds: rule2(modBounds), Wide: rule2(modWide), Cancels: true,
 		Cycle: func(x []number, turn float64) number { return wide.Mul(x[1], wide.Exact(turn)) },
 	}

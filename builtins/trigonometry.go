@@ -47,12 +47,12 @@ var circular = []*Op{
 		Wide:   rule1(func(x number) number { return wide.Through(scalar.Acos, x) }), Domain: withinOne, Cancels: true,
 	},
 	{
-		Name: "atan", Params: one, Help: "the angle whose tangent is x",
+		Name: "atan", Params: one, Help: "the angle whose tangent is x", Site: OverUnitScale,
 		Scalar: unary(scalar.Atan), Kernel: kernel1(simd.Atan), Precise: rule1(precise.Atan),
 		Bounds: monotone(scalar.Atan, -math.Pi/2, math.Pi/2), Wide: throughOrigin(scalar.Atan, 1), Margin: first, Feature: Step,
 	},
 	{
-		Name: "atan2", Params: []string{"y", "x"}, Help: "the angle of the point (x, y), from -pi to pi",
+		Name: "atan2", Params: []string{"y", "x"}, Help: "the angle of the point (x, y), from -pi to pi", Site: AtEitherZero,
 		Scalar: binary(scalar.Atan2), Kernel: kernel2(simd.Atan2),
 		Bounds: rule2(func(y, x fact) fact { return bounds.Range(-math.Pi, math.Pi).Doubted(x.Wild || y.Wild) }),
 		Wide:   rule2(atan2Wide), Margin: first, Feature: Step,
@@ -61,7 +61,7 @@ var circular = []*Op{
 
 var hyperbolic = []*Op{
 	{
-		Name: "sinh", Params: one, Help: "hyperbolic sine",
+		Name: "sinh", Params: one, Help: "hyperbolic sine", Site: OverUnitScale,
 		Scalar: unary(scalar.Sinh), Kernel: kernel1(simd.Sinh), Precise: rule1(precise.Sinh),
 		Bounds: rule1(func(x fact) fact { return exponentialBounds(scalar.Sinh, x, bounds.Exp(bounds.Abs(x))) }),
 		Wide: rule1(func(x number) number {
@@ -72,7 +72,7 @@ var hyperbolic = []*Op{
 		}),
 	},
 	{
-		Name: "cosh", Params: one, Help: "hyperbolic cosine",
+		Name: "cosh", Params: one, Help: "hyperbolic cosine", Site: OverUnitScale,
 		Scalar: unary(scalar.Cosh), Kernel: kernel1(simd.Cosh), Precise: rule1(precise.Cosh),
 		Bounds: rule1(func(x fact) fact {
 			return exponentialBounds(scalar.Cosh, bounds.Abs(x), bounds.Exp(bounds.Abs(x))).Within(1, inf)
@@ -80,7 +80,7 @@ var hyperbolic = []*Op{
 		Wide: rule1(func(x number) number { return half(wide.Add(wide.Exp(x), wide.Exp(wide.Neg(x)))) }),
 	},
 	{
-		Name: "tanh", Params: one, Help: "hyperbolic tangent",
+		Name: "tanh", Params: one, Help: "hyperbolic tangent", Site: OverUnitScale,
 		Scalar: unary(scalar.Tanh), Kernel: kernel1(simd.Tanh), Precise: rule1(precise.Tanh),
 		Bounds: monotone(scalar.Tanh, -1, 1), Wide: throughOrigin(scalar.Tanh, 1), Margin: first, Feature: Step,
 	},

@@ -85,6 +85,37 @@ func TestReferenceGivesUp(t *testing.T) {
 	}
 }
 
+// Here a value saturates, or the mass lies hundreds of decades from the law's centre. The truths are
+// exponential tails, since qexp(pnorm(Z)) is Exponential(1), and normal ones from mpmath.
+func TestReferenceIsRightOrAbsent(t *testing.T) {
+	const z = "Z ~ Normal(0, 1); U ~ Uniform(0, 1); T = qexp(pnorm(Z)); "
+	for _, c := range []struct {
+		script string
+		want   float64
+		found  bool
+	}{
+		{z + "P(T > 10)", math.Exp(-10), true},
+		{z + "E[T]", 1, true},
+		{z + "P(T > 25)", math.Exp(-25), false},
+		{z + "P(T > 40)", math.Exp(-40), false},
+		{z + "P(T > 100)", math.Exp(-100), false},
+		{z + "P(40 < T < 50)", math.Exp(-40) - math.Exp(-50), false},
+		{z + "P(T > 40 + U)", math.Exp(-40) - math.Exp(-41), false},
+		{z + "E[min(T, 200)^20]", math.Gamma(21), false},
+		{z + "P(U < 1e-200)", 1e-200, true},
+		{"X ~ LogNormal(300, 30); P(X < exp(0))", 7.61985302416053e-24, true},
+		{"X ~ Cauchy(0, 1); P(X > 1e150)", 1e-150 / math.Pi, false},
+		{"X ~ Pareto(1, 0.01); P(X < 1e200)", 0.99, false},
+	} {
+		within := inf
+		if c.found {
+			within = 1e-8
+		}
+		a := Reference(t.Context(), located(t, c.script))
+		expect(t, c.script, a.Values[0], a.Errors[0], c.want, within)
+	}
+}
+
 func TestImproper(t *testing.T) {
 	t.Parallel()
 	eachTruth(t, "improper", func(script string, want float64) {

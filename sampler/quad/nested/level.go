@@ -19,6 +19,8 @@ type level struct {
 	watched []gauge
 	// jumps says that the integrand may jump.
 	jumps bool
+	// lines counts those that have been integrated.
+	lines int
 
 	// The line in hand. A rough line is only cut, and not integrated.
 	rough     bool
@@ -242,12 +244,17 @@ func (l *level) note(gauge int, least, most float64) {
 	}
 }
 
-// noise returns the relative error of the integrand at x, which has the given one.
-func (l *level) noise(x, err float64) float64 {
+// widely computes every value at x, which has this relative error, in wide arithmetic. The inner inputs are at their centres.
+func (l *level) widely(x, err float64) []wide.Number {
 	for inner := l.inner; inner != nil; inner = inner.inner {
 		l.tape.hold(inner.depth, inner.centre)
 	}
-	values := l.tape.widely(l.depth, x, err)
+	return l.tape.widely(l.depth, x, err)
+}
+
+// noise returns the relative error of the integrand at x, which has the given one.
+func (l *level) noise(x, err float64) float64 {
+	values := l.widely(x, err)
 	v := wide.Mul(values[l.output], values[l.weight])
 	if !v.Finite() && l.inner != nil && !v.Lost() {
 		return 0

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"montecalc/builtins/wide"
 )
 
 // integrate covers the part of a line that has a density.
@@ -30,7 +32,56 @@ func (l *level) integrate() estimate {
 	}
 	l.surveyed = true
 	l.panels, total = l.refine(l.panels, l.aim)
+	// Wide arithmetic is dear, so of the inner lines only a share are checked, and each stands for the rest.
+	const oneIn = 8
+	if l.lines++; l.depth == 0 {
+		total.err += l.undecided()
+	} else if l.lines%oneIn == 1 {
+		total.err += oneIn * l.undecided()
+	}
 	return total
+}
+
+// undecided bounds the integral over the stretches where rounding hides which side of a jump or a pole a point is on. They are
+// usually a few bits wide, beside the cuts. But where a value saturates, as pnorm does at 1, they can hold all the mass.
+func (l *level) undecided() (err float64) {
+	const nearest, growth = 1e-10, 4 // the first share of a panel to try, and the ratio of each to the last
+	if !slices.ContainsFunc(l.gauges, func(g gauge) bool { return g.kind != ramp && g.kind != phase }) {
+		return 0
+	}
+	for i := range l.panels {
+		p := &l.panels[i]
+		if p.shape == tip || p.from == p.to {
+			continue
+		}
+		if p.size > l.tolerance {
+			err += l.sizeIfUndecided(p, p.at(0.5))
+		}
+		for end, at := range [...]float64{p.from, p.to} {
+			width := (p.to - p.from) * float64(1-2*end)
+			for t := max(nearest, grain(at)/math.Abs(width)); t < 1 && p.marked[end] && at != l.lo && at != l.hi; t *= growth {
+				size := l.sizeIfUndecided(p, at+t*width)
+				if err += growth * t * size; size == 0 {
+					break
+				}
+			}
+		}
+	}
+	return err
+}
+
+// sizeIfUndecided returns 0 if x is clearly on one side of every jump and pole. Otherwise it returns how large the panel's integral could be.
+func (l *level) sizeIfUndecided(p *panel, x float64) float64 {
+	values := l.widely(x, 0)
+	atPole := slices.ContainsFunc(l.gauges, func(g gauge) bool { return g.kind == pole && values[g.ref].Lost() })
+	atJump := values[l.output].Lost() && l.tape.hasLostCondition(l.depth)
+	switch f := wide.Mul(values[l.output], values[l.weight]); {
+	case atJump && f.Finite():
+		return max(p.size, f.Float()*math.Abs(p.to-p.from))
+	case atJump || atPole:
+		return p.size
+	}
+	return 0
 }
 
 // firstPanels divides the support by the law's own scale, the middle first.

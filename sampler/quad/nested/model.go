@@ -83,7 +83,7 @@ func (m *model) onlyFloorOf(value program.Ref) bool {
 			continue
 		}
 		if depends[r] = true; in.Op != builtins.Floor || in.Args[0] != value {
-			leaks[r] = in.Op.Name == "table" || in.Op.Cycle != nil || in.Op == builtins.Floor ||
+			leaks[r] = in.Op.Site == builtins.ByItsArguments || in.Op.Cycle != nil || in.Op == builtins.Floor ||
 				slices.ContainsFunc(in.Args, func(a program.Ref) bool { return leaks[a] })
 		}
 	}

@@ -12,8 +12,10 @@ package nested
 import (
 	"context"
 	"math"
+	"slices"
 
 	"montecalc/builtins"
+	"montecalc/builtins/family"
 	"montecalc/builtins/simd/scalar"
 	"montecalc/lang/program"
 )
@@ -59,7 +61,8 @@ func Mean(ctx context.Context, p *program.Program, r Request) Result {
 	result := Result{Error: inf}
 	if in.massesAddUp() {
 		e := in.levels[0].line(0, false)
-		if err := e.err + e.size*in.rounding(); scalar.Finite(e.value) && scalar.Finite(err) {
+		unreached := in.unreached()
+		if err := e.err + e.size*in.rounding() + unreached; scalar.Finite(e.value) && scalar.Finite(err) && unreached <= e.size {
 			result = Result{Value: e.value, Error: err, Size: e.size}
 		}
 	}
@@ -104,6 +107,25 @@ func (in *integral) massesAddUp() bool {
 		}
 	}
 	return true
+}
+
+// unreached returns the probability beyond the farthest points of the lines, if a jump lies out there.
+// A tail is extrapolated from what it has been so far, which cannot foresee that.
+func (in *integral) unreached() (mass float64) {
+	const farthest = 1e300
+	for _, l := range in.levels {
+		for side, way := range [...]float64{-1, 1} {
+			if l.source.Law == nil || !l.spread || !l.jumps || l.reach[side] != l.centre+way*vast*l.scale {
+				continue
+			}
+			near := slices.Clone(l.widely(l.reach[side], 0))
+			far := l.widely(way*farthest, 0)
+			if slices.ContainsFunc(l.watched, func(g gauge) bool { return g.kind == edge && near[g.ref].Sign()*far[g.ref].Sign() < 0 }) {
+				mass += l.source.Law.CDF(l.reach[side], family.Tail{Upper: way > 0})
+			}
+		}
+	}
+	return mass
 }
 
 // rounding returns the relative error that every term shares, which is mostly that of the densities.

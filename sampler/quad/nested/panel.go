@@ -112,7 +112,7 @@ func (l *level) layOut(p *panel, t *[batch]float64) (first int) {
 		case end == 1:
 			at, rate = p.to, -width*float64(1+p.shape)
 		}
-		nearest := min(max(grain(at)/math.Abs(rate), 1/vast), 1e-3)
+		nearest := min(grain(at)/math.Abs(rate), 1e-3)
 		if fraction > 0 && fraction < 4*nearest {
 			return
 		}

@@ -21,7 +21,10 @@ type tape struct {
 	columns [][]float64
 	held    []float64
 	stages  []stage
-	wide    []wide.Number
+	// wide evaluates one point, at which wideInput has wideValue.
+	wide      *program.Evaluator[wide.Number]
+	wideInput program.Ref
+	wideValue wide.Number
 	// work counts the cost so far, in units of about a nanosecond.
 	work int64
 }
@@ -43,8 +46,9 @@ func newTape(p *program.Program, levels int) *tape {
 	n := len(p.Code)
 	t := &tape{
 		code: p.Code, level: make([]int, n), inputs: make([]uint64, n), columns: make([][]float64, n), held: make([]float64, n),
-		stages: make([]stage, levels), wide: make([]wide.Number, n), work: 3000 + 1000*int64(n),
+		stages: make([]stage, levels), work: 3000 + 1000*int64(n),
 	}
+	t.wide = program.NewEvaluator(p, t.wideRule)
 	slab := make([]float64, n*batch)
 	for i, in := range p.Code {
 		t.level[i], t.columns[i] = -1, slab[i*batch:][:batch]
@@ -132,23 +136,30 @@ func (t *tape) hold(level int, x float64) { t.held[t.stages[level].x] = x }
 // widely computes every value without overflow and with a bound on its
 // rounding. One input is x, with the given relative error; the rest are as held.
 func (t *tape) widely(level int, x, err float64) []wide.Number {
-	args := make([]wide.Number, 0, 4)
-	for i, in := range t.code {
-		switch {
-		case in.Kind == program.Param && in.Index == level:
-			t.wide[i] = wide.Near(x, err)
-		case in.Kind != program.Apply:
-			t.wide[i] = wide.Exact(t.held[i])
-		case in.Op.Wide == nil:
-			t.wide[i] = wide.Unknown
-		default:
-			args = args[:0]
-			for _, a := range in.Args {
-				args = append(args, t.wide[a])
-			}
-			t.wide[i] = in.Op.Wide(args)
-			t.work += 30 * int64(1+in.Op.Cost)
+	t.wideInput, t.wideValue = t.stages[level].x, wide.Near(x, err)
+	return t.wide.RunAll()
+}
+
+func (t *tape) wideRule(r program.Ref, args []wide.Number) wide.Number {
+	switch in := &t.code[r]; {
+	case r == t.wideInput:
+		return t.wideValue
+	case in.Kind != program.Apply:
+		return wide.Exact(t.held[r])
+	case in.Op.Wide == nil:
+		return wide.Unknown
+	default:
+		t.work += 30 * int64(1+in.Op.Cost)
+		return in.Op.Wide(args)
+	}
+}
+
+// hasLostCondition reports whether the last call of widely could not decide some condition or rounding of a level.
+func (t *tape) hasLostCondition(level int) bool {
+	for r, in := range t.code {
+		if t.level[r] == level && in.Op != nil && (in.Op.Condition || in.Op.Jump != builtins.NoJump) && t.wide.Values[r].Lost() {
+			return true
 		}
 	}
-	return t.wide
+	return false
 }

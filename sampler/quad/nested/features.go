@@ -61,54 +61,50 @@ func (w *watcher) add(kind gaugeKind, r program.Ref) {
 	}
 }
 
+// watch adds the gauges that an operation's row calls for.
 func (w *watcher) watch(r program.Ref, in program.Instr) {
-	op, x := in.Op, in.Args[0]
-	turns := func() program.Ref { return w.Apply(builtins.Mul, x, w.Const(0.5/math.Pi)) }
-	switch op.Name {
-	case "less", "lessEqual", "equal", "notEqual", "min", "max":
-		if y := w.code[in.Args[1]]; y.Kind != program.Const || scalar.Finite(y.Value) {
-			w.add(edge, w.Apply(builtins.Sub, x, in.Args[1]))
+	op, x, y := in.Op, in.Args[0], in.Args[len(in.Args)-1]
+	kind := edge
+	if op.Feature == builtins.Pole || op.Domain != nil {
+		kind = pole
+	}
+	switch {
+	case op.Feature == builtins.Step && (op.Condition || op.Kink):
+		if limit := w.code[y]; limit.Kind != program.Const || scalar.Finite(limit.Value) {
+			w.add(edge, w.Apply(builtins.Sub, x, y))
 		}
-	case "abs", "sign":
-		w.zeros(edge, x)
-	case "atan2":
-		w.zeros(edge, x)
-		w.zeros(edge, in.Args[1])
-	case "div":
-		w.zeros(pole, in.Args[1])
-	case "sqrt", "log", "log2", "log10":
-		w.zeros(pole, x)
-	case "pow":
-		exponent := w.code[in.Args[1]]
+	case op.Site == builtins.AtFirstZero || op.Jump == builtins.AtZero:
+		w.zeros(kind, x)
+	case op.Site == builtins.AtSecondZero:
+		w.zeros(kind, y)
+	case op.Site == builtins.AtEitherZero:
+		w.zeros(kind, x)
+		w.zeros(kind, y)
+	case op.Site == builtins.AsPower:
+		exponent := w.code[y]
 		if exponent.Kind != program.Const || exponent.Value < 0 || exponent.Value != math.Floor(exponent.Value) {
 			w.zeros(pole, x)
 		}
 		if exponent.Kind != program.Const || math.Abs(exponent.Value) > 2*steep {
-			w.add(ramp, w.Apply(builtins.Mul, in.Args[1], w.Apply(builtins.Log, w.Apply(builtins.Abs, x))))
+			w.add(ramp, w.Apply(builtins.Mul, y, w.Apply(builtins.Log, w.Apply(builtins.Abs, x))))
 		}
-	case "exp", "expm1", "sinh", "cosh", "tanh", "atan", "erf", "erfc":
+	case op.Site == builtins.OverUnitScale:
 		w.add(ramp, x)
-	case "cdf":
+	case op.Site == builtins.OverResult: // scaled so that a quarter of the way from 0 to 1 is steep
 		w.add(ramp, w.Apply(builtins.Mul, w.Apply(builtins.Sub, r, w.Const(0.5)), w.Const(4*steep)))
-	case "floor", "ceil":
-		w.add(lattice, x)
-	case "round":
+	case op.Site == builtins.AtWholeQuotient:
+		w.add(lattice, w.Apply(builtins.Div, x, y))
+	case op.Jump == builtins.AtHalves:
 		w.add(lattice, w.Apply(builtins.Add, x, w.Const(0.5)))
-	case "mod":
-		w.add(lattice, w.Apply(builtins.Div, x, in.Args[1]))
-	case "sin", "cos":
-		w.add(phase, turns())
-	case "logDensity", "table": // the weight's ramp and the index's lattice cover these
-	default:
+	case op.Jump != builtins.NoJump:
+		w.add(lattice, x)
+	case op.Site == builtins.ByMargin:
 		if op.Cycle != nil {
-			w.add(phase, turns())
+			w.add(phase, w.Apply(builtins.Mul, x, w.Const(0.5/math.Pi)))
 		}
-		switch {
-		case op.Feature == builtins.Pole:
-			w.add(pole, w.Apply(fromRule(op.Margin), in.Args...))
-		case op.Feature == builtins.Step:
-			w.add(edge, w.Apply(fromRule(op.Margin), in.Args...))
-		case op.Domain != nil:
+		if op.Feature == builtins.Pole || op.Feature == builtins.Step {
+			w.add(kind, w.Apply(fromRule(op.Margin), in.Args...))
+		} else if op.Domain != nil {
 			w.add(pole, w.Apply(fromRule(op.Domain), in.Args...))
 		}
 	}
@@ -131,7 +127,7 @@ func (w *watcher) zeros(kind gaugeKind, r program.Ref) {
 	}
 }
 
-// fromRule makes an operation of a margin. It is slow, so the common ones are written out in watch.
+// fromRule makes an operation of a margin. It is slow, which is why the common operations state a Site.
 func fromRule(rule func([]wide.Number) wide.Number) *builtins.Op {
 	return &builtins.Op{Name: "margin", Wide: rule, Cost: 15, Scalar: func(x ...float64) float64 {
 		args := make([]wide.Number, len(x))
