@@ -48,6 +48,7 @@ func TestRulings(t *testing.T) {
 			// No run gives these: they are out of range, or between two possible results.
 			"P(A > 0) == 1.1 with n=10", "P(A > 0) == -0.1 with n=5", "E[X] == -0.01 with n=2", "E[U] == 5.01 with n=2", "Var(K) == -0.1 with n=3", "Cor(A, A + B) == 1.01 with n=5",
 			"4*P(A > 0) == 4.1 with n=5", "P(A > 0) == 0.55 with n=10", "P(A > 0) == 0.59 with n=10", "4*P(A > 0) == 2.1 with n=10", "E[K - 5] == -1.86 with n=10",
+			"E[y] == 1.1 with y ~ Bernoulli(V[1]), n=10", "E[y] == 0.65 with y ~ Poisson(X), n=10", "E[y] == -0.01 with y ~ Exponential(U), n=2",
 		},
 		check.Undecided: {"Var(T) == inf", "E[prod(V)^300] == 1/301^5 with method=plain, time=0.1s"},
 	} {
@@ -137,6 +138,26 @@ func TestRealRunsPassWithTheirN(t *testing.T) {
 			out, _ := sessiontest.Last(t.Context(), sessiontest.Seeded(seed, 1), fmt.Sprintf("X ~ Gamma(2, 3); K ~ Poisson(3); %s with n=%d", query, n))
 			if claim := fmt.Sprintf("%s == %.6f with n=%d", query, out.Results[0].Raw, n); checked(t, 99, claim)[0].Ruling != check.Pass {
 				t.Errorf("%s does not pass", claim)
+			}
+		}
+	}
+}
+
+func TestNoRealRunIsCalledImpossible(t *testing.T) {
+	const laws = `X ~ Gamma(2, 3); K ~ Poisson(X); U ~ Uniform(0, 1); B ~ Bernoulli(U); N ~ Binomial(K + 1, U); V ~ Uniform(-X, K + 1); Z ~ Normal(K, U); D ~ Categorical([0.5, 1, 4])
+	`
+	for _, query := range []string{
+		"E[K]", "E[N - 3*B]", "E[V]", "E[Z]", "E[D]", "E[K/2]", "E[floor(V)]", "E[K | U > 0.1]", "E[B]*(1 - E[B])", "exp(-E[K])", "1/(1 + E[N])", "E[K] - E[B]", "100*P(X > U)",
+		"Var(K)", "Cov(U, -B)", "Cor(U, U^2)", "Quantile(K, 0.4)", "integrate(floor(x), x, 0, 2.5)", "integrate(x > 1, x, 0, 7)", "integrate(exp(-x), x, 0, inf)",
+	} {
+		for seed := range uint64(3) {
+			out, err := sessiontest.Last(t.Context(), sessiontest.Seeded(seed, 1), laws+query+" with n=37")
+			if err != nil {
+				t.Fatalf("%s: %v", query, err)
+			}
+			claim := fmt.Sprintf("check %s == %.*f with n=37, time=0.01s", query, 2+3*seed, out.Results[0].Raw)
+			if out, err := sessiontest.Last(t.Context(), sessiontest.Seeded(9, 1), laws+claim); err != nil || out.Checks[0].Impossible {
+				t.Errorf("%s: %v, or it is called impossible", claim, err)
 			}
 		}
 	}

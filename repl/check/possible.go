@@ -3,7 +3,9 @@ package check
 import (
 	"math"
 
+	"montecalc/builtins"
 	"montecalc/builtins/bounds"
+	"montecalc/builtins/family"
 	"montecalc/lang"
 	"montecalc/lang/program"
 )
@@ -65,18 +67,18 @@ func statisticBounds(st lang.Statistic, operand bounds.Fact) bounds.Fact {
 func outputBounds(p *program.Program, params []bounds.Fact) (outputs []bounds.Fact) {
 	facts := make([]bounds.Fact, len(p.Code))
 	for r, in := range p.Code {
+		var args []bounds.Fact
+		for _, a := range in.Args {
+			args = append(args, facts[a])
+		}
 		switch {
 		case in.Kind == program.Const:
 			facts[r] = bounds.Const(in.Value)
 		case in.Kind == program.Param && in.Index < len(params):
 			facts[r] = params[in.Index]
-		case in.Kind == program.Draw && in.Input.Source.Law != nil:
-			facts[r] = bounds.OfLaw(in.Input.Source.Law.Support())
+		case in.Kind == program.Draw:
+			facts[r] = support(in.Input.Source, args)
 		case in.Kind == program.Apply && in.Op.Bounds != nil:
-			var args []bounds.Fact
-			for _, a := range in.Args {
-				args = append(args, facts[a])
-			}
 			facts[r] = in.Op.Bounds(args)
 		default:
 			facts[r] = bounds.Anything()
@@ -87,4 +89,29 @@ func outputBounds(p *program.Program, params []bounds.Fact) (outputs []bounds.Fa
 		outputs = append(outputs, facts[r])
 	}
 	return outputs
+}
+
+// support returns the range of a source's draws. With random parameters, it is widest at a corner of their ranges.
+func support(source *program.Source, params []bounds.Fact) bounds.Fact {
+	const mostParams = 4 // each doubles the corners, and only a list of probabilities has more
+	if source.Law != nil {
+		return bounds.OfLaw(source.Law.Support())
+	}
+	if source.Family == nil || len(params) > mostParams {
+		return bounds.Anything()
+	}
+	corners := builtins.LawAt(func(p []float64) family.Law {
+		law, _ := source.Family.New(p)
+		return law
+	}).Corners(params)
+	hull := bounds.Anything()
+	for i, law := range corners {
+		if own := bounds.OfLaw(law.Support()); i == 0 {
+			hull = own
+		} else {
+			hull = bounds.Hull(hull, own)
+		}
+	}
+	hull.Whole = !source.IsContinuous()
+	return hull
 }
