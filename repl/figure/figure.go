@@ -135,7 +135,7 @@ func (f *figure) compileQuery() (query.Request, error) {
 func (f *figure) truth(r sampler.Result) (value float64, name string) {
 	switch {
 	case !math.IsNaN(f.reference):
-		return f.reference, "reference " + syntax.Significant(f.reference, 7)
+		return f.reference, "reference " + withinError(f.reference, r.RawError)
 	case r.Reference == nil:
 		return math.NaN(), ""
 	}
@@ -146,7 +146,16 @@ func (f *figure) truth(r sampler.Result) (value float64, name string) {
 	if r.Reference.Improper {
 		name = "improper integral "
 	}
-	return value, name + syntax.Significant(value, 7)
+	return value, name + withinError(value, r.RawError)
+}
+
+// withinError writes a value to 7 digits, or as many more as tell it from a run with this standard error.
+func withinError(value, se float64) string {
+	digits := 7.0
+	if needed := math.Ceil(math.Log10(math.Abs(value) / se)); needed > digits {
+		digits = min(needed, 15)
+	}
+	return syntax.Significant(value, int(digits))
 }
 
 // verdictCaption returns the last lines of a caption: the verdict, and the run's own line.

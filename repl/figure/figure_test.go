@@ -234,6 +234,7 @@ func TestPlotsOfAwkwardValues(t *testing.T) {
 }
 
 func TestPlotLabels(t *testing.T) {
+	named(t, picture(t, "plot trace E[9999.9995 + U/2000] with n=1000"), "reference 9999.99975")
 	p := picture(t, `plot curve x,x,0,1 with title="Cost in $, # < θ", xlabel=“up to”, ylabel=x^2`)
 	if p.Title != "Cost in $, # < θ" || p.X.Label != "up to" || p.Y.Label != "x^2" {
 		t.Errorf("the labels are %q, %q and %q", p.Title, p.X.Label, p.Y.Label)
