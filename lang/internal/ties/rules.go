@@ -73,10 +73,10 @@ func (d *Decider) divide(v *value, operands []*value) {
 	v.absolute = d.over(d.sum(x.absolute, d.timesSize(y.absolute, v, v)), y, v.isNarrow())
 }
 
-// factor returns x as an operand of the product v. If that ranges widely, x's error
-// becomes a relative one where it can, so that a long product's bound is a constant.
+// factor returns x as an operand of v, a product or a table. If that ranges widely,
+// x's error becomes a relative one where it can, so that a constant bound stays sharp.
 func (d *Decider) factor(x, v *value) *value {
-	if v.isNarrow() || x.absolute.isZero() || !(x.Size() <= widestRange*x.Least()) {
+	if v.isNarrow() || x.absolute.isZero() || !(x.Size() <= widestRange*x.Least() && x.Least() > safety*x.absolute.most) {
 		return x
 	}
 	changed := *x

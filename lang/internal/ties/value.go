@@ -61,7 +61,13 @@ func (d *Decider) Table(op *builtins.Op, elements []*term) {
 			fact = bounds.Hull(fact, choices[i].fact())
 		}
 		v := &value{Fact: fact}
-		d.oneOf(v, choices)
+		if d.oneOf(v, choices); !v.isNarrow() {
+			for i, c := range choices {
+				choices[i] = d.factor(c, v)
+			}
+			v = &value{Fact: fact}
+			d.oneOf(v, choices)
+		}
 		return v
 	})
 }
@@ -165,13 +171,20 @@ func scaleOf(x float64) float64 {
 	return math.Abs(x)
 }
 
-// setError gives a constant this error. That is a relative one, which serves
-// better in products and tables, unless the constant may be a zero that rounding has missed.
+// setError gives a constant this error. A small one is held as a relative error, which serves better in
+// products and tables. A large one comes from a cancellation, and says nothing of the larger values beside it in a sum.
 func (v *value) setError(err float64) {
-	if size := v.Size(); size > safety*err {
+	const small = 1024 * unit
+	switch size := v.Size(); {
+	case err == 0:
+		v.absolute, v.relative = bound{}, bound{}
+	case err <= small*size:
 		v.absolute, v.relative = bound{}, fixed(err/size)
-	} else if err != 0 {
-		v.absolute, v.relative, v.scale = fixed(err), bound{}, math.Inf(1)
+	default:
+		v.absolute, v.relative = fixed(err), bound{}
+	}
+	if v.Size() <= safety*err { // it may be a zero that rounding has missed
+		v.scale = scaleOf(0)
 	}
 }
 

@@ -149,6 +149,10 @@ case("K ~ DiscreteUniform(1, 6); X ~ Binomial(K*0.07*100, 0.5); E[X]", [die], la
 case("X ~ Categorical([1e-20, 2e-20, 3e-20]); P(X + X > 2e-20)", [equally([1, 2, 3])], lambda x: x > 1)
 case("X, Y ~ Categorical([1e9, 1e9 + 0.01]); P(X - Y > 0)", [coin] * 2, lambda x, y: x > y)
 case("X, Y ~ Categorical([1e12, 1e12 + 0.01]); P(X + Y > 2e12)", [coin] * 2, lambda x, y: x + y > 0)
+gains = "d = [1000000000.01, 1000005000.02, 1000005000.03] - 1e9; "
+case(gains + "K ~ DiscreteUniform(1, 3); P(d[K] >= 5000.03)", [equally(range(3))], lambda k: k == 2)
+case(gains + "B[3] ~ Bernoulli(0.5); P(sum(B*d) >= 5000.03)", [coin] * 3, lambda a, b, c: c or a and b)
+case("p = dbinom(0..400, 400, 0.5); K ~ DiscreteUniform(1, 401); P(p[K] <= p[11])", [equally(range(401))], lambda x: abs(x - 200) >= 190)
 case("X ~ DiscreteUniform(1, 6); P(0.1*X + 1e-13 > 0.3)", [die], lambda x: x >= 3)
 case("X, Y ~ DiscreteUniform(1, 40); P(0.1^X - 0.1^Y > 0)", [equally(range(40))] * 2, lambda x, y: x < y)
 case("X ~ DiscreteUniform(0, 200); P(dbinom(X, 200, 0.5) - dbinom(10, 200, 0.5) <= 0)", [equally(range(201))], lambda x: abs(x - 100) >= 90)
