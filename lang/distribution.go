@@ -8,8 +8,6 @@ import (
 
 	"montecalc/builtins"
 	"montecalc/builtins/family"
-	"montecalc/lang/machine"
-	"montecalc/lang/program"
 	"montecalc/lang/syntax"
 )
 
@@ -331,45 +329,9 @@ func (e *elaborator) mixture(args []*syntax.Node, c context) distribution {
 				for i, part := range laws {
 					logs[i] = e.add(e.apply(builtins.Log, weights[i]), e.smoothLogDensity(part, x))
 				}
-				return e.sub(e.logSumExp(logs), e.apply(builtins.Log, e.sum(weights)))
+				return e.sub(fold(logs, e.logAdd), e.apply(builtins.Log, e.sum(weights)))
 			}
 		}
 		return l
 	})
-}
-
-func (e *elaborator) logSumExp(logs []*term) *term {
-	top := fold(logs, e.binary(builtins.Max))
-	shares := e.elementwise(builtins.Exp, e.elementwise(builtins.Sub, vector(logs), scalar(top)))
-	return e.formula("abs(top) < inf ? top + log(total) : top", []string{"top", "total"}, []*term{top, e.sum(shares.terms)})
-}
-
-func (e *elaborator) fromDensity(args []*syntax.Node, c context) distribution {
-	if args[1].Kind != syntax.Name {
-		e.fail(e.errorAt(args[1], "Density needs the name of its variable here").WithHint("as in Density(x^2, x, 0, 1)"))
-	}
-	name := args[1].Name
-	limits := e.settle([]*term{e.single(args[2], c, "a limit"), e.single(args[3], c, "a limit")})
-	expression := e.single(args[0], c.shadow(name, scalar(parameter(0, abscissa))), "a density")
-	if is(expression, drawn|pending) || !isConstant(limits...) {
-		e.fail(e.errorf("Density takes an expression in %s and fixed numbers only, since it is normalised once", name))
-	}
-	e.steps += stepsToNormalise
-	logExpression := e.apply(builtins.Log, expression)
-	fixed, logNorm, err := family.FromDensity(machine.NewPlan(e.lift(logExpression)).Function(), limits[0].Value, limits[1].Value)
-	if err != nil {
-		e.fail(e.errorAt(args[0], "%v", err))
-	}
-	l := &law{fixed: fixed, kind: family.Continuous, formula: func(e *elaborator, x *term) *term {
-		moved := e.rebuild(logExpression, abscissa, func(t *term) *term {
-			if t.Kind == program.Param {
-				return x
-			}
-			t.Traits = t.Traits&^abscissa | traitsOf(x)
-			return t
-		})
-		return e.onlyWhere(e.between(limits[0], x, limits[1]), e.lessConstant(moved, number(logNorm)))
-	}}
-	text := fmt.Sprintf("Density(%s, %s, %s, %s)", quote(args[0]), name, formatNumber(limits[0].Value), formatNumber(limits[1].Value))
-	return distribution{laws: []*law{direct(l)}, reading: text}
 }

@@ -100,17 +100,25 @@ func (s *logScale) logFromParts(t *term) *term {
 		return x[0]
 	case t.Op == builtins.Sqrt:
 		return e.apply(builtins.Mul, number(0.5), s.log(x[0]))
-	case t.Op == builtins.Pow && s.neverNegative(x[0]):
-		return e.formula("k == 0 ? 0 : k*y", []string{"k", "y"}, e.settle([]*term{x[1], s.log(x[0])}))
+	case t.Op == builtins.Pow && (s.neverNegative(x[0]) || isConstant(x[1])):
+		base := x[0]
+		if !s.neverNegative(base) && math.Mod(s.ranges[x[1]].Lo, 2) == 0 {
+			base = e.apply(builtins.Abs, base)
+		}
+		return e.formula("k == 0 ? 0 : k*y", []string{"k", "y"}, e.settle([]*term{x[1], s.log(base)}))
 	case t.Op == builtins.Mul && (s.neverNegative(x[0]) || s.neverNegative(x[1])):
 		return e.add(s.log(x[0]), s.log(x[1]))
 	case t.Op == builtins.Div && (s.neverNegative(x[0]) || s.neverNegative(x[1])):
 		return e.sub(s.log(x[0]), s.log(x[1]))
 	case t.Op == builtins.Add && s.neverNegative(x[0]) && s.neverNegative(x[1]):
-		// The test for equality is for two infinities.
-		return e.formula("max(a, b) + log1p(exp(a == b ? 0 : -abs(a - b)))", []string{"a", "b"}, []*term{s.log(x[0]), s.log(x[1])})
+		return e.logAdd(s.log(x[0]), s.log(x[1]))
 	}
 	return s.throughChoice(t, s.neverNegative, s.log)
+}
+
+// logAdd returns log(exp(a) + exp(b)). The test for equality is for two infinities.
+func (e *elaborator) logAdd(a, b *term) *term {
+	return e.formula("max(a, b) + log1p(exp(a == b ? 0 : -abs(a - b)))", []string{"a", "b"}, []*term{a, b})
 }
 
 // logOfLogit returns log(p), given log(p/(1 - p)).

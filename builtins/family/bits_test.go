@@ -15,14 +15,10 @@ import (
 // This fails on arm64, or with GOAMD64=v3, if a product is left where the compiler may fuse it.
 // A change to an algorithm changes the hash too, and then all processors must agree on the new one.
 func TestSameBitsOnEveryProcessor(t *testing.T) {
-	const want = 0xd02631958ad2b46e
+	const want = 0xb36fce563f61c51f
 	hash, laws := fnv.New64a(), specimens()
 	maps.DeleteFunc(laws, func(name string, _ Law) bool { return strings.HasPrefix(name, "Density") }) // these call package math
-	laws["Density"], _, _ = FromDensity(func(dst, x []float64) {
-		for i := range dst {
-			dst[i] = -math.Sqrt(math.Abs(x[i]-1)) - math.Abs(x[i])
-		}
-	}, -inf, inf)
+	laws["Density"], _, _ = FromDensity(formulaOf(func(x float64) float64 { return -math.Sqrt(math.Abs(x-1)) - math.Abs(x) }), -inf, inf)
 	for _, name := range slices.Sorted(maps.Keys(laws)) {
 		var s random.Stream
 		s.Seed(5, 0)

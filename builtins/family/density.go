@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"sort"
 	"sync"
 
@@ -13,19 +12,31 @@ import (
 	"montecalc/builtins/special"
 )
 
+// A LogFormula is the log of a density that need not be normalised. Its functions are called one at a time.
+type LogFormula struct {
+	// Values evaluates it at no more than random.MaxChunk points. The law goes on calling it.
+	Values  func(dst, x []float64)
+	Enclose func(a, b float64) Enclosure
+	// Size counts its operations.
+	Size int
+}
+
+// An Enclosure is what a formula itself tells of its values over an interval.
+type Enclosure struct {
+	// Lo and Hi must close in as the interval shrinks.
+	Lo, Hi float64
+	// Gentle says that there is no detail much narrower than the interval.
+	Gentle bool
+}
+
 // FromDensity returns the law whose density on the range from lo to hi is in
-// proportion to exp(logf), and the log of that function's integral. The law
-// goes on calling logf, one call at a time, with at most random.MaxChunk points.
+// proportion to exp(logf), and the log of that function's integral.
 //
-// It works in three steps. A scan at every scale finds the peaks and poles
-// (density_scan.go). Where the density has become a power of the distance to an
-// end or a pole, the rest is integrated exactly (density_ends.go). What lies
-// between is cut into panels until each is smooth (density_panels.go),
-// and from then on a polynomial serves for each (density_interpolant.go).
-//
-// A spike that falls between the points of the scan and leaves no trace on them
-// is missed, as it would be by any method that can only evaluate the density.
-func FromDensity(logf func(dst, x []float64), lo, hi float64) (l Law, logNorm float64, err error) {
+// It follows rays out from the ends of the range, from zero and from any poles (density_rays.go). Where the density has
+// become a power of the distance along one, the rest is integrated exactly (density_ends.go). What lies between is cut
+// into panels (density_panels.go), until each is smooth and the formula's bounds leave no room for a peak between its
+// nodes (density_refine.go). From then on a polynomial serves for each (density_interpolant.go).
+func FromDensity(logf LogFormula, lo, hi float64) (l Law, logNorm float64, err error) {
 	if !(lo < hi) {
 		return nil, 0, fmt.Errorf("hi must be above lo (%s), not %s", number(lo), number(hi))
 	}
@@ -33,54 +44,79 @@ func FromDensity(logf func(dst, x []float64), lo, hi float64) (l Law, logNorm fl
 		return nil, 0, fmt.Errorf("the range from %s to %s is too narrow for its distance from zero", number(lo), number(hi))
 	}
 	calls := 0
-	f, known := &logFunction{eval: func(dst, x []float64) {
+	f, known := &logFunction{LogFormula: logf}, anchors{lo, hi}
+	f.Values = func(dst, x []float64) {
 		if calls++; calls <= mostCalls {
-			logf(dst, x)
+			logf.Values(dst, x)
 			return
 		}
 		for i := range dst {
 			dst[i] = math.NaN() // which ends the work
 		}
-	}}, &anchors{lo, hi}
-	known.add(0)
-	for {
-		d, err := newDensity(f, known)
-		if calls > mostCalls {
-			return nil, 0, errors.New("the density has too much detail to integrate; try a narrower range, or a smoother formula")
-		}
-		// A pole too weak for the scan to see turns up when a node lands on it.
-		if bad, ok := errors.AsType[badValue](err); ok && bad.log == inf && f.at(math.Nextafter(bad.x, inf)) < inf && known.add(bad.x) {
-			continue
-		}
-		if err != nil {
-			return nil, 0, err
-		}
-		f.eval = logf
-		return newLaw(d), d.logNorm, nil
 	}
+	known.add(0)
+	for len(known) <= mostAnchors {
+		d := &density{f: f}
+		err := d.build(known)
+		before := len(known)
+		if bad, ok := errors.AsType[badValue](err); !ok {
+			for _, pole := range d.poles() {
+				known.add(pole)
+			}
+		} else if bad.log == inf && f.at(math.Nextafter(bad.x, inf)) < inf { // a lone infinity is a pole
+			known.add(bad.x)
+		}
+		switch {
+		case calls > mostCalls:
+			return nil, 0, errors.New("the density has too much detail to integrate; try a narrower range, or a smoother formula")
+		case len(known) > before:
+		case err != nil:
+			return nil, 0, err
+		default:
+			f.Values = logf.Values
+			return newLaw(d), d.logNorm, nil
+		}
+	}
+	return nil, 0, errors.New("the density has too many poles to integrate")
 }
 
-// mostCalls bounds the work of FromDensity. An ordinary density takes under a hundred.
+// mostCalls bounds the work of FromDensity. An ordinary density takes a few hundred.
 const mostCalls = 4000
 
-func newDensity(f *logFunction, known *anchors) (*density, error) {
-	found, err := scanRange(f, known)
+func (d *density) build(known anchors) error {
+	rays, peak, err := newRays(d.f, known)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	d := &density{f: f}
-	if err := d.cut(found, slices.Min(*known), slices.Max(*known)); err != nil {
-		return nil, err
+	if err := d.cut(rays, peak, known[0], known[len(known)-1]); err != nil {
+		return err
 	}
-	return d, d.refine()
+	return d.refine()
 }
 
-// A logFunction is the log of a density, which need not be safe for concurrent use.
+// A logFunction is a LogFormula in use.
 type logFunction struct {
-	eval func(dst, x []float64)
+	LogFormula
+	work float64 // the operations that Enclose has gone through
 
 	mu      sync.Mutex
 	x, logs panelValues // buffers for calls made after FromDensity has returned
+}
+
+// leastLog is a log density that stands for -Inf in bounds, which do not reach that.
+const leastLog = -1e300
+
+func (f *logFunction) enclose(a, b float64) Enclosure {
+	f.work += float64(f.Size)
+	return f.Enclose(min(a, b), max(a, b))
+}
+
+// logRoom returns the log of the mass between the bounds, over a stretch of this width.
+func (e Enclosure) logRoom(width float64) float64 {
+	if e.Hi < leastLog {
+		return -inf
+	}
+	return special.LogSub(e.Hi, e.Lo) + scalar.Log(width)
 }
 
 // fill sets logs to the function's values at x. It steps over an isolated NaN,
@@ -89,7 +125,7 @@ func (f *logFunction) fill(logs, x []float64) {
 	var holes []int
 	for start := 0; start < len(x); start += random.MaxChunk {
 		end := min(start+random.MaxChunk, len(x))
-		f.eval(logs[start:end], x[start:end])
+		f.Values(logs[start:end], x[start:end])
 	}
 	for i, y := range logs {
 		if math.IsNaN(y) && !(i > 0 && i+1 < len(x) && math.IsNaN(logs[i-1]) && math.IsNaN(logs[i+1])) {
@@ -98,7 +134,7 @@ func (f *logFunction) fill(logs, x []float64) {
 	}
 	for _, i := range holes {
 		beside, there := []float64{math.Nextafter(x[i], -inf), math.Nextafter(x[i], inf)}, make([]float64, 2)
-		f.eval(there, beside)
+		f.Values(there, beside)
 		logs[i] = min(there[0], there[1])
 	}
 }
@@ -122,7 +158,9 @@ func (f *logFunction) logIntegral(a, b float64) float64 {
 			f.logs[i] = -inf
 		}
 	}
-	return newPanel(a, b, f.logs[:]).logMass
+	stretch := piece{a: a, b: b}
+	stretch.integrate(f.logs[:])
+	return stretch.logMass
 }
 
 type density struct {
@@ -137,12 +175,16 @@ type density struct {
 
 // A piece is a stretch of the range whose mass is known.
 type piece struct {
-	a, b        float64
-	logMass     float64
-	doubt       float64      // the relative error of the mass, or 0 if it has converged
-	top         float64      // a panel's largest log density
-	power       *powerEnd    // nil for a panel
-	interpolant *interpolant // nil unless it is a smooth panel
+	a, b    float64
+	logMass float64
+	doubt   float64   // the relative error of the mass, or 0 if it has converged
+	power   *powerEnd // nil for a panel, which has the other fields
+
+	bottom, top float64      // of the log density at the nodes
+	interpolant *interpolant // nil unless it is smooth
+	origin      float64      // of its ray
+	logHidden   float64      // as bound gives, for this panel if it is bounded, and otherwise for one that held it
+	bounded     bool
 }
 
 func (d *density) logDensity(x float64) float64 {
@@ -164,6 +206,9 @@ func (d *density) logDensity(x float64) float64 {
 func (d *density) pieceAt(x float64) int {
 	return sort.Search(len(d.pieces)-1, func(i int) bool { return d.pieces[i].b >= x })
 }
+
+// logNearlyAll is the log of a tail so large that the other is better found directly.
+const logNearlyAll = -0.1
 
 func (d *density) tails(x float64) special.Tails {
 	i := d.pieceAt(x)
@@ -187,7 +232,7 @@ func (d *density) tails(x float64) special.Tails {
 	}
 	upper := d.above[i+1] < d.below[i]
 	logTail := side(upper)
-	if logTail > -0.1 { // this piece holds nearly everything
+	if logTail > logNearlyAll { // this piece holds nearly everything
 		upper = !upper
 		logTail = side(upper)
 	}

@@ -8,6 +8,26 @@ import (
 	"montecalc/builtins/special"
 )
 
+const (
+	// Mass has died away once the log of its share is below these: the first near an anchor,
+	// where formulas fail as early as 1e-16, and the second far out, where it could still weigh on a moment.
+	goneNear, goneFar = -30, -100
+	// logSubstantial is the log of a share of the mass so large that a drop from there to zero is the formula's own.
+	logSubstantial = -10
+	// extremeDistance, or its reciprocal, is where a drop to zero is more likely an overflow than a choice.
+	extremeDistance = 0x1p100
+
+	// The power at which the mass thins is exact if it changes by less than exactDrift from one octave
+	// to the next, steady if by less than steadyDrift, and no power at all if by more than noPowerDrift.
+	exactDrift, steadyDrift, noPowerDrift = 1e-10, 1e-7, 1e-3
+	// gentleSlowing is the share by which a power may fall in an octave and still be near its limit.
+	gentleSlowing = 0.1
+	// zeroPower is a power that is 0 up to rounding.
+	zeroPower = 1e-9
+	// unsteadyMargin discounts the guarantee from a tail that is not a clean power.
+	unsteadyMargin = 0.9
+)
+
 // A rayEnd looks at a ray from its origin, or from infinity.
 type rayEnd struct {
 	*ray
@@ -49,9 +69,9 @@ func (e rayEnd) firstFinite() int {
 // extreme arguments, as x^2*exp(-x) does at 1e200 and x^3/(exp(x) - 1) at
 // 1e-20, provided that the mass had died away before them.
 func (e rayEnd) forgiveOverflow(peak float64) {
-	negligible := peak - 30
+	negligible := peak + goneNear
 	if e.far {
-		negligible = peak - 100
+		negligible = peak + goneFar
 	}
 	if n := e.firstFinite(); n < len(e.probes) && e.probe(n).logMass < negligible {
 		for i := range n {
@@ -79,73 +99,67 @@ type ending struct {
 	power float64 // a guarantee, as for End.Power
 }
 
-// logSubnormal is the log of the size below which a density loses digits.
-const logSubnormal = -708
+// subnormal reports whether a number with this log would have lost digits to underflow.
+func subnormal(log float64) bool {
+	const logSmallestNormal, logSmallest = -708, -746
+	return log < logSmallestNormal && log > logSmallest
+}
 
-func subnormal(log float64) bool { return log < logSubnormal && log > logSubnormal-38 }
-
-func (e rayEnd) ending(peak float64) (ending, error) {
+func (e rayEnd) ending(f *logFunction, peak float64) (ending, error) {
 	first := e.firstFinite()
-	// If the density drops to zero, the panels go as far as the first probe that shows it.
-	stops := ending{skip: first, power: inf}
-	if first > 0 && !e.probe(first-1).overflowed {
-		stops.skip--
+	// The panels take in the stretch where the probes found zero, since there may be mass between them.
+	stops := ending{power: inf}
+	for i := range first {
+		if e.probe(i).overflowed {
+			stops.skip = i + 1
+		}
 	}
-	if first == len(e.probes) || first > 0 && e.probe(first).logMass > peak-10 && !e.extreme(first) {
+	if first == len(e.probes) || first > 0 && e.probe(first).logMass > peak+logSubstantial && !e.extreme(first) {
 		return stops, nil
 	}
-	// Trends are read from whole octaves, and from values that have all their digits.
-	sound := first
-	for sound+1 < len(e.probes) && subnormal(e.probe(sound).log) && finite.Contains(e.probe(sound+1).log) {
-		sound++
+	// Trends are read from values that have all their digits.
+	outer := first
+	for outer+1 < len(e.probes) && subnormal(e.probe(outer).log) && finite.Contains(e.probe(outer+1).log) {
+		outer++
 	}
-	stops.power = e.averageThinning(sound)
-	var octaves []int
-	for i := sound; len(octaves) < 3; i++ {
-		if i == len(e.probes) || !finite.Contains(e.probe(i).log) {
-			return stops, nil
-		}
-		if e.probe(i).octave {
-			octaves = append(octaves, i)
-		}
+	stops.power = e.averageThinning(outer)
+	if outer+2 >= len(e.probes) || !finite.Contains(e.probe(outer+1).log+e.probe(outer+2).log) {
+		return stops, nil
 	}
-	outer := octaves[0]
-	power := e.thinning(outer, octaves[1])
-	slowing := e.thinning(octaves[1], octaves[2]) - power
+	power := e.thinning(outer, outer+1)
+	slowing := e.thinning(outer+1, outer+2) - power
 	drift := math.Abs(slowing)
 	switch {
-	case drift < 1e-7: // rounding must not lift a tail such as Cauchy's over the line that it sits on
+	case drift < steadyDrift: // to six decimals, since rounding must not lift a tail such as Cauchy's over the line that it sits on
 		stops.power = max(math.Floor(float64(power*1e6)+1e-2)/1e6, 0)
-	case slowing > 0 && slowing < 0.1*power:
+	case slowing > 0 && slowing < gentleSlowing*power:
 		stops.power = min(stops.power, unsteadyMargin*power)
 	}
 
-	underflowed := 2*e.probe(outer).log-e.probe(octaves[1]).log < logSubnormal && drift < 1e-3
 	switch {
-	case first > 0 && !underflowed && !e.extreme(outer):
+	case first > 0 && !e.extreme(outer), !(drift <= noPowerDrift) && e.probe(outer).logMass < peak+goneFar:
 		return stops, nil
-	case drift > 1e-3 && e.probe(outer).logMass < peak-100: // no power, but long gone
-		return stops, nil
-	case power < 1e-9:
+	case power < zeroPower:
 		return stops, fmt.Errorf("the density is not integrable: its mass is infinite towards %s", number(e.limit()))
 	}
-	stops.skip, stops.rest = e.powerPiece(outer, power)
-	if drift > 1e-10 {
+	stops.skip, stops.rest = e.powerPiece(f, peak, outer, power)
+	if drift > exactDrift {
 		stops.rest.doubt = min(drift/power/power, 1)
 	}
 	return stops, nil
 }
 
 // powerPiece returns the piece from the end in to probe outer, and on through
-// every octave that the same power fits, which spares most panels.
-func (e rayEnd) powerPiece(outer int, power float64) (inner int, p *piece) {
+// the octaves that the same power fits, which spares most panels.
+func (e rayEnd) powerPiece(f *logFunction, peak float64, outer int, power float64) (inner int, p *piece) {
 	inner = outer
-	for inner+1 < len(e.probes) && e.probe(inner+1).octave && math.Abs(e.thinning(inner, inner+1)-power) < 1e-10 {
+	for inner+1 < len(e.probes) && math.Abs(e.thinning(inner, inner+1)-power) < exactDrift {
 		inner++
 	}
 	if inner > outer {
 		power = e.thinning(outer, inner)
 	}
+	inner = e.hidesNothing(f, peak, outer, inner)
 	start := *e.probe(inner)
 	return inner, &piece{
 		a: min(start.x, e.limit()), b: max(start.x, e.limit()),
@@ -154,14 +168,36 @@ func (e rayEnd) powerPiece(outer int, power float64) (inner int, p *piece) {
 	}
 }
 
-// extreme reports whether probe i is so far along that a zero beyond it is an overflow, not a choice.
-func (e rayEnd) extreme(i int) bool {
-	d := e.distance(*e.probe(i))
-	return e.far && d > 0x1p100 || !e.far && d < 0x1p-100
+// hidesNothing returns the last probe, from outer to inner, up to which the formula's bounds rule out a peak between the probes.
+func (e rayEnd) hidesNothing(f *logFunction, peak float64, outer, inner int) int {
+	from, to := *e.probe(outer), *e.probe(inner)
+	switch within := f.enclose(from.x, to.x); {
+	case outer == inner || within.Gentle || within.logRoom(math.Abs(to.x-from.x)) < peak+scalar.Log(negligibleMass):
+		return inner
+	case inner > outer+1:
+		middle := (outer + inner) / 2
+		if reached := e.hidesNothing(f, peak, outer, middle); reached < middle {
+			return reached
+		}
+		return e.hidesNothing(f, peak, middle, inner)
+	case e.distance(to) < halfTheDigits*math.Abs(e.origin):
+		// Rounding would spoil a panel's nodes this close to the origin, so it is enough that no peak stands out.
+		// Within a few float64 values there may be no bound.
+		if within.Hi < max(from.log, to.log)+poleRise || crowded(e.origin, to.x) {
+			return inner
+		}
+	}
+	return outer
 }
 
-// unsteadyMargin discounts the guarantee from a tail that is not a clean power.
-const unsteadyMargin = 0.9
+// extreme reports whether probe i is at an extremeDistance.
+func (e rayEnd) extreme(i int) bool {
+	d := e.distance(*e.probe(i))
+	return e.far && d > extremeDistance || !e.far && d < 1/extremeDistance
+}
+
+// levelsOff reports whether the density has stopped rising, up to rounding, as it nears the end.
+func (e rayEnd) levelsOff() bool { return e.probe(0).log <= e.probe(1).log+exactDrift }
 
 // averageThinning guarantees a power for a tail that ends at probe outer, from
 // the outer half of its fall. A tail that steepens beats it, and ripples average out.
@@ -203,7 +239,7 @@ func (p *powerEnd) upper() bool { return p.far == (p.offset > 0) }
 
 func (p *powerEnd) logDensity(x float64) float64 {
 	exponent := p.exponent() - 1
-	if math.Abs(exponent) < 1e-9 {
+	if math.Abs(exponent) < zeroPower {
 		exponent = 0
 	}
 	return special.LogRatio(p.power, math.Abs(p.offset)) + special.Xlogy(exponent, math.Abs((x-p.origin)/p.offset))

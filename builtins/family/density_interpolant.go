@@ -11,12 +11,14 @@ type interpolant panelValues
 
 // newInterpolant returns nil unless the interpolant has converged to nearly all the digits.
 func newInterpolant(logs []float64) *interpolant {
+	// The error may be this much, besides a few roundings of the logs themselves.
+	const tolerance, roundings = 2e-12, 0x1p-49
 	var c interpolant
 	for j, y := range logs {
 		c[j] = y - logs[0]
 	}
 	size := max(slices.Max(logs), -slices.Min(logs))
-	if _, err := average(c[:]); !(err < 2e-12+float64(0x1p-49*size)) {
+	if _, err := average(c[:]); !(err < tolerance+float64(roundings*size)) {
 		return nil
 	}
 	copy(c[:], logs)
@@ -47,5 +49,7 @@ func (p piece) logIntegral(a, b float64) float64 {
 	for j, t := range logs {
 		logs[j] = p.interpolant.at(t)
 	}
-	return newPanel(a, b, logs[:]).logMass
+	stretch := piece{a: a, b: b}
+	stretch.integrate(logs[:])
+	return stretch.logMass
 }

@@ -2,8 +2,6 @@ package family
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"math"
 	"slices"
 
@@ -12,14 +10,14 @@ import (
 	"montecalc/builtins/simd/scalar"
 )
 
-// cut makes the first pieces, and the support, from a scan.
-func (d *density) cut(s *scan, lo, hi float64) error {
+// cut makes the support and the first pieces: for each ray, the powers at its ends and one panel between them.
+func (d *density) cut(rays []*ray, peak, lo, hi float64) error {
 	d.support = Support{Lo: End{At: lo}, Hi: End{At: hi}}
-	var bounds [][2]float64
-	for _, r := range s.rays {
+	var panels []piece
+	for _, r := range rays {
 		var skips [2]int
 		for k, end := range r.ends() {
-			e, err := end.ending(s.peak)
+			e, err := end.ending(d.f, peak)
 			if err != nil {
 				return err
 			}
@@ -38,176 +36,98 @@ func (d *density) cut(s *scan, lo, hi float64) error {
 				}
 			}
 		}
-		if last := len(r.probes) - skips[1]; skips[0] < last {
-			bounds = appendPanels(bounds, r.probes[skips[0]:last], s.peak)
+		if first, last := skips[0], len(r.probes)-1-skips[1]; first < last {
+			from, to := r.probes[first].x, r.probes[last].x
+			panels = append(panels, piece{a: min(from, to), b: max(from, to), origin: r.origin, logHidden: inf})
 		}
 	}
-	panels, err := d.measure(bounds)
+	err := d.measure(panels)
 	d.pieces = append(d.pieces, panels...)
 	slices.SortFunc(d.pieces, func(p, q piece) int { return cmp.Compare(p.a, q.a) })
-	if err == nil && len(d.pieces) == 0 {
-		err = errors.New("the density is zero except at single points")
-	}
 	return err
 }
 
-// levelsOff reports whether the density has stopped rising as it nears the end.
-func (e rayEnd) levelsOff() bool { return e.probe(0).log <= e.probe(1).log+1e-12 }
-
-// appendPanels adds the bounds of the panels between the edges among these
-// probes, except where the mass is too far below the peak to be represented.
-func appendPanels(bounds [][2]float64, probes []probe, peak float64) [][2]float64 {
-	start := probes[0]
-	top := start.log
-	for i, p := range probes[1:] {
-		top = max(top, p.log)
-		if !p.edge && i+2 < len(probes) {
-			continue
-		}
-		if a, b := min(start.x, p.x), max(start.x, p.x); top+scalar.Log(b-a) > peak-800 {
-			bounds = append(bounds, [2]float64{a, b})
-		}
-		start, top = p, p.log
-	}
-	return bounds
-}
-
-// measure makes a panel between each pair of bounds.
-func (d *density) measure(bounds [][2]float64) ([]piece, error) {
+// measure fills in what each panel's nodes show.
+func (d *density) measure(panels []piece) error {
 	const nodes = ruleOrder + 1
-	panels := make([]piece, 0, len(bounds))
-	x, logs := make([]float64, random.MaxChunk), make([]float64, random.MaxChunk)
-	for batch := range slices.Chunk(bounds, random.MaxChunk/nodes) {
+	x, logs := borrowChunk(), borrowChunk()
+	defer scratch.Put(x)
+	defer scratch.Put(logs)
+	for batch := range slices.Chunk(panels, random.MaxChunk/nodes) {
 		n := len(batch) * nodes
-		for i, b := range batch {
-			placeNodes(x[i*nodes:], b[0], b[1])
+		for i, p := range batch {
+			placeNodes(x[i*nodes:], p.a, p.b)
 		}
 		d.f.fill(logs[:n], x[:n])
 		for i, y := range logs[:n] {
 			if !(y < inf) {
-				return nil, badValue{x[i], y}
+				return badValue{x[i], y}
 			}
 		}
-		for i, b := range batch {
+		for i := range batch {
 			values := logs[i*nodes : (i+1)*nodes]
-			interpolant := newInterpolant(values)
-			panel := newPanel(b[0], b[1], values)
-			panel.interpolant = interpolant
-			panels = append(panels, panel)
+			batch[i].interpolant = newInterpolant(values)
+			batch[i].integrate(values)
 		}
 	}
-	return panels, nil
+	return nil
 }
 
-// newPanel overwrites logs, the log density at the nodes.
-func newPanel(a, b float64, logs []float64) piece {
-	top := slices.Max(logs)
-	if top == -inf {
-		return piece{a: a, b: b, logMass: -inf, top: top}
+// integrate sets a panel's mass from logs, the log density at its nodes, which it overwrites.
+func (p *piece) integrate(logs []float64) {
+	const (
+		// The rule's estimate of its error is so generous that below this the mass has nearly all its digits.
+		converged = 1e-9
+		// No more than this is put down to rounding.
+		mostNoise = 1e-4
+	)
+	if p.bottom, p.top, p.doubt = slices.Min(logs), slices.Max(logs), 0; p.top == -inf {
+		p.logMass = -inf
+		return
 	}
 	for j := range logs {
-		logs[j] -= top
+		logs[j] -= p.top
 	}
 	simd.Exp(logs, logs)
 	mean, err := average(logs)
-	p := piece{a: a, b: b, logMass: top + scalar.Log(mean) + scalar.Log(b-a), top: top}
-	// Halving cannot remove the noise from rounding the logs or the nodes, or from subnormal values.
-	noise := float64(0x1p-50 * (math.Abs(top) + 1/p.relativeWidth()))
-	if subnormal(top) {
-		noise += scalar.Exp(logSubnormal - 34 - top)
-	}
-	if doubt := err / mean; doubt > 1e-9+min(noise, 1e-4) {
+	p.logMass = p.top + scalar.Log(mean) + scalar.Log(p.b-p.a)
+	// Splitting cannot remove the noise from rounding the logs or the nodes.
+	noise := math.Ldexp(math.Abs(p.top)+1/p.relativeWidth(), finestOctave)
+	if doubt := err / mean; doubt > converged+min(noise, mostNoise) {
 		p.doubt = doubt
 	}
-	return p
 }
 
-func (p piece) relativeWidth() float64 { return (p.b - p.a) / max(math.Abs(p.a), math.Abs(p.b)) }
-
-// refine halves the panels that are not smooth: first those that matter to the
-// total, and then, as far as a budget allows, those that matter to a tail.
-func (d *density) refine() error {
-	for _, pass := range [...]struct {
-		smallestTail float64
-		budget       int
-	}{{1, 20000}, {1e-290, 2000}} {
-		for pass.budget > 0 {
-			halved, err := d.halve(pass.smallestTail)
-			if err != nil {
-				return err
-			}
-			if halved == 0 {
-				break
-			}
-			pass.budget -= halved
-		}
+// bound sets logHidden to the log of the most mass that a peak or a dip could add or take away between two nodes.
+func (p *piece) bound(f *logFunction) {
+	// A gentle function passes its highest node by less than this share of its range: a parabola, by a hundredth.
+	// An overshoot below 1 is one that the rule's own estimate of its error shows.
+	const overshoot = 0.05
+	e := f.enclose(p.a, p.b)
+	if excess := float64(overshoot * (p.top - p.bottom)); e.Gentle && excess < 1 {
+		e.Hi = -inf
+	} else if e.Gentle && excess < inf {
+		e.Hi = min(e.Hi, p.top+excess)
 	}
-	masses := d.tally()
-	total, worst := 0.0, 0
-	for i, p := range d.pieces {
-		total += float64(masses[i] * p.doubt)
-		if masses[i]*p.doubt > masses[worst]*d.pieces[worst].doubt {
-			worst = i
-		}
-	}
-	if total < 1e-6*d.total() {
-		return nil
-	}
-	p := d.pieces[worst]
-	if p.power == nil {
-		return fmt.Errorf("the density is too rough near %.6g to be integrated accurately", p.a)
-	}
-	end := p.a
-	if p.power.upper() {
-		end = p.b
-	}
-	return fmt.Errorf("the density is not integrable, or only just: its mass thins too slowly towards %s", number(end))
+	widestGap := 0.5 - rule().fromEnd[ruleOrder/2-1]
+	p.logHidden, p.bounded = e.logRoom(widestGap*(p.b-p.a)), true
 }
 
-// tally brings the ledger up to date, and returns the masses in it.
-func (d *density) tally() []float64 {
-	d.logUnit = -inf
-	for i := range d.pieces {
-		d.logUnit = max(d.logUnit, d.pieces[i].logMass)
-	}
-	masses := make([]float64, len(d.pieces))
-	for i := range d.pieces {
-		masses[i] = d.pieces[i].logMass - d.logUnit
-	}
-	simd.Exp(masses, masses)
-	d.ledger = newLedger(masses)
-	d.logNorm = d.logUnit + scalar.Log(d.total())
-	return masses
+func (p *piece) relativeWidth() float64 { return (p.b - p.a) / max(math.Abs(p.a), math.Abs(p.b)) }
+
+// atResolution reports whether a panel is only a few float64 values wide.
+func (p *piece) atResolution() bool { return p.relativeWidth() <= 1.0/(1<<-finestOctave) }
+
+// spansOctaves reports whether the distance from the ray's origin more than doubles along a panel.
+func (p *piece) spansOctaves() bool {
+	ratio := (p.a - p.origin) / (p.b - p.origin)
+	return ratio > 2 || ratio < 0.5
 }
 
-// halve splits each panel whose error is large beside the tail that it is part
-// of, counting no tail as less than smallestTail. It returns how many it split.
-func (d *density) halve(smallestTail float64) (int, error) {
-	var chosen []int
-	var bounds [][2]float64
-	for i, mass := range d.tally() {
-		p := &d.pieces[i]
-		tail := max(min(d.below[i+1], d.above[i]), smallestTail*d.total())
-		if p.power == nil && mass*p.doubt > 1e-13*tail && p.relativeWidth() > 0x1p-50 {
-			middle := p.a + (p.b-p.a)/2
-			chosen, bounds = append(chosen, i), append(bounds, [2]float64{p.a, middle}, [2]float64{middle, p.b})
-		}
+// middle returns where to split a panel: among its octaves, if it has several whole ones.
+func (p *piece) middle() float64 {
+	if a, b := math.Ilogb(p.a-p.origin), math.Ilogb(p.b-p.origin); max(a-b, b-a) > 1 {
+		return p.origin + math.Copysign(math.Ldexp(1, (a+b)/2), p.a-p.origin)
 	}
-	halves, err := d.measure(bounds)
-	if err != nil {
-		return 0, err
-	}
-	// Working from the back moves each piece once, in place.
-	end := len(d.pieces)
-	d.pieces = append(d.pieces, halves[:len(chosen)]...)
-	for k, i := range slices.Backward(chosen) {
-		left, right := halves[2*k], halves[2*k+1]
-		// Still rising at this width is the mark of a pole too weak for the scan to have seen.
-		if whole := d.pieces[i]; whole.relativeWidth() < 0x1p-26 && max(left.top, right.top) > whole.top+1e-3 {
-			d.support.Kind = Irregular
-		}
-		copy(d.pieces[i+k+2:], d.pieces[i+1:end])
-		d.pieces[i+k], d.pieces[i+k+1], end = left, right, i
-	}
-	return len(chosen), nil
+	return p.a + (p.b-p.a)/2
 }
