@@ -88,21 +88,17 @@ func (s *splitter) groups(m moment) (groups []group) {
 
 // product returns nil unless the moment is a product of independent means.
 func (s *splitter) product(m moment) func() ball {
+	groups := s.groups(m)
+	// Constants alone are no reason to rearrange a formula.
+	if len(slices.DeleteFunc(slices.Clone(groups), func(g group) bool { return g.inputs == bounds.Set{} })) < 2 {
+		return nil
+	}
 	var terms []*formula
-	if two := s.factors(m); len(two) == 2 && m.power != 0 && independent(s.inputs[two[0].value], s.inputs[two[1].value]) {
-		terms = []*formula{s.mean(two[0]), s.mean(two[1])}
-	} else {
-		groups := s.groups(m)
-		// Constants alone are no reason to rearrange a formula.
-		if len(slices.DeleteFunc(slices.Clone(groups), func(g group) bool { return g.inputs == bounds.Set{} })) < 2 {
-			return nil
-		}
-		for _, g := range groups {
-			if len(g.factors) == 1 {
-				terms = append(terms, s.mean(g.factors[0]))
-			} else {
-				terms = append(terms, s.formula(s.whole(g.factors)))
-			}
+	for _, g := range groups {
+		if len(g.factors) == 1 {
+			terms = append(terms, s.mean(g.factors[0]))
+		} else {
+			terms = append(terms, s.formula(s.whole(g.factors)))
 		}
 	}
 	return func() ball {

@@ -117,14 +117,15 @@ func (r Rule) errorOf(steps []float64) float64 {
 	if len(steps) < 2 {
 		return inf
 	}
+	const steady, noGain = 1.1, 0.99 // two ratios within that factor agree; and a ratio this near 1 shows no convergence
 	// One small change may be luck, so the earlier ones count too, at the rate that they fall.
 	rate, last := 0.5, math.Abs(steps[0])
 	best := math.Ldexp(1, -int(rules[r].order))
 	ratios := []float64{steps[0] / steps[1], steps[len(steps)-2] / steps[len(steps)-1]}
 	switch lo, hi := slices.Min(ratios), slices.Max(ratios); {
-	case lo > 0.9*best && hi < 1.1*lo && hi < 1: // steady convergence: sum what is to come
+	case lo > 0.9*best && hi < steady*lo && hi < 1: // steady convergence: sum what is to come
 		return 2 * last * hi / (1 - hi)
-	case lo >= 0.99 && hi < 1.1*lo:
+	case lo >= noGain && hi < steady*lo:
 		return inf
 	case math.Abs(ratios[0]) < best && math.Abs(ratios[1]) < 2*best:
 		rate = best
@@ -144,10 +145,12 @@ const (
 	pole            // it has none, so the point moves to the middle of the stretch that it stands for
 )
 
+// A hair is a share of the range that changes little, but leaves a 0/0 formula ten digits.
 const hair = 1e-6
 
 // insets tries each end of each input, with the other inputs at an ordinary point.
 func (g *grid) insets(rule Rule) [][2]inset {
+	const hasLimit = 1e-2 // the change in the integrand over ten hairs is below this share of it
 	insets := make([][2]inset, len(g.sources))
 	if rule == Midpoint {
 		return insets
@@ -168,7 +171,7 @@ func (g *grid) insets(rule Rule) [][2]inset {
 			insets[i][end] = removable
 			near, far, inside := at(hair), at(10*hair), at(0.1)
 			for k := range near {
-				if !(math.Abs(near[k]-far[k]) <= 1e-2*(math.Abs(near[k])+math.Abs(inside[k]))) {
+				if !(math.Abs(near[k]-far[k]) <= hasLimit*(math.Abs(near[k])+math.Abs(inside[k]))) {
 					insets[i][end] = pole
 				}
 			}
@@ -179,10 +182,11 @@ func (g *grid) insets(rule Rule) [][2]inset {
 }
 
 func (g *grid) spaced(rule Rule, side int64, insets [][2]inset) []axis {
+	const worthATable = 1000 // points, for which a table of the quantile function repays its cost
 	axes := make([]axis, len(g.sources))
 	for i := range axes {
 		law := g.sources[i].Law
-		inBulk := len(axes) == 1 && law != nil && side > 1000
+		inBulk := len(axes) == 1 && law != nil && side > worthATable
 		axes[i] = axis{size: side, node: func(j int64) (x, weight float64) {
 			end := 0
 			if 2*j >= side {

@@ -28,18 +28,20 @@ type gaussSeries struct {
 	rounding float64
 }
 
+// By highestOrder a smooth integrand has long converged, and even three inputs take eight million points.
 const highestOrder = 200
 
 // newGaussSeries returns nil if an input has no such rule.
 func newGaussSeries(p *program.Program, threads int) *gaussSeries {
+	const mostAtoms, rounding = 1000, 1e-13
 	s := &gaussSeries{grid: newGrid(p, threads), atoms: map[*program.Source]axis{}}
 	for _, source := range s.sources {
 		switch _, done := s.atoms[source]; {
 		case source.Family != nil && source.Family.Discrete:
 			return nil
 		case source.Law != nil && source.Law.Support().Kind != family.Continuous && !done:
-			xs, mass := nested.Atoms(source.Law, 1000)
-			if math.Abs(mass-1) > 1e-13 {
+			xs, mass := nested.Atoms(source.Law, mostAtoms)
+			if math.Abs(mass-1) > rounding {
 				return nil
 			}
 			weights := make([]float64, len(xs))
@@ -53,6 +55,7 @@ func newGaussSeries(p *program.Program, threads int) *gaussSeries {
 	return s
 }
 
+// nextOrder goes up by one at first, and later by an eighth, so that the changes stay measurable.
 func (s *gaussSeries) nextOrder() int {
 	return s.tried + 1 + s.tried/8
 }
@@ -139,18 +142,19 @@ func (s *gaussSeries) estimate() (value, err float64) {
 	if len(steps) < 3 || float64(s.orders[1]) < s.Points || !allFinite(steps[:3]) {
 		return value, inf
 	}
+	const digit = 0.1 // the ratio of two changes, if an order has gained one
 	order, smooth := float64(s.orders[0]), s.Jump == 0
 	switch rate := max(steps[0]/steps[1], steps[1]/steps[2]); {
 	case smooth && steps[0]+steps[1] <= 4*s.rounding && s.rounding > 0:
 		return value, steps[0] + s.rounding
-	case smooth && gainsSteadily(steps):
+	case smooth && gainsSteadily(steps): // the next change will be under a tenth of the last, so this is twice too much
 		return value, steps[0]/5 + s.rounding
-	case smooth && rate < 0.1:
+	case smooth && rate < digit:
 		// The last change is the error of the rule before, unless it is small by luck.
 		return value, max(3*steps[0], steps[1]/3) + s.rounding
 	case len(steps) < 4 || slices.Max(steps) == 0:
 		return value, inf
-	case smooth && max(steps[0], steps[1]) < max(steps[2], steps[3])/10:
+	case smooth && max(steps[0], steps[1]) < digit*max(steps[2], steps[3]):
 		return value, 4*max(steps[0], steps[1]) + s.rounding
 	}
 	// The error may fall as slowly as a root of the order, and a jump may lie anywhere between two nodes.

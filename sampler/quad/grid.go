@@ -23,7 +23,8 @@ type axis struct {
 
 // tabulated works the nodes out once, if they are few enough to keep.
 func (a axis) tabulated() axis {
-	if a.size > 1<<16 {
+	const most = 1 << 16 // a megabyte
+	if a.size > most {
 		return a
 	}
 	xs, weights := make([]float64, a.size), make([]float64, a.size)
@@ -118,15 +119,17 @@ func points(axes []axis) float64 {
 // The first few axes form a tile, which is cut into chunks. A chunk stays in
 // the machine while the other axes turn, so most runs refill one register.
 func (g *grid) sum(ctx context.Context, axes []axis) (sums, rounding []float64, ok bool) {
+	const chunksInTile = 8                // so that little of the last is idle
+	const mostStripes, leastRuns = 64, 16 // enough to share among threads, and each worth starting
 	chunk, tiled := int64(g.plan.Chunk), 0
-	for tiled < len(axes) && points(axes[:tiled]) < float64(8*chunk) {
+	for tiled < len(axes) && points(axes[:tiled]) < float64(chunksInTile*chunk) {
 		tiled++
 	}
 	tile, turns := int64(points(axes[:tiled])), int64(points(axes[tiled:]))
 	runs := (tile + chunk - 1) / chunk * turns
 
 	// The stripes do not depend on the threads, so neither does the rounding.
-	stripes := make([][]tally, min(64, (runs+15)/16))
+	stripes := make([][]tally, min(mostStripes, (runs+leastRuns-1)/leastRuns))
 	each := (runs + int64(len(stripes)) - 1) / int64(len(stripes))
 	var next atomic.Int64
 	var workers sync.WaitGroup

@@ -17,8 +17,8 @@ type part struct {
 	// valued is false until there is a value, however rough.
 	valued bool
 
-	// digits is the relative error that the next iterated integral aims at, or 0 if there is no point in another.
-	digits    float64
+	// aim is the relative error that the next iterated integral aims at, or 0 if there is no point in another.
+	aim       float64
 	leastWork float64
 	series    *gaussSeries
 }
@@ -28,7 +28,8 @@ const finest = 1e-13
 
 func newPart(p *program.Program) *part {
 	inputs := len(p.Draws())
-	return &part{program: p, inputs: inputs, err: inf, leastWork: nested.LeastWork(p), digits: [...]float64{finest, finest, 1e-9, 1e-5}[min(inputs, 3)]}
+	firstAim := [...]float64{finest, finest, 1e-9, 1e-5} // with more inputs, a rough value comes first
+	return &part{program: p, inputs: inputs, err: inf, leastWork: nested.LeastWork(p), aim: firstAim[min(inputs, 3)]}
 }
 
 func (p *part) ball() ball { return ball{complex(p.value, 0), p.err} }
@@ -50,8 +51,9 @@ func (p *part) offer(value, err float64) {
 // iterate tries for an iterated integral.
 func (p *part) iterate(ctx context.Context, r nested.Request) nested.Result {
 	result := nested.Mean(ctx, p.program, r)
-	// Until a few digits have settled, an estimate of the error is itself a guess.
-	if result.Error <= 1e-3*result.Size || result.Error < 1e-290 {
+	// Until three digits have settled, an estimate of the error is itself a guess, unless all of it has underflowed.
+	const threeDigits, underflowed = 1e-3, 1e-290
+	if result.Error <= threeDigits*result.Size || result.Error < underflowed {
 		p.offer(result.Value, result.Error)
 	} else if scalar.Finite(result.Error) && !scalar.Finite(p.err) {
 		p.offer(result.Value, inf)
@@ -62,38 +64,44 @@ func (p *part) iterate(ctx context.Context, r nested.Request) nested.Result {
 // improve spends about so much work on each method that suits, but no more evaluations than are left.
 // It returns those that it used, and whether more work might do better.
 func (p *part) improve(ctx context.Context, work float64, left int64) (used int64, hopeful bool) {
+	const (
+		stopgapPoints = 1e4  // the most for a Gauss rule on a jump, where an iterated integral is in reach
+		stepsPerWork  = 4    // of a compiled program, at one point
+		doingWell     = 1e-6 // relative error
+		outOfReach    = 1e11 // work: minutes
+		moreDigits    = 1e4  // the factor between one aim and the next
+	)
 	converged := func() bool { return p.err <= 10*finest*math.Abs(p.value) }
 	for s := p.series; s != nil && !converged(); {
 		n := s.nextPoints()
-		// Where an iterated integral is in reach, a rough series is only a stopgap.
-		if n > float64(left-used) || s.Jump > 0 && p.inputs == 3 && p.digits > 0 && n > 1e4 {
+		if n > float64(left-used) || s.Jump > 0 && p.inputs == 3 && p.aim > 0 && n > stopgapPoints {
 			break
 		}
-		hopeful = n*(1+float64(s.plan.Steps)/4) > work // the next rule must wait for a larger allowance
+		hopeful = n*(1+float64(s.plan.Steps)/stepsPerWork) > work // the next rule must wait for a larger allowance
 		if hopeful || !s.advance(ctx) {
 			break
 		}
 		used += int64(n)
 		value, err := s.estimate()
 		p.offer(value, err)
-		if err <= 5*s.rounding {
+		if err <= 5*s.rounding { // only rounding is left
 			return used, false
 		}
 	}
 	// An iterated integral is far dearer a point, so it has little hope where the series is doing well.
-	if p.digits == 0 || converged() || p.inputs > 3 && p.err < 1e-6*math.Abs(p.value) || p.leastWork > 1e11 || used == left {
+	if p.aim == 0 || converged() || p.inputs > 3 && p.err < doingWell*math.Abs(p.value) || p.leastWork > outOfReach || used == left {
 		return used, hopeful
 	}
 	if 4*p.leastWork > work {
 		return used, true
 	}
-	r := p.iterate(ctx, nested.Request{RTol: p.digits, Work: int64(work), Evaluations: left - used})
+	r := p.iterate(ctx, nested.Request{RTol: p.aim, Work: int64(work), Evaluations: left - used})
 	switch {
 	case r.Exhausted:
-	case p.digits <= finest || !scalar.Finite(r.Error):
-		p.digits = 0
+	case p.aim <= finest || !scalar.Finite(r.Error):
+		p.aim = 0
 	default:
-		p.digits = max(p.digits/1e4, finest)
+		p.aim = max(p.aim/moreDigits, finest)
 	}
-	return used + r.Evaluations, hopeful || p.digits > 0
+	return used + r.Evaluations, hopeful || p.aim > 0
 }

@@ -1,7 +1,12 @@
 // Package quad finds the means of a program's outputs without sampling.
+//
+// A mean is first split into parts with fewer inputs, by linearity and independence (split.go,
+// factors.go). Each part (part.go) is then an iterated integral, which package nested finds, or gets
+// product Gauss rules of growing order (gauss.go). The classroom rules (fixed.go) split nothing.
 package quad
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -37,71 +42,53 @@ func unknown(outputs int) Answer {
 // referenceWork is what Reference may spend, in units of about a nanosecond.
 const referenceWork = 25e6
 
+// referenceAim is the relative error that Reference aims at, by the number of inputs in a part.
+var referenceAim = [...]float64{1e-12, 1e-12, 1e-10, 1e-9}
+
 // Reference returns the means to about ten digits, if that takes no more than referenceWork.
 // The outputs must be absolutely integrable, and have no open Range.
 func Reference(ctx context.Context, p *program.Program) Answer {
-	if len(p.Code) > 5000 {
+	const (
+		longestProgram = 5000 // instructions; merely to split a longer one would use up the work
+		setUpWork      = 2e4  // of each part
+		usualOverLeast = 8    // an integral usually takes so many times the least that it could
+	)
+	if len(p.Code) > longestProgram {
+		return unknown(len(p.Outputs))
+	}
+	m, least := newMeans(p), 0.0
+	for _, part := range m.parts {
+		least += part.leastWork + setUpWork
+	}
+	if least > referenceWork/usualOverLeast {
 		return unknown(len(p.Outputs))
 	}
 	left, evaluations := referenceWork, int64(0)
-	attempt := func(split bool) Answer {
-		m := newMeans(p, split)
-		least := 0.0
-		for _, part := range m.parts {
-			least += part.leastWork + 2e4
+	for _, part := range m.parts {
+		work := left
+		if part.inputs > 2 { // most of these are out of reach, so they must not cost much
+			work = min(left, referenceWork/3)
 		}
-		if least > left/8 {
-			return unknown(len(p.Outputs))
-		}
-		for _, part := range m.parts {
-			digits := [...]float64{1e-12, 1e-12, 1e-10, 1e-9}[min(part.inputs, 3)]
-			work := left
-			if part.inputs > 2 { // most of these are out of reach, so they must not cost much
-				work = min(left, referenceWork/3)
-			}
-			r := part.iterate(ctx, nested.Request{RTol: digits, Work: int64(work)})
-			left, evaluations = left-float64(r.Work), evaluations+r.Evaluations
-		}
-		return m.answer()
+		r := part.iterate(ctx, nested.Request{RTol: referenceAim[min(part.inputs, 3)], Work: int64(work)})
+		left, evaluations = left-float64(r.Work), evaluations+r.Evaluations
 	}
-	a := attempt(true)
-	// A part may diverge, or overflow, although the whole does not.
-	if inputs := len(p.Draws()); !allFinite(a.Errors) && left > 0.8*referenceWork && inputs > 1 && inputs < 8 {
-		a.merge(attempt(false))
-	}
+	a := m.answer()
 	a.Evaluations = evaluations
 	return a
-}
-
-// merge takes from other each value that has a smaller error.
-func (a *Answer) merge(other Answer) {
-	for k, err := range other.Errors {
-		if err < a.Errors[k] {
-			a.Values[k], a.Errors[k] = other.Values[k], err
-		}
-	}
 }
 
 // Adaptive returns the means in any number of dimensions, under the same
 // conditions as Reference. When ctx ends it returns the best so far. If ctx has
 // no deadline and b no limit on evaluations, it stops after some seconds' work.
 func Adaptive(ctx context.Context, p *program.Program, b Budget) (Answer, error) {
-	most := 1e15
+	const unlimited, someSeconds = 1e15, 2e9
+	most := unlimited
 	if _, timed := ctx.Deadline(); !timed && b.Evaluations == 0 {
-		most = 2e9
+		most = someSeconds
 	}
-	if b.Evaluations == 0 {
-		b.Evaluations = 1e15
-	}
-	m := newMeans(p, true)
-	a := m.pursue(ctx, b, most)
-	if !allFinite(a.Errors) && len(p.Draws()) > 1 && m.isStuck() {
-		b.Evaluations -= a.Evaluations
-		m = newMeans(p, false)
-		again := m.pursue(ctx, b, most)
-		again.merge(a)
-		a, a.Evaluations = again, a.Evaluations+again.Evaluations
-	}
+	b.Evaluations = cmp.Or(b.Evaluations, unlimited)
+	m := newMeans(p)
+	a := m.improve(ctx, b, most)
 	for _, part := range m.parts {
 		switch {
 		case part.valued || slices.ContainsFunc(a.Errors, scalar.Finite) || ctx.Err() != nil:
@@ -120,13 +107,16 @@ type means struct {
 	outputs []*formula
 }
 
-func newMeans(p *program.Program, split bool) means {
-	m := means{splitter: newSplitter(p, !split)}
+func newMeans(p *program.Program) means {
+	m := means{splitter: newSplitter(p)}
 	for _, r := range p.Outputs {
 		m.outputs = append(m.outputs, m.mean(moment{value: r, power: 1}))
 	}
-	if m.room < 0 && split {
-		return newMeans(p, false)
+	if m.room < 0 { // the parts outgrew the whole, so each output is integrated as it stands
+		m.splitter = newSplitter(p)
+		for k, r := range p.Outputs {
+			m.outputs[k] = m.formula(m.part([]moment{{value: r, power: 1}}, nil).ball)
+		}
 	}
 	return m
 }
@@ -145,21 +135,18 @@ func (m means) answer() Answer {
 	return a
 }
 
-// isStuck reports whether splitting has made a small part that cannot be integrated.
-func (m means) isStuck() bool {
-	return !m.intact && len(m.formulas) > len(m.outputs) && !slices.ContainsFunc(m.parts, func(p *part) bool { return !scalar.Finite(p.err) && p.digits > 0 })
-}
-
-// pursue improves the parts in rounds of growing work, up to most.
-func (m means) pursue(ctx context.Context, b Budget, most float64) Answer {
+// improve works on the parts in rounds of growing work, up to most.
+func (m means) improve(ctx context.Context, b Budget, most float64) Answer {
+	const firstRound, growth = 8e6, 4 // so that the rounds before the last take a third as long as it does
+	const tooManyForGauss = 50        // inputs, since even two points on each would be out of reach
 	open := slices.Clone(m.parts)
 	for _, part := range open {
-		if part.inputs > 2 && part.inputs < 50 {
+		if part.inputs > 2 && part.inputs < tooManyForGauss {
 			part.series = newGaussSeries(part.program, b.Threads)
 		}
 	}
 	a := m.answer()
-	for work := 8e6; work <= most*1.1 && len(open) > 0 && !b.isMet(a) && ctx.Err() == nil; work *= 4 {
+	for work := firstRound; work < most*growth && len(open) > 0 && !b.isMet(a) && ctx.Err() == nil; work *= growth {
 		used, waiting := a.Evaluations, int64(len(open))
 		open = slices.DeleteFunc(open, func(part *part) bool {
 			left := (b.Evaluations - used) / waiting
@@ -193,8 +180,11 @@ func Improper(ctx context.Context, p *program.Program) (value, err float64, ok b
 	if len(p.Draws()) != 1 {
 		return 0, inf, false
 	}
-	r := nested.Mean(ctx, p, nested.Request{RTol: 1e-12, Work: 3 * referenceWork, Conditional: true})
-	if r.Exhausted || !(r.Error < 1e-6*max(math.Abs(r.Value), r.Size/1e3)) {
+	// It gets more work than a reference, since it is the only answer that such an integral has.
+	// It must have six digits, or where the waves cancel to next to nothing, nine of their size.
+	const ofValue, ofSize = 1e-6, 1e-9
+	r := nested.Mean(ctx, p, nested.Request{RTol: referenceAim[1], Work: 3 * referenceWork, Conditional: true})
+	if r.Exhausted || !(r.Error < max(ofValue*math.Abs(r.Value), ofSize*r.Size)) {
 		return 0, inf, false
 	}
 	return r.Value, r.Error, true

@@ -104,6 +104,7 @@ func TestReferenceIsRightOrAbsent(t *testing.T) {
 		{z + "E[min(T, 200)^20]", math.Gamma(21), false},
 		{z + "P(U < 1e-200)", 1e-200, true},
 		{"X ~ LogNormal(300, 30); P(X < exp(0))", 7.61985302416053e-24, true},
+		{"integrate(pi/2 - atan(x^2), x, 0, inf)", math.Pi / math.Sqrt2, false},
 		{"X ~ Cauchy(0, 1); P(X > 1e150)", 1e-150 / math.Pi, false},
 		{"X ~ Pareto(1, 0.01); P(X < 1e200)", 0.99, false},
 	} {

@@ -58,18 +58,17 @@ type splitter struct {
 	formulas []*formula
 	parts    []*part
 	byText   map[string]*part
-	// intact says to split nothing.
-	intact bool
 	// room is how many more instructions the parts may have, duplicates included. Below 0, the split has failed.
 	room int
 }
 
-func newSplitter(p *program.Program, intact bool) *splitter {
+func newSplitter(p *program.Program) *splitter {
+	const copies, spare = 4, 1000 // the parts may come to a few copies of the program, besides one for each output
 	// Refs keep their meaning in a copy that has one more instruction.
 	minusOne := program.Ref(len(p.Code))
 	p = &program.Program{Code: append(slices.Clip(p.Code), program.Instr{Kind: program.Const, Value: -1})}
 	s := &splitter{
-		program: p, minusOne: minusOne, intact: intact, room: 1000 + (4+len(p.Outputs))*len(p.Code),
+		program: p, minusOne: minusOne, room: spare + (copies+len(p.Outputs))*len(p.Code),
 		inputs: make([]bounds.Set, len(p.Code)), moments: map[moment]*formula{}, byText: map[string]*part{},
 	}
 	for i, in := range p.Code {
@@ -112,7 +111,7 @@ func (s *splitter) split(m moment) func() ball {
 	if in.Kind == program.Const {
 		return func() ball { return m.at(in.Value) }
 	}
-	if in.Kind != program.Apply || s.inputs[m.value].Single() || s.intact || s.room < 0 {
+	if in.Kind != program.Apply || s.inputs[m.value].Single() || s.room < 0 {
 		return nil
 	}
 	x, y := in.Args[0], in.Args[min(1, len(in.Args)-1)]
@@ -138,6 +137,7 @@ func (s *splitter) split(m moment) func() ball {
 	return s.product(m)
 }
 
+// highestPower is the highest that is expanded. Beyond it the binomial terms cancel too much.
 const highestPower = 8
 
 func independent(x, y bounds.Set) bool {

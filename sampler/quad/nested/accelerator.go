@@ -30,7 +30,7 @@ func (a *accelerator) next(term float64) (limit, err float64) {
 
 	limit, err = term, inf
 	for j := 0; j < len(diagonal); j += 2 {
-		change := 0x1p-50 * math.Abs(diagonal[j])
+		change := sumRounding * math.Abs(diagonal[j])
 		for _, earlier := range a.diagonals[1:] {
 			if j >= len(earlier) {
 				return limit, err

@@ -14,22 +14,24 @@ import (
 
 // LeastWork returns about the least work that Mean could need for p.
 func LeastWork(p *program.Program) float64 {
+	// The fewest points along an input: one with random parameters, one with listed atoms, a count, a bounded one and any other.
+	const dependent, listed, counted, bounded, unbounded = 20, 3, 30, nodes + 4, 4 * nodes
 	work := 10 + float64(len(p.Code))
 	for _, r := range p.Draws() {
 		law := p.Code[r].Input.Source.Law
 		if law == nil {
-			work *= 20
+			work *= dependent
 			continue
 		}
 		switch s := law.Support(); {
 		case s.Kind == family.Irregular:
-			work *= 3
+			work *= listed
 		case s.Kind == family.Integers:
-			work *= min(s.Hi.At-s.Lo.At+1, 30)
+			work *= min(s.Hi.At-s.Lo.At+1, counted)
 		case scalar.Finite(s.Hi.At - s.Lo.At):
-			work *= nodes + 4
+			work *= bounded
 		default:
-			work *= 4 * nodes
+			work *= unbounded
 		}
 	}
 	return work
@@ -45,14 +47,14 @@ type Roughness struct {
 
 // RoughnessOf judges p's only output from a small, fixed sample.
 func RoughnessOf(p *program.Program) (r Roughness) {
-	w := &watcher{Builder: program.Extend(p), code: p.Code}
-	gauges := w.gaugesOf(nil)
-	poles := &watcher{code: p.Code, seen: map[gauge]bool{}}
+	w := &featureFinder{Builder: program.Extend(p), code: p.Code}
+	features := w.featuresOf(nil)
+	poles := &featureFinder{code: p.Code, seen: map[feature]bool{}}
 	for ref, in := range p.Code {
 		switch {
 		case in.Kind != program.Apply:
 		case in.Op.Condition:
-			gauges = append(gauges, gauge{ref: program.Ref(ref), kind: edge})
+			features = append(features, feature{ref: program.Ref(ref), kind: breakpoint})
 		case in.Op == builtins.Div:
 			poles.zeros(pole, in.Args[1])
 		case in.Op == builtins.Pow && (p.Code[in.Args[1]].Kind != program.Const || p.Code[in.Args[1]].Value < 0):
@@ -60,7 +62,7 @@ func RoughnessOf(p *program.Program) (r Roughness) {
 		}
 	}
 	var refs []program.Ref
-	for _, g := range slices.Concat(gauges, poles.gauges) {
+	for _, g := range slices.Concat(features, poles.features) {
 		refs = append(refs, g.ref)
 	}
 	m := machine.NewPlan(w.Finish(append(refs, p.Outputs[0])...)).NewMachine()
@@ -69,7 +71,7 @@ func RoughnessOf(p *program.Program) (r Roughness) {
 	m.Run(&stream)
 
 	smooth := true
-	for i, g := range gauges {
+	for i, g := range features {
 		positive := 0
 		for _, v := range m.Outputs[i] {
 			if v > 0 {
@@ -79,26 +81,27 @@ func RoughnessOf(p *program.Program) (r Roughness) {
 		rarer := float64(min(positive, len(m.Outputs[i])-positive)) / float64(len(m.Outputs[i]))
 		least, most := extremes(m.Outputs[i])
 		switch g.kind {
-		case edge:
+		case breakpoint: // a region needs several nodes in it
 			r.Points, smooth = max(r.Points, 1/math.Sqrt(rarer)), false
 		case pole:
 			smooth = smooth && rarer == 0
-		case ramp:
+		case transition: // a normal curve needs a node in each standard deviation, and a sigmoid one in every few units
 			r.Points = max(r.Points, math.Sqrt(max(most-least, 0))/1.5, min(-least, most)/3)
-		case lattice:
+		case staircase:
 			r.Points, smooth = max(r.Points, 2*(most-least)), false
 		case phase:
 			r.Points = max(r.Points, most-least)
 		}
 	}
-	for _, values := range m.Outputs[len(gauges):][:len(poles.gauges)] {
+	for _, values := range m.Outputs[len(features):][:len(poles.features)] {
 		// A divisor that dips far makes a narrow peak, and the sample may not have seen the bottom.
+		const deepest = 30 // dip that the sample is trusted to have measured
 		sizes := make([]float64, len(values))
 		for i, v := range values {
 			sizes[i] = math.Abs(v)
 		}
 		slices.Sort(sizes)
-		if dip := sizes[len(sizes)/2] / sizes[0]; dip < 30 {
+		if dip := sizes[len(sizes)/2] / sizes[0]; dip < deepest {
 			r.Points = max(r.Points, 2*math.Sqrt(dip))
 		} else {
 			r.Points = inf

@@ -12,38 +12,37 @@ import (
 type level struct {
 	*integral
 	input
-	depth  int
-	inner  *level // nil for the innermost
-	gauges []gauge
-	// watched lists this level's gauges and then the inner ones'.
-	watched []gauge
+	depth    int
+	inner    *level // nil for the innermost
+	features []feature
+	// watched lists this level's features and then the inner ones'.
+	watched []feature
 	// jumps says that the integrand may jump.
 	jumps bool
 	// lines counts those that have been integrated.
 	lines int
 
-	// The line in hand. A rough line is only cut, and not integrated.
-	rough     bool
+	// The line in hand. It may only be cut, for its outline, and not integrated.
+	cutOnly   bool
 	absolute  float64 // an error that is small enough, whatever the value
 	tolerance float64
-	started   int64 // the work done before it
 	panels    []panel
 	cuts      []cut
 	signs     []uint64
-	survey
-	// surveyed is set once the survey is complete. Refinement leaves it alone, so that a rough line gives the same.
-	surveyed bool
+	outline
+	// outlined is set once the outline is complete. Refinement leaves it alone, so that a line that is only cut gives the same.
+	outlined bool
 
 	points
 }
 
-// A survey is what an outer level needs to know of a line's shape.
-type survey struct {
+// An outline is what an outer level needs to know of a line's shape.
+type outline struct {
 	// pattern stands for the order of the cuts. It is 0 if that is not known.
 	pattern uint64
 	// closest is the least distance between two cuts.
 	closest float64
-	// least and most are the extremes of each watched gauge.
+	// least and most are the extremes of each watched feature.
 	least, most []float64
 }
 
@@ -58,17 +57,17 @@ type points struct {
 	f, err, size [batch]float64
 	zone         [batch]zone
 	// remote points have next to no weight, beside what has been found elsewhere.
-	remote  [batch]bool
-	surveys []survey
+	remote   [batch]bool
+	outlines []outline
 }
 
 // A zone says how near a point is to an end.
 type zone uint8
 
 const (
-	inside zone = iota
-	margin      // near enough for rounding to mislead a gauge
-	fringe      // too near for its survey to count
+	inside  zone = iota
+	nearEnd      // near enough for rounding to mislead a feature
+	atEnd        // too near for its outline to count
 )
 
 func (p *points) push(x, slope, share float64, z zone) {
@@ -77,19 +76,19 @@ func (p *points) push(x, slope, share float64, z zone) {
 }
 
 func (l *level) prepare() {
-	l.watched = l.gauges
+	l.watched = l.features
 	if l.inner != nil {
 		l.watched = append(l.watched[:len(l.watched):len(l.watched)], l.inner.watched...)
-		l.surveys = make([]survey, batch)
+		l.outlines = make([]outline, batch)
 	}
-	l.jumps = slices.ContainsFunc(l.watched, func(g gauge) bool { return g.kind == edge || g.kind == lattice })
+	l.jumps = slices.ContainsFunc(l.watched, func(g feature) bool { return g.kind.jumps() })
 	l.least, l.most = make([]float64, len(l.watched)), make([]float64, len(l.watched))
 }
 
 // line integrates over this input and those inside it.
-func (l *level) line(absolute float64, rough bool) estimate {
-	l.absolute, l.tolerance, l.rough = absolute, absolute, rough
-	l.pattern, l.closest, l.started, l.surveyed = 1, inf, l.tape.work, false
+func (l *level) line(absolute float64, cutOnly bool) estimate {
+	l.absolute, l.tolerance, l.cutOnly = absolute, absolute, cutOnly
+	l.pattern, l.closest, l.outlined = 1, inf, false
 	for i := range l.watched {
 		l.least[i], l.most[i] = inf, -inf
 	}
@@ -114,16 +113,21 @@ func (l *level) line(absolute float64, rough bool) estimate {
 
 // aim sets the tolerance from the integral so far.
 func (l *level) aim(total estimate) {
-	// Where terms cancel, the outermost line tries for a few more digits.
-	floor := 1e-3
+	// Where terms cancel, the error is measured against this share of their size. The outermost line tries for more digits.
+	const outermost, inner = 1e-3, 0.3
+	share := outermost
 	if l.depth > 0 {
-		floor = 0.3
+		share = inner
 	}
-	l.tolerance = max(l.absolute, l.RTol*max(math.Abs(total.value), floor*total.size), 0x1p-50*total.size, 1e-305)
+	l.tolerance = max(l.absolute, l.RTol*max(math.Abs(total.value), share*total.size), sumRounding*total.size, 1e-5*tiniest)
 }
 
-// Below faint a weight has lost digits, and below the log underflow it is 0.
-const faint, underflow = 1e-290, -746
+const (
+	// Below faint a weight is about to lose digits, and below the log underflow it is 0.
+	faint, underflow = 1e-290, -746
+	// Below this log weight no output that a float64 can hold makes a point count.
+	hopeless = 3 * underflow
+)
 
 // A zeroPolicy says how far to believe an output of exactly 0, which may come of an overflow or underflow.
 type zeroPolicy uint8
@@ -140,7 +144,7 @@ func (l *level) evaluate(zeros zeroPolicy) {
 		l.descend(zeros)
 		return
 	}
-	if l.rough {
+	if l.cutOnly {
 		return
 	}
 	l.evaluations += int64(l.n)
@@ -153,13 +157,13 @@ func (l *level) evaluate(zeros zeroPolicy) {
 			f = 0
 		case !scalar.Finite(f) || g[i] == 0 && doubt:
 			f, err = l.recompute(i)
-			doubt = doubt && math.Abs(f) > l.tolerance/1e6
+			doubt = doubt && math.Abs(f) > l.tolerance*negligible*negligible
 		case w[i] < faint && g[i] != 0:
 			f = 0
-			if log := l.logWeightAt(i); log > 3*underflow {
+			if log := l.logWeightAt(i); log > hopeless {
 				f = math.Copysign(scalar.Exp(log+scalar.Log(math.Abs(g[i]))+scalar.Log(l.slope[i])), g[i])
 			}
-			doubt = doubt && math.Abs(f) > l.tolerance/1e6
+			doubt = doubt && math.Abs(f) > l.tolerance*negligible*negligible
 		}
 		l.f[i], l.err[i], l.size[i] = f, err, math.Abs(f)
 	}
@@ -190,57 +194,57 @@ func (l *level) recompute(i int) (f, err float64) {
 
 // descend integrates the inner levels at each point.
 func (l *level) descend(zeros zeroPolicy) {
-	// Points near an end are the hardest and matter least, so they wait until the others have set the scale.
-	before, done, tolerance := l.tape.work, int64(0), l.tolerance
-	for pass := range 2 {
-		for i := range l.n {
-			if (l.zone[i] != inside && zeros != final) != (pass == 1) {
-				continue
-			}
-			l.descendAt(i, zeros, tolerance)
-			if l.zone[i] == inside && l.size[i] > 2*l.err[i] {
-				tolerance = max(tolerance, l.RTol*l.size[i]/100)
-			}
-			// Give up at once if the rest of the batch is out of reach.
-			if done++; l.depth == 0 && done >= 3 && (l.tape.work-before)/done*(int64(l.n)-done) > 2*(l.Work-l.tape.work) {
-				l.failed = true
-			}
+	const (
+		shareOfLargest = 0.01 // no line need be more exact than this share of the error allowed in the largest so far
+		enoughToTime   = 3    // lines, from which the work of the rest is forecast
+	)
+	before, tolerance := l.tape.work, l.tolerance
+	for i := range l.n {
+		l.descendAt(i, zeros, tolerance)
+		if l.zone[i] == inside && l.size[i] > 2*l.err[i] {
+			tolerance = max(tolerance, l.RTol*l.size[i]*shareOfLargest)
+		}
+		// Give up at once if the rest of the batch is far out of reach.
+		if done := int64(i + 1); l.depth == 0 && done >= enoughToTime && (l.tape.work-before)/done*(int64(l.n)-done) > 2*(l.Work-l.tape.work) {
+			l.failed = true
 		}
 	}
 }
 
 func (l *level) descendAt(i int, zeros zeroPolicy, tolerance float64) {
-	s, log := &l.surveys[i], l.logWeightAt(i)
-	if log < 3*underflow || log < underflow && zeros == final && i > 0 && l.size[i-1] == 0 || l.stopped() {
+	const innerShare = 20 // the inner lines get one part in so many of the tolerance, so that their errors do not look like roughness
+	const logRemote = -45 // a weight this small is below the rounding of any sum
+	s, log := &l.outlines[i], l.logWeightAt(i)
+	if log < hopeless || log < underflow && zeros == final && i > 0 && l.size[i-1] == 0 || l.stopped() {
 		l.f[i], l.err[i], l.size[i], s.pattern = 0, 0, 0, 0
 		return
 	}
 	l.tape.pin(l.depth, i)
-	e := l.inner.line(tolerance/(20*l.slope[i]*l.share[i]), l.rough)
+	e := l.inner.line(tolerance/(innerShare*l.slope[i]*l.share[i]), l.cutOnly)
 	if !scalar.Finite(e.err) {
 		e.value = math.NaN()
 	}
 	l.f[i], l.err[i], l.size[i] = e.value*l.slope[i], e.err*l.slope[i], e.size*l.slope[i]
-	l.remote[i] = l.size[i] < l.tolerance/1e3 && log+scalar.Log(l.slope[i]) < -45 && l.zone[i] == inside
+	l.remote[i] = l.size[i] < negligible*l.tolerance && log+scalar.Log(l.slope[i]) < logRemote && l.zone[i] == inside
 
-	from := &l.inner.survey
+	from := &l.inner.outline
 	s.pattern, s.closest = from.pattern, from.closest
 	s.least, s.most = append(s.least[:0], from.least...), append(s.most[:0], from.most...)
 	for j := range from.least {
-		l.note(len(l.gauges)+j, from.least[j], from.most[j])
+		l.note(len(l.features)+j, from.least[j], from.most[j])
 	}
 }
 
-// note widens the extremes of a watched gauge.
-func (l *level) note(gauge int, least, most float64) {
-	if l.surveyed {
+// note widens the extremes of a watched feature.
+func (l *level) note(feature int, least, most float64) {
+	if l.outlined {
 		return
 	}
-	if least < l.least[gauge] {
-		l.least[gauge] = least
+	if least < l.least[feature] {
+		l.least[feature] = least
 	}
-	if most > l.most[gauge] {
-		l.most[gauge] = most
+	if most > l.most[feature] {
+		l.most[feature] = most
 	}
 }
 

@@ -12,8 +12,8 @@ func (l *level) measure(p *panel) []cut {
 	var t [batch]float64
 	first, zeros := 0, believed
 	switch p.shape {
-	case tip:
-		l.layOutTip(p)
+	case tail:
+		l.layOutTail(p)
 		zeros = final
 	case logarithmic:
 		zeros = doubted
@@ -23,23 +23,23 @@ func (l *level) measure(p *panel) []cut {
 	}
 	cuts, crowding := l.inspect(p, zeros)
 	switch {
-	case len(cuts) > 0 || l.rough || l.failed:
+	case len(cuts) > 0 || l.cutOnly || l.failed:
 		return cuts
-	case p.shape == tip:
+	case p.shape == tail:
 		l.bound(p)
 	default:
 		l.undoRounding(p, first)
 		l.applyRule(p, first, &t)
 	}
-	if crowding != uncrowded && p.shape != tip && scalar.Finite(p.err) {
+	if crowding != uncrowded && p.shape != tail && scalar.Finite(p.err) {
 		for i := range nodes {
-			p.curable = max(p.curable, 2*l.size[first+i])
+			p.reducible = max(p.reducible, 2*l.size[first+i])
 		}
 		if p.singular = [2]bool{}; crowding == hiding {
-			p.curable = inf
+			p.reducible = inf
 		}
 	}
-	if p.shape != tip && p.curable > l.tolerance {
+	if p.shape != tail && p.reducible > l.tolerance {
 		l.countTurns(p, first)
 	}
 	return nil
@@ -47,8 +47,9 @@ func (l *level) measure(p *panel) []cut {
 
 // countTurns notes how much a panel oscillates, and whether it does so without end at one of its ends.
 func (l *level) countTurns(p *panel, first int) {
-	for _, g := range l.gauges {
-		if g.kind != phase && g.kind != lattice {
+	const endless = 1e4 // times the turns between the nodes, in the short stretch beyond them
+	for _, g := range l.features {
+		if !g.kind.repeats() {
 			continue
 		}
 		l.tape.run(l.depth, l.x[0], l.x[first], l.x[first+nodes-1], l.x[l.n-1])
@@ -58,14 +59,14 @@ func (l *level) countTurns(p *panel, first int) {
 			p.turns = turns
 		}
 		for end, beyond := range [...]float64{v[0] - v[1], v[3] - v[2]} {
-			p.singular[end] = p.singular[end] || p.marked[end] && !(math.Abs(beyond) < 1e4*(1+turns))
+			p.singular[end] = p.singular[end] || p.marked[end] && !(math.Abs(beyond) < endless*(1+turns))
 		}
 	}
 }
 
 // undoRounding moves the values back to where the nodes should be, in a panel so narrow that rounding has displaced them.
 func (l *level) undoRounding(p *panel, first int) {
-	if l.slope[first]*l.RTol > grain(l.x[first])/4 && l.slope[first+nodes-1]*l.RTol > grain(l.x[first+nodes-1])/4 {
+	if l.slope[first]*l.RTol > resolution(l.x[first])/4 && l.slope[first+nodes-1]*l.RTol > resolution(l.x[first+nodes-1])/4 {
 		return
 	}
 	r, f, folds := rule(), [nodes]float64(l.f[first:]), 0.0
@@ -86,7 +87,7 @@ func (l *level) undoRounding(p *panel, first int) {
 		}
 		l.f[first+i] -= rate * (t - r.t[i])
 	}
-	l.tape.work += 600
+	l.tape.work += 2 * workOfRule
 }
 
 func (l *level) applyRule(p *panel, first int, t *[batch]float64) {
@@ -97,7 +98,7 @@ func (l *level) applyRule(p *panel, first int, t *[batch]float64) {
 		e.value, e.err, e.size = e.value+w*f[i], e.err+w*l.err[first+i], e.size+w*l.size[first+i]
 		c0, c1, c2, c3 = c0+r.legendre[0][i]*f[i], c1+r.legendre[1][i]*f[i], c2+r.legendre[2][i]*f[i], c3+r.legendre[3][i]*f[i]
 	}
-	l.tape.work += 300
+	l.tape.work += workOfRule
 	if !scalar.Finite(e.value) {
 		// One node may have hit a point where the integrand is undefined; more than that is no accident.
 		missing := 0
@@ -106,17 +107,18 @@ func (l *level) applyRule(p *panel, first int, t *[batch]float64) {
 				missing++
 			}
 		}
-		p.curable = inf
+		p.reducible = inf
 		if missing > 1 {
 			*p = p.settled()
 		}
 		return
 	}
 	// The top coefficients measure the polynomial's error. If they are falling fast, the rule's is far less.
+	const fast, leastShare = 100, 0.03 // a fall by that factor over eight degrees, and the most credit that it earns
 	top, middle := math.Abs(c0)+math.Abs(c1), math.Abs(c2)+math.Abs(c3)
-	p.estimate, p.curable = e, top
-	if top < middle/100 {
-		p.curable *= max(100*top/middle, 0.03)
+	p.estimate, p.reducible = e, top
+	if top < middle/fast {
+		p.reducible *= max(fast*top/middle, leastShare)
 	}
 	for j, i := range [...]int{0, nodes / 2, nodes - 1} {
 		p.probes[j].x, p.probes[j].size = l.x[first+i], r.weight[i]*l.size[first+i]
@@ -126,8 +128,11 @@ func (l *level) applyRule(p *panel, first int, t *[batch]float64) {
 	l.checkEnd(p, 1, first, t, top)
 }
 
-// checkEnd adds to the error whatever the sentinels at one end see that the rule does not.
+// checkEnd adds to the error whatever the guard points at one end see that the rule does not.
 func (l *level) checkEnd(p *panel, end, first int, t *[batch]float64, top float64) {
+	// A miss is a sign of a singularity if it is clear of the polynomial's error, of rounding and of the tolerance.
+	const clear, shareOfTolerance = 4, 0.01
+	const oneDigit = 0.1 // a value with a larger relative error says nothing
 	r, node, inward := rule(), first, 1
 	if end == 1 {
 		node, inward = first+nodes-1, -1
@@ -138,8 +143,8 @@ func (l *level) checkEnd(p *panel, end, first int, t *[batch]float64, top float6
 		c[0], c[1], c[2] = c[0]+r.taylor[0][i]*f, c[1]+r.taylor[1][i]*f, c[2]+r.taylor[2][i]*f
 		c[3], c[4] = c[3]+r.taylor[3][i]*f, c[4]+r.taylor[4][i]*f
 	}
-	if p.marked[end] && l.jumps { // a cut is only as exact as the gauge that placed it
-		p.err += l.size[node] / l.slope[node] * grain(l.x[node]) / 8
+	if p.marked[end] && l.jumps { // a cut is only as exact as the feature that placed it
+		p.err += l.size[node] / l.slope[node] * resolution(l.x[node]) / 8
 	}
 	span, genuine := r.t[0], false
 	for i := node - inward; i >= 0 && i < l.n; i -= inward {
@@ -148,17 +153,17 @@ func (l *level) checkEnd(p *panel, end, first int, t *[batch]float64, top float6
 		}
 		expected := c[0] + t[i]*(c[1]+t[i]*(c[2]+t[i]*(c[3]+t[i]*c[4])))
 		miss := math.Abs(l.f[i]-expected) - 2*l.err[i] - math.Abs(c[4])*t[i]*t[i]*t[i]*t[i]
-		if miss > 4*top && miss*span > 0x1p-50*p.size && miss*span > l.tolerance/100 {
+		if miss > clear*top && miss*span > max(sumRounding*p.size, shareOfTolerance*l.tolerance) {
 			// Formulas such as (1 - cos(x))/x^2 fail near an end although nothing is there.
 			if !genuine {
 				noise := l.noise(l.x[i], wide.Epsilon)
-				if genuine = noise < 0.1 && miss > 4*noise*l.size[i]; !genuine {
+				if genuine = noise < oneDigit && miss > clear*noise*l.size[i]; !genuine {
 					continue
 				}
 			}
 			p.singular[end] = p.marked[end]
 		}
-		p.curable += max(miss, 0) * span
+		p.reducible += max(miss, 0) * span
 		span = t[i]
 	}
 }

@@ -15,7 +15,7 @@ type model struct {
 	program        *program.Program
 	inputs         []input
 	output, weight program.Ref
-	gauges         []gauge
+	features       []feature
 }
 
 func newModel(p *program.Program) *model {
@@ -57,17 +57,17 @@ func newModel(p *program.Program) *model {
 	m.output, m.weight = moved[p.Outputs[0]], b.Apply(builtins.Exp, logWeight)
 	m.finish(&b)
 
-	watcher := &watcher{Builder: program.Extend(m.program), code: m.program.Code}
-	m.gauges = watcher.gaugesOf(m.inputs)
-	m.finish(watcher.Builder)
+	featureFinder := &featureFinder{Builder: program.Extend(m.program), code: m.program.Code}
+	m.features = featureFinder.featuresOf(m.inputs)
+	m.finish(featureFinder.Builder)
 
 	periodic := make([]bool, len(m.program.Code))
 	for r, in := range m.program.Code {
 		periodic[r] = in.Op != nil && in.Op.Cycle != nil || slices.ContainsFunc(in.Args, func(a program.Ref) bool { return periodic[a] })
 	}
-	for i, g := range m.gauges {
-		m.gauges[i].periodic = periodic[g.ref]
-		m.gauges[i].sole = g.kind == lattice && m.onlyFloorOf(g.ref)
+	for i, g := range m.features {
+		m.features[i].periodic = periodic[g.ref]
+		m.features[i].floorOnly = g.kind == staircase && m.onlyFloorOf(g.ref)
 	}
 	return m
 }
@@ -100,8 +100,8 @@ func (m *model) finish(b *program.Builder) {
 			places = append(places, &in.params[i])
 		}
 	}
-	for i := range m.gauges {
-		places = append(places, &m.gauges[i].ref)
+	for i := range m.features {
+		places = append(places, &m.features[i].ref)
 	}
 	refs := make([]program.Ref, len(places))
 	for i, place := range places {
@@ -138,6 +138,13 @@ const (
 )
 
 func newInput(source *program.Source) input {
+	const (
+		normalIQR   = 1.35 // in standard deviations
+		logOfBeyond = -40  // the probability beyond the body is below the rounding of a sum
+		fewWhole    = 256  // so many whole numbers are summed even if most have no mass
+		mostAtoms   = 2000
+		allMass     = 1 - 1e-13
+	)
 	in := input{source: source, fixed: source.Family == nil}
 	switch law := source.Law; {
 	case source.Range != nil:
@@ -150,7 +157,7 @@ func newInput(source *program.Source) input {
 		quantile := func(logP float64, upper bool) float64 {
 			return law.Quantile(logP, family.Tail{Upper: upper, Log: true})
 		}
-		in.place(s.Lo.At, s.Hi.At, quantile(-math.Ln2, false), (quantile(-2*math.Ln2, true)-quantile(-2*math.Ln2, false))/1.35)
+		in.place(s.Lo.At, s.Hi.At, quantile(-math.Ln2, false), (quantile(-2*math.Ln2, true)-quantile(-2*math.Ln2, false))/normalIQR)
 		if s.Lo.At == -inf && s.Lo.Power == inf {
 			in.reach[0] = max(in.reach[0], quantile(remotest, false))
 		}
@@ -159,13 +166,14 @@ func newInput(source *program.Source) input {
 		}
 		in.whole, in.spread = s.Kind == family.Integers, s.Kind == family.Continuous
 		if in.whole {
-			in.body = [2]float64{quantile(-40, false), quantile(-40, true)}
-			in.whole = in.body[1]-in.body[0] < 256 || law.LogDensity(in.centre+1) > -inf && law.LogDensity(in.centre+5) > -inf
+			in.body = [2]float64{quantile(logOfBeyond, false), quantile(logOfBeyond, true)}
+			// A law on a few scattered whole numbers is summed over a list of them instead.
+			in.whole = in.body[1]-in.body[0] < fewWhole || law.LogDensity(in.centre+1) > -inf && law.LogDensity(in.centre+5) > -inf
 		}
 		if !in.whole && !in.spread {
 			var mass float64
-			in.atoms, mass = Atoms(law, 2000)
-			in.irregular, in.spread = true, mass < 1-1e-13
+			in.atoms, mass = Atoms(law, mostAtoms)
+			in.irregular, in.spread = true, mass < allMass
 		}
 	}
 	return in
@@ -176,7 +184,7 @@ func (in *input) place(lo, hi, centre, scale float64) {
 		scale = max(1, math.Abs(centre))
 	}
 	in.lo, in.hi, in.centre, in.scale = lo, hi, centre, scale
-	in.reach = [2]float64{max(lo, centre-vast*scale, -1e300), min(hi, centre+vast*scale, 1e300)}
+	in.reach = [2]float64{max(lo, centre-vast*scale, -hugest), min(hi, centre+vast*scale, hugest)}
 	in.body = [2]float64{centre, centre}
 }
 
@@ -196,23 +204,28 @@ func (in *input) settle(t *tape) bool {
 	if in.whole {
 		in.centre = math.Round(mean)
 	}
-	t.work += 200
+	t.work += workOfLaw
 	return true
 }
 
 // Atoms returns a law's atoms in order, but no more than about limit, and their total mass.
 // Beside a density it may miss small ones.
 func Atoms(law family.Law, limit int) (atoms []float64, mass float64) {
-	// Each tail is climbed from its own end, where small masses are not lost in rounding.
+	const (
+		logFirst, logMedian = -700.0, -0.68 // from the least probability in a float64 to just past a half
+		agreement           = 1e-3          // in the log, between two ways to get an atom's mass
+		justPast            = 1e-9          // in the log probability, to the next atom
+	)
+	// Each tail is followed from its own end, where small masses are not lost in rounding.
 	for _, side := range []float64{-1, 1} {
 		tail := family.Tail{Upper: side > 0, Log: true}
-		for logP := -700.0; logP < -0.68 && len(atoms) < limit; {
+		for logP := logFirst; logP < logMedian && len(atoms) < limit; {
 			x := law.Quantile(logP, tail)
-			before, after := law.CDF(x+side*grain(x), tail), law.CDF(x-side*grain(x), tail)
+			before, after := law.CDF(x+side*resolution(x), tail), law.CDF(x-side*resolution(x), tail)
 			// At an atom the jump in probability is what LogDensity gives.
-			if jump := after + scalar.Log1p(-scalar.Exp(before-after)); math.Abs(jump-law.LogDensity(x)) < 1e-3 {
-				atoms, logP = append(atoms, x), max(after, logP)+1e-9
-			} else {
+			if jump := after + scalar.Log1p(-scalar.Exp(before-after)); math.Abs(jump-law.LogDensity(x)) < agreement {
+				atoms, logP = append(atoms, x), max(after, logP)+justPast
+			} else { // there is a density here, so take long steps far out and short ones near the middle
 				logP = max(logP+0.02, 0.8*logP-1)
 			}
 		}

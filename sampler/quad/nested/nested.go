@@ -1,12 +1,18 @@
 // Package nested finds the mean of a program's output as an iterated integral:
 // a sum over each discrete input, and adaptive quadrature along each continuous one.
 //
-// No rule can see what lies between its nodes, so the program is asked too. A
-// gauge is an intermediate value that varies gently where the output does not:
-// the two sides of a comparison, a denominator, the argument of exp. Lines are
-// cut where gauges cross zero or peak, which puts every jump, pole and spike at
-// the end of a panel, and sentinel points watch the ends. Outer lines are also
-// cut where the pattern of cuts on the inner ones changes.
+// A line is the range of one input, with the outer ones held (level.go). It is divided into
+// panels, each with a Gauss-Legendre rule, and the worst are divided again (line.go). Three
+// things are added to that textbook scheme.
+//
+//   - No rule can see what lies between its nodes, so the program is asked too. A
+//     feature (features.go) is an intermediate value that varies gently where the output does
+//     not: the two sides of a comparison, a denominator, the argument of exp. Lines are cut
+//     where features cross zero or peak (cuts.go), which puts every jump, pole and spike at
+//     the end of a panel. Guard points, nearer to the ends than any node, watch what happens there.
+//   - An outer line is also cut where the pattern of cuts on the inner ones changes (inner.go).
+//   - A tail, which runs to infinity or to a singular point, is sampled at geometric steps. It is
+//     integrated as far as it matters, and then extrapolated (tail.go, waves.go).
 package nested
 
 import (
@@ -21,6 +27,15 @@ import (
 )
 
 var inf = math.Inf(1)
+
+const (
+	// sumRounding is the relative error that rounding leaves in a rule's sum.
+	sumRounding = 4 * 0x1p-52
+	// negligible is the share of the tolerance below which a contribution is ignored. There may be some hundreds of them.
+	negligible = 1e-3
+	// Numbers between these have all their digits, and room to be multiplied by a modest factor.
+	tiniest, hugest = 1e-300, 1e300
+)
 
 // A Request says how hard to try.
 type Request struct {
@@ -80,9 +95,9 @@ func newIntegral(ctx context.Context, p *program.Program, r Request) *integral {
 			in.levels[k-1].inner = in.levels[k]
 		}
 	}
-	for _, g := range m.gauges {
+	for _, g := range m.features {
 		if k := in.tape.level[g.ref]; k >= 0 {
-			in.levels[k].gauges = append(in.levels[k].gauges, g)
+			in.levels[k].features = append(in.levels[k].features, g)
 		}
 	}
 	for k := len(in.levels) - 1; k >= 0; k-- {
@@ -93,16 +108,17 @@ func newIntegral(ctx context.Context, p *program.Program, r Request) *integral {
 
 // massesAddUp integrates each irregular law alone, in case some of its atoms were not found.
 func (in *integral) massesAddUp() bool {
+	const aim = 1e-12
 	for _, l := range in.levels {
 		if !l.irregular {
 			continue
 		}
 		var b program.Builder
 		x := b.Draw(&program.Input{Source: l.source})
-		alone := newIntegral(in.ctx, b.Finish(b.Apply(builtins.LessEqual, x, b.Const(inf))), Request{RTol: 1e-12, Work: in.Work / 2})
+		alone := newIntegral(in.ctx, b.Finish(b.Apply(builtins.LessEqual, x, b.Const(inf))), Request{RTol: aim, Work: in.Work / 2})
 		mass := alone.levels[0].line(0, false)
 		in.tape.work += alone.tape.work
-		if !(math.Abs(mass.value-1) < 1e-11) {
+		if !(math.Abs(mass.value-1) < 10*aim) {
 			return false
 		}
 	}
@@ -112,15 +128,14 @@ func (in *integral) massesAddUp() bool {
 // unreached returns the probability beyond the farthest points of the lines, if a jump lies out there.
 // A tail is extrapolated from what it has been so far, which cannot foresee that.
 func (in *integral) unreached() (mass float64) {
-	const farthest = 1e300
 	for _, l := range in.levels {
 		for side, way := range [...]float64{-1, 1} {
 			if l.source.Law == nil || !l.spread || !l.jumps || l.reach[side] != l.centre+way*vast*l.scale {
 				continue
 			}
 			near := slices.Clone(l.widely(l.reach[side], 0))
-			far := l.widely(way*farthest, 0)
-			if slices.ContainsFunc(l.watched, func(g gauge) bool { return g.kind == edge && near[g.ref].Sign()*far[g.ref].Sign() < 0 }) {
+			far := l.widely(way*hugest, 0)
+			if slices.ContainsFunc(l.watched, func(g feature) bool { return g.kind == breakpoint && near[g.ref].Sign()*far[g.ref].Sign() < 0 }) {
 				mass += l.source.Law.CDF(l.reach[side], family.Tail{Upper: way > 0})
 			}
 		}
@@ -137,15 +152,16 @@ func (in *integral) rounding() float64 {
 	if w := in.tape.widely(0, in.levels[0].centre, 0)[in.weight]; w.Finite() && !w.Lost() && !w.IsZero() {
 		shared = w.Err() + 0x1p-52*math.Abs(w.Log())
 	}
-	return 0x1p-49 + shared
+	return 2*sumRounding + shared
 }
 
 // stopped reports whether there is no going on.
 func (in *integral) stopped() bool {
+	const betweenPolls = 1e5 // of the context: a tenth of a millisecond
 	if work := in.tape.work; work > in.Work || in.Evaluations > 0 && in.evaluations >= in.Evaluations {
 		in.failed = true
 	} else if work > in.poll {
-		in.poll = work + 1e5
+		in.poll = work + betweenPolls
 		in.failed = in.failed || in.ctx.Err() != nil
 	}
 	return in.failed
@@ -163,5 +179,5 @@ func (e *estimate) add(other estimate) {
 
 var unknown = estimate{err: inf}
 
-// grain is the least distance from x at which a point can be told from it, with a few bits to spare.
-func grain(x float64) float64 { return max(math.Abs(x)*0x1p-48, 1e-300) }
+// resolution is the least distance from x at which a point can be told from it, with a few bits to spare.
+func resolution(x float64) float64 { return max(math.Abs(x)*0x1p-48, tiniest) }

@@ -6,16 +6,17 @@ import (
 	"montecalc/builtins/special"
 )
 
-// isDelicate reports whether the gap after a point is so small that a gauge's rounding may look like a feature.
+// isDelicate reports whether the gap after a point is so small that a feature's rounding may look like a crossing or a dip.
 func (l *level) isDelicate(i int) bool {
-	return l.zone[i] != inside && l.zone[i+1] != inside || math.Abs(l.x[i+1]-l.x[i]) < 1e-7*math.Abs(l.x[i])
+	const halfTheDigits = 1e-7
+	return l.zone[i] != inside && l.zone[i+1] != inside || math.Abs(l.x[i+1]-l.x[i]) < halfTheDigits*math.Abs(l.x[i])
 }
 
-// crossing finds where a gauge passes a level, unless it seems to only through rounding.
-func (l *level) crossing(tr *trace, s suspect) (float64, bool) {
+// crossing finds where a feature passes a level, unless it seems to only through rounding.
+func (l *level) crossing(tr *profile, s bracket) (float64, bool) {
 	i := s.first
 	a, b, ga, gb := l.x[i], l.x[i+1], tr.values[i]-s.level, tr.values[i+1]-s.level
-	if l.isDelicate(i) && tr.kind != ramp {
+	if l.isDelicate(i) && tr.kind != transition {
 		for _, x := range [...]float64{a, b} {
 			g := l.tape.widely(l.depth, x, 0)[tr.ref]
 			if g.Lost() || math.Abs(g.Float()-s.level) <= 2*g.Err()*math.Abs(g.Float()) {
@@ -46,7 +47,7 @@ func (l *level) crossing(tr *trace, s suspect) (float64, bool) {
 		if g == 0 {
 			return 0, x, true
 		}
-		next, least := x-g*((x-a)/(g-ga)), nudge*grain(x)
+		next, least := x-g*((x-a)/(g-ga)), nudge*resolution(x)
 		final = (g < 0) != (ga < 0) && math.Abs(x-a) <= 2*least
 		if !final && (g == ga || math.Abs(next-x) < least) {
 			next, nudge = x-math.Copysign(least, rising*g), 2*nudge
@@ -56,24 +57,25 @@ func (l *level) crossing(tr *trace, s suspect) (float64, bool) {
 	}, guess, lo, hi), true
 }
 
-// height returns a gauge's value measured so that a suspect extreme is a dip, and its level is 0.
-func (tr *trace) height(s suspect, g float64) float64 {
+// height returns a feature's value measured so that the extreme in a bracket is a dip, and its level is 0.
+func (tr *profile) height(s bracket, g float64) float64 {
 	return math.Copysign(1, tr.values[s.first]-tr.values[s.first+1]) * (g - s.level)
 }
 
 // flat returns how much a height may vary without mattering.
-func (tr *trace) flat(height float64) float64 {
+func (tr *profile) flat(height float64) float64 {
+	const spent = 2000 // so far from zero, exp and its like are 0 or infinite whichever way their argument goes
 	switch {
-	case tr.kind == ramp:
-		return max(0.5, 0.1*(math.Abs(height)-2000)) // far from zero, a ramp is spent whichever way it goes
-	case height < 0:
+	case tr.kind == transition:
+		return max(0.5, 0.1*(math.Abs(height)-spent))
+	case height < 0: // it has crossed, which is all that was asked
 		return inf
 	}
 	return height / 8
 }
 
-// bottom finds a suspect extreme, and its height.
-func (l *level) bottom(tr *trace, s suspect) (at, height float64) {
+// bottom finds the extreme in a bracket, and its height.
+func (l *level) bottom(tr *profile, s bracket) (at, height float64) {
 	var x, h [3]float64
 	for j := range x {
 		x[j], h[j] = l.x[s.first+j], tr.height(s, tr.values[s.first+j])
@@ -82,7 +84,8 @@ func (l *level) bottom(tr *trace, s suspect) (at, height float64) {
 }
 
 // extreme finds the bottom of a dip or the top of a crest, and reports whether the line needs a cut there.
-func (l *level) extreme(tr *trace, s suspect) (float64, bool) {
+func (l *level) extreme(tr *profile, s bracket) (float64, bool) {
+	const sharpDip = 10 // a divisor that dips by less than this factor makes a peak that the rule can follow
 	i := s.first
 	height := func(j int) float64 { return tr.height(s, tr.values[j]) }
 	at, bottom := l.bottom(tr, s)
@@ -91,12 +94,12 @@ func (l *level) extreme(tr *trace, s suspect) (float64, bool) {
 		l.note(tr.index, g, g)
 	}
 	isSound := func(x float64) bool {
-		return tr.index < 0 || tr.kind == ramp || !l.isDelicate(i) && !l.isDelicate(i+1) || !l.tape.widely(l.depth, x, 0)[tr.ref].Lost()
+		return tr.index < 0 || tr.kind == transition || !l.isDelicate(i) && !l.isDelicate(i+1) || !l.tape.widely(l.depth, x, 0)[tr.ref].Lost()
 	}
 	switch {
-	case tr.kind != ramp && bottom < 0: // it crosses twice
+	case tr.kind != transition && bottom < 0: // it crosses twice
 		return at, isSound(at)
-	case tr.kind == edge || tr.kind == lattice || tr.kind == pole && bottom > max(height(i), height(i+2))/10:
+	case tr.kind.jumps() || tr.kind == pole && bottom > max(height(i), height(i+2))/sharpDip:
 		return 0, false
 	}
 	// An extreme that is level with an end of the panel has its cut already.
@@ -113,13 +116,15 @@ func (l *level) extreme(tr *trace, s suspect) (float64, bool) {
 
 // minimise narrows three points, of which the middle one is lowest, until their heights differ by no more than flat allows.
 func minimise(f func(float64) float64, x, h [3]float64, flat func(h float64) float64) (at, bottom float64) {
+	// As in Brent's method, parabolas do most of the work, and golden sections make sure of progress.
+	const golden, goldenEvery, mostSteps = 0.382, 4, 200
 	if x[0] > x[2] {
 		x[0], x[2], h[0], h[2] = x[2], x[0], h[2], h[0]
 	}
-	for step := 0; step < 200; step++ {
+	for step := 0; step < mostSteps; step++ {
 		left, right, enough := x[1]-x[0], x[2]-x[1], flat(h[1])
 		fall, rise := (h[0]-h[1])/left, (h[2]-h[1])/right
-		if max(fall*max(left, right), rise*max(left, right)) <= enough || left+right <= grain(x[1])/8 {
+		if max(fall*max(left, right), rise*max(left, right)) <= enough || left+right <= resolution(x[1])/8 {
 			break
 		}
 		longer := right
@@ -129,14 +134,14 @@ func minimise(f func(float64) float64, x, h [3]float64, flat func(h float64) flo
 		// The vertex of the parabola, but a step long enough to close in the longer side.
 		curve := (fall + rise) / (left + right)
 		move := (fall/curve - left) / 2
-		if least := max(math.Sqrt(enough/curve)/2, grain(x[1])/32); math.Abs(move) < least {
+		if least := max(math.Sqrt(enough/curve)/2, resolution(x[1])/32); math.Abs(move) < least {
 			move = math.Copysign(min(least, math.Abs(longer)/2), longer)
 		}
 		switch {
-		case step == 0 && x[0] < 0 && x[2] > 0 && x[1] != 0:
+		case step == 0 && x[0] < 0 && x[2] > 0 && x[1] != 0: // 0 is the likeliest place, and no other step would hit it
 			move = -x[1]
-		case step%4 == 3 || !(move > -left && move < right):
-			move = 0.382 * longer
+		case step%goldenEvery == goldenEvery-1 || !(move > -left && move < right):
+			move = golden * longer
 		}
 		next := x[1] + move
 		side := 0

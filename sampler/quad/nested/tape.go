@@ -9,6 +9,15 @@ import (
 // batch is the most points in one run, and lanes the number that the kernels take at a time.
 const batch, lanes = 64, 16
 
+// Work is counted in units of about a nanosecond. These are the measured costs of its parts.
+const (
+	workOfTape, workOfInstruction = 3000, 1000 // to set up
+	workOfRun, workOfCall         = 30, 15     // of a stage, and of each kernel in it
+	workOfPoint, workOfScalar     = 8, 20      // for each point of a run, and for each operation without a kernel
+	workOfWide                    = 30         // of an addition in wide arithmetic
+	workOfRule, workOfLaw         = 300, 200   // to apply the rule to a panel; to make a law from its parameters
+)
+
 // A tape runs a program for a few points along one input. Unlike a Machine it
 // keeps every value, and does not repeat what depends on outer inputs alone.
 type tape struct {
@@ -46,7 +55,7 @@ func newTape(p *program.Program, levels int) *tape {
 	n := len(p.Code)
 	t := &tape{
 		code: p.Code, level: make([]int, n), inputs: make([]uint64, n), columns: make([][]float64, n), held: make([]float64, n),
-		stages: make([]stage, levels), work: 3000 + 1000*int64(n),
+		stages: make([]stage, levels), work: workOfTape + workOfInstruction*int64(n),
 	}
 	t.wide = program.NewEvaluator(p, t.wideRule)
 	slab := make([]float64, n*batch)
@@ -73,7 +82,7 @@ func newTape(p *program.Program, levels int) *tape {
 			stage := &t.stages[t.level[i]]
 			stage.steps, stage.cost = append(stage.steps, s), stage.cost+1+3*int64(in.Op.Cost)
 			if in.Op.Kernel == nil {
-				stage.cost += 20
+				stage.cost += workOfScalar
 			}
 		}
 	}
@@ -87,7 +96,8 @@ func (t *tape) run(level int, xs ...float64) {
 	stage := &t.stages[level]
 	x := t.columns[stage.x]
 	n := copy(x, xs)
-	for ; n%lanes != 0 && len(xs) > 2 && stage.cost < 8*int64(len(stage.steps)); n++ {
+	// If the operations are cheap, a few idle lanes cost less than the kernels' scalar loops would.
+	for cheap := stage.cost < workOfPoint*int64(len(stage.steps)); n%lanes != 0 && len(xs) > 2 && cheap; n++ {
 		x[n] = xs[0]
 	}
 	for _, s := range stage.steps {
@@ -103,7 +113,7 @@ func (t *tape) run(level int, xs ...float64) {
 			t.columns[s.ref][i] = s.op.Scalar(args...)
 		}
 	}
-	t.work += int64(len(xs))*(stage.cost+8) + 15*int64(len(stage.steps)) + 30
+	t.work += int64(len(xs))*(stage.cost+workOfPoint) + workOfCall*int64(len(stage.steps)) + workOfRun
 }
 
 // column returns a value at the first n points of a level's last run.
@@ -149,7 +159,7 @@ func (t *tape) wideRule(r program.Ref, args []wide.Number) wide.Number {
 	case in.Op.Wide == nil:
 		return wide.Unknown
 	default:
-		t.work += 30 * int64(1+in.Op.Cost)
+		t.work += workOfWide * int64(1+in.Op.Cost)
 		return in.Op.Wide(args)
 	}
 }

@@ -43,7 +43,7 @@ reference = [
     (half("dnorm(x, 116, 3.81)"), 1), (half("x^4*sin(x)*exp(-x/5)"), im(24 / (m(1) / 5 - j)**5)), (half("(sin(x)/x)^2"), pi / 2),
     (half("cos(x)/(1 + x^2)"), pi / 2 / e), (half("x^18/(1 + x^19.05)"), pi / m("19.05") / sin(19 * pi / m("19.05"))), (half("1/(1 + x)^1.01"), 100),
     (half("(1 - cos(x))/x^2"), pi / 2), (half("x^50*exp(-x)"), factorial(50)), (half("exp(-1e-9*x)"), 10**9),
-    (half("1 - pt(x, 3)"), sqrt(3) / pi), (half("pi/2 - atan(x^2)"), pi / sqrt(2)), ("integrate(cos(x)^-0.8, x, 0, pi/2)", beta(0.1, 0.5) / 2),
+    (half("1 - pt(x, 3)"), sqrt(3) / pi), ("integrate(cos(x)^-0.8, x, 0, pi/2)", beta(0.1, 0.5) / 2),
     ("p ~ Beta(2, 2); K ~ Geometric(p); P(K == 1)", m("0.2")), (Z + "E[atan2(Y, X)^2]", pi**2 / 3), (unit("floor(1000*x) == 377"), m("0.001")),
     (unit("floor(50*x + 1e-4) - floor(50*x)"), m("1e-4")), (unit("50*x - floor(50*x) < 1e-4"), m("1e-4")),
     (U + "P(abs(floor(2*Y) - 3*X + 0.7) < 0.001)", m("0.002") / 3), ("p ~ Uniform(0, 1); K ~ Binomial(2, p); P(abs(K - 7*p + 0.7) < 0.001)", quad(lambda u: (1 - u)**2, [m("0.699") / 7, m("0.701") / 7]) + quad(lambda u: 2 * u * (1 - u), [m("1.699") / 7, m("1.701") / 7]) + quad(lambda u: u * u, [m("2.699") / 7, m("2.701") / 7])),
