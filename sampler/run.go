@@ -223,7 +223,7 @@ func (r round) results(ctx context.Context, t trial) ([]Result, error) {
 	if carried != nil && ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
-	results, traces := make([]Result, len(values)), t.Traces()
+	results, traces := make([]Result, len(values)), t.Traces(len(values))
 	for i, v := range values {
 		result := Result{
 			Raw: v.Raw, Level: r.Level, N: t.N, Method: t.Method, How: t.How, Seed: r.Seed, RStream: r.RStream != nil, value: v,

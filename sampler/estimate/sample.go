@@ -118,15 +118,14 @@ func (s *Sample) StandardErrors(errors Errors) []float64 {
 	return se
 }
 
-// Traces returns, for each of the statement's values and each replicate, the estimate at every checkpoint.
-func (s *Sample) Traces() [][][]float64 {
-	traces := make([][][]float64, len(s.ValuesAt(s.Means)))
+// Traces returns, for each of the statement's count values and each replicate, the estimate at every checkpoint.
+func (s *Sample) Traces(count int) [][][]float64 {
+	traces, part := make([][][]float64, count), *s
+	for i := range traces {
+		traces[i] = make([][]float64, len(s.Runs))
+	}
 	for r, run := range s.Runs {
-		for i := range traces {
-			traces[i] = append(traces[i], nil)
-		}
 		for at, means := range run {
-			part := *s
 			part.N, part.Means = s.Checkpoints[at], means
 			for i, v := range part.ValuesAt(means) {
 				traces[i][r] = append(traces[i][r], v)

@@ -12,7 +12,7 @@ import (
 
 var (
 	splitting = Method{
-		Name: "splitting", Help: "reaches a rare event through a ladder of less rare ones",
+		Name: "splitting", Help: "reaches a rare event through a sequence of less rare ones",
 		Weighted: true, RareOnly: true, run: runSplitting,
 	}
 	importance = Method{Name: "importance", Weighted: true, RareOnly: true, run: runImportance}
