@@ -5,6 +5,8 @@ import (
 	"math"
 
 	elementary "montecalc/builtins/simd/scalar"
+	"montecalc/lang/internal/graph"
+	"montecalc/lang/internal/report"
 	"montecalc/lang/syntax"
 )
 
@@ -16,10 +18,10 @@ type Control struct {
 }
 
 // controls compiles the options control and means. They see the variables of the statement's integrals.
-func (e *elaborator) controls(c context, output func(*term) int) []Control {
+func (p *planner) controls(c context, output func(*term) int) []Control {
 	const most = 100
 	var n, means *syntax.Node
-	for _, o := range e.options {
+	for _, o := range p.options {
 		switch o.Name.Text {
 		case "control":
 			n = o.Value
@@ -29,11 +31,11 @@ func (e *elaborator) controls(c context, output func(*term) int) []Control {
 	}
 	if n == nil {
 		if means != nil {
-			e.fail(e.errorAt(means, "means gives the means of control variates, and there are none").WithHint("write control=X, means=0.5"))
+			p.Fail(p.ErrorAt(means, "means gives the means of control variates, and there are none").WithHint("write control=X, means=0.5"))
 		}
 		return nil
 	}
-	for name, x := range e.abscissas {
+	for name, x := range p.abscissas {
 		c = c.shadow(name, x)
 	}
 	nodes := []*syntax.Node{n}
@@ -42,30 +44,30 @@ func (e *elaborator) controls(c context, output func(*term) int) []Control {
 	}
 	var controls []Control
 	for _, node := range nodes {
-		v := e.expr(node, c)
-		for i, t := range v.terms {
-			if !is(t, drawn) || is(t, pending|measured|unbiased) {
-				e.fail(e.errorAt(node, "a control must be random, with no query inside it").WithHint("write, for example, control=X or control=[X, X^2]"))
+		v := p.expr(node, c)
+		for i, t := range v.Terms {
+			if !graph.Is(t, graph.Drawn) || graph.Is(t, graph.Pending|graph.Estimated|graph.Unbiased) {
+				p.Fail(p.ErrorAt(node, "a control must be random, with no query inside it").WithHint("write, for example, control=X or control=[X, X^2]"))
 			}
-			text := quote(node)
+			text := report.Quote(node)
 			if v.Vector {
 				text = fmt.Sprintf("element %d of %s", i+1, text)
 			}
-			controls = append(controls, Control{Operand{output(t), text, is(t, condition)}, math.NaN(), node.Span})
+			controls = append(controls, Control{Operand{output(t), text, graph.Is(t, graph.Condition)}, math.NaN(), node.Span})
 		}
 	}
 	if len(controls) == 0 || len(controls) > most {
-		e.fail(e.errorAt(n, "there must be from 1 to %d controls", most))
+		p.Fail(p.ErrorAt(n, "there must be from 1 to %d controls", most))
 	}
 	if means != nil {
-		given := e.expr(means, c)
-		values := e.exact(means, given, "a control's mean")
+		given := p.expr(means, c)
+		values := p.fixed(means, given, "a control's mean")
 		if given.Vector && len(values) != len(controls) {
-			e.fail(e.errorAt(means, "means has %s, for %s", plural(len(values), "value"), plural(len(controls), "control")))
+			p.Fail(p.ErrorAt(means, "means has %s, for %s", report.Plural(len(values), "value"), report.Plural(len(controls), "control")))
 		}
 		for i := range controls {
 			if controls[i].Mean = values[min(i, len(values)-1)]; !elementary.Finite(controls[i].Mean) {
-				e.fail(e.errorAt(means, "a control's mean must be finite"))
+				p.Fail(p.ErrorAt(means, "a control's mean must be finite"))
 			}
 		}
 	}

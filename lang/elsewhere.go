@@ -101,11 +101,11 @@ func latinLetters(name string) string {
 }
 
 // misreadName returns the hint for an unknown name that was not meant as the name of a value, or "".
-func (e *elaborator) misreadName(name string, isDefined func(string) bool) string {
+func (r *resolver) misreadName(name string, isDefined func(string) bool) string {
 	if latin := latinLetters(name); latin != name && (isDefined(latin) || isQuery(latin)) {
 		return fmt.Sprintf("it has a Greek or Cyrillic letter; retype it as %s", latin)
 	}
-	if span := e.site.Span; span.Source != nil && span.Start > 0 && unicode.IsDigit(rune(span.Source.Text[span.Start-1])) {
+	if span := r.Node.Span; span.Source != nil && span.Start > 0 && unicode.IsDigit(rune(span.Source.Text[span.Start-1])) {
 		if hint := cmp.Or(numberSuffixes[name], numberSuffixes[strings.TrimRight(name, "0123456789")+"#"]); hint != "" {
 			return hint
 		}

@@ -10,16 +10,16 @@ import (
 
 // refuseExclusive stops a condition that contradicts itself, and P(A | B) for
 // events that contradict each other, which an R user types to mean "or".
-func (e *elaborator) refuseExclusive(q *query, model *program.Program) {
+func (p *planner) refuseExclusive(q *query, model *program.Program) {
 	if q.given == nil {
 		return
 	}
 	event, given := model.Outputs[q.X.Output], model.Outputs[q.Given.Output]
 	switch {
 	case contradictory(model, given):
-		e.fail(q.Given.Impossible())
+		p.Fail(q.Given.Impossible())
 	case q.Kind == Mean && q.X.Event && !contradictory(model, event) && contradictory(model, event, given):
-		e.fail(q.Exclusive())
+		p.Fail(q.Exclusive())
 	}
 }
 

@@ -1,16 +1,7 @@
-// Package lang turns statements into models. A Scope holds the definitions;
-// Compile elaborates an expression against them, inlining functions and
-// unrolling vectors, has expr compile the result, and lifts that bytecode to a
-// vector program.
-//
-// A query inside another runs first. Compile then returns a Plan for the inner
-// queries alone, and is called again with their results, as plain numbers.
 package lang
 
 import (
-	"slices"
-
-	"montecalc/lang/internal/bytecode"
+	"montecalc/lang/internal/report"
 	"montecalc/lang/program"
 	"montecalc/lang/syntax"
 )
@@ -50,6 +41,13 @@ type Condition struct {
 	Text       string
 	Span       syntax.Span
 	Continuous bool // it asks something continuous for an exact value
+}
+
+// A Weighting undoes the change of law that a proposal makes: every mean is to
+// be taken of its operand times Weight where Within holds, and of 0 elsewhere.
+type Weighting struct {
+	Weight, Within int // positions in the model's Outputs
+	Span           syntax.Span
 }
 
 // Numbers is a number, a vector or a matrix.
@@ -104,13 +102,13 @@ func (p *Plan) Exact() bool { return len(p.Statistics) == 0 && len(p.Stored) == 
 
 // Compile returns the plan for the expression of st. Errors are *syntax.Error.
 func (s *Scope) Compile(st *syntax.Statement, known Known) (plan *Plan, err error) {
-	e := newElaborator(s, st.Expr)
-	e.known, e.options = known, st.Options
-	err = attempt(func() {
-		e.bindings, e.proposals = byName(st.Bindings), byName(st.Proposals)
-		plan = e.plan(st.Expr)
-		e.requireUse(st.Bindings, e.bindings, "a law")
-		e.requireUse(st.Proposals, e.proposals, "a proposal")
+	e := newElaborator(s, st.Expr, known)
+	e.queries.options = st.Options
+	err = report.Attempt(func() {
+		e.names.bindings, e.names.proposals = byName(st.Bindings), byName(st.Proposals)
+		plan = e.queries.plan(st.Expr)
+		e.names.requireUse(st.Bindings, e.names.bindings, "a law")
+		e.names.requireUse(st.Proposals, e.names.proposals, "a proposal")
 	})
 	return plan, err
 }
@@ -125,101 +123,9 @@ func byName(bindings []syntax.Binding) map[string]*definition {
 	return definitions
 }
 
-func (e *elaborator) requireUse(bindings []syntax.Binding, definitions map[string]*definition, what string) {
-	for _, b := range bindings {
-		for _, target := range b.Targets {
-			name := target.Name
-			if d := e.scope.definitions[symbol{name: name.Text}]; e.used[definitions[name.Text]] {
-				continue
-			} else if e.used[d] && d.kind == formulaKind {
-				e.fail(syntax.Errorf(name.Span, "%s is computed from other variables, so it cannot be given %s", name.Text, what).
-					WithHint("give one to a variable that was declared with ~"))
-			}
-			e.fail(syntax.Errorf(name.Span, "%s is given %s, but the query does not use it", name.Text, what))
-		}
-	}
-}
-
 // Number returns the value of an expression that must be a fixed number, such as an option's.
 // One that is whole up to rounding comes out whole.
 func (s *Scope) Number(n *syntax.Node, role string) (v float64, err error) {
-	err = attempt(func() { v = newElaborator(s, n).fixedCount(n, context{frame: newFrame(nil)}, role) })
+	err = report.Attempt(func() { v = newElaborator(s, n, Known{}).fixedCount(n, context{frame: newFrame(nil)}, role) })
 	return v, err
-}
-
-func (e *elaborator) plan(n *syntax.Node) *Plan {
-	c := context{frame: newFrame(nil)}
-	v := e.expr(n, c)
-	if v.traits()&drawn != 0 { // a bare random expression is its expectation
-		v = scalar(e.ask(query{
-			Statistic: Statistic{Kind: Mean, Span: n.Span, X: Operand{Text: quoteInside(n)}},
-			x:         e.only(n, v, "a quantity to average"),
-		}))
-	}
-	slices.Sort(e.stored)
-	p := &Plan{Numbers: Numbers{Shape: v.Shape}, Count: len(v.terms), Stored: slices.Compact(e.stored)}
-	if isConstant(v.terms...) {
-		p.Values, p.Rounding = e.evaluate(v.terms...), e.roundingErrors(v.terms)
-		p.condition = !slices.ContainsFunc(v.terms, func(t *term) bool { return !is(t, condition) })
-		return p
-	}
-
-	waiting := awaited(v.terms)
-	round, final := e.innermost(waiting)
-	var outputs []*term
-	output := func(t *term) int {
-		outputs = append(outputs, t)
-		return len(outputs) - 1
-	}
-	for _, q := range round {
-		q.X.Output, q.X.Event = output(q.x), is(q.x, condition)
-		if q.y != nil {
-			q.Y.Output, q.Y.Event = output(q.y), is(q.y, condition)
-		}
-		if q.given != nil {
-			q.Given.Output = output(q.given)
-		}
-		p.Statistics = append(p.Statistics, q.Statistic)
-	}
-	e.orderForR(outputs)
-	p.Controls = e.controls(c, output)
-	p.Weighting, p.Reweighted = e.weighting(outputs, output), e.reweighted
-	e.drawLogs(outputs)
-	p.Model = e.lift(outputs...)
-	for _, q := range round {
-		e.refuseExclusive(q, p.Model)
-	}
-	if final {
-		for i, t := range v.terms {
-			if p.Labels = append(p.Labels, v.elementName("", i)); t.Kind == program.Param {
-				p.Labels[i] = e.queries[t.Index].label()
-			}
-		}
-		for _, t := range waiting {
-			t.Index = slices.Index(round, e.queries[t.Index])
-		}
-		p.Result = e.lift(v.terms...)
-	}
-	return p
-}
-
-// awaited returns the terms below roots that stand for queries.
-func awaited(roots []*term) []*term {
-	return slices.DeleteFunc(bytecode.Order(roots...), func(t *term) bool { return t.Kind != program.Param })
-}
-
-// innermost returns the queries to run next: those awaited, unless others inside them must run first.
-func (e *elaborator) innermost(waiting []*term) (round []*query, final bool) {
-	var arguments []*term
-	for _, t := range waiting {
-		if q := e.queries[t.Index]; !slices.Contains(round, q) {
-			round = append(round, q)
-			arguments = append(arguments, q.arguments()...)
-		}
-	}
-	if traitsOf(arguments...)&pending == 0 {
-		return round, true
-	}
-	round, _ = e.innermost(awaited(arguments))
-	return round, false
 }

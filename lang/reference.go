@@ -1,12 +1,12 @@
 package lang
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
 	"montecalc/builtins"
 	"montecalc/builtins/family"
+	"montecalc/lang/internal/graph"
 )
 
 // An Entry describes something built in, for help and the manual.
@@ -71,7 +71,7 @@ func Describe(name string) Entry {
 }
 
 // Constants lists the names that have a value from the start.
-func Constants() []string { return slices.Sorted(maps.Keys(constants)) }
+func Constants() []string { return graph.ConstantNames() }
 
 // Names lists what is defined, in the order of the alphabet.
 func (s *Scope) Names() (values, functions []string) { return s.names(false), s.names(true) }

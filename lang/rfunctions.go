@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"montecalc/builtins/family"
+	"montecalc/lang/internal/dist"
+	"montecalc/lang/internal/graph"
 	"montecalc/lang/syntax"
 )
 
@@ -17,11 +19,11 @@ func rFunction(name string) expander {
 			continue
 		}
 		if f.name == "pdf" && !named.Discrete {
-			f.apply = (*elaborator).infiniteAtAtoms
+			f.apply = (*dist.Builder).InfiniteAtAtoms
 		}
 		return func(e *elaborator, n *syntax.Node, c context) value {
-			x, params, flags := e.rArguments(f, named, n, c)
-			return f.over(e, e.family(named, params, c), x, flags, c)
+			x, params, flags := e.distributions.rArguments(f, named, n, c)
+			return f.over(e.distributions, e.distributions.family(named, params, c), x, flags, c)
 		}
 	}
 	return nil
@@ -34,18 +36,9 @@ func rFamily(stem string) *family.Family {
 	return nil
 }
 
-// infiniteAtAtoms is the density of a continuous family as R has it: where the law shrinks to a point, it is infinite there.
-func (e *elaborator) infiniteAtAtoms(l *law, x *term, tail family.Tail) *term {
-	logDensity := e.logDensity(l, x)
-	if isDegenerate(l.named, l.params) {
-		logDensity = e.formula("mass > -inf ? inf : mass", []string{"mass"}, []*term{logDensity})
-	}
-	return e.density(logDensity, tail)
-}
-
 // rArguments matches a call of f for the family named as R does: by whole names, then by abbreviations, and then by position.
 // The family's own names serve too, but never in place of R's: the p of qbinom is the level.
-func (e *elaborator) rArguments(f lawFunction, named *family.Family, n *syntax.Node, c context) (x *syntax.Node, params, flags []*syntax.Node) {
+func (r *lawReader) rArguments(f lawFunction, named *family.Family, n *syntax.Node, c context) (x *syntax.Node, params, flags []*syntax.Node) {
 	formals := []string{f.argument}
 	for _, p := range named.Params {
 		if formals = append(formals, p.Name); len(p.Aliases) > 0 {
@@ -64,7 +57,7 @@ func (e *elaborator) rArguments(f lawFunction, named *family.Family, n *syntax.N
 			open[i] = ""
 		}
 	}
-	args := e.match(n, formals, 1, len(formals), func(label string) int {
+	args := r.match(n, formals, 1, len(formals), func(label string) int {
 		if i := slices.Index(formals, label); i >= 0 {
 			return i
 		}
@@ -76,11 +69,11 @@ func (e *elaborator) rArguments(f lawFunction, named *family.Family, n *syntax.N
 	x, params, flags = args[0], args[1:next], args[len(args)-len(f.flags):]
 
 	if named.RNext != "" && args[next] != nil {
-		e.takeNext(named, n, params, args[next], c)
+		r.takeNext(named, n, params, args[next], c)
 	}
 	for i, p := range named.Params {
 		if params[i] == nil && p.Default == "" {
-			e.fail(e.errorAt(n, "%s needs a value for %s", n.Name, formals[1+i]).
+			r.Fail(r.ErrorAt(n, "%s needs a value for %s", n.Name, formals[1+i]).
 				WithHint("the parameters are %s", usage(n.Name, formals)))
 		}
 	}
@@ -88,16 +81,16 @@ func (e *elaborator) rArguments(f lawFunction, named *family.Family, n *syntax.N
 }
 
 // takeNext deals with the argument that follows the parameters in R: another way to give one of them, or a noncentrality.
-func (e *elaborator) takeNext(named *family.Family, call *syntax.Node, params []*syntax.Node, next *syntax.Node, c context) {
+func (r *lawReader) takeNext(named *family.Family, call *syntax.Node, params []*syntax.Node, next *syntax.Node, c context) {
 	i := paramIndex(named, named.RNext)
 	switch {
 	case i < 0:
-		if slices.ContainsFunc(e.settle(e.expr(next, c).terms), func(t *term) bool { return !isLiteral(t, 0) }) {
-			e.fail(e.errorAt(next, "this is %s's ncp, and noncentral laws are not supported", call.Name).
+		if slices.ContainsFunc(r.Evaluated(r.expr(next, c).Terms), func(t *term) bool { return !graph.IsLiteral(t, 0) }) {
+			r.Fail(r.ErrorAt(next, "this is %s's ncp, and noncentral laws are not supported", call.Name).
 				WithHint("build the variable from its parts, as in Z ~ Normal(ncp, 1); V ~ ChiSquared(df); P(Z/sqrt(V/df) <= q)"))
 		}
 	case params[i] != nil:
-		e.fail(e.errorAt(next, "this is %s's %s, but its %s is given too", call.Name, named.RNext, named.Params[i].Name).
+		r.Fail(r.ErrorAt(next, "this is %s's %s, but its %s is given too", call.Name, named.RNext, named.Params[i].Name).
 			WithHint("give only one of them, and give lower.tail or log by name"))
 	default:
 		labelled := *next

@@ -9,23 +9,11 @@ import (
 
 // A name that holds a worked-out number keeps its rounding error, so that a tie with it is not lost.
 
-// roundingErrors returns what Numbers.Rounding holds for these constant terms.
-func (e *elaborator) roundingErrors(constants []*term) []float64 {
-	errors := make([]float64, len(constants))
-	for i, t := range constants {
-		errors[i] = e.ties.Error(t)
-	}
-	if slices.Max(errors) == 0 {
-		return nil
-	}
-	return errors
-}
-
 // statedRounding reads the errors of count numbers from x = 0.30000000000000004 with rounding=7e-17, as save writes it.
-func (e *elaborator) statedRounding(n *syntax.Node, c context, count int) []float64 {
-	errors := e.exact(n, e.expr(n, c), "a rounding error")
+func (r *reader) statedRounding(n *syntax.Node, c context, count int) []float64 {
+	errors := r.fixed(n, r.expr(n, c), "a rounding error")
 	if len(errors) != count || slices.ContainsFunc(errors, func(x float64) bool { return !(x >= 0 && x < math.Inf(1)) }) {
-		e.fail(e.errorAt(n, "rounding takes one finite number, zero or more, for each value"))
+		r.Fail(r.ErrorAt(n, "rounding takes one finite number, zero or more, for each value"))
 	}
 	return errors
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"montecalc/lang/internal/graph"
+	"montecalc/lang/internal/report"
 	"montecalc/lang/syntax"
 )
 
@@ -58,7 +60,7 @@ func (w *saver) need(d *definition) {
 }
 
 func (w *saver) write(d *definition) {
-	saved := Saved{Name: d.name, Estimate: d.kind == estimateKind, Condition: d.traits&condition != 0}
+	saved := Saved{Name: d.name, Estimate: d.kind == estimateKind, Condition: d.traits&graph.Condition != 0}
 	if d.body == nil {
 		saved.Numbers = &d.numbers
 	} else {
@@ -96,8 +98,8 @@ func (d *definition) statement() string {
 // cycle. An assignment makes a formula, even if nothing in it is random.
 func (s *Scope) DefineUnchecked(st *syntax.Statement) (echo Echo, err error) {
 	var made []*definition
-	e := newElaborator(s, st.Expr)
-	err = attempt(func() {
+	e := newElaborator(s, st.Expr, Known{})
+	err = report.Attempt(func() {
 		switch st.Verb {
 		case syntax.Declare:
 			made = declared(st.Bindings[0])

@@ -1,6 +1,6 @@
 // Package bytecode is montecalc's border with expr's checker, compiler and VM.
 //
-// The elaborator hands over terms: scalar float64 expressions in which names,
+// Package graph hands over terms: scalar float64 expressions in which names,
 // vectors and functions are gone, and with them the places where expr would
 // read a formula otherwise than a statistician does. expr checks and compiles
 // them. An Evaluator runs that bytecode on expr's VM, for plain arithmetic;
@@ -28,7 +28,7 @@ type Term struct {
 
 	// Name is what the user calls this value, if anything.
 	Name string
-	// Traits belongs to the elaborator.
+	// Traits belongs to package graph.
 	Traits uint64
 }
 

@@ -1,4 +1,4 @@
-package lang
+package dist
 
 import (
 	"math"
@@ -8,25 +8,26 @@ import (
 	"montecalc/builtins/bounds"
 	"montecalc/builtins/family"
 	"montecalc/lang/internal/bytecode"
+	"montecalc/lang/internal/graph"
 	"montecalc/lang/program"
 )
 
 // A logScale finds the logarithm of a term from those of its parts, so that it is right even where the term
 // itself underflows, overflows or rounds to 1. The terms that it is asked about must have been surveyed.
 type logScale struct {
-	e      *elaborator
+	b      *Builder
 	ranges map[*term]bounds.Fact
-	// parted holds the terms whose logarithms are to be found from their parts. For the others, log itself serves.
-	parted       map[*term]bool
+	// fromParts holds the terms whose logarithms are to be found from their parts. For the others, log itself serves.
+	fromParts    map[*term]bool
 	logs, logits map[*term]*term
 	addends      map[*term][]*term // of sums that have no negative term
-	// redraw gives the logarithm of a draw in parted, or for a beta variate its logit.
+	// redraw gives the logarithm of a draw in fromParts, or for a beta variate its logit.
 	redraw func(draw *term) *term
 }
 
-func (e *elaborator) newLogScale() *logScale {
+func (b *Builder) newLogScale() *logScale {
 	return &logScale{
-		e: e, ranges: map[*term]bounds.Fact{}, parted: map[*term]bool{},
+		b: b, ranges: map[*term]bounds.Fact{}, fromParts: map[*term]bool{},
 		logs: map[*term]*term{}, logits: map[*term]*term{}, addends: map[*term][]*term{},
 	}
 }
@@ -42,11 +43,11 @@ func (s *logScale) survey(roots []*term, visit func(*term)) {
 		for _, a := range t.Args {
 			args = append(args, s.ranges[a])
 		}
-		switch f := s.e.familyOf(t); {
+		switch f := s.b.familyOf(t); {
 		case t.Kind == program.Const:
 			s.ranges[t] = bounds.Const(t.Value)
-		case t.Kind == program.Apply && isConstant(t):
-			s.ranges[t] = bounds.Const(s.e.typical(t))
+		case t.Kind == program.Apply && graph.IsConstant(t):
+			s.ranges[t] = bounds.Const(s.b.Typical(t))
 		case t.Kind == program.Apply && t.Op.Bounds != nil:
 			s.ranges[t] = t.Op.Bounds(args)
 		case t.Kind == program.Draw && t.Input.Source.Law != nil:
@@ -67,15 +68,16 @@ func (s *logScale) survey(roots []*term, visit func(*term)) {
 }
 
 func (s *logScale) neverNegative(t *term) bool { return s.ranges[t].Lo >= 0 }
-func (s *logScale) isProportion(t *term) bool  { return s.neverNegative(t) && s.ranges[t].Hi <= 1 }
+
+func (s *logScale) isProportion(t *term) bool { return s.neverNegative(t) && s.ranges[t].Hi <= 1 }
 
 // log returns log(t).
 func (s *logScale) log(t *term) *term {
-	if s.logs[t] == nil && s.parted[t] {
+	if s.logs[t] == nil && s.fromParts[t] {
 		s.logs[t] = namedAfter(t, "log", s.logFromParts(t))
 	}
 	if s.logs[t] == nil {
-		s.logs[t] = s.e.apply(builtins.Log, t)
+		s.logs[t] = s.b.Apply(builtins.Log, t)
 	}
 	return s.logs[t]
 }
@@ -90,71 +92,71 @@ func namedAfter(t *term, function string, value *term) *term {
 
 // logFromParts returns nil if t is not made in a way that logarithms can follow.
 func (s *logScale) logFromParts(t *term) *term {
-	e, x := s.e, t.Args
+	b, x := s.b, t.Args
 	switch {
-	case e.familyOf(t) == family.Beta || isComplement(t) && s.parted[x[1]] && s.isProportion(x[1]) && s.redraw != nil:
+	case b.familyOf(t) == family.Beta || isComplement(t) && s.fromParts[x[1]] && s.isProportion(x[1]) && s.redraw != nil:
 		return s.logOfLogit(s.logit(t))
 	case t.Kind == program.Draw:
 		return s.redraw(t)
 	case t.Op == builtins.Exp:
 		return x[0]
 	case t.Op == builtins.Sqrt:
-		return e.apply(builtins.Mul, number(0.5), s.log(x[0]))
-	case t.Op == builtins.Pow && (s.neverNegative(x[0]) || isConstant(x[1])):
+		return b.Apply(builtins.Mul, graph.Number(0.5), s.log(x[0]))
+	case t.Op == builtins.Pow && (s.neverNegative(x[0]) || graph.IsConstant(x[1])):
 		base := x[0]
 		if !s.neverNegative(base) && math.Mod(s.ranges[x[1]].Lo, 2) == 0 {
-			base = e.apply(builtins.Abs, base)
+			base = b.Apply(builtins.Abs, base)
 		}
-		return e.formula("k == 0 ? 0 : k*y", []string{"k", "y"}, e.settle([]*term{x[1], s.log(base)}))
+		return b.Formula("k == 0 ? 0 : k*y", []string{"k", "y"}, b.Evaluated([]*term{x[1], s.log(base)}))
 	case t.Op == builtins.Mul && (s.neverNegative(x[0]) || s.neverNegative(x[1])):
-		return e.add(s.log(x[0]), s.log(x[1]))
+		return b.Add(s.log(x[0]), s.log(x[1]))
 	case t.Op == builtins.Div && (s.neverNegative(x[0]) || s.neverNegative(x[1])):
-		return e.sub(s.log(x[0]), s.log(x[1]))
+		return b.Sub(s.log(x[0]), s.log(x[1]))
 	case t.Op == builtins.Add && s.neverNegative(x[0]) && s.neverNegative(x[1]):
-		return e.logAdd(s.log(x[0]), s.log(x[1]))
+		return b.logAdd(s.log(x[0]), s.log(x[1]))
 	}
 	return s.throughChoice(t, s.neverNegative, s.log)
 }
 
-// logAdd returns log(exp(a) + exp(b)). The test for equality is for two infinities.
-func (e *elaborator) logAdd(a, b *term) *term {
-	return e.formula("max(a, b) + log1p(exp(a == b ? 0 : -abs(a - b)))", []string{"a", "b"}, []*term{a, b})
+// logAdd returns log(exp(x) + exp(y)). The test for equality is for two infinities.
+func (b *Builder) logAdd(x, y *term) *term {
+	return b.Formula("max(x, y) + log1p(exp(x == y ? 0 : -abs(x - y)))", []string{"x", "y"}, []*term{x, y})
 }
 
 // logOfLogit returns log(p), given log(p/(1 - p)).
 func (s *logScale) logOfLogit(logit *term) *term {
-	return s.e.formula("min(y, 0) - log1p(exp(-abs(y)))", []string{"y"}, []*term{logit})
+	return s.b.Formula("min(y, 0) - log1p(exp(-abs(y)))", []string{"y"}, []*term{logit})
 }
 
 // logit returns log(t/(1 - t)), for a proportion t.
 func (s *logScale) logit(t *term) *term {
-	if s.logits[t] == nil && s.parted[t] {
+	if s.logits[t] == nil && s.fromParts[t] {
 		s.logits[t] = namedAfter(t, "logit", s.logitFromParts(t))
 	}
 	if s.logits[t] == nil {
-		s.logits[t] = s.e.formula("y - log1p(-x)", []string{"x", "y"}, []*term{t, s.log(t)})
+		s.logits[t] = s.b.Formula("y - log1p(-x)", []string{"x", "y"}, []*term{t, s.log(t)})
 	}
 	return s.logits[t]
 }
 
 func (s *logScale) logitFromParts(t *term) *term {
-	e := s.e
+	b := s.b
 	switch {
-	case e.familyOf(t) == family.Beta:
+	case b.familyOf(t) == family.Beta:
 		return s.redraw(t)
 	case isComplement(t):
-		return e.apply(builtins.Neg, s.logit(t.Args[1]))
+		return b.Apply(builtins.Neg, s.logit(t.Args[1]))
 	case t.Op == builtins.Div:
 		addends, own, ok := s.share(t)
 		if !ok {
 			return nil
 		}
-		rest := fold(slices.Concat(addends[:own], addends[own+1:]), func(x, y *term) *term {
-			sum := e.add(x, y)
-			s.ranges[sum], s.parted[sum] = bounds.Range(0, math.Inf(1)), s.parted[x] && s.parted[y]
+		rest := graph.Reduce(slices.Concat(addends[:own], addends[own+1:]), func(x, y *term) *term {
+			sum := b.Add(x, y)
+			s.ranges[sum], s.fromParts[sum] = bounds.Range(0, math.Inf(1)), s.fromParts[x] && s.fromParts[y]
 			return sum
 		})
-		return e.sub(s.log(t.Args[0]), s.log(rest))
+		return b.Sub(s.log(t.Args[0]), s.log(rest))
 	}
 	return s.throughChoice(t, s.isProportion, s.logit)
 }
@@ -164,11 +166,11 @@ func (s *logScale) logitFromParts(t *term) *term {
 func (s *logScale) throughChoice(t *term, inDomain func(*term) bool, f func(*term) *term) *term {
 	switch x := t.Args; {
 	case t.Op == builtins.Select:
-		return s.e.choose(x[0], f(x[1]), f(x[2]))
-	case s.e.isRequirement(t):
-		return s.e.apply(t.Op, x[0], f(x[1]))
+		return s.b.IfElse(x[0], f(x[1]), f(x[2]))
+	case s.b.IsRequirement(t):
+		return s.b.Apply(t.Op, x[0], f(x[1]))
 	case (t.Op == builtins.Min || t.Op == builtins.Max) && inDomain(x[0]) && inDomain(x[1]):
-		return s.e.apply(t.Op, f(x[0]), f(x[1]))
+		return s.b.Apply(t.Op, f(x[0]), f(x[1]))
 	}
 	return nil
 }
@@ -180,7 +182,7 @@ func (s *logScale) share(t *term) (addends []*term, own int, ok bool) {
 	for sums := []*term{t.Args[1]}; !ok && len(sums) > 0; {
 		part := sums[len(sums)-1]
 		switch sums = sums[:len(sums)-1]; {
-		case !s.neverNegative(part) || len(addends) > MaxLength:
+		case !s.neverNegative(part) || len(addends) > graph.MaxLength:
 			addends, sums = nil, nil
 		case part.Op == builtins.Add:
 			sums = append(sums, part.Args...)
@@ -194,19 +196,4 @@ func (s *logScale) share(t *term) (addends []*term, own int, ok bool) {
 }
 
 // isComplement reports whether t is 1 - x.
-func isComplement(t *term) bool { return t.Op == builtins.Sub && isLiteral(t.Args[0], 1) }
-
-func (e *elaborator) isRequirement(t *term) bool {
-	return t.Op != nil && e.requirements[t.Op.Complaint] == t.Op
-}
-
-// familyOf returns the named family that t is a draw from, or nil.
-func (e *elaborator) familyOf(t *term) *family.Family {
-	if t.Kind != program.Draw {
-		return nil
-	}
-	if l := e.fixedLaws[t.Input.Source]; l != nil {
-		return l.named
-	}
-	return t.Input.Source.Family
-}
+func isComplement(t *term) bool { return t.Op == builtins.Sub && graph.IsLiteral(t.Args[0], 1) }

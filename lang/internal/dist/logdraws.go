@@ -1,4 +1,4 @@
-package lang
+package dist
 
 import (
 	"cmp"
@@ -8,6 +8,7 @@ import (
 	"montecalc/builtins"
 	"montecalc/builtins/bounds"
 	"montecalc/builtins/family"
+	"montecalc/lang/internal/graph"
 	"montecalc/lang/program"
 )
 
@@ -37,42 +38,41 @@ const (
 // reciprocal returns the ends of 1/x.
 func (s ends) reciprocal() ends { return s&atZero<<2 | s&atInf>>2 }
 
-// A hazard says how rounding threatens a term that is never negative.
-type hazard struct {
+// A risk says how rounding threatens a term that is never negative.
+type risk struct {
 	ends ends
 	// power says that the term is below d with a chance like d^power. It is +Inf if that is unknown.
 	power float64
 }
 
-var noHazard = hazard{power: math.Inf(1)}
+var noRisk = risk{power: math.Inf(1)}
 
 // often reports whether a chance like d^power is more than negligible.
 func often(d, power float64) bool { return power*math.Log(d) > math.Log(negligibleChance) }
 
-func (h hazard) matters() bool { return h.ends != 0 || often(roundingOfOne, h.power) }
+func (h risk) matters() bool { return h.ends != 0 || often(roundingOfOne, h.power) }
 
-// logDraws is the pass that moves a model's hazardous operations onto the log scale.
+// logDraws is the pass that moves a model's operations that rounding threatens onto the log scale.
 type logDraws struct {
 	*logScale
-	hazards map[*term]hazard
-	sources map[*program.Source]hazard // of the fixed laws
+	risks   map[*term]risk
+	sources map[*program.Source]risk // of the fixed laws
 	redrawn map[*program.Input]*term
 	shares  map[*term]bool // the quotients like a/(a + b)
 }
 
-// drawLogs changes the terms below outputs in place, so that none loses its value to a draw that has rounded to an end of its support.
-func (e *elaborator) drawLogs(outputs []*term) {
-	p := &logDraws{e.newLogScale(), map[*term]hazard{}, map[*program.Source]hazard{}, map[*program.Input]*term{}, map[*term]bool{}}
-	atRisk := e.sources[family.Gamma] != nil || e.sources[family.Beta] != nil
-	for source := range e.fixedLaws {
-		atRisk = atRisk || p.hazardOfSource(source).matters()
+// DrawLogs changes the terms below outputs in place, so that none loses its value to a draw that has rounded to an end of its support.
+func (b *Builder) DrawLogs(outputs []*term) {
+	p := &logDraws{b.newLogScale(), map[*term]risk{}, map[*program.Source]risk{}, map[*program.Input]*term{}, map[*term]bool{}}
+	atRisk := b.sources[family.Gamma] != nil || b.sources[family.Beta] != nil
+	for source := range b.fixedLaws {
+		atRisk = atRisk || p.riskOfSource(source).matters()
 	}
-	if !atRisk || e.known.RStream {
+	if !atRisk || b.RStream {
 		return
 	}
 	p.redraw = p.drawAgain
-	e.builtin++
-	defer func() { e.builtin-- }()
+	defer b.BuiltIn()()
 
 	terms := p.assess(outputs...)
 	replacements, exposed := map[*term]*term{}, p.exposed(terms, outputs)
@@ -84,7 +84,7 @@ func (e *elaborator) drawLogs(outputs []*term) {
 	for _, t := range terms {
 		r := replacements[t]
 		if t.Kind == program.Draw && p.redrawn[t.Input] != nil {
-			r = e.apply(builtins.Exp, p.logFromParts(t))
+			r = b.Apply(builtins.Exp, p.logFromParts(t))
 		}
 		if r != nil {
 			name, traits := cmp.Or(t.Name, r.Name), t.Traits
@@ -94,25 +94,25 @@ func (e *elaborator) drawLogs(outputs []*term) {
 	}
 }
 
-func (p *logDraws) hazardOfSource(source *program.Source) hazard {
+func (p *logDraws) riskOfSource(source *program.Source) risk {
 	if _, ok := p.sources[source]; !ok {
-		p.sources[source] = hazardOfLaw(p.e.fixedLaws[source])
+		p.sources[source] = riskOfLaw(p.b.fixedLaws[source])
 	}
 	return p.sources[source]
 }
 
-func hazardOfLaw(l *law) hazard {
-	h, support := noHazard, l.fixed.Support()
+func riskOfLaw(l *Law) risk {
+	h, support := noRisk, l.Fixed.Support()
 	if l.named == nil || support.Kind != family.Continuous || support.Lo.At < 0 {
 		return h
 	}
 	if support.Lo.At == 0 {
 		h.power = support.Lo.Power
 	}
-	if l.fixed.CDF(smallestNormal, family.Tail{}) > negligibleChance {
+	if l.Fixed.CDF(smallestNormal, family.Tail{}) > negligibleChance {
 		h.ends |= atZero
 	}
-	if l.fixed.CDF(math.MaxFloat64, family.Tail{Upper: true}) > negligibleChance {
+	if l.Fixed.CDF(math.MaxFloat64, family.Tail{Upper: true}) > negligibleChance {
 		h.ends |= atInf
 	}
 	if l.named == family.Beta && often(roundingOfOne, support.Hi.Power) {
@@ -121,7 +121,7 @@ func hazardOfLaw(l *law) hazard {
 	return h
 }
 
-// assess surveys the terms below roots, finds their hazards, and returns them.
+// assess surveys the terms below roots, finds their risks, and returns them.
 func (p *logDraws) assess(roots ...*term) (terms []*term) {
 	p.survey(roots, func(t *term) {
 		terms = append(terms, t)
@@ -129,46 +129,46 @@ func (p *logDraws) assess(roots ...*term) (terms []*term) {
 		if often(smallestNormal, h.power) {
 			h.ends |= atZero
 		}
-		if h.matters() && p.neverNegative(t) && !is(t, unbiased) {
+		if h.matters() && p.neverNegative(t) && !graph.Is(t, graph.Unbiased) {
 			// A draw that keeps its digits need not be drawn again, even if a product of several loses them.
-			p.hazards[t], p.parted[t] = h, t.Kind != program.Draw || h.ends != 0
+			p.risks[t], p.fromParts[t] = h, t.Kind != program.Draw || h.ends != 0
 		}
 	})
 	return terms
 }
 
-func (p *logDraws) hazard(t *term) hazard {
-	if h, ok := p.hazards[t]; ok {
+func (p *logDraws) risk(t *term) risk {
+	if h, ok := p.risks[t]; ok {
 		return h
 	}
-	return noHazard
+	return noRisk
 }
 
-// derive returns t's hazard, given those of its operands.
-func (p *logDraws) derive(t *term) hazard {
+// derive returns t's risk, given those of its operands.
+func (p *logDraws) derive(t *term) risk {
 	if t.Kind == program.Draw {
-		return p.hazardOfDraw(t)
+		return p.riskOfDraw(t)
 	}
 	if len(t.Args) == 0 {
-		return noHazard
+		return noRisk
 	}
 	operands := t.Args[max(len(t.Args)-2, 0):] // which leaves out the condition of a choice
-	x, y := p.hazard(operands[0]), p.hazard(operands[len(operands)-1])
-	either := hazard{x.ends | y.ends, min(x.power, y.power)}
+	x, y := p.risk(operands[0]), p.risk(operands[len(operands)-1])
+	either := risk{x.ends | y.ends, min(x.power, y.power)}
 	switch {
 	case t.Op == builtins.Div:
-		return p.hazardOfQuotient(t, x, y)
+		return p.riskOfQuotient(t, x, y)
 	case !either.matters():
 	case t.Op == builtins.Mul:
-		return hazard{either.ends &^ atOne, either.power}
+		return risk{either.ends &^ atOne, either.power}
 	case t.Op == builtins.Add:
-		return hazard{x.ends&y.ends&atZero | either.ends&atInf, x.power + y.power}
+		return risk{x.ends&y.ends&atZero | either.ends&atInf, x.power + y.power}
 	case t.Op == builtins.Sqrt:
-		return hazard{x.ends &^ atOne, 2 * x.power}
+		return risk{x.ends &^ atOne, 2 * x.power}
 	case t.Op == builtins.Pow:
-		return hazardOfPower(x, p.ranges[t.Args[1]])
+		return riskOfPower(x, p.ranges[t.Args[1]])
 	case isComplement(t) && p.isProportion(t.Args[1]):
-		h := noHazard
+		h := noRisk
 		if y.ends&atOne != 0 {
 			h.ends |= atZero
 		}
@@ -176,7 +176,7 @@ func (p *logDraws) derive(t *term) hazard {
 			h.ends |= atOne
 		}
 		return h
-	case p.e.isRequirement(t):
+	case p.b.IsRequirement(t):
 		return y
 	case t.Op == builtins.Select || t.Op == builtins.Min || t.Op == builtins.Max:
 		if !p.isProportion(operands[0]) || !p.isProportion(operands[1]) {
@@ -184,15 +184,15 @@ func (p *logDraws) derive(t *term) hazard {
 		}
 		return either
 	}
-	return noHazard
+	return noRisk
 }
 
-func (p *logDraws) hazardOfDraw(t *term) hazard {
-	if p.e.fixedLaws[t.Input.Source] != nil {
-		return p.hazardOfSource(t.Input.Source)
+func (p *logDraws) riskOfDraw(t *term) risk {
+	if p.b.fixedLaws[t.Input.Source] != nil {
+		return p.riskOfSource(t.Input.Source)
 	}
 	// A random shape is taken at its least.
-	h := noHazard
+	h := noRisk
 	switch t.Input.Source.Family {
 	case family.Beta:
 		if often(roundingOfOne, p.ranges[t.Args[1]].Lo) {
@@ -205,10 +205,10 @@ func (p *logDraws) hazardOfDraw(t *term) hazard {
 	return h
 }
 
-func hazardOfPower(base hazard, exponent bounds.Fact) hazard {
-	h := noHazard
+func riskOfPower(base risk, exponent bounds.Fact) risk {
+	h := noRisk
 	if exponent.Hi > 0 {
-		h = hazard{base.ends &^ atOne, base.power / exponent.Hi}
+		h = risk{base.ends &^ atOne, base.power / exponent.Hi}
 	}
 	if exponent.Lo < 0 {
 		h.ends |= base.ends.reciprocal()
@@ -216,10 +216,10 @@ func hazardOfPower(base hazard, exponent bounds.Fact) hazard {
 	return h
 }
 
-func (p *logDraws) hazardOfQuotient(t *term, x, y hazard) hazard {
-	h := hazard{x.ends&^atOne | y.ends.reciprocal(), x.power}
+func (p *logDraws) riskOfQuotient(t *term, x, y risk) risk {
+	h := risk{x.ends&^atOne | y.ends.reciprocal(), x.power}
 	// In a share that is at risk, the last term of the sum, or all that comes before it, is at risk too.
-	if sum := t.Args[1]; sum.Op != builtins.Add || !p.hazard(sum.Args[0]).matters() && !p.hazard(sum.Args[1]).matters() {
+	if sum := t.Args[1]; sum.Op != builtins.Add || !p.risk(sum.Args[0]).matters() && !p.risk(sum.Args[1]).matters() {
 		return h
 	}
 	addends, own, ok := p.share(t)
@@ -231,7 +231,7 @@ func (p *logDraws) hazardOfQuotient(t *term, x, y hazard) hazard {
 	others := 0.0 // the power of their sum
 	for i, addend := range addends {
 		if i != own {
-			if others += p.hazard(addend).power; !often(roundingOfOne, others) {
+			if others += p.risk(addend).power; !often(roundingOfOne, others) {
 				return h
 			}
 		}
@@ -272,8 +272,8 @@ func (p *logDraws) rewritten(t *term) *term {
 	if t.Kind != program.Apply {
 		return nil
 	}
-	e, x, y := p.e, t.Args[0], t.Args[len(t.Args)-1]
-	xEnds, yEnds := p.hazard(x).ends&^atOne, p.hazard(y).ends&^atOne
+	b, x, y := p.b, t.Args[0], t.Args[len(t.Args)-1]
+	xEnds, yEnds := p.risk(x).ends&^atOne, p.risk(y).ends&^atOne
 	switch t.Op {
 	case builtins.Log:
 		if xEnds != 0 {
@@ -281,22 +281,22 @@ func (p *logDraws) rewritten(t *term) *term {
 		}
 	case log2, log10:
 		if xEnds != 0 {
-			return e.mul(p.log(x), number(t.Op.Scalar(math.E)))
+			return b.Mul(p.log(x), graph.Number(t.Op.Scalar(math.E)))
 		}
 	case log1p:
-		if x.Op == builtins.Neg && p.hazard(x.Args[0]).ends&atOne != 0 {
-			return p.logOfLogit(e.neg(p.logit(x.Args[0])))
+		if x.Op == builtins.Neg && p.risk(x.Args[0]).ends&atOne != 0 {
+			return p.logOfLogit(b.Neg(p.logit(x.Args[0])))
 		}
 	case builtins.Pow:
-		if xEnds != 0 && !p.isLargePower(y) && p.parted[t] {
-			return e.apply(builtins.Exp, p.log(t))
+		if xEnds != 0 && !p.isLargePower(y) && p.fromParts[t] {
+			return b.Apply(builtins.Exp, p.log(t))
 		}
 	case builtins.Mul:
-		if xEnds&yEnds.reciprocal() != 0 && p.parted[t] {
-			return e.apply(builtins.Exp, p.log(t))
+		if xEnds&yEnds.reciprocal() != 0 && p.fromParts[t] {
+			return b.Apply(builtins.Exp, p.log(t))
 		}
 	case builtins.Div:
-		return p.quotient(t, xEnds&yEnds != 0 && p.parted[t])
+		return p.quotient(t, xEnds&yEnds != 0 && p.fromParts[t])
 	case builtins.Less, builtins.LessEqual, builtins.Equal, builtins.NotEqual:
 		return p.comparison(t.Op, x, y)
 	}
@@ -308,14 +308,14 @@ func (p *logDraws) quotient(t *term, indeterminate bool) *term {
 	var r *term
 	switch {
 	case indeterminate:
-		r = p.e.apply(builtins.Exp, p.log(t))
-	case p.shares[t] && p.hazard(t).ends&atOne != 0:
-		r = p.e.apply(builtins.Div, t.Args...)
+		r = p.b.Apply(builtins.Exp, p.log(t))
+	case p.shares[t] && p.risk(t).ends&atOne != 0:
+		r = p.b.Apply(builtins.Div, t.Args...)
 	default:
 		return nil
 	}
 	if p.shares[t] { // this shows the diagnostics its range
-		return p.e.apply(builtins.Min, r, number(1))
+		return p.b.Apply(builtins.Min, r, graph.Number(1))
 	}
 	return r
 }
@@ -324,20 +324,20 @@ func (p *logDraws) quotient(t *term, indeterminate bool) *term {
 func (p *logDraws) comparison(op *builtins.Op, x, y *term) *term {
 	const inside = 0.5 // of every end
 	reach := func(t *term) (ends, float64) {
-		if r := p.ranges[t]; isConstant(t) {
+		if r := p.ranges[t]; graph.IsConstant(t) {
 			return map[float64]ends{0: atZero, 1: atOne, math.Inf(1): atInf}[r.Lo], r.Lo
 		}
-		return p.hazard(t).ends, inside
+		return p.risk(t).ends, inside
 	}
 	xEnds, xValue := reach(x)
 	yEnds, yValue := reach(y)
 	switch shared := xEnds & yEnds; {
-	case shared == 0 || isConstant(x, y) || xValue != yValue && op.Scalar(xValue, yValue) == op.Scalar(0, 0):
+	case shared == 0 || graph.IsConstant(x, y) || xValue != yValue && op.Scalar(xValue, yValue) == op.Scalar(0, 0):
 		return nil
 	case shared&atOne != 0:
-		return p.e.apply(op, p.logit(x), p.logit(y))
+		return p.b.Apply(op, p.logit(x), p.logit(y))
 	}
-	return p.e.apply(op, p.log(x), p.log(y))
+	return p.b.Apply(op, p.log(x), p.log(y))
 }
 
 // drawAgain returns the logarithm of a draw, or for a beta variate its logit, from new inputs that are to take its place.
@@ -346,28 +346,28 @@ func (p *logDraws) drawAgain(t *term) *term {
 	if r := p.redrawn[t.Input]; r != nil {
 		return r
 	}
-	e, f, params := p.e, p.e.familyOf(t), t.Args
-	if l := e.fixedLaws[t.Input.Source]; l != nil {
+	b, f, params := p.b, p.b.familyOf(t), t.Args
+	if l := b.fixedLaws[t.Input.Source]; l != nil {
 		params = l.params
 	}
-	defer func(outer drawing) { e.drawing = outer }(e.drawing)
-	e.drawing = drawing{t.Input.Name, traitsOf(t)}
+	defer func(outer Drawing) { b.drawing = outer }(b.drawing)
+	b.drawing = Drawing{t.Input.Name, graph.TraitsOf(t)}
 	draw := func(scale string, f *family.Family, params []*term) *term {
-		e.drawing.name = scale + "(" + e.drawing.name + ")"
-		return e.member(f, params, nil).draw(e)
+		b.drawing.Name = scale + "(" + b.drawing.Name + ")"
+		return b.member(f, params, nil).draw(b)
 	}
 	var r *term
 	switch f {
 	case family.Beta:
 		r = draw("logit", family.LogitOfBeta, params)
 	case family.Gamma:
-		if r = draw("log", family.LogOfGamma, params[:1]); !isLiteral(params[1], 1) {
-			r = e.sub(r, e.apply(builtins.Log, params[1]))
+		if r = draw("log", family.LogOfGamma, params[:1]); !graph.IsLiteral(params[1], 1) {
+			r = b.Sub(r, b.Apply(builtins.Log, params[1]))
 		}
 	default:
-		x := e.formula(f.Draw, paramNames(f), params)
+		x := b.drawByFormula(f.Draw, f, params)
 		for _, part := range p.assess(x) {
-			p.parted[part] = p.parted[part] || part.Kind == program.Apply
+			p.fromParts[part] = p.fromParts[part] || part.Kind == program.Apply
 		}
 		r = p.log(x)
 	}

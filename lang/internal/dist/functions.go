@@ -1,0 +1,198 @@
+package dist
+
+import (
+	"math"
+	"slices"
+
+	"montecalc/builtins"
+	"montecalc/builtins/family"
+	"montecalc/lang/internal/graph"
+	"montecalc/lang/internal/report"
+	"montecalc/lang/program"
+)
+
+// A lawUse identifies one of a law's functions, so that equal calls can be merged.
+type lawUse struct {
+	law      *Law
+	function string
+	tail     family.Tail
+}
+
+// callLaw applies one of the law's own functions, which the rest of the program sees as a black box.
+func (b *Builder) callLaw(use lawUse, x *term, makeOp func(builtins.LawAt) *builtins.Op) *term {
+	l := use.law
+	at, args := func([]float64) family.Law { return l.Fixed }, []*term{x}
+	if l.Fixed == nil {
+		args = append(args, l.params...)
+		at = func(params []float64) family.Law {
+			if law, err := l.with(slices.Clone(params)); err == nil {
+				return law
+			}
+			return nil
+		}
+	}
+	op := b.lawOps[use]
+	if op == nil {
+		op = makeOp(at)
+		b.lawOps[use] = op
+	}
+	t := b.Apply(op, args...)
+	t.Traits |= graph.TraitsOf(l.params...)
+	return t
+}
+
+// PDF returns the density or mass of l at x, or its log if the tail asks for that.
+func (b *Builder) PDF(l *Law, x *term, tail family.Tail) *term {
+	return b.Density(b.logDensity(l, b.snapToAtom(l, x)), tail)
+}
+
+// InfiniteAtAtoms is the density of a continuous family as R has it: where the law shrinks to a point, it is infinite there.
+func (b *Builder) InfiniteAtAtoms(l *Law, x *term, tail family.Tail) *term {
+	logDensity := b.logDensity(l, x)
+	if isDegenerate(l.named, l.params) {
+		logDensity = b.Formula("mass > -inf ? inf : mass", []string{"mass"}, []*term{logDensity})
+	}
+	return b.Density(logDensity, tail)
+}
+
+// Density returns a density in the form that the tail asks for, given its log.
+func (b *Builder) Density(logDensity *term, tail family.Tail) *term {
+	if tail.Log {
+		return logDensity
+	}
+	return b.exponentiate(logDensity)
+}
+
+func (b *Builder) logDensity(l *Law, x *term) *term {
+	density := b.smoothLogDensity(l, x)
+	if l.kind == family.Integers && l.formula != nil && !graph.IsConstant(density) {
+		return b.OnlyWhere(b.Formula("x == floor(x)", []string{"x"}, []*term{x}), density)
+	}
+	return density
+}
+
+// smoothLogDensity may have values between the atoms of a discrete law. The
+// formula is for random arguments; the law's own function keeps more digits.
+func (b *Builder) smoothLogDensity(l *Law, x *term) *term {
+	if l.formula == nil || l.Fixed != nil && graph.IsConstant(x) {
+		return b.callLaw(lawUse{law: l, function: "density"}, x, builtins.LogDensity)
+	}
+	return l.formula(b, x)
+}
+
+// exponentiate turns a log density into a density. Its support becomes a
+// factor, so that log(x)*dexp(x) is 0 rather than NaN for negative x.
+func (b *Builder) exponentiate(logDensity *term) *term {
+	if c, rest, ok := graph.Restricted(logDensity); ok {
+		return b.TimesIndicator(c, b.Apply(builtins.Exp, rest))
+	}
+	return b.Apply(builtins.Exp, logDensity)
+}
+
+// subtractInSupport subtracts from a log density, keeping its support on the outside.
+func (b *Builder) subtractInSupport(logDensity, amount *term) *term {
+	if c, rest, ok := graph.Restricted(logDensity); ok {
+		return b.OnlyWhere(c, b.Sub(rest, amount))
+	}
+	return b.Sub(logDensity, amount)
+}
+
+// CDF goes through a fixed law if it can, since a law that changes from draw to draw is slower.
+func (b *Builder) CDF(l *Law, x *term, tail family.Tail) *term {
+	x = b.snapToAtom(l, x)
+	z := b.standardLaw(l, x)
+	switch {
+	case z == nil && l.Fixed == nil && l.named != nil:
+		return b.callLaw(lawUse{l, "cdf", tail}, x, func(at builtins.LawAt) *builtins.Op {
+			return builtins.WithEach(builtins.CDF(at, tail), l.named.CDFEach(tail))
+		})
+	case z == nil:
+		return b.ownCDF(l, x, tail)
+	}
+	tail.Upper = tail.Upper != l.named.Standard.Falling
+	return b.ownCDF(z, b.lawFormula(l, l.named.Standard.To, x), tail)
+}
+
+func (b *Builder) ownCDF(l *Law, x *term, tail family.Tail) *term {
+	return b.callLaw(lawUse{l, "cdf", tail}, x, func(at builtins.LawAt) *builtins.Op { return builtins.CDF(at, tail) })
+}
+
+// Quantile is the inverse of CDF, and goes through a fixed law in the same way.
+func (b *Builder) Quantile(l *Law, p *term, tail family.Tail) *term {
+	z := b.standardLaw(l, p)
+	switch {
+	case z == nil && l.Fixed == nil && l.named != nil:
+		b.checkProbability(p, tail)
+		return b.callLaw(lawUse{l, "quantile", tail}, p, func(at builtins.LawAt) *builtins.Op {
+			return builtins.WithEach(builtins.Quantile(at, tail), l.named.QuantileEach(tail))
+		})
+	case z == nil || l.named.Standard.From == "":
+		return b.ownQuantile(l, p, tail)
+	}
+	tail.Upper = tail.Upper != l.named.Standard.Falling
+	return b.lawFormula(l, l.named.Standard.From, b.ownQuantile(z, p, tail))
+}
+
+func (b *Builder) ownQuantile(l *Law, p *term, tail family.Tail) *term {
+	b.checkProbability(p, tail)
+	return b.callLaw(lawUse{l, "quantile", tail}, p, func(at builtins.LawAt) *builtins.Op { return builtins.Quantile(at, tail) })
+}
+
+func (b *Builder) checkProbability(p *term, tail family.Tail) {
+	if graph.IsConstant(p) {
+		if v := b.Evaluate(p)[0]; tail.Log && v > 0 || !tail.Log && (v < 0 || v > 1) {
+			b.Fail(b.Errorf("a quantile needs a probability from 0 to 1, not %s", report.FormatNumber(v)))
+		}
+	}
+}
+
+// truncatedQuantile inverts l, which is base between the limits that its parameters start with.
+func (b *Builder) truncatedQuantile(l, base *Law, u *term) *term {
+	between := func(z *Law, lo, hi *term) *term {
+		use := lawUse{law: z, function: "truncated"}
+		if b.lawOps[use] == nil {
+			b.lawOps[use] = builtins.TruncatedQuantile(z.Fixed)
+		}
+		t := b.Apply(b.lawOps[use], u, lo, hi)
+		t.Traits |= graph.TraitsOf(z.params...)
+		return t
+	}
+	if base.Fixed != nil && base.Fixed.Support().Kind != family.Irregular {
+		return between(base, l.params[0], l.params[1])
+	}
+	z := b.standardLaw(base, u)
+	if z == nil || base.named.Discrete {
+		return b.ownQuantile(l, u, family.Tail{})
+	}
+	standardise := func(limit *term) *term {
+		if limit.Kind == program.Const && math.IsInf(limit.Value, 0) {
+			return limit
+		}
+		return b.lawFormula(base, base.named.Standard.To, limit)
+	}
+	return b.lawFormula(base, base.named.Standard.From, between(z, standardise(l.params[0]), standardise(l.params[1])))
+}
+
+// standardLaw returns the fixed law that stands in for l at x, or nil.
+func (b *Builder) standardLaw(l *Law, x *term) *Law {
+	if l.Fixed != nil || l.named == nil || l.named.Standard == nil {
+		return nil
+	}
+	standard := l.named.Standard
+	var params []*term
+	for _, formula := range standard.Params {
+		params = append(params, b.lawFormula(l, formula, x))
+	}
+	if !graph.IsConstant(params...) {
+		return nil
+	}
+	if _, err := family.Lookup(standard.Family).New(b.Evaluate(params...)); err != nil {
+		return nil
+	}
+	return b.standard(standard.Family, params...)
+}
+
+// lawFormula inlines one of the formulas of l's family.
+func (b *Builder) lawFormula(l *Law, text string, x *term) *term {
+	return b.Formula(text, append(ParamNames(l.named), "x"), append(slices.Clip(l.params), x))
+}
