@@ -66,7 +66,7 @@ func hull(values []float64) fact {
 func Require(complaint string) *Op {
 	nan := []float64{math.NaN()}
 	return &Op{
-		Name: "require", Params: []string{"c", "x"}, Complaint: complaint, Passes: []int{1},
+		Name: "require", Params: []string{"c", "x"}, Complaint: complaint, Passes: []int{1}, Requires: true,
 		Scalar: binary(func(c, x float64) float64 { return Select.Scalar(c, x, nan[0]) }),
 		Kernel: func(dst []float64, x [][]float64) { simd.Select(dst, x[0], x[1], nan) },
 		Bounds: rule2(func(c, x fact) fact { return x.Doubted(c.Wild || c.Lo != 1) }),

@@ -59,6 +59,10 @@ type Op struct {
 	Site Site
 	// Domain, if set, is negative where the operation is NaN.
 	Domain func(x []wide.Number) wide.Number
+	// Requires marks an operation that is its second argument where the first, a condition, holds, and NaN elsewhere.
+	Requires bool
+	// Gentle marks a function whose derivative is never larger than 1 in size.
+	Gentle bool
 	// Cancels marks a result that can be zero where no argument is, as a sum can.
 	Cancels bool
 	// Cycle marks an operation that is periodic in its first argument. It gives

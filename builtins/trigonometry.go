@@ -12,12 +12,12 @@ import (
 
 var circular = []*Op{
 	{
-		Name: "sin", Params: one, Help: "sine, in radians",
+		Name: "sin", Params: one, Help: "sine, in radians", Gentle: true,
 		Scalar: unary(scalar.Sin), Kernel: kernel1(simd.Sin), Precise: rule1(precise.Sin),
 		Bounds: rule1(sinBounds), Wide: rule1(sinWide), Cancels: true, Cycle: cycle(scalar.Sin),
 	},
 	{
-		Name: "cos", Params: one, Help: "cosine, in radians",
+		Name: "cos", Params: one, Help: "cosine, in radians", Gentle: true,
 		Scalar: unary(scalar.Cos), Kernel: kernel1(simd.Cos), Precise: rule1(precise.Cos),
 		Bounds: rule1(cosBounds), Wide: rule1(cosWide), Cancels: true, Cycle: cycle(scalar.Cos),
 	},
@@ -47,7 +47,7 @@ var circular = []*Op{
 		Wide:   rule1(func(x number) number { return wide.Through(scalar.Acos, x) }), Domain: withinOne, Cancels: true,
 	},
 	{
-		Name: "atan", Params: one, Help: "the angle whose tangent is x", Site: OverUnitScale,
+		Name: "atan", Params: one, Help: "the angle whose tangent is x", Site: OverUnitScale, Gentle: true,
 		Scalar: unary(scalar.Atan), Kernel: kernel1(simd.Atan), Precise: rule1(precise.Atan),
 		Bounds: monotone(scalar.Atan, -math.Pi/2, math.Pi/2), Wide: throughOrigin(scalar.Atan, 1), Margin: first, Feature: Step,
 	},
@@ -80,12 +80,12 @@ var hyperbolic = []*Op{
 		Wide: rule1(func(x number) number { return half(wide.Add(wide.Exp(x), wide.Exp(wide.Neg(x)))) }),
 	},
 	{
-		Name: "tanh", Params: one, Help: "hyperbolic tangent", Site: OverUnitScale,
+		Name: "tanh", Params: one, Help: "hyperbolic tangent", Site: OverUnitScale, Gentle: true,
 		Scalar: unary(scalar.Tanh), Kernel: kernel1(simd.Tanh), Precise: rule1(precise.Tanh),
 		Bounds: monotone(scalar.Tanh, -1, 1), Wide: throughOrigin(scalar.Tanh, 1), Margin: first, Feature: Step,
 	},
 	{
-		Name: "asinh", Params: one, Help: "inverse hyperbolic sine",
+		Name: "asinh", Params: one, Help: "inverse hyperbolic sine", Gentle: true,
 		Scalar: unary(scalar.Asinh), Kernel: kernel1(simd.Asinh), Precise: rule1(precise.Asinh),
 		Bounds: rule1(func(x fact) fact {
 			return bounds.Monotone(scalar.Asinh, -inf, inf, x).Below(log1pBounds(bounds.Abs(x))).Above(x)
@@ -154,7 +154,12 @@ func unresolved(x number) number {
 func sinPi(x number) number { return sinWide(wide.Mul(x, wide.Near(math.Pi, wide.Epsilon))) }
 
 func cycle(f func(float64) float64) func([]number, float64) number {
-	return func(_ []number, turn float64) number { return wide.Near(f(2*math.Pi*turn), 4*wide.Epsilon) }
+	return func(_ []number, turn float64) number {
+		if v := f(2 * math.Pi * turn); math.Abs(v) > 8*wide.Epsilon {
+			return wide.Near(v, 4*wide.Epsilon)
+		}
+		return number{} // only the rounding of pi keeps it from 0
+	}
 }
 
 func sinBounds(x fact) fact { return waveBounds(scalar.Sin, math.Pi/2, x) }

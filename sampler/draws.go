@@ -10,6 +10,7 @@ import (
 	"montecalc/lang"
 	"montecalc/lang/machine"
 	"montecalc/lang/syntax"
+	"montecalc/sampler/locate"
 	"montecalc/sampler/method"
 	"montecalc/sampler/replay"
 )
@@ -23,7 +24,8 @@ func (s *Sampler) Draws(ctx context.Context, r Request, visit func(columns [][]f
 		return 0, syntax.Errorf(r.Span, "the draws of something with a query inside it cannot be plotted").
 			WithHint("work the query out first, as in m = E[X], and use m here")
 	}
-	n, model := cmp.Or(r.N, DefaultN), drawable(ctx, r.Plan.Model)
+	n := cmp.Or(r.N, DefaultN)
+	model, _ := locate.Resolve(ctx, r.Plan.Model)
 	m := machine.NewPlan(model).NewMachine()
 	if r.RStream != nil {
 		run := replay.NewRun(ctx, model, new(*r.RStream), n)

@@ -1,7 +1,9 @@
 package sampler
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"sync/atomic"
 
 	"montecalc/builtins"
@@ -24,26 +26,27 @@ type job struct {
 	references   []Reference                // of the statement's values
 }
 
-// drawable returns a model with a law for each variable of integration that has an infinite limit.
-func drawable(ctx context.Context, model *program.Program) *program.Program {
-	return locate.Resolve(ctx, model)
-}
-
 // newJob prepares a plan. The diagnostics run only if examine is set.
 func newJob(ctx context.Context, plan *lang.Plan, examine bool) *job {
 	d := &diagnosis{}
 	if len(plan.Statistics) == 0 {
 		return &job{Integrand: &method.Integrand{Table: &estimate.Table{Plan: plan}}, diagnosis: d}
 	}
-	model := drawable(ctx, plan.Model)
+	model, divergences := locate.Resolve(ctx, plan.Model)
 	table := estimate.NewTable(ctx, plan, model, model)
 	var parts []*program.Program
-	for _, c := range table.Outputs() {
+	for i, c := range table.Outputs() {
 		p := table.Builder.Finish(c.Value)
 		output := examined{program: p}
 		if examine && !c.Auxiliary {
-			output.report = diagnose.Examine(ctx, p, p.Outputs[0], c.Name)
-			p = output.report.Mended()
+			subject := diagnose.Subject{Name: c.Name}
+			for _, e := range table.Estimators {
+				if slices.Contains(e.Columns, i) && i != e.Condition {
+					subject.Divergence = cmp.Or(subject.Divergence, divergences[e.X.Output])
+				}
+			}
+			output.report = diagnose.Examine(ctx, p, subject)
+			p = output.report.Runnable()
 			d.rewritten = d.rewritten || p != output.program
 		}
 		d.outputs, parts = append(d.outputs, output), append(parts, p)
@@ -131,12 +134,12 @@ func (d *diagnosis) Recompute(output int, point []float64) (float64, bool) {
 // proposalMisses reports whether some values that count are never drawn. It takes the plan of [lang.Known.Audit],
 // whose columns are zero unless that is so. It makes any other value a NaN, which the diagnostics then search for.
 func proposalMisses(ctx context.Context, audit *lang.Plan) bool {
-	model := drawable(ctx, audit.Model)
+	model, _ := locate.Resolve(ctx, audit.Model)
 	table := estimate.NewTable(ctx, audit, model, model)
 	b, require := table.Builder, builtins.Require("is not zero")
 	for _, c := range table.Columns {
 		p := b.Finish(b.Apply(require, b.Apply(builtins.Equal, c.Value, b.Const(0)), b.Const(0)))
-		if diagnose.Examine(ctx, p, p.Outputs[0], c.Name).At(1).Verdict == diagnose.Undefined {
+		if diagnose.Examine(ctx, p, diagnose.Subject{Name: c.Name, Strict: true}).At(1).Verdict == diagnose.Undefined {
 			return true
 		}
 	}

@@ -104,10 +104,12 @@ func (t trial) judgeStatistic(r *Result, i, k int) {
 	}
 	if e.Kind == lang.Quantile {
 		r.worsen(t.judgeQuantile(k))
+		t.qualify(r, t.RankedOutput(e), false)
 		return
 	}
 	for _, c := range e.Columns {
-		switch counted := t.Columns[c].Event && !t.Targeted; {
+		counted := t.Columns[c].Event && !t.Targeted
+		switch t.qualify(r, c, !counted); {
 		case counted && c == e.Condition:
 		case counted:
 			r.worsen(t.judgeEvent(r, i, k, c))
@@ -128,6 +130,19 @@ func (t trial) judgeStatistic(r *Result, i, k int) {
 	}
 }
 
+// qualify gives the result the caveat on an output, and says whether its verdict is proved. An output that is only counted or ranked needs no moments.
+func (t trial) qualify(r *Result, output int, isAveraged bool) {
+	f := t.job.Finding(output, float64(t.N))
+	switch purpose := t.Outputs()[output].Purpose; {
+	case !isAveraged && f.Strictly != diagnose.Undefined:
+		r.qualify(diagnose.OK, "", f.Defined)
+	case purpose != "" && f.Strictly != diagnose.Undefined:
+		r.qualify(f.Strictly, purpose+" "+f.Caveat, f.Proved)
+	default:
+		r.qualify(f.Strictly, f.Caveat, f.Proved)
+	}
+}
+
 // judgeDefined returns the verdict on an output, and whether the diagnostics or the sample found it to be NaN.
 func (t trial) judgeDefined(output int) (f diagnose.Finding, undefined bool) {
 	f = t.finding(output)
@@ -143,6 +158,9 @@ func (t trial) judgeMean(column int) diagnose.Finding {
 	f, undefined := t.judgeDefined(column)
 	if t.Weighting != nil && f.Verdict == diagnose.InfiniteVariance {
 		f.Remedy = "The proposal's tails may be too thin: choose one that is at least as heavy as the integrand times the density."
+	}
+	if (t.Weighting != nil || t.Reweighted) && f.Missed {
+		f.Remedy = "The proposal seldom draws there. Cover those values too, or leave it out and let the mass be searched for."
 	}
 	switch {
 	case undefined || f.Verdict == diagnose.NotIntegrable || t.Moments == nil:

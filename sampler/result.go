@@ -47,8 +47,11 @@ type Result struct {
 	TailIndex float64
 	// NeededN is the n that an unreliable result would take, or 0 if that is unknown.
 	NeededN float64
-	// Remote says that the trouble is too improbable for this run to have met it.
-	Remote bool
+	// Strictly, if it is not OK, is the verdict for a cause that no run could meet, and Caveat says what that is. Verdict leaves that cause out.
+	Strictly diagnose.Verdict
+	Caveat   string
+	// Searched says that the verdict rests on a search, and not on a proof.
+	Searched bool
 
 	// Reference is the value by quadrature, where that was cheap and can be trusted.
 	Reference *Reference
@@ -88,6 +91,20 @@ func (r *Result) HasEstimate() bool { return !math.IsNaN(r.Estimate) }
 // HasInterval reports whether there is an interval to give.
 func (r *Result) HasInterval() bool { return !math.IsNaN(r.Interval[0]) }
 
+// OKInPractice is what an OK is called when the strict verdict is another.
+const OKInPractice = "ok-in-practice"
+
+// VerdictName returns the verdict as users see it.
+func (r *Result) VerdictName() string {
+	if r.Verdict == diagnose.OK && r.Strictly != diagnose.OK {
+		return OKInPractice
+	}
+	return r.Verdict.String()
+}
+
+// IsProved reports whether the verdict is OK, and rests on a proof.
+func (r *Result) IsProved() bool { return r.Verdict == diagnose.OK && !r.Searched }
+
 // Freedom returns the degrees of freedom of the standard error, or 0 if no interval can be made from it.
 func (r *Result) Freedom() float64 {
 	if r.noInterval {
@@ -99,7 +116,7 @@ func (r *Result) Freedom() float64 {
 func (r *Result) halfWidth() float64 { return (r.Interval[1] - r.Interval[0]) / 2 }
 
 // Restore makes a result that later statements can use from one that was written
-// down: its Raw, RawError, Level, N, Seed, Verdict, TailIndex, Reference and Freedom.
+// down: its Raw, RawError, Level, N, Seed, Verdict, Strictly, Searched, TailIndex, Reference and Freedom.
 // The errors of those in one group add up in full.
 func (s *Sampler) Restore(r Result, freedom float64, group uint64) Result {
 	s.runs++
@@ -111,6 +128,9 @@ func (s *Sampler) Restore(r Result, freedom float64, group uint64) Result {
 	if r.Verdict != diagnose.OK {
 		r.Reason = "An estimate that this uses was saved with the verdict " + r.Verdict.String() + "."
 	}
+	if r.Strictly != diagnose.OK {
+		r.Caveat = "An estimate that this uses is strictly " + r.Strictly.String() + ", for a cause that no run will meet."
+	}
 	if r.Verdict == diagnose.InfiniteVariance {
 		r.rightShares = []float64{0, 1}
 	}
@@ -121,7 +141,7 @@ func (s *Sampler) Restore(r Result, freedom float64, group uint64) Result {
 // worsen takes on a finding, unless the result has a graver one already.
 func (r *Result) worsen(f diagnose.Finding) {
 	if f.Verdict > r.Verdict || f.Verdict == r.Verdict && (r.Reason == "" || f.Reason != "" && f.TailIndex < r.TailIndex) {
-		r.Verdict, r.Reason, r.Remedy, r.Remote = f.Verdict, f.Reason, f.Remedy, f.Remote
+		r.Verdict, r.Reason, r.Remedy = f.Verdict, f.Reason, f.Remedy
 	}
 	if f.TailIndex < r.TailIndex || math.IsNaN(r.TailIndex) {
 		r.TailIndex = f.TailIndex
@@ -129,16 +149,24 @@ func (r *Result) worsen(f diagnose.Finding) {
 	r.NeededN, r.noInterval = max(r.NeededN, f.NeededN), r.noInterval || f.NoInterval
 }
 
+// qualify takes on what stands behind the verdict on one part of the result.
+func (r *Result) qualify(strictly diagnose.Verdict, caveat string, proved bool) {
+	if r.Searched = r.Searched || !proved; strictly > r.Strictly {
+		r.Strictly, r.Caveat = strictly, caveat
+	}
+}
+
 // inherit takes on the verdict of an earlier estimate. A result that was not sampled itself also takes its account of the run.
 func (r *Result) inherit(e *Result, sampled bool) {
 	if !sampled && !e.HasEstimate() && !math.IsNaN(r.Raw) {
 		return // it is another element of the same vector
 	}
-	f := diagnose.Finding{Verdict: e.Verdict, Reason: e.Reason, Remedy: e.Remedy, TailIndex: e.TailIndex, NeededN: e.NeededN, Remote: e.Remote, NoInterval: e.noInterval}
+	f := diagnose.Finding{Verdict: e.Verdict, Reason: e.Reason, Remedy: e.Remedy, TailIndex: e.TailIndex, NeededN: e.NeededN, NoInterval: e.noInterval}
 	if sampled && f.Verdict == diagnose.OK { // the result has a reason of its own
 		f.Reason = ""
 	}
 	r.worsen(f)
+	r.qualify(e.Strictly, e.Caveat, !e.Searched)
 	r.value.Freedom = min(r.value.Freedom, e.value.Freedom)
 	for _, share := range e.rightShares { // it may push the result either way
 		r.rightShares = append(r.rightShares, share, 1-share)
@@ -181,6 +209,9 @@ func (r *Result) conclude() {
 	}
 	if r.Verdict > diagnose.Inconclusive {
 		r.VarianceReduction = nan
+	}
+	if r.Strictly <= r.Verdict {
+		r.Strictly, r.Caveat = diagnose.OK, ""
 	}
 	if r.exactInterval != nil && r.Verdict <= diagnose.Unreliable {
 		r.Interval = *r.exactInterval

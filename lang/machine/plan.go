@@ -96,6 +96,15 @@ func NewPlan(p *program.Program) *Plan {
 	return plan
 }
 
+// Shortened returns the plan with chunks that are no longer than n points need.
+func (plan *Plan) Shortened(n int) *Plan {
+	short := *plan
+	for short.Chunk > 64 && short.Chunk/2 >= n {
+		short.Chunk /= 2
+	}
+	return &short
+}
+
 // allocate gives each value a register, reusing those of values that are no longer needed.
 func (plan *Plan) allocate(reads [][]program.Ref) {
 	p := plan.program

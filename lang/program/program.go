@@ -44,6 +44,8 @@ type Instr struct {
 type Input struct {
 	Name   string // the user's variable that it feeds, such as X or Z[3]
 	Source *Source
+	// Integrated marks a variable of integration.
+	Integrated bool
 	// In a model for R's stream, Calls is all that R would draw, in order, and Calls[Turn] is this input.
 	Calls []Call
 	Turn  int

@@ -37,9 +37,13 @@ type Estimate struct {
 	Interval          [2]float64
 	Level             float64
 
-	// Verdict is ok, inconclusive, unreliable, infinite-variance, not-integrable or undefined.
+	// Verdict is ok, ok-in-practice, inconclusive, unreliable, infinite-variance, not-integrable or undefined.
 	Verdict        string
 	Reason, Remedy string
+	// Strictly is the verdict that a cause out of any run's reach would give, or empty.
+	Strictly string
+	// Proved says that an ok rests on a proof, and not on a search.
+	Proved bool
 
 	N      int64
 	Method string
@@ -105,7 +109,7 @@ func appendResults(results []Result, out session.Outcome, loop map[string]float6
 func newEstimate(r sampler.Result) *Estimate {
 	e := &Estimate{
 		Label: r.Label, Value: r.Estimate, SampleMean: r.Raw, SE: r.SE, Interval: r.Interval, Level: r.Level,
-		Verdict: r.Verdict.String(), Reason: r.Reason, Remedy: r.Remedy,
+		Verdict: r.VerdictName(), Reason: render.Reason(r), Remedy: r.Remedy, Strictly: render.Strictly(r), Proved: r.IsProved(),
 		N: r.N, Method: r.Method, Seed: r.Seed, Stopped: r.Stopped, Replicates: slices.Clone(r.Replicates),
 	}
 	if ref := r.Reference; ref != nil {

@@ -160,8 +160,8 @@ func withinError(value, se float64) string {
 
 // verdictCaption returns the last lines of a caption: the verdict, and the run's own line.
 func verdictCaption(about string, r sampler.Result, run string) []string {
-	verdict := strings.TrimSuffix(about+r.Verdict.String()+": "+r.Reason, ": ")
-	if r.Verdict == diagnose.OK { // its reason is a few words
+	verdict := strings.TrimSuffix(about+r.VerdictName()+": "+cmp.Or(r.Caveat, r.Reason), ": ")
+	if r.Verdict == diagnose.OK && r.Caveat == "" { // its reason is a few words
 		return []string{verdict + " · " + run}
 	}
 	return []string{verdict, run}

@@ -6,6 +6,7 @@ import (
 	"montecalc/repl/query"
 	"montecalc/sampler"
 	"montecalc/sampler/diagnose"
+	"slices"
 )
 
 // A Topic is a table of things that are built in.
@@ -95,7 +96,8 @@ func verdicts() []lang.Entry {
 		name := diagnose.Verdict(verdict).String()
 		list = append(list, lang.Entry{Name: name, Usage: name, Help: help})
 	}
-	return list
+	const inPractice = "strictly one of the last three below, but for a cause that no run will meet; the interval can be trusted as far as a run can tell"
+	return slices.Insert(list, 1, lang.Entry{Name: sampler.OKInPractice, Usage: sampler.OKInPractice, Help: inPractice})
 }
 
 // An elaboration is what help says of a name beyond its line in a table.

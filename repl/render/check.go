@@ -35,7 +35,7 @@ func (t Text) checks(out session.Outcome) (lines []string) {
 	if c := out.Checks[0]; c.Truth.Basis == check.Sampling {
 		r := c.Truth.Estimate
 		lines = append(lines, t.paint(faint, fmt.Sprintf("%s · %s, n = %s, seed %d, %s",
-			r.Verdict, r.Method, sampler.Count(float64(r.N)), r.Seed, duration(out.Elapsed))))
+			r.VerdictName(), r.Method, sampler.Count(float64(r.N)), r.Seed, duration(out.Elapsed))))
 	}
 	return lines
 }
@@ -127,7 +127,7 @@ func distance(c check.Check) string {
 	}
 }
 
-// advice is what else there is to say of a check that did not pass.
+// advice is what else there is to say of a check.
 func advice(c check.Check) (notes []string) {
 	r := c.Truth.Estimate
 	switch {
@@ -139,6 +139,9 @@ func advice(c check.Check) (notes []string) {
 		}
 	case c.Ruling == check.Undecided:
 		notes = append(notes, "To sample for longer, add with time=30s.")
+	}
+	if r != nil && r.Caveat != "" {
+		notes = append(notes, "This is a ruling on the value in practice. "+r.Caveat)
 	}
 	off := math.Abs(c.Claim.Value - c.Truth.Value)
 	switch {

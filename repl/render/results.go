@@ -80,15 +80,31 @@ func headline(r sampler.Result) string {
 	return fmt.Sprintf("%s\t%s%% %s %s to %s", estimate(r), syntax.Significant(100*r.Level, 10), kind, write(r.Interval[0]), write(r.Interval[1]))
 }
 
+// Reason returns why a result has its verdict.
+func Reason(r sampler.Result) string {
+	if r.Verdict == diagnose.OK && r.Caveat != "" {
+		return r.Caveat
+	}
+	return strings.TrimSpace(r.Reason + " " + r.Caveat)
+}
+
+// Strictly returns the strict verdict, if that is not the result's own.
+func Strictly(r sampler.Result) string {
+	if r.Strictly == diagnose.OK {
+		return ""
+	}
+	return r.Strictly.String()
+}
+
 // explanation returns the sentences that follow a result that is not simply ok.
 func explanation(r sampler.Result) string {
 	if r.Verdict == diagnose.OK {
 		if r.Interval[0] < 0 && r.Interval[1] > 0 && r.Reference == nil {
-			return "No digit is known: the value cannot be told from 0."
+			return strings.TrimSpace("No digit is known: the value cannot be told from 0. " + r.Caveat)
 		}
-		return ""
+		return r.Caveat
 	}
-	text := r.Reason
+	text := Reason(r)
 	if !r.HasEstimate() && !math.IsNaN(r.Raw) && !math.IsInf(r.Raw, 0) && (!r.HasInterval() || r.RStream) && r.Replicates == nil {
 		text += fmt.Sprintf(" This run gave %s.", raw(r, r.Raw))
 	}
@@ -202,7 +218,7 @@ func (t Text) results(out session.Outcome) []string {
 			}
 			row += separator + "by quadrature " + reference(*r.Reference)
 		}
-		if rows = append(rows, row); r.Verdict > worst.Verdict {
+		if rows = append(rows, row); r.Verdict > worst.Verdict || r.Verdict == worst.Verdict && r.Strictly > worst.Strictly {
 			worst = r
 		}
 	}
@@ -221,7 +237,7 @@ func (t Text) results(out session.Outcome) []string {
 	}
 	said := map[string]bool{}
 	for _, r := range out.Results {
-		if text := explanation(r); !said[text] && (r.Verdict != diagnose.OK || len(out.Results) == 1) {
+		if text := explanation(r); !said[text] && (r.Verdict != diagnose.OK || r.Caveat != "" || len(out.Results) == 1) {
 			said[text] = true
 			lines = append(lines, t.wrap(text)...)
 		}
@@ -231,9 +247,12 @@ func (t Text) results(out session.Outcome) []string {
 	if worst.Stopped != "" {
 		lines = append(lines, "The run was "+worst.Stopped+".")
 	}
-	verdict := worst.Verdict.String()
-	if worst.Verdict == diagnose.OK && worst.Reason != "" {
+	verdict := worst.VerdictName()
+	if worst.Verdict == diagnose.OK && worst.Reason != "" && worst.Caveat == "" {
 		verdict += ": " + worst.Reason
+		if slices.ContainsFunc(out.Results, func(r sampler.Result) bool { return r.Searched }) {
+			verdict += " (by search)"
+		}
 	}
 	how := run(worst) + ", " + duration(out.Elapsed)
 	if len(t.fitted(verdict+" · "+how, " · ")) == 1 {

@@ -35,7 +35,7 @@ func (t Text) comparison(results []sampler.Result) []string {
 		if ratio := errorOf(plain) / errorOf(r); ratio > 0 && !math.IsInf(ratio, 0) {
 			efficiency = times(ratio * ratio * plain.Elapsed.Seconds() / r.Elapsed.Seconds())
 		}
-		rows = append(rows, strings.Join(append(cells, sampler.Count(float64(r.N)), duration(r.Elapsed), efficiency, r.Verdict.String()), "\t"))
+		rows = append(rows, strings.Join(append(cells, sampler.Count(float64(r.N)), duration(r.Elapsed), efficiency, r.VerdictName()), "\t"))
 	}
 
 	lines := aligned(rows)

@@ -22,6 +22,8 @@ type estimateObject struct {
 	Seed              uint64           `json:"seed"`
 	Seconds           float64          `json:"seconds"`
 	Verdict           string           `json:"verdict"`
+	Strictly          string           `json:"strictly,omitempty"`
+	Proved            bool             `json:"proved"`
 	Reason            string           `json:"reason"`
 	Remedy            string           `json:"remedy,omitempty"`
 	TailIndex         Number           `json:"tail_index"`
@@ -80,7 +82,8 @@ func optional(x float64) *Number {
 func newEstimate(h header, r sampler.Result, seconds float64) estimateObject {
 	o := estimateObject{
 		header: h, Label: r.Label, Given: r.Given, Estimate: Number(r.Estimate), SE: Number(r.SE), Level: r.Level,
-		N: r.N, Method: r.Method, Seed: r.Seed, Seconds: seconds, Verdict: r.Verdict.String(), Reason: r.Reason, Remedy: r.Remedy,
+		N: r.N, Method: r.Method, Seed: r.Seed, Seconds: seconds,
+		Verdict: r.VerdictName(), Strictly: Strictly(r), Proved: r.IsProved(), Reason: Reason(r), Remedy: r.Remedy,
 		TailIndex: finite(r.TailIndex), SampleMean: finite(r.Raw), Stopped: r.Stopped, How: r.How,
 		VarianceReduction: optional(r.VarianceReduction), EffectiveN: optional(r.EffectiveN), Reference: (*referenceObject)(r.Reference),
 	}

@@ -132,6 +132,9 @@ func (g *grid) count(row session.Row, r sampler.Result) {
 	if r.Verdict != diagnose.OK {
 		g.allTrusted = false
 		g.note(row, r.Reason+" "+r.Remedy)
+	} else if r.Caveat != "" {
+		g.allTrusted = false
+		g.note(row, sampler.OKInPractice+": "+r.Caveat)
 	}
 	if len(r.Given) > 0 && !slices.Contains(g.given, strings.Join(r.Given, "; given ")) {
 		g.given = append(g.given, strings.Join(r.Given, "; given "))

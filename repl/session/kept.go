@@ -71,6 +71,12 @@ func (s *Session) keptAsStatement(d lang.Saved) string {
 		text += ", verdict=" + each(func(r sampler.Result) string { return verdictWord(r.Verdict) })
 		text += ", tail=" + each(func(r sampler.Result) string { return literal(r.TailIndex) })
 	}
+	if slices.ContainsFunc(results, func(r sampler.Result) bool { return r.Strictly != diagnose.OK }) {
+		text += ", strictly=" + each(func(r sampler.Result) string { return verdictWord(r.Strictly) })
+	}
+	if !slices.ContainsFunc(results, func(r sampler.Result) bool { return !r.IsProved() }) {
+		text += ", proved=true"
+	}
 	if first.Deterministic {
 		text += ", deterministic=true"
 	}
@@ -103,7 +109,7 @@ func (s *Session) restore(st *syntax.Statement) (Outcome, error) {
 		return Outcome{}, syntax.Errorf(st.Span, "this cannot be given a standard error").WithHint("write, for example, m = 1.48 with se=0.01")
 	}
 	count := len(values.Values)
-	given := map[string][]float64{"n": {sampler.DefaultN}, "seed": {float64(rand.Uint64N(query.SeedRange))}, "verdict": {0}, "tail": {math.NaN()}, "reference": {math.NaN()}, "within": {0}, "deterministic": {0}}
+	given := map[string][]float64{"n": {sampler.DefaultN}, "seed": {float64(rand.Uint64N(query.SeedRange))}, "verdict": {0}, "strictly": {0}, "proved": {0}, "tail": {math.NaN()}, "reference": {math.NaN()}, "within": {0}, "deterministic": {0}}
 	for _, o := range st.Options {
 		if given[o.Name.Text], err = s.keptOption(o, count); err != nil {
 			return Outcome{}, err
@@ -117,7 +123,8 @@ func (s *Session) restore(st *syntax.Statement) (Outcome, error) {
 	results := make([]sampler.Result, count)
 	for i, v := range values.Values {
 		saved := sampler.Result{Raw: v, RawError: at("se", i), Level: s.runner.Defaults.Level, N: int64(at("n", i)), Seed: uint64(at("seed", i)),
-			Verdict: diagnose.Verdict(at("verdict", i)), TailIndex: at("tail", i), Deterministic: at("deterministic", i) == 1}
+			Verdict: diagnose.Verdict(at("verdict", i)), Strictly: diagnose.Verdict(at("strictly", i)), Searched: at("proved", i) == 0,
+			TailIndex: at("tail", i), Deterministic: at("deterministic", i) == 1}
 		if reference := at("reference", i); scalar.Finite(reference) {
 			saved.Reference = &sampler.Reference{Value: reference, Error: at("within", i), Improper: saved.Verdict == diagnose.NotIntegrable}
 		}
@@ -148,13 +155,14 @@ var keptNumbers = map[string]func(float64) bool{
 	"group":         func(v float64) bool { return query.IsWhole(v, 0, query.MaxSeed) },
 	"reference":     scalar.Finite,
 	"deterministic": func(v float64) bool { return v == 0 || v == 1 },
+	"proved":        func(v float64) bool { return v == 0 || v == 1 },
 	"within":        func(v float64) bool { return v >= 0 && scalar.Finite(v) },
 }
 
 // keptOption returns one value, or one for each of count estimates.
 func (s *Session) keptOption(o syntax.Option, count int) (values []float64, err error) {
 	name := o.Name.Text
-	if name == "verdict" {
+	if name == "verdict" || name == "strictly" {
 		var words []string
 		for v := range diagnose.Undefined + 1 {
 			words = append(words, verdictWord(v))

@@ -14,10 +14,13 @@ import (
 	"montecalc/lang/langtest"
 )
 
+// strictly asks for the verdict however remote its cause.
+var strictly = Subject{Name: "g", Strict: true}
+
 func examine(tb testing.TB, script string) *Report {
 	tb.Helper()
 	p := langtest.Integrand(tb, script)
-	return Examine(context.Background(), p, p.Outputs[0], "g")
+	return Examine(context.Background(), p.Only(p.Outputs[0]), strictly)
 }
 
 func TestVerdicts(t *testing.T) {
@@ -102,13 +105,6 @@ func TestRemediesSayWhatToType(t *testing.T) {
 	}
 }
 
-func TestRemoteDependsOnN(t *testing.T) {
-	r := examine(t, "X ~ Normal(7, 1); E[1/X]")
-	if short, long := r.At(1e6), r.At(1e14); !short.Remote || long.Remote || !strings.Contains(short.Remedy, "Truncated") {
-		t.Errorf("a pole 7 sd away: %+v at 1e6, %+v at 1e14", short, long)
-	}
-}
-
 func TestNeededNIsEnough(t *testing.T) {
 	for _, script := range []string{
 		"Z ~ Normal(0, 1); P(Z > 6)",
@@ -150,7 +146,7 @@ func TestCancelledContext(t *testing.T) {
 	cancel()
 	for _, script := range []string{"X ~ Cauchy(0, 1); E[X]", "X[50] ~ Normal(0, 1); E[1/sd(X)]", "U ~ Uniform(0, 1); E[U]"} {
 		p := langtest.Integrand(t, script)
-		if f := Examine(ctx, p, p.Outputs[0], "g").At(1e6); f.Verdict != Inconclusive {
+		if f := Examine(ctx, p, strictly).At(1e6); f.Verdict != Inconclusive {
 			t.Errorf("%s: %v", script, f.Verdict)
 		}
 	}
@@ -180,16 +176,16 @@ func TestRandomIntegrands(t *testing.T) {
 		script := fmt.Sprintf("X ~ %s; Y ~ %s; K ~ Poisson(2); E[X + %s]", laws[r.IntN(6)], laws[r.IntN(6)], randomExpression(r, 3))
 		report := examine(t, script)
 		f := report.At(1e6)
-		if again := Examine(context.Background(), report.program, report.output, "g").At(1e6); fmt.Sprint(f) != fmt.Sprint(again) {
+		if again := Examine(context.Background(), report.Program, strictly).At(1e6); fmt.Sprint(f) != fmt.Sprint(again) {
 			t.Errorf("%s: %v, and then %v", script, f, again)
 		}
-		p := report.program
+		p := report.Program
 		point := make([]float64, len(p.Draws()))
 		for range 200 {
 			for i, d := range p.Draws() {
 				point[i] = p.Code[d].Input.Source.Law.Quantile(r.Float64(), family.Tail{})
 			}
-			g := p.Values(point, nil)[report.output]
+			g := p.Values(point, nil)[p.Outputs[0]]
 			if !scalar.Finite(g) && f.Verdict == OK {
 				if _, ok := report.Repair(point); !ok {
 					t.Errorf("%s is ok, but is %v at %v", script, g, point)
@@ -237,7 +233,7 @@ func BenchmarkExamine(b *testing.B) {
 		b.Run(c[0], func(b *testing.B) {
 			p := langtest.Integrand(b, c[1])
 			for b.Loop() {
-				Examine(context.Background(), p, p.Outputs[0], "g").At(1e6)
+				Examine(context.Background(), p.Only(p.Outputs[0]), strictly).At(1e6)
 			}
 		})
 	}

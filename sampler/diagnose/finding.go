@@ -24,6 +24,13 @@ type Finding struct {
 	Reason string
 	// Remedy says what to type instead. It may be empty.
 	Remedy string
+	// Proved is set if an OK rests on a proof, and not on a search that found nothing.
+	// Defined is set if the integrand is proved to be a finite number, which is all that a probability or a quantile needs.
+	Proved, Defined bool
+	// Strictly, if it is not OK, is the verdict for a cause that no run could meet, and Caveat says what that is.
+	// The rest of the finding then leaves that cause out, and an OK is called ok-in-practice.
+	Strictly Verdict
+	Caveat   string
 
 	// TailIndex is the power p at which E|g|^p stops being finite: +Inf if it never does, NaN if unknown.
 	TailIndex float64
@@ -37,8 +44,6 @@ type Finding struct {
 	Missed bool
 	// Hidden is how far the values too rare for this run to meet move the mean, if that is known.
 	Hidden float64
-	// Remote marks a cause too improbable for a run of this size to meet. Reason says how improbable.
-	Remote bool
 	// NoInterval marks an InfiniteVariance that is unreliable as well: the run would miss
 	// more mass than its tail accounts for, so not even the heavy-tail interval holds.
 	NoInterval bool

@@ -1,12 +1,9 @@
 package diagnose
 
 import (
-	"context"
 	"fmt"
 	"strings"
 	"testing"
-
-	"montecalc/lang/langtest"
 )
 
 // recurrence writes out n steps in which W is the last value and Z a fresh normal.
@@ -33,11 +30,8 @@ func TestLargeModelsNeedNoSearch(t *testing.T) {
 		"X[1000] ~ Exponential(1); P(min(10 + cumsum(1.1 - X)) < 0)",
 		"X ~ Normal(0, 1); E[" + strings.Repeat("2|X| + ", 5000) + "0]",
 	} {
-		p := langtest.Integrand(t, script)
-		pr := newProbe(context.Background(), newReport(p, p.Outputs[0], "g"))
-		pr.examine()
-		if f, points := pr.At(1e4), pr.work/pr.pointCost; f.Verdict != OK || points > 300 {
-			t.Errorf("%.80s: %v after %d evaluations", script, f.Verdict, points)
+		if f := examine(t, script).At(1e6); f.Verdict != OK || !f.Proved {
+			t.Errorf("%.80s: %v, and Proved is %v", script, f.Verdict, f.Proved)
 		}
 	}
 }
@@ -60,14 +54,23 @@ func TestVerdictsOnLargeModels(t *testing.T) {
 		recurrence(100, "X", "(W + 1e17) - 1e17"):       Unreliable,
 		recurrence(100, "pnorm(X)", "4*W - 4*W^2"):      Unreliable,
 
-		coins + "E[U + 2^29*prod(abs(diff(B)))]":                             Inconclusive,
-		coins + "E[sum(B) + 2^29*min(abs(diff(B)))]":                         Inconclusive,
-		coins + "V[30] ~ Uniform(0, 1); E[U + 2^29*all(diff(V < 0.5) != 0)]": Inconclusive,
-		coins + "E[U + 1000*prod(abs(diff(B)))]":                             OK,
-		"D[100] ~ DiscreteUniform(1, 6); X ~ LogNormal(0, 1); E[X*max(D)]":   OK,
+		coins + "E[U + 1000*prod(abs(diff(B)))]":                           OK,
+		"D[100] ~ DiscreteUniform(1, 6); X ~ LogNormal(0, 1); E[X*max(D)]": OK,
 	} {
 		if f := examine(t, script).At(1e6); f.Verdict != want {
 			t.Errorf("%.150s: %v, want %v: %s", script, f.Verdict, want, f.Reason)
+		}
+	}
+}
+
+// No slope leads all the way to these patterns, so the search may or may not find them.
+func TestRarePatternsAreNeverOK(t *testing.T) {
+	t.Parallel()
+	for _, query := range []string{
+		"E[U + 2^29*prod(abs(diff(B)))]", "E[sum(B) + 2^29*min(abs(diff(B)))]", "E[U + 2^29*all(diff(V < 0.5) != 0)]",
+	} {
+		if f := examine(t, "B[30] ~ Bernoulli(0.5); U, V[30] ~ Uniform(0, 1); "+query).At(1e6); f.Verdict != Unreliable && f.Verdict != Inconclusive {
+			t.Errorf("%s: %v", query, f.Verdict)
 		}
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"montecalc/builtins/random"
-	chunks "montecalc/lang/machine"
+	"montecalc/lang/machine"
 )
 
 func TestRepair(t *testing.T) {
@@ -39,22 +39,22 @@ func TestRepair(t *testing.T) {
 	}
 }
 
-func TestMendedRecomputesTheNoisyDraws(t *testing.T) {
+func TestRunnableRecomputesTheNoisyDraws(t *testing.T) {
 	r := examine(t, "integrate((sin(x) - x + x^3/6)/x^5, x, 0, 1)")
-	mended := r.Mended()
+	runnable := r.Runnable()
 	for x := 1.0; x > 1e-15; x /= 3 {
 		want := 1.0/120 - x*x/5040 + math.Pow(x, 4)/362880
-		if got := mended.Values([]float64{x}, nil)[mended.Outputs[0]]; math.Abs(got-want) > 3e-8 {
+		if got := runnable.Values([]float64{x}, nil)[runnable.Outputs[0]]; math.Abs(got-want) > 3e-8 {
 			t.Errorf("at %g: %g, want %g", x, got, want)
 		}
 	}
 
-	machine := chunks.NewPlan(mended).NewMachine()
+	m := machine.NewPlan(runnable).NewMachine()
 	var stream random.Stream
 	stream.Seed(1, 0)
 	for range 20 {
-		machine.Run(&stream)
-		for _, g := range machine.Outputs[0] {
+		m.Run(&stream)
+		for _, g := range m.Outputs[0] {
 			if !(g > 0.0081 && g < 0.00834) {
 				t.Fatalf("the machine gives %g", g)
 			}
@@ -62,17 +62,24 @@ func TestMendedRecomputesTheNoisyDraws(t *testing.T) {
 	}
 }
 
-func TestMendedLeavesSoundProgramsAlone(t *testing.T) {
-	for _, script := range []string{"X ~ Gamma(2, 3); E[X^4]", "X, Y ~ Uniform(0, 1); E[(exp(X) - exp(Y))/(X - Y)]"} {
-		if r := examine(t, script); r.Mended() != r.program {
-			t.Errorf("%s was mended", script)
+func TestRunnableLeavesSoundProgramsAlone(t *testing.T) {
+	for _, script := range []string{"X ~ Gamma(2, 3); E[X^4]", "X, Y ~ Uniform(0, 1); E[(exp(X) - exp(Y))/(X - Y)]", "L ~ Gamma(3, 1); K ~ Poisson(L); E[K]"} {
+		if r := examine(t, script); r.Runnable() != r.Program {
+			t.Errorf("%s was rewritten", script)
 		}
 	}
 }
 
-func TestNoiseThatCannotBeMendedIsNotOK(t *testing.T) {
+func TestNoiseThatCannotBeCuredIsNotOK(t *testing.T) {
 	r := examine(t, "integrate((erf(x)*sqrt(pi)/2 - x + x^3/3)/x^5, x, 0, 1)")
-	if f := r.At(1e6); f.Verdict != Unreliable || r.Mended() != r.program {
+	if f := r.At(1e6); f.Verdict != Unreliable || r.Runnable() != r.Program {
 		t.Errorf("%+v", f)
+	}
+}
+
+func TestAProvedComparisonDoesNotSaturate(t *testing.T) {
+	p := examine(t, "X ~ Normal(0, 30); U ~ Uniform(0, 1); P(pnorm(X) < 1 and U < 0.5)").Runnable()
+	if got := p.Values([]float64{20, 0.1}, nil)[p.Outputs[0]]; got != 1 {
+		t.Errorf("got %v at X = 20", got)
 	}
 }

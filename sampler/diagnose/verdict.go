@@ -5,173 +5,187 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"montecalc/builtins/special"
+	"montecalc/sampler/explore"
 )
+
+// A cause is out of reach if a run of max(n, shortestRun) draws has less than remoteChance of meeting it.
+const shortestRun, remoteChance = 1e6, 1e-3
 
 // At returns the verdict on a plain run of n draws.
 func (r *Report) At(n float64) Finding {
 	n = max(n, 1)
-	f := Finding{Lo: r.fact.Lo, Hi: r.fact.Hi, TailIndex: r.tailIndex(), RightShare: 0.5, Evidence: slices.Clone(r.evidence)}
-	if f.Lo == f.Hi && r.fact.Wild {
+	fact := r.Fact()
+	f := Finding{Lo: fact.Lo, Hi: fact.Hi, TailIndex: r.tailIndex, RightShare: r.rightShare(), Defined: !fact.Wild, Evidence: slices.Clone(r.evidence)}
+	if f.Lo == f.Hi && fact.Wild {
 		f.Lo, f.Hi = -inf, inf
 	}
 	if r.interrupted {
 		f.Verdict, f.Reason, f.TailIndex = Inconclusive, "The examination was interrupted.", math.NaN()
 		return f
 	}
-	logN := math.Log(n)
-	o := r.outlook(logN)
-	f.Hidden = math.Exp(o.hidden)
-	if v, w := r.worstWitness(); v != OK {
-		r.condemn(&f, v, w, n)
-		f.RightShare = r.rightShare()
-		// A power tail hides about 1/(index - 1) standard errors, which its interval allows for.
-		if f.Verdict == InfiniteVariance && r.misses(o) && o.hidden > o.se+math.Log(10/max(f.TailIndex-1, 0)) {
-			f.NoInterval = true
-			f.Reason += fmt.Sprintf(" Besides, values too rare for this run to meet move the mean by about %s.", size(o.hidden))
-		}
+	if r.cause == nil {
+		r.judgeRun(&f, r.outlook(n, -inf))
 		return f
 	}
-	if o.hidden > -inf && o.se > -inf {
-		f.Evidence = append(f.Evidence, fmt.Sprintf("hidden mass: the top 1/n of the probability holds %s standard errors of the mean", size(o.hidden-o.se)))
+	longer := max(n, shortestRun)
+	logChance, logRemote := r.logChanceOfCause(longer), math.Log(remoteChance/longer)
+	// A tail that makes the practical run unreliable is not out of reach. A NaN has no bearing on that.
+	if logChance < logRemote && !r.Strict && r.doubt == "" && (r.cause.failure != nil || !r.misses(r.outlook(longer, logRemote))) {
+		f.Strictly, f.Caveat = r.cause.verdict, r.caveat(logChance)
+		r.judgeRun(&f, r.outlook(n, logRemote))
+		return f
 	}
-	switch {
-	case r.spoils(&f, o, logN):
-		// Typical draws may underflow only because they are far from the mass.
-		f.Missed = r.outOfRange && r.misses(o) && o.level < math.Log(math.MaxFloat64)
-	case r.misses(o):
-		f.Verdict, f.NeededN = Unreliable, r.neededN(n)
-		unsure := r.open != "" && !exceeds(r.fact.Index(), 2)
-		f.Missed = !unsure
-		if unsure {
-			f.NeededN, f.TailIndex = 0, math.NaN()
-		}
-		if f.Reason, f.Remedy = r.describeMiss(o, n, f.NeededN); unsure {
-			f.Reason += " Its variance may even be infinite: " + r.open + "."
-		}
-	case r.open != "":
-		f.Verdict, f.TailIndex = Inconclusive, math.NaN()
-		f.Reason = fmt.Sprintf("Nothing showed that %s has an infinite variance, but %s.", r.name, r.open)
-		f.Remedy = "Compare runs with different seeds and a larger n before trusting the interval."
-	case r.undecidedBorder():
-		f.Verdict = Inconclusive
-		f.Reason = fmt.Sprintf("The tail of %s is on the very border of having a variance, where only a log factor decides.", r.name)
-	case r.searchedTo > -logN && !(r.maxReach < math.Sqrt(n)):
-		f.Verdict = Inconclusive
-		f.Reason = fmt.Sprintf("The variance of %s is finite, but there is too much arithmetic to search for rare, large values.", r.name)
-	case r.unsought > o.se:
-		f.Verdict = Inconclusive
-		f.Reason = fmt.Sprintf("Part of %s took one value on every draw examined, but a rare pattern of its inputs may make it far larger. The search found none, and could not rule one out.", r.name)
-		f.Remedy = "Work out that part's mean separately, or leave it out if it is constant."
-	case r.fact.Constant():
-		f.Reason = "constant"
-	case r.fact.Size() < inf:
-		f.Reason = "bounded"
-	default:
-		f.Reason = "finite variance"
-	}
+	r.condemn(&f, r.outlook(n, -inf), logChance)
 	return f
 }
 
-// measuredIndex is the climbs' index, corrected by what is proved.
-func (r *Report) measuredIndex() float64 { return max(r.climbIndex, r.fact.Index()) }
-
-// confirmed reports whether a ladder has found, more exactly, the tail that the climbs measured.
-// A ray that only just has a mean confirms nothing, since the one beside it may not.
-func (r *Report) confirmed() bool {
-	return r.ladderIndex < 1.12*r.measuredIndex() && (r.meshed || !exceeds(r.ladderIndex, 1+1e-7) || r.ladderIndex > 1.02)
-}
-
-// undecidedBorder reports whether the climbs put the index near 2, where a log factor that a slice has seen may save the variance.
-func (r *Report) undecidedBorder() bool {
-	return r.convergesAtBorder && !exceeds(r.fact.Index(), 2) && r.measuredIndex() > 1.9 && r.measuredIndex() < varianceBorder
-}
-
-func (r *Report) tailIndex() float64 {
-	if r.confirmed() {
-		return max(r.ladderIndex, r.fact.Index())
+// logChanceOfCause returns the log probability that one draw is NaN or infinite, or moves the average of n by a standard error.
+func (r *Report) logChanceOfCause(n float64) float64 {
+	logLarge, logChance := r.outlook(n, -inf).se+math.Log(n), r.LogUnsearched
+	for _, p := range r.Profiles {
+		logChance = max(logChance, p.LogChanceBeyond(logLarge))
 	}
-	switch {
-	case exceeds(r.fact.Index(), 2) && !(r.usedParts && r.fact.Index() > 0.99*maxIndex):
-		return r.fact.Index()
-	case r.measuredIndex() > maxIndex:
-		return inf
-	}
-	return r.measuredIndex()
-}
-
-// worstWitness returns the worst of the three verdicts that do not depend on n, or OK.
-func (r *Report) worstWitness() (Verdict, witness) {
-	climbed := OK
-	switch index := r.measuredIndex(); {
-	case r.confirmed() || r.undecidedBorder():
-	case index < meanBorder && !exceeds(r.fact.Index(), 1):
-		climbed = NotIntegrable
-	case index < varianceBorder && !exceeds(r.fact.Index(), 2):
-		climbed = InfiniteVariance
-	}
-	for v := Undefined; v >= InfiniteVariance; v-- {
-		if w := r.witnesses[v]; w.cause != "" {
-			return v, w
-		}
-		if v == climbed {
-			return v, witness{cause: r.describeTail(r.measuredIndex(), v), logP: max(r.climbOnset, logFloor)}
+	for _, f := range []*explore.Failure{r.NaN, r.Infinity} {
+		if f != nil {
+			logChance = special.LogAdd(logChance, f.LogP)
 		}
 	}
-	return OK, witness{}
+	return logChance
 }
 
-// condemn fills in a finding for a verdict that no n can cure.
-func (r *Report) condemn(f *Finding, v Verdict, w witness, n float64) {
-	f.Verdict, f.Remedy = v, w.remedy
-	if v == NotIntegrable && w.remedy == "" && !w.atPoint && !r.weighted {
-		f.Remedy = "Summarise it with Quantile, which always exists."
+// An outlook is what the profiles together say about a run of n draws. The sizes are logs.
+type outlook struct {
+	n, logIgnored float64
+	// hidden is how far the values that are too rare to be met move the mean, and level is the least of them.
+	se, hidden, level float64
+	// skewness is that of the average.
+	skewness float64
+	// worst is the profile that shows the most hidden mass.
+	worst explore.Profile
+}
+
+// outlook leaves out the top of the tail, down to the log probability logIgnored.
+func (r *Report) outlook(n, logIgnored float64) outlook {
+	o, logN := outlook{n: n, logIgnored: logIgnored, hidden: -inf, skewness: -inf}, math.Log(n)
+	sd, skew := -inf, -inf
+	for _, p := range r.Profiles {
+		s := p.Split(logN, logIgnored)
+		if sd, skew = max(sd, s.SD), max(skew, s.Skew); s.Hidden > o.hidden {
+			o.hidden, o.worst, o.level = s.Hidden, p, s.Level
+		}
 	}
-	f.Remote = w.logP+math.Log(n) < math.Log(0.01)
+	if o.se = sd - logN/2; sd > -inf {
+		o.skewness = skew - 3*sd - logN/2
+	}
+	return o
+}
+
+// misses reports whether the run would miss mass that matters, or owe its spread to a handful of draws.
+func (r *Report) misses(o outlook) bool {
+	const mostSkewness = 0.35 // a count of eight hits has this much
+	return o.hidden > r.logResolution() && (o.hidden > o.se || o.skewness > math.Log(mostSkewness))
+}
+
+// logResolution is the log of the least change in the mean that its printed digits could show.
+func (r *Report) logResolution() float64 { return r.Centre.Log() + math.Log(1e-13) }
+
+// neededN returns the first power of ten above n at which a run misses nothing, or 0 if splitting did not go that deep.
+func (r *Report) neededN(o outlook) float64 {
+	const mostDecades = 28
+	for decade := int(math.Log10(o.n)) + 1; decade <= mostDecades; decade++ {
+		if !r.misses(r.outlook(math.Pow10(decade), o.logIgnored)) {
+			return math.Pow10(decade)
+		}
+	}
+	return 0
+}
+
+// judgeRun fills in the finding for an integrand that is not known to lack a variance.
+func (r *Report) judgeRun(f *Finding, o outlook) {
+	f.Hidden = math.Exp(o.hidden)
+	if o.hidden > -inf && o.se > -inf {
+		f.Evidence = append(f.Evidence, fmt.Sprintf("hidden mass: the top 1/n of the probability holds %s standard errors of the mean", size(o.hidden-o.se)))
+	}
+	// No one draw can then move the average by a standard error.
+	isWithinReach := math.Log(r.reach)+r.LogSpread < o.se+math.Log(o.n) || r.Fact().Constant()
 	switch {
-	case v == Undefined:
-		f.Reason, f.TailIndex = w.cause+".", math.NaN()
-	case w.atPoint:
-		f.Reason, f.TailIndex = w.cause+", which can happen, so it has no mean.", 0
-	case v == NotIntegrable && r.weighted:
-		f.Reason, f.TailIndex = fmt.Sprintf("%s, so the integral of %s is infinite and no n will settle the average.", w.cause, r.magnitude()), min(f.TailIndex, 1)
-	case v == NotIntegrable:
-		f.Reason, f.TailIndex = fmt.Sprintf("%s, so E%s is infinite and no n will settle the average.", w.cause, r.magnitude()), min(f.TailIndex, 1)
-	case r.borderline:
+	case r.spoils(f, o):
+		// Typical draws may underflow only because they are far from the mass.
+		f.Missed = r.OutOfRange && r.misses(o) && o.level < math.Log(math.MaxFloat64)
+	case r.misses(o) && r.doubt != "" && !r.HasMoment(2):
+		f.Verdict, f.TailIndex = Unreliable, math.NaN()
+		f.Reason, f.Remedy = r.describeMiss(o, 0)
+		f.Reason += " Its variance may even be infinite: " + r.doubt + "."
+	case r.misses(o):
+		f.Verdict, f.NeededN, f.Missed = Unreliable, r.neededN(o), true
+		f.Reason, f.Remedy = r.describeMiss(o, f.NeededN)
+	case r.doubt != "":
+		f.Verdict, f.TailIndex = Inconclusive, math.NaN()
+		f.Reason = fmt.Sprintf("Nothing showed that %s has an infinite variance, but %s.", r.Name, r.doubt)
+		f.Remedy = "Compare runs with different seeds and a larger n before trusting the interval."
+	case r.LogUnsearched > -math.Log(o.n) && !isWithinReach:
+		f.Verdict = Inconclusive
+		f.Reason = fmt.Sprintf("The variance of %s seems finite, but there is too much arithmetic to search for rare, large values.", r.Name)
+	case r.LogUnfound > o.se:
+		f.Verdict = Inconclusive
+		f.Reason = fmt.Sprintf("Part of %s was 0 on every draw examined, but a rare pattern of its inputs may make it large. The search found none, and could not rule one out.", r.Name)
+		f.Remedy = "Work out that part's mean separately, or leave it out if it is always 0."
+	case r.Fact().Constant():
+		f.Reason, f.Proved = "constant", true
+	case r.Fact().Size() < inf:
+		f.Reason, f.Proved = "bounded", r.IsRegular() && isWithinReach
+	default:
+		f.Reason, f.Proved = "finite variance", r.IsRegular() && isWithinReach
+	}
+}
+
+// condemn fills in the finding for a verdict that no n can cure.
+func (r *Report) condemn(f *Finding, o outlook, logChance float64) {
+	const unlikely = 0.01
+	c := r.cause
+	f.Verdict, f.Remedy, f.Hidden = c.verdict, c.remedy, math.Exp(o.hidden)
+	isRemote := logChance+math.Log(o.n) < math.Log(unlikely)
+	switch {
+	case c.verdict == Undefined:
+		f.Reason, f.TailIndex = c.text+".", math.NaN()
+	case c.failure != nil:
+		f.Reason, f.TailIndex = c.text+", which can happen, so it has no mean.", 0
+	case c.verdict == NotIntegrable && r.isWeighted():
+		f.Reason, f.TailIndex = fmt.Sprintf("%s, so the integral of %s is infinite and no n will settle the average.", c.text, r.magnitude()), min(f.TailIndex, 1)
+	case c.verdict == NotIntegrable:
+		f.Reason, f.TailIndex = fmt.Sprintf("%s, so E%s is infinite and no n will settle the average.", c.text, r.magnitude()), min(f.TailIndex, 1)
+		f.Remedy = cmp.Or(f.Remedy, "Summarise it with Quantile, which always exists.")
+	case c.mayLackMean:
 		f.Verdict, f.TailIndex = Inconclusive, 1
-		f.Reason = w.cause + ", so its variance is infinite, and it is too near the border to tell whether it has a mean."
+		f.Reason = c.text + ", so its variance is infinite, and it is too near the border to tell whether it has a mean."
 	default:
 		f.TailIndex = min(max(f.TailIndex, 1), 2)
-		f.Reason = w.cause + ", so the mean exists but the variance is infinite: the error shrinks more slowly than 1/√n."
-		if !f.Remote {
-			f.Remedy = cmp.Or(w.proposal, anyProposal)
+		f.Reason = c.text + ", so the mean exists but the variance is infinite: the error shrinks more slowly than 1/√n."
+		if !isRemote {
+			f.Remedy = cmp.Or(c.proposal, anyProposal)
 		}
 	}
-	odds := "about " + chance(w.logP)
-	if !r.meshed && w.logP <= logFloor {
-		odds = "less than 1e-30"
-	} else if w.logP < -700 {
-		odds = "less than 1e-300"
-	}
 	switch {
-	case f.Remote:
-		f.Reason += fmt.Sprintf(" The chance of a draw there is %s, so this run is unlikely to show it.", odds)
-	case w.measured && !r.weighted:
-		f.Reason += fmt.Sprintf(" The probability of that is %s.", chance(w.logP))
+	case isRemote:
+		f.Reason += fmt.Sprintf(" The chance of a draw there is %s, so this run is unlikely to show it.", r.describeChance(logChance))
+	case c.failure != nil && c.failure.Measured && r.Mesh != nil && !r.isWeighted():
+		f.Reason += fmt.Sprintf(" The probability of that is %s.", chance(c.failure.LogP))
+	}
+	// A power tail hides about 1/(index - 1) standard errors, which its interval allows for. Ten times that is something else.
+	if f.Verdict == InfiniteVariance && r.misses(o) && o.hidden > o.se+math.Log(10/max(f.TailIndex-1, 0)) {
+		f.NoInterval = true
+		f.Reason += fmt.Sprintf(" Besides, values too rare for this run to meet move the mean by about %s.", size(o.hidden))
 	}
 }
 
 func (r *Report) rightShare() float64 {
-	switch {
-	case r.fact.Lo > -inf && r.fact.Hi == inf:
+	switch f := r.Fact(); {
+	case f.Lo > -inf && f.Hi == inf:
 		return 1
-	case r.fact.Hi < inf && r.fact.Lo == -inf:
+	case f.Hi < inf && f.Lo == -inf:
 		return 0
-	case r.meshed:
-		return r.profiles[0].rightShare(-30, -9)
-	case len(r.profiles) == 0:
-		return 0.5
 	}
-	// Deep in a climb one side's particles die out by chance, so only its first levels count.
-	longest := slices.MaxFunc(r.profiles, func(a, b profile) int { return len(a.cells) - len(b.cells) })
-	return longest.rightShare(-8, -3.5)
+	return r.RightShare
 }

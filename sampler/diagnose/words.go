@@ -6,298 +6,243 @@ import (
 	"slices"
 	"strings"
 
-	"montecalc/builtins"
-	"montecalc/builtins/wide"
-	"montecalc/lang/program"
-	"montecalc/lang/syntax"
+	"montecalc/sampler/explore"
 )
 
-// size writes the number that has this log, to two digits, however large or small it is.
-func size(log float64) string {
-	if math.Abs(log) < 9 || math.IsInf(log, 0) {
-		return fmt.Sprintf("%.4g", roundTo(math.Exp(log), 2))
-	}
-	exponent := math.Floor(log/math.Ln10 + 0.02)
-	if math.Abs(exponent) > 1e6 {
-		return fmt.Sprintf("10^(%.2g)", exponent)
-	}
-	return fmt.Sprintf("%.0fe%.0f", math.Exp(log-exponent*math.Ln10), exponent)
-}
+func (r *Report) magnitude() string { return "|" + r.Name + "|" }
 
-func chance(logP float64) string { return size(min(logP, 0)) }
-
-func roundTo(x float64, digits int) float64 {
-	if x == 0 || math.IsInf(x, 0) {
-		return x
-	}
-	unit := math.Pow(10, math.Floor(math.Log10(math.Abs(x)))-float64(digits-1))
-	return math.Round(x/unit) * unit
-}
-
-// written writes a value to a few digits.
-func written(x wide.Number) string {
-	switch {
-	case x.Lost():
-		return "0"
-	case x.Ordinary():
-		return syntax.ShortExponent(fmt.Sprintf("%.5g", x.Float()))
-	case x.Sign() < 0:
-		return "-" + size(x.Log())
-	}
-	return size(x.Log())
-}
-
-// listed joins the first few items of a list.
-func listed(items []string) string {
-	const most = 3
-	switch n := len(items); {
-	case n > most:
-		return strings.Join(items[:most], ", ") + " and so on"
-	case n > 1:
-		return strings.Join(items[:n-1], ", ") + " and " + items[n-1]
-	}
-	return strings.Join(items, "")
-}
-
-func (r *Report) magnitude() string { return "|" + r.name + "|" }
-
-// variable returns the instruction that holds the user's variable that an input feeds.
-func (pr *probe) variable(in *input) program.Ref {
-	if pr.shown == nil {
-		pr.shown = map[string]program.Ref{}
-		for _, v := range pr.program.Variables {
-			if _, ok := slices.BinarySearch(pr.refs, v.Value); ok {
-				pr.shown[v.Name] = v.Value
-			}
-		}
-	}
-	if r, ok := pr.shown[in.name]; ok && r >= in.ref {
-		return r
-	}
-	return in.ref
-}
-
-// feeding returns the inputs that an instruction depends on, one for each of the user's variables.
-func (pr *probe) feeding(r program.Ref) (inputs []*input) {
-	cone, seen := needed(pr.program, r), map[string]bool{}
-	for _, in := range pr.inputs {
-		if _, ok := slices.BinarySearch(cone, in.ref); ok && !seen[in.name] {
-			seen[in.name], inputs = true, append(inputs, in)
-		}
-	}
-	return inputs
-}
-
-// describePoint gives the present values of the variables that an instruction depends on.
-func (pr *probe) describePoint(r program.Ref) string {
-	var parts []string
-	for _, in := range pr.feeding(r) {
-		if v := pr.values[pr.variable(in)]; !v.IsNaN() && len(parts) < 4 {
-			parts = append(parts, in.name+" = "+written(v))
-		}
-	}
-	return listed(parts)
-}
-
-// origin follows a NaN or an infinity back from the output to the instruction that made it.
-func (pr *probe) origin(v Verdict) program.Ref {
-	for r := pr.output; ; {
-		args := pr.code[r].Args
-		if pr.code[r].Op == builtins.Select && pr.values[args[0]].IsZero() {
-			args = args[2:]
-		}
-		i := slices.IndexFunc(args, func(a program.Ref) bool { return failure(pr.values[a]) == v })
-		if i < 0 || pr.code[args[i]].Kind == program.Const {
-			return r
-		}
-		r = args[i]
-	}
-}
-
-// describeFailure words a NaN or an infinity at the present point.
-func (pr *probe) describeFailure(v Verdict) witness {
-	r := pr.origin(v)
-	op, inputs := pr.code[r].Op, pr.feeding(r)
+// failureCause words a NaN or an infinity.
+func (r *Report) failureCause(probe *explore.Probe, f *explore.Failure, v Verdict) *cause {
 	where := "everywhere"
-	if len(inputs) > 0 {
-		where = "at " + pr.describePoint(r)
+	if len(f.Where) > 0 {
+		where = "at " + describePoint(f.Where)
 	}
-	w := witness{cause: pr.name + " is infinite " + where}
+	c := &cause{verdict: v, failure: f, text: r.Name + " is infinite " + where, remedy: avoidance(probe, f)}
 	if v == Undefined {
-		w.cause = pr.name + " is undefined " + where
-		if op != nil && op.Complaint != "" {
-			w.cause += ": " + op.Complaint
+		c.text = r.Name + " is undefined " + where
+		if op := r.Code[f.Origin].Op; op != nil && op.Complaint != "" {
+			c.text += ": " + op.Complaint
 		}
 	}
-	if len(inputs) == 1 {
-		w.culprit, w.origin = inputs[0], r
-	}
-	if len(inputs) > 0 {
-		w.remedy = "Leave that case out with a condition, as in E[... | condition], or give it a value with `condition ? a : b`."
-	}
-	return w
+	return c
 }
 
-// A course is how one of the user's variables moves along a ladder.
-type course struct {
-	name  string
-	limit string
-	// direct is set if the variable is the input itself, up to a location and a scale.
-	direct, outward bool
+// pathCause words a path along which a moment diverges.
+func (r *Report) pathCause(a *explore.Approach) *cause {
+	c := &cause{verdict: NotIntegrable, text: r.describeGrowth(a), remedy: r.truncation(a)}
+	if a.Mean != explore.Diverges {
+		c.verdict, c.proposal = InfiniteVariance, r.proposal(a)
+		c.mayLackMean = slices.ContainsFunc(r.Approaches, func(a *explore.Approach) bool {
+			return a.Variance == explore.Diverges && a.Mean == explore.Undecided
+		})
+	}
+	return c
 }
 
-func (pr *probe) courses(l ladder) []course {
-	legs := l.legs[:min(len(l.legs), 4)]
-	depth := l.from + 12
-	if n := len(l.rungs); n > 0 {
-		depth = min(l.rungs[n-1].s, max(l.from, 0)+26)
-	}
-	values := make([][3]wide.Number, len(legs))
-	stride := (depth - l.from) / 4
-	for k := range 3 {
-		pr.stand(l.path, depth-float64(2-k)*stride, 1)
-		for i, leg := range legs {
-			values[i][k] = pr.values[pr.variable(leg.in)]
-		}
-	}
-	courses := make([]course, len(legs))
-	for i, leg := range legs {
-		v := values[i]
-		// pace is how fast the variable's steps grow with the depth.
-		pace := (wide.Sub(v[2], v[1]).Log() - wide.Sub(v[1], v[0]).Log()) / stride
-		c := course{name: leg.in.name, limit: written(v[2]), outward: pace > -0.01}
-		c.direct = c.outward == leg.outward && math.Abs(math.Abs(pace)-1) < 0.05
-		switch {
-		case c.outward && v[2].Sign() < 0:
-			c.limit = "-∞"
-		case c.outward:
-			c.limit = "∞"
-		case v[2].Log() < wide.Sub(v[2], v[1]).Log():
-			c.limit = "0"
-		}
-		courses[i] = c
-	}
-	return courses
-}
-
-// heading says where a ladder leads, as in "as x → 0".
-func (pr *probe) heading(l ladder) string {
+// heading says where a path leads, as in "as x → 0".
+func heading(a *explore.Approach) string {
 	var parts []string
-	for _, c := range pr.courses(l) {
-		parts = append(parts, c.name+" → "+c.limit)
+	for _, c := range a.Courses {
+		parts = append(parts, c.Name+" → "+written(c.Limit))
 	}
-	return "as " + listed(parts)
+	return "as " + listed(slices.Compact(parts))
 }
 
-// power writes base to the power k, times a power of its log if that is not zero.
-func power(base, logBase string, k, logPower float64) string {
-	raised := func(base string, k float64) string {
-		if text := fmt.Sprintf("%.3g", math.Round(100*k)/100); text != "1" {
-			return base + "^" + text
-		}
-		return base
+// distance writes how far a path's first variable is from its limit, or from 0 if that is infinite.
+func distance(a *explore.Approach) string {
+	switch c := a.Courses[0]; {
+	case !c.Limit.IsInf() && c.Limit.Sign() != 0:
+		return strings.Replace("|"+c.Name+" - "+written(c.Limit)+"|", "- -", "+ ", 1)
+	case c.Limit.Sign() > 0 || c.Limit.Sign() == 0 && !a.TwoSided && a.FromAbove:
+		return c.Name
+	default:
+		return "|" + c.Name + "|"
 	}
-	text := raised(base, k)
-	if k < 0 {
-		text = "1/" + raised(base, -k)
-	}
-	switch log := "|log " + logBase + "|"; {
-	case logPower > 0.1:
-		return text + " times " + raised(log, roundTo(logPower, 2))
-	case logPower < -0.1:
-		return text + " over " + raised(log, roundTo(-logPower, 2))
-	}
-	return text
 }
 
-// base writes the distance that a ladder's first variable has from its limit, or from 0 if that is infinite.
-func (c course) base(l ladder) string {
+// isThroughZero reports whether a path crosses a surface on which a denominator vanishes, at a place of no special meaning.
+func (r *Report) isThroughZero(a *explore.Approach) bool {
+	return len(r.Inputs) > 1 && a.TwoSided && a.Courses[0].Limit.Sign() != 0
+}
+
+// describeGrowth says how the integrand grows along a path on which a moment diverges.
+func (r *Report) describeGrowth(a *explore.Approach) string {
+	// Past this misfit, the log factor is not simply a power of the log.
+	const exactFit = 2e-5
+	c, way, base, logPower := a.Courses[0], heading(a), distance(a), a.Size.LogPower
+	if a.Size.Misfit > exactFit {
+		logPower = 0
+	}
+	if a.Moving < len(r.Inputs) {
+		way += " with the other variables held still"
+	}
+	if a.Input.Weighted {
+		return r.describeIntegrand(a, way, logPower)
+	}
+	subject := r.magnitude() + " grows"
 	switch {
-	case !c.outward && c.limit != "0":
-		return strings.Replace("|"+c.name+" - "+c.limit+"|", "- -", "+ ", 1)
-	case c.limit == "∞" || c.limit == "0" && !l.mirrored && l.legs[0].offset > 0:
-		return c.name
+	case r.isThroughZero(a) && a.ZeroDivisor:
+		subject = "Wherever a denominator passes through 0, " + r.magnitude() + " blows up. For instance, it grows"
+	case a.Oscillates:
+		subject = "The swings of " + r.Name + " grow"
 	}
-	return "|" + c.name + "|"
+	// The weight is the density times the distance.
+	switch density := a.Weight.Power - 1; {
+	case a.Moving > 1 || !c.Direct || !a.Size.HasPower(a.Depth) || a.Weight.Power == 0 && !c.Limit.IsInf():
+		return subject + " " + way + describeIndex(a.Index)
+	case !c.Limit.IsInf():
+		text := fmt.Sprintf("%s like %s %s", subject, power(base, base, -a.Size.Power, logPower), way)
+		if k := -a.Weight.Power - 1; math.Round(100*k) != 0 {
+			text += ", where the density goes like " + power(base, "", k, 0)
+		}
+		return text
+	case a.Weight.Power == 0:
+		return fmt.Sprintf("%s like %s %s", subject, power(base, c.Name, a.Size.Power, logPower), way)
+	case r.Name == c.Name || strings.HasPrefix(r.Name, c.Name+"^") && logPower == 0:
+		return fmt.Sprintf("The density of %s falls only like %s %s", c.Name, power(base, "", density, 0), way)
+	default:
+		return fmt.Sprintf("%s like %s %s, where the density falls only like %s", subject, power(base, c.Name, a.Size.Power, logPower), way, power(base, "", density, 0))
+	}
 }
 
-// describeGrowth says how the integrand grows along a ladder on which a moment diverges.
-func (pr *probe) describeGrowth(l ladder, g growth, index float64) string {
-	c, heading := pr.courses(l)[0], pr.heading(l)
-	subject := pr.magnitude() + " grows"
-	if l.oscillates {
-		subject = "The swings of " + pr.name + " grow"
+// describeIndex is the clause that gives a tail index.
+func describeIndex(index float64) string {
+	if math.Round(100*index) == 0 {
+		return ", far faster than the probability of getting there shrinks"
 	}
-	if len(l.legs) < len(pr.inputs) {
-		heading += " with the other variables held still"
-		if l.mirrored && c.limit != "0" && pr.dividesByZero(l.steps) {
-			subject = "Wherever a denominator passes through 0, " + pr.magnitude() + " blows up. For instance, it grows"
-		}
-	}
-	if g.size.misfit > 2e-5 {
-		g.size.logSlope = 0 // it is not simply a power of the log
-	}
-	if l.legs[0].in.weighted {
-		return pr.describeIntegrand(l, g, c, heading)
-	}
-	if len(l.legs) > 1 || !c.direct || !g.size.sloped(g.depth) || g.weight.slope == 0 && !c.outward {
-		if index < 0.01 {
-			return fmt.Sprintf("%s %s, far faster than the probability of getting there shrinks", subject, heading)
-		}
-		return fmt.Sprintf("%s %s, and the chance that it exceeds t falls only like %s", subject, heading, power("t", "", -index, 0))
-	}
-	base := c.base(l)
-	if c.outward {
-		if g.weight.slope != 0 && (pr.name == c.name || strings.HasPrefix(pr.name, c.name+"^") && g.size.logSlope == 0) {
-			return fmt.Sprintf("The density of %s falls only like %s %s", c.name, power(base, "", g.weight.slope-1, 0), heading)
-		}
-		text := fmt.Sprintf("%s like %s %s", subject, power(base, c.name, g.size.slope, g.size.logSlope), heading)
-		if g.weight.slope == 0 {
-			return text
-		}
-		return text + ", where the density falls only like " + power(base, "", g.weight.slope-1, 0)
-	}
-	text := fmt.Sprintf("%s like %s %s", subject, power(base, base, -g.size.slope, g.size.logSlope), heading)
-	if k := -g.weight.slope - 1; math.Abs(k) > 0.01 {
-		text += ", where the density goes like " + power(base, "", k, 0)
-	}
-	return text
+	return ", and the chance that it exceeds t falls only like " + power("t", "", -index, 0)
 }
 
-// dividesByZero reports whether one of the steps has a tiny denominator at the present point.
-func (pr *probe) dividesByZero(steps []*step) bool {
-	return slices.ContainsFunc(steps, func(s *step) bool {
-		return pr.code[s.ref].Op == builtins.Div && pr.values[s.args[1]].Log() < -4
-	})
+// describeIntegrand is describeGrowth for a variable of integration with an infinite limit. It speaks of the integrand without its weight.
+func (r *Report) describeIntegrand(a *explore.Approach, way string, logPower float64) string {
+	subject, s := r.magnitude(), "s"
+	if a.Oscillates {
+		subject, s = "The swings of "+r.Name, ""
+	}
+	c := a.Courses[0]
+	if a.Moving > 1 || !c.Direct || a.Weight.Power == 0 || a.Size == (explore.Trend{}) {
+		if !slices.ContainsFunc(a.Courses, func(c explore.Course) bool { return c.Limit.IsInf() }) {
+			return fmt.Sprintf("%s grow%s too fast %s", subject, s, way)
+		}
+		return fmt.Sprintf("%s fail%s to die away fast enough %s", subject, s, way)
+	}
+	// The path's weight is the density times the distance, so this is the trend of the integrand times the distance.
+	trend, base := a.Size.Power+a.Weight.Power, distance(a)
+	switch k := trend - 1; {
+	case !c.Limit.IsInf():
+		return fmt.Sprintf("%s grow%s like %s %s", subject, s, power(base, base, -trend-1, logPower), way)
+	case math.Round(100*k) == 0:
+		return fmt.Sprintf("%s fail%s to die away %s", subject, s, way)
+	case k > 0:
+		return fmt.Sprintf("%s grow%s like %s %s", subject, s, power(base, c.Name, k, logPower), way)
+	default:
+		return fmt.Sprintf("%s fall%s only like %s %s", subject, s, power(base, c.Name, k, logPower), way)
+	}
 }
 
-// describeTail words a tail that only the climbs have seen.
-func (r *Report) describeTail(index float64, v Verdict) string {
-	text := fmt.Sprintf("The chance that %s exceeds t falls only like %s", r.magnitude(), power("t", "", -roundTo(index, 2), 0))
-	if border := map[Verdict]float64{NotIntegrable: 1, InfiniteVariance: 2}[v]; index > 0.93*border {
-		text += " (measured, at or near the border)"
+// describeRay says how the integrand grows when several inputs are extreme together.
+func (r *Report) describeRay(a *explore.Approach, index float64) string {
+	way := heading(a)
+	if a.Moving > 1 {
+		way += " together"
 	}
-	return text
+	if a.Input.Weighted {
+		return r.describeIntegrand(a, way, 0)
+	}
+	return r.magnitude() + " grows " + way + describeIndex(index)
+}
+
+// describeTail words a tail that only splitting has seen.
+func (r *Report) describeTail(index float64) string {
+	return fmt.Sprintf("The chance that %s exceeds t falls only like %s", r.magnitude(), power("t", "", -roundTo(index, 2), 0))
+}
+
+// describeChance words the probability of the cause.
+func (r *Report) describeChance(logP float64) string {
+	switch f := r.cause.failure; {
+	case logP <= explore.LogDeepest+math.Ln10: // a run stops within one level of its floor
+		return "below 1e-30"
+	case f != nil && !f.Measured:
+		return "at most about " + chance(logP)
+	}
+	return "about " + chance(logP)
+}
+
+// caveat states the strict verdict for a cause that is out of reach.
+func (r *Report) caveat(logChance float64) string {
+	strictly := map[Verdict]string{InfiniteVariance: "its variance is infinite", NotIntegrable: "this is infinite", Undefined: "this is undefined"}
+	text := r.cause.text
+	if strings.HasPrefix(text, "The ") || strings.HasPrefix(text, "Wherever ") {
+		text = strings.ToLower(text[:1]) + text[1:]
+	}
+	return fmt.Sprintf("Strictly %s, since %s. No run will meet that: its chance is %s.", strictly[r.cause.verdict], text, r.describeChance(logChance))
 }
 
 // describeMiss words the verdict on a run that would miss mass.
-func (r *Report) describeMiss(o outlook, n, neededN float64) (reason, remedy string) {
+func (r *Report) describeMiss(o outlook, neededN float64) (reason, remedy string) {
 	where := ""
-	if o.worst.where != "" {
-		where = " (around " + o.worst.where + ")"
+	if o.worst.Where != nil {
+		where = " (around " + describePoint(o.worst.Where) + ")"
 	}
-	switch {
-	case r.program.Code[r.output].Op != nil && r.program.Code[r.output].Op.Condition:
-		odds := o.worst.split(0).hidden
-		reason = fmt.Sprintf("One of the two outcomes has a probability of only about %s, so a run of this size expects to see it about %s times.", chance(odds), size(odds+math.Log(n)))
+	switch op := r.Code[r.Outputs[0]].Op; {
+	case op != nil && op.Condition:
+		odds := o.worst.Split(0, -inf).Hidden
+		reason = fmt.Sprintf("One of the two outcomes has a probability of only about %s, so a run of this size expects to see it about %s times.", chance(odds), size(odds+math.Log(o.n)))
 	case o.hidden > o.se:
-		reason = fmt.Sprintf("The extreme values of %s%s are too rare for a run of this size to meet, yet they move the mean by about %s, which is more than the standard error.", r.name, where, size(o.hidden))
+		reason = fmt.Sprintf("The extreme values of %s%s are too rare for a run of this size to meet, yet they move the mean by about %s, which is more than the standard error.", r.Name, where, size(o.hidden))
 	default:
-		reason = fmt.Sprintf("The spread of %s comes from values%s so rare that a run of this size meets only a handful, too few for the interval to hold.", r.name, where)
+		reason = fmt.Sprintf("The spread of %s comes from values%s so rare that a run of this size meets only a handful, too few for the interval to hold.", r.Name, where)
 	}
 	remedy = "Draw the rare values more often, with `proposal`."
 	if neededN > 0 {
 		remedy = fmt.Sprintf("It would take n = 1e%.0f; or draw the rare values more often, with `proposal`.", math.Log10(neededN))
 	}
 	return reason, remedy
+}
+
+// listEvidence says what was tried and what it showed, a line each.
+func (r *Report) listEvidence(isTame, bySlopes bool) {
+	const mostLines = 24
+	note := func(format string, args ...any) {
+		if line := fmt.Sprintf(format, args...); len(r.evidence) < mostLines && !slices.Contains(r.evidence, line) {
+			r.evidence = append(r.evidence, line)
+		}
+	}
+	switch f := r.Fact(); {
+	case f.Size() < inf:
+		note("proof: %s lies between %.6g and %.6g", r.Name, f.Lo, f.Hi)
+	case f.Index() == inf:
+		note("proof: every moment is finite")
+	case f.Index() > 0:
+		note("proof: the tail index is at least %.4g", f.Index())
+	default:
+		note("proof: no bound on the tails")
+	}
+	switch {
+	case isTame && bySlopes:
+		note("proof: it changes too gently with its inputs to hide rare, large values")
+	case isTame && !r.Fact().Constant():
+		note("proof: the values that a run could meet are all within %.0f times the spread of the median", math.Ceil(r.reach))
+	}
+	if r.Divergence != "" {
+		note("ridge: %s", r.Divergence)
+	}
+	if t := r.Tail; t != nil {
+		note("splitting with %d points to probability %s: tail index %.3g (%.3g to %.3g)", t.Points, chance(t.LogP), t.Index, max(t.Lo, 0), t.Hi)
+	}
+	if r.Far != nil {
+		note("ray %s: tail index %.3g", heading(r.Far), r.Far.Index)
+	}
+	for _, a := range r.Approaches {
+		switch {
+		case a.Mean == explore.Diverges:
+			note("path %s: tail index %.3g, no mean", heading(a), a.Index)
+		case a.Variance == explore.Diverges:
+			note("path %s: tail index %.3g, infinite variance", heading(a), a.Index)
+		case a.Variance == explore.Undecided:
+			note("path %s: undecided", heading(a))
+		case len(r.Inputs) == 1:
+			note("path %s: tail index %.3g, finite variance", heading(a), a.Index)
+		}
+	}
 }

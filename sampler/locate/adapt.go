@@ -100,7 +100,7 @@ func (s *search) draw(round int) *sample {
 		p.scores = s.scores()
 		s.place(p)
 		for k, g := range s.integrands {
-			log := logSize(s.survey.Output(g.output))
+			log := logSize(s.probe.Output(g.output))
 			for j, has := range g.has {
 				if has {
 					log -= drawn.logDensity[j][i]

@@ -7,12 +7,14 @@ import (
 
 	"montecalc/builtins/simd/scalar"
 	"montecalc/builtins/wide"
+	"montecalc/sampler/explore"
 )
 
 // A line is a mesh along one variable, with the other inputs held still.
 type line struct {
 	*search
 	variable int
+	axis     explore.Axis
 	// outputs are those of the survey that the line follows.
 	outputs []int
 	nodes   []node
@@ -50,11 +52,25 @@ func logSize(v wide.Number) float64 {
 
 // trace meshes the line along a variable through the survey's present point.
 func (s *search) trace(variable int, outputs []int) *line {
-	l, grid := &line{search: s, variable: variable, outputs: outputs}, wholeGrid
+	l, grid := &line{search: s, variable: variable, outputs: outputs, axis: s.probe.Axis(s.open[variable])}, wholeGrid
 	if s.variables[variable].half {
 		grid = grid[len(grid)/2:]
 	}
-	marks := s.survey.Landmarks(s.open[variable], grid, func(x float64) { l.nodes = append(l.nodes, l.here(x)) })
+	points, _ := l.axis.CriticalPoints(grid, explore.Fine, func(x float64) { l.nodes = append(l.nodes, l.here(x)) })
+	var marks []float64
+	for _, p := range points {
+		marks = append(marks, p.X)
+		settled := l.axis.Settled(p)
+		for d, done := p.Room, p.X == 0; !done && d > 1e-14*math.Abs(p.X) && !s.budget.Exhausted(); d /= 4 {
+			done = true
+			for _, x := range []float64{p.X - d, p.X + d} {
+				if (x > 0 || !s.variables[variable].half) && x != 0 {
+					l.nodes = append(l.nodes, l.at(x))
+					done = done && settled()
+				}
+			}
+		}
+	}
 	slices.Sort(marks)
 	l.marks = marks
 	for i, x := range marks {
@@ -73,13 +89,13 @@ func (s *search) trace(variable int, outputs []int) *line {
 func (l *line) here(x float64) node {
 	n := node{x, make([]float64, len(l.outputs))}
 	for k, output := range l.outputs {
-		n.logs[k] = logSize(l.survey.Output(output))
+		n.logs[k] = logSize(l.probe.Output(output))
 	}
 	return n
 }
 
 func (l *line) at(x float64) node {
-	l.survey.Move(l.open[l.variable], x)
+	l.axis.Move(x)
 	return l.here(x)
 }
 

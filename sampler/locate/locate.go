@@ -18,7 +18,7 @@ import (
 
 	"montecalc/builtins"
 	"montecalc/lang/program"
-	"montecalc/sampler/diagnose"
+	"montecalc/sampler/explore"
 )
 
 var inf = math.Inf(1)
@@ -45,7 +45,8 @@ type slope struct {
 // Resolve returns p with every draw over an open Range, and its Weight,
 // rewritten in terms of ordinary inputs and arithmetic. The outputs keep their
 // order and their means. It returns p itself if there is no such draw.
-func Resolve(ctx context.Context, p *program.Program) *program.Program {
+// Divergences says, for each output that was found not to be integrable, how it fails.
+func Resolve(ctx context.Context, p *program.Program) (resolved *program.Program, divergences map[int]string) {
 	var variables []*variable
 	for _, in := range p.Code {
 		if isOpen(in) {
@@ -54,17 +55,20 @@ func Resolve(ctx context.Context, p *program.Program) *program.Program {
 		}
 	}
 	if len(variables) == 0 {
-		return p
+		return p, nil
 	}
 	s := newSearch(ctx, p, variables)
 	s.run()
 	b, moved, _ := rewrite(p, variables, true)
+	divergences = map[int]string{}
 	for _, g := range s.integrands {
-		if g.divergence != "" {
-			moved[g.ref] = b.Apply(diagnose.Diverging(g.divergence), moved[g.ref])
+		for i, r := range p.Outputs {
+			if r == g.ref && g.divergence != "" {
+				divergences[i] = g.divergence
+			}
 		}
 	}
-	return b.Finish(program.Translate(p.Outputs, moved)...)
+	return b.Finish(program.Translate(p.Outputs, moved)...), divergences
 }
 
 func isOpen(in program.Instr) bool { return in.Kind == program.Draw && in.Input.Source.Range != nil }
@@ -86,7 +90,7 @@ func rewrite(p *program.Program, variables []*variable, weighted bool) (b *progr
 			if sources[shared] == nil {
 				sources[shared] = v.proposal.source(v.half)
 			}
-			inputs = append(inputs, &program.Input{Name: in.Input.Name, Source: sources[shared]})
+			inputs = append(inputs, &program.Input{Name: in.Input.Name, Source: sources[shared], Integrated: true})
 			x := b.Draw(inputs[len(inputs)-1])
 			draws[v] = x
 			for _, s := range v.shear {
@@ -96,7 +100,7 @@ func rewrite(p *program.Program, variables []*variable, weighted bool) (b *progr
 			return x, true
 		case in.Kind == program.Weight && weighted:
 			v := of[p.Code[p.Code[old].Args[0]].Input]
-			return b.Apply(diagnose.Weight, b.Const(1), v.proposal.density(b, draws[v], v.half)), true
+			return b.Apply(explore.Weight, b.Const(1), v.proposal.density(b, draws[v], v.half)), true
 		case in.Kind == program.Weight:
 			return b.Const(1), true
 		case in.Op == builtins.Sub:

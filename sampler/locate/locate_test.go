@@ -18,7 +18,13 @@ import (
 )
 
 func resolve(tb testing.TB, script string) *program.Program {
-	return Resolve(context.Background(), langtest.Integrand(tb, script))
+	p, _ := Resolve(context.Background(), langtest.Integrand(tb, script))
+	return p
+}
+
+func examine(tb testing.TB, script string) *diagnose.Report {
+	p, divergences := Resolve(context.Background(), langtest.Integrand(tb, script))
+	return diagnose.Examine(context.Background(), p, diagnose.Subject{Name: "g", Divergence: divergences[0]})
 }
 
 // moments returns the mean and sd of an output divided by unit.
@@ -112,9 +118,8 @@ func TestFindsTheMass(t *testing.T) {
 		{"M ~ Normal(1e5, 30); E[integrate(dnorm(x, M, 1)" + overLine + "]", 1, 12},
 	} {
 		const n = 200_000
-		p := resolve(t, c.script)
-		report := diagnose.Examine(context.Background(), p, p.Outputs[0], "g")
-		mean, sd := moments(p, report, 0, c.value, n)
+		report := examine(t, c.script)
+		mean, sd := moments(report.Program, report, 0, c.value, n)
 		if f := report.At(1e6); f.Verdict != diagnose.OK || !(sd < c.spread && math.Abs(mean-1) < 4*sd/math.Sqrt(n)) {
 			t.Errorf("%s: %.5g times the truth with sd %.3g, %v: %s", c.script, mean, sd, f.Verdict, f.Reason)
 		}
@@ -136,9 +141,8 @@ func TestDivergenceIsDescribedWithoutTheWeight(t *testing.T) {
 		"integrate(dnorm(x, 1/y)/y, y, 0, 1" + overLine:                                 "when y is extreme",
 		"integrate(exp(-y^2)" + overPlane:                                               "fails to die away as x →",
 	} {
-		p := resolve(t, script)
-		f := diagnose.Examine(context.Background(), p, p.Outputs[0], "g").At(1e6)
-		if f.Verdict != diagnose.NotIntegrable || f.Remote || !strings.Contains(f.Reason, want) {
+		f := examine(t, script).At(1e6)
+		if f.Verdict != diagnose.NotIntegrable || strings.Contains(f.Reason, "unlikely") || !strings.Contains(f.Reason, want) {
 			t.Errorf("%s: %v: %q lacks %q", script, f.Verdict, f.Reason, want)
 		}
 	}
@@ -146,8 +150,7 @@ func TestDivergenceIsDescribedWithoutTheWeight(t *testing.T) {
 
 func TestAPoleInsideKeepsItsIndex(t *testing.T) {
 	for _, power := range []float64{0.55, 0.7, 0.9} {
-		p := resolve(t, fmt.Sprintf("integrate(exp(-abs(x - 3))/abs(x - 3)^%v", power)+overLine)
-		f := diagnose.Examine(context.Background(), p, p.Outputs[0], "g").At(1e6)
+		f := examine(t, fmt.Sprintf("integrate(exp(-abs(x - 3))/abs(x - 3)^%v", power)+overLine).At(1e6)
 		if f.Verdict != diagnose.InfiniteVariance || math.Abs(f.TailIndex-1/power) > 0.02 {
 			t.Errorf("power %v: %+v", power, f)
 		}
@@ -194,7 +197,8 @@ func TestRepeatableAndInterruptible(t *testing.T) {
 	ctx, cancel := context.WithCancel(context.Background())
 	cancel()
 	for _, script := range []string{script, "integrate(dnorm(x)" + overLine} {
-		for _, in := range Resolve(ctx, langtest.Integrand(t, script)).Code {
+		p, _ := Resolve(ctx, langtest.Integrand(t, script))
+		for _, in := range p.Code {
 			if isOpen(in) || in.Kind == program.Weight {
 				t.Errorf("%s was left unresolved", script)
 			}

@@ -34,7 +34,7 @@ type start struct {
 
 // modes returns the distinct modes that ascents reach from many starts.
 func (s *search) modes() (modes []mode) {
-	const mostModes, spareWork = 16, 500_000
+	const mostModes, spareWork = 16, 7_500_000
 	var starts []start
 	add := func(g *integrand, term int) { starts = append(starts, start{mode: mode{s.start(), g}, term: term}) }
 	for i := range s.integrands {
@@ -52,7 +52,7 @@ func (s *search) modes() (modes []mode) {
 	required := len(starts)
 	for i := 0; i < len(starts) && len(modes) < mostModes && !s.over(); i++ {
 		if i == required {
-			s.limit = min(s.limit, 3*s.survey.Work()+spareWork)
+			s.limit = min(s.limit, 3*s.budget.Spent+spareWork)
 		}
 		m, first := starts[i].mode, starts[i].first
 		if term := starts[i].term; term != 0 {

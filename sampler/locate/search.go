@@ -7,12 +7,12 @@ import (
 
 	"montecalc/builtins"
 	"montecalc/lang/program"
-	"montecalc/sampler/diagnose"
+	"montecalc/sampler/explore"
 )
 
 const (
 	// maxWork bounds the search, in the survey's steps. Finding the modes may take half.
-	maxWork = 12_000_000
+	maxWork = 180_000_000
 	// Beyond these numbers, further outputs and further terms of sums get no search of their own.
 	mostOutputs, mostTerms = 12, 6
 	// Among more variables than this, those that are used alike share one proposal.
@@ -26,9 +26,10 @@ type search struct {
 	variables []*variable
 	random    *rand.Rand
 
-	survey *diagnose.Survey
-	// spent is the work of earlier surveys, and limit the work at which the present stage ends.
-	spent, limit int
+	probe  *explore.Probe
+	budget *explore.Budget
+	// limit is the work at which the present stage ends.
+	limit int
 	// inputs counts the survey's inputs, and open says which is each variable's.
 	inputs int
 	open   []int
@@ -53,18 +54,18 @@ type integrand struct {
 }
 
 func newSearch(ctx context.Context, p *program.Program, variables []*variable) *search {
-	s := &search{ctx: ctx, model: p, variables: variables, random: rand.New(rand.NewPCG(0x6c6f63, 0x617465)), limit: maxWork}
+	s := &search{ctx: ctx, model: p, variables: variables, random: rand.New(rand.NewPCG(0x6c6f63, 0x617465)), limit: maxWork, budget: explore.NewBudget(ctx, 8*maxWork)}
 	s.resurvey()
 	type likeness struct {
 		role uint64
 		half bool
 	}
-	roles, classOf := s.survey.Roles(), map[likeness]int{}
+	roles, classOf := s.probe.Roles(true), map[likeness]int{}
 	for j, v := range variables {
 		if s.open[j] < 0 {
 			continue
 		}
-		k := likeness{roles[s.open[j]], v.half}
+		k := likeness{roles[s.probe.Inputs[s.open[j]].Ref], v.half}
 		if _, ok := classOf[k]; !ok || len(variables) <= manyVariables {
 			classOf[k], s.classes = len(s.classes), append(s.classes, nil)
 		}
@@ -99,12 +100,10 @@ func (s *search) resurvey() {
 		integrands = append(integrands, g)
 	}
 	p := b.Finish(outputs...)
-	if s.survey != nil {
-		s.spent += s.survey.Work()
-	} else {
+	if s.probe == nil {
 		s.integrands = integrands
 	}
-	s.survey = diagnose.NewSurvey(s.ctx, p)
+	s.probe = explore.NewModel(p).NewProbe(s.budget)
 
 	position := map[*program.Input]int{}
 	s.names = nil
@@ -117,23 +116,22 @@ func (s *search) resurvey() {
 	}
 }
 
-func (s *search) over() bool { return s.spent+s.survey.Work() > s.limit || s.ctx.Err() != nil }
+func (s *search) over() bool { return s.budget.Spent > s.limit || s.ctx.Err() != nil }
 
 func (s *search) place(p point) {
-	var inputs []int
-	var values []float64
+	s.probe.SetScores(p.scores)
 	for j, i := range s.open {
 		if i >= 0 {
-			inputs, values = append(inputs, i), append(values, p.x[j])
+			s.probe.SetValue(i, p.x[j])
 		}
 	}
-	s.survey.Place(p.scores, inputs, values)
+	s.probe.Update()
 }
 
 // height returns the log magnitude of an output at a point.
 func (s *search) height(p point, output int) float64 {
 	s.place(p)
-	return known(logSize(s.survey.Output(output)))
+	return known(logSize(s.probe.Output(output)))
 }
 
 // run gives each variable its proposal.

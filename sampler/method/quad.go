@@ -50,7 +50,7 @@ func (s *Sample) takeQuadrature(answer quad.Answer) {
 		case f.Verdict > diagnose.InfiniteVariance:
 		case !scalar.Finite(bound + s.Means[i]):
 			*f = Unreliable("With so few points the rule cannot tell how large its error is.", "Raise n, or use method=sobol.", 0)
-		case f.Verdict == diagnose.InfiniteVariance:
+		case f.Verdict == diagnose.InfiniteVariance || f.Strictly != diagnose.OK:
 			*f = diagnose.Finding{Verdict: diagnose.Inconclusive, TailIndex: f.TailIndex,
 				Reason: "The integrand has a singularity or a heavy tail, so the rule's estimate of its own error may be too small."}
 			fallthrough

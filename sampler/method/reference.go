@@ -18,8 +18,8 @@ import (
 func (in *Integrand) MayHaveReference() bool {
 	for i, c := range in.Outputs() {
 		f := in.Finding(i, DefaultN)
-		hasMean := f.Verdict == diagnose.OK || f.Verdict == diagnose.InfiniteVariance || f.Missed
-		if !c.Auxiliary && (f.Verdict == diagnose.Undefined || i < len(in.Columns) && !hasMean) {
+		hasMean := (f.Verdict == diagnose.OK || f.Verdict == diagnose.InfiniteVariance || f.Missed) && f.Strictly <= diagnose.InfiniteVariance
+		if !c.Auxiliary && (max(f.Verdict, f.Strictly) == diagnose.Undefined || i < len(in.Columns) && !hasMean) {
 			return false
 		}
 	}

@@ -39,7 +39,8 @@ func eachTruth(t *testing.T, kind string, check func(script string, want float64
 }
 
 func located(t *testing.T, script string) *program.Program {
-	return locate.Resolve(t.Context(), langtest.Integrand(t, script))
+	p, _ := locate.Resolve(t.Context(), langtest.Integrand(t, script))
+	return p
 }
 
 // expect fails unless the error covers the truth, and is within so much of it, or of 1 if it is 0.

@@ -18,7 +18,7 @@ func request(tb testing.TB, script string) Request {
 	r := Request{Program: langtest.Integrand(tb, script), Seed: 1, Threads: 1}
 	for _, output := range r.Program.Outputs {
 		alone := r.Program.Only(output)
-		r.Reports = append(r.Reports, diagnose.Examine(context.Background(), alone, alone.Outputs[0], "g"))
+		r.Reports = append(r.Reports, diagnose.Examine(context.Background(), alone, diagnose.Subject{Name: "g"}))
 		r.Hard = append(r.Hard, true)
 	}
 	return r
@@ -36,7 +36,8 @@ func result(a Answer) (value, se float64) {
 	for _, means := range a.Means {
 		residuals = append(residuals, []float64{append(means[:len(means):len(means)], 1)[1]/unit - means[0]/unit/value})
 	}
-	return value, standardError(residuals, 0) * math.Abs(value)
+	_, se = across(residuals, 0)
+	return value, se * math.Abs(value)
 }
 
 type example struct {

@@ -1,28 +1,36 @@
 package rare
 
 import (
+	"fmt"
 	"math"
+	"slices"
+	"strings"
 
 	"montecalc/builtins/simd"
+	"montecalc/sampler/explore"
+	"montecalc/sampler/proposal"
 )
 
-// ratios returns what each of a group's points would add to an estimate, as a multiple of the column's mass.
-func (s *rescue) ratios(g *group) []float64 {
-	ratios := make([]float64, len(g.weights))
-	s.proposal.logWeights(ratios, g.z)
-	s.work += len(ratios) * s.proposal.pointWork()
-	simd.Add(ratios, ratios, g.logSizes)
-	simd.Sub(ratios, ratios, k(s.columns[g.column].logMass))
-	simd.Exp(ratios, ratios)
-	return ratios
+// fitAndSample fits the mixture and estimates, and tries again with what it has learned while the audit fails.
+func (e *estimator) fitAndSample() Answer {
+	// After retryWork a second failure is final. A relative mean square above looseFit may leave gaps.
+	const mostTries, retryWork, searchWork, looseFit = 4, 900e6, 150e6, 3
+	for try := 1; ; try++ {
+		e.Adapt(proposal.FitWork / try)
+		// A run that found several modes may have lost others. A fresh one, which the fit has not seen, will show them to the audit.
+		if hard := len(e.Integrands); e.Modes > hard || e.RelativeSquare > looseFit*float64(hard) || try > 1 {
+			for _, g := range e.Integrands {
+				g.SearchAgain(searchWork / hard)
+			}
+		}
+		answer := e.importance()
+		if answer.Why == "" || answer.Means == nil || try == mostTries || try > 1 && e.Budget.Spent > retryWork || e.ctx.Err() != nil {
+			return answer
+		}
+	}
 }
 
-// drawWork is the cost of one weighted draw.
-func (s *rescue) drawWork() int {
-	return 15 + 2*len(s.inputs) + s.runWork + s.proposal.pointWork()
-}
-
-// A tally sums up the terms of one column in one replicate, in units of the column's mass.
+// A tally sums up the terms of one column in one replicate.
 type tally struct{ sum, squares, largest, magnitude float64 }
 
 // tallyOf sums up some terms, and leaves their magnitudes in their place.
@@ -41,92 +49,103 @@ func (t *tally) add(other tally) {
 	t.largest = max(t.largest, other.largest)
 }
 
+func (t *tally) ess() float64 { return t.magnitude * t.magnitude / t.squares }
+
 // No one draw may supply mostOfVariance, and all together must be worth fewestEffective equal ones.
 const mostOfVariance, fewestEffective = 0.25, 200
 
-// importance estimates the means with the proposal as it stands.
-func (s *rescue) importance() Answer {
-	batch := min(max(1<<17/len(s.inputs), 256), 1024)
-	// A proposal that fits less well may take up to three times the usual time.
-	draws := min(max(s.relativeSquare*float64(s.N)/50, s.affordable(s.drawWork(), 1)), 3*s.affordable(s.drawWork(), 3))
-	if draws = max(draws, 2*fewestEffective*min(s.relativeSquare, 100)); draws < 2*fewestEffective*s.relativeSquare {
+// importance estimates the means with the mixture as it stands.
+func (e *estimator) importance() Answer {
+	// The draws should be worth one in wantedShare of N. A mixture that fits less well may take up to longer times
+	// the usual time for that, and more again for a fair effective size, unless its relative mean square is above hopeless.
+	const wantedShare, longer, hopeless = 50, 3, 100
+	const cachedNumbers = 1 << 17
+	batch := min(max(cachedNumbers/len(e.Inputs), 256), 1024)
+	draws := min(max(e.RelativeSquare*float64(e.N)/wantedShare, e.affordable(e.DrawWork(), 1)), longer*e.affordable(e.DrawWork(), longer))
+	if draws = max(draws, 2*fewestEffective*min(e.RelativeSquare, hopeless)); draws < 2*fewestEffective*e.RelativeSquare {
 		return refusal("Importance sampling was tried, but no proposal would fit the rare part.")
 	}
 	batches := max(int(math.Round(draws/replicates/float64(batch))), 1)
 	n := float64(batches * batch)
 	tallies := make([][]tally, replicates)
-	answer := Answer{Method: "importance", How: s.describeProposal(), N: int64(n) * replicates, ESS: inf}
-	answer.Means = s.replicate(func(e *evaluator, d *dice, r int) []float64 {
-		z, terms := newCloud(len(s.inputs), batch), newCloud(len(s.columns), batch)
-		logWeights := make([]float64, batch)
-		tallies[r] = make([]tally, len(s.columns))
-		for b := 0; b < batches && s.ctx.Err() == nil; b++ {
-			s.proposal.draw(z, d)
-			s.proposal.logWeights(logWeights, z)
-			s.weigh(e, z, logWeights, terms)
+	answer := Answer{Method: "importance", How: e.describeMixture(), N: int64(n) * replicates, ESS: math.Inf(1)}
+	answer.Means = e.replicate(batch, func(w worker, r *explore.Rand, replicate int) []float64 {
+		z, terms := explore.NewPoints(len(e.Inputs), batch), explore.NewPoints(len(e.columns), batch)
+		logWeights, own := make([]float64, batch), make([]tally, len(e.columns))
+		for b := 0; b < batches && e.ctx.Err() == nil; b++ {
+			e.Mixture.Draw(z, r)
+			e.Mixture.LogWeights(logWeights, z)
+			w.weigh(z, logWeights, terms)
 			for i, x := range terms {
-				tallies[r][i].add(tallyOf(x))
+				own[i].add(tallyOf(x))
 			}
 		}
-		means := make([]float64, len(s.columns))
-		for i, t := range tallies[r] {
+		tallies[replicate] = own
+		means := make([]float64, len(e.columns))
+		for i, t := range own {
 			means[i] = t.sum / n
 		}
 		return means
 	})
 	n *= replicates
-	s.work += int(min(n, defaultN*n/float64(s.N))) * s.drawWork()
+	e.Budget.Spent += int(min(n, defaultN*n/float64(e.N))) * e.DrawWork() // a long run that the user asked for does not count against a retry
 
-	for i := range s.columns {
+	for i, c := range e.columns {
 		var all tally
 		for _, t := range tallies {
 			all.add(t[i])
 		}
-		if c := &s.columns[i]; c.hard {
-			answer.ESS = min(answer.ESS, all.magnitude*all.magnitude/all.squares)
+		if c.Integrand != nil {
+			answer.ESS = min(answer.ESS, all.ess())
 		}
-		if answer.Why == "" {
-			answer.Why = s.doubtWeights(i, all, n, standardError(answer.Means, i))
+		if _, se := across(answer.Means, i); answer.Why == "" && !c.constant {
+			answer.Why = e.doubtWeights(c, all, n, se)
 		}
 	}
 	return answer
 }
 
-// doubtWeights says why the interval for a column may not hold, if there is a reason. The error is in units of its mass.
-func (s *rescue) doubtWeights(column int, t tally, n, se float64) string {
-	c := &s.columns[column]
+// doubtWeights says why the interval for a column may not hold, if there is a reason.
+func (e *estimator) doubtWeights(c column, t tally, n, se float64) string {
 	switch {
-	case c.constant:
-		return ""
 	case math.IsNaN(se):
 		return notFinite
-	case !(t.largest*t.largest < mostOfVariance*t.squares && t.magnitude*t.magnitude > fewestEffective*t.squares):
+	case !(t.largest*t.largest < mostOfVariance*t.squares && t.ess() > fewestEffective):
 		return "Importance sampling was tried, but a few draws carried most of the weight."
-	case c.surprised:
+	case c.Integrand == nil:
+	case c.Unbounded:
 		return tooMany
-	}
-	// Half a standard error's worth of mass, drawn with terms as large as seldom, would be met
-	// only once in the run. One climb is a fair enough sample to measure how much there is.
-	// Well beyond that, all the groups count, since each may be a different mode.
-	seldom, scarce, unmet := n*se/2, 0.0, 0.0
-	for _, g := range s.groups {
-		if g.column != column || s.share(g) < se/1000 || s.ctx.Err() != nil {
-			continue
-		}
-		own := 0.0
-		for i, ratio := range s.ratios(g) {
-			if mass := g.weights[i] * s.share(g); ratio > 8*seldom {
-				own, unmet = own+mass, unmet+mass
-			} else if ratio > seldom {
-				own += mass
-			}
-		}
-		if g.kind == climbed {
-			scarce = max(scarce, own)
-		}
-	}
-	if max(scarce, unmet) > se/2 {
+	case e.Misses(c.Integrand, n, se):
 		return "Importance sampling was tried, but its proposal missed some of the mass that the search had found."
 	}
 	return ""
+}
+
+// describeMixture says where most of the draws were made, in the user's variables.
+func (e *estimator) describeMixture() string {
+	const mostNamed, dominant = 3, 2.0 / 3
+	if len(e.Mixture) == 1 {
+		return "The search found no rare part that matters, so the draws were plain ones."
+	}
+	centre, moved, share := e.Mixture.Heaviest(len(e.Inputs))
+	probe := e.Batch.Probe(centre, 0)
+	var named []string
+	for _, j := range moved {
+		in := &probe.Inputs[j]
+		if len(named) > mostNamed {
+			named[mostNamed] = "..."
+			break
+		}
+		if part := fmt.Sprintf("%s = %.4g", in.Name, probe.Values[probe.Variable(in)].Float()); in.Name != "" && !slices.Contains(named, part) {
+			named = append(named, part)
+		}
+	}
+	place := "where the mass lies"
+	if near := ", such as near "; len(named) > 0 {
+		if share > dominant*e.Mixture.FittedShare() {
+			near = ", near "
+		}
+		place += near + strings.Join(named, ", ")
+	}
+	return fmt.Sprintf("Importance sampling made %.0f%% of the draws %s, and weighted each to make up for that.", 100*e.Mixture.FittedShare(), place)
 }

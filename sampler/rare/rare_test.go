@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"montecalc/builtins/family"
 	"montecalc/lang/langtest"
 	"montecalc/sampler/internal/ctxtest"
 )
@@ -58,6 +57,10 @@ func TestCases(t *testing.T) {
 		}
 	}
 	t.Logf("of %d runs, %d were answered, %d to within 2%%, and %d intervals covered", runs, answered, precise, covered)
+	// Honest 95% intervals would cover this seldom about once in 700 tries.
+	if n := float64(answered); float64(covered) < 0.95*n-3*math.Sqrt(0.95*0.05*n) {
+		t.Errorf("only %d of %d intervals covered", covered, answered)
+	}
 }
 
 func TestManyInputs(t *testing.T) {
@@ -178,37 +181,6 @@ func TestInterrupt(t *testing.T) {
 	for _, polls := range []int64{0, 10, 1000} { // before the search, during it, and during the estimate
 		if a := Estimate(ctxtest.EndAfter(t, polls), r); a.OK || !strings.Contains(a.Why, "interrupted") {
 			t.Errorf("after %d polls, OK is %v, and Why is %q", polls, a.OK, a.Why)
-		}
-	}
-}
-
-func TestTableMatchesQuantiles(t *testing.T) {
-	for _, c := range []struct {
-		*family.Family
-		params []float64
-	}{
-		{family.Uniform, []float64{0, 1}}, {family.Normal, []float64{3, 2}}, {family.Gamma, []float64{0.5, 1}},
-		{family.Cauchy, []float64{0, 1}}, {family.Triangular, []float64{0, 1, 0.3}},
-		{family.Poisson, []float64{3}}, {family.Poisson, []float64{1e9}}, {family.Bernoulli, []float64{1e-9}},
-	} {
-		law, _ := c.New(c.params)
-		table, got := newTable(law), k(0)
-		for z := -20.0137; z < 20; z += 0.0731 {
-			table.quantiles(got, k(z))
-			// It must be the quantile of a score that is all but the same.
-			if lo, hi := quantile(law, z-1e-9), quantile(law, z+1e-9); got[0] < lo-1e-14*math.Abs(lo) || got[0] > hi+1e-14*math.Abs(hi) {
-				t.Fatalf("%s%v at score %g: got %g, want %g to %g", c.Name, c.params, z, got[0], lo, hi)
-			}
-		}
-	}
-}
-
-func TestSmallCounts(t *testing.T) {
-	for f, params := range map[*family.Family][]float64{family.Poisson: {37.5}, family.Binomial: {40, 0.7}} {
-		for z := -9.013; z < 5; z += 0.1 {
-			if got, ok := smallCount(f, params, z); !ok || got != varyingQuantile(f, params, z) {
-				t.Errorf("%s at score %g: got %g, want %g", f.Name, z, got, varyingQuantile(f, params, z))
-			}
 		}
 	}
 }

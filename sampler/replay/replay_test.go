@@ -127,7 +127,7 @@ func TestDiagnosticsReadTheModel(t *testing.T) {
 		"K ~ Poisson(2); Y ~ Cauchy(0, K + 1); E[Y]":   diagnose.NotIntegrable,
 	} {
 		p := compile(t, script)
-		if got := diagnose.Examine(t.Context(), p, p.Outputs[0], "g").At(1e6); got.Verdict != want {
+		if got := diagnose.Examine(t.Context(), p.Only(p.Outputs[0]), diagnose.Subject{Name: "g", Strict: true}).At(1e6); got.Verdict != want {
 			t.Errorf("%s: got %v, want %v", script, got.Verdict, want)
 		}
 	}

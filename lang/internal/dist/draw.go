@@ -54,7 +54,7 @@ func densityProgram(params int, logDensity func(b *Builder, x []*term) *term) fu
 func (b *Builder) input(source *program.Source, params ...*term) *term {
 	t := b.Count(&term{
 		Kind:   program.Draw,
-		Input:  &program.Input{Name: b.drawing.Name, Source: source},
+		Input:  &program.Input{Name: b.drawing.Name, Source: source, Integrated: b.drawing.Trait&graph.Random == 0},
 		Args:   params,
 		Traits: b.drawing.Trait | graph.TraitsOf(params...),
 	})

@@ -38,7 +38,8 @@ def ruin(up, steps, barrier):
 def normal_ruin(drift, steps, barrier):
     """The same for normal steps, by Gauss-Legendre quadrature of the density that survives."""
     x, w = np.polynomial.legendre.leggauss(600)
-    x, w = barrier - 40 + 40 * x, 40 * w
+    half = max(40, barrier)
+    x, w = barrier - half + half * x, half * w
     step = st.norm.pdf(x[:, None] - x - drift) * w
     alive, hit = st.norm.pdf(x - drift), Q(barrier - drift)
     for _ in range(steps - 1):
@@ -164,6 +165,12 @@ cases = [
     (301 / 502, U + "L = U^300*(1 - U)^200; E[U*L]/E[L]"),
     (sqrt(pi), U + "E[1e13*exp(-((U - 0.3)*1e13)^2)]"),
     (pi * 1e-3 / 400, "X, Y ~ Uniform(-10, 10); E[exp(-(X - 1)^2*4 - (Y - X^2)^2/4e-6)]"),
+    (2.0**-39, "B[40] ~ Bernoulli(0.5); P(all(diff(B) == 0))"),
+    (0.49**40 + 0.51**40, "B[40] ~ Bernoulli(0.49); P(all(diff(B) == 0))"),
+    (6.0**-19, "D[20] ~ DiscreteUniform(1, 6); P(all(D == D[1]))"),
+    (3.0**-29, "D[30] ~ DiscreteUniform(1, 3); P(all(D == D[1]))"),
+    (2.0**-29, "B[30] ~ Bernoulli(0.5); P(all(diff(B) != 0))"),
+    (normal_ruin(-0.15 / sqrt(252), 252, -log(0.3) * sqrt(252) / 0.2), normals(252) + "P(min(100*exp(cumsum(0.03/252 + 0.2*sqrt(1/252)*Z))) < 30)"),
 ]
 with open("cases.txt", "w") as out:
     out.writelines(f"{float(value):.15g} {script}\n" for value, script in cases)
