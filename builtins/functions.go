@@ -41,12 +41,12 @@ var (
 	Min = &Op{
 		Name: "min", Params: two, Help: "the smaller of x and y",
 		Scalar: binary(func(x, y float64) float64 { return min(x, y) }), Kernel: kernel2(simd.Min), Precise: rule2(precise.Min),
-		Bounds: rule2(bounds.Min), Wide: rule2(wide.Min), Margin: difference, Feature: Step, Kink: true, Passes: []int{0, 1},
+		Bounds: rule2(bounds.Min), Wide: func(x []number) number { return wide.Min(x[0], x[1]) }, Margin: difference, Feature: Step, Kink: true, Passes: []int{0, 1},
 	}
 	Max = &Op{
 		Name: "max", Params: two, Help: "the larger of x and y",
 		Scalar: binary(func(x, y float64) float64 { return max(x, y) }), Kernel: kernel2(simd.Max), Precise: rule2(precise.Max),
-		Bounds: rule2(bounds.Max), Wide: rule2(wide.Max), Margin: difference, Feature: Step, Kink: true, Passes: []int{0, 1},
+		Bounds: rule2(bounds.Max), Wide: func(x []number) number { return wide.Max(x[0], x[1]) }, Margin: difference, Feature: Step, Kink: true, Passes: []int{0, 1},
 	}
 	Floor = rounding("floor", "rounds down", math.Floor, simd.Floor, OnReachingWhole)
 	Ceil  = rounding("ceil", "rounds up", math.Ceil, simd.Ceil, OnLeavingWhole)

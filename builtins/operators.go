@@ -21,7 +21,7 @@ var (
 	Sub = &Op{
 		Name: "sub", Params: two,
 		Scalar: binary(func(x, y float64) float64 { return x - y }), Kernel: kernel2(simd.Sub), Precise: rule2(precise.Sub),
-		Bounds: rule2(bounds.Sub), Wide: rule2(wide.Sub), Cancels: true,
+		Bounds: rule2(bounds.Sub), Wide: func(x []number) number { return wide.Sub(x[0], x[1]) }, Cancels: true,
 	}
 	Mul = &Op{
 		Name: "mul", Params: two, Complaint: "zero times infinity",
@@ -31,7 +31,7 @@ var (
 	Div = &Op{
 		Name: "div", Params: two, Complaint: "0/0, or a ratio of infinities", Site: AtSecondZero,
 		Scalar: binary(func(x, y float64) float64 { return x / y }), Kernel: kernel2(simd.Div), Precise: rule2(precise.Div),
-		Bounds: rule2(bounds.Div), Wide: rule2(wide.Div), Margin: second, Feature: Pole,
+		Bounds: rule2(bounds.Div), Wide: func(x []number) number { return wide.Div(x[0], x[1]) }, Margin: second, Feature: Pole,
 	}
 	Neg = &Op{
 		Name: "neg", Params: one,
@@ -41,7 +41,7 @@ var (
 	Pow = &Op{
 		Name: "pow", Params: two, Complaint: "a fractional power of a negative number", Site: AsPower,
 		Scalar: binary(scalar.Pow), Kernel: kernel2(simd.Pow), Precise: rule2(precise.Pow),
-		Bounds: rule2(bounds.Pow), Wide: rule2(wide.Pow), Margin: powMargin, Feature: Pole, Domain: first,
+		Bounds: rule2(bounds.Pow), Wide: func(x []number) number { return wide.Pow(x[0], x[1]) }, Margin: powMargin, Feature: Pole, Domain: first,
 		Rounding: func(f fact) RoundingError { return RoundingError{Relative: exponentialError(elementaryError/2, f)} },
 	}
 	Mod = &Op{

@@ -15,17 +15,19 @@ type Evaluator[T any] struct {
 
 // NewEvaluator returns an evaluator that gets each instruction's value from the rule.
 func NewEvaluator[T any](p *Program, rule func(r Ref, args []T) T) *Evaluator[T] {
-	return &Evaluator[T]{Values: make([]T, len(p.Code)), code: p.Code, rule: rule}
+	mostArgs := 0
+	for i := range p.Code {
+		mostArgs = max(mostArgs, len(p.Code[i].Args))
+	}
+	return &Evaluator[T]{Values: make([]T, len(p.Code)), code: p.Code, rule: rule, args: make([]T, mostArgs)}
 }
 
 // Args returns the present values of an instruction's arguments, in a slice that the next call reuses.
 func (e *Evaluator[T]) Args(r Ref) []T {
-	args := e.args[:0]
-	for _, a := range e.code[r].Args {
-		args = append(args, e.Values[a])
-	}
-	if cap(args) > cap(e.args) {
-		e.args = args
+	refs := e.code[r].Args
+	args := e.args[:len(refs)]
+	for i, a := range refs {
+		args[i] = e.Values[a]
 	}
 	return args
 }

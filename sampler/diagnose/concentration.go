@@ -240,7 +240,7 @@ func pilotMeans(e *explore.Explorer) []mean {
 	const sixDigits = 1e-6
 	means, probe := make([]mean, len(e.Code)), e.Probe()
 	for i := range meanPoints {
-		probe.Place(e.PilotPoint(i))
+		probe.PlaceNear(e.PilotPoint(i))
 		for r, v := range probe.Values {
 			m := &means[r]
 			if m.value, m.log = m.value+v.Float()/meanPoints, m.log+v.Log()/meanPoints; v.Err() > sixDigits {

@@ -81,7 +81,7 @@ func (r *Report) newCure(e *explore.Explorer) *cure {
 
 	probe, points, spoiled := e.Probe(), 0, 0
 	for ; e.PilotPoint(points) != nil; points++ {
-		if probe.Place(e.PilotPoint(points)); c.isSpoiled(func(i int) float64 { return probe.Values[c.args[i]].Float() }) {
+		if probe.PlaceNear(e.PilotPoint(points)); c.isSpoiled(func(i int) float64 { return probe.Values[c.args[i]].Float() }) {
 			spoiled++
 		}
 	}

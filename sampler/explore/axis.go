@@ -71,15 +71,11 @@ func (a Axis) Grid(res Resolution) []float64 {
 	if m.isListed() {
 		return m.atoms()
 	}
-	// The points need not be exact quantiles, so they are interpolated between knots.
-	near := func(z float64) float64 {
-		inner := math.Trunc(z/knotSpacing) * knotSpacing
-		t := math.Abs(z-inner) / knotSpacing
-		return (1-t)*m.Knot(inner) + t*m.Knot(z)
-	}
 	var xs []float64
 	for z := oddStart * res.bodyStep; z < res.farthest; {
-		xs = append(xs, near(z), near(-oddMirror*z))
+		above, _ := m.near(z)
+		below, _ := m.near(-oddMirror * z)
+		xs = append(xs, above, below)
 		switch {
 		case z < body:
 			z += res.bodyStep

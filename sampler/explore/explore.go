@@ -139,7 +139,7 @@ func (e *Explorer) samplePilot(size int) {
 	e.pilot = make([]pilotPoint, 0, size)
 	for len(e.pilot) < size && !e.probe.Budget.Exhausted() {
 		z := e.random.Point(len(e.Inputs))
-		e.probe.Place(z)
+		e.probe.PlaceNear(z)
 		p := pilotPoint{z, observation{g: e.probe.Output(0), logNoise: -inf}}
 		if p.g.Finite() && !p.g.Lost() {
 			finite = append(finite, p.g)
@@ -156,7 +156,7 @@ func (e *Explorer) samplePilot(size int) {
 	for i := range e.pilot {
 		if p := &e.pilot[i]; e.isNoisy(p.g) || p.logNoise == inf {
 			if p.logNoise = -inf; p.g.Finite() || p.g.Lost() && !e.probe.Budget.Interrupted() {
-				e.probe.Place(p.z)
+				e.probe.PlaceNear(p.z)
 				p.logNoise = e.noise()
 			}
 		}
@@ -200,7 +200,7 @@ func (e *Explorer) Search() {
 	switch {
 	case len(e.Inputs) == 0 || e.probe.Budget.Interrupted():
 	case len(e.Inputs) == 1:
-		e.probe.Place(e.pilot[0].z)
+		e.probe.PlaceNear(e.pilot[0].z)
 		e.scanOnly()
 	case !e.isDecided():
 		newSearch(e.observer, e.random).run()

@@ -11,17 +11,18 @@ type Reading struct{ Log, Sign float64 }
 
 // Read returns the reading of a number. One that cancellation has consumed reads as zero.
 func Read(v wide.Number) Reading {
-	switch {
-	case v.IsNaN() || v == wide.Unknown || !v.Lost() && !roughlyKnown(v):
-		return Reading{math.Inf(1), 0}
-	case v.Sign() == 0:
-		return Reading{math.Inf(-1), 0}
+	if v.IsNaN() || v == wide.Unknown {
+		return Reading{inf, 0}
 	}
-	return Reading{v.Log(), v.Sign()}
+	if v.Sign() == 0 {
+		return Reading{-inf, 0}
+	}
+	// The log must be right to within a fifth, or to three digits.
+	if log := v.Log(); v.Err() <= 0.2+1e-3*math.Abs(log) {
+		return Reading{log, v.Sign()}
+	}
+	return Reading{inf, 0}
 }
-
-// roughlyKnown reports whether the log of a number is right to within a fifth, or to three digits.
-func roughlyKnown(v wide.Number) bool { return v.Err() <= 0.2+1e-3*math.Abs(v.Log()) }
 
 // A Bracket is a stretch of a line that holds a zero or a local minimum of a quantity's size.
 type Bracket struct {

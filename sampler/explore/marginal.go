@@ -30,7 +30,8 @@ type Marginal struct {
 
 	// table is nil for a law that is used at one point only.
 	table *table
-	knots map[int]float64
+	// knots are made as they are needed, in the order 0, -1, 1, -2 and so on.
+	knots []float64
 }
 
 func newMarginal(law family.Law) *Marginal {
@@ -81,15 +82,25 @@ func (m *Marginal) Quantiles(dst, scores []float64) (work int) { return m.table.
 // Knot returns the quantile at the first multiple of knotSpacing that is at least as far out as z.
 func (m *Marginal) Knot(z float64) float64 {
 	k := int(math.Copysign(math.Ceil(math.Abs(z)/knotSpacing), z))
-	x, ok := m.knots[k]
-	if !ok {
-		if m.knots == nil {
-			m.knots = map[int]float64{}
-		}
-		x = m.Quantile(float64(k) * knotSpacing)
-		m.knots[k] = x
+	i := max(2*k, -2*k-1)
+	for len(m.knots) <= i {
+		m.knots = append(m.knots, math.NaN())
 	}
-	return x
+	if math.IsNaN(m.knots[i]) {
+		m.knots[i] = m.Quantile(float64(k) * knotSpacing)
+	}
+	return m.knots[i]
+}
+
+// near returns a value whose score is near z, by interpolating between knots. That costs far less to set up than the table does.
+// It is not ok if the knots differ in scale, or if one has been rounded to an end.
+func (m *Marginal) near(z float64) (x float64, ok bool) {
+	const otherScale = 1e3
+	whole, t := math.Modf(z / knotSpacing)
+	inner, outer := m.Knot(whole*knotSpacing), m.Knot(z)
+	end := m.End(z > 0).At
+	ok = math.Abs(outer) < huge && outer != end && (math.IsInf(end, 0) || math.Abs(inner-end) < otherScale*math.Abs(outer-end))
+	return inner + math.Abs(t)*(outer-inner), ok && m.Support.Kind == family.Continuous && math.Abs(outer) > 1/huge
 }
 
 // Body returns the median and the width of the body of the law.

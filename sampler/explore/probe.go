@@ -153,6 +153,23 @@ func (p *Probe) Place(z []float64) {
 	p.Update()
 }
 
+// PlaceNear evaluates the model at a point near these scores, which will do for a small sample.
+func (p *Probe) PlaceNear(z []float64) {
+	p.hugeAtom = false
+	for j := range p.inputs {
+		in := &p.inputs[j]
+		if len(in.Params) > 0 || in.Discrete {
+			p.setScore(in, z[j])
+		} else if x, ok := in.near(z[j]); ok {
+			in.pinned, p.Values[in.Ref] = false, wide.Near(x, blur)
+		} else {
+			p.setScore(in, z[j])
+		}
+	}
+	p.Budget.Spent += StepWork * len(z)
+	p.Update()
+}
+
 // SetScores moves every input. Nothing is computed until Update.
 func (p *Probe) SetScores(z []float64) {
 	p.hugeAtom = false

@@ -146,13 +146,13 @@ func (e *Explorer) checkEnds() {
 					return
 				}
 				if len(in.Params) > 0 {
-					e.probe.Place(p.z)
+					e.probe.PlaceNear(p.z)
 				}
 				if in.Marginal == nil {
 					continue
 				}
 				if logP := in.logChanceOfRounding(upper); logP > logNever {
-					e.probe.Place(p.z)
+					e.probe.PlaceNear(p.z)
 					e.checkEnd(in, upper, logP)
 				}
 			}
