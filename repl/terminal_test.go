@@ -268,7 +268,8 @@ func testRandomKeys(d desk) {
 				term.press(keys[random.IntN(len(keys))])
 			}
 			// These end any escape code, search, completion or open bracket, and then the session must be whole.
-			term.exchange(fmt.Sprintf("xx%s%[1]s\x05%s])\rkept + %d\r", ctrlG, ctrlU, round), fmt.Sprintf(`  %d\n`, 1000000+round))
+			// Until the prompt is back the statement counts as running, and the next round's Ctrl-C would interrupt it.
+			term.exchange(fmt.Sprintf("xx%s%[1]s\x05%s])\rkept + %d\r", ctrlG, ctrlU, round), fmt.Sprintf(`  %d\n> `, 1000000+round))
 			term.forget()
 		}
 		term.exits(ctrlD, 0)
