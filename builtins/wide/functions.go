@@ -28,9 +28,13 @@ func Through(f func(float64) float64, x Number) Number {
 	if value != value && above != above && below != below {
 		return NaN
 	}
-	// At the edge of the domain, the side that is inside speaks for both.
+	// A side that has left the domain is replaced by the edge, which may be a pole. Domains end at whole numbers.
+	atEdge := value
+	if edge := math.Round(v); (above != above || below != below) && math.Abs(edge-v) <= step {
+		atEdge = f(edge)
+	}
 	lo, hi := math.Inf(1), math.Inf(-1)
-	for _, y := range [...]float64{below, value, above} {
+	for _, y := range [...]float64{below, value, above, atEdge} {
 		if y == y {
 			lo, hi = min(lo, y), max(hi, y)
 		}
