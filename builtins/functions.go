@@ -19,7 +19,7 @@ const negativeLog = "the log of a negative number"
 // The functions that other packages build programs from.
 var (
 	Exp = &Op{
-		Name: "exp", Params: one, Help: "e to the power x", Site: OverUnitScale,
+		Name: "exp", Params: one, Help: "e to the power x", Site: OverUnitScale, Saturates: alwaysRising,
 		Scalar: unary(scalar.Exp), Kernel: kernel1(simd.Exp), Precise: rule1(precise.Exp),
 		Bounds: rule1(bounds.Exp), Wide: rule1(wide.Exp), Margin: expMargin, Feature: Peak,
 	}
@@ -56,7 +56,7 @@ var (
 var exponential = []*Op{
 	Exp,
 	{
-		Name: "expm1", Params: one, Help: "exp(x) - 1, accurate for small x", Site: OverUnitScale,
+		Name: "expm1", Params: one, Help: "exp(x) - 1, accurate for small x", Site: OverUnitScale, Saturates: alwaysRising,
 		Scalar: unary(scalar.Expm1), Kernel: kernel1(simd.Expm1), Precise: rule1(precise.Expm1),
 		Bounds: rule1(func(x fact) fact { return exponentialBounds(scalar.Expm1, x, bounds.Exp(x)).Within(-1, inf) }),
 		Wide: rule1(func(x number) number {

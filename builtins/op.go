@@ -41,6 +41,8 @@ type Op struct {
 	Passes []int
 	// Counts marks an operation on counts: an argument that is whole up to rounding is taken to be whole.
 	Counts bool
+	// Saturates, if set, marks a monotone function of one argument whose values rounding merges near a limit.
+	Saturates *Saturation
 
 	// The rest is for the diagnostics.
 

@@ -22,6 +22,29 @@ const (
 	AtZero
 )
 
+// A Saturation describes a function that is strictly monotone between two points, and constant beyond them.
+type Saturation struct {
+	From, To float64
+	Falling  bool
+	// InSteps says that it is a function of the floor of its argument.
+	InSteps bool
+}
+
+var alwaysRising, alwaysFalling = &Saturation{From: -inf, To: inf}, &Saturation{From: -inf, To: inf, Falling: true}
+
+// CDFSaturation describes the cdf of a law whose support has no gaps. It returns nil if that law is only an atom or two.
+func CDFSaturation(l family.Law, tail family.Tail) *Saturation {
+	support := l.Support()
+	s := &Saturation{From: support.Lo.At, To: support.Hi.At, Falling: tail.Upper, InSteps: support.Kind == family.Integers}
+	if support.Kind == family.Irregular || s.From == s.To {
+		return nil
+	}
+	if s.InSteps {
+		s.From--
+	}
+	return s
+}
+
 // A RoundingError is at most Absolute plus Relative times the size of the value.
 type RoundingError struct {
 	Absolute, Relative float64

@@ -85,12 +85,12 @@ var specialFunctions = []*Op{
 		Formula: "gamma(x + 1)", Counts: true,
 	},
 	{
-		Name: "erf", Params: one, Help: "the error function", Site: OverUnitScale,
+		Name: "erf", Params: one, Help: "the error function", Site: OverUnitScale, Saturates: alwaysRising,
 		Scalar: unary(scalar.Erf), Kernel: kernel1(simd.Erf), Bounds: monotone(scalar.Erf, -1, 1), Wide: throughOrigin(scalar.Erf, 2/math.SqrtPi),
 		Margin: first, Feature: Step,
 	},
 	{
-		Name: "erfc", Params: one, Help: "1 - erf(x), accurate for large x", Site: OverUnitScale,
+		Name: "erfc", Params: one, Help: "1 - erf(x), accurate for large x", Site: OverUnitScale, Saturates: alwaysFalling,
 		Scalar: unary(scalar.Erfc), Kernel: kernel1(simd.Erfc),
 		Bounds: rule1(func(x fact) fact {
 			positive := bounds.Max(x, bounds.Const(0))

@@ -47,7 +47,7 @@ var circular = []*Op{
 		Wide:   rule1(func(x number) number { return wide.Through(scalar.Acos, x) }), Domain: withinOne, Cancels: true,
 	},
 	{
-		Name: "atan", Params: one, Help: "the angle whose tangent is x", Site: OverUnitScale, Gentle: true,
+		Name: "atan", Params: one, Help: "the angle whose tangent is x", Site: OverUnitScale, Gentle: true, Saturates: alwaysRising,
 		Scalar: unary(scalar.Atan), Kernel: kernel1(simd.Atan), Precise: rule1(precise.Atan),
 		Bounds: monotone(scalar.Atan, -math.Pi/2, math.Pi/2), Wide: throughOrigin(scalar.Atan, 1), Margin: first, Feature: Step,
 	},
@@ -80,7 +80,7 @@ var hyperbolic = []*Op{
 		Wide: rule1(func(x number) number { return half(wide.Add(wide.Exp(x), wide.Exp(wide.Neg(x)))) }),
 	},
 	{
-		Name: "tanh", Params: one, Help: "hyperbolic tangent", Site: OverUnitScale, Gentle: true,
+		Name: "tanh", Params: one, Help: "hyperbolic tangent", Site: OverUnitScale, Gentle: true, Saturates: alwaysRising,
 		Scalar: unary(scalar.Tanh), Kernel: kernel1(simd.Tanh), Precise: rule1(precise.Tanh),
 		Bounds: monotone(scalar.Tanh, -1, 1), Wide: throughOrigin(scalar.Tanh, 1), Margin: first, Feature: Step,
 	},

@@ -35,6 +35,8 @@ func TestDrawsThatRoundToAnEndKeepTheirValues(t *testing.T) {
 		"X ~ Beta(1, 0.01); E[(1 - X)^0.01]":                                     0.5,
 		"X ~ Beta(1, 0.01); P(X < 1)":                                            1,
 		"X ~ Beta(1, 0.001); Y ~ Beta(1, 0.003); P(X < Y)":                       0.25,
+		"X, Y ~ Beta(0.02, 0.02); P(X - Y > 0)":                                  0.5,
+		"X ~ Gamma(0.001, 1); Y ~ Gamma(0.003, 1); P(X - Y < 0)":                 0.75,
 		"X[3] ~ Beta(0.001, 0.001); P(X[1] == max(X))":                           1.0 / 3,
 		"S ~ Dirichlet([0.001, 0.002, 0.003]); E[S[1]]":                          1.0 / 6,
 		"S ~ Dirichlet([0.001, 0.002, 0.003]); E[log(S[1])]":                     psi(0.001) - psi(0.006),

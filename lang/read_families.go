@@ -61,6 +61,8 @@ func (r *lawReader) family(f *family.Family, nodes []*syntax.Node, c context) di
 		}
 		if p.Domain.Whole {
 			params[i] = r.Whole(params[i])
+		} else {
+			params[i].Terms = r.WholeConstants(params[i].Terms)
 		}
 		params[i].Terms = r.Evaluated(params[i].Terms)
 		if isAlternative(i) {

@@ -160,7 +160,7 @@ func (r *lawReader) vectorArgument(n *syntax.Node, c context, role string) []*te
 }
 
 func (r *lawReader) weights(n *syntax.Node, c context, count int, each string) []*term {
-	weights := r.vectorArgument(n, c, "weights")
+	weights := r.Evaluated(r.WholeConstants(r.vectorArgument(n, c, "weights")))
 	if len(weights) != count {
 		r.Fail(r.ErrorAt(n, "there are %s for %s", report.Plural(len(weights), "weight"), report.Plural(count, each)))
 	}

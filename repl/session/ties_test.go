@@ -58,3 +58,32 @@ func TestARareTieIsRescued(t *testing.T) {
 		t.Errorf("got %v ± %v, %v, want %v", r.Estimate, r.SE, r.Verdict, truth)
 	}
 }
+
+func TestValuesAtTheirLimitsAreRight(t *testing.T) {
+	const density = 0.24197072451914337 // dnorm(1)
+	for script, truth := range map[string]float64{
+		"X ~ Poisson(40); P(plogis(X) < 1)":                                                 1,
+		"X ~ Geometric(0.02); P(1 - 0.5^X < 1)":                                             1,
+		"X ~ Poisson(30); P(ppois(X, 5) < 1)":                                               1,
+		"X ~ Binomial(4, 0.5); P(pbinom(X, 4, 0.15) < 1)":                                   15.0 / 16,
+		"X ~ Binomial(4, 0.5); P(pbinom(X - 2, 4, 0.15) > 0)":                               11.0 / 16,
+		"X ~ Binomial(4, 0.5); P(ppois(X/2, 3) == ppois(1.2, 3))":                           10.0 / 16,
+		"X ~ Binomial(4, 0.5); P(pt(X, 3, lower.tail=FALSE) <= pt(3, 3, lower.tail=FALSE))": 5.0 / 16,
+		"A, B ~ DiscreteUniform(1, 100); P(tanh(A) < tanh(B))":                              0.495,
+		"A, B ~ DiscreteUniform(1, 100); P(1 - exp(-A) < 1 - exp(-2*B))":                    0.75,
+		"A, B ~ DiscreteUniform(1, 100); P(erfc(A) - 1 < erfc(2*B) - 1)":                    0.245,
+		"X, Y ~ Normal(0, 500); P(exp(X) < exp(Y))":                                         0.5,
+		"X, Y ~ Uniform(-1, 3); P(punif(X) == punif(Y))":                                    5.0 / 16,
+		"X ~ Bernoulli(0.5); P(1e13 + 0.001*X > 1e13)":                                      0.5,
+		"X ~ Bernoulli(0.5); P(X - 1 < 1)":                                                  1,
+		"K ~ Bernoulli(0.5); E[dnorm(1, 0, K)]":                                             density / 2,
+		"K ~ Bernoulli(0.5); E[pdf(Normal(K, K), 0)]":                                       (1 + density) / 2,
+		"X ~ Bernoulli(0.1*3/0.3); E[X]":                                                    1,
+		"X ~ Categorical(1..3, [0.9, 0.1, 1 - 0.9 - 0.1]); E[X]":                            1.1,
+		"X ~ Categorical([-1, 2]); E[X^(0.07*100)]":                                         63.5,
+	} {
+		if r := result(t, script+" with n=100000"); !(math.Abs(r.Estimate-truth) <= 4*r.SE+1e-12) {
+			t.Errorf("%s gives %v ± %v, %v, want %v", script, r.Estimate, r.SE, r.Verdict, truth)
+		}
+	}
+}

@@ -43,16 +43,33 @@ func (b *Builder) callLaw(use lawUse, x *term, makeOp func(builtins.LawAt) *buil
 
 // PDF returns the density or mass of l at x, or its log if the tail asks for that.
 func (b *Builder) PDF(l *Law, x *term, tail family.Tail) *term {
-	return b.Density(b.logDensity(l, b.snapToAtom(l, x)), tail)
+	x = b.snapToAtom(l, x)
+	return b.Density(b.whereScaleIsZero(l, x, 0, b.logDensity(l, x)), tail)
 }
 
 // InfiniteAtAtoms is the density of a continuous family as R has it: where the law shrinks to a point, it is infinite there.
 func (b *Builder) InfiniteAtAtoms(l *Law, x *term, tail family.Tail) *term {
-	logDensity := b.logDensity(l, x)
+	logDensity := b.whereScaleIsZero(l, x, math.Inf(1), b.logDensity(l, x))
 	if isDegenerate(l.named, l.params) {
 		logDensity = b.Formula("mass > -inf ? inf : mass", []string{"mass"}, []*term{logDensity})
 	}
 	return b.Density(logDensity, tail)
+}
+
+// whereScaleIsZero mends a log density for the draws at which a discrete scale is 0. The law is
+// then a single point, where the log density is to be atPoint, and its formula would give 0/0.
+func (b *Builder) whereScaleIsZero(l *Law, x *term, atPoint float64, logDensity *term) *term {
+	if l.Fixed != nil || l.named == nil || l.named.Discrete {
+		return logDensity
+	}
+	for i, param := range l.named.Params {
+		if p := l.params[i]; param.Domain.Lo == 0 && b.HasAtomAtZero(p) && b.standardLaw(l, x) != nil {
+			point := b.Quantile(l, graph.Number(0.5), family.Tail{})
+			logDensity = b.Formula("p == 0 ? (x == point ? atPoint : -inf) : otherwise",
+				[]string{"p", "x", "point", "atPoint", "otherwise"}, []*term{p, x, point, graph.Number(atPoint), logDensity})
+		}
+	}
+	return logDensity
 }
 
 // Density returns a density in the form that the tail asks for, given its log.
@@ -114,7 +131,13 @@ func (b *Builder) CDF(l *Law, x *term, tail family.Tail) *term {
 }
 
 func (b *Builder) ownCDF(l *Law, x *term, tail family.Tail) *term {
-	return b.callLaw(lawUse{l, "cdf", tail}, x, func(at builtins.LawAt) *builtins.Op { return builtins.CDF(at, tail) })
+	return b.callLaw(lawUse{l, "cdf", tail}, x, func(at builtins.LawAt) *builtins.Op {
+		op := builtins.CDF(at, tail)
+		if l.Fixed != nil && l.named != nil {
+			op.Saturates = builtins.CDFSaturation(l.Fixed, tail)
+		}
+		return op
+	})
 }
 
 // Quantile is the inverse of CDF, and goes through a fixed law in the same way.

@@ -322,6 +322,12 @@ func (p *logDraws) quotient(t *term, indeterminate bool) *term {
 
 // comparison rewrites op(x, y) if rounding can make the two equal, and that would change the outcome.
 func (p *logDraws) comparison(op *builtins.Op, x, y *term) *term {
+	switch {
+	case x.Op == builtins.Sub && graph.IsLiteral(y, 0) && !isComplement(x):
+		x, y = x.Args[0], x.Args[1]
+	case y.Op == builtins.Sub && graph.IsLiteral(x, 0) && !isComplement(y):
+		x, y = y.Args[1], y.Args[0]
+	}
 	const inside = 0.5 // of every end
 	reach := func(t *term) (ends, float64) {
 		if r := p.ranges[t]; graph.IsConstant(t) {

@@ -188,6 +188,8 @@ func (b *Builder) operator(name string, x ...*Term) *Term {
 		return b.Div(x[0], x[1])
 	case name == "^" && IsLiteral(x[0], math.E): // exp is faster, and free of e's rounding
 		return b.Apply(builtins.Exp, x[1])
+	case name == "^" && b.folding == 0: // a negative number has whole powers only
+		return b.Apply(builtins.Pow, x[0], b.WholeConstants(x[1:])[0])
 	}
 	return b.Decide(plainOperators[name], x...)
 }
@@ -207,6 +209,9 @@ func (b *Builder) Compare(links []string, x ...*Term) (all *Term) {
 		left, right := x[i], x[i+1]
 		if comparisons[link].swapped {
 			left, right = right, left
+		}
+		if !b.RoundAsR {
+			left, right = b.unsaturated(left, right)
 		}
 		all = b.Join(builtins.And, all, b.Decide(comparisons[link].op, left, right))
 	}

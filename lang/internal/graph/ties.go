@@ -25,8 +25,23 @@ func (b *Builder) Whole(v Value) Value {
 	return b.Each(func(x ...*Term) *Term { return b.ties.Whole(x[0]) }, v)
 }
 
+// WholeConstants is Whole for those terms that are constants, and were worked out.
+// It is for parameters, whose domains end at whole numbers: the weight 1 - 0.9 - 0.1 is 0, and not negative.
+func (b *Builder) WholeConstants(terms []*Term) []*Term {
+	terms = slices.Clone(terms)
+	for i, t := range terms {
+		if IsConstant(t) && !isTyped(t) && !b.RoundAsR {
+			terms[i] = b.ties.WholeConstant(t)
+		}
+	}
+	return terms
+}
+
 // NearestAtom returns x, or the atom of l that it misses only by rounding.
 func (b *Builder) NearestAtom(l family.Law, x *Term) *Term { return b.ties.Atom(l, x) }
+
+// HasAtomAtZero reports whether x is a discrete variable that may be 0.
+func (b *Builder) HasAtomAtZero(x *Term) bool { return !IsConstant(x) && b.ties.MayBeZero(x) }
 
 // RoundingErrors bounds the errors of constant terms, for a name to keep. It returns nil if they are all as good as typed.
 func (b *Builder) RoundingErrors(constants []*Term) []float64 {

@@ -100,6 +100,18 @@ func (d *Decider) Whole(x *term) *term {
 	return d.snap(d.apply(builtins.LessEqual, lo, nearest), nearest, x)
 }
 
+// WholeConstant is Whole for a constant that need not be whole, and so keeps its error if it is not.
+func (d *Decider) WholeConstant(x *term) *term {
+	v := d.value(x)
+	if v == nil || !v.constant || v.Whole || v.roundedOnce {
+		return x
+	}
+	if nearest := math.Round(v.Lo); math.Abs(v.Lo-nearest) <= d.tolerance(d.error(v), widestShare).Value {
+		return &term{Kind: program.Const, Value: nearest + 0, Traits: x.Traits} // the sum turns -0 into 0
+	}
+	return x
+}
+
 // Atom returns x, or the atom of l that it is tied with.
 func (d *Decider) Atom(l family.Law, x *term) *term {
 	v := d.value(x)
@@ -196,6 +208,12 @@ func (d *Decider) remainder(plain *term) *term {
 	gap := d.apply(builtins.Abs, d.apply(builtins.Sub, quotient, d.apply(builtins.Round, quotient)))
 	tied := d.apply(builtins.Less, gap, d.tolerance(d.error(d.value(quotient)), widestShare))
 	return d.apply(builtins.Select, tied, number(0), plain)
+}
+
+// MayBeZero reports whether x is discrete, and has 0 in its range.
+func (d *Decider) MayBeZero(x *term) bool {
+	v := d.value(x)
+	return v != nil && v.Least() == 0
 }
 
 // Error bounds the rounding error of a constant term, for the Error of one that
