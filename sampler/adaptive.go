@@ -229,6 +229,8 @@ func (a *adaptiveRun) needed() (needed float64, why string) {
 		switch {
 		case r.Verdict >= diagnose.NotIntegrable:
 			return a.n, nothingThere
+		case r.faultyStream:
+			hopeless = true
 		case !a.hasTolerance():
 			n = inf
 		case r.halfWidth() <= a.Tol:

@@ -16,8 +16,11 @@ import (
 // A Method is a value of the option method.
 type Method = method.Method
 
+// The names of the methods that callers choose among themselves.
+const Auto, Plain = "auto", method.Plain
+
 // Methods lists them all.
-var Methods = append([]Method{{Name: "auto", Help: "plain, unless that is unreliable, or tol, rtol or time lets it pick a better one"}}, method.All...)
+var Methods = append([]Method{{Name: Auto, Help: "plain, unless that is unreliable, or tol, rtol or time lets it pick a better one"}}, method.All...)
 
 // firstMethod returns the method that the options ask for, or else the one to start with.
 func (o Options) firstMethod() method.Method {

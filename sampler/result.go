@@ -72,6 +72,7 @@ type Result struct {
 	rightShares []float64
 	// exactInterval holds even if the result is unreliable: a binomial bound, or order statistics.
 	exactInterval *[2]float64
+	faultyStream  bool // the draws repeat a fault of R's, which no longer run can mend
 }
 
 // Evidence is what lies behind a verdict. It is about the one mean, among those a statement needs,
@@ -113,15 +114,18 @@ func (r *Result) Freedom() float64 {
 	return max(r.value.Freedom, 0)
 }
 
+// Limits returns the ends of the value's range. One that is beyond the reach of its error is given as infinite.
+func (r *Result) Limits() (lo, hi float64) { return r.value.Limits() }
+
 func (r *Result) halfWidth() float64 { return (r.Interval[1] - r.Interval[0]) / 2 }
 
 // Restore makes a result that later statements can use from one that was written
-// down: its Raw, RawError, Level, N, Seed, Verdict, Strictly, Searched, TailIndex, Reference and Freedom.
+// down: its Raw, RawError, Level, N, Seed, Verdict, Strictly, Searched, TailIndex, Reference, Freedom and Limits.
 // The errors of those in one group add up in full.
-func (s *Sampler) Restore(r Result, freedom float64, group uint64) Result {
+func (s *Sampler) Restore(r Result, freedom, lo, hi float64, group uint64) Result {
 	s.runs++
 	r.Method, r.VarianceReduction, r.EffectiveN = "restored", nan, nan
-	r.value, r.noInterval = estimate.Value{Raw: r.Raw, Noise: estimate.Noise{}, Freedom: freedom, Lo: -inf, Hi: inf}, freedom == 0
+	r.value, r.noInterval = estimate.Value{Raw: r.Raw, Noise: estimate.Noise{}, Freedom: freedom, Lo: lo, Hi: hi}, freedom == 0
 	if r.RawError != 0 {
 		r.value.Noise[estimate.Source{Seed: group, Run: s.runs}] = r.RawError
 	}

@@ -235,7 +235,7 @@ func (r round) results(ctx context.Context, t trial) ([]Result, error) {
 		}
 		t.judge(&result, i, r.earlier)
 		if r.stream != nil && r.stream.Faulty() {
-			result.exactInterval = nil
+			result.exactInterval, result.faultyStream = nil, true
 			result.worsen(method.Unreliable("These draws repeat a fault of R's rbinom, whose draws spread too widely once their variance nears 1e8.",
 				"Leave out rng=R for the right answer.", 0))
 		}

@@ -1,6 +1,10 @@
 package program
 
-import "slices"
+import (
+	"slices"
+
+	"montecalc/builtins/bounds"
+)
 
 // An Evaluator runs a program one point at a time, in any arithmetic, and keeps every
 // instruction's value. It is for all that the machine is too fast to notice. It serves one goroutine.
@@ -71,6 +75,28 @@ func (p *Program) Eval(params []float64) []float64 {
 	outputs := make([]float64, len(p.Outputs))
 	for i, r := range p.Outputs {
 		outputs[i] = values[r]
+	}
+	return outputs
+}
+
+// Bounds returns the ranges of the outputs, by interval arithmetic. ofInput gives that of a draw or a Param.
+func (p *Program) Bounds(ofInput func(in *Instr, args []bounds.Fact) bounds.Fact) (outputs []bounds.Fact) {
+	facts := NewEvaluator(p, func(r Ref, args []bounds.Fact) (f bounds.Fact) {
+		switch in := &p.Code[r]; {
+		case in.Kind == Const:
+			f = bounds.Const(in.Value)
+		case in.Kind == Draw || in.Kind == Param:
+			f = ofInput(in, args)
+		case in.Kind == Apply && in.Op.Bounds != nil:
+			f = in.Op.Bounds(args)
+		default:
+			f = bounds.Anything()
+		}
+		f.ID = int32(r) + 1
+		return f
+	}).RunAll()
+	for _, r := range p.Outputs {
+		outputs = append(outputs, facts[r])
 	}
 	return outputs
 }

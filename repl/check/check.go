@@ -105,7 +105,7 @@ func newChecker(runner *query.Runner, st *syntax.Statement) (*checker, error) {
 		case name == "tol" || name == "rtol" || name == "reps":
 			return nil, syntax.Errorf(o.Name.Span, "check does not take %s", name).
 				WithHint("the digits that you type set its tolerance; n= asks whether a run of that size could have given them")
-		case name == "method" && c.runSize > 0 && o.Value.Name != "plain" && o.Value.Name != "auto":
+		case name == "method" && c.runSize > 0 && o.Value.Name != sampler.Plain && o.Value.Name != sampler.Auto:
 			return nil, syntax.Errorf(o.Value.Span, "with n=, check asks about a plain run").WithHint("leave out n or the method")
 		}
 	}
@@ -272,6 +272,9 @@ func (c *checker) rule(ctx context.Context, i int) (check Check, final bool) {
 		check.RunSize, check.RunError = c.runSize, c.runError(c.truth.first[i])
 		if lo, hi := claim.results(); isPossible(c.truth.request.Plan, i, c.runSize, lo, hi) {
 			check.Ruling, final = c.couldGive(ctx, i, claim, truth)
+		} else if ruling, digits, final := claim.judge(truth); ruling == Pass { // the true value is right, although no run gives it
+			check.Ruling, check.Digits, check.RunSize = Pass, digits, 0
+			return check, final
 		} else {
 			check.Ruling, check.Impossible, final = Fail, true, true
 		}

@@ -70,7 +70,7 @@ func (f enclosure) improvesOn(old enclosure) bool {
 	case !old.bounded() || f.missing():
 		return true
 	}
-	return f.width() <= old.width() && (f.overlaps(old) || f.Estimate.Method == "plain")
+	return f.width() <= old.width() && (f.overlaps(old) || f.Estimate.Method == sampler.Plain)
 }
 
 func around(k Known, reach float64) enclosure {

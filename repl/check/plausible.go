@@ -69,7 +69,7 @@ func (c *checker) couldGive(ctx context.Context, i int, claim claim, truth enclo
 // runs returns, for each value, the results of many runs of the size in question, or nil if too few can be afforded.
 func (c *checker) runs(ctx context.Context) [][]float64 {
 	r := c.truth.request
-	draws := int64(min(mostRunDraws, c.allowed/2/workPerDraw(r.Plan, "plain")))
+	draws := int64(min(mostRunDraws, c.allowed/2/workPerDraw(r.Plan, sampler.Plain)))
 	r.N, r.Reps, r.NoReference = c.runSize, int(min(mostRuns, draws/c.runSize)), true
 	if c.simulated || r.Reps < fewestRuns {
 		return c.replicates

@@ -20,7 +20,7 @@ func isPossible(plan *lang.Plan, i int, n int64, lo, hi float64) bool {
 	operands := outputBounds(plan.Model, nil)
 	var statistics []bounds.Fact
 	for _, st := range plan.Statistics {
-		statistics = append(statistics, statisticBounds(st, operands[st.X.Output]))
+		statistics = append(statistics, statisticBounds(st, operands[st.X.Output], n))
 	}
 	meets := func(statistics ...bounds.Fact) bool {
 		value := outputBounds(plan.Result, statistics)[i]
@@ -50,13 +50,21 @@ func isPossible(plan *lang.Plan, i int, n int64, lo, hi float64) bool {
 	return meetsTotals(least, -largestTotal) || meetsTotals(largestTotal, most) || anyTotal(max(least, -largestTotal), min(most, largestTotal))
 }
 
-// statisticBounds returns the range of a statistic of any sample, given that of its operand.
-func statisticBounds(st lang.Statistic, operand bounds.Fact) bounds.Fact {
+// statisticBounds returns the range of a statistic of any n draws, given that of its operand.
+func statisticBounds(st lang.Statistic, operand bounds.Fact, n int64) bounds.Fact {
+	// The spread is widest with half of the draws at each end. A condition may leave only two of them.
+	count := max(float64(n), 2)
+	if st.Given != nil {
+		count = 2
+	}
+	widest := (operand.Hi - operand.Lo) / 2 * math.Sqrt(count/(count-1))
 	switch st.Kind {
 	case lang.Mean, lang.Quantile:
 		return bounds.Range(operand.Lo, operand.Hi)
-	case lang.Variance, lang.SD:
-		return bounds.Range(0, math.Inf(1))
+	case lang.Variance:
+		return bounds.Range(0, widest*widest)
+	case lang.SD:
+		return bounds.Range(0, widest)
 	case lang.Correlation:
 		return bounds.Range(-1, 1)
 	}
@@ -64,31 +72,16 @@ func statisticBounds(st lang.Statistic, operand bounds.Fact) bounds.Fact {
 }
 
 // outputBounds carries the supports of a program's draws, and the ranges of its parameters, to its outputs.
-func outputBounds(p *program.Program, params []bounds.Fact) (outputs []bounds.Fact) {
-	facts := make([]bounds.Fact, len(p.Code))
-	for r, in := range p.Code {
-		var args []bounds.Fact
-		for _, a := range in.Args {
-			args = append(args, facts[a])
-		}
+func outputBounds(p *program.Program, params []bounds.Fact) []bounds.Fact {
+	return p.Bounds(func(in *program.Instr, args []bounds.Fact) bounds.Fact {
 		switch {
-		case in.Kind == program.Const:
-			facts[r] = bounds.Const(in.Value)
-		case in.Kind == program.Param && in.Index < len(params):
-			facts[r] = params[in.Index]
 		case in.Kind == program.Draw:
-			facts[r] = support(in.Input.Source, args)
-		case in.Kind == program.Apply && in.Op.Bounds != nil:
-			facts[r] = in.Op.Bounds(args)
-		default:
-			facts[r] = bounds.Anything()
+			return support(in.Input.Source, args)
+		case in.Index < len(params):
+			return params[in.Index]
 		}
-		facts[r].ID = int32(r) + 1
-	}
-	for _, r := range p.Outputs {
-		outputs = append(outputs, facts[r])
-	}
-	return outputs
+		return bounds.Anything()
+	})
 }
 
 // support returns the range of a source's draws. With random parameters, it is widest at a corner of their ranges.

@@ -91,7 +91,7 @@ func (d *side) plan(o *sampler.Options, allowed work) {
 	const gain = 1000 // how much narrower an interval auto aims for, if the work allows
 	o.Method = cmp.Or(o.Method, d.nextMethod())
 	o.N = int64(min(max(allowed/workPerDraw(d.request.Plan, o.Method), fewestDraws), sampler.MaxN))
-	if o.Method != "auto" {
+	if o.Method != sampler.Auto {
 		return
 	}
 	o.N, o.MostN, o.RTol = 0, o.N, 1.0/gain
@@ -109,7 +109,7 @@ func (d *side) nextMethod() string {
 		return f.Estimate.Method != best || f.boundOnly || !f.bounded()
 	})
 	if d.looks == autoLook || !canServe {
-		return "auto"
+		return sampler.Auto
 	}
 	return best
 }
@@ -124,7 +124,7 @@ func (d *side) enclose(r *sampler.Result) enclosure {
 		f.lo, f.hi = math.NaN(), math.NaN()
 	}
 	margin := rounding * max(math.Abs(f.lo), math.Abs(f.hi))
-	if r.Method != "plain" || r.Verdict == diagnose.InfiniteVariance { // their intervals are less exact so far out
+	if r.Method != sampler.Plain || r.Verdict == diagnose.InfiniteVariance { // their intervals are less exact so far out
 		margin += f.width() / 2
 	}
 	f.lo, f.hi = f.lo-margin, f.hi+margin

@@ -43,7 +43,7 @@ func (c *checker) slips(ctx context.Context) (names []string) {
 			continue
 		}
 		if d.enclosures == nil {
-			left -= examiningWork + firstDraws*workPerDraw(d.request.Plan, "plain")
+			left -= examiningWork + firstDraws*workPerDraw(d.request.Plan, sampler.Plain)
 			if d.look(ctx, 0) != nil {
 				continue
 			}

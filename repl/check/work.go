@@ -3,6 +3,7 @@ package check
 import (
 	"montecalc/lang"
 	"montecalc/lang/program"
+	"montecalc/sampler"
 )
 
 // Work is counted in nominal nanoseconds, worked out from the program and never
@@ -30,8 +31,8 @@ const (
 func workPerDraw(plan *lang.Plan, method string) work {
 	total := arithmeticWork
 	switch inputs := work(len(plan.Model.Draws())); method {
-	case "plain":
-	case "auto":
+	case sampler.Plain:
+	case sampler.Auto:
 		total += inputs * autoWork
 	default:
 		total += inputs * placingWork

@@ -37,7 +37,7 @@ func (f *figure) plotError(ctx context.Context) (*plot.Picture, error) {
 	// One plain run gives the verdict and the reference, whatever the methods.
 	pilot := requests[0]
 	last, reps := cmp.Or(pilot.N, lastErrorN), cmp.Or(pilot.Reps, errorReps)
-	pilot.Method, pilot.Strata, pilot.N, pilot.Reps = "plain", 0, min(last, sampler.DefaultN), 0
+	pilot.Method, pilot.Strata, pilot.N, pilot.Reps = sampler.Plain, 0, min(last, sampler.DefaultN), 0
 	results, err := f.runner.Estimate(ctx, pilot)
 	if err != nil {
 		return nil, err
@@ -98,8 +98,8 @@ func (f *figure) errorRequests() ([]query.Request, error) {
 		if err != nil {
 			return nil, err
 		}
-		if r.Method == "" || r.Method == "auto" {
-			r.Method = map[bool]string{true: "stratified", false: "plain"}[r.Strata > 0]
+		if r.Method == "" || r.Method == sampler.Auto {
+			r.Method = map[bool]string{true: "stratified", false: sampler.Plain}[r.Strata > 0]
 		}
 		requests = append(requests, r)
 	}

@@ -44,7 +44,7 @@ func (f *figure) plotTail(ctx context.Context) (*plot.Picture, error) {
 
 	// The index comes from the diagnostics, since a sample's own is easily fooled.
 	index := math.NaN()
-	r.N, r.Reps, r.Method, r.NoReference = min(cmp.Or(r.N, sampler.DefaultN), sampler.DefaultN), 0, "plain", true
+	r.N, r.Reps, r.Method, r.NoReference = min(cmp.Or(r.N, sampler.DefaultN), sampler.DefaultN), 0, sampler.Plain, true
 	r.Strata = 0
 	if r.RStream != nil { // the session's must stay where the draws left it
 		r.RStream = new(*r.RStream)

@@ -132,7 +132,7 @@ func (s Settings) With(scope *lang.Scope, given []syntax.Option) (Settings, erro
 			}
 		}
 	}
-	if i := slices.IndexFunc(given, func(g syntax.Option) bool { return g.Name.Text == "strata" }); i >= 0 && !slices.Contains([]string{"", "auto", "stratified"}, s.Method) {
+	if i := slices.IndexFunc(given, func(g syntax.Option) bool { return g.Name.Text == "strata" }); i >= 0 && !slices.Contains([]string{"", sampler.Auto, "stratified"}, s.Method) {
 		return s, syntax.Errorf(given[i].Name.Span, "strata is for method=stratified, not %s", s.Method)
 	}
 	return s, nil

@@ -154,7 +154,7 @@ func (t Text) replicates(r sampler.Result) []string {
 	variance := "variance of the estimator " + write(stat.Variance(r.Replicates, nil)) + " over the runs"
 	if !math.IsNaN(r.SE) {
 		variance += ", " + syntax.Significant(r.DrawVariance/float64(r.N), 4) + " predicted"
-		if r.Method == "plain" {
+		if r.Method == sampler.Plain {
 			variance += "; of one draw " + write(r.DrawVariance)
 		}
 	}

@@ -42,7 +42,7 @@ func (s *Session) compare(ctx context.Context, st *syntax.Statement) (Outcome, e
 			if err != nil {
 				return Outcome{}, err
 			}
-			r.Method, r.Seed = "plain", plain.Seed
+			r.Method, r.Seed = sampler.Plain, plain.Seed
 			others = append(others, r.Request)
 		}
 	}

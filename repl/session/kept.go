@@ -64,6 +64,12 @@ func (s *Session) keptAsStatement(d lang.Saved) string {
 	if slices.ContainsFunc(results, func(r sampler.Result) bool { return r.Freedom() != usualFreedom(r.N) }) {
 		text += ", df=" + each(func(r sampler.Result) string { return literal(r.Freedom()) })
 	}
+	least := func(r sampler.Result) float64 { lo, _ := r.Limits(); return lo }
+	most := func(r sampler.Result) float64 { _, hi := r.Limits(); return hi }
+	if slices.ContainsFunc(results, func(r sampler.Result) bool { return scalar.Finite(least(r)) || scalar.Finite(most(r)) }) {
+		text += ", least=" + each(func(r sampler.Result) string { return literal(least(r)) })
+		text += ", most=" + each(func(r sampler.Result) string { return literal(most(r)) })
+	}
 	if group := s.groups.of(first.Seed); group != first.Seed {
 		text += fmt.Sprintf(", group=%d", group)
 	}
@@ -109,7 +115,8 @@ func (s *Session) restore(st *syntax.Statement) (Outcome, error) {
 		return Outcome{}, syntax.Errorf(st.Span, "this cannot be given a standard error").WithHint("write, for example, m = 1.48 with se=0.01")
 	}
 	count := len(values.Values)
-	given := map[string][]float64{"n": {sampler.DefaultN}, "seed": {float64(rand.Uint64N(query.SeedRange))}, "verdict": {0}, "strictly": {0}, "proved": {0}, "tail": {math.NaN()}, "reference": {math.NaN()}, "within": {0}, "deterministic": {0}}
+	given := map[string][]float64{"n": {sampler.DefaultN}, "seed": {float64(rand.Uint64N(query.SeedRange))}, "verdict": {0}, "strictly": {0}, "proved": {0}, "tail": {math.NaN()}, "reference": {math.NaN()}, "within": {0}, "deterministic": {0},
+		"least": {math.Inf(-1)}, "most": {math.Inf(1)}}
 	for _, o := range st.Options {
 		if given[o.Name.Text], err = s.keptOption(o, count); err != nil {
 			return Outcome{}, err
@@ -134,11 +141,14 @@ func (s *Session) restore(st *syntax.Statement) (Outcome, error) {
 		if saved.Verdict == diagnose.InfiniteVariance && !(saved.RawError > 0 && scalar.Finite(saved.RawError)) { // there is no tail to scale
 			saved.Raw, saved.Verdict = math.NaN(), diagnose.Unreliable
 		}
+		if v < at("least", i) || v > at("most", i) {
+			return Outcome{}, syntax.Errorf(st.Span, "an estimate must lie between its least and its most")
+		}
 		freedom := usualFreedom(saved.N)
 		if given["df"] != nil {
 			freedom = at("df", i)
 		}
-		results[i] = s.runner.Sampler.Restore(saved, freedom, uint64(at("group", i)))
+		results[i] = s.runner.Sampler.Restore(saved, freedom, at("least", i), at("most", i), uint64(at("group", i)))
 	}
 	s.groups.join(results[0].Seed, uint64(at("group", 0)))
 	echo := s.keep(st, values.Shape, results)
@@ -153,6 +163,8 @@ var keptNumbers = map[string]func(float64) bool{
 	"n":             func(v float64) bool { return query.IsWhole(v, 0, query.MaxSeed) },
 	"seed":          func(v float64) bool { return query.IsWhole(v, 0, query.MaxSeed) },
 	"group":         func(v float64) bool { return query.IsWhole(v, 0, query.MaxSeed) },
+	"least":         func(v float64) bool { return v < math.Inf(1) },
+	"most":          func(v float64) bool { return v > math.Inf(-1) },
 	"reference":     scalar.Finite,
 	"deterministic": func(v float64) bool { return v == 0 || v == 1 },
 	"proved":        func(v float64) bool { return v == 0 || v == 1 },

@@ -270,6 +270,9 @@ func TestRsBinomialFaultWithholdsOK(t *testing.T) {
 			t.Errorf("%s: %v in %v: %s", script, r.Verdict, r.Interval, r.Reason)
 		}
 	}
+	if r := result(t, "X ~ Binomial(2e9, 0.4); Var(X) with rtol=0.001, rng=R, seed=1"); r.N > 1e5 || r.Stopped == "" {
+		t.Errorf("a faulty run went on to n = %d: %q", r.N, r.Stopped)
+	}
 }
 
 // The values are sums of binomial and Poisson masses.

@@ -139,6 +139,7 @@ func TestAKeptIntervalDoesNotNarrow(t *testing.T) {
 	queries := []string{
 		"E[X] with method=sobol", "E[X] with method=lhs", "E[X] with method=stratified", "E[X] with method=antithetic", "E[X] with method=vegas", "E[X] with reps=5, n=100",
 		"E[X^2] with control=X, n=200", "E[X | X > 2]", "[E[X], E[X | X > 2]]", "P(X > 9)", "E[T]", "E[T] with method=sobol", "E[abs(T)] with n=100", "Var(X) with n=200",
+		"Cor(X, X + sin(X)/9) with n=128, method=sobol", "Quantile(X > 0.5593, 0.5)", "[E[X], Quantile(X > 0.5593, 0.5)]",
 	}
 	for _, query := range queries {
 		original, restored := reloaded(t, "X ~ Gamma(2, 3); T ~ StudentT(1.5); set n = 1e4; m = "+query)

@@ -155,26 +155,9 @@ func (t *Table) Range(i int, ofOutput func(output int) (lo, hi float64)) (lo, hi
 	if ofOutput == nil {
 		return -inf, inf
 	}
-	formula := t.Result.Only(t.Result.Outputs[i])
-	facts := make([]bounds.Fact, len(formula.Code))
-	for at, in := range formula.Code {
-		switch {
-		case in.Kind == program.Const:
-			facts[at] = bounds.Const(in.Value)
-		case in.Kind == program.Param:
-			facts[at] = bounds.Range(t.statisticRange(in.Index, ofOutput))
-		case in.Op.Bounds == nil:
-			facts[at] = bounds.Anything()
-		default:
-			var args []bounds.Fact
-			for _, a := range in.Args {
-				args = append(args, facts[a])
-			}
-			facts[at] = in.Op.Bounds(args)
-		}
-		facts[at].ID = int32(at + 1)
-	}
-	whole := facts[formula.Outputs[0]]
+	whole := t.Result.Only(t.Result.Outputs[i]).Bounds(func(in *program.Instr, _ []bounds.Fact) bounds.Fact {
+		return bounds.Range(t.statisticRange(in.Index, ofOutput))
+	})[0]
 	return whole.Lo, whole.Hi
 }
 

@@ -28,6 +28,19 @@ type Value struct {
 	VarianceReduction float64
 }
 
+// Limits returns Lo and Hi, with an infinity for either that the error does not reach.
+func (v Value) Limits() (lo, hi float64) {
+	lo, hi = -inf, inf
+	reach := far * v.Noise.Size()
+	if reach > 0 && v.Raw-v.Lo <= reach {
+		lo = v.Lo
+	}
+	if reach > 0 && v.Hi-v.Raw <= reach {
+		hi = v.Hi
+	}
+	return lo, hi
+}
+
 // An Earlier estimate is one that a statement takes as a plain number: that of an inner query, or one that was kept.
 type Earlier struct {
 	Value
@@ -176,8 +189,9 @@ func (v *Value) addStep(unit Noise, down, up float64) {
 // If its error reaches an end of its range, what they are there is an end of theirs.
 func (p *propagation) inheritRange(e Earlier) {
 	size := e.Noise.Size()
-	for _, side := range []struct{ end, inward float64 }{{e.Lo, size}, {e.Hi, -size}} {
-		if math.Abs(side.end-e.Raw) > far*size {
+	lo, hi := e.Limits()
+	for _, side := range []struct{ end, inward float64 }{{lo, size}, {hi, -size}} {
+		if math.IsInf(side.end, 0) {
 			continue
 		}
 		inner := e.Rerun(e.Raw + side.inward)

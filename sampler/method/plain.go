@@ -9,8 +9,11 @@ import (
 	"montecalc/sampler/estimate"
 )
 
+// Plain is the name of sampling by independent draws.
+const Plain = "plain"
+
 var plain = Method{
-	Name: "plain", Help: "independent draws",
+	Name: Plain, Help: "independent draws",
 	Independent: true, OnePass: true, Outlook: Outlook{Cost: 1}, run: runPlain,
 }
 
