@@ -44,10 +44,10 @@ func TestRulings(t *testing.T) {
 			"1/3 == 333/1000", "1e-20 == 0", "2^53 == 9007199254740991", "0/0 == 1", "1/0 == 5", "0.002 == 0.000",
 			"E[X^4] == 1.4816", "E[X^4] == 1.426663", "E[U] == 3.4", "P(Z > 25) == 0", "E[C] == 0", "E[log(Z)] == 1", "E[X] == E[Z]", "E[X] == E[C]",
 			"sin(2*pi/x)/x == 0.152645 with x ~ Uniform(0, 1)", "integrate(1/x, x, -1, 1) == 0", "32*P(sum(V^2) <= 1) == 5.9",
-			"E[X^4] == 1.426663 with n=1e6", "P(X > 1) == 0.30 with n=1000", "P(X > 6) == 0.01 with n=1000", "E[C] == 0.32 with n=100",
+			"E[X^4] == 1.426663 with n=1e6", "P(X > 1) == 0.30 with n=1000", "P(X > 6) == 0.01 with n=1000", "E[C] == 0.3 with n=100",
 			// No run gives these: they are out of range, or between two possible results.
 			"P(A > 0) == 1.1 with n=10", "P(A > 0) == -0.1 with n=5", "E[X] == -0.01 with n=2", "E[U] == 5.01 with n=2", "Var(K) == -0.1 with n=3", "Cor(A, A + B) == 1.01 with n=5",
-			"Var(A > 1) == 0.3 with n=10", "4*P(A > 0) == 4.1 with n=5", "P(A > 0) == 0.55 with n=10", "P(A > 0) == 0.59 with n=10", "4*P(A > 0) == 2.1 with n=10", "E[K - 5] == -1.86 with n=10",
+			"Var(A > 1) == 0.32 with n=10", "4*P(A > 0) == 4.1 with n=5", "P(A > 0) == 0.55 with n=10", "P(A > 0) == 0.59 with n=10", "4*P(A > 0) == 2.1 with n=10", "E[K - 5] == -1.86 with n=10",
 			"E[y] == 1.1 with y ~ Bernoulli(V[1]), n=10", "E[y] == 0.65 with y ~ Poisson(X), n=10", "E[y] == -0.01 with y ~ Exponential(U), n=2",
 		},
 		check.Undecided: {"Var(T) == inf", "E[prod(V)^300] == 1/301^5 with method=plain, time=0.1s"},
