@@ -87,3 +87,19 @@ func TestValuesAtTheirLimitsAreRight(t *testing.T) {
 		}
 	}
 }
+
+// The values under rng=R are R's, from mean(dbinom(x, 20, 0.5) <= dbinom(5, 20, 0.5)) and its like after set.seed(1).
+func TestADensityIsTheSameAtADrawAndAtAConstant(t *testing.T) {
+	for script, want := range map[string]float64{
+		"X ~ Binomial(20, 0.5); P(dbinom(X, 20, 0.5) <= dbinom(5, 20, 0.5)) with rng=R, seed=1":            0.04125,
+		"X ~ Binomial(100, 0.5); P(dbinom(X, 100, 0.5) <= dbinom(40, 100, 0.5)) with rng=R, seed=1, n=1e5": 0.05765,
+	} {
+		if r := result(t, script); math.Abs(r.Estimate-want) > 1e-12 {
+			t.Errorf("%s gives %v, %v, want %v", script, r.Estimate, r.Verdict, want)
+		}
+	}
+	const script = "X ~ DiscreteUniform(5e6 - 2, 5e6 + 2); P(dbinom(X, 1e7, 0.5) <= dbinom(5e6 - 1, 1e7, 0.5)) with n=1e4"
+	if r := result(t, script); !(math.Abs(r.Estimate-0.8) <= 4*r.SE) {
+		t.Errorf("%s gives %v, %v, want 0.8", script, r.Estimate, r.Verdict)
+	}
+}

@@ -81,6 +81,9 @@ func (b *Builder) Density(logDensity *term, tail family.Tail) *term {
 }
 
 func (b *Builder) logDensity(l *Law, x *term) *term {
+	if b.formulaSpoilsTies(l, x) {
+		return b.ownLogDensity(l, x)
+	}
 	density := b.smoothLogDensity(l, x)
 	if l.kind == family.Integers && l.formula != nil && !graph.IsConstant(density) {
 		return b.OnlyWhere(b.Formula("x == floor(x)", []string{"x"}, []*term{x}), density)
@@ -92,9 +95,21 @@ func (b *Builder) logDensity(l *Law, x *term) *term {
 // formula is for random arguments; the law's own function keeps more digits.
 func (b *Builder) smoothLogDensity(l *Law, x *term) *term {
 	if l.formula == nil || l.Fixed != nil && graph.IsConstant(x) {
-		return b.callLaw(lawUse{law: l, function: "density"}, x, builtins.LogDensity)
+		return b.ownLogDensity(l, x)
 	}
 	return l.formula(b, x)
+}
+
+func (b *Builder) ownLogDensity(l *Law, x *term) *term {
+	return b.callLaw(lawUse{law: l, function: "density"}, x, builtins.LogDensity)
+}
+
+// formulaSpoilsTies reports whether a density at discrete draws must be worked out just as it is at a constant. That is so
+// if floating point is to decide its ties, or if its formula's rounding error could span the gap between two masses.
+func (b *Builder) formulaSpoilsTies(l *Law, x *term) bool {
+	const largeCount = 1e5 // near the mode of a count of size n, that gap is about 1/n and the error bound about 1e-13*n
+	isLarge := l.kind == family.Integers && slices.ContainsFunc(l.params, func(p *term) bool { return p.Value > largeCount })
+	return (b.RoundAsR || isLarge) && b.AreDiscrete(append(slices.Clip(l.params), x)...)
 }
 
 // exponentiate turns a log density into a density. Its support becomes a

@@ -40,6 +40,11 @@ func (b *Builder) WholeConstants(terms []*Term) []*Term {
 // NearestAtom returns x, or the atom of l that it misses only by rounding.
 func (b *Builder) NearestAtom(l family.Law, x *Term) *Term { return b.ties.Atom(l, x) }
 
+// AreDiscrete reports whether the terms depend only on constants and discrete variables.
+func (b *Builder) AreDiscrete(terms ...*Term) bool {
+	return !slices.ContainsFunc(terms, func(t *Term) bool { return !b.ties.IsDiscrete(t) })
+}
+
 // HasAtomAtZero reports whether x is a discrete variable that may be 0.
 func (b *Builder) HasAtomAtZero(x *Term) bool { return !IsConstant(x) && b.ties.MayBeZero(x) }
 

@@ -210,6 +210,9 @@ func (d *Decider) remainder(plain *term) *term {
 	return d.apply(builtins.Select, tied, number(0), plain)
 }
 
+// IsDiscrete reports whether x depends only on constants and discrete variables.
+func (d *Decider) IsDiscrete(x *term) bool { return d.value(x) != nil }
+
 // MayBeZero reports whether x is discrete, and has 0 in its range.
 func (d *Decider) MayBeZero(x *term) bool {
 	v := d.value(x)
