@@ -73,7 +73,7 @@ type Known struct {
 	Stored map[string][]float64
 	// RStream asks for a model whose inputs can be drawn as R draws them.
 	RStream bool
-	// Audit asks for the model under its own laws, with a Weighting that picks out what the proposals would miss.
+	// Audit asks for the model under its own laws, with a Weighting whose Within says where the proposals can draw.
 	Audit bool
 }
 

@@ -74,7 +74,7 @@ func (r round) admit(ctx context.Context, j *job) error {
 	if err != nil {
 		return err
 	}
-	if proposalMisses(ctx, plan) {
+	if !j.diagnosis.auditProposal(ctx, plan) {
 		return syntax.Errorf(j.Weighting.Span, "this proposal never gives some of the values where the integrand is not zero, so the estimate would be biased").
 			WithHint("choose one that covers them, or mix it with the variable's own law, as in Mixture([0.9, 0.1], [D, ORIGINAL])")
 	}

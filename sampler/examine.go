@@ -39,7 +39,7 @@ func newJob(ctx context.Context, plan *lang.Plan, examine bool) *job {
 		p := table.Builder.Finish(c.Value)
 		output := examined{program: p}
 		if examine && !c.Auxiliary {
-			subject := diagnose.Subject{Name: c.Name}
+			subject := diagnose.Subject{Name: c.Name, HasProposal: plan.Weighting != nil || plan.Reweighted}
 			for _, e := range table.Estimators {
 				if slices.Contains(e.Columns, i) && i != e.Condition {
 					subject.Divergence = cmp.Or(subject.Divergence, divergences[e.X.Output])
@@ -131,19 +131,31 @@ func (d *diagnosis) Recompute(output int, point []float64) (float64, bool) {
 	return o.report.Repair(own)
 }
 
-// proposalMisses reports whether some values that count are never drawn. It takes the plan of [lang.Known.Audit],
-// whose columns are zero unless that is so. It makes any other value a NaN, which the diagnostics then search for.
-func proposalMisses(ctx context.Context, audit *lang.Plan) bool {
+// auditProposal explores each column under the variables' own laws, in the plan of [lang.Known.Audit], and adds what the user's
+// proposal makes of that mass to the column's report. It reports whether every value that counts can be drawn at all.
+func (d *diagnosis) auditProposal(ctx context.Context, audit *lang.Plan) (covers bool) {
 	model, _ := locate.Resolve(ctx, audit.Model)
+	// The columns are wanted without the weight, so that moves to the end of the outputs.
+	w, b, outputs := audit.Weighting, program.Extend(model), slices.Clone(model.Outputs)
+	outputs[w.Weight], outputs[w.Within] = b.Const(1), b.Const(1)
+	model = b.Finish(append(outputs, model.Outputs[w.Weight], model.Outputs[w.Within])...)
 	table := estimate.NewTable(ctx, audit, model, model)
-	b, require := table.Builder, builtins.Require("is not zero")
-	for _, c := range table.Columns {
-		p := b.Finish(b.Apply(require, b.Apply(builtins.Equal, c.Value, b.Const(0)), b.Const(0)))
-		if diagnose.Examine(ctx, p, diagnose.Subject{Name: c.Name, Strict: true}).At(1).Verdict == diagnose.Undefined {
-			return true
+	weight, covered := model.Outputs[len(outputs)], model.Outputs[len(outputs)+1]
+
+	b = table.Builder
+	for i, c := range table.Columns {
+		// A value that counts and cannot be drawn is made a NaN, which the diagnostics then search for.
+		drawable := b.Apply(builtins.Or, covered, b.Apply(builtins.Equal, c.Value, b.Const(0)))
+		p := b.Finish(b.Apply(builtins.Require("cannot be drawn"), drawable, b.Const(0)))
+		if diagnose.Examine(ctx, p, diagnose.Subject{Strict: true}).At(1).Verdict == diagnose.Undefined {
+			return false
+		}
+		if o := &d.outputs[min(i, len(d.outputs)-1)]; o.report != nil && len(table.Outputs()) == len(d.outputs) {
+			o.report.AuditProposal(ctx, b.Finish(c.Value, weight))
+			o.findings = nil
 		}
 	}
-	return false
+	return true
 }
 
 // A jobCache keeps the jobs of recent statements, by their keys.

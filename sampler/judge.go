@@ -156,12 +156,6 @@ func (t trial) judgeDefined(output int) (f diagnose.Finding, undefined bool) {
 func (t trial) judgeMean(column int) diagnose.Finding {
 	c := t.Columns[column]
 	f, undefined := t.judgeDefined(column)
-	if t.Weighting != nil && f.Verdict == diagnose.InfiniteVariance {
-		f.Remedy = "The proposal's tails may be too thin: choose one that is at least as heavy as the integrand times the density."
-	}
-	if (t.Weighting != nil || t.Reweighted) && f.Missed {
-		f.Remedy = "The proposal seldom draws there. Cover those values too, or leave it out and let the mass be searched for."
-	}
 	switch {
 	case undefined || f.Verdict == diagnose.NotIntegrable || t.Moments == nil:
 	case t.Faults[column] != nil:

@@ -96,7 +96,7 @@ func verdicts() []lang.Entry {
 		name := diagnose.Verdict(verdict).String()
 		list = append(list, lang.Entry{Name: name, Usage: name, Help: help})
 	}
-	const inPractice = "strictly one of the last three below, but for a cause that no run will meet; the interval can be trusted as far as a run can tell"
+	const inPractice = "strictly `infinite-variance`, `not-integrable` or `undefined`, but for a cause that no run will meet; the interval can be trusted as far as a run can tell"
 	return slices.Insert(list, 1, lang.Entry{Name: sampler.OKInPractice, Usage: sampler.OKInPractice, Help: inPractice})
 }
 

@@ -43,7 +43,7 @@ func (t Text) comparison(results []sampler.Result) []string {
 	if known != nil {
 		lines = append(lines, "by quadrature "+reference(*known))
 	}
-	if plain.Verdict != diagnose.OK {
+	if plain.Verdict != diagnose.OK || plain.Caveat != "" {
 		lines = append(lines, t.wrap(explanation(plain))...)
 	}
 	for _, line := range t.wrap(fmt.Sprintf("The error is the standard error, or a rule's own estimate. Efficiency is 1/(error² × time), with plain as 1. Seed %d.", plain.Seed)) {

@@ -134,7 +134,8 @@ func (g *grid) count(row session.Row, r sampler.Result) {
 		g.note(row, r.Reason+" "+r.Remedy)
 	} else if r.Caveat != "" {
 		g.allTrusted = false
-		g.note(row, sampler.OKInPractice+": "+r.Caveat)
+		// The place and the chance differ from row to row, and would make a note of each.
+		g.note(row, sampler.OKInPractice+": strictly "+r.Strictly.String()+", for a cause that no run will meet. A query on its own names the cause.")
 	}
 	if len(r.Given) > 0 && !slices.Contains(g.given, strings.Join(r.Given, "; given ")) {
 		g.given = append(g.given, strings.Join(r.Given, "; given "))

@@ -101,6 +101,9 @@ func (r *Report) weighPaths() (best *explore.Approach) {
 // sameIndex is the relative difference within which two exact searches have found the same tail.
 const sameIndex = 0.005
 
+// rayError is the share of the index to within which the best far direction is found.
+const rayError = 0.015
+
 // weighFar judges the growth when several inputs are extreme together.
 func (r *Report) weighFar() *cause {
 	if r.Far == nil {
@@ -112,9 +115,7 @@ func (r *Report) weighFar() *cause {
 	if r.pathHasIndex(index) {
 		return nil
 	}
-	// The best direction is found only to within this share of the index.
-	const searchError = 0.015
-	v := verdictFor(max(index*(1-searchError), r.Fact().Index()))
+	v := verdictFor(max(index*(1-rayError), r.Fact().Index()))
 	if v == OK {
 		return nil
 	}
@@ -149,7 +150,8 @@ func (r *Report) weighTail() *cause {
 	r.tailIndex = min(r.tailIndex, index)
 	switch v := verdictFor(lo); {
 	case v == OK:
-	case v != verdictFor(hi) && !(hi < wide*lo), hi > wide*r.Tail.Index:
+	// A tail that leads outwards may yet thin out, as a lognormal's does. If it did not, the ray would have shown as much.
+	case v != verdictFor(hi) && !(hi < wide*lo), hi > wide*r.Tail.Index, r.Tail.Outward:
 		r.doubt = "its tail is heavy, and had not settled to one index where the search ended"
 		if r.cause != nil && r.cause.verdict == InfiniteVariance && v == NotIntegrable {
 			r.cause.mayLackMean = true

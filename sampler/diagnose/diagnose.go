@@ -26,6 +26,8 @@ type Subject struct {
 	Name string
 	// Strict asks for the verdict however remote its cause. An integral always gets that, since it is a mathematical object.
 	Strict bool
+	// HasProposal marks an integrand that includes the weight of the user's proposal. What that seldom draws is never out of reach.
+	HasProposal bool
 	// Divergence, if not empty, is a known way in which it fails to be integrable, as in "fails to die away as x → ∞".
 	Divergence string
 }
@@ -53,7 +55,7 @@ type Report struct {
 func Examine(ctx context.Context, p *program.Program, subject Subject) *Report {
 	e := explore.NewExplorer(ctx, p)
 	r := &Report{Subject: subject, Exploration: e.Exploration, reach: inf}
-	r.Strict = r.Strict || slices.ContainsFunc(r.Inputs, func(in explore.Input) bool { return in.Integrated })
+	r.Strict = r.Strict || r.HasProposal || slices.ContainsFunc(r.Inputs, func(in explore.Input) bool { return in.Integrated })
 	isTame, bySlopes := false, false
 	if r.IsRegular() {
 		r.reach, bySlopes = provedReach(e)
@@ -71,6 +73,13 @@ func Examine(ctx context.Context, p *program.Program, subject Subject) *Report {
 	}
 	r.interrupted = ctx.Err() != nil
 	return r
+}
+
+// AuditProposal takes in the mass of the integrand as it lies under the variables' own laws, where no proposal hides any of it.
+// The program's outputs are the integrand and the weight. No other goroutine may be using the report.
+func (r *Report) AuditProposal(ctx context.Context, own *program.Program) {
+	r.Profiles = append(r.Profiles, explore.Reweighted(ctx, own)...)
+	r.interrupted = r.interrupted || ctx.Err() != nil
 }
 
 // isWeighted reports whether the output is an integrand times a Weight.

@@ -30,6 +30,10 @@ func TestCausesOutOfReach(t *testing.T) {
 		"X ~ Normal(7, 1); E[log(X)]":                               Undefined,
 		"X, Y ~ Normal(5, 1); E[sqrt(X + Y)]":                       Undefined,
 		"X[20] ~ Poisson(3); E[var(X)/mean(X)]":                     Undefined,
+		"A ~ Normal(0.6, 0.01); E[tan(A)]":                          NotIntegrable,
+		"X ~ Normal(20, 1); Y ~ LogNormal(0, 2); E[Y/X]":            NotIntegrable,
+		"X ~ Normal(20, 1); Y ~ StudentT(2.5); E[Y/X]":              NotIntegrable,
+		resample + "E[log(sd(a[i]))^2]":                             NotIntegrable,
 		resample + "E[mean(a[i])/sd(a[i])]":                         NotIntegrable,
 	} {
 		if f := inPractice(t, script).At(1e6); f.Verdict != OK || f.Strictly != strictly || f.Proved || f.Caveat == "" {
@@ -48,11 +52,29 @@ func TestCausesWithinReach(t *testing.T) {
 		"X ~ StudentT(2); E[X]":                           InfiniteVariance,
 		"X ~ Normal(5.5, 1); E[log(X)]":                   Undefined,
 		"X, Y ~ Uniform(0, 1); E[asin(0.5001*(X + Y))]":   Undefined,
-		"X[1000] ~ Normal(6.6, 1); E[sum(log(X))]":        Undefined, // no one term is within reach, but some term is
-		"integrate(dnorm(x, 10, 1)/x, x, -20, 20)":        NotIntegrable,
+		"X[1000] ~ Normal(6.6, 1); E[sum(log(X))]":        Undefined,     // no one term is within reach, but some term is
+		"X ~ Normal(20, 1); Y ~ Pareto(1, 1.5); E[Y/X]":   NotIntegrable, // the pole is remote, but the heavy tail is not
+		"X[10] ~ Normal(10, 1); Y[10] ~ Normal(c(rep(0, 6), 2.5, rep(0, 3)), 1); E[sum(log(X - Y))]": Undefined,
+		"integrate(dnorm(x, 10, 1)/x, x, -20, 20)":                                                   NotIntegrable,
 	} {
 		if f := inPractice(t, script).At(1e6); f.Verdict != want || f.Strictly != OK {
 			t.Errorf("%s: %v, strictly %v, want %v: %s", script, f.Verdict, f.Strictly, want, f.Caveat)
+		}
+	}
+}
+
+// A remote cause excuses only itself. Rare values with a finite variance must still be drawn.
+func TestARemoteCauseHidesNoRareMass(t *testing.T) {
+	t.Parallel()
+	for script, mass := range map[string]float64{
+		"X ~ Normal(20, 1); Z ~ Normal(0, 1); E[1/X + 1e12*(Z > 6.5)]":    40.16,
+		"X ~ Normal(10, 1); Z ~ Normal(0, 1); E[1/X + 1e12*(Z > 6.5)]":    40.16,
+		"X ~ Normal(20, 1); Z ~ Normal(0, 1); E[log(X) + 1e12*(Z > 6.5)]": 40.16,
+		"X ~ Normal(20, 1); B ~ Bernoulli(1e-10); E[100/X + 1e9*B]":       0.1,
+		"R ~ Normal(300, 15); S ~ Normal(205, 12); P(log(R/S) < 0)":       3.8e-7,
+	} {
+		if f := inPractice(t, script).At(1e6); f.Verdict == OK || f.Hidden < mass/3 || f.Hidden > 3*mass {
+			t.Errorf("%s: %v with hidden mass %g, want %g", script, f.Verdict, f.Hidden, mass)
 		}
 	}
 }
@@ -68,12 +90,13 @@ func TestChanceIsThatOfTheWholeRegion(t *testing.T) {
 	t.Parallel()
 	tail := func(z float64) float64 { return math.Erfc(z/math.Sqrt2) / 2 }
 	for script, want := range map[string]float64{
-		"X, Y ~ Uniform(0, 1); E[asin(0.5001*(X + Y))]":         math.Pow(2-1/0.5001, 2) / 2,
-		"X, Y ~ Normal(4.5, 1); E[sqrt(X + Y)]":                 tail(9 / math.Sqrt2),
-		"X[50] ~ Normal(7, 1); E[sum(log(X))]":                  50 * tail(7),
-		"X ~ Normal(6, 1); Y ~ Normal(6, 1); E[log(X)*sqrt(Y)]": 2 * tail(6),
-		"X ~ Normal(0, 1); E[sqrt(42.25 - X^2)]":                2 * tail(6.5),
-		"X[8] ~ Poisson(3); E[var(X)/mean(X)]":                  math.Exp(-24),
+		"X, Y ~ Uniform(0, 1); E[asin(0.5001*(X + Y))]":                     math.Pow(2-1/0.5001, 2) / 2,
+		"X, Y ~ Normal(4.5, 1); E[sqrt(X + Y)]":                             tail(9 / math.Sqrt2),
+		"X[50] ~ Normal(7, 1); E[sum(log(X))]":                              50 * tail(7),
+		"X ~ Normal(6, 1); Y ~ Normal(6, 1); E[log(X)*sqrt(Y)]":             2 * tail(6),
+		"X ~ Normal(0, 1); E[sqrt(42.25 - X^2)]":                            2 * tail(6.5),
+		"X[10] ~ Normal(c(rep(10, 6), 5.5, rep(10, 3)), 1); E[sum(log(X))]": tail(5.5),
+		"X[8] ~ Poisson(3); E[var(X)/mean(X)]":                              math.Exp(-24),
 	} {
 		if got := inPractice(t, script).NaN; got == nil || !got.Measured || math.Abs(got.LogP-math.Log(want)) > math.Ln2 {
 			t.Errorf("%s: %+v, want the log %.3g", script, got, math.Log(want))

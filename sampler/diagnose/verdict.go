@@ -26,31 +26,55 @@ func (r *Report) At(n float64) Finding {
 		return f
 	}
 	if r.cause == nil {
-		r.judgeRun(&f, r.outlook(n, -inf))
+		r.judgeRun(&f, r.outlook(n, -inf), r.doubt)
 		return f
 	}
 	longer := max(n, shortestRun)
 	logChance, logRemote := r.logChanceOfCause(longer), math.Log(remoteChance/longer)
-	// A tail that makes the practical run unreliable is not out of reach. A NaN has no bearing on that.
-	if logChance < logRemote && !r.Strict && r.doubt == "" && (r.cause.failure != nil || !r.misses(r.outlook(longer, logRemote))) {
+	logIgnored := logRemote // in practice a heavy tail ends where no run will reach
+	// A run that misses mass may be followed by one that draws that mass on purpose, so the cause must be out of reach from there too.
+	if o := r.outlook(longer, logIgnored); r.misses(o) {
+		logRemote += r.logChanceOfMoving(longer)
+	}
+	if logChance < logRemote && !r.Strict && r.Unexplored == "" {
 		f.Strictly, f.Caveat = r.cause.verdict, r.caveat(logChance)
-		r.judgeRun(&f, r.outlook(n, logRemote))
+		r.judgeRun(&f, r.outlook(n, logIgnored), "")
 		return f
 	}
 	r.condemn(&f, r.outlook(n, -inf), logChance)
 	return f
 }
 
-// logChanceOfCause returns the log probability that one draw is NaN or infinite, or moves the average of n by a standard error.
+// isHeavyTailed reports whether the finite values of the integrand lack a variance, or may, at probabilities that splitting reaches.
+func (r *Report) isHeavyTailed() bool {
+	if r.HasMoment(2) {
+		return false
+	}
+	return r.Divergence != "" || r.Far != nil && verdictFor(r.Far.Index*(1-rayError)) != OK || r.Tail != nil && verdictFor(r.Tail.Lo) != OK ||
+		slices.ContainsFunc(r.Approaches, func(a *explore.Approach) bool {
+			return a.Variance != explore.Converges && a.LogP > explore.LogDeepest
+		})
+}
+
+// logChanceOfCause returns the log probability that one draw is NaN or infinite, or that a heavy tail makes it move the average of n.
 func (r *Report) logChanceOfCause(n float64) float64 {
-	logLarge, logChance := r.outlook(n, -inf).se+math.Log(n), r.LogUnsearched
-	for _, p := range r.Profiles {
-		logChance = max(logChance, p.LogChanceBeyond(logLarge))
+	logChance := r.LogUnsearched
+	if r.isHeavyTailed() {
+		logChance = max(logChance, r.logChanceOfMoving(n))
 	}
 	for _, f := range []*explore.Failure{r.NaN, r.Infinity} {
 		if f != nil {
 			logChance = special.LogAdd(logChance, f.LogP)
 		}
+	}
+	return logChance
+}
+
+// logChanceOfMoving returns the log probability that one draw moves the average of n by a standard error.
+func (r *Report) logChanceOfMoving(n float64) float64 {
+	logChance, logLarge := -inf, r.outlook(n, -inf).se+math.Log(n)
+	for _, p := range r.Profiles {
+		logChance = max(logChance, p.LogChanceBeyond(logLarge))
 	}
 	return logChance
 }
@@ -102,8 +126,8 @@ func (r *Report) neededN(o outlook) float64 {
 	return 0
 }
 
-// judgeRun fills in the finding for an integrand that is not known to lack a variance.
-func (r *Report) judgeRun(f *Finding, o outlook) {
+// judgeRun fills in the finding for an integrand that is not known to lack a variance. A doubt says why it may.
+func (r *Report) judgeRun(f *Finding, o outlook, doubt string) {
 	f.Hidden = math.Exp(o.hidden)
 	if o.hidden > -inf && o.se > -inf {
 		f.Evidence = append(f.Evidence, fmt.Sprintf("hidden mass: the top 1/n of the probability holds %s standard errors of the mean", size(o.hidden-o.se)))
@@ -114,16 +138,16 @@ func (r *Report) judgeRun(f *Finding, o outlook) {
 	case r.spoils(f, o):
 		// Typical draws may underflow only because they are far from the mass.
 		f.Missed = r.OutOfRange && r.misses(o) && o.level < math.Log(math.MaxFloat64)
-	case r.misses(o) && r.doubt != "" && !r.HasMoment(2):
+	case r.misses(o) && doubt != "" && !r.HasMoment(2):
 		f.Verdict, f.TailIndex = Unreliable, math.NaN()
 		f.Reason, f.Remedy = r.describeMiss(o, 0)
-		f.Reason += " Its variance may even be infinite: " + r.doubt + "."
+		f.Reason += " Its variance may even be infinite: " + doubt + "."
 	case r.misses(o):
 		f.Verdict, f.NeededN, f.Missed = Unreliable, r.neededN(o), true
 		f.Reason, f.Remedy = r.describeMiss(o, f.NeededN)
-	case r.doubt != "":
+	case doubt != "":
 		f.Verdict, f.TailIndex = Inconclusive, math.NaN()
-		f.Reason = fmt.Sprintf("Nothing showed that %s has an infinite variance, but %s.", r.Name, r.doubt)
+		f.Reason = fmt.Sprintf("Nothing showed that %s has an infinite variance, but %s.", r.Name, doubt)
 		f.Remedy = "Compare runs with different seeds and a larger n before trusting the interval."
 	case r.LogUnsearched > -math.Log(o.n) && !isWithinReach:
 		f.Verdict = Inconclusive
@@ -163,7 +187,9 @@ func (r *Report) condemn(f *Finding, o outlook, logChance float64) {
 	default:
 		f.TailIndex = min(max(f.TailIndex, 1), 2)
 		f.Reason = c.text + ", so the mean exists but the variance is infinite: the error shrinks more slowly than 1/√n."
-		if !isRemote {
+		if r.HasProposal {
+			f.Remedy = "The proposal's tails may be too thin: choose one that is at least as heavy as the integrand times the density."
+		} else if !isRemote {
 			f.Remedy = cmp.Or(c.proposal, anyProposal)
 		}
 	}
@@ -175,6 +201,11 @@ func (r *Report) condemn(f *Finding, o outlook, logChance float64) {
 	}
 	// A power tail hides about 1/(index - 1) standard errors, which its interval allows for. Ten times that is something else.
 	if f.Verdict == InfiniteVariance && r.misses(o) && o.hidden > o.se+math.Log(10/max(f.TailIndex-1, 0)) {
+		if r.HasProposal { // what it misses is then the graver fault
+			f.Verdict, f.TailIndex = Unreliable, math.NaN()
+			f.Reason, f.Remedy = r.describeMiss(o, 0)
+			return
+		}
 		f.NoInterval = true
 		f.Reason += fmt.Sprintf(" Besides, values too rare for this run to meet move the mean by about %s.", size(o.hidden))
 	}

@@ -93,7 +93,7 @@ func (r *Report) describeGrowth(a *explore.Approach) string {
 	case !c.Limit.IsInf():
 		text := fmt.Sprintf("%s like %s %s", subject, power(base, base, -a.Size.Power, logPower), way)
 		if k := -a.Weight.Power - 1; math.Round(100*k) != 0 {
-			text += ", where the density goes like " + power(base, "", k, 0)
+			text += ", where " + r.density() + " goes like " + power(base, "", k, 0)
 		}
 		return text
 	case a.Weight.Power == 0:
@@ -103,6 +103,13 @@ func (r *Report) describeGrowth(a *explore.Approach) string {
 	default:
 		return fmt.Sprintf("%s like %s %s, where the density falls only like %s", subject, power(base, c.Name, a.Size.Power, logPower), way, power(base, "", density, 0))
 	}
+}
+
+func (r *Report) density() string {
+	if r.HasProposal {
+		return "the density that is drawn from"
+	}
+	return "the density"
 }
 
 // describeIndex is the clause that gives a tail index.
@@ -193,16 +200,18 @@ func (r *Report) describeMiss(o outlook, neededN float64) (reason, remedy string
 	default:
 		reason = fmt.Sprintf("The spread of %s comes from values%s so rare that a run of this size meets only a handful, too few for the interval to hold.", r.Name, where)
 	}
-	remedy = "Draw the rare values more often, with `proposal`."
-	if neededN > 0 {
-		remedy = fmt.Sprintf("It would take n = 1e%.0f; or draw the rare values more often, with `proposal`.", math.Log10(neededN))
+	switch {
+	case r.HasProposal:
+		return reason, "The proposal seldom draws there. Cover those values too, or leave it out and let the mass be searched for."
+	case neededN > 0:
+		return reason, fmt.Sprintf("It would take n = 1e%.0f; or draw the rare values more often, with `proposal`.", math.Log10(neededN))
 	}
-	return reason, remedy
+	return reason, "Draw the rare values more often, with `proposal`."
 }
 
 // listEvidence says what was tried and what it showed, a line each.
 func (r *Report) listEvidence(isTame, bySlopes bool) {
-	const mostLines = 24
+	const mostLines, logUnheardOf = 24, -1e6
 	note := func(format string, args ...any) {
 		if line := fmt.Sprintf(format, args...); len(r.evidence) < mostLines && !slices.Contains(r.evidence, line) {
 			r.evidence = append(r.evidence, line)
@@ -211,6 +220,8 @@ func (r *Report) listEvidence(isTame, bySlopes bool) {
 	switch f := r.Fact(); {
 	case f.Size() < inf:
 		note("proof: %s lies between %.6g and %.6g", r.Name, f.Lo, f.Hi)
+	case f.Index() == inf && f.Wild:
+		note("proof: where it is defined, every moment is finite")
 	case f.Index() == inf:
 		note("proof: every moment is finite")
 	case f.Index() > 0:
@@ -224,6 +235,11 @@ func (r *Report) listEvidence(isTame, bySlopes bool) {
 	case isTame && !r.Fact().Constant():
 		note("proof: the values that a run could meet are all within %.0f times the spread of the median", math.Ceil(r.reach))
 	}
+	for _, f := range []*explore.Failure{r.NaN, r.Infinity} {
+		if f != nil && len(f.Where) > 0 {
+			note("search: it is not a finite number at %s", describePoint(f.Where))
+		}
+	}
 	if r.Divergence != "" {
 		note("ridge: %s", r.Divergence)
 	}
@@ -235,6 +251,7 @@ func (r *Report) listEvidence(isTame, bySlopes bool) {
 	}
 	for _, a := range r.Approaches {
 		switch {
+		case a.LogP < logUnheardOf && a != r.Approaches[0]: // the far poles of a tangent, say
 		case a.Mean == explore.Diverges:
 			note("path %s: tail index %.3g, no mean", heading(a), a.Index)
 		case a.Variance == explore.Diverges:

@@ -231,7 +231,7 @@ func (a Axis) CriticalPoints(grid []float64, res Resolution, visit func(x float6
 		a.Budget.Spent += 2 * StepWork * len(features)
 		visit(x)
 	}
-	if a.law.isListed() {
+	if s := a.law.Support; a.law.isListed() || s.Kind == family.Integers && float64(len(grid)) > s.Hi.At-s.Lo.At { // every value was visited
 		return nil, true
 	}
 

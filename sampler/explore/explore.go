@@ -12,6 +12,9 @@
 //     its terms, the far sides of its jumps, its poles and the edges of its domain (importance.go, targets.go).
 //   - Rays, to the zeros of denominators and out to infinity in several inputs at once (rays.go).
 //
+// A model of many inputs repeats itself, as the terms of a sum do. Instructions that the output uses in the same way have one role
+// (features.go). Their targets are copies of one another, and only the most promising copies are followed (shortlist.go).
+//
 // An Exploration makes these searches for the diagnostics (several.go), and a Survey makes the
 // splitting runs with more points, for fitting a proposal (mass.go). Both return data, and judge nothing.
 package explore
@@ -21,6 +24,7 @@ import (
 	"math"
 	"slices"
 
+	"montecalc/builtins"
 	"montecalc/builtins/bounds"
 	"montecalc/builtins/wide"
 	"montecalc/lang/program"
@@ -95,6 +99,8 @@ type Explorer struct {
 	*observer
 	random *Rand
 	pilot  []pilotPoint
+	// mayTie is set if the integrand has several inputs and a jump.
+	mayTie bool
 }
 
 type pilotPoint struct {
@@ -111,11 +117,13 @@ func NewExplorer(ctx context.Context, p *program.Program) *Explorer {
 	e.probe.capErrors()
 	const fewest, usual, large, larger = 24, 128, 1024, 4096
 	size := func(most int) int { return min(max(usualWork/4*most/usual/e.probe.PointWork, fewest), most) }
-	e.samplePilot(size(usual))
-	// With several inputs only the pilot may see rounding errors, and ties between two rounded draws are met only by chance.
-	if e.roundsOften() {
+	hasJump := slices.ContainsFunc(p.Code, func(in program.Instr) bool { return in.Op != nil && in.Op.Feature == builtins.Step && !in.Op.Kink })
+	e.mayTie = len(m.Inputs) > 1 && hasJump
+	// With several inputs only the pilot may see rounding errors, and ties between two saturated values are met only by chance.
+	switch saturates := e.samplePilot(size(usual)); {
+	case saturates:
 		e.samplePilot(size(larger))
-	} else if len(m.Inputs) > 1 && e.LosesDigits() && e.probe.PointWork*large < maxWork/16 {
+	case len(m.Inputs) > 1 && e.LosesDigits() && e.probe.PointWork*large < maxWork/16:
 		e.samplePilot(size(large))
 	}
 	return e
@@ -132,8 +140,8 @@ func (e *Explorer) PilotPoint(i int) []float64 {
 	return e.pilot[i].z
 }
 
-// samplePilot sets the centre and the spread.
-func (e *Explorer) samplePilot(size int) {
+// samplePilot sets the centre and the spread. It reports whether it saw a value saturate, if that could make a tie.
+func (e *Explorer) samplePilot(size int) (saturates bool) {
 	var finite []wide.Number
 	var failures tally
 	e.pilot = make([]pilotPoint, 0, size)
@@ -148,7 +156,7 @@ func (e *Explorer) samplePilot(size int) {
 		if e.probe.isOutOfRange() {
 			p.logNoise = inf
 		}
-		e.pilot = append(e.pilot, p)
+		e.pilot, saturates = append(e.pilot, p), saturates || e.mayTie && e.probe.isSaturated()
 	}
 	e.addTally(failures)
 	e.locate(finite)
@@ -161,6 +169,7 @@ func (e *Explorer) samplePilot(size int) {
 			}
 		}
 	}
+	return saturates
 }
 
 // locate sets the centre and the spread from a sample.
@@ -222,6 +231,16 @@ func (e *Explorer) Finish() *Exploration {
 	}
 	e.settleChances()
 	return e.Exploration
+}
+
+// Reweighted explores a program's first output, and returns its law as importance sampling would see it, if the second output is the weight.
+// Each region is then less probable by that factor, and its values are larger by as much.
+func Reweighted(ctx context.Context, p *program.Program) []Profile {
+	e := NewExplorer(ctx, p)
+	if len(e.Inputs) > 1 { // along one input, a scan of the weighted integrand misses nothing
+		newSearch(e.observer, e.random).splitAll()
+	}
+	return e.Profiles
 }
 
 // pilotProfile returns the plain sample as a profile. Its few largest values are

@@ -97,7 +97,8 @@ func (m *Model) uses() []use {
 }
 
 // Roles returns, for each instruction, a hash of how the outputs use it. The terms of a long
-// sum get the same role, so that a search of one can stand for all. Unless exact, constants are ignored.
+// sum get the same role, so that a search of a few can stand for all. Unless exact, constants are ignored.
+// Instructions of one role may still depend on inputs with very different laws, so a search must choose among them.
 func (m *Model) Roles(exact bool) []uint64 {
 	ops := map[*builtins.Op]uint64{}
 	roles, lastUse := make([]uint64, len(m.Code)), make([]uint64, len(m.Code))

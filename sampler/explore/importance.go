@@ -37,10 +37,15 @@ type importanceBuilder struct {
 	lists  map[outcome][]importance
 	// listed counts the terms and functions listed so far.
 	listed int
+	// median is placed on first use.
+	median *Probe
 }
 
 // An outcome with more than mostParts parts is left whole, and so is everything after mostListed in all.
 const mostParts, mostListed = 1024, 100_000
+
+// leastGap keeps a gap open where only a strict inequality fails.
+const leastGap = 1e-300
 
 func newImportanceBuilder(m *Model) *importanceBuilder {
 	b := &importanceBuilder{
@@ -227,7 +232,7 @@ func (b *importanceBuilder) counted(r program.Ref) []program.Ref {
 // distance is positive, and shrinks as hi rises to lo. Against a constant it is a log ratio, since in 1e30 - x, x is lost.
 func (b *importanceBuilder) distance(lo, hi program.Ref, strict bool) program.Ref {
 	// A value of the wrong sign is further off than any log ratio can be.
-	const wrongSign, least = 1e4, 1e-300
+	const wrongSign = 1e4
 	d := b.excess(lo, hi, strict)
 	if counted := b.counted(hi); counted != nil {
 		// A count rises in steps, so the condition that is nearest to holding shows the way between them.
@@ -244,7 +249,7 @@ func (b *importanceBuilder) distance(lo, hi program.Ref, strict bool) program.Re
 		ratio := b.logSize(b.Apply(builtins.Div, b.Const(bound), x))
 		d = b.Apply(builtins.Select, rightSign, ratio, b.plus(b.Const(wrongSign), b.Apply(builtins.Abs, x)))
 	}
-	return b.Apply(builtins.Max, d, b.Const(least))
+	return b.Apply(builtins.Max, d, b.Const(leastGap))
 }
 
 // parts lists the separate ways to an outcome: the terms of a sum, the arms of an "or", the sides

@@ -144,7 +144,7 @@ func (s *Survey) Search(output int, mesh []float64, share float64) *Mass {
 	}
 	terms := slices.DeleteFunc(slices.Clone(others), func(t target) bool { return t.kind != towardsTerm })
 	features := slices.DeleteFunc(others, func(t target) bool { return t.kind != towardsFeature || mesh != nil })
-	others = append(m.likeliestFirst(terms), s.targets.unexplored(features[:min(len(features), mostTargets)], fewestPoints, s.Random, s.Budget)...)
+	others = append(m.likeliestFirst(terms), s.targets.shortlist(features, fewestPoints, s.Random, s.Budget)...)
 	m.ration(int(share*partsWork), len(others), func(i int) {
 		m.split(s.targets.compile(others[i], s.Budget), fewestPoints, m.LogMass, int(share*partsWork/2))
 	})
@@ -152,20 +152,20 @@ func (s *Survey) Search(output int, mesh []float64, share float64) *Mass {
 	return m
 }
 
-// likeliestFirst puts first the terms that are met at some point of the main run, since there may be no time for them all.
+// likeliestFirst orders the terms, since there may be no time for them all. Those that are met at some point of the main run come first.
 func (m *Mass) likeliestFirst(terms []target) []target {
 	if m.Main == nil || len(terms) < 2 {
 		return terms
 	}
 	var met, others []target
 	for i, ranks := range m.targets.ranksAt(terms, m.Main.Z, m.Budget) {
-		if slices.ContainsFunc(ranks, func(rank float64) bool { return rank > gapClosed }) {
+		if terms[i].gap != m.targets.zero && slices.ContainsFunc(ranks, func(rank float64) bool { return rank > gapClosed }) {
 			met = append(met, terms[i])
 		} else {
 			others = append(others, terms[i])
 		}
 	}
-	return append(met, others...)
+	return append(met, m.targets.shortlist(others, fewestPoints, m.Random, m.Budget)...)
 }
 
 // ration tries n things in order while the work lasts. If it runs out, what the second half of it found is marked as late.
@@ -208,15 +208,15 @@ func (m *Mass) split(f *Function, n int, logKnown float64, work int) (*Schedule,
 		return nil, nil
 	}
 	s := newSplitter(f, n, m.Random, m.Budget)
-	isEvent := f.Code[f.Outputs[1]].Kind == program.Const
 	var shells []*Region
 	logMass, closed := -inf, false
 	end := s.run(m.Budget.Allow(work), func(lowest, highest float64) bool {
 		topSize := s.sizes()[slices.Index(s.ranks(), highest)]
 		if closed = lowest > gapClosed && topSize > -inf; closed {
-			return isEvent || s.logP+topSize < logMass+LogNegligible
+			return s.isEvent || s.logP+topSize < logMass+LogNegligible
 		}
-		return s.logP+max(topSize, 0) < logKnown+LogNegligible-4
+		const logMayGrow = 4 // the size may yet rise this much on the way to closing the gap
+		return s.logP+max(topSize, 0)+logMayGrow < logKnown+LogNegligible
 	}, func(sh shell) {
 		points := slices.DeleteFunc(sh.points, func(i int) bool { return !(s.ranks()[i] > gapClosed) })
 		r := &Region{Sample: Sample{Weights: gather(s.sizes(), points)}, Chosen: len(f.Coordinates), Source: FromLevel}

@@ -152,6 +152,8 @@ func (s *splitter) differentiate(t *tuning) {
 // trySymmetries proposes the moves that cross from one mode to another. Most are symmetries of the
 // inputs' joint law, since a rare event that shares such a symmetry has a mode for each image.
 func (s *splitter) trySymmetries() {
+	// These are the cumulative odds of the moves. A reflection is accepted always or never, so it needs the fewest tries.
+	const reflectOne, reflectAlike, reflectAll, redrawOne, relabelAtoms, exchangeTwo, rotateAll = 2, 3, 4, 8, 10, 14, 20
 	clear(s.slack)
 	for _, j := range s.Coordinates {
 		copy(s.trial[j], s.z[j])
@@ -163,24 +165,24 @@ func (s *splitter) trySymmetries() {
 	for i := range s.slack {
 		j := pick()
 		alike, in := s.alike[j], &s.model.Inputs[j]
-		switch kind, other := s.random.IntN(20), s.random.IntN(len(alike)); {
-		case kind < 2: // reflect one input
+		switch kind, other := s.random.IntN(rotateAll), s.random.IntN(len(alike)); {
+		case kind < reflectOne:
 			s.trial[j][i] = -s.z[j][i]
-		case kind == 2: // all that have its law
+		case kind < reflectAlike:
 			for _, j := range alike {
 				s.trial[j][i] = -s.z[j][i]
 			}
-		case kind == 3: // or all of them
+		case kind < reflectAll:
 			for _, j := range s.Coordinates {
 				s.trial[j][i] = -s.z[j][i]
 			}
-		case kind < 8 || len(alike) == 1: // draw one afresh
+		case kind < redrawOne || len(alike) == 1:
 			s.trial[j][i] = s.random.NormFloat64()
-		case kind < 10 && in.Marginal != nil && in.Discrete:
+		case kind < relabelAtoms && in.Marginal != nil && in.Discrete:
 			s.relabel(i, alike)
-		case kind < 14: // exchange two
+		case kind < exchangeTwo:
 			s.trial[j][i], s.trial[alike[other]][i] = s.z[alike[other]][i], s.z[j][i]
-		default: // rotate all
+		default:
 			for _, j := range alike {
 				s.trial[j][i], other = s.z[alike[other]][i], (other+1)%len(alike)
 			}

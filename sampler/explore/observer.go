@@ -191,15 +191,17 @@ func (o *observer) follow(p path, logP float64, visit func(observation)) {
 
 // isDecided reports whether more searching could neither change the verdict nor show it to be out of a run's reach.
 func (o *observer) isDecided() bool {
-	// A run of a million meets this a hundred times. A tail of index 2 must set in sooner, to grow as large by then.
+	// A run of a million meets this a hundred times. A tail of index 2 grows at half the rate of one of index 1, on
+	// a log scale, so it is sure to move the average only if it begins at the square root of that probability.
 	const logCommon = -9
+	const sameIndex = 1.001
 	isCommon := func(f *Failure) bool { return f != nil && f.logSeen > logCommon }
 	if o.NaN != nil || o.probe.Budget.Exhausted() {
 		return isCommon(o.NaN) || o.probe.Budget.Exhausted()
 	}
 	// If a path attains the proved index, nothing is heavier.
 	return !o.Fact().Wild && slices.ContainsFunc(o.Approaches, func(a *Approach) bool {
-		isHeaviest := o.HasMoment(1) && a.Index < 1.001*o.Fact().Index()
+		isHeaviest := o.HasMoment(1) && a.Index < sameIndex*o.Fact().Index()
 		return a.Mean == Diverges && a.LogP > logCommon || a.Variance == Diverges && a.LogP > logCommon/2 && isHeaviest
 	})
 }

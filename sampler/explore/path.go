@@ -261,8 +261,11 @@ func (s series) onset(power float64) float64 {
 	// A border case falls like 1/depth, which this allowance lets count as level.
 	const logAllowance = 1.5
 	terms, weights := s.terms(power, false), s.terms(math.SmallestNonzeroFloat64, true)
-	lowest, onset := inf, 0.0
+	lowest, onset, likeliest := inf, 0.0, -inf
 	for i, t := range terms {
+		if weights[i].log > likeliest { // a path may start far out in a tail, so only what follows its likeliest part counts
+			likeliest, lowest = weights[i].log, inf
+		}
 		log := t.log + logAllowance*math.Log(max(t.depth, 1))
 		if t.err < 1e-3*max(1, math.Abs(t.log)) && t.log > -inf && log < lowest-math.Ln2 {
 			lowest, onset = log, weights[i].log

@@ -25,6 +25,8 @@ type Profile struct {
 	cells []cell // the largest deviation first
 	// logCopies is the log of the number of searches like this one that it stands for.
 	logCopies float64
+	// reweighted marks one whose cells come from another law. A few of them may then have far too much probability, so only its hidden mass is to be trusted.
+	reweighted bool
 }
 
 func newProfile(cells []cell) Profile {
@@ -43,9 +45,12 @@ type Split struct {
 	Level float64
 }
 
-// Split divides the profile for a run of n draws. The top of the tail, down to the log probability logIgnored, is left out altogether.
+// Split divides the profile for a run of n draws. The top of its heavy tail, down to the log probability logIgnored, is left out altogether.
 func (p Profile) Split(logN, logIgnored float64) Split {
 	s := Split{-inf, -inf, -inf, -inf}
+	if logIgnored > -inf {
+		logIgnored = min(logIgnored, p.logHeavyPart())
+	}
 	// take removes from a cell as much probability as there is room for.
 	take := func(logP, room *float64) (taken float64) {
 		if taken = min(*logP, *room); taken > -inf {
@@ -71,7 +76,7 @@ func (p Profile) Split(logN, logIgnored float64) Split {
 			m1, m2, m3 = m1+weight*d, m2+weight*d*d, m3+weight*d*d*d
 		}
 	}
-	if m2 > 0 {
+	if m2 > 0 && !p.reweighted {
 		// About the median, the mean square is at most twice the variance, so a far smaller variance is an artefact of the cells.
 		s.SD = unit + math.Log(max(m2-m1*m1, m2/4))/2
 		s.Skew = 3*unit + math.Log(math.Abs(m3-3*m1*m2+2*m1*m1*m1))
@@ -88,6 +93,23 @@ func (p Profile) LogChanceBeyond(logDeviation float64) float64 {
 		}
 	}
 	return logP + p.logCopies
+}
+
+// logHeavyPart returns the log probability of the part at the very top in which the tail is heavy: where a moment just above
+// the second gains more from each level than from the one before. It stops short of a rare event's large values, whose variance is finite.
+func (p Profile) logHeavyPart() float64 {
+	// The gain may fall by this much through sampling error, or where the last levels of a run no longer rise.
+	const moment, logSlack = 2.2, 8
+	onset, least, tail := -inf, inf, -inf
+	for _, c := range p.cells {
+		tail = special.LogAdd(tail, c.logP)
+		if gain := tail + moment*c.logDeviation; gain > least+logSlack {
+			break
+		} else if gain < least {
+			onset, least = tail, gain
+		}
+	}
+	return onset
 }
 
 // LogNoise returns the log of the mean rounding error, leaving out the worst cells if a run of n draws is unlikely to meet them.

@@ -66,10 +66,13 @@ func (o *observer) noise() float64 {
 	// The sampler's inputs are exact, whatever the probe's blur, unless they were rounded onto an end.
 	values, inputs := slices.Clone(p.Values), slices.Clone(p.inputs)
 	defer func() { copy(p.Values, values); copy(p.inputs, inputs) }()
+	isRounded := false
 	for j := range p.inputs {
 		in := &p.inputs[j]
 		if x := p.Values[in.Ref]; in.Marginal == nil || in.pinned || !in.isLastValue(x.Float()) {
 			p.Values[in.Ref] = x.WithErr(0)
+		} else {
+			isRounded = true
 		}
 		in.pinned = true
 	}
@@ -79,7 +82,10 @@ func (o *observer) noise() float64 {
 	case !o.isNoisy(p.Output(0)):
 		return -inf
 	}
-	o.blame()
+	// Higher precision cannot bring back the digits that a draw never had.
+	if o.blame(); isRounded {
+		o.Unexplained = true
+	}
 	return p.Output(0).LogSlack()
 }
 
@@ -125,13 +131,17 @@ func (o *observer) blame() {
 	o.Cancelling[culprit] = max(o.Cancelling[culprit], least, allDigits)
 }
 
-// roundsOften reports whether two inputs could well be rounded onto an end at once.
-func (e *Explorer) roundsOften() bool {
-	const logOften = -5
-	return len(e.Inputs) > 1 && slices.ContainsFunc(e.Alike, func(alike []int) bool {
-		m := e.Inputs[alike[0]].Marginal
-		return m != nil && max(m.logChanceOfRounding(false), m.logChanceOfRounding(true)) > logOften
-	})
+// isSaturated reports whether some continuous value at the present point is beyond the
+// range of a float64, or has been rounded onto an end of its proved range. Two such values tie.
+func (p *Probe) isSaturated() bool {
+	const lastDigits = 1e-14
+	for r, v := range p.Values {
+		f := &p.Facts[r]
+		if v.Err() > 0 && !p.steps[r].discrete && (!v.Ordinary() || min(v.Float()-f.Lo, f.Hi-v.Float()) < lastDigits*math.Abs(v.Float())) {
+			return true
+		}
+	}
+	return false
 }
 
 // checkEnds measures the harm from draws that are rounded onto an end of their range, as those of a gamma with a tiny shape underflow to 0.

@@ -28,9 +28,6 @@ type start struct {
 	logP float64
 }
 
-// mostTargets is the number that are considered for a splitting run.
-const mostTargets = 200
-
 func newSearch(o *observer, r *Rand) *search {
 	return &search{observer: o, random: r, budget: o.probe.Budget}
 }
@@ -45,9 +42,7 @@ func (s *search) run() {
 		return // there will be no interval, so the law is not needed
 	}
 
-	s.targets = newImportanceBuilder(s.Model)
-	s.roles = s.targets.roles
-	whole, others := s.targets.targets(s.Outputs[0], standingOut(s.Centre.Float(), math.Exp(s.LogSpread)))
+	whole, others := s.listTargets()
 	tookForLight := !s.hasHeavyTail()
 	s.splitWhole(whole)
 	if s.isDecided() {
@@ -70,6 +65,19 @@ func (s *search) run() {
 	if tookForLight && s.hasHeavyTail() && !s.isDecided() {
 		s.splitWhole(whole) // this time to the end, to see how remote the trouble is
 	}
+}
+
+// splitAll makes only the splitting runs.
+func (s *search) splitAll() {
+	whole, others := s.listTargets()
+	s.splitWhole(whole)
+	s.splitOthers(slices.DeleteFunc(others, target.isSingular))
+}
+
+func (s *search) listTargets() (whole target, others []target) {
+	s.targets = newImportanceBuilder(s.Model)
+	s.roles = s.targets.roles
+	return s.targets.targets(s.Outputs[0], standingOut(s.Centre.Float(), math.Exp(s.LogSpread)))
 }
 
 // hasHeavyTail reports whether a path or a ray has shown growth that a variance may not survive.
@@ -108,7 +116,10 @@ func (s *search) tryAtoms() {
 	for _, one := range Evenly(slices.DeleteFunc(s.distinctInputs(), func(in *input) bool { return !in.IsDiscrete() }), mostInputs) {
 		choices = append(choices, func(in *input) bool { return in == one })
 	}
-	for _, chosen := range choices[:len(choices)*min(len(choices)-1, 1)] {
+	if len(choices) == 1 { // no input is discrete
+		return
+	}
+	for _, chosen := range choices {
 		var cells []cell
 		for try := 0; try < tries && !s.budget.Exhausted(); try++ {
 			for _, c := range s.corners(chosen) {

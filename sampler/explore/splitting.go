@@ -23,6 +23,8 @@ type splitter struct {
 	// levels are those passed so far, and pointWork is what they cost for each point.
 	levels    []level
 	pointWork int
+	// isEvent is set if the size is constant, so that there is only a gap to close.
+	isEvent bool
 	mover
 }
 
@@ -44,7 +46,7 @@ const (
 // newSplitter starts from n plain draws. The function's outputs are a rank and a size.
 func newSplitter(f *Function, n int, r *Rand, budget *Budget) *splitter {
 	s := &splitter{Batch: f.NewBatch(n, budget), random: r, z: f.draw(n, r), seen: NewPoints(2, n)}
-	s.mover = newMover(f, n)
+	s.mover, s.isEvent = newMover(f, n), f.Code[f.Outputs[1]].Kind == program.Const
 	s.Run(s.z, s.seen)
 	for i, rank := range s.ranks() {
 		if math.IsNaN(rank) {
@@ -116,7 +118,7 @@ func (s *splitter) climb(l *level, record bool) {
 	before, spent := s.logP, s.budget.Spent
 	s.resample(l.threshold)
 	l.sweeps = max(int(before-s.logP), 1)
-	if l.threshold > gapClosed && s.Code[s.Outputs[1]].Kind == program.Const && s.ranks()[0] == 0 {
+	if l.threshold > gapClosed && s.isEvent && s.ranks()[0] == 0 {
 		l.sweeps += 2 // the event is reached, and these points are all that the run will leave of it
 	}
 	for range l.sweeps {

@@ -20,8 +20,10 @@ const TameReach = 100
 // A tailRun is a splitting run that observes the integrand at each level.
 type tailRun struct {
 	*splitter
-	end      ending
-	cells    []cell
+	end   ending
+	cells []cell
+	// weighted holds the cells as they would be under a proposal, if a second output gives its weight.
+	weighted []cell
 	failures tally
 	// logPs and logDeviations give, for each level past the gap, its log probability and the median deviation in it.
 	logPs, logDeviations []float64
@@ -99,6 +101,9 @@ func (s *search) observeShell(r *tailRun, sh shell) {
 		return
 	}
 	sample := Evenly(points, observed)
+	if r.isEvent && len(s.Outputs) > 1 { // the weight is then all that differs from one mode to another
+		sample = Evenly(points, 16*observed)
+	}
 	logP := sh.logP + math.Log(float64(len(points))/float64(len(sample)))
 	var logs []float64
 	var z []float64
@@ -109,10 +114,17 @@ func (s *search) observeShell(r *tailRun, sh shell) {
 		seen := s.observe(logP, &r.failures)
 		r.cells = append(r.cells, s.cell(logP, seen))
 		logs = append(logs, r.cells[len(r.cells)-1].logDeviation)
-		if share := logP + 2*logs[len(logs)-1]; r.heaviest == nil || share > r.heaviestShare {
+		c := r.cells[len(r.cells)-1]
+		if len(s.Outputs) > 1 {
+			weight := s.probe.Output(1)
+			if c = (cell{logP - weight.Log(), seen.g.Log() + weight.Log(), seen.g.Sign(), -inf}); seen.g.Sign() != 0 && weight.Sign() > 0 && weight.Finite() {
+				r.weighted = append(r.weighted, c)
+			}
+		}
+		if share := c.logP + 2*c.logDeviation; r.heaviest == nil || share > r.heaviestShare {
 			r.heaviest, r.heaviestShare = z, share
 		}
-		if d := wide.Sub(seen.g, s.Centre); d.Err() > 1e-5*max(1, math.Abs(d.Log())/100) && seen.g.Err() > 1e-10 {
+		if s.isRounded(seen.g) {
 			rounded++
 		}
 	}
@@ -126,10 +138,22 @@ func (s *search) observeShell(r *tailRun, sh shell) {
 	}
 }
 
+// isRounded reports whether a value's distance from the centre has too few digits left for a run to rank it.
+func (s *search) isRounded(g wide.Number) bool {
+	// The error that a huge value may have grows with its log, beyond this.
+	const fiveDigits, tenDigits, logHuge = 1e-5, 1e-10, 100
+	d := wide.Sub(g, s.Centre)
+	return d.Err() > fiveDigits*max(1, math.Abs(d.Log())/logHuge) && g.Err() > tenDigits
+}
+
 // keep adds what a run saw to the exploration.
 func (s *search) keep(t target, r *tailRun) {
 	logCopies := math.Log(float64(t.copies))
 	profile := newProfile(r.cells)
+	if len(s.Outputs) > 1 {
+		profile = newProfile(r.weighted)
+		profile.reweighted = true
+	}
 	if profile.logCopies = logCopies; r.heaviest != nil {
 		s.probe.Place(r.heaviest)
 		profile.Where = s.probe.bindings(s.Outputs[0])
@@ -213,19 +237,25 @@ func (s *search) sharpen(t target, f *Function, r *tailRun, enough func(*tailRun
 // splitOthers goes after the targets that a plain sample leaves unexplored, as far as the work allows.
 func (s *search) splitOthers(targets []target) {
 	// A run that shows a heavier tail than this, or than is known, has too few points to be trusted with it.
-	const suspectIndex = 2.8
+	// The index is read from the levels after the share deepFrom, and is heavier than the known one if it is below this share of that.
+	const suspectIndex, deepFrom, heavier = 2.8, 0.6, 0.9
 	const plainPoints, usualEvaluations = 1024, 100_000
+	// With a NaN as likely as this there will be no estimate, and only its chance is still wanted.
+	const logInReach = -18
 	targets = slices.DeleteFunc(targets, func(t target) bool {
 		return t.kind == towardsTerm && t.logBound < s.LogSpread+math.Log(TameReach)
 	})
 	slices.SortStableFunc(targets, func(a, b target) int {
-		return cmp.Or(cmp.Compare(a.turn, b.turn), cmp.Compare(min(towardsPole, b.kind)/towardsPole, min(towardsPole, a.kind)/towardsPole))
+		if a.turn != b.turn || a.isSingular() == b.isSingular() {
+			return cmp.Compare(a.turn, b.turn)
+		}
+		return cmp.Compare(b.kind, a.kind) // within a turn the singular ones come first
 	})
 	if len(targets) > mostTargets && targets[mostTargets].isSingular() && targets[mostTargets].turn == 0 {
 		s.leaveOut("it has too many possible poles to examine them all")
 	}
 	points := min(max(usualWork/4/PointWork(s.Program), 64), plainPoints)
-	targets = s.targets.unexplored(targets[:min(len(targets), mostTargets)], points, s.random, s.budget)
+	targets = s.targets.shortlist(targets, points, s.random, s.budget)
 
 	// A role's later turns get only spare work, and the first turn of one that the verdict needs gets the most.
 	noSpare, noUsual, noMore := s.budget.Allow(usualWork/4), s.probe.allow(usualEvaluations), s.budget.Allow(maxWork/4)
@@ -233,7 +263,7 @@ func (s *search) splitOthers(targets []target) {
 		switch needed := t.kind == towardsNaN || t.kind == towardsPole && !s.IsRegular(); {
 		case s.isDecided():
 			return
-		case t.turn > 0 && noSpare(), !needed && noUsual():
+		case t.turn > 0 && noSpare(), !needed && (noUsual() || s.NaN != nil && s.NaN.logSeen > logInReach):
 			continue
 		case noMore():
 			s.leaveOut("it has too many possible poles to examine them all")
@@ -248,7 +278,7 @@ func (s *search) splitOthers(targets []target) {
 			enough = func(r *tailRun) bool { return s.isFading(r) && (t.kind == towardsPole || r.isOutpaced()) }
 		}
 		r := s.split(t, f, population(f, 64, 128), enough)
-		if !s.HasMoment(2) && !r.levelled && r.index(0.6, 1) < min(suspectIndex, 0.9*s.leastIndex()) {
+		if !s.HasMoment(2) && !r.levelled && r.index(deepFrom, 1) < min(suspectIndex, heavier*s.leastIndex()) {
 			r = s.split(t, f, population(f, 128, 512), nil)
 			s.measureTail(r)
 		} else {
@@ -265,7 +295,8 @@ func (s *search) splitOthers(targets []target) {
 	}
 }
 
-// isOutpaced reports whether the probability now falls faster than the square of the height grows. Until then the height may yet come to dominate.
+// isOutpaced reports whether the probability now falls faster than the square of the target's own size grows.
+// Until then a term that is still small beside the rest of the integrand could, further out, add most of the variance.
 func (r *tailRun) isOutpaced() bool {
 	k := len(r.levels) - 1
 	return k >= 2 && 2*(heightOf(r.levels[k].threshold)-heightOf(r.levels[k-2].threshold)) < -2*math.Log(survivors)
@@ -278,6 +309,8 @@ type TailEstimate struct {
 	Points        int
 	// LogP is the log probability at which the run ended.
 	LogP float64
+	// Outward is set if that is mostly the improbability of extreme scores, and not of a thin region.
+	Outward bool
 }
 
 func (s *search) leastIndex() float64 {
@@ -300,6 +333,15 @@ func (r *tailRun) index(from, to float64) float64 {
 	return inf
 }
 
+func (r *tailRun) isOutward() bool {
+	excess := 0.0 // of the mean of |z|² over its usual value
+	for _, j := range r.Coordinates {
+		mean, sd := MeanAndSD(r.z[j])
+		excess += max(mean*mean+sd*sd-1, 0)
+	}
+	return excess/2 > -r.logP*0.75
+}
+
 // measureTail reads the tail index from a run, and reports whether that went far enough to give one.
 func (s *search) measureTail(r *tailRun) bool {
 	const (
@@ -310,6 +352,8 @@ func (s *search) measureTail(r *tailRun) bool {
 		related = 2
 		// The interval reaches this many standard errors.
 		reach = 2.5
+		// A lognormal's index grows like the root of the depth, by a quarter from one half to the other, and without limit.
+		lognormalDrift = 0.08
 	)
 	if len(r.logPs) < fewestLevels {
 		return false
@@ -320,11 +364,19 @@ func (s *search) measureTail(r *tailRun) bool {
 	}
 	index, early, late := r.index(tailFrom, 1), r.index(tailFrom, lateFrom), r.index(lateFrom, 1)
 	err := reach * relativeError(1-tailFrom)
-	t := &TailEstimate{index, index * (1 - err), index * (1 + err), n, r.logP}
-	if drift := late/early - 1; math.Abs(drift) > 2*err {
+	t := &TailEstimate{index, index * (1 - err), index * (1 + err), n, r.logP, r.isOutward()}
+	// The difference of the two halves has twice the error of the whole. Only what is beyond that counts as drift.
+	if drift := math.Abs(late/early-1) - 2*err; drift > 0 {
 		// Under a log factor the index nears its limit like 1/depth, so about twice the last drift is still to come.
 		err = reach * relativeError(1-lateFrom)
-		t.Index, t.Lo, t.Hi = late, late*(1-err+2*min(drift, 0)), late*(1+err+2*max(drift, 0))
+		switch t.Index, t.Lo, t.Hi = late, late*(1-err), late*(1+err); {
+		case late < early:
+			t.Lo -= 2 * drift * late
+		case drift > lognormalDrift:
+			t.Hi = inf
+		default:
+			t.Hi += 2 * drift * late
+		}
 	}
 	if t.Lo < inf && (s.Tail == nil || t.Lo < s.Tail.Lo) {
 		s.Tail = t

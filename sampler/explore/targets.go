@@ -28,6 +28,9 @@ const (
 	towardsNaN
 )
 
+// class is shared by the targets that are copies of one another, as those of a vector's elements are.
+func (t target) class() uint64 { return hash(t.role, uint64(t.kind)) }
+
 func (t target) isSingular() bool { return t.kind >= towardsPole }
 
 // targets returns the target for the whole of a value's distance from its centre,
@@ -56,27 +59,30 @@ func (b *importanceBuilder) targets(value program.Ref, centre float64) (whole ta
 	for _, t := range others {
 		gaps[t.gap] = true
 	}
-	others = append(others, slices.DeleteFunc(b.featureTargets(value, f), func(t target) bool {
+	others = append(others, slices.DeleteFunc(b.featureTargets(value, centre, f), func(t target) bool {
 		return t.kind == towardsFeature && t.height == f.size && gaps[t.gap]
 	})...)
 
-	classOf := func(t target) uint64 { return hash(t.role, uint64(t.kind)) }
 	counts := map[uint64]int{}
 	for _, t := range others {
-		counts[classOf(t)]++
+		counts[t.class()]++
 	}
-	others, turns := inTurns(others, classOf)
+	others, turns := inTurns(others, target.class)
 	for i := range others {
-		others[i].copies, others[i].turn = max(others[i].copies, counts[classOf(others[i])]), turns[i]
+		others[i].copies, others[i].turn = max(others[i].copies, counts[others[i].class()]), turns[i]
 	}
 	return whole, others
 }
 
-// featureTargets returns targets for a few instructions of each role that have a feature.
-func (b *importanceBuilder) featureTargets(value program.Ref, whole importance) (targets []target) {
-	const perRole = 4
+// featureTargets returns targets for the instructions that have a feature.
+func (b *importanceBuilder) featureTargets(value program.Ref, centre float64, whole importance) (targets []target) {
 	m := b.model
 	guards, inLogic := b.guards(value)
+	// Where a factor of the value is 0, so is the value, and there is nothing to find unless that is far from its centre.
+	bothWays := slices.Repeat([]bool{true}, len(m.Code))
+	for _, r := range b.factors(value) {
+		bothWays[r] = centre != 0
+	}
 	byRole := map[uint64][]program.Ref{}
 	var roles []uint64
 	for _, r := range slices.Backward(m.Upstream(value)) {
@@ -94,8 +100,8 @@ func (b *importanceBuilder) featureTargets(value program.Ref, whole importance) 
 		byRole[b.roles[r]] = append(byRole[b.roles[r]], r)
 	}
 	for _, role := range roles[:min(len(roles), mostParts)] {
-		for _, r := range Evenly(byRole[role], perRole) {
-			for i, t := range b.targetsAt(r, whole) {
+		for _, r := range Evenly(byRole[role], max(mostTargets/len(roles), 1)) {
+			for i, t := range b.targetsAt(r, bothWays[r], whole) {
 				t.gap, t.copies = b.plus(b.gapToGuard(guards[r]), t.gap), len(byRole[role])
 				if t.role = role; !t.isSingular() {
 					t.role = hash(role, uint64(i))
@@ -107,8 +113,18 @@ func (b *importanceBuilder) featureTargets(value program.Ref, whole importance) 
 	return targets
 }
 
-// targetsAt returns the targets for one instruction's features.
-func (b *importanceBuilder) targetsAt(r program.Ref, whole importance) (targets []target) {
+// factors returns the values of which any one being 0 makes this one 0.
+func (b *importanceBuilder) factors(value program.Ref) (found []program.Ref) {
+	for _, r := range b.operands(value, builtins.Mul) {
+		if found = append(found, r); b.op(r) == builtins.Select && b.value(b.model.Code[r].Args[2]) == 0 {
+			found = append(found, b.model.Code[r].Args[0])
+		}
+	}
+	return found
+}
+
+// targetsAt returns the targets for one instruction's features. A condition is made to fail only if bothWays is set.
+func (b *importanceBuilder) targetsAt(r program.Ref, bothWays bool, whole importance) (targets []target) {
 	m, in := b.model, b.model.Code[r]
 	failure := func(gap program.Ref) {
 		targets = append(targets, target{importance: importance{gap: gap, size: b.zero}, height: b.zero, kind: towardsNaN})
@@ -125,10 +141,25 @@ func (b *importanceBuilder) targetsAt(r program.Ref, whole importance) (targets 
 			failure(b.whole(outcome{in.Args[0], true}).gap)
 		}
 	case in.Op.Condition:
-		for _, part := range slices.Concat(b.parts(outcome{r, false}), b.parts(outcome{r, true})) {
+		parts := b.parts(outcome{r, false})
+		if bothWays {
+			parts = slices.Concat(parts, b.parts(outcome{r, true}))
+		}
+		for _, part := range parts {
 			beyond(part.gap)
 		}
 	case !m.hasFeature(r):
+	case in.Op.Feature == builtins.Step && f.Whole && len(in.Args) == 1:
+		// A rounding has a jump every unit, so the way to the next on either side is along its argument.
+		usual := b.usualValue(r)
+		for _, side := range []float64{1, -1} {
+			if next := usual + side; next >= f.Lo && next <= f.Hi {
+				toward := func(x program.Ref) program.Ref {
+					return b.Apply(builtins.Mul, b.Apply(builtins.Sub, b.Const(next), x), b.Const(side))
+				}
+				beyond(b.Apply(builtins.Select, b.Apply(builtins.Less, b.zero, toward(r)), b.Apply(builtins.Max, toward(in.Args[0]), b.Const(leastGap)), b.zero))
+			}
+		}
 	case in.Op.Feature == builtins.Step:
 		margin := b.applyRule(in.Op.Margin, in.Args)
 		beyond(b.gapToOrder(margin, b.zero, true))
@@ -141,6 +172,18 @@ func (b *importanceBuilder) targetsAt(r program.Ref, whole importance) (targets 
 		targets = append(targets, target{importance: importance{gap: own.gap, size: whole.size, logBound: own.logBound}, height: own.size, kind: towardsFeature})
 	}
 	return targets
+}
+
+// usualValue returns an instruction's value with every input at its median.
+func (b *importanceBuilder) usualValue(r program.Ref) float64 {
+	if b.median == nil {
+		b.median = b.model.NewProbe(&Budget{})
+		b.median.Place(make([]float64, len(b.model.Inputs)))
+	}
+	if v := b.median.Values[r]; !v.Lost() {
+		return v.Float()
+	}
+	return 0
 }
 
 // applyRule writes one of an operation's rules into the program.
@@ -214,8 +257,8 @@ func (b *importanceBuilder) gapToGuard(g *guard) program.Ref {
 	return gap
 }
 
-// Splitting needs one number for each point. A point whose gap is closed has a rank above
-// gapClosed: its height, which far below 0 is compressed to leave room beneath it for the gaps.
+// Splitting needs one number for each point, its rank. While the gap is open that is 2*gapClosed - log(gap). Once it is closed it is
+// the height, or -log(1 - height) if that is negative, so that every closed point ranks above gapClosed and every open one below.
 const gapClosed = -1000
 
 // rank returns the instruction for a target's rank.
@@ -242,34 +285,4 @@ func heightOf(rank float64) float64 {
 func (b *importanceBuilder) compile(t target, budget *Budget) *Function {
 	budget.Spent += 5 * len(b.model.Code)
 	return b.model.Compile(b.Finish(b.rank(t), t.size), budget)
-}
-
-// unexplored returns the targets that a plain sample of this size leaves something to find in:
-// it seldom closes their gap, or stays well below their proved bound.
-func (b *importanceBuilder) unexplored(targets []target, points int, r *Rand, budget *Budget) []target {
-	const fewestHits, logShortfall = 4, 3
-	regular := slices.DeleteFunc(slices.Clone(targets), target.isSingular)
-	if len(regular) == 0 {
-		return targets
-	}
-	seen := b.ranksAt(regular, r.Fill(NewPoints(len(b.model.Inputs), points)), budget)
-	return slices.DeleteFunc(slices.Clone(targets), func(t target) bool {
-		if t.isSingular() {
-			return false
-		}
-		hits := slices.DeleteFunc(seen[0], func(rank float64) bool { return !(rank > gapClosed) })
-		seen = seen[1:]
-		return len(hits) >= fewestHits && !(t.logBound > heightOf(slices.Max(hits))+logShortfall)
-	})
-}
-
-// ranksAt returns each target's ranks at some points.
-func (b *importanceBuilder) ranksAt(targets []target, z Points, budget *Budget) Points {
-	var outputs []program.Ref
-	for _, t := range targets {
-		outputs = append(outputs, b.rank(t))
-	}
-	ranks := NewPoints(len(targets), z.Len())
-	b.model.Compile(b.Finish(outputs...), budget).NewBatch(z.Len(), budget).Run(z, ranks)
-	return ranks
 }

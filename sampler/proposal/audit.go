@@ -19,8 +19,8 @@ func (f *Fitter) terms(c claim) []float64 {
 // Misses audits a run of n draws from the mixture, whose standard error is se in units of the integrand's mass. It asks
 // what the diagnostics ask of any run: whether values of the weighted integrand that are too rare to be met could move its mean.
 func (f *Fitter) Misses(g *Integrand, n, se float64) bool {
-	// Half a standard error's worth of mass, in terms of this size, would be met only once in the run. One splitting run is a
-	// fair enough sample to measure how much there is. Well beyond that size all the regions count, since each may be a different mode.
+	// One weighted draw of the size metOnce moves the average by half a standard error. The main splitting run measures how much of the
+	// mass is in draws larger than that. For draws well beyond that size all the regions count, since each may be a different mode.
 	const wellBeyond, tooSmall = 8, 1e-3
 	metOnce, scarce, unmet := n*se/2, 0.0, 0.0
 	f.audited = true

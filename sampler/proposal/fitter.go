@@ -14,7 +14,7 @@ type Fitter struct {
 	*explore.Survey
 	Mixture    Mixture
 	Integrands []*Integrand
-	// RelativeSquare is the worst of the integrands' under the mixture.
+	// RelativeSquare is 1 plus the squared coefficient of variation of a weighted draw, for the integrand that the mixture fits worst.
 	RelativeSquare float64
 	// Modes counts the components that the main splitting runs called for.
 	Modes int
@@ -135,14 +135,14 @@ type claim struct {
 // priority puts simple explanations first: a sum of 100 heavy terms is 100 modes of one input each.
 func (c claim) priority() float64 {
 	const perLogInput, ifMain, ifLate = 1.5, 4, 3 // penalties, in log mass
-	merit := c.LogMass - c.of.LogUnit - perLogInput*scalar.Log(float64(c.Chosen))
+	priority := c.LogMass - c.of.LogUnit - perLogInput*scalar.Log(float64(c.Chosen))
 	switch {
 	case c.Region == c.of.Main:
-		return merit - ifMain
+		return priority - ifMain
 	case c.Late:
-		return merit - ifLate
+		return priority - ifLate
 	}
-	return merit
+	return priority
 }
 
 // extend adds components for the points that would add much to the variance. It reports whether there were any.
@@ -216,6 +216,9 @@ func (f *Fitter) neglected(c claim) (s explore.Sample, mass float64) {
 	part, squares := simd.Moments(s.Weights, 0, 1)
 	if part*share < scalar.Exp(explore.LogNegligible) {
 		return s, 0
+	}
+	if isFresh && c.Region != c.of.Main && c.Chosen < len(f.Inputs) { // the inputs that it leaves alone must stay plain
+		return c.Sample, part * share
 	}
 	_, allSquares := simd.Moments(c.Weights, 0, 1)
 	s.ESS = max(part*part/squares*allSquares*c.ESS, 1)

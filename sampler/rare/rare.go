@@ -7,6 +7,7 @@ package rare
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"slices"
 	"sync"
@@ -67,6 +68,8 @@ type column struct {
 	// Integrand is nil if plain sampling would serve it.
 	*proposal.Integrand
 	constant bool
+	// failsRemotely says that the diagnostics have found its NaNs to be out of reach, so they are left out.
+	failsRemotely bool
 	// logRange is the log of the largest distance from its centre in a small plain sample.
 	logRange float64
 }
@@ -156,7 +159,7 @@ func (e *estimator) survey() (why string) {
 	var hard []int
 	for i, report := range e.Reports {
 		f := report.At(smallRun)
-		c := column{constant: f.Lo == f.Hi}
+		c := column{constant: f.Lo == f.Hi, failsRemotely: f.Strictly == diagnose.Undefined}
 		switch {
 		case f.Verdict >= diagnose.InfiniteVariance:
 			return "Its mean or its variance is not finite."
@@ -169,7 +172,7 @@ func (e *estimator) survey() (why string) {
 		e.columns = append(e.columns, c)
 	}
 	if len(hard) > mostHard {
-		return tooLarge
+		return fmt.Sprintf("One statement can have at most %d rare means: ask for them separately.", mostHard)
 	}
 	var masses []*explore.Mass
 	for _, i := range hard {
@@ -190,10 +193,10 @@ func (e *estimator) survey() (why string) {
 func doubtSurvey(m *explore.Mass) string {
 	const logLargest = 690 // with room for the sum of a run
 	switch {
-	case math.IsInf(m.LogMass, -1):
+	case m.LogMass < -logLargest:
 		return "A search for the rare part did not reach it: it may be impossible, or less likely than 1e-300."
-	case math.Abs(m.LogMass) > logLargest:
-		return "Its mean is too small or too large for floating point."
+	case m.LogMass > logLargest:
+		return "Its mean is too large for floating point."
 	case m.Main != nil && math.IsInf(explore.Median(m.Main.LogSizes), 1):
 		return notFinite
 	case m.Main != nil && !m.Schedule.Finished:
@@ -241,7 +244,7 @@ func (w worker) weigh(z explore.Points, logWeights []float64, terms explore.Poin
 		if sum, _ := simd.Moments(x, 0, 0); math.IsNaN(sum) {
 			// A value that overflows does no harm if even the largest float64 would have a negligible weight.
 			for k, v := range x {
-				if !scalar.Finite(v) && logWeights[k]+math.Log(math.MaxFloat64) < logUnit+2*explore.LogNegligible {
+				if isSlight := logWeights[k]+math.Log(math.MaxFloat64) < logUnit+2*explore.LogNegligible; !scalar.Finite(v) && isSlight || math.IsNaN(v) && w.columns[i].failsRemotely {
 					x[k] = w.Centres[i]
 				}
 			}
@@ -261,5 +264,5 @@ func across(means [][]float64, column int) (mean, se float64) {
 		x[r] = means[r][column]
 	}
 	mean, sd := explore.MeanAndSD(x)
-	return mean, sd / math.Sqrt(float64(len(means)-1))
+	return mean, sd / math.Sqrt(float64(len(means)-1)) // that sd has the divisor n
 }

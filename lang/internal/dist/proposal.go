@@ -72,7 +72,7 @@ func supported(logDensity *term) (within, rest *term) {
 }
 
 // ImportanceWeight returns the weight for the proposed values that the outputs depend on, and the condition under which it is
-// not zero. They are nil if there are none. In an audit the weight is 1, and the condition is that a proposal could not have given the draw.
+// not zero. They are nil if there are none. In an audit the condition is that the proposals could have given the draw.
 func (b *Builder) ImportanceWeight(outputs []*term, audit bool) (weight, within *term, span syntax.Span) {
 	if len(b.proposed) == 0 {
 		return nil, nil, span
@@ -104,7 +104,7 @@ func (b *Builder) ImportanceWeight(outputs []*term, audit bool) (weight, within 
 	case logWeight == nil:
 		return nil, nil, span
 	case audit:
-		return graph.Number(1), b.Apply(builtins.Not, graph.OrOne(covered)), span
+		within = covered
 	}
 	return b.Apply(builtins.Exp, logWeight), graph.OrOne(within), span
 }
