@@ -10,8 +10,8 @@ import (
 	"montecalc/lang"
 	"montecalc/lang/machine"
 	"montecalc/lang/syntax"
-	"montecalc/sampler/locate"
 	"montecalc/sampler/method"
+	"montecalc/sampler/ranges"
 	"montecalc/sampler/replay"
 )
 
@@ -25,7 +25,7 @@ func (s *Sampler) Draws(ctx context.Context, r Request, visit func(columns [][]f
 			WithHint("work the query out first, as in m = E[X], and use m here")
 	}
 	n := cmp.Or(r.N, DefaultN)
-	model, _ := locate.Resolve(ctx, r.Plan.Model)
+	model, _ := ranges.Resolve(ctx, r.Plan.Model)
 	m := machine.NewPlan(model).NewMachine()
 	if r.RStream != nil {
 		run := replay.NewRun(ctx, model, new(*r.RStream), n)

@@ -11,8 +11,8 @@ import (
 	"montecalc/lang/program"
 	"montecalc/sampler/diagnose"
 	"montecalc/sampler/estimate"
-	"montecalc/sampler/locate"
 	"montecalc/sampler/method"
+	"montecalc/sampler/ranges"
 )
 
 // A job is a plan that has been examined and made ready to run, for any method, n and seed.
@@ -32,7 +32,7 @@ func newJob(ctx context.Context, plan *lang.Plan, examine bool) *job {
 	if len(plan.Statistics) == 0 {
 		return &job{Integrand: &method.Integrand{Table: &estimate.Table{Plan: plan}}, diagnosis: d}
 	}
-	model, divergences := locate.Resolve(ctx, plan.Model)
+	model, divergences := ranges.Resolve(ctx, plan.Model)
 	table := estimate.NewTable(ctx, plan, model, model)
 	var parts []*program.Program
 	for i, c := range table.Outputs() {
@@ -134,7 +134,7 @@ func (d *diagnosis) Recompute(output int, point []float64) (float64, bool) {
 // auditProposal explores each column under the variables' own laws, in the plan of [lang.Known.Audit], and adds what the user's
 // proposal makes of that mass to the column's report. It reports whether every value that counts can be drawn at all.
 func (d *diagnosis) auditProposal(ctx context.Context, audit *lang.Plan) (covers bool) {
-	model, _ := locate.Resolve(ctx, audit.Model)
+	model, _ := ranges.Resolve(ctx, audit.Model)
 	// The columns are wanted without the weight, so that moves to the end of the outputs.
 	w, b, outputs := audit.Weighting, program.Extend(model), slices.Clone(model.Outputs)
 	outputs[w.Weight], outputs[w.Within] = b.Const(1), b.Const(1)

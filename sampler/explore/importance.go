@@ -367,3 +367,18 @@ func (b *importanceBuilder) products(xs, ys []importance) (found []importance) {
 	}
 	return found
 }
+
+// Terms returns, for at most so many terms of the first output's sums, a program that has the term's
+// magnitude in place of that output. It returns none if the output is all one term.
+func (m *Model) Terms(most int) (terms []*program.Program) {
+	b := newImportanceBuilder(m)
+	parts := b.parts(outcome{ref: m.Outputs[0]})
+	if len(parts) == 1 {
+		return nil
+	}
+	for _, f := range Evenly(parts, most) {
+		size := b.Apply(builtins.Select, b.Apply(builtins.Equal, f.gap, b.zero), b.Apply(builtins.Exp, f.size), b.zero)
+		terms = append(terms, b.Finish(append([]program.Ref{size}, m.Outputs[1:]...)...))
+	}
+	return terms
+}

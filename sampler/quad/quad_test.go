@@ -13,7 +13,7 @@ import (
 	"montecalc/lang/langtest"
 	"montecalc/lang/program"
 	"montecalc/sampler/internal/ctxtest"
-	"montecalc/sampler/locate"
+	"montecalc/sampler/ranges"
 )
 
 // eachTruth calls check with the scripts of one kind in testdata/truth.txt, or with -short one in four.
@@ -39,7 +39,7 @@ func eachTruth(t *testing.T, kind string, check func(script string, want float64
 }
 
 func located(t *testing.T, script string) *program.Program {
-	p, _ := locate.Resolve(t.Context(), langtest.Integrand(t, script))
+	p, _ := ranges.Resolve(t.Context(), langtest.Integrand(t, script))
 	return p
 }
 

@@ -1,4 +1,4 @@
-package locate
+package ranges
 
 import (
 	"math"
@@ -31,9 +31,9 @@ var (
 	pareto      = newShape(family.Pareto)
 )
 
-// A part is one component of a mixture: the law of shift + stretch*X, for X in a family.
+// A component of a mixture is the law of shift + stretch*X, for X in a family.
 // Its law is nil if the numbers do not make a continuous one.
-type part struct {
+type component struct {
 	shape          *shape
 	params         []float64
 	shift, stretch float64
@@ -43,31 +43,38 @@ type part struct {
 	share float64
 }
 
-func (s *shape) at(shift, stretch float64, params ...float64) part {
-	// A part must span many float64 values, or its draws would not follow its density.
-	const finest = 1e-13
+const (
+	// A component's scale is between these magnitudes.
+	smallest, largest = 1e-300, 1e300
+	// finest is the least scale beside its shift. It must span many float64 values, or its draws would not follow its density.
+	finest = 1e-13
+)
+
+func (s *shape) at(shift, stretch float64, params ...float64) component {
+	const leastLast = 1e-3 // the last parameter is a scale or a power, and a lesser power would overflow at most draws
 	law, err := s.New(params)
 	size := math.Abs(stretch)
-	if err != nil || params[len(params)-1] < 1e-3 || !(size > max(smallest, finest*math.Abs(shift)) && size < largest) {
-		return part{}
+	if err != nil || params[len(params)-1] < leastLast || !(size > max(smallest, finest*math.Abs(shift)) && size < largest) {
+		return component{}
 	}
-	return part{s, params, shift, stretch, 1, family.Affine(law, shift, stretch), 1}
+	return component{s, params, shift, stretch, 1, family.Affine(law, shift, stretch), 1}
 }
 
-// positive returns the part cut off at 0, unless that leaves too little to draw by rejection.
-func (p part) positive() part {
-	if p.law == nil {
-		return p
+// positive returns the component cut off at 0, unless that leaves too little to draw by rejection.
+func (c component) positive() component {
+	const leastKept = 0.61
+	if c.law == nil {
+		return c
 	}
-	if p.kept = p.law.CDF(0, family.Tail{Upper: true}); p.kept < 0.61 {
-		return part{}
+	if c.kept = c.law.CDF(0, family.Tail{Upper: true}); c.kept < leastKept {
+		return component{}
 	}
-	p.law, _ = family.Truncate(p.law, 0, inf)
-	return p
+	c.law, _ = family.Truncate(c.law, 0, inf)
+	return c
 }
 
-// heavy returns a part that covers the whole range, and has a mass like t^-power beyond t.
-func heavy(half bool, centre, scale, power float64) part {
+// heavyTailed returns a component that covers the whole range, and has a mass like t^-power beyond t.
+func heavyTailed(half bool, centre, scale, power float64) component {
 	switch {
 	case half:
 		scale = max(scale, centre)
@@ -78,18 +85,16 @@ func heavy(half bool, centre, scale, power float64) part {
 	return student.at(centre, scale, power)
 }
 
-// A mixture is the proposal for one variable. Its shares sum to 1, and its first part is heavy.
-type mixture []part
+// A mixture is the proposal for one variable. Its shares sum to 1, and its first component is heavy-tailed.
+type mixture []component
 
-var fallbacks = map[bool]mixture{false: {heavy(false, 0, 1, 1)}, true: {heavy(true, 0, 1, 1)}}
-
-// fallback is the proposal for a variable about which nothing was learned.
-func fallback(half bool) mixture { return fallbacks[half] }
+// defaultProposal is that of a variable about which nothing was learned, by whether it is on a half line.
+var defaultProposal = map[bool]mixture{false: {heavyTailed(false, 0, 1, 1)}, true: {heavyTailed(true, 0, 1, 1)}}
 
 func (m mixture) law() family.Law {
 	shares, laws := make([]float64, len(m)), make([]family.Law, len(m))
-	for i, p := range m {
-		shares[i], laws[i] = p.share, p.law
+	for i, c := range m {
+		shares[i], laws[i] = c.share, c.law
 	}
 	law, _ := family.Mix(shares, laws) // the shares are positive
 	return law
@@ -105,43 +110,43 @@ func (m mixture) source(half bool) *program.Source {
 // density writes out the density at x, a point of the variable's range.
 func (m mixture) density(b *program.Builder, x program.Ref, half bool) program.Ref {
 	sum := m[0].density(b, x, half)
-	for _, p := range m[1:] {
-		sum = b.Apply(builtins.Add, sum, p.density(b, x, half))
+	for _, c := range m[1:] {
+		sum = b.Apply(builtins.Add, sum, c.density(b, x, half))
 	}
 	return sum
 }
 
-// density writes out the part's term of the mixture's density.
-func (p part) density(b *program.Builder, x program.Ref, half bool) program.Ref {
+// density writes out the component's term of the mixture's density.
+func (c component) density(b *program.Builder, x program.Ref, half bool) program.Ref {
 	z := x
-	if p.shift != 0 {
-		z = b.Apply(builtins.Sub, z, b.Const(p.shift))
+	if c.shift != 0 {
+		z = b.Apply(builtins.Sub, z, b.Const(c.shift))
 	}
-	if p.stretch != 1 {
-		z = b.Apply(builtins.Mul, z, b.Const(1/p.stretch))
+	if c.stretch != 1 {
+		z = b.Apply(builtins.Mul, z, b.Const(1/c.stretch))
 	}
-	term := b.Apply(builtins.Mul, p.standardDensity(b, z), b.Const(p.share/p.kept/math.Abs(p.stretch)))
-	if !half && p.shape == weibull {
+	term := b.Apply(builtins.Mul, c.standardDensity(b, z), b.Const(c.share/c.kept/math.Abs(c.stretch)))
+	if !half && c.shape == weibull {
 		return b.Apply(builtins.Select, b.Apply(builtins.Less, b.Const(0), z), term, b.Const(0))
 	}
 	return term
 }
 
-// standardDensity writes out the density of the part's X.
-func (p part) standardDensity(b *program.Builder, z program.Ref) program.Ref {
-	// The usual heavy parts need no exp or log.
+// standardDensity writes out the density of the component's X.
+func (c component) standardDensity(b *program.Builder, z program.Ref) program.Ref {
+	// The usual heavy-tailed components need no exp or log.
 	switch one := b.Const(1); {
-	case p.shape == cauchy:
+	case c.shape == cauchy:
 		return b.Apply(builtins.Div, b.Const(1/math.Pi), b.Apply(builtins.Add, b.Apply(builtins.Mul, z, z), one))
-	case p.shape == pareto && p.params[1] == 1:
+	case c.shape == pareto && c.params[1] == 1:
 		return b.Apply(builtins.Div, one, b.Apply(builtins.Mul, z, z))
-	case p.shape == pareto && p.params[1] == 2:
+	case c.shape == pareto && c.params[1] == 2:
 		return b.Apply(builtins.Div, b.Const(2), b.Apply(builtins.Mul, z, b.Apply(builtins.Mul, z, z)))
-	case p.shape == student && p.params[0] == 2:
+	case c.shape == student && c.params[0] == 2:
 		base := b.Apply(builtins.Add, b.Apply(builtins.Mul, z, z), b.Const(2))
 		return b.Apply(builtins.Div, one, b.Apply(builtins.Mul, base, b.Apply(builtins.Sqrt, base)))
 	}
-	formula := p.shape.formula()
+	formula := c.shape.formula()
 	moved := b.Copy(formula, func(_ program.Ref, in program.Instr) (program.Ref, bool) {
 		switch {
 		case in.Kind != program.Param:
@@ -149,7 +154,7 @@ func (p part) standardDensity(b *program.Builder, z program.Ref) program.Ref {
 		case in.Index == 0:
 			return z, true
 		}
-		return b.Const(p.params[in.Index-1]), true
+		return b.Const(c.params[in.Index-1]), true
 	})
 	return b.Apply(builtins.Exp, moved[formula.Outputs[0]])
 }

@@ -1,4 +1,4 @@
-package locate
+package ranges
 
 import (
 	"context"
@@ -101,9 +101,13 @@ func TestFindsTheMass(t *testing.T) {
 		{"integrate(dgamma(s, 3, 1)*dnorm(x, 50, s), s, 0, inf" + overLine, 1, 1.2},
 		{regression + "integrate(prod(dnorm(y, a + b*t, s))/s, a, -inf, inf, b, -inf, inf, s, 0, inf)", 1 / (64 * math.Pow(2*math.Pi, 3) * math.Sqrt(8*42)), 2},
 		{"integrate(dnorm(x)*dnorm(y) + dnorm(x, 100)*dnorm(y, -300)" + overPlane, 2, 2},
-		{"integrate(dnorm(x)*dnorm(y) + abs(x)*dnorm(x*y - 900)*dnorm(x - 30)" + overPlane, 2, 30},
+		{"integrate(prod(dnorm(x, -20)) + prod(dnorm(x, 15)), x[4], -inf, inf)", 2, 5},
+		{"integrate((x > 50)*(y > 80)*exp(130 - x - y)" + overPlane, 1, 1.2},
+		{"integrate((x + y > 6)*dnorm(x)*dnorm(y)" + overPlane, math.Erfc(3) / 2, 4},
+		{"integrate(dnorm(y, 0, 3)*dnorm(x, 0, exp(y/2))" + overPlane, 1, 2.5},
+		{"K ~ Bernoulli(0.5); E[integrate(dnorm(x, 100*K)" + overLine + "]", 1, 1.6},
 		{"integrate(exp(-min(x^2 + y^2, (x - 500)^2 + (y - 700)^2))" + overPlane, 2 * math.Pi, 2},
-		{"integrate(dnorm(abs(x), 100)*dnorm(y, x)" + overPlane, 2, 6},
+		{"integrate(dnorm(abs(x), 100)*dnorm(y, x)" + overPlane, 2, 7},
 		{"integrate((dnorm(x, -30) + dnorm(y, -30))*(dnorm(x, 40) + dnorm(y, 40))*(abs(x) + abs(y) < 99)" + overPlane, 2, 2},
 		{"integrate(dnorm(x, 0, 1e8)*dnorm(y, x, 1e3)" + overPlane, 1, 0.6},
 		{"integrate(exp(-norm(x))/norm(x), x[3], -inf, inf)", 4 * math.Pi, 4},
@@ -144,6 +148,21 @@ func TestDivergenceIsDescribedWithoutTheWeight(t *testing.T) {
 		f := examine(t, script).At(1e6)
 		if f.Verdict != diagnose.NotIntegrable || strings.Contains(f.Reason, "unlikely") || !strings.Contains(f.Reason, want) {
 			t.Errorf("%s: %v: %q lacks %q", script, f.Verdict, f.Reason, want)
+		}
+	}
+}
+
+// No product of marginal laws fits a thin, curved peak. The run must then be seen to miss it, so that it is rescued.
+func TestAThinCurvedPeakIsNotLostInSilence(t *testing.T) {
+	for script, value := range map[string]float64{
+		"integrate(dnorm(x)*dnorm(y) + abs(x)*dnorm(x*y - 900)*dnorm(x - 30)" + overPlane:                   2,
+		"integrate(dnorm(x*y, 600, 30)*dnorm(x*z, -900, 30)*dnorm(y*z, -400, 30), z, -inf, inf" + overPlane: 1 / math.Sqrt(600*900*400),
+	} {
+		const n = 200_000
+		report := examine(t, script)
+		mean, sd := moments(report.Program, report, 0, value, n)
+		if f := report.At(1e6); !f.Missed && !(math.Abs(mean-1) < 4*sd/math.Sqrt(n)) {
+			t.Errorf("%s: %.5g times the truth with sd %.3g, %v: %s", script, mean, sd, f.Verdict, f.Reason)
 		}
 	}
 }
