@@ -148,8 +148,8 @@ func (c *cure) op() *builtins.Op {
 }
 
 // Runnable returns the program to run in place of the one examined, with the same inputs and output. The verdicts hold only
-// for this one. It recomputes the draws that cancellation spoils, and gives a comparison its proved value, which rounding
-// might not: pnorm(X) < 1 always holds. If there is no need for either, it is the program itself.
+// for this one. It recomputes the draws that cancellation or the overflow of a divisor spoils, and gives a comparison its proved value,
+// which rounding might not: pnorm(X) < 1 always holds. If there is no need for any of that, it is the program itself.
 func (r *Report) Runnable() *program.Program {
 	settled := map[program.Ref]bool{}
 	for ref, in := range r.Code {
@@ -163,7 +163,7 @@ func (r *Report) Runnable() *program.Program {
 			delete(settled, ref)
 		}
 	}
-	if r.cure == nil && len(settled) == 0 {
+	if r.cure == nil && len(settled) == 0 && r.Overflowing == nil {
 		return r.Program
 	}
 	var b program.Builder
@@ -173,10 +173,14 @@ func (r *Report) Runnable() *program.Program {
 		}
 		return b.Apply(always(r.Facts[old].Lo), in.Args...), true
 	})
-	if r.cure == nil {
-		return b.Finish(moved[r.Outputs[0]])
+	output := moved[r.Outputs[0]]
+	if r.cure != nil {
+		output = b.Apply(r.cure.op(), program.Translate(r.cure.args, moved)...)
 	}
-	return b.Finish(b.Apply(r.cure.op(), program.Translate(r.cure.args, moved)...))
+	for _, divisor := range r.Overflowing { // 0 times ∞ is a NaN, so the draw is recomputed
+		output = b.Apply(builtins.Add, output, b.Apply(builtins.Mul, moved[divisor], b.Const(0)))
+	}
+	return b.Finish(output)
 }
 
 // always returns the condition that has one value, whatever its arguments. They stay in the program, so that its draws are the same.

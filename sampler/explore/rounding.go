@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"montecalc/builtins"
 	"montecalc/builtins/special"
 	"montecalc/builtins/wide"
 	"montecalc/lang/program"
@@ -23,6 +24,8 @@ type Rounding struct {
 	Unexplained bool
 	// OutOfRange is set if an underflow or an overflow was seen to give a finite, wrong value.
 	OutOfRange bool
+	// Overflowing lists the divisors whose overflow was seen to give one. Those do not count, since a run can watch for them.
+	Overflowing []program.Ref
 }
 
 // An Edge is an end of an input's range, and the log probability that a draw is rounded onto it.
@@ -55,7 +58,7 @@ func (p *Probe) isOutOfRange() bool {
 func (o *observer) noise() float64 {
 	p := o.probe
 	if p.isOutOfRange() {
-		if harm := p.rangeError(); harm > o.LogSpread+LogSlightError {
+		if harm := p.rangeError(); harm > o.LogSpread+LogSlightError && !o.noteOverflowingDivisor() {
 			o.OutOfRange = true
 			return harm
 		}
@@ -87,6 +90,22 @@ func (o *observer) noise() float64 {
 		o.Unexplained = true
 	}
 	return p.Output(0).LogSlack()
+}
+
+// noteOverflowingDivisor reports whether a divisor is finite at the present point, but too large for a float64.
+func (o *observer) noteOverflowingDivisor() bool {
+	for _, in := range o.Code {
+		if in.Op != builtins.Div {
+			continue
+		}
+		if divisor := o.probe.Values[in.Args[1]]; divisor.Finite() && math.IsInf(divisor.Float(), 0) {
+			if !slices.Contains(o.Overflowing, in.Args[1]) {
+				o.Overflowing = append(o.Overflowing, in.Args[1])
+			}
+			return true
+		}
+	}
+	return false
 }
 
 func (m *Marginal) isLastValue(x float64) bool {

@@ -80,6 +80,7 @@ func TestFindsTheMass(t *testing.T) {
 		{"integrate(dlnorm(x, 10, 5), x, 0, inf)", 1, 0.4},
 		{"integrate(x^-1.1, x, 1, inf)", 10, 0.5},
 		{"integrate(x^-1.01, x, 1, inf)", 100, 0.7},
+		{"integrate(sqrt(x)/(1 + x^1.51), x, 0, inf)", math.Pi / 1.51 / math.Sin(1.5*math.Pi/1.51), 0.7}, // the divisor overflows
 		{"integrate(1/x^2, x, 1, inf)", 1, 0.4},
 		{"integrate((1 + x^2)^-0.6" + overLine, math.SqrtPi * math.Gamma(0.1) / math.Gamma(0.6), 0.5},
 		{"integrate(exp(-x)/sqrt(x), x, 0, inf)", math.SqrtPi, 0.5},
@@ -123,7 +124,7 @@ func TestFindsTheMass(t *testing.T) {
 	} {
 		const n = 200_000
 		report := examine(t, c.script)
-		mean, sd := moments(report.Program, report, 0, c.value, n)
+		mean, sd := moments(report.Runnable(), report, 0, c.value, n)
 		if f := report.At(1e6); f.Verdict != diagnose.OK || !(sd < c.spread && math.Abs(mean-1) < 4*sd/math.Sqrt(n)) {
 			t.Errorf("%s: %.5g times the truth with sd %.3g, %v: %s", c.script, mean, sd, f.Verdict, f.Reason)
 		}
