@@ -152,8 +152,8 @@ func (s *splitter) differentiate(t *tuning) {
 // trySymmetries proposes the moves that cross from one mode to another. Most are symmetries of the
 // inputs' joint law, since a rare event that shares such a symmetry has a mode for each image.
 func (s *splitter) trySymmetries() {
-	// These are the cumulative odds of the moves. A reflection is accepted always or never, so it needs the fewest tries.
-	const reflectOne, reflectAlike, reflectAll, redrawOne, relabelAtoms, exchangeTwo, rotateAll = 2, 3, 4, 8, 10, 14, 20
+	// These are the cumulative odds of the moves.
+	const reflectOne, reflectAlike, reflectAll, reflectRest, redrawOne, relabelAtoms, exchangeTwo, rotateAll = 2, 3, 4, 6, 10, 12, 16, 22
 	clear(s.slack)
 	for _, j := range s.Coordinates {
 		copy(s.trial[j], s.z[j])
@@ -174,6 +174,10 @@ func (s *splitter) trySymmetries() {
 			}
 		case kind < reflectAll:
 			for _, j := range s.Coordinates {
+				s.trial[j][i] = -s.z[j][i]
+			}
+		case kind < reflectRest: // in a sequence, this changes how one pair of neighbours compares and leaves the others alone
+			for _, j := range s.Coordinates[s.random.IntN(len(s.Coordinates)):] {
 				s.trial[j][i] = -s.z[j][i]
 			}
 		case kind < redrawOne || len(alike) == 1:
