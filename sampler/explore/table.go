@@ -7,6 +7,7 @@ import (
 
 	"montecalc/builtins/family"
 	"montecalc/builtins/simd"
+	"montecalc/builtins/simd/scalar"
 )
 
 // A table turns normal scores into a law's quantiles. Unlike family.Inverse, it
@@ -27,6 +28,8 @@ type piece struct {
 	// The polynomial is added to base, so that its own rounding is small.
 	base         float64
 	coefficients [degree + 1]float64
+	// If factor is not 0, the polynomial gives the log of the quantile's ratio to that.
+	factor float64
 	// atoms[i] is the quantile up to the score tops[i].
 	atoms, tops []float64
 	halves      [2]atomic.Pointer[piece]
@@ -105,7 +108,11 @@ func (p *piece) at(z float64) float64 {
 	s2 := s * s
 	s4 := s2 * s2
 	pair := func(i int) float64 { return c[i] + float64(s*c[i+1]) }
-	return p.base + (pair(0) + float64(s2*pair(2)) + float64(s4*(pair(4)+float64(s2*pair(6))+float64(s4*pair(8)))))
+	y := p.base + (pair(0) + float64(s2*pair(2)) + float64(s4*(pair(4)+float64(s2*pair(6))+float64(s4*pair(8)))))
+	if p.factor != 0 {
+		return p.factor * scalar.Exp(y)
+	}
+	return y
 }
 
 func (t *table) newPiece(middle, halfWidth float64, work *int) *piece {
@@ -113,7 +120,9 @@ func (t *table) newPiece(middle, halfWidth float64, work *int) *piece {
 	at := func(z float64) float64 { *work += quantileWork; return quantile(t.law, z) }
 	first, last := at(middle-halfWidth), at(middle+halfWidth)
 	const wholeNumbers = 1 << 53 // beyond this, every float64 is one
-	if t.law.Support().Kind == family.Integers && max(-first, last) < wholeNumbers {
+	if first == last { // as where every quantile has overflowed
+		p.atoms = []float64{first}
+	} else if t.law.Support().Kind == family.Integers && max(-first, last) < wholeNumbers {
 		for x := first; x <= last && last-first < mostAtoms; x++ {
 			p.atoms, p.tops = append(p.atoms, x), append(p.tops, score(t.law, x, middle > 0))
 			*work += quantileWork / 4
@@ -145,13 +154,21 @@ func (p *piece) listAtoms(law family.Law, first, last float64, at func(z float64
 
 // interpolate fits the polynomial, and tests it between its nodes.
 func (p *piece) interpolate(first, last float64, at func(z float64) float64) {
+	// In a power tail, or near a pole at 0, the quantile changes by more than this factor, and its log is nearly a parabola.
+	const steep, rounding = 4, 32 * 0x1p-53
 	d := &p.coefficients
-	p.base, d[1] = first, last-first
-	for i := 2; i < len(d); i++ {
-		d[i] = at(p.middle+nodes[i]/p.stretch) - first
+	p.base = first
+	change, unit := func(x float64) float64 { return x - first }, min(math.Abs(first), math.Abs(last))
+	if ratio := last / first; ratio > 0 && max(ratio, 1/ratio) > steep {
+		p.base, p.factor = 0, first
+		change, unit = func(x float64) float64 { return scalar.Log(x / first) }, 1
 	}
-	leastSlope := min(d[2], d[1]-d[3]) * p.stretch / (nodes[2] - nodes[0])
-	allowed := scoreTolerance*leastSlope + 32*0x1p-53*min(math.Abs(first), math.Abs(last))
+	d[1] = change(last)
+	for i := 2; i < len(d); i++ {
+		d[i] = change(at(p.middle + nodes[i]/p.stretch))
+	}
+	leastSlope := min(math.Abs(d[2]), math.Abs(d[1]-d[3])) * p.stretch / (nodes[2] - nodes[0])
+	allowed := scoreTolerance*leastSlope + rounding*unit
 	// This is the method of Björck and Pereyra: divided differences, and from those the coefficients.
 	for order := 1; order <= degree; order++ {
 		for i := degree; i >= order; i-- {
@@ -163,9 +180,20 @@ func (p *piece) interpolate(first, last float64, at func(z float64) float64) {
 			d[i] -= float64(nodes[k] * d[i+1])
 		}
 	}
+	// Near 0 a shifted law's own quantiles have rounding errors on the scale of its median, which no more halving would cure.
+	const twiceHalved = 8
+	noise := 0.0
+	if p.stretch >= twiceHalved {
+		noise = rounding * math.Abs(at(0))
+	}
+	if last-first < noise {
+		*p = piece{middle: p.middle, stretch: p.stretch, smooth: true, base: first, coefficients: [degree + 1]float64{(last - first) / 2, (last - first) / 2}}
+		return
+	}
 	p.smooth = !slices.ContainsFunc([]float64{-0.87, 0.05, 0.64}, func(s float64) bool {
 		z := p.middle + s/p.stretch
-		return !(math.Abs(p.at(z)-at(z)) <= allowed)
+		fitted, exact := p.at(z), at(z)
+		return !(math.Abs(change(fitted)-change(exact)) <= allowed || math.Abs(fitted-exact) < noise)
 	})
 }
 

@@ -28,6 +28,22 @@ func TestTableMatchesQuantiles(t *testing.T) {
 	}
 }
 
+// Near 0 the quantiles of a shifted law are noisy, which must not make the table halve its pieces without end.
+func TestTableToleratesRounding(t *testing.T) {
+	normal, _ := family.Normal.New([]float64{10, 3})
+	law, _ := family.Truncate(normal, 0, math.Inf(1))
+	table, got, work := newTable(law), constant(0), 0
+	for z := -12.0; z < -4; z += 0.01 {
+		work += table.quantiles(got, constant(z))
+		if want := quantile(law, z); got[0] < 0 || math.Abs(got[0]-want) > 1e-7*want+1e-12 {
+			t.Fatalf("at score %g: got %g, want %g", z, got[0], want)
+		}
+	}
+	if quantiles := work / quantileWork; quantiles > 1000 {
+		t.Errorf("it took %d quantiles", quantiles)
+	}
+}
+
 func TestSmallCounts(t *testing.T) {
 	for f, params := range map[*family.Family][]float64{family.Poisson: {37.5}, family.Binomial: {40, 0.7}} {
 		law, _ := f.New(params)
