@@ -16,9 +16,9 @@ func (f *Fitter) terms(c claim) []float64 {
 	return terms
 }
 
-// Misses audits a run of n draws from the mixture, whose standard error is se in units of the integrand's mass. It asks
-// what the diagnostics ask of any run: whether values of the weighted integrand that are too rare to be met could move its mean.
-func (f *Fitter) Misses(g *Integrand, n, se float64) bool {
+// Missed audits a run of n draws from the mixture, whose standard error is se in units of the integrand's mass. It asks what the
+// diagnostics ask of any run, and returns the share of the mass that is in values of the weighted integrand too rare to be met.
+func (f *Fitter) Missed(g *Integrand, n, se float64) float64 {
 	// One weighted draw of the size metOnce moves the average by half a standard error. The main splitting run measures how much of the
 	// mass is in draws larger than that. For draws well beyond that size all the regions count, since each may be a different mode.
 	const wellBeyond, tooSmall = 8, 1e-3
@@ -40,5 +40,5 @@ func (f *Fitter) Misses(g *Integrand, n, se float64) bool {
 			scarce = max(scarce, own)
 		}
 	}
-	return max(scarce, unmet) > se/2
+	return max(scarce, unmet)
 }

@@ -23,7 +23,7 @@ func (e *estimator) fitAndSample() Answer {
 				g.SearchAgain(searchWork / hard)
 			}
 		}
-		answer := e.importance()
+		answer := e.importance(try == mostTries || try > 1 && e.Budget.Spent > retryWork/2)
 		if answer.Why == "" || answer.Means == nil || try == mostTries || try > 1 && e.Budget.Spent > retryWork || e.ctx.Err() != nil {
 			return answer
 		}
@@ -54,8 +54,8 @@ func (t *tally) ess() float64 { return t.magnitude * t.magnitude / t.squares }
 // No one draw may supply mostOfVariance, and all together must be worth fewestEffective equal ones.
 const mostOfVariance, fewestEffective = 0.25, 200
 
-// importance estimates the means with the mixture as it stands.
-func (e *estimator) importance() Answer {
+// importance estimates the means with the mixture as it stands. If there is little hope of a better one, it may widen an interval.
+func (e *estimator) importance(mayWiden bool) Answer {
 	// The draws should be worth one in wantedShare of N. A mixture that fits less well may take up to longer times
 	// the usual time for that, and more again for a fair effective size, unless its relative mean square is above hopeless.
 	const wantedShare, longer, hopeless = 50, 3, 100
@@ -99,26 +99,45 @@ func (e *estimator) importance() Answer {
 			answer.ESS = min(answer.ESS, all.ess())
 		}
 		if _, se := across(answer.Means, i); answer.Why == "" && !c.constant {
-			answer.Why = e.doubtWeights(c, all, n, se)
+			answer.Why = doubtWeights(c, all, se)
+		}
+		if answer.Why == "" && c.Integrand != nil {
+			e.audit(&answer, i, n, mayWiden)
 		}
 	}
 	return answer
 }
 
 // doubtWeights says why the interval for a column may not hold, if there is a reason.
-func (e *estimator) doubtWeights(c column, t tally, n, se float64) string {
+func doubtWeights(c column, t tally, se float64) string {
 	switch {
 	case math.IsNaN(se):
 		return notFinite
 	case !(t.largest*t.largest < mostOfVariance*t.squares && t.ess() > fewestEffective):
 		return "Importance sampling was tried, but a few draws carried most of the weight."
-	case c.Integrand == nil:
-	case c.Unbounded:
+	case c.Integrand != nil && c.Unbounded:
 		return tooMany
-	case e.Misses(c.Integrand, n, se):
-		return "Importance sampling was tried, but its proposal missed some of the mass that the search had found."
 	}
 	return ""
+}
+
+// audit makes sure that the mass which n draws would seldom meet is under half of a column's standard error.
+// It refuses the answer if not, unless it may widen the error to that size by spreading the replicates out.
+func (e *estimator) audit(answer *Answer, column int, n float64, mayWiden bool) {
+	// A proposal that misses more than this share has probably lost a whole mode, and may have lost others.
+	const mostMissed = 0.02
+	const widened = " The error was widened to allow for a small part that it seldom drew."
+	mean, se := across(answer.Means, column)
+	switch missed := e.Missed(e.columns[column].Integrand, n, se); {
+	case missed <= se/2:
+	case mayWiden && missed < mostMissed && se > 0:
+		for _, means := range answer.Means {
+			means[column] = mean + (means[column]-mean)*2*missed/se
+		}
+		answer.How = strings.TrimSuffix(answer.How, widened) + widened
+	default:
+		answer.Why = "Importance sampling was tried, but its proposal missed some of the mass that the search had found."
+	}
 }
 
 // describeMixture says where most of the draws were made, in the user's variables.

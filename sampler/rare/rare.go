@@ -126,7 +126,7 @@ func (e *estimator) answer() Answer {
 	if answer.Why == "" && e.isSpoiled(answer) {
 		// A shorter run claims fewer digits, which may be within what rounding allows.
 		if e.N = defaultN / 100; answer.Method == "importance" {
-			answer = e.importance()
+			answer = e.importance(true)
 		}
 		if answer.Why == "" && e.isSpoiled(answer) {
 			answer.Why = rounding
