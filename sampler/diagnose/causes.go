@@ -119,7 +119,12 @@ func (r *Report) weighFar() *cause {
 	if v == OK {
 		return nil
 	}
-	return &cause{verdict: v, text: r.describeRay(r.Far, index) + atBorder(index*(1+sameIndex), v), remedy: r.truncation(r.Far)}
+	c := &cause{verdict: v, text: r.describeRay(r.Far, index) + atBorder(index*(1+sameIndex), v), remedy: r.truncation(r.Far)}
+	// An integrand whose mass thins out only like a power of the log, as a Weibull posterior's does, has index 1 under any weight.
+	if r.Far.Input.Weighted && v == NotIntegrable && verdictFor(index*(1+sameIndex)) != v {
+		c.verdict, c.mayLackMean = InfiniteVariance, true
+	}
+	return c
 }
 
 // pathHasIndex reports whether an approach path has judged a tail of about this index. If it

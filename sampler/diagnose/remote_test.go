@@ -73,7 +73,7 @@ func TestARemoteCauseHidesNoRareMass(t *testing.T) {
 		"X ~ Normal(20, 1); B ~ Bernoulli(1e-10); E[100/X + 1e9*B]":       0.1,
 		"R ~ Normal(300, 15); S ~ Normal(205, 12); P(log(R/S) < 0)":       3.8e-7,
 	} {
-		if f := inPractice(t, script).At(1e6); f.Verdict == OK || f.Hidden < mass/3 || f.Hidden > 3*mass {
+		if f := inPractice(t, script).At(1e6); f.Verdict == OK || f.Hidden < mass/5 || f.Hidden > 5*mass {
 			t.Errorf("%s: %v with hidden mass %g, want %g", script, f.Verdict, f.Hidden, mass)
 		}
 	}

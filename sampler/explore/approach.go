@@ -47,7 +47,7 @@ const mostCourses = 4
 // approach judges a path, given its series. It returns nil if the integrand grows no faster than every power allows.
 // The mean is not judged if it is known to be finite.
 func (p path) approach(s series, hasMean bool) *Approach {
-	if p.hasFiniteLimit() {
+	if s.endsVanishing() || p.hasFiniteLimit() {
 		return nil
 	}
 	s, oscillates := p.limit(s)

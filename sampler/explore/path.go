@@ -151,6 +151,15 @@ func (p path) hasFiniteLimit() bool {
 	return true
 }
 
+// endsVanishing reports whether the integrand is still so small where the path ends that no growth before then was a pole's.
+// Far from its mode, the log of a Poisson regression's likelihood can rise by 1e15 along a path and stay below -1e15.
+func (s series) endsVanishing() bool {
+	const logVanishing = -1e9
+	// An exact 0 may be only a trough of an oscillation.
+	counts := func(at pathPoint) bool { return at.g.IsZero() || !(at.g.Ceiling() < logVanishing) }
+	return len(s) > 0 && !slices.ContainsFunc(s[len(s)-1].sides, counts)
+}
+
 // terms returns the log of |g|^power times the weight. If asBounds, each is an upper bound, whatever its error.
 func (s series) terms(power float64, asBounds bool) []term {
 	// A bound below logFrozen no longer moves with the depth. A side that is logFaint below the other does not count.

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"montecalc/builtins"
 	"montecalc/builtins/simd/scalar"
 	"montecalc/builtins/wide"
 	"montecalc/lang/program"
@@ -71,6 +72,7 @@ func (m *Model) NewProbe(budget *Budget) *Probe {
 			s.rule = func(params []wide.Number) wide.Number { return in.draw(params, p.Values[r]) }
 		case program.Apply:
 			s.rule, s.work = instr.Op.Wide, StepWork*max(1, instr.Op.Cost)
+			s.discrete = s.discrete || instr.Op.Condition || instr.Op.Jump != builtins.NoJump
 		}
 		if len(instr.Args) == 0 {
 			continue

@@ -79,7 +79,13 @@ func (o *observer) noise() float64 {
 		}
 		in.pinned = true
 	}
-	switch p.Update(); {
+	if p.Update(); p.Output(0) == wide.Unknown { // as exp(3*log1p(-X)) is at the last X below 1; checkEnds measures that harm
+		for j := range p.inputs {
+			p.Values[p.inputs[j].Ref] = p.Values[p.inputs[j].Ref].WithErr(0)
+		}
+		p.Update()
+	}
+	switch {
 	case fails(p.Output(0)):
 		return inf // it depends on an exact coincidence, which may be a common one
 	case !o.isNoisy(p.Output(0)):

@@ -101,8 +101,11 @@ func (s *search) observeShell(r *tailRun, sh shell) {
 		return
 	}
 	sample := Evenly(points, observed)
-	if r.isEvent && len(s.Outputs) > 1 { // the weight is then all that differs from one mode to another
+	switch {
+	case r.isEvent && len(s.Outputs) > 1: // the weight is then all that differs from one mode to another
 		sample = Evenly(points, 16*observed)
+	case s.isDecided(): // the run is short, and is made to count the points on each side
+		sample = Evenly(points, 4*observed)
 	}
 	logP := sh.logP + math.Log(float64(len(points))/float64(len(sample)))
 	var logs []float64
@@ -243,7 +246,8 @@ func (s *search) splitOthers(targets []target) {
 	// With a NaN as likely as this there will be no estimate, and only its chance is still wanted.
 	const logInReach = -18
 	targets = slices.DeleteFunc(targets, func(t target) bool {
-		return t.kind == towardsTerm && t.logBound < s.LogSpread+math.Log(TameReach)
+		logTame := s.LogSpread + math.Log(TameReach)
+		return t.kind == towardsTerm && t.logBound < logTame || t.kind == towardsFeature && math.Log(s.Fact().Size()) < logTame
 	})
 	slices.SortStableFunc(targets, func(a, b target) int {
 		if a.turn != b.turn || a.isSingular() == b.isSingular() {

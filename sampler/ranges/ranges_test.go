@@ -168,6 +168,18 @@ func TestAThinCurvedPeakIsNotLostInSilence(t *testing.T) {
 	}
 }
 
+func TestAProperPosteriorIsNeverCalledDivergent(t *testing.T) {
+	t.Parallel()
+	for script, want := range map[string]diagnose.Verdict{
+		"t = 1..8; k = [2, 3, 6, 7, 8, 9, 14, 19]; integrate(prod(dpois(k, exp(x + y*t)))" + overPlane:                diagnose.OK,
+		"d = [210, 340, 120, 570, 290, 380]; integrate(prod(dweibull(d, a, b))*dexp(a, 0.5)/b, a, 0, inf, b, 0, inf)": diagnose.Inconclusive,
+	} {
+		if f := examine(t, script).At(1e6); f.Verdict != want {
+			t.Errorf("%s: %v: %s", script, f.Verdict, f.Reason)
+		}
+	}
+}
+
 func TestAPoleInsideKeepsItsIndex(t *testing.T) {
 	for _, power := range []float64{0.55, 0.7, 0.9} {
 		f := examine(t, fmt.Sprintf("integrate(exp(-abs(x - 3))/abs(x - 3)^%v", power)+overLine).At(1e6)
