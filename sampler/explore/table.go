@@ -120,7 +120,7 @@ func (t *table) newPiece(middle, halfWidth float64, work *int) *piece {
 	at := func(z float64) float64 { *work += quantileWork; return quantile(t.law, z) }
 	first, last := at(middle-halfWidth), at(middle+halfWidth)
 	const wholeNumbers = 1 << 53 // beyond this, every float64 is one
-	if first == last { // as where every quantile has overflowed
+	if first == last {           // as where every quantile has overflowed
 		p.atoms = []float64{first}
 	} else if t.law.Support().Kind == family.Integers && max(-first, last) < wholeNumbers {
 		for x := first; x <= last && last-first < mostAtoms; x++ {
