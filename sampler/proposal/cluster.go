@@ -35,30 +35,22 @@ func (f *Fitter) cluster(z explore.Points, ess float64, most int) (clusters []ex
 	if most < 2 || ess < 2*least {
 		return clusters, entropy
 	}
-	// Of the two cuts, only the one that gains more at once is followed further.
-	var best [2][]int
-	lowest := inf
-	for _, along := range [][]float64{principalComponent(z), mostBimodal(z)} {
-		halves, after := twoMeans(along), 0.0
-		for _, half := range halves {
-			share := float64(len(half)) / float64(n)
-			if share*ess < least {
-				after = inf
-				break
-			}
-			_, e := f.cluster(z.Pick(half), share*ess, 1)
-			after += share * (e - scalar.Log(share))
+	// A cut is followed further only if it loses little at once.
+	halves, atOnce := twoMeans(principalComponent(z)), 0.0
+	for _, half := range halves {
+		share := float64(len(half)) / float64(n)
+		if share*ess < least {
+			return clusters, entropy
 		}
-		if after < lowest {
-			best, lowest = halves, after
-		}
+		_, e := f.cluster(z.Pick(half), share*ess, 1)
+		atOnce += share * (e - scalar.Log(share))
 	}
-	if !(lowest < entropy+worthwhile) {
+	if !(atOnce < entropy+worthwhile) {
 		return clusters, entropy
 	}
 	var parts []explore.Points
-	after, first := worthwhile, min(max(most*len(best[0])/n, 1), most-1)
-	for i, half := range best {
+	after, first := worthwhile, min(max(most*len(halves[0])/n, 1), most-1)
+	for i, half := range halves {
 		share := float64(len(half)) / float64(n)
 		more, e := f.cluster(z.Pick(half), share*ess, []int{first, most - first}[i])
 		parts, after = append(parts, more...), after+share*(e-scalar.Log(share))
@@ -93,17 +85,6 @@ func principalComponent(z explore.Points) []float64 {
 		}
 	}
 	return along
-}
-
-// mostBimodal returns the coordinate that comes nearest to taking only two values, by Sarle's coefficient.
-func mostBimodal(z explore.Points) []float64 {
-	best, highest := z[0], 0.0
-	for _, x := range z {
-		if skew, kurtosis := shape(x); (skew*skew+1)/(kurtosis+3) > highest {
-			best, highest = x, (skew*skew+1)/(kurtosis+3)
-		}
-	}
-	return best
 }
 
 // twoMeans divides points on a line into those nearer to each of two means.

@@ -99,30 +99,7 @@ func (f *Fitter) fitQuantiles(x []float64, ess float64) *transform {
 		join(best, hi)
 	}
 	join(0, candidates-1)
-	return throughKnots(easeGaps(from, to))
-}
-
-// easeGaps adds knots where a piece spans a gap, whose mass may really lie just beside one of its ends.
-func easeGaps(from, to []float64) (newFrom, newTo []float64) {
-	const steeper = 10 // than its neighbour, for a piece to count as a gap
-	slope := func(i int) float64 {
-		if i < 0 || i+1 >= len(from) {
-			return inf
-		}
-		return (to[i+1] - to[i]) / (from[i+1] - from[i])
-	}
-	newFrom, newTo = from[:1:1], to[:1:1]
-	for i := range len(from) - 1 {
-		length := from[i+1] - from[i]
-		if slope(i) > steeper*slope(i-1) {
-			newFrom, newTo = append(newFrom, from[i]+length/4), append(newTo, to[i]+2*length*slope(i-1))
-		}
-		if slope(i) > steeper*slope(i+1) {
-			newFrom, newTo = append(newFrom, from[i+1]-length/4), append(newTo, to[i+1]-2*length*slope(i+1))
-		}
-		newFrom, newTo = append(newFrom, from[i+1]), append(newTo, to[i+1])
-	}
-	return newFrom, newTo
+	return throughKnots(from, to)
 }
 
 // fitAtoms serves scores that stand for only a few values. It changes the chances
